@@ -1,0 +1,145 @@
+// The command line's grammar, and the exit status.
+#include <fmt/core.h>
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <cstdio>
+#include <exception>
+#include <new>
+
+#include "commands.hpp"
+#include "distributions.hpp"
+#include "io/output.hpp"
+#include "runtime/fail.hpp"
+
+namespace warpdice::cli {
+namespace {
+
+constexpr int kFailure = 1;
+constexpr int kBadUsage = 2;
+
+/// Values stay text here. The commands parse them, so that all errors read alike.
+template <class Text>
+CLI::Option* add_text(CLI::App& command, const std::string& names, const std::string& placeholder, Text& text,
+                      const std::string& help) {
+  return command.add_option_function<std::string>(
+                    names, [&text](const std::string& typed) { text = typed; }, help)
+      ->type_name(placeholder);
+}
+
+void add_run_options(CLI::App& command, RunOptions& run) {
+  add_text(command, "--seed", "S", run.seed, "Any 64-bit number. Without it, one is drawn and reported");
+  add_text(command, "--stream", "K", run.stream, "Which of the seed's independent sequences (default 0)");
+  add_text(command, "--offset", "I", run.offset, "The index of the first draw (default 0)");
+  add_text(command, "--cols", "C", run.columns, "Fold the values into rows of C");
+  add_text(command, "-o,--output", "FILE", run.output, "A .csv, .npy, .bin or .json file, or - for standard output");
+  add_text(command, "--format", "F", run.format, "csv, npy, bin or json, whatever the output is called");
+  add_text(command, "--device", "D", run.device, "auto, cpu, cuda or cuda:N. All give the same bits (default auto)");
+  add_text(command, "--threads", "T", run.threads, "CPU threads (default: all cores)");
+  command.add_flag("--json", run.json, "Print JSON: a summary of the run, with the values unless they go elsewhere");
+  command.add_flag("--verbose", run.verbose, "Trace allocations, peak memory and launches on standard error");
+}
+
+void add_devices(CLI::App& app, bool& json) {
+  CLI::App& command = *app.add_subcommand("devices", "List what can run here, and why a back end cannot");
+  command.add_flag("--json", json, "Print JSON");
+  command.footer("Example:\n  warpdice devices");
+  command.callback([&json] { run_devices(json); });
+}
+
+void add_sample(CLI::App& app, SampleOptions& options) {
+  CLI::App& command = *app.add_subcommand("sample", "Draw values from a distribution");
+  add_text(command, "distribution", "DIST", options.distribution, "One of those below")->required();
+  add_text(command, "-n,--count", "N", options.run.count, "How many values, such as 1000 or 1e9")->required();
+  for (const ParameterHelp& parameter : parameter_help()) {
+    const std::string name(parameter.name);
+    const auto keep = [&options, name](const std::string& typed) { options.parameters[name] = typed; };
+    command.add_option_function<std::string>("--" + name, keep, std::string(parameter.meaning))
+        ->type_name("V")
+        ->group("Parameters (a list such as 1,2,3 gives the values one each, in turn)");
+  }
+  add_text(command, "--dtype", "T", options.dtype, "f32 or f64 (default f64)");
+  command.add_flag("--check", options.check, "Print moments and a goodness-of-fit p-value in place of the values");
+  add_text(command, "--plot", "F.svg", options.plot,
+           "Draw the histogram over the exact density in place of the values");
+  add_text(command, "--algorithm-version", "V", options.algorithm_version, "The samplers' version (default 1)");
+  add_run_options(command, options.run);
+  command.footer(fmt::format(
+      "Distributions:\n{}\nExample:\n  warpdice sample gamma --shape 2 --scale 1.25 -n 1e9 --seed 1 -o gamma.npy",
+      distribution_help()));
+  command.callback([&options] { run_sample(options); });
+}
+
+void add_bits(CLI::App& app, BitsOptions& options) {
+  CLI::App& command = *app.add_subcommand("bits", "Write an engine's raw little-endian 32-bit words");
+  add_text(command, "--engine", "NAME", options.engine, "philox (the default)");
+  add_text(command, "-n,--count", "WORDS", options.run.count, "How many words. Without it, there is no end");
+  add_run_options(command, options.run);
+  command.footer("Example:\n  warpdice bits --engine philox --seed 1 | dieharder -a -g 200");
+  command.callback([&options] { run_bits(options); });
+}
+
+/// CLI11 would say that a subcommand is required, and not that this word is none.
+void check_command_name(const CLI::App& app, std::string_view word) {
+  std::string names;
+  for (const CLI::App* const command : app.get_subcommands({})) {
+    if (command->get_name() == word) {
+      return;
+    }
+    names += (names.empty() ? "" : ", ") + command->get_name();
+  }
+  if (!word.starts_with('-')) {
+    fail("the command must be one of {}, got '{}'", names, word);
+  }
+}
+
+int run(int argument_count, char** arguments) {
+  CLI::App app("Random numbers for GPUs and CPUs: one seed gives the same bits on every device.", "warpdice");
+  app.set_version_flag("--version", "warpdice " WARPDICE_VERSION);
+  app.require_subcommand(1);
+  bool devices_as_json = false;
+  SampleOptions sample;
+  BitsOptions bits;
+  add_devices(app, devices_as_json);
+  add_sample(app, sample);
+  add_bits(app, bits);
+
+  if (argument_count < 2) {
+    std::fputs(app.help().c_str(), stderr);
+    return kBadUsage;
+  }
+  check_command_name(app, arguments[1]);
+  try {
+    app.parse(argument_count, arguments);
+  } catch (const CLI::Success& help) {
+    return app.exit(help);
+  } catch (const CLI::ParseError& error) {
+    fail("{}; see --help", error.what());
+  }
+  return 0;
+}
+
+int complain(const char* message, int status) {
+  std::fprintf(stderr, "warpdice: %s\n", message);
+  return status;
+}
+
+}  // namespace
+}  // namespace warpdice::cli
+
+int main(int argument_count, char** arguments) {
+  namespace cli = warpdice::cli;
+  warpdice::io::handle_signals();
+  try {
+    return cli::run(argument_count, arguments);
+  } catch (const warpdice::io::ClosedPipe&) {
+    return 0;
+  } catch (const warpdice::InvalidArgument& error) {
+    return cli::complain(error.what(), cli::kBadUsage);
+  } catch (const std::bad_alloc&) {
+    return cli::complain("out of memory", cli::kFailure);
+  } catch (const std::exception& error) {
+    return cli::complain(error.what(), cli::kFailure);
+  }
+}

@@ -1,0 +1,31 @@
+// What the commands say of their work, as JSON or as text.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "statistics/fit.hpp"
+
+namespace warpdice::cli {
+
+struct Field;
+
+/// A JSON object, with its keys in order. Only report.cpp pays for compiling the JSON library.
+using Record = std::vector<Field>;
+
+struct Field {
+  std::string key;
+  std::variant<std::nullptr_t, bool, std::uint64_t, double, std::string, std::vector<double>, Record,
+               std::vector<Record>>
+      value;
+};
+
+/// On several lines, without a final line break. NaN becomes null.
+std::string to_json(const Record& record);
+
+Record to_record(const statistics::FitReport& report);
+std::string to_text(const statistics::FitReport& report);
+
+}  // namespace warpdice::cli

@@ -1,0 +1,192 @@
+#include "run.hpp"
+
+#include <fmt/core.h>
+
+#include <cstdio>
+#include <filesystem>
+#include <utility>
+
+#include "io/numbers.hpp"
+#include "progress.hpp"
+#include "runtime/fail.hpp"
+
+namespace warpdice::cli {
+namespace {
+
+/// Starting a GPU takes about as long as a few cores need for this many values.
+constexpr std::uint64_t kWorthAGpu = 250'000'000;
+
+void say(std::string_view message) { std::fputs(fmt::format("warpdice: {}\n", message).c_str(), stderr); }
+
+io::Layout layout_of(const RunOptions& options, io::Dtype dtype) {
+  io::Layout layout{.dtype = dtype, .count = std::nullopt, .columns = std::nullopt};
+  if (options.count) {
+    layout.count = io::parse_unsigned(*options.count, "-n");
+  }
+  if (options.columns) {
+    const std::uint64_t columns = io::parse_unsigned(*options.columns, "--cols");
+    if (columns == 0) {
+      fail("--cols must be at least 1, got 0");
+    }
+    if (layout.count.value_or(0) % columns != 0) {
+      fail("-n counts values, so --cols must divide it, got -n {} and --cols {}", layout.count.value_or(0), columns);
+    }
+    layout.columns = columns;
+  }
+  return layout;
+}
+
+int threads_of(const RunOptions& options) {
+  constexpr std::uint64_t kMostThreads = 4096;
+  if (!options.threads) {
+    return Device::cpu().threads();
+  }
+  const std::uint64_t threads = io::parse_unsigned(*options.threads, "--threads");
+  if (threads == 0 || threads > kMostThreads) {
+    fail("--threads must be from 1 to {}, got {}", kMostThreads, threads);
+  }
+  return static_cast<int>(threads);
+}
+
+/// The best device, unless it is a card that cannot take work, as when another program holds all its memory.
+Device working_best() {
+  const Device best = Device::best();
+  try {
+    const Buffer<char> probe(best, best.backend() == Backend::cpu ? 0 : std::size_t{128} << 20);
+    return best;
+  } catch (const DeviceError& error) {
+    say(fmt::format("{}; using the CPU", error.what()));
+    return Device::cpu();
+  }
+}
+
+Device device_of(const RunOptions& options, std::optional<std::uint64_t> count, int threads) {
+  Device device = Device::cpu();
+  if (options.device != "auto") {
+    device = Device::named(options.device);
+  } else if (count.value_or(0) >= kWorthAGpu) {
+    device = working_best();
+  }
+  return device.backend() == Backend::cpu ? Device::cpu({.threads = threads}) : device;
+}
+
+io::Format format_of_path(const std::string& path) {
+  const std::string extension = std::filesystem::path(path).extension().string();
+  if (const auto format = io::format_named(extension.empty() ? "" : extension.substr(1))) {
+    return *format;
+  }
+  fail("-o must end in .csv, .npy, .bin or .json, or come with --format, got '{}'", path);
+}
+
+bool is_standard_output(const std::optional<std::string>& path) { return path == "-" || path == "/dev/stdout"; }
+
+}  // namespace
+
+Run::Run(const RunOptions& options, const RunKind& kind)
+    : options_(options),
+      layout_(layout_of(options, kind.dtype)),
+      threads_(threads_of(options)),
+      seed_(options.seed ? Seed{io::parse_unsigned(*options.seed, "--seed")} : random_seed()),
+      stream_{io::parse_unsigned(options.stream, "--stream")},
+      offset_(io::parse_unsigned(options.offset, "--offset")),
+      path_(options.output),
+      format_(kind.plain_format) {
+  choose_destination(kind);
+  device_ = device_of(options, layout_.count, threads_);
+  if (options.verbose) {
+    set_trace(say);
+    say(fmt::format("device {}: {}", device_.name(), device_.description()));
+  }
+}
+
+void Run::choose_destination(const RunKind& kind) {
+  if (!path_ && kind.prints_values) {
+    path_ = "-";
+  }
+  if (path_ == "") {
+    fail("-o needs a file name, got an empty one");
+  }
+  if (options_.format) {
+    const auto format = io::format_named(*options_.format);
+    if (!format) {
+      fail("--format must be csv, npy, bin or json, got '{}'", *options_.format);
+    }
+    format_ = *format;
+  } else if (is_standard_output(path_)) {
+    format_ = options_.json ? io::Format::json : kind.plain_format;
+  } else if (path_ && path_ != "/dev/null") {
+    format_ = format_of_path(*path_);
+  } else {
+    format_ = io::Format::bin;
+  }
+  if (!layout_.count && (!is_standard_output(path_) || format_ == io::Format::npy || format_ == io::Format::json)) {
+    fail("-n is needed for a file, for npy and for JSON: without it the output has no end");
+  }
+}
+
+void Run::write_values(Record about, decltype(Pipeline::produce) produce, const decltype(Pipeline::consume)& observe) {
+  summary_ = std::move(about);
+  summary_.insert(
+      summary_.end(),
+      {{"n", layout_.count.value_or(0)}, {"seed", seed_.value}, {"stream", stream_.value}, {"offset", offset_}});
+  std::optional<io::ValueWriter> writer;
+  if (path_) {
+    output_.emplace(*path_);
+    if (output_->is_terminal() && (format_ == io::Format::bin || format_ == io::Format::npy)) {
+      fail("raw bytes would garble the terminal: pipe them, or use -o FILE or --format csv");
+    }
+    if (format_ == io::Format::json) {
+      // The values are the last member of the object that describes them.
+      const std::string object = to_json(summary_);
+      output_->write(object.substr(0, object.rfind('\n')) + ",\n  \"values\": ");
+    }
+    writer.emplace(*output_, format_, layout_, threads_);
+  }
+  if (!options_.seed) {
+    say(fmt::format("seed {} (give it as --seed to get these values again)", seed_.value));
+  }
+
+  Progress progress(!options_.verbose && !(output_ && output_->is_terminal()), layout_.count);
+  run_pipeline({.device = device_,
+                .value_bytes = io::size_of(layout_.dtype),
+                .count = layout_.count,
+                .produce = std::move(produce),
+                .consume = [&](const void* values, std::size_t count) {
+                  if (writer) {
+                    writer->write(values, count);
+                  }
+                  if (observe) {
+                    observe(values, count);
+                  }
+                  progress.advance(count);
+                }});
+  if (writer && output_) {
+    writer->finish();
+    output_->write(format_ == io::Format::json ? "\n}\n" : "");
+  }
+}
+
+void Run::finish(const Record& findings, const std::string& text) {
+  if (output_) {
+    output_->commit();
+  }
+  const bool values_took_stdout = is_standard_output(path_);
+  std::string report = text;
+  if (options_.json && !(values_took_stdout && format_ == io::Format::json && findings.empty())) {
+    if (path_) {
+      summary_.push_back({"output", *path_});
+    }
+    const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start_;
+    summary_.insert(summary_.end(),
+                    {{"device", device_.name()}, {"ranks", std::uint64_t{1}}, {"seconds", elapsed.count()}});
+    summary_.insert(summary_.end(), findings.begin(), findings.end());
+    report = to_json(summary_) + "\n";
+  }
+  if (values_took_stdout) {
+    std::fputs(report.c_str(), stderr);
+  } else if (!report.empty()) {
+    io::Output("-").write(report);
+  }
+}
+
+}  // namespace warpdice::cli

@@ -1,0 +1,60 @@
+// What the commands that draw values share: the common options, the output and the summary.
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "commands.hpp"
+#include "io/value_writer.hpp"
+#include "pipeline.hpp"
+#include "report.hpp"
+#include "warpdice/random.hpp"
+
+namespace warpdice::cli {
+
+struct RunKind {
+  io::Dtype dtype;
+  /// For standard output, unless an option says otherwise.
+  io::Format plain_format;
+  /// Whether the values are wanted even without -o.
+  bool prints_values;
+};
+
+class Run {
+ public:
+  /// Checks the options, and touches nothing yet.
+  Run(const RunOptions& options, const RunKind& kind);
+
+  [[nodiscard]] const io::Layout& layout() const { return layout_; }
+  [[nodiscard]] const Device& device() const { return device_; }
+  [[nodiscard]] Seed seed() const { return seed_; }
+  [[nodiscard]] Stream stream() const { return stream_; }
+  [[nodiscard]] std::uint64_t offset() const { return offset_; }
+
+  /// Makes and writes the values. `about` says what they are, for JSON. `observe` may be empty.
+  void write_values(Record about, decltype(Pipeline::produce) produce, const decltype(Pipeline::consume)& observe);
+
+  /// Makes the file appear. Then prints the summary with `findings` as JSON, or else `text`.
+  void finish(const Record& findings, const std::string& text);
+
+ private:
+  void choose_destination(const RunKind& kind);
+
+  const RunOptions& options_;
+  io::Layout layout_;
+  int threads_;
+  Seed seed_;
+  Stream stream_;
+  std::uint64_t offset_;
+  /// None if the values are not wanted.
+  std::optional<std::string> path_;
+  io::Format format_;
+  Device device_ = Device::cpu();
+  std::optional<io::Output> output_;
+  Record summary_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
+
+}  // namespace warpdice::cli

@@ -1,0 +1,45 @@
+# The settings that the project's targets share.
+
+# For any target of the project: the internal headers and exact arithmetic.
+function(warpdice_target target)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src PUBLIC ${PROJECT_SOURCE_DIR}/include)
+  target_link_libraries(${target} PRIVATE fmt::fmt)
+  # These follow the flags of whoever builds us, and so overrule them.
+  target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-fast-math -ffp-contract=off -fno-math-errno>)
+  target_compile_definitions(${target} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:WARPDICE_MACHINE_CODE_ONLY>)
+endfunction()
+
+# For source, as against tests: warnings too.
+function(warpdice_source target)
+  warpdice_target(${target})
+  target_compile_options(${target} PRIVATE
+    $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra -Wconversion -Wshadow>
+    $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra,-Wconversion>)
+  if(WARPDICE_WERROR)
+    target_compile_options(${target} PRIVATE
+      $<$<COMPILE_LANGUAGE:CXX>:-Werror>
+      $<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings -Xcompiler=-Werror>)
+  endif()
+endfunction()
+
+# Compiles `source` into `target` once for each instruction set, with WARPDICE_ISA as its name.
+function(warpdice_add_simd target source)
+  set(sets baseline)
+  if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    list(APPEND sets avx2 avx512)
+    set(baseline_flags -march=x86-64)
+    set(avx2_flags ${baseline_flags} -mavx2 -mfma -mbmi -mpopcnt)
+    set(avx512_flags ${avx2_flags} -mavx512f -mavx512dq -mavx512vl -mavx512bw)
+  endif()
+  cmake_path(GET source STEM stem)
+  foreach(isa IN LISTS sets)
+    set(part ${target}_${stem}_${isa})
+    add_library(${part} OBJECT ${source})
+    warpdice_source(${part})
+    target_compile_definitions(${part} PRIVATE WARPDICE_ISA=${isa})
+    # Always optimised, since the code relies on inlining. g++'s TER pass would undo the interleaving of packs.
+    target_compile_options(${part} PRIVATE -O2 ${${isa}_flags} $<$<CXX_COMPILER_ID:GNU>:-fno-tree-ter>)
+    target_sources(${target} PRIVATE $<TARGET_OBJECTS:${part}>)
+    set_property(GLOBAL APPEND PROPERTY WARPDICE_SIMD_OBJECTS ${isa} $<TARGET_OBJECTS:${part}>)
+  endforeach()
+endfunction()

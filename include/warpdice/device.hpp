@@ -1,0 +1,87 @@
+// Where memory lives and work runs.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+/// What a cudaStream_t points to. Declaring it here spares users the CUDA headers.
+struct CUstream_st;
+
+namespace warpdice {
+
+enum class Backend : std::uint8_t { cpu, cuda };
+
+/// The instruction sets of the CPU back end. All give the same bits.
+enum class Isa : std::uint8_t { baseline, avx2, avx512 };
+
+struct CpuOptions {
+  /// 0 takes OpenMP's default: every core, or OMP_NUM_THREADS.
+  int threads = 0;
+  /// The widest set to use. The processor and the WARPDICE_ISA variable may lower it.
+  Isa isa_limit = Isa::avx512;
+};
+
+/// A small value that names a processor and, on a GPU, the stream that orders its work.
+class Device {
+ public:
+  static Device cpu(CpuOptions options = {});
+
+  /// The stream stays the caller's; null is CUDA's default stream. Throws DeviceError if there is no such card.
+  static Device cuda(int index = 0, CUstream_st* stream = nullptr);
+
+  /// The first GPU if there is one, or else the CPU.
+  static Device best();
+
+  /// From "cpu", "cuda", "cuda:N" or "auto", which is best().
+  static Device named(std::string_view name);
+
+  [[nodiscard]] Backend backend() const { return backend_; }
+  [[nodiscard]] int index() const { return index_; }
+  [[nodiscard]] CUstream_st* cuda_stream() const { return stream_; }
+  [[nodiscard]] int threads() const { return threads_; }
+  [[nodiscard]] Isa isa() const { return isa_; }
+
+  /// "cpu" or "cuda:N".
+  [[nodiscard]] std::string name() const;
+
+  /// The make and size of the hardware, for people.
+  [[nodiscard]] std::string description() const;
+
+  /// Whether the two work on the same memory, whatever their streams or threads.
+  [[nodiscard]] bool shares_memory_with(const Device& other) const {
+    return backend_ == other.backend_ && index_ == other.index_;
+  }
+
+  /// Waits for the work given so far, and throws what it found, such as a bad value in a parameter array.
+  void synchronize() const;
+
+ private:
+  Device() = default;
+
+  Backend backend_ = Backend::cpu;
+  Isa isa_ = Isa::baseline;
+  int index_ = 0;
+  int threads_ = 0;
+  CUstream_st* stream_ = nullptr;
+};
+
+struct DeviceInfo {
+  /// What Device::named takes.
+  std::string name;
+  bool available = false;
+  /// The hardware, or why the back end cannot run here.
+  std::string description;
+};
+
+/// Every device, and one entry for each back end that has none.
+std::vector<DeviceInfo> list_devices();
+
+std::string_view to_string(Isa isa);
+
+/// Sends a line for each allocation and launch to `sink`, one call at a time. An empty sink ends the trace.
+void set_trace(std::function<void(std::string_view)> sink);
+
+}  // namespace warpdice

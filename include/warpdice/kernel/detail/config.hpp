@@ -1,0 +1,22 @@
+// What differs between compilers, for the header-only part of the library.
+#pragma once
+
+#if defined(__CUDACC__)
+#define WARPDICE_FUNCTION __host__ __device__ __forceinline__
+#else
+#define WARPDICE_FUNCTION __attribute__((always_inline)) inline
+#endif
+
+// Loops over a few registers must unroll, or their arrays go to memory.
+#if defined(__CUDA_ARCH__) || defined(__clang__)
+#define WARPDICE_UNROLL _Pragma("unroll")
+#elif defined(__CUDACC__)
+#define WARPDICE_UNROLL
+#else
+#define WARPDICE_UNROLL _Pragma("GCC unroll 32")
+#endif
+
+// How the sources under portable/ declare things when they are compiled as C++.
+#define WARPDICE_INLINE WARPDICE_FUNCTION
+#define WARPDICE_FORMULA static WARPDICE_FUNCTION
+#define WARPDICE_CONSTANT static constexpr

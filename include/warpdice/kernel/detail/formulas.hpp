@@ -1,0 +1,44 @@
+// The portable sources, compiled as C++ for any type of lanes.
+#pragma once
+
+#include <cstdint>
+#include <type_traits>
+
+#include "config.hpp"
+#include "scalar_ops.hpp"
+
+namespace warpdice::detail {
+
+template <class Lanes, class Precision = typename Lanes::Scalar>
+struct Formulas;
+
+#define WARPDICE_FORMULA_TYPES           \
+  using Scalar = typename Lanes::Scalar; \
+  using ScalarWord = WordOf<Scalar>;     \
+  using Real = typename Lanes::Real;     \
+  using Word = typename Lanes::Word;     \
+  using Mask = typename Lanes::Mask;     \
+  WARPDICE_FORMULA Real real(double literal) { return static_cast<Scalar>(literal); }
+
+template <class Lanes>
+struct Formulas<Lanes, float> {
+  WARPDICE_FORMULA_TYPES
+#include "../portable/f32.inc"
+  // The rest builds on the above.
+#include "../portable/all.inc"
+};
+
+template <class Lanes>
+struct Formulas<Lanes, double> {
+  WARPDICE_FORMULA_TYPES
+#include "../portable/f64.inc"
+  // The rest builds on the above.
+#include "../portable/all.inc"
+};
+
+#undef WARPDICE_FORMULA_TYPES
+
+template <RealType Real>
+using ScalarFormulas = Formulas<OneLane<Real>>;
+
+}  // namespace warpdice::detail

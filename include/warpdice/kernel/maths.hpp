@@ -1,0 +1,34 @@
+// Maths that gives the same bits on every device and under any compiler flags. Header-only.
+//
+// Subnormal arguments count as zero, and results are flushed. Bounds are in units of the last place.
+#pragma once
+
+#include "detail/formulas.hpp"
+
+namespace warpdice::kernel {
+
+/// Natural logarithm, within 1.1 ULP.
+template <detail::RealType Real>
+WARPDICE_FUNCTION Real log(Real x) {
+  return detail::ScalarFormulas<Real>::log_any(x);
+}
+
+/// e^x, within 1.1 ULP.
+template <detail::RealType Real>
+WARPDICE_FUNCTION Real exp(Real x) {
+  return detail::ScalarFormulas<Real>::exp_any(x);
+}
+
+/// sin(pi x), within 2 ULP for every x.
+template <detail::RealType Real>
+WARPDICE_FUNCTION Real sinpi(Real x) {
+  return detail::ScalarFormulas<Real>::sinpi_any(x);
+}
+
+/// cos(pi x), within 2.5 ULP for every x.
+template <detail::RealType Real>
+WARPDICE_FUNCTION Real cospi(Real x) {
+  return detail::ScalarFormulas<Real>::cospi_any(x);
+}
+
+}  // namespace warpdice::kernel

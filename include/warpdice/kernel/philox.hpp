@@ -1,0 +1,99 @@
+// Seeds, streams and the Philox4x32-10 engine. Header-only, for host code and CUDA kernels.
+#pragma once
+
+#include <cstdint>
+
+#include "detail/config.hpp"
+
+namespace warpdice {
+
+namespace detail {
+
+using std::uint32_t;
+using std::uint64_t;
+
+WARPDICE_FUNCTION uint64_t wide_product(uint32_t a, uint32_t b) {
+#if defined(__CUDA_ARCH__)
+  // Left to itself, nvcc multiplies a half of a 64-bit index in 64 bits.
+  uint64_t product;
+  asm("mul.wide.u32 %0, %1, %2;" : "=l"(product) : "r"(a), "r"(b));
+  return product;
+#else
+  return uint64_t{a} * b;
+#endif
+}
+
+#include "portable/philox.inc"
+
+/// Word `slot` (0 to 3) of a block, without indexing memory.
+WARPDICE_FUNCTION uint32_t word_of(const PhiloxBlock& block, unsigned slot) {
+  const uint32_t even = slot < 2 ? block.c0 : block.c2;
+  const uint32_t odd = slot < 2 ? block.c1 : block.c3;
+  return slot % 2 == 0 ? even : odd;
+}
+
+}  // namespace detail
+
+/// Any number is a good seed, and neighbours give unrelated values.
+struct Seed {
+  std::uint64_t value = 0;
+  bool operator==(const Seed&) const = default;
+};
+
+/// One of a seed's 2^64 independent sequences; cuRAND calls it the subsequence.
+struct Stream {
+  std::uint64_t value = 0;
+  bool operator==(const Stream&) const = default;
+};
+
+/// The words of cuRAND's curandStatePhilox4_32_10_t for the same seed, subsequence and offset, and of
+/// C++26's std::philox4x32 for a 32-bit seed. A std::uniform_random_bit_generator.
+class Philox {
+ public:
+  using result_type = std::uint32_t;
+
+  /// `offset` counts words. A stream holds 2^66 of them, and the next stream follows.
+  WARPDICE_FUNCTION explicit Philox(Seed seed, Stream stream = {}, std::uint64_t offset = 0)
+      : key_(detail::seed_key(seed.value)), stream_(stream.value) {
+    discard(offset);
+  }
+
+  static constexpr WARPDICE_FUNCTION result_type min() { return 0; }
+  static constexpr WARPDICE_FUNCTION result_type max() { return 0xffffffffU; }
+
+  WARPDICE_FUNCTION result_type operator()() {
+    const result_type word = detail::word_of(block_, slot_);
+    if (++slot_ == 4) {
+      slot_ = 0;
+      advance_blocks(1);
+    }
+    return word;
+  }
+
+  /// Skips words in constant time.
+  WARPDICE_FUNCTION void discard(std::uint64_t words) {
+    const unsigned slots = slot_ + static_cast<unsigned>(words % 4);
+    slot_ = slots % 4;
+    advance_blocks(words / 4 + slots / 4);
+  }
+
+  friend WARPDICE_FUNCTION bool operator==(const Philox& a, const Philox& b) {
+    return a.key_.k0 == b.key_.k0 && a.key_.k1 == b.key_.k1 && a.stream_ == b.stream_ && a.number_ == b.number_ &&
+           a.slot_ == b.slot_;
+  }
+
+ private:
+  WARPDICE_FUNCTION void advance_blocks(std::uint64_t blocks) {
+    number_ += blocks;
+    stream_ += number_ < blocks ? 1 : 0;
+    block_ = detail::philox_block(key_, stream_, number_);
+  }
+
+  detail::PhiloxKey key_;
+  std::uint64_t stream_;
+  std::uint64_t number_ = 0;
+  detail::PhiloxBlock block_{};
+  unsigned slot_ = 0;
+};
+
+}  // namespace warpdice

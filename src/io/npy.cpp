@@ -1,0 +1,33 @@
+#include "io/npy.hpp"
+
+#include <fmt/core.h>
+
+#include <bit>
+#include <type_traits>
+
+namespace warpdice::io {
+
+static_assert(std::endian::native == std::endian::little, "elements are written as they lie in memory");
+
+std::string npy_header(Dtype dtype, std::span<const std::uint64_t> shape) {
+  constexpr std::string_view kMagicAndVersion{"\x93NUMPY\x01\x00", 8};
+  constexpr std::size_t kLengthBytes = 2;
+  constexpr std::size_t kAlignment = 64;
+
+  std::string extents;
+  for (const std::uint64_t extent : shape) {
+    extents += fmt::format("{}{}", extents.empty() ? "" : ", ", extent);
+  }
+  const char kind = with_type(dtype, []<class T>(T) { return std::is_floating_point_v<T> ? 'f' : 'u'; });
+  std::string dictionary = fmt::format("{{'descr': '<{}{}', 'fortran_order': False, 'shape': ({}{}), }}", kind,
+                                       size_of(dtype), extents, shape.size() == 1 ? "," : "");
+  const std::size_t unpadded = kMagicAndVersion.size() + kLengthBytes + dictionary.size() + 1;
+  dictionary.append((kAlignment - unpadded % kAlignment) % kAlignment, ' ').push_back('\n');
+
+  std::string header(kMagicAndVersion);
+  header.push_back(static_cast<char>(dictionary.size() % 256));
+  header.push_back(static_cast<char>(dictionary.size() / 256));
+  return header + dictionary;
+}
+
+}  // namespace warpdice::io

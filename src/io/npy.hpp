@@ -1,0 +1,15 @@
+// NumPy's .npy format.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+
+#include "io/dtype.hpp"
+
+namespace warpdice::io {
+
+/// What precedes the elements of a little-endian array in C order, in version 1.0 of the format.
+std::string npy_header(Dtype dtype, std::span<const std::uint64_t> shape);
+
+}  // namespace warpdice::io

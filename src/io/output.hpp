@@ -1,0 +1,61 @@
+// Where bytes go: standard output, or a file that appears whole or not at all.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "warpdice/error.hpp"
+
+namespace warpdice::io {
+
+/// The reader of a pipe has gone, which is no failure.
+class ClosedPipe : public Error {
+ public:
+  ClosedPipe() : Error("the pipe was closed") {}
+};
+
+/// How a file is kept out of sight until it is whole.
+enum class Staging : std::uint8_t {
+  /// Without a name, so that nothing is left even after a kill. Falls back to `named` where it must.
+  unnamed,
+  /// Under a hidden name, removed on an error or a signal.
+  named,
+};
+
+class Output {
+ public:
+  /// "-" is standard output. Devices and pipes are written directly, and symbolic links are followed.
+  explicit Output(const std::string& path, Staging staging = Staging::unnamed);
+
+  /// Without commit(), this discards a new file and leaves an old one as it was.
+  ~Output();
+  Output(const Output&) = delete;
+  Output& operator=(const Output&) = delete;
+
+  /// Fails now, and not after minutes of work, if the disk cannot hold this many bytes.
+  void require_room(double bytes) const;
+
+  void write(std::string_view bytes);
+  void commit();
+
+  [[nodiscard]] bool is_terminal() const;
+
+ private:
+  void open_staged(Staging staging);
+  void choose_hidden_name();
+  void forget_hidden_name();
+  [[noreturn]] void fail_to(std::string_view action) const;
+
+  std::string shown_;
+  std::string target_;  // empty if written directly
+  std::string hidden_;  // empty while the file has no name
+  int descriptor_ = -1;
+  bool replaces_ = false;
+};
+
+/// Has signals remove hidden files before they end the process, and turns a closed pipe or a size limit
+/// into an error of write(). For a program's main function.
+void handle_signals();
+
+}  // namespace warpdice::io

@@ -1,0 +1,114 @@
+#include "io/value_writer.hpp"
+
+#include <strings.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <utility>
+
+#include "io/npy.hpp"
+
+namespace warpdice::io {
+namespace {
+
+/// Each thread formats this many values at a time.
+constexpr std::size_t kSliceValues = 16384;
+constexpr int kMostSlices = 32;
+
+/// -1.2345678901234567e-308, and the longest separator.
+constexpr std::size_t kMostCharacters = 24 + 4;
+
+bool is_text(Format format) { return format == Format::csv || format == Format::json; }
+
+bool has_json_rows(Format format, const Layout& layout) {
+  return format == Format::json && layout.columns && layout.count != 0U;
+}
+
+}  // namespace
+
+std::optional<Format> format_named(std::string_view name) {
+  constexpr std::array<std::pair<const char*, Format>, 4> kFormats{
+      {{"csv", Format::csv}, {"npy", Format::npy}, {"bin", Format::bin}, {"json", Format::json}}};
+  for (const auto& [known, format] : kFormats) {
+    if (strcasecmp(known, std::string(name).c_str()) == 0) {
+      return format;
+    }
+  }
+  return std::nullopt;
+}
+
+ValueWriter::ValueWriter(Output& output, Format format, const Layout& layout, int threads)
+    : output_(output), format_(format), layout_(layout), between_rows_("\n") {
+  const std::uint64_t count = layout.count.value_or(0);
+  const std::size_t least_bytes_each = is_text(format) ? 2 : size_of(layout.dtype);
+  output.require_room(static_cast<double>(count) * static_cast<double>(least_bytes_each));
+  if (format == Format::npy) {
+    const std::vector shape =
+        layout.columns ? std::vector{count / *layout.columns, *layout.columns} : std::vector{count};
+    output.write(npy_header(layout.dtype, shape));
+  }
+  if (format == Format::json) {
+    between_rows_ = layout.columns ? "],\n[" : ",\n";
+    output.write(has_json_rows(format, layout) ? "[[" : "[");
+  }
+  if (is_text(format)) {
+    slices_.resize(static_cast<std::size_t>(std::min(threads, kMostSlices)));
+  }
+}
+
+void ValueWriter::write(const void* values, std::size_t count) {
+  if (is_text(format_)) {
+    with_type(layout_.dtype, [&]<class T>(T) { write_text(static_cast<const T*>(values), count); });
+  } else {
+    output_.write({static_cast<const char*>(values), count * size_of(layout_.dtype)});
+  }
+  written_ += count;
+}
+
+void ValueWriter::finish() {
+  if (format_ == Format::json) {
+    output_.write(has_json_rows(format_, layout_) ? "]]" : "]");
+  }
+}
+
+template <class T>
+void ValueWriter::write_text(const T* values, std::size_t count) {
+  std::array<std::size_t, kMostSlices> lengths{};
+  for (std::size_t done = 0; done < count; done += slices_.size() * kSliceValues) {
+    const std::size_t slices = std::min(slices_.size(), (count - done + kSliceValues - 1) / kSliceValues);
+    for (std::size_t slice = 0; slice < slices; ++slice) {
+      slices_[slice].resize(kSliceValues * kMostCharacters);
+    }
+#pragma omp parallel for num_threads(slices)
+    for (std::size_t slice = 0; slice < slices; ++slice) {
+      const std::size_t first = done + slice * kSliceValues;
+      lengths[slice] =
+          format_slice(values + first, std::min(kSliceValues, count - first), written_ + first, slices_[slice].data());
+    }
+    for (std::size_t slice = 0; slice < slices; ++slice) {
+      output_.write({slices_[slice].data(), lengths[slice]});
+    }
+  }
+}
+
+template <class T>
+std::size_t ValueWriter::format_slice(const T* values, std::size_t count, std::uint64_t first, char* text) const {
+  const std::uint64_t columns = layout_.columns.value_or(1);
+  std::uint64_t column = first % columns;
+  char* end = text;
+  for (std::size_t k = 0; k < count; ++k) {
+    end = std::to_chars(end, end + kMostCharacters, values[k]).ptr;
+    if (++column < columns) {
+      *end++ = ',';
+      continue;
+    }
+    column = 0;
+    if (format_ != Format::json || first + k + 1 != layout_.count) {
+      end = std::ranges::copy(between_rows_, end).out;
+    }
+  }
+  return static_cast<std::size_t>(end - text);
+}
+
+}  // namespace warpdice::io

@@ -1,0 +1,53 @@
+// Writes a column or a matrix of numbers piece by piece, in bounded memory.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "io/dtype.hpp"
+#include "io/output.hpp"
+
+namespace warpdice::io {
+
+enum class Format : std::uint8_t { csv, npy, bin, json };
+
+/// From "csv" and the like, in any letter case.
+std::optional<Format> format_named(std::string_view name);
+
+struct Layout {
+  Dtype dtype = Dtype::f64;
+  /// None for a stream without end, which .npy and JSON cannot hold.
+  std::optional<std::uint64_t> count;
+  /// None for a plain column. It divides the count.
+  std::optional<std::uint64_t> columns;
+};
+
+class ValueWriter {
+ public:
+  /// Writes what precedes the values. JSON is a bare array, for the caller to put in a document.
+  ValueWriter(Output& output, Format format, const Layout& layout, int threads);
+
+  /// The next values. Text has the shortest digits that read back exactly in their type.
+  void write(const void* values, std::size_t count);
+
+  void finish();
+
+ private:
+  template <class T>
+  void write_text(const T* values, std::size_t count);
+
+  template <class T>
+  std::size_t format_slice(const T* values, std::size_t count, std::uint64_t first, char* text) const;
+
+  Output& output_;
+  Format format_;
+  Layout layout_;
+  std::string_view between_rows_;
+  std::uint64_t written_ = 0;
+  std::vector<std::string> slices_;
+};
+
+}  // namespace warpdice::io

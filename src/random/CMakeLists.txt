@@ -1,0 +1,10 @@
+add_library(warpdice_random STATIC cpu/fill.cpp generator.cpp parameters.cpp state.cpp)
+warpdice_source(warpdice_random)
+warpdice_add_simd(warpdice_random cpu/kernels.cpp)
+target_link_libraries(warpdice_random PUBLIC warpdice_runtime PRIVATE OpenMP::OpenMP_CXX)
+
+if(WARPDICE_HAS_CUDA)
+  target_sources(warpdice_random PRIVATE cuda/fill.cu)
+else()
+  target_sources(warpdice_random PRIVATE no_cuda.cpp)
+endif()

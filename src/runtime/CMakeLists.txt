@@ -1,0 +1,11 @@
+add_library(warpdice_runtime STATIC cpu.cpp device.cpp download.cpp memory.cpp trace.cpp)
+warpdice_source(warpdice_runtime)
+target_compile_features(warpdice_runtime INTERFACE cxx_std_20)
+target_link_libraries(warpdice_runtime PRIVATE OpenMP::OpenMP_CXX)
+
+if(WARPDICE_HAS_CUDA)
+  target_sources(warpdice_runtime PRIVATE cuda.cpp cuda_faults.cu cuda_launch.cpp)
+  target_link_libraries(warpdice_runtime PRIVATE CUDA::cudart_static)
+else()
+  target_sources(warpdice_runtime PRIVATE no_cuda.cpp)
+endif()

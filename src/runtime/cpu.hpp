@@ -1,0 +1,15 @@
+// What this machine's processor is and can do.
+#pragma once
+
+#include <string>
+
+#include "warpdice/device.hpp"
+
+namespace warpdice::runtime::cpu {
+
+/// The widest set that the processor, the build and the WARPDICE_ISA variable all allow.
+Isa widest_isa();
+
+std::string model_name();
+
+}  // namespace warpdice::runtime::cpu

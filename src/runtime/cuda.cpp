@@ -1,0 +1,93 @@
+#include "runtime/cuda.hpp"
+
+#include <fmt/core.h>
+
+#include "runtime/cuda_faults.hpp"
+#include "runtime/cuda_launch.hpp"
+#include "runtime/fail.hpp"
+
+namespace warpdice::runtime::cuda {
+namespace {
+
+std::string version_text(int version) { return fmt::format("{}.{}", version / 1000, version % 1000 / 10); }
+
+std::string explain_absence(cudaError_t status) {
+  int driver = 0;
+  cudaDriverGetVersion(&driver);
+  if (driver == 0) {
+    return "no NVIDIA driver is installed";
+  }
+  if (status == cudaErrorInsufficientDriver) {
+    return fmt::format("the NVIDIA driver supports CUDA {}, and this build needs {}", version_text(driver),
+                       version_text(CUDART_VERSION));
+  }
+  if (status == cudaSuccess || status == cudaErrorNoDevice) {
+    return "the NVIDIA driver shows no card; check nvidia-smi and CUDA_VISIBLE_DEVICES";
+  }
+  return cudaGetErrorString(status);
+}
+
+Census take_census() {
+  int cards = 0;
+  const cudaError_t status = cudaGetDeviceCount(&cards);
+  if (status == cudaSuccess && cards > 0) {
+    return {.cards = cards, .why_none = {}};
+  }
+  cudaGetLastError();
+  return {.cards = 0, .why_none = explain_absence(status)};
+}
+
+}  // namespace
+
+const Census& census() {
+  static const Census taken = take_census();
+  return taken;
+}
+
+std::string describe(int index) {
+  cudaDeviceProp card{};
+  check(cudaGetDeviceProperties(&card, index), "asking about the device");
+  return fmt::format("{}, compute capability {}.{}, {} multiprocessors, {} MiB", card.name, card.major, card.minor,
+                     card.multiProcessorCount, card.totalGlobalMem >> 20);
+}
+
+void* allocate(const Device& device, std::size_t bytes) {
+  const CurrentDevice current(device);
+  void* data = nullptr;
+  check(cudaMalloc(&data, bytes), fmt::format("allocating {} bytes on {}", bytes, device.name()));
+  return data;
+}
+
+// cudaFree finds the card from the pointer, and waits for work that may still use the memory.
+void release(void* data) noexcept { cudaFree(data); }
+
+void* allocate_pinned(const Device& device, std::size_t bytes) {
+  const CurrentDevice current(device);
+  void* data = nullptr;
+  check(cudaMallocHost(&data, bytes), fmt::format("allocating {} bytes of pinned host memory", bytes));
+  return data;
+}
+
+void release_pinned(void* data) noexcept { cudaFreeHost(data); }
+
+CUstream_st* create_stream(const Device& device) {
+  const CurrentDevice current(device);
+  cudaStream_t stream = nullptr;
+  check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "creating a stream");
+  return stream;
+}
+
+void destroy_stream(CUstream_st* stream) noexcept { cudaStreamDestroy(stream); }
+
+void queue_copy(const Device& device, const void* from, void* to, std::size_t bytes) {
+  const CurrentDevice current(device);
+  check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, device.cuda_stream()), "a copy");
+}
+
+void synchronize(const Device& device) {
+  const CurrentDevice current(device);
+  check(cudaStreamSynchronize(device.cuda_stream()), "work in the stream");
+  raise_fault(device);
+}
+
+}  // namespace warpdice::runtime::cuda

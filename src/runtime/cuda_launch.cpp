@@ -1,0 +1,99 @@
+#include "runtime/cuda_launch.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+#include <map>
+#include <mutex>
+#include <utility>
+
+#include "runtime/fail.hpp"
+#include "runtime/trace.hpp"
+
+namespace warpdice::runtime::cuda {
+namespace {
+
+cudaFuncAttributes kernel_limits(const Device& device, const WarpLaunch& work) {
+  static std::mutex mutex;
+  static std::map<std::pair<int, const void*>, cudaFuncAttributes> known;
+  const std::scoped_lock lock(mutex);
+  const std::pair key{device.index(), work.kernel};
+  if (const auto found = known.find(key); found != known.end()) {
+    return found->second;
+  }
+  cudaFuncAttributes limits{};
+  check(cudaFuncGetAttributes(&limits, work.kernel), fmt::format("loading the kernel of {}", work.name));
+  return known[key] = limits;
+}
+
+}  // namespace
+
+void check(cudaError_t status, std::string_view doing) {
+  if (status != cudaSuccess) {
+    cudaGetLastError();  // or the caller's next check would see this error again
+    fail<DeviceError>("cuda: {} failed: {}", doing, cudaGetErrorString(status));
+  }
+}
+
+CurrentDevice::CurrentDevice(const Device& device) : wanted_(device.index()) {
+  check(cudaGetDevice(&previous_), "asking for the current device");
+  if (previous_ != wanted_) {
+    check(cudaSetDevice(wanted_), "choosing the device");
+  }
+}
+
+CurrentDevice::~CurrentDevice() {
+  if (previous_ != wanted_) {
+    cudaSetDevice(previous_);
+  }
+}
+
+bool is_capturing(const Device& device) {
+  cudaStreamCaptureStatus status{};
+  check(cudaStreamIsCapturing(device.cuda_stream(), &status), "asking whether the stream is being captured");
+  return status != cudaStreamCaptureStatusNone;
+}
+
+void check_usable(const Device& device, const void* data, std::size_t alignment, std::string_view operation,
+                  std::string_view role) {
+  if (reinterpret_cast<std::uintptr_t>(data) % alignment != 0) {
+    fail("{}: {} must be aligned to its {}-byte elements on a GPU, got address {}", operation, role, alignment, data);
+  }
+  cudaPointerAttributes pointer{};
+  check(cudaPointerGetAttributes(&pointer, data), "looking up a pointer");
+  if (pointer.type == cudaMemoryTypeDevice && pointer.device != device.index()) {
+    fail("{}: {} must be memory of {}, got memory of cuda:{}", operation, role, device.name(), pointer.device);
+  }
+  if (pointer.type == cudaMemoryTypeUnregistered) {
+    int reads_any_memory = 0;
+    check(cudaDeviceGetAttribute(&reads_any_memory, cudaDevAttrPageableMemoryAccess, device.index()),
+          "asking about the device");
+    if (reads_any_memory == 0) {
+      fail("{}: {} must be memory of {}, got ordinary host memory", operation, role, device.name());
+    }
+  }
+}
+
+void launch(const Device& device, const WarpLaunch& work, void** arguments) {
+  const cudaFuncAttributes limits = kernel_limits(device, work);
+  const unsigned block_warps =
+      std::min(work.preferred_threads, static_cast<unsigned>(limits.maxThreadsPerBlock)) / kWarpSize;
+  if (block_warps == 0) {
+    fail<DeviceError>("{}: its kernel needs more registers than {} has for one warp", work.name, device.name());
+  }
+  const std::uint64_t blocks = (work.warps + block_warps - 1) / block_warps;
+  if (blocks > std::numeric_limits<int>::max()) {
+    fail("{}: one launch can have 2^31 - 1 blocks, and this needs {}", work.name, blocks);
+  }
+  if (tracing()) {
+    trace(fmt::format("{}: launch {}: {} blocks of {} threads (kernel limit {}), {} registers, {} bytes shared",
+                      device.name(), work.name, blocks, block_warps * kWarpSize, limits.maxThreadsPerBlock,
+                      limits.numRegs, limits.sharedSizeBytes));
+  }
+  check(cudaLaunchKernel(work.kernel, static_cast<unsigned>(blocks), block_warps * kWarpSize, arguments, 0,
+                         device.cuda_stream()),
+        "launching a kernel");
+}
+
+}  // namespace warpdice::runtime::cuda

@@ -1,0 +1,56 @@
+// Launching kernels: error checks, the current device, and shapes that fit.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+#include "warpdice/device.hpp"
+
+namespace warpdice::runtime::cuda {
+
+inline constexpr unsigned kWarpSize = 32;
+
+/// Throws DeviceError unless the call succeeded.
+void check(cudaError_t status, std::string_view doing);
+
+/// Makes a card current, and puts the caller's back afterwards.
+class CurrentDevice {
+ public:
+  explicit CurrentDevice(const Device& device);
+  ~CurrentDevice();
+  CurrentDevice(const CurrentDevice&) = delete;
+  CurrentDevice& operator=(const CurrentDevice&) = delete;
+
+ private:
+  int wanted_;
+  int previous_ = 0;
+};
+
+bool is_capturing(const Device& device);
+
+/// Throws InvalidArgument if a kernel on this device could not use the memory.
+void check_usable(const Device& device, const void* data, std::size_t alignment, std::string_view operation,
+                  std::string_view role);
+
+/// A kernel that works with any whole number of warps in a block, up to `preferred_threads`.
+struct WarpLaunch {
+  std::string_view name;
+  const void* kernel;
+  std::uint64_t warps;
+  unsigned preferred_threads;
+};
+
+/// Launches in the largest blocks that the compiled kernel allows, which may be smaller than the card's.
+void launch(const Device& device, const WarpLaunch& work, void** arguments);
+
+template <class Argument>
+void launch(const Device& device, std::string_view name, void (*kernel)(Argument), std::uint64_t warps,
+            unsigned preferred_threads, Argument argument) {
+  void* pointer = &argument;
+  launch(device, {name, reinterpret_cast<const void*>(kernel), warps, preferred_threads}, &pointer);
+}
+
+}  // namespace warpdice::runtime::cuda

@@ -1,0 +1,17 @@
+// Throwing with a formatted message.
+#pragma once
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "warpdice/error.hpp"
+
+namespace warpdice {
+
+template <class Exception = InvalidArgument, class... Arguments>
+[[noreturn]] void fail(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
+  throw Exception(fmt::format(format, std::forward<Arguments>(arguments)...));
+}
+
+}  // namespace warpdice

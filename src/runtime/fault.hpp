@@ -1,0 +1,18 @@
+// A bad value that a kernel found in an array, kept until the host can throw.
+#pragma once
+
+#include <cstdint>
+
+namespace warpdice::runtime {
+
+struct Fault {
+  /// Throws the exception that explains the fault. A kernel only stores this pointer.
+  void (*raise)(const Fault&);
+  /// For `raise` to read as it likes.
+  std::uint32_t operation;
+  std::uint64_t index;
+  double first_value;
+  double second_value;
+};
+
+}  // namespace warpdice::runtime

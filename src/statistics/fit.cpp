@@ -1,0 +1,120 @@
+#include "statistics/fit.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace warpdice::statistics {
+namespace {
+
+constexpr double kLeastExpected = 10;
+
+/// The cumulative probabilities at which bins should end.
+std::vector<double> bin_ends(double count) {
+  constexpr double kMostMiddleBins = 100;
+  constexpr double kTailRatio = 4;
+  const int middle_bins = static_cast<int>(std::clamp(count / (2 * kLeastExpected), 1.0, kMostMiddleBins));
+  std::vector<double> ends;
+  for (int bin = 1; bin < middle_bins; ++bin) {
+    ends.push_back(static_cast<double>(bin) / middle_bins);
+  }
+  double tail = 1.0 / middle_bins / kTailRatio;
+  while (tail * count >= kLeastExpected) {
+    ends.insert(ends.end(), {tail, 1 - tail});
+    tail /= kTailRatio;
+  }
+  std::ranges::sort(ends);
+  return ends;
+}
+
+/// How many edges are below the value. No branch depends on it, since each would be a coin toss.
+template <class Real>
+std::size_t bin_of(const std::vector<Real>& edges, Real value) {
+  std::size_t first = 0;
+  for (std::size_t bins = edges.size() + 1; bins > 1; bins -= bins / 2) {
+    first += static_cast<std::size_t>(edges[first + bins / 2 - 1] < value) * (bins / 2);
+  }
+  return first;
+}
+
+}  // namespace
+
+template <class Real>
+Fit<Real>::Fit(const Law& law, std::uint64_t count) : exact_(law.moments) {
+  const double least_probability = kLeastExpected / 2 / static_cast<double>(count);
+  double below = 0;
+  for (const double end : bin_ends(static_cast<double>(count))) {
+    const Real edge = rounded_quantile<Real>(law, end);
+    const double up_to = rounded_cdf(law, edge);
+    if (up_to - below >= least_probability && 1 - up_to >= least_probability) {
+      edges_.push_back(edge);
+      probabilities_.push_back(up_to - below);
+      below = up_to;
+    }
+  }
+  probabilities_.push_back(1 - below);
+  counts_.resize(probabilities_.size());
+}
+
+template <class Real>
+void Fit<Real>::add(std::span<const Real> values) {
+  double sums[4] = {};
+  for (const Real value : values) {
+    ++counts_[bin_of(edges_, value)];
+    smallest_ = std::min(smallest_, value);
+    largest_ = std::max(largest_, value);
+    const double z = (value - exact_.mean) / exact_.standard_deviation;
+    sums[0] += z;
+    sums[1] += z * z;
+    sums[2] += z * z * z;
+    sums[3] += (z * z) * (z * z);
+  }
+  for (int power = 0; power < 4; ++power) {
+    power_sums_[power] += sums[power];
+  }
+  count_ += values.size();
+}
+
+template <class Real>
+std::optional<ChiSquare> Fit<Real>::chi_square() const {
+  const int bins = static_cast<int>(counts_.size());
+  if (bins < 2) {
+    return std::nullopt;
+  }
+  double statistic = 0;
+  for (std::size_t bin = 0; bin < counts_.size(); ++bin) {
+    const double expected = probabilities_[bin] * static_cast<double>(count_);
+    statistic += std::pow(static_cast<double>(counts_[bin]) - expected, 2) / expected;
+  }
+  // One NaN or infinity is enough to fail, whichever bin it fell into.
+  const bool all_finite = std::isfinite(power_sums_[0]);
+  return ChiSquare{
+      .statistic = statistic, .bins = bins, .p_value = all_finite ? chi_square_p_value(statistic, bins - 1) : 0};
+}
+
+template <class Real>
+FitReport Fit<Real>::report() const {
+  const auto raw = [&](int power) { return power_sums_[power - 1] / static_cast<Wide>(count_); };
+  const Wide mean = raw(1);
+  const Wide second = std::max<Wide>(raw(2) - mean * mean, 0);
+  const Wide third = raw(3) - 3 * mean * raw(2) + 2 * std::pow(mean, 3);
+  const Wide fourth = raw(4) - 4 * mean * raw(3) + 6 * mean * mean * raw(2) - 3 * std::pow(mean, 4);
+  Moments sample{.mean = static_cast<double>(exact_.mean + mean * exact_.standard_deviation),
+                 .standard_deviation = static_cast<double>(std::sqrt(second) * exact_.standard_deviation),
+                 .skewness = static_cast<double>(third / (second * std::sqrt(second))),
+                 .excess_kurtosis = static_cast<double>(fourth / (second * second) - 3)};
+  if (smallest_ == largest_) {
+    constexpr double kUndefined = std::numeric_limits<double>::quiet_NaN();
+    sample = {.mean = smallest_, .standard_deviation = 0, .skewness = kUndefined, .excess_kurtosis = kUndefined};
+  }
+  return {.count = count_,
+          .smallest = smallest_,
+          .largest = largest_,
+          .sample = sample,
+          .exact = exact_,
+          .chi_square = chi_square()};
+}
+
+template class Fit<float>;
+template class Fit<double>;
+
+}  // namespace warpdice::statistics

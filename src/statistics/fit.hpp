@@ -1,0 +1,58 @@
+// How well a stream of values fits a law: moments, and Pearson's chi-square test.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "statistics/law.hpp"
+
+namespace warpdice::statistics {
+
+struct ChiSquare {
+  double statistic = 0;
+  int bins = 0;
+  double p_value = 0;
+};
+
+struct FitReport {
+  std::uint64_t count = 0;
+  double smallest = 0;
+  double largest = 0;
+  Moments sample;
+  Moments exact;
+  /// None if there are too few values, or if nearly all round to one number.
+  std::optional<ChiSquare> chi_square;
+};
+
+/// The bins are equally likely in the middle, and ever rarer towards each tail, as far as ten values
+/// are expected. Their probabilities allow for rounding to Real and for the flush to zero.
+template <class Real>
+class Fit {
+ public:
+  /// `count` is how many values will be added in all.
+  Fit(const Law& law, std::uint64_t count);
+
+  void add(std::span<const Real> values);
+
+  [[nodiscard]] FitReport report() const;
+
+ private:
+  [[nodiscard]] std::optional<ChiSquare> chi_square() const;
+
+  Moments exact_;
+  /// Bin k holds the values above edges_[k - 1], up to edges_[k]. The last bin has no upper edge.
+  std::vector<Real> edges_;
+  std::vector<double> probabilities_;
+  std::vector<std::uint64_t> counts_;
+
+  std::uint64_t count_ = 0;
+  Real smallest_ = std::numeric_limits<Real>::infinity();
+  Real largest_ = -std::numeric_limits<Real>::infinity();
+  /// Sums of the first four powers of the values, standardised by the law so that nothing cancels.
+  Wide power_sums_[4] = {};
+};
+
+}  // namespace warpdice::statistics
