@@ -23,8 +23,8 @@ const Kernels& kernels_for([[maybe_unused]] const Device& device) {
 /// Returns whether fill_chunk returned true for all.
 template <class T, class ChunkFunction>
 bool for_each_chunk(const Device& device, const Draws<T>& draws, const ChunkFunction& fill_chunk) {
-  // Fewer chunks than this do not repay waking a thread, and neighbours share pages.
-  constexpr std::uint64_t kChunksPerTurn = 4;
+  // Fewer chunks than this do not repay waking a thread.
+  constexpr std::uint64_t kLeastChunksEach = 4;
   const std::uint64_t last_index = draws.offset + (draws.count - 1);
   const std::uint64_t first_chunk = draws.offset / kChunkSize;
   const std::uint64_t chunks = last_index / kChunkSize - first_chunk + 1;
@@ -37,14 +37,16 @@ bool for_each_chunk(const Device& device, const Draws<T>& draws, const ChunkFunc
 
   bool all = true;
   const int threads =
-      static_cast<int>(std::min<std::uint64_t>(chunks / kChunksPerTurn, static_cast<unsigned>(device.threads())));
+      static_cast<int>(std::min<std::uint64_t>(chunks / kLeastChunksEach, static_cast<unsigned>(device.threads())));
   if (threads <= 1) {
     for (std::uint64_t number = 0; number < chunks; ++number) {
       all = fill_numbered(number) && all;
     }
     return all;
   }
-#pragma omp parallel for num_threads(threads) schedule(guided, kChunksPerTurn) reduction(&& : all)
+  // Many turns each, so that a slow core holds nobody up; long turns, so that threads seldom share a page.
+  const std::uint64_t turn = std::clamp<std::uint64_t>(chunks / static_cast<unsigned>(16 * threads), 1, 32);
+#pragma omp parallel for num_threads(threads) schedule(dynamic, turn) reduction(&& : all)
   for (std::uint64_t number = 0; number < chunks; ++number) {
     all = fill_numbered(number) && all;
   }

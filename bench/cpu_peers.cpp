@@ -1,0 +1,105 @@
+#include "cpu_peers.hpp"
+
+#include <algorithm>
+#include <fstream>
+#include <memory>
+#include <random>
+
+#include "runtime/fail.hpp"
+
+#if defined(WARPDICE_HAS_GSL)
+#include <gsl/gsl_randist.h>
+#endif
+#if defined(WARPDICE_HAS_RANDOM123)
+#include <Random123/philox.h>
+#endif
+
+namespace warpdice::bench {
+namespace {
+
+#if defined(WARPDICE_HAS_RANDOM123)
+template <bool Scalar, class T>
+void random123_fill(std::span<T> out, philox4x32_key_t key) {
+  for (std::size_t block = 0; block < out.size() / 4; ++block) {
+    if constexpr (Scalar) {
+      asm volatile("");  // costs nothing, and no compiler vectorises a loop that holds it
+    }
+    const philox4x32_ctr_t counter{{static_cast<std::uint32_t>(block), static_cast<std::uint32_t>(block >> 32), 0, 0}};
+    const philox4x32_ctr_t words = philox4x32_R(10, counter, key);
+    for (std::size_t slot = 0; slot < 4; ++slot) {
+      if constexpr (std::is_same_v<T, float>) {
+        out[4 * block + slot] = static_cast<float>(words.v[slot] >> 8) * 0x1p-24F;
+      } else {
+        out[4 * block + slot] = words.v[slot];
+      }
+    }
+  }
+}
+#endif
+
+template <class Real, class Draw>
+std::vector<Variant> with_gsl([[maybe_unused]] std::span<Real> out, [[maybe_unused]] Draw draw) {
+  std::vector<Variant> variants;
+#if defined(WARPDICE_HAS_GSL)
+  for (const gsl_rng_type* const type : {gsl_rng_taus2, gsl_rng_gfsr4, gsl_rng_mt19937}) {
+    const std::shared_ptr<gsl_rng> engine(gsl_rng_alloc(type), gsl_rng_free);
+    variants.push_back({fmt::format("({})", type->name),
+                        [=] { std::ranges::generate(out, [&] { return static_cast<Real>(draw(engine.get())); }); }});
+  }
+#endif
+  return variants;
+}
+
+template <class Engine>
+void write_standard_gamma(const std::string& path, std::size_t count, float shape) {
+  Engine engine(std::random_device{}());
+  std::gamma_distribution<float> gamma(shape);
+  std::ofstream file(path, std::ios::binary);
+  std::vector<float> piece(std::size_t{1} << 16);
+  for (std::size_t left = count; left > 0; left -= piece.size()) {
+    piece.resize(std::min(left, piece.size()));
+    std::ranges::generate(piece, [&] { return gamma(engine); });
+    file.write(reinterpret_cast<const char*>(piece.data()), static_cast<std::streamsize>(piece.size() * sizeof(float)));
+  }
+  if (!file.flush()) {
+    fail<Error>("cannot write '{}'", path);
+  }
+}
+
+}  // namespace
+
+template <class T>
+std::vector<Variant> random123([[maybe_unused]] std::span<T> out, [[maybe_unused]] bool scalar) {
+#if defined(WARPDICE_HAS_RANDOM123)
+  // A seed that the compiler cannot know, as in any real program.
+  const philox4x32_key_t key{{std::random_device{}(), std::random_device{}()}};
+  const auto fill = scalar ? random123_fill<true, T> : random123_fill<false, T>;
+  return {{"", [=] { fill(out, key); }}};
+#else
+  return {};
+#endif
+}
+
+template <class Real>
+std::vector<Variant> gsl_normal(std::span<Real> out) {
+  return with_gsl(out, [](auto* engine) { return gsl_ran_gaussian_ziggurat(engine, 1); });
+}
+
+template <class Real>
+std::vector<Variant> gsl_gamma(std::span<Real> out, double shape) {
+  return with_gsl(out, [shape](auto* engine) { return gsl_ran_gamma(engine, shape, 1); });
+}
+
+std::vector<Variant> standard_gamma_file(const std::string& path, std::size_t count, float shape) {
+  return {{"(mt19937)", [=] { write_standard_gamma<std::mt19937>(path, count, shape); }},
+          {"(mt19937_64)", [=] { write_standard_gamma<std::mt19937_64>(path, count, shape); }}};
+}
+
+template std::vector<Variant> random123(std::span<std::uint32_t>, bool);
+template std::vector<Variant> random123(std::span<float>, bool);
+template std::vector<Variant> gsl_normal(std::span<float>);
+template std::vector<Variant> gsl_normal(std::span<double>);
+template std::vector<Variant> gsl_gamma(std::span<float>, double);
+template std::vector<Variant> gsl_gamma(std::span<double>, double);
+
+}  // namespace warpdice::bench

@@ -1,0 +1,26 @@
+// What people would use on a CPU instead. Each returns no variants if it was not there at build time.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "timing.hpp"
+
+namespace warpdice::bench {
+
+/// Philox words or uniform floats. Unless `scalar`, the compiler may vectorise the loop for this machine.
+template <class T>
+std::vector<Variant> random123(std::span<T> out, bool scalar);
+
+/// With each of GSL's fastest engines. GSL computes in double, whatever it is stored as.
+template <class Real>
+std::vector<Variant> gsl_normal(std::span<Real> out);
+template <class Real>
+std::vector<Variant> gsl_gamma(std::span<Real> out, double shape);
+
+/// A std::gamma_distribution<float> loop that writes `count` values to a file, with each Mersenne Twister.
+std::vector<Variant> standard_gamma_file(const std::string& path, std::size_t count, float shape);
+
+}  // namespace warpdice::bench

@@ -1,0 +1,32 @@
+// Timing work on a GPU.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include "runtime/cuda_launch.hpp"
+#include "timing.hpp"
+
+namespace warpdice::bench {
+
+/// The time between two events around the work, in the default stream.
+inline double card_seconds(const Work& work) {
+  using runtime::cuda::check;
+  cudaEvent_t start = nullptr;
+  cudaEvent_t stop = nullptr;
+  check(cudaEventCreate(&start), "creating an event");
+  check(cudaEventCreate(&stop), "creating an event");
+  // An untimed run keeps the card busy meanwhile, so that no launch latency is counted.
+  work();
+  check(cudaEventRecord(start), "recording an event");
+  work();
+  check(cudaEventRecord(stop), "recording an event");
+  check(cudaEventSynchronize(stop), "the timed work");
+  check(cudaGetLastError(), "the timed work");
+  float milliseconds = 0;
+  check(cudaEventElapsedTime(&milliseconds, start, stop), "reading the events");
+  cudaEventDestroy(start);
+  cudaEventDestroy(stop);
+  return milliseconds / 1e3;
+}
+
+}  // namespace warpdice::bench

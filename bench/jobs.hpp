@@ -1,0 +1,27 @@
+// The sections of the benchmark.
+#pragma once
+
+#include <cstddef>
+
+#include "report.hpp"
+
+namespace warpdice::bench {
+
+struct Settings {
+  /// Small sizes and few rounds: shows that everything runs, and measures little.
+  bool quick = false;
+};
+
+inline int rounds(const Settings& settings) { return settings.quick ? 1 : 11; }
+
+/// 2^bits values, or far fewer in a quick run.
+inline std::size_t job_size(const Settings& settings, unsigned bits) {
+  return std::size_t{1} << (settings.quick ? 16 : bits);
+}
+
+Section cpu_jobs(const Settings& settings);
+Section thread_jobs(const Settings& settings);
+Section command_jobs(const Settings& settings);
+Section cuda_jobs(const Settings& settings);
+
+}  // namespace warpdice::bench

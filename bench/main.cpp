@@ -1,0 +1,56 @@
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <algorithm>
+#include <cstdio>
+#include <exception>
+
+#include "jobs.hpp"
+
+namespace warpdice::bench {
+namespace {
+
+using SectionFunction = Section (*)(const Settings&);
+
+int run(int argument_count, char** arguments) {
+  const std::vector<std::pair<std::string, SectionFunction>> known{
+      {"cpu", cpu_jobs}, {"threads", thread_jobs}, {"command", command_jobs}, {"cuda", cuda_jobs}};
+  std::vector<std::string> names(known.size());
+  std::ranges::transform(known, names.begin(), [](const auto& section) { return section.first; });
+
+  CLI::App app("Runs each job beside its peers and the memory ceiling, and prints the ratios.", "warpdice-bench");
+  std::vector<std::string> wanted;
+  Settings settings;
+  bool json = false;
+  app.add_option("sections", wanted, "Which to run (default: all)")->check(CLI::IsMember(names));
+  app.add_flag("--json", json, "Print JSON");
+  app.add_flag("--quick", settings.quick, "Tiny sizes, only to see that everything runs");
+  try {
+    app.parse(argument_count, arguments);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : 2;
+  }
+
+  std::vector<Section> sections;
+  for (const auto& [name, measure] : known) {
+    if (wanted.empty() || std::ranges::find(wanted, name) != wanted.end()) {
+      sections.push_back(measure(settings));
+      std::fputs(json ? "" : to_table(sections.back()).c_str(), stdout);
+      std::fflush(stdout);
+    }
+  }
+  std::fputs(json ? to_json(sections).c_str() : "", stdout);
+  return 0;
+}
+
+}  // namespace
+}  // namespace warpdice::bench
+
+int main(int argument_count, char** arguments) {
+  try {
+    return warpdice::bench::run(argument_count, arguments);
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "warpdice-bench: %s\n", error.what());
+    return 1;
+  }
+}

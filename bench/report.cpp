@@ -1,0 +1,72 @@
+#include "report.hpp"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+namespace warpdice::bench {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr double kGiga = 1e9;
+
+std::string peer_cells(const Result& result, const Peer& peer) {
+  if (!peer.rate) {
+    return fmt::format("{:<38}not installed", peer.name);
+  }
+  const double ratio = result.rate / *peer.rate;
+  const std::string verdict =
+      peer.target ? fmt::format("{:>7} {}", *peer.target, ratio >= *peer.target ? "met" : "MISSED") : "";
+  return fmt::format("{:<38}{:>9.4g}{:>8.3g}{}", peer.name, *peer.rate / kGiga, ratio, verdict);
+}
+
+Json json_of(const Result& result, const Peer& peer) {
+  Json json{{"name", peer.name}, {"values_per_second", nullptr}, {"ratio", nullptr}, {"target", nullptr}};
+  if (peer.rate) {
+    json["values_per_second"] = *peer.rate;
+    json["ratio"] = result.rate / *peer.rate;
+  }
+  if (peer.target) {
+    json["target"] = *peer.target;
+  }
+  return json;
+}
+
+}  // namespace
+
+std::string to_table(const Section& section) {
+  std::string table = fmt::format("{}: {}\n", section.name, section.conditions);
+  if (!section.results.empty()) {
+    table += fmt::format("{:<34}{:>9}   {:<38}{:>9}{:>8}{:>7}\n", "job", "G/s", "beside", "G/s", "ratio", "target");
+  }
+  for (const Result& result : section.results) {
+    std::string ours = fmt::format("{:<34}{:>9.4g}", result.job, result.rate / kGiga);
+    if (result.peers.empty()) {
+      table += ours + "\n";
+    }
+    for (const Peer& peer : result.peers) {
+      table += fmt::format("{:<46}{}\n", ours, peer_cells(result, peer));
+      ours.clear();
+    }
+  }
+  return table + "\n";
+}
+
+std::string to_json(const std::vector<Section>& sections) {
+  Json all = Json::array();
+  for (const Section& section : sections) {
+    Json results = Json::array();
+    for (const Result& result : section.results) {
+      Json peers = Json::array();
+      for (const Peer& peer : result.peers) {
+        peers.push_back(json_of(result, peer));
+      }
+      results.push_back({{"job", result.job}, {"values_per_second", result.rate}, {"peers", peers}});
+    }
+    all.push_back({{"name", section.name}, {"conditions", section.conditions}, {"results", results}});
+  }
+  return Json{{"sections", all}}.dump(2) + "\n";
+}
+
+}  // namespace warpdice::bench

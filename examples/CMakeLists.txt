@@ -1,0 +1,16 @@
+# The examples check their own results, and run with the tests.
+function(add_example source)
+  cmake_path(GET source STEM stem)
+  set(name example_${stem})
+  add_executable(${name} ${source})
+  warpdice_source(${name})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  target_link_libraries(${name} PRIVATE warpdice::warpdice)
+  add_test(NAME ${name} COMMAND ${name})
+  set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "cuda is not available")
+endfunction()
+
+add_example(fill.cpp)
+if(WARPDICE_HAS_CUDA)
+  add_example(in_kernel.cu)
+endif()

@@ -1,0 +1,82 @@
+# shellcheck shell=bash
+# Set-up shared by the scripts. All of it writes to standard error, which leaves standard output to the data.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+build=$root/build
+
+say() { echo "warpdice: $*" >&2; }
+
+has_command() { command -v "$1" >/dev/null; }
+has_header() { [ -e "/usr/include/$1" ] || [ -e "/usr/local/include/$1" ]; }
+
+# The first Python that can import the given modules.
+python_with() {
+  local python
+  for python in python3 /usr/bin/python3; do
+    if "$python" -c "import $1" 2>/dev/null; then
+      command -v "$python"
+      return
+    fi
+  done
+  return 1
+}
+
+install_packages() {
+  local as_root=()
+  [ "$(id -u)" -eq 0 ] || as_root=(sudo)
+  has_command apt-get || return 1
+  say "installing $*"
+  # A source that cannot be reached is no reason to stop: the packages may come from another.
+  "${as_root[@]}" apt-get update -qq -o Acquire::Retries=0 -o Acquire::http::Timeout=20 >&2 </dev/null || true
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
+    -o DPkg::Lock::Timeout=120 "$@" >&2 </dev/null
+}
+
+require_packages() {
+  [ $# -eq 0 ] || install_packages "$@" || {
+    say "cannot install $*; install these or their like, and run this again"
+    exit 1
+  }
+}
+
+# Tried once for each build folder, so that a machine without a network is not held up again.
+try_packages() {
+  local stamp=$build/.tried-$1
+  [ ! -e "$stamp" ] || return 0
+  touch "$stamp"
+  install_packages "$@" || say "going on without $*"
+}
+
+install_build_tools() {
+  local missing=() peers=()
+  has_command "${CXX:-g++}" || missing+=(g++)
+  has_command cmake || missing+=(cmake)
+  has_command ninja || missing+=(ninja-build)
+  has_header fmt/core.h || missing+=(libfmt-dev)
+  has_header CLI/App.hpp || missing+=(libcli11-dev)
+  has_header nlohmann/json.hpp || missing+=(nlohmann-json3-dev)
+  has_header boost/math/special_functions/gamma.hpp || missing+=(libboost-dev)
+  require_packages "${missing[@]}" "$@"
+
+  # Only the benchmark uses these.
+  has_header gsl/gsl_randist.h || peers+=(libgsl-dev)
+  has_header Random123/philox.h || peers+=(librandom123-dev)
+  [ ${#peers[@]} -eq 0 ] || try_packages "${peers[@]}"
+}
+
+configure() {
+  cmake -S "$root" -B "$build" -G Ninja "$@" >"$build/configure.log" 2>&1 </dev/null || {
+    cat "$build/configure.log" >&2
+    exit 1
+  }
+  sed -n 's/^-- \(warpdice: .*\)/\1/p; /^CMake Warning/,/^Call Stack/p' "$build/configure.log" >&2
+}
+
+# Runs a function while no other script works in the build folder.
+with_build_lock() {
+  mkdir -p "$build"
+  (
+    flock 9
+    "$@"
+  ) 9>"$build/.lock"
+}

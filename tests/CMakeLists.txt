@@ -1,0 +1,61 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+set(known_answers WARPDICE_KNOWN_ANSWERS="${CMAKE_CURRENT_SOURCE_DIR}/known_answers")
+
+add_executable(warpdice-tests
+  support/support.cpp distribution_test.cpp fill_test.cpp generator_test.cpp io_test.cpp maths_test.cpp
+  philox_test.cpp runtime_test.cpp textbook_test.cpp)
+warpdice_target(warpdice-tests)
+target_compile_definitions(warpdice-tests PRIVATE ${known_answers})
+target_compile_options(warpdice-tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1> $<$<COMPILE_LANGUAGE:CUDA>:-O1>)
+target_link_libraries(warpdice-tests PRIVATE warpdice_random warpdice_statistics warpdice_io GTest::gtest_main)
+if(WARPDICE_HAS_CUDA)
+  target_sources(warpdice-tests PRIVATE cuda_test.cu)
+endif()
+gtest_discover_tests(warpdice-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)
+
+# A user's program, with none of the project's flags and without its library.
+function(add_user_program name source)
+  add_executable(${name} flags/${source})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/include)
+  target_compile_definitions(${name} PRIVATE ${known_answers})
+  target_compile_options(${name} PRIVATE ${ARGN})
+  add_test(NAME ${name} COMMAND ${name})
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300)
+endfunction()
+
+add_user_program(user_flags_fast_math user_host.cpp -O2 -ffast-math)
+# Linking with the flag makes the processor flush subnormals.
+target_link_options(user_flags_fast_math PRIVATE -ffast-math)
+if(NOT CMAKE_CROSSCOMPILING)
+  add_user_program(user_flags_native user_host.cpp -O3 -march=native -ffp-contract=fast)
+  add_user_program(user_flags_native_fast_math user_host.cpp -O3 -march=native -ffast-math)
+endif()
+if(WARPDICE_HAS_CUDA)
+  add_user_program(user_flags_cuda user_kernel.cu)
+  add_user_program(user_flags_cuda_fast_math user_kernel.cu --use_fast_math)
+  set_target_properties(user_flags_cuda user_flags_cuda_fast_math PROPERTIES CUDA_ARCHITECTURES 75-virtual)
+
+  # The stand-ins of a build without CUDA must keep compiling.
+  add_library(without_cuda OBJECT ../src/runtime/no_cuda.cpp ../src/random/no_cuda.cpp ../bench/no_cuda.cpp)
+  warpdice_source(without_cuda)
+endif()
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  get_property(simd_objects GLOBAL PROPERTY WARPDICE_SIMD_OBJECTS)
+  add_test(NAME simd_symbols
+    COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM} "-DOBJECTS=${simd_objects}" -P ${CMAKE_CURRENT_SOURCE_DIR}/simd_symbols.cmake)
+endif()
+
+find_program(WARPDICE_PYTHON python3 REQUIRED)
+file(GLOB command_tests CONFIGURE_DEPENDS command/test_*.py)
+foreach(file IN LISTS command_tests)
+  cmake_path(GET file STEM stem)
+  string(REPLACE test_ command_ name ${stem})
+  add_test(NAME ${name} COMMAND ${WARPDICE_PYTHON} -B -m pytest -q -rs -p no:cacheprovider ${file})
+  set_tests_properties(${name} PROPERTIES
+    ENVIRONMENT "WARPDICE_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY};PYTEST_DISABLE_PLUGIN_AUTOLOAD=1"
+    SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in" TIMEOUT 300)
+endforeach()

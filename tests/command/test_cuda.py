@@ -1,0 +1,28 @@
+import json
+
+import pytest
+from support import output, run
+
+CUDA = json.loads(output("devices --json"))["devices"][1]
+pytestmark = pytest.mark.skipif(not CUDA["available"], reason=CUDA.get("reason", ""))
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "sample gamma --shape 2 --scale 1.25 -n 9000001",
+        "sample gamma --shape 0.3,2,500 --dtype f32 -n 18e6 --offset 4294967291",
+        "sample normal -n 0",
+        "bits -n 2e7 --offset 3",
+    ],
+)
+def test_the_card_writes_the_cpus_bytes(line):
+    line += " --seed 1 --format npy --device"
+    same = output(line, "cuda") == output(line, "cpu")
+    assert same
+
+
+def test_auto_takes_the_card_for_large_jobs_and_shows_its_launches():
+    done = run("sample normal -n 3e8 --seed 1 -o /dev/null --json --verbose")
+    assert json.loads(done.stdout)["device"] == "cuda:0"
+    assert b"threads (kernel limit" in done.stderr

@@ -1,0 +1,87 @@
+// A user's program that has only the kernel headers. It is built under several sets of compiler flags,
+// and must give the known answers under all of them.
+#pragma once
+
+#include <cstdio>
+#include <exception>
+
+#include "../support/known_answers.hpp"
+#include "../support/maths_probe.hpp"
+
+namespace warpdice::testing {
+
+/// Each job writes the elements of one batch.
+inline constexpr unsigned kBatch = 8;
+
+template <class Real>
+struct DrawJob {
+  using Value = Real;
+  Kind kind;
+  Real first;
+  Real second;
+  Position position;
+
+  /// Even batches are drawn one by one, and odd ones together.
+  WARPDICE_FUNCTION void operator()(unsigned batch, Real* out) const {
+    kernel::Generator generator(Seed{position.seed}, Stream{position.stream}, position.offset);
+    generator.discard(std::uint64_t{batch} * kBatch);
+    Real values[kBatch] = {};
+    with_kernel_distribution(kind, first, second, [&](const auto& distribution) {
+      if (batch % 2 == 1) {
+        generator.fill(values, distribution);
+        return;
+      }
+      for (Real& value : values) {
+        value = generator.draw(distribution);
+      }
+    });
+    for (unsigned k = 0; k < kBatch; ++k) {
+      out[k] = values[k];
+    }
+  }
+};
+
+template <class Real>
+struct MathsJob {
+  using Value = Real;
+
+  WARPDICE_FUNCTION void operator()(unsigned batch, Real* out) const {
+    for (unsigned k = 0; k < kBatch; ++k) {
+      out[k] = maths_probe<Real>(batch * kBatch + k);
+    }
+  }
+};
+
+/// run(job, count) gives the first `count` elements. Returns the exit status.
+template <class Run>
+int check_known_answers(const Run& run) {
+  int wrong = 0;
+  const auto expect = [&](const std::string& line, std::uint64_t actual, std::uint64_t expected) {
+    if (actual != expected) {
+      std::printf("digest %016llx for: %s\n", static_cast<unsigned long long>(actual), line.c_str());
+      ++wrong;
+    }
+  };
+  try {
+    for (const KnownDraws& row : known_draws()) {
+      const auto digest_as = [&]<class Real>(Real) {
+        const DrawJob<Real> job{row.what.kind, static_cast<Real>(row.what.first), static_cast<Real>(row.what.second),
+                                row.position};
+        return digest(run(job, row.count));
+      };
+      expect(row.line, row.is_f32 ? digest_as(float{}) : digest_as(double{}), row.digest);
+    }
+    for (const std::string& line : known_answer_lines("maths.txt")) {
+      expect(line,
+             line.starts_with("f32") ? digest(run(MathsJob<float>{}, kMathsProbes))
+                                     : digest(run(MathsJob<double>{}, kMathsProbes)),
+             std::stoull(line.substr(3), nullptr, 16));
+    }
+  } catch (const std::exception& error) {
+    std::puts(error.what());
+    return 1;
+  }
+  return wrong == 0 ? 0 : 1;
+}
+
+}  // namespace warpdice::testing

@@ -1,0 +1,21 @@
+# Fails if an object built for one instruction set defines a weak symbol outside that set's namespace.
+# The linker could keep that copy for callers on processors without the set.
+# OBJECTS is a list of a set's name followed by its object file.
+set(checked 0)
+while(OBJECTS)
+  list(POP_FRONT OBJECTS isa object)
+  if(isa STREQUAL "baseline")
+    continue()
+  endif()
+  execute_process(COMMAND ${NM} --demangle --defined-only ${object} OUTPUT_VARIABLE symbols COMMAND_ERROR_IS_FATAL ANY)
+  string(REGEX MATCHALL " [WT] [^\n]*" functions "${symbols}")
+  foreach(function IN LISTS functions)
+    math(EXPR checked "${checked} + 1")
+    if(NOT function MATCHES "::${isa}::" AND NOT function MATCHES "__clang_call_terminate")
+      message(FATAL_ERROR "${object} shares${function}")
+    endif()
+  endforeach()
+endwhile()
+if(checked EQUAL 0)
+  message(FATAL_ERROR "found no symbols to check")
+endif()

@@ -1,0 +1,93 @@
+// What the GoogleTest files share.
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <cstring>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "cases.hpp"
+#include "warpdice/warpdice.hpp"
+
+namespace warpdice::testing {
+
+RealDistribution distribution_of(Kind kind, const Parameter& first, const Parameter& second);
+
+inline RealDistribution distribution_of(const Case& what) {
+  return distribution_of(what.kind, what.first, what.second);
+}
+
+inline Generator generator_at(Position position) {
+  return Generator(Seed{position.seed}, Stream{position.stream}, position.offset);
+}
+
+/// draw_one, compiled once.
+float reference_draw(Kind kind, float first, float second, Position position, std::uint64_t element);
+double reference_draw(Kind kind, double first, double second, Position position, std::uint64_t element);
+
+template <class Real>
+std::vector<Real> reference(const Case& what, Position position, std::size_t count) {
+  std::vector<Real> values(count);
+  for (std::size_t k = 0; k < count; ++k) {
+    values[k] = reference_draw(what.kind, static_cast<Real>(what.first), static_cast<Real>(what.second), position, k);
+  }
+  return values;
+}
+
+template <class Real>
+std::vector<Real> filled(const Device& device, const RealDistribution& distribution, Position position,
+                         std::size_t count) {
+  Buffer<Real> buffer(device, count);
+  generator_at(position).fill(buffer, distribution);
+  return buffer.to_vector();
+}
+
+template <class T>
+::testing::AssertionResult same_bits(const std::vector<T>& actual, const std::vector<T>& expected) {
+  if (actual.size() != expected.size()) {
+    return ::testing::AssertionFailure() << actual.size() << " values in place of " << expected.size();
+  }
+  using Bytes = std::array<char, sizeof(T)>;
+  for (std::size_t k = 0; k < actual.size(); ++k) {
+    if (__builtin_bit_cast(Bytes, actual[k]) != __builtin_bit_cast(Bytes, expected[k])) {
+      return ::testing::AssertionFailure()
+             << "element " << k << " of " << actual.size() << " is " << actual[k] << ", not " << expected[k];
+    }
+  }
+  return ::testing::AssertionSuccess();
+}
+
+/// Whether `work` throws InvalidArgument with `words` in its message.
+::testing::AssertionResult refuses(const std::function<void()>& work, const std::string& words);
+
+/// Why there is no card, or nothing if there is one.
+std::string why_no_card();
+
+/// Runs on each instruction set and on CUDA, and skips those that this machine lacks.
+class OnEveryDevice : public ::testing::TestWithParam<std::string> {
+ protected:
+  void SetUp() override;
+  [[nodiscard]] const Device& device() const { return device_; }
+
+ private:
+  Device device_ = Device::cpu();
+};
+
+#define WARPDICE_RUN_ON_EVERY_DEVICE(Suite)                                                  \
+  INSTANTIATE_TEST_SUITE_P(, Suite, ::testing::Values("baseline", "avx2", "avx512", "cuda"), \
+                           [](const auto& test) { return test.param; })
+
+/// Calls test(float{}) and test(double{}).
+template <class Test>
+void in_both_precisions(const Test& test) {
+  {
+    SCOPED_TRACE("f32");
+    test(float{});
+  }
+  SCOPED_TRACE("f64");
+  test(double{});
+}
+
+}  // namespace warpdice::testing
