@@ -8,7 +8,7 @@ add_executable(warpdice-tests
   philox_test.cpp runtime_test.cpp textbook_test.cpp)
 warpdice_target(warpdice-tests)
 target_compile_definitions(warpdice-tests PRIVATE ${known_answers})
-target_compile_options(warpdice-tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1> $<$<COMPILE_LANGUAGE:CUDA>:-O1>)
+target_compile_options(warpdice-tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
 target_link_libraries(warpdice-tests PRIVATE warpdice_random warpdice_statistics warpdice_io GTest::gtest_main)
 if(WARPDICE_HAS_CUDA)
   target_sources(warpdice-tests PRIVATE cuda_test.cu)

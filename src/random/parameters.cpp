@@ -88,7 +88,7 @@ std::optional<std::string> broken_rule(Rule rule, double value) {
   if (rule == Rule::unused) {
     return std::nullopt;
   }
-  if (!std::isfinite(value) || (rule != Rule::finite && value <= 0)) {
+  if (!std::isfinite(value) || (rule != Rule::finite && !is_positive(value))) {
     return rule == Rule::finite ? "finite" : "positive and finite";
   }
   const Real narrow = rounded<Real>(value);

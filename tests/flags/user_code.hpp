@@ -52,6 +52,15 @@ struct MathsJob {
   }
 };
 
+/// A cast would flush a subnormal float in a program linked with -ffast-math.
+template <class Real>
+Real narrowed(double x) {
+  if (sizeof(Real) == 4 && x > 0 && x < 0x1p-126) {
+    return detail::as_real(static_cast<detail::WordOf<Real>>(x * 0x1p149));
+  }
+  return static_cast<Real>(x);
+}
+
 /// run(job, count) gives the first `count` elements. Returns the exit status.
 template <class Run>
 int check_known_answers(const Run& run) {
@@ -65,7 +74,7 @@ int check_known_answers(const Run& run) {
   try {
     for (const KnownDraws& row : known_draws()) {
       const auto digest_as = [&]<class Real>(Real) {
-        const DrawJob<Real> job{row.what.kind, static_cast<Real>(row.what.first), static_cast<Real>(row.what.second),
+        const DrawJob<Real> job{row.what.kind, narrowed<Real>(row.what.first), narrowed<Real>(row.what.second),
                                 row.position};
         return digest(run(job, row.count));
       };
