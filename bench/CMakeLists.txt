@@ -3,7 +3,7 @@ find_package(nlohmann_json REQUIRED)
 
 add_executable(warpdice-bench command_jobs.cpp cpu_jobs.cpp cpu_peers.cpp main.cpp process.cpp report.cpp)
 warpdice_source(warpdice-bench)
-target_link_libraries(warpdice-bench PRIVATE warpdice_random warpdice_io CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_link_libraries(warpdice-bench PRIVATE warpdice_engines warpdice_io CLI11::CLI11 nlohmann_json::nlohmann_json)
 add_dependencies(warpdice-bench warpdice_cli)
 set_source_files_properties(main.cpp report.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
@@ -25,7 +25,7 @@ if(WARPDICE_RANDOM123)
 endif()
 
 if(WARPDICE_HAS_CUDA AND TARGET CUDA::curand)
-  target_sources(warpdice-bench PRIVATE cuda_jobs.cpp cuda_kernels.cu)
+  target_sources(warpdice-bench PRIVATE cuda_jobs.cpp cuda_kernels.cu engine_jobs.cpp engine_kernels.cu)
   target_link_libraries(warpdice-bench PRIVATE CUDA::curand)
   configure_file(torch_peers.py ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/warpdice-bench-torch.py COPYONLY)
 else()

@@ -90,6 +90,14 @@ std::vector<Variant> gsl_gamma(std::span<Real> out, double shape) {
   return with_gsl(out, [shape](auto* engine) { return gsl_ran_gamma(engine, shape, 1); });
 }
 
+std::vector<Variant> standard_twister(std::span<std::uint32_t> out) {
+  return {{"", [out, engine = std::mt19937()]() mutable {
+             for (std::uint32_t& word : out) {
+               word = static_cast<std::uint32_t>(engine());
+             }
+           }}};
+}
+
 std::vector<Variant> standard_gamma_file(const std::string& path, std::size_t count, float shape) {
   return {{"(mt19937)", [=] { write_standard_gamma<std::mt19937>(path, count, shape); }},
           {"(mt19937_64)", [=] { write_standard_gamma<std::mt19937_64>(path, count, shape); }}};

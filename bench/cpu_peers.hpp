@@ -14,6 +14,9 @@ namespace warpdice::bench {
 template <class T>
 std::vector<Variant> random123(std::span<T> out, bool scalar);
 
+/// Words of std::mt19937.
+std::vector<Variant> standard_twister(std::span<std::uint32_t> out);
+
 /// With each of GSL's fastest engines. GSL computes in double, whatever it is stored as.
 template <class Real>
 std::vector<Variant> gsl_normal(std::span<Real> out);

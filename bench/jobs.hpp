@@ -23,5 +23,6 @@ Section cpu_jobs(const Settings& settings);
 Section thread_jobs(const Settings& settings);
 Section command_jobs(const Settings& settings);
 Section cuda_jobs(const Settings& settings);
+Section engine_jobs(const Settings& settings);
 
 }  // namespace warpdice::bench

@@ -50,6 +50,12 @@ std::string to_table(const Section& section) {
       ours.clear();
     }
   }
+  for (const Latency& latency : section.latencies) {
+    const auto most = latency.most_seconds;
+    table += fmt::format(
+        "{:<34}{:>9.3g} ms{}\n", latency.job, 1e3 * latency.seconds,
+        most ? fmt::format(", target {} ms {}", 1e3 * *most, latency.seconds <= *most ? "met" : "MISSED") : "");
+  }
   return table + "\n";
 }
 
@@ -64,7 +70,14 @@ std::string to_json(const std::vector<Section>& sections) {
       }
       results.push_back({{"job", result.job}, {"values_per_second", result.rate}, {"peers", peers}});
     }
-    all.push_back({{"name", section.name}, {"conditions", section.conditions}, {"results", results}});
+    Json latencies = Json::array();
+    for (const Latency& latency : section.latencies) {
+      latencies.push_back({{"job", latency.job},
+                           {"seconds", latency.seconds},
+                           {"target", latency.most_seconds ? Json(*latency.most_seconds) : Json()}});
+    }
+    all.push_back(
+        {{"name", section.name}, {"conditions", section.conditions}, {"results", results}, {"latencies", latencies}});
   }
   return Json{{"sections", all}}.dump(2) + "\n";
 }

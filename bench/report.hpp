@@ -22,11 +22,19 @@ struct Result {
   std::vector<Peer> peers;
 };
 
+struct Latency {
+  std::string job;
+  double seconds;
+  std::optional<double> most_seconds = std::nullopt;
+};
+
 struct Section {
   std::string name;
   /// The hardware and the sizes, or why nothing ran.
   std::string conditions;
   std::vector<Result> results;
+  /// What is judged by its time alone.
+  std::vector<Latency> latencies = {};  // NOLINT(readability-redundant-member-init): callers may leave it out
 };
 
 std::string to_table(const Section& section);

@@ -4,14 +4,15 @@ include(GoogleTest)
 set(known_answers WARPDICE_KNOWN_ANSWERS="${CMAKE_CURRENT_SOURCE_DIR}/known_answers")
 
 add_executable(warpdice-tests
-  support/support.cpp distribution_test.cpp fill_test.cpp generator_test.cpp io_test.cpp maths_test.cpp
-  philox_test.cpp runtime_test.cpp textbook_test.cpp)
+  support/support.cpp classic_test.cpp distribution_test.cpp fill_test.cpp generator_test.cpp io_test.cpp
+  lockstep_test.cpp maths_test.cpp period_test.cpp philox_test.cpp runtime_test.cpp textbook_test.cpp warp_test.cpp)
+target_include_directories(warpdice-tests SYSTEM PRIVATE ${WARPDICE_BOOST_HEADERS})
 warpdice_target(warpdice-tests)
 target_compile_definitions(warpdice-tests PRIVATE ${known_answers})
 target_compile_options(warpdice-tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
-target_link_libraries(warpdice-tests PRIVATE warpdice_random warpdice_statistics warpdice_io GTest::gtest_main)
+target_link_libraries(warpdice-tests PRIVATE warpdice_engines warpdice_statistics warpdice_io GTest::gtest_main)
 if(WARPDICE_HAS_CUDA)
-  target_sources(warpdice-tests PRIVATE cuda_test.cu)
+  target_sources(warpdice-tests PRIVATE cuda_test.cu warp_cuda_test.cu)
 endif()
 gtest_discover_tests(warpdice-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)
 
@@ -39,7 +40,8 @@ if(WARPDICE_HAS_CUDA)
   set_target_properties(user_flags_cuda user_flags_cuda_fast_math PROPERTIES CUDA_ARCHITECTURES 75-virtual)
 
   # The stand-ins of a build without CUDA must keep compiling.
-  add_library(without_cuda OBJECT ../src/runtime/no_cuda.cpp ../src/random/no_cuda.cpp ../bench/no_cuda.cpp)
+  add_library(without_cuda OBJECT
+    ../src/engines/no_cuda.cpp ../src/runtime/no_cuda.cpp ../src/random/no_cuda.cpp ../bench/no_cuda.cpp)
   warpdice_source(without_cuda)
 endif()
 

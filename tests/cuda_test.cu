@@ -1,34 +1,14 @@
 // What only a GPU has: cuRAND's words, streams, graphs, launch limits, and sizes past 2^32.
 #include <curand_kernel.h>
 
-#include "runtime/cuda_launch.hpp"
-#include "support/support.hpp"
+#include "support/cuda_fixture.hpp"
 
 namespace warpdice::testing {
 namespace {
 
 using runtime::cuda::check;
 
-class Cuda : public ::testing::Test {
- protected:
-  void SetUp() override {
-    if (const std::string why = why_no_card(); !why.empty()) {
-      GTEST_SKIP() << why;
-    }
-    check(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), "creating a stream");
-  }
-  void TearDown() override {
-    if (stream_ != nullptr) {
-      cudaStreamDestroy(stream_);
-    }
-  }
-
-  [[nodiscard]] cudaStream_t stream() const { return stream_; }
-  [[nodiscard]] Device card() const { return Device::cuda(0, stream_); }
-
- private:
-  cudaStream_t stream_ = nullptr;
-};
+class Cuda : public WithCard {};
 
 __global__ void curand_and_engine_words(Position at, unsigned count, std::uint32_t* theirs, std::uint32_t* ours) {
   curandStatePhilox4_32_10_t state;

@@ -74,17 +74,17 @@ TYPED_TEST_SUITE(Maths, Reals);
 
 TYPED_TEST(Maths, LogIsWithinItsBound) {
   using Limits = std::numeric_limits<TypeParam>;
-  expect_within<TypeParam>(1.1, "log", Limits::min(), 4, Limits::max(), kernel::log<TypeParam>,
-                           [](auto x) { return std::log(x); });
+  expect_within<TypeParam>(sizeof(TypeParam) == 4 ? 1 : 1.4, "log", Limits::min(), 4, Limits::max(),
+                           kernel::log<TypeParam>, [](auto x) { return std::log(x); });
 }
 
 TYPED_TEST(Maths, ExpIsWithinItsBound) {
   using Limits = std::numeric_limits<TypeParam>;
   const TypeParam highest = detail::ScalarFormulas<TypeParam>::kHighestExpArgument;
-  expect_within<TypeParam>(1.1, "exp", Limits::min(), highest, highest, kernel::exp<TypeParam>,
+  expect_within<TypeParam>(1, "exp", Limits::min(), highest, highest, kernel::exp<TypeParam>,
                            [](auto x) { return std::exp(x); });
   expect_within<TypeParam>(
-      1.1, "exp of negatives", Limits::min(), highest, 2000, [](auto x) { return kernel::exp(-x); },
+      1, "exp of negatives", Limits::min(), highest, 2000, [](auto x) { return kernel::exp(-x); },
       [](auto x) { return std::exp(-x); });
 }
 

@@ -73,5 +73,18 @@ TEST(Philox, DrivesTheStandardLibrary) {
   EXPECT_TRUE(std::ranges::is_permutation(shuffled, sorted));
 }
 
+TEST(Philox, FourAtOnceAreTheNextFour) {
+  for (std::uint64_t offset = 0; offset < 5; ++offset) {
+    Philox together(Seed{1}, Stream{2}, offset);
+    Philox singly = together;
+    std::uint32_t words[4];
+    together.fill(words);
+    for (const std::uint32_t word : words) {
+      EXPECT_EQ(word, singly());
+    }
+    EXPECT_EQ(together, singly);
+  }
+}
+
 }  // namespace
 }  // namespace warpdice::testing

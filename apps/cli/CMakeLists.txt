@@ -2,11 +2,12 @@ find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 add_executable(warpdice_cli
-  bits.cpp devices.cpp distributions.cpp main.cpp pipeline.cpp progress.cpp report.cpp run.cpp sample.cpp)
+  bits.cpp devices.cpp distributions.cpp engines.cpp main.cpp pipeline.cpp progress.cpp report.cpp run.cpp
+  sample.cpp)
 warpdice_source(warpdice_cli)
 set_target_properties(warpdice_cli PROPERTIES OUTPUT_NAME warpdice)
 target_compile_definitions(warpdice_cli PRIVATE WARPDICE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(warpdice_cli PRIVATE
-  warpdice_random warpdice_statistics warpdice_io CLI11::CLI11 nlohmann_json::nlohmann_json Threads::Threads)
+  warpdice_engines warpdice_statistics warpdice_io CLI11::CLI11 nlohmann_json::nlohmann_json Threads::Threads)
 # Parsing arguments needs no speed, and CLI11 is slow to optimise.
 set_source_files_properties(main.cpp report.cpp PROPERTIES COMPILE_OPTIONS -O0)

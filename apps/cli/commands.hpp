@@ -12,7 +12,7 @@ struct RunOptions {
   std::optional<std::string> count;
   std::optional<std::string> columns;
   std::optional<std::string> seed;
-  std::string stream = "0";
+  std::optional<std::string> stream;
   std::string offset = "0";
   std::string device = "auto";
   std::optional<std::string> threads;
@@ -34,12 +34,27 @@ struct SampleOptions {
 };
 
 struct BitsOptions {
-  std::string engine = "philox";
+  std::optional<std::string> engine;
+  std::optional<std::string> state;
+  std::optional<std::string> save_state;
+  std::optional<std::string> skip;
+  std::optional<std::string> lane;
   RunOptions run;
+};
+
+struct EnginesOptions {
+  bool search = false;
+  std::optional<std::string> lanes;
+  std::optional<std::string> seed;
+  bool json = false;
 };
 
 void run_devices(bool json);
 void run_sample(const SampleOptions& options);
 void run_bits(const BitsOptions& options);
+void run_engines(const EnginesOptions& options);
+
+/// A line for each engine.
+std::string engine_help();
 
 }  // namespace warpdice::cli

@@ -73,11 +73,27 @@ void add_sample(CLI::App& app, SampleOptions& options) {
 
 void add_bits(CLI::App& app, BitsOptions& options) {
   CLI::App& command = *app.add_subcommand("bits", "Write an engine's raw little-endian 32-bit words");
-  add_text(command, "--engine", "NAME", options.engine, "philox (the default)");
+  add_text(command, "--engine", "NAME", options.engine, "One of those below (default philox)");
   add_text(command, "-n,--count", "WORDS", options.run.count, "How many words. Without it, there is no end");
+  add_text(command, "--state", "FILE", options.state, "Start from raw little-endian state words, or a saved state");
+  add_text(command, "--save-state", "FILE", options.save_state, "Save the state after the last word");
+  add_text(command, "--skip", "STEPS", options.skip,
+           "Skip ahead: decimal of any size, or 2^K. A warp engine's step is 32 words");
+  add_text(command, "--lane", "L", options.lane, "One lane of a warp engine, in place of lanes 0 to 31 in turn");
   add_run_options(command, options.run);
-  command.footer("Example:\n  warpdice bits --engine philox --seed 1 | dieharder -a -g 200");
+  command.footer(fmt::format("Engines:\n{}\nExample:\n  warpdice bits --engine warp --seed 1 | dieharder -a -g 200",
+                             engine_help()));
   command.callback([&options] { run_bits(options); });
+}
+
+void add_engines(CLI::App& app, EnginesOptions& options) {
+  CLI::App& command = *app.add_subcommand("engines", "List the engines, or search for a new warp engine");
+  command.add_flag("--search", options.search, "Find parameters with a proved full period, and print them as C++");
+  add_text(command, "--lanes", "L", options.lanes, "8, 16, 32 or 64 (default 32)");
+  add_text(command, "--seed", "S", options.seed, "Of the search. Without it, one is drawn and reported");
+  command.add_flag("--json", options.json, "Print JSON");
+  command.footer(fmt::format("Engines:\n{}\nExample:\n  warpdice engines --search --lanes 16 --seed 1", engine_help()));
+  command.callback([&options] { run_engines(options); });
 }
 
 /// CLI11 would say that a subcommand is required, and not that this word is none.
@@ -101,9 +117,11 @@ int run(int argument_count, char** arguments) {
   bool devices_as_json = false;
   SampleOptions sample;
   BitsOptions bits;
+  EnginesOptions engines;
   add_devices(app, devices_as_json);
   add_sample(app, sample);
   add_bits(app, bits);
+  add_engines(app, engines);
 
   if (argument_count < 2) {
     std::fputs(app.help().c_str(), stderr);

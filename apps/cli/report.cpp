@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <cstdio>
 #include <nlohmann/json.hpp>
 
 namespace warpdice::cli {
@@ -53,6 +54,8 @@ std::string to_json(const Record& record) {
   // A file name need not be UTF-8.
   return json_of(record).dump(2, ' ', false, Json::error_handler_t::replace);
 }
+
+void say(std::string_view message) { std::fputs(fmt::format("warpdice: {}\n", message).c_str(), stderr); }
 
 Record to_record(const statistics::FitReport& report) {
   Record record = record_of(report.sample);

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -17,13 +18,16 @@ using Record = std::vector<Field>;
 
 struct Field {
   std::string key;
-  std::variant<std::nullptr_t, bool, std::uint64_t, double, std::string, std::vector<double>, Record,
-               std::vector<Record>>
+  std::variant<std::nullptr_t, bool, std::uint64_t, double, std::string, std::vector<double>,
+               std::vector<std::uint64_t>, Record, std::vector<Record>>
       value;
 };
 
 /// On several lines, without a final line break. NaN becomes null.
 std::string to_json(const Record& record);
+
+/// A line on standard error.
+void say(std::string_view message);
 
 Record to_record(const statistics::FitReport& report);
 std::string to_text(const statistics::FitReport& report);

@@ -16,8 +16,6 @@ namespace {
 /// Starting a GPU takes about as long as a few cores need for this many values.
 constexpr std::uint64_t kWorthAGpu = 250'000'000;
 
-void say(std::string_view message) { std::fputs(fmt::format("warpdice: {}\n", message).c_str(), stderr); }
-
 io::Layout layout_of(const RunOptions& options, io::Dtype dtype) {
   io::Layout layout{.dtype = dtype, .count = std::nullopt, .columns = std::nullopt};
   if (options.count) {
@@ -60,11 +58,11 @@ Device working_best() {
   }
 }
 
-Device device_of(const RunOptions& options, std::optional<std::uint64_t> count, int threads) {
+Device device_of(const RunOptions& options, bool repays_gpu, int threads) {
   Device device = Device::cpu();
   if (options.device != "auto") {
     device = Device::named(options.device);
-  } else if (count.value_or(0) >= kWorthAGpu) {
+  } else if (repays_gpu) {
     device = working_best();
   }
   return device.backend() == Backend::cpu ? Device::cpu({.threads = threads}) : device;
@@ -84,15 +82,16 @@ bool is_standard_output(const std::optional<std::string>& path) { return path ==
 
 Run::Run(const RunOptions& options, const RunKind& kind)
     : options_(options),
+      is_seeded_(kind.is_seeded),
       layout_(layout_of(options, kind.dtype)),
       threads_(threads_of(options)),
       seed_(options.seed ? Seed{io::parse_unsigned(*options.seed, "--seed")} : random_seed()),
-      stream_{io::parse_unsigned(options.stream, "--stream")},
+      stream_{io::parse_unsigned(options.stream.value_or("0"), "--stream")},
       offset_(io::parse_unsigned(options.offset, "--offset")),
       path_(options.output),
       format_(kind.plain_format) {
   choose_destination(kind);
-  device_ = device_of(options, layout_.count, threads_);
+  device_ = device_of(options, kind.gains_from_gpu && layout_.count >= kWorthAGpu, threads_);
   if (options.verbose) {
     set_trace(say);
     say(fmt::format("device {}: {}", device_.name(), device_.description()));
@@ -126,9 +125,11 @@ void Run::choose_destination(const RunKind& kind) {
 
 void Run::write_values(Record about, decltype(Pipeline::produce) produce, const decltype(Pipeline::consume)& observe) {
   summary_ = std::move(about);
-  summary_.insert(
-      summary_.end(),
-      {{"n", layout_.count.value_or(0)}, {"seed", seed_.value}, {"stream", stream_.value}, {"offset", offset_}});
+  summary_.push_back({"n", layout_.count.value_or(0)});
+  if (is_seeded_) {
+    summary_.insert(summary_.end(), {{"seed", seed_.value}, {"stream", stream_.value}});
+  }
+  summary_.push_back({"offset", offset_});
   std::optional<io::ValueWriter> writer;
   if (path_) {
     output_.emplace(*path_);
@@ -142,7 +143,7 @@ void Run::write_values(Record about, decltype(Pipeline::produce) produce, const 
     }
     writer.emplace(*output_, format_, layout_, threads_);
   }
-  if (!options_.seed) {
+  if (is_seeded_ && !options_.seed) {
     say(fmt::format("seed {} (give it as --seed to get these values again)", seed_.value));
   }
 

@@ -20,6 +20,10 @@ struct RunKind {
   io::Format plain_format;
   /// Whether the values are wanted even without -o.
   bool prints_values;
+  /// Whether `--device auto` may take a GPU.
+  bool gains_from_gpu = true;
+  /// False if the values do not come from the seed and stream.
+  bool is_seeded = true;
 };
 
 class Run {
@@ -43,6 +47,7 @@ class Run {
   void choose_destination(const RunKind& kind);
 
   const RunOptions& options_;
+  bool is_seeded_;
   io::Layout layout_;
   int threads_;
   Seed seed_;

@@ -1,4 +1,4 @@
-add_library(warpdice_random STATIC cpu/fill.cpp generator.cpp parameters.cpp state.cpp)
+add_library(warpdice_random STATIC cpu/fill.cpp generator.cpp parameters.cpp state.cpp state_text.cpp)
 warpdice_source(warpdice_random)
 warpdice_add_simd(warpdice_random cpu/kernels.cpp)
 target_link_libraries(warpdice_random PUBLIC warpdice_runtime PRIVATE OpenMP::OpenMP_CXX)

@@ -1,14 +1,12 @@
 // Checks a fill, and hands it to the back end of its output.
 #include <fmt/core.h>
-#include <sys/random.h>
 
-#include <cerrno>
-#include <cstring>
 #include <limits>
 #include <type_traits>
 
 #include "random/backends.hpp"
 #include "random/parameters.hpp"
+#include "runtime/entropy.hpp"
 #include "runtime/fail.hpp"
 #include "runtime/trace.hpp"
 #include "warpdice/random.hpp"
@@ -100,9 +98,7 @@ void fill_with_device_offset(const Generator& source, Buffer<std::uint64_t>& off
 
 Seed random_seed() {
   Seed seed;
-  if (getentropy(&seed.value, sizeof seed.value) != 0) {
-    fail<Error>("random_seed: the operating system gave no random bytes: {}", std::strerror(errno));
-  }
+  runtime::system_random_bytes(&seed.value, sizeof seed.value);
   return seed;
 }
 

@@ -18,7 +18,14 @@ struct Draws {
   std::uint64_t offset;
   /// If not null, the offset is read from this device memory instead, and advanced there.
   std::uint64_t* device_offset;
+  /// For raw words only, of which a stream has 2^66: bits 64 and 65 of the offset.
+  std::uint32_t quarter = 0;
 };
+
+/// The number of the Philox block that holds a group of four raw words.
+WARPDICE_FUNCTION std::uint64_t block_number(const Draws<std::uint32_t>& draws, std::uint64_t group) {
+  return group | (std::uint64_t{draws.quarter} << 62);
+}
 
 /// One of a sampler's parameters: the array if there is one, or else the scalar.
 template <class Real>

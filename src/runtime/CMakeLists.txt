@@ -1,4 +1,4 @@
-add_library(warpdice_runtime STATIC cpu.cpp device.cpp download.cpp memory.cpp trace.cpp)
+add_library(warpdice_runtime STATIC cpu.cpp device.cpp download.cpp entropy.cpp memory.cpp trace.cpp)
 warpdice_source(warpdice_runtime)
 target_compile_features(warpdice_runtime INTERFACE cxx_std_20)
 target_link_libraries(warpdice_runtime PRIVATE OpenMP::OpenMP_CXX)

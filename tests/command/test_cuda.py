@@ -14,6 +14,9 @@ pytestmark = pytest.mark.skipif(not CUDA["available"], reason=CUDA.get("reason",
         "sample gamma --shape 0.3,2,500 --dtype f32 -n 18e6 --offset 4294967291",
         "sample normal -n 0",
         "bits -n 2e7 --offset 3",
+        f"bits -n 1e6 --skip {2**65 - 1001}",
+        "bits --engine warp -n 2e7 --offset 3 --skip 2^300",
+        "bits --engine warp-buffered -n 200001 --lane 9",
     ],
 )
 def test_the_card_writes_the_cpus_bytes(line):

@@ -7,13 +7,13 @@
 
 namespace warpdice::kernel {
 
-/// Natural logarithm, within 1.1 ULP.
+/// Natural logarithm, within 1 ULP in f32 and 1.4 in f64.
 template <detail::RealType Real>
 WARPDICE_FUNCTION Real log(Real x) {
   return detail::ScalarFormulas<Real>::log_any(x);
 }
 
-/// e^x, within 1.1 ULP.
+/// e^x, within 1 ULP.
 template <detail::RealType Real>
 WARPDICE_FUNCTION Real exp(Real x) {
   return detail::ScalarFormulas<Real>::exp_any(x);

@@ -70,6 +70,23 @@ class Philox {
     return word;
   }
 
+  /// The next four words. In a kernel this is faster than four calls, whose place in a block is not known in advance.
+  WARPDICE_FUNCTION void fill(result_type (&out)[4]) {
+    const detail::PhiloxBlock first = block_;
+    advance_blocks(1);
+    if (slot_ == 0) {
+      out[0] = first.c0;
+      out[1] = first.c1;
+      out[2] = first.c2;
+      out[3] = first.c3;
+      return;
+    }
+    WARPDICE_UNROLL
+    for (unsigned k = 0; k < 4; ++k) {
+      out[k] = slot_ + k < 4 ? detail::word_of(first, slot_ + k) : detail::word_of(block_, slot_ + k - 4);
+    }
+  }
+
   /// Skips words in constant time.
   WARPDICE_FUNCTION void discard(std::uint64_t words) {
     const unsigned slots = slot_ + static_cast<unsigned>(words % 4);

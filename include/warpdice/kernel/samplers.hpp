@@ -12,14 +12,10 @@
 
 namespace warpdice {
 
-namespace kernel {
-class Generator;
-}
-
 namespace detail {
 
 /// A sampler with its parameters checked and set up.
-template <class SamplerType, RealType Real>
+template <class Sampler, RealType Real>
 class Prepared {
  public:
   using result_type = Real;
@@ -32,8 +28,7 @@ class Prepared {
         valid_(Sampler::template valid<ScalarFormulas<Real>>(Parameters<Real>{first, second})) {}
 
  private:
-  friend class kernel::Generator;
-  using Sampler = SamplerType;
+  friend WARPDICE_FUNCTION const Setup<Sampler, Real>& setup_of(const Prepared& prepared) { return prepared.setup_; }
 
   Setup<Sampler, Real> setup_;
   bool valid_;
@@ -86,15 +81,15 @@ class Generator {
   template <class Sampler, class Real>
   WARPDICE_FUNCTION Real draw(const detail::Prepared<Sampler, Real>& distribution) {
     const std::uint64_t index = offset_++;
-    if (!distribution.valid_) {
+    if (!distribution.valid()) {
       return detail::ScalarFormulas<Real>::not_a_number();
     }
     if constexpr (Sampler::kHasShortcut) {
-      if (Sampler::template has_shortcut<detail::ScalarFormulas<Real>>(distribution.setup_)) {
-        return detail::draw<typename Sampler::Shortcut, Real>(distribution.setup_, seed_, stream_, index);
+      if (Sampler::template has_shortcut<detail::ScalarFormulas<Real>>(setup_of(distribution))) {
+        return detail::draw<typename Sampler::Shortcut, Real>(setup_of(distribution), seed_, stream_, index);
       }
     }
-    return detail::draw<Sampler, Real>(distribution.setup_, seed_, stream_, index);
+    return detail::draw<Sampler, Real>(setup_of(distribution), seed_, stream_, index);
   }
 
   /// The next Count draws. Four floats or two doubles share their Philox blocks, so this is several times
@@ -102,19 +97,19 @@ class Generator {
   template <class Sampler, class Real, std::size_t Count>
   WARPDICE_FUNCTION void fill(Real (&out)[Count], const detail::Prepared<Sampler, Real>& distribution) {
     constexpr unsigned kGroup = detail::kGroupSize<Real>;
-    if (Count % kGroup != 0 || offset_ % kGroup != 0 || !distribution.valid_) {
+    if (Count % kGroup != 0 || offset_ % kGroup != 0 || !distribution.valid()) {
       for (Real& value : out) {
         value = draw(distribution);
       }
       return;
     }
     if constexpr (Sampler::kHasShortcut) {
-      if (Sampler::template has_shortcut<detail::ScalarFormulas<Real>>(distribution.setup_)) {
-        fill_groups<typename Sampler::Shortcut>(out, distribution.setup_);
+      if (Sampler::template has_shortcut<detail::ScalarFormulas<Real>>(setup_of(distribution))) {
+        fill_groups<typename Sampler::Shortcut>(out, setup_of(distribution));
         return;
       }
     }
-    fill_groups<Sampler>(out, distribution.setup_);
+    fill_groups<Sampler>(out, setup_of(distribution));
   }
 
   WARPDICE_FUNCTION void discard(std::uint64_t draws) { offset_ += draws; }

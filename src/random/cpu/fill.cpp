@@ -8,18 +8,6 @@
 namespace warpdice::random::cpu {
 namespace {
 
-const Kernels& kernels_for([[maybe_unused]] const Device& device) {
-#if defined(__x86_64__)
-  if (device.isa() == Isa::avx512) {
-    return avx512::kKernels;
-  }
-  if (device.isa() == Isa::avx2) {
-    return avx2::kKernels;
-  }
-#endif
-  return baseline::kKernels;
-}
-
 /// Returns whether fill_chunk returned true for all.
 template <class T, class ChunkFunction>
 bool for_each_chunk(const Device& device, const Draws<T>& draws, const ChunkFunction& fill_chunk) {
@@ -56,7 +44,7 @@ bool for_each_chunk(const Device& device, const Draws<T>& draws, const ChunkFunc
 }  // namespace
 
 void fill(const Device& device, const Draws<std::uint32_t>& draws) {
-  const Kernels& kernels = kernels_for(device);
+  const Kernels& kernels = WARPDICE_FOR_ISA(device.isa(), kKernels);
   for_each_chunk(device, draws, [&](Chunk chunk) {
     kernels.words(draws, chunk);
     return true;
@@ -65,7 +53,7 @@ void fill(const Device& device, const Draws<std::uint32_t>& draws) {
 
 template <class Real>
 void fill(const Device& device, const Request<Real>& request) {
-  const Kernels& kernels = kernels_for(device);
+  const Kernels& kernels = WARPDICE_FOR_ISA(device.isa(), kKernels);
   const bool all_valid = for_each_chunk(device, request.draws, [&](Chunk chunk) {
     if constexpr (sizeof(Real) == 4) {
       return kernels.f32(request, chunk);

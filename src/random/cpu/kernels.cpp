@@ -8,7 +8,7 @@ namespace {
 void fill_words(const Draws<std::uint32_t>& draws, Chunk chunk) {
   const BlockRange range{.key = detail::seed_key(draws.seed),
                          .stream = draws.stream,
-                         .high_half = detail::high_half(chunk.first_index / 4)};
+                         .high_half = detail::high_half(block_number(draws, chunk.first_index / 4))};
   std::uint32_t* const out = draws.out + (chunk.first_index - draws.offset);
   for_each_tile<std::uint32_t>(chunk, [&](Tile tile) {
     if (tile.skipped == 0 && tile.count % (4 * kBatchBlocks) == 0) {

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "random/request.hpp"
+#include "runtime/isa.hpp"
 
 namespace warpdice::random::cpu {
 
@@ -24,14 +25,6 @@ struct Kernels {
   bool (*f64)(const Request<double>&, Chunk);
 };
 
-namespace baseline {
-extern const Kernels kKernels;
-}
-namespace avx2 {
-extern const Kernels kKernels;
-}
-namespace avx512 {
-extern const Kernels kKernels;
-}
+WARPDICE_IN_EACH_ISA(extern const Kernels kKernels;)
 
 }  // namespace warpdice::random::cpu

@@ -25,7 +25,8 @@ struct WordSource {
 
   __device__ __forceinline__ Made<Value> make(const Draws<Value>& draws, std::uint64_t group,
                                               std::uint64_t /*element*/) const {
-    const detail::PhiloxBlock block = detail::philox_block(detail::seed_key(draws.seed), draws.stream, group);
+    const detail::PhiloxBlock block =
+        detail::philox_block(detail::seed_key(draws.seed), draws.stream, block_number(draws, group));
     return {{{block.c0, block.c1, block.c2, block.c3}}, 0};
   }
 };

@@ -16,6 +16,13 @@
 #define WARPDICE_UNROLL _Pragma("GCC unroll 32")
 #endif
 
+// Before a function template whose arguments decide whether it runs on the host or on a GPU.
+#if defined(__NVCC__)
+#define WARPDICE_ANY_CALLER _Pragma("nv_exec_check_disable")
+#else
+#define WARPDICE_ANY_CALLER
+#endif
+
 // How the sources under portable/ declare things when they are compiled as C++.
 #define WARPDICE_INLINE WARPDICE_FUNCTION
 #define WARPDICE_FORMULA static WARPDICE_FUNCTION

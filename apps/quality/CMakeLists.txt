@@ -1,0 +1,13 @@
+find_library(WARPDICE_TESTU01 testu01)
+find_path(WARPDICE_TESTU01_HEADERS bbattery.h PATH_SUFFIXES testu01)
+if(NOT WARPDICE_TESTU01 OR NOT WARPDICE_TESTU01_HEADERS)
+  message(STATUS "warpdice: building without warpdice-quality, which needs TestU01")
+  return()
+endif()
+find_package(CLI11 REQUIRED)
+
+add_executable(warpdice-quality batteries.cpp main.cpp results.cpp words.cpp workers.cpp)
+warpdice_source(warpdice-quality)
+target_include_directories(warpdice-quality SYSTEM PRIVATE ${WARPDICE_TESTU01_HEADERS})
+target_link_libraries(warpdice-quality PRIVATE warpdice_engines warpdice_io CLI11::CLI11 ${WARPDICE_TESTU01})
+set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)

@@ -1,0 +1,26 @@
+// The results of one battery on one subject, as the CSV file that a run resumes from.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "batteries.hpp"
+
+namespace warpdice::quality {
+
+/// The file's first line: its format's version, and what was tested.
+std::string heading_of(const Battery& battery, const Subject& subject);
+
+std::string to_rows(const std::vector<Statistic>& statistics);
+std::vector<Statistic> from_rows(std::string_view rows);
+
+std::string to_file(const std::string& heading, const std::vector<Statistic>& statistics);
+
+/// Refuses a file with another heading, whose results would be mixed with these.
+std::vector<Statistic> from_file(const std::string& heading, std::string_view text);
+
+/// How many statistics passed, and a line for each that did not.
+std::string summary_of(const Battery& battery, const std::vector<Statistic>& statistics);
+
+}  // namespace warpdice::quality

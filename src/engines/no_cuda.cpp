@@ -1,0 +1,15 @@
+// A build without CUDA has no cards, so no Device leads here.
+#include "engines/backends.hpp"
+#include "runtime/fail.hpp"
+
+namespace warpdice::engines::cuda {
+
+void run(const Device& /*device*/, const WarpParameters& /*engine*/, const Jump& /*jump*/) {
+  fail<DeviceError>("skip: this build has no CUDA");
+}
+
+void run(const Device& /*device*/, const WarpParameters& /*engine*/, const Fill& /*fill*/) {
+  fail<DeviceError>("fill: this build has no CUDA");
+}
+
+}  // namespace warpdice::engines::cuda
