@@ -3,6 +3,7 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build=$root/build
+apt_options=()
 
 say() { echo "warpdice: $*" >&2; }
 
@@ -27,8 +28,8 @@ install_packages() {
   has_command apt-get || return 1
   say "installing $*"
   # A source that cannot be reached is no reason to stop: the packages may come from another.
-  "${as_root[@]}" apt-get update -qq -o Acquire::Retries=0 -o Acquire::http::Timeout=20 >&2 </dev/null || true
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
+  "${as_root[@]}" apt-get "${apt_options[@]}" update -qq -o Acquire::Retries=0 -o Acquire::http::Timeout=20 >&2 </dev/null || true
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get "${apt_options[@]}" install -y -qq --no-install-recommends \
     -o DPkg::Lock::Timeout=120 "$@" >&2 </dev/null
 }
 
@@ -62,6 +63,22 @@ install_build_tools() {
   has_header gsl/gsl_randist.h || peers+=(libgsl-dev)
   has_header Random123/philox.h || peers+=(librandom123-dev)
   [ ${#peers[@]} -eq 0 ] || try_packages "${peers[@]}"
+}
+
+# Debian keeps TestU01 in non-free, so this is for CI alone. The machine's own list of sources stays as it is.
+try_testu01() {
+  local sources=/etc/apt/sources.list.d/debian.sources folder
+  has_header testu01/bbattery.h && return
+  folder=$(mktemp -d)
+  if [ -e $sources ]; then
+    chmod a+rx "$folder"
+    mkdir "$folder/parts" "$folder/lists"
+    sed 's/^Components: .*/Components: main non-free/' $sources >"$folder/parts/debian.sources"
+    apt_options=(-o "Dir::Etc::SourceParts=$folder/parts" -o "Dir::State::Lists=$folder/lists")
+  fi
+  try_packages libtestu01-0-dev
+  apt_options=()
+  rm -rf "$folder" 2>/dev/null || true
 }
 
 configure() {

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
-"""Print the GPU instructions per word of each engine in the benchmark's summing loop, with the sum's own.
+"""Print each engine's GPU instructions per word in the benchmark's loop, with the sum's own.
 
-Usage: scripts/count_instructions.py build/bin/warpdice-bench. Needs CUDA's cuobjdump and nvdisasm.
+Give it the path of warpdice-bench. Needs CUDA's cuobjdump and nvdisasm.
 """
 
 import re

@@ -66,6 +66,22 @@ def literal(value: mpf, precision: str) -> str:
     return f"{mantissa.rstrip('0')}p{exponent}{'f' if precision == 'f32' else ''}"
 
 
+def normal_quantile_at(w: mpf) -> mpf:
+    """Return the positive normal quantile whose tail probability p has -ln(4 p (1 - p)) = w."""
+    log_twice_p = -w - mp.log1p(mp.sqrt(-mp.expm1(-w)))
+    return mp.sqrt(2) * mp.findroot(lambda x: mp.log(mp.erfc(x)) - log_twice_p, mp.sqrt(w))
+
+
+def quantile_centre(shifted: mpf) -> mpf:
+    """Return the quantile over 2 p - 1, for w = shifted + 3."""
+    return normal_quantile_at(shifted + 3) / mp.sqrt(-mp.expm1(-shifted - 3))
+
+
+def quantile_tail(shifted: mpf) -> mpf:
+    """Return the quantile over sqrt(w), for ln(w) = shifted + 4."""
+    return normal_quantile_at(mp.exp(shifted + 4)) / mp.exp((shifted + 4) / 2)
+
+
 FITS = [
     Fit(
         name="log_tail",
@@ -100,6 +116,22 @@ FITS = [
         low=mpf(0),
         high=mpf(1),
         terms={"f32": 5, "f64": 9},
+    ),
+    Fit(
+        name="quantile_centre",
+        target=quantile_centre,
+        weight=lambda shifted: 1 / quantile_centre(shifted),
+        low=mpf(-3),
+        high=mpf(3),
+        terms={"f32": 10, "f64": 23},
+    ),
+    Fit(
+        name="quantile_tail",
+        target=quantile_tail,
+        weight=lambda _: mpf(0.75),
+        low=mp.log(6) - 4,
+        high=mp.log(708) - 4,
+        terms={"f32": 10, "f64": 25},
     ),
 ]
 

@@ -173,7 +173,8 @@ void Run::finish(const Record& findings, const std::string& text) {
   }
   const bool values_took_stdout = is_standard_output(path_);
   std::string report = text;
-  if (options_.json && !(values_took_stdout && format_ == io::Format::json && findings.empty())) {
+  const bool summary_went_with_values = values_took_stdout && format_ == io::Format::json && findings.empty();
+if (options_.json && !summary_went_with_values) {
     if (path_) {
       summary_.push_back({"output", *path_});
     }

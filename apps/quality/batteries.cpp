@@ -28,7 +28,7 @@ unif01_Gen generator_of(Words& words) {
 /// Without TestU01's padding, and without commas, which the results file keeps for itself.
 std::string tidied(std::string name) {
   std::erase(name, ',');
-  name.erase(std::unique(name.begin(), name.end(), [](char a, char b) { return a == ' ' && b == ' '; }), name.end());
+  name.erase(std::ranges::unique(name, [](char a, char b) { return a == ' ' && b == ' '; }).begin(), name.end());
   return name.substr(0, name.find_last_not_of(' ') + 1);
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 #include <sstream>
 
@@ -52,7 +53,7 @@ std::vector<Statistic> from_rows(std::string_view rows) {
     const std::size_t last = line.rfind(',');
     const std::uint64_t test = io::parse_unsigned(line.substr(0, first), "a test's number");
     const double p_value = io::parse_real(line.substr(last + 1), "a p-value");
-    if (test == 0 || test > 200 || !(p_value >= 0 && p_value <= 1)) {
+    if (test == 0 || test > 200 || std::isnan(p_value) || p_value < 0 || p_value > 1) {
       fail("a row of results must have a test's number and a p-value from 0 to 1, got '{}'", line.substr(0, 80));
     }
     statistics.push_back({.test = static_cast<unsigned>(test),

@@ -109,8 +109,14 @@ WarpGenerators::WarpGenerators(const Device& device, const WarpParameters& engin
   }
   // The start lies a spacing further, so that no generator begins at the regular state of all ones.
   const Natural start = engines::successor_times({first, stream.value, seed.value}, spacing_of(engine));
-  jump(*this, nullptr, 0, std::min<std::size_t>(count, 1), algebra_of(engine).ring.power_of_z(start));
+  const engines::Ring& ring = algebra_of(engine).ring;
+  // Jumps commute. A GPU takes this one last, so that it works on the others while the host works it out.
+  const bool start_last = device.backend() == Backend::cuda;
+  jump(*this, nullptr, 0, std::min<std::size_t>(count, 1), start_last ? Residue{1} : ring.power_of_z(start));
   space_out(*this);
+  if (start_last) {
+    jump(*this, states_.data(), 0, count, ring.power_of_z(start));
+  }
 }
 
 WarpGenerators WarpGenerators::from_system(const Device& device, const WarpParameters& engine, std::size_t count) {

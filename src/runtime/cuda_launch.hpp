@@ -49,7 +49,7 @@ void launch(const Device& device, const WarpLaunch& work, void** arguments);
 template <class Argument>
 void launch(const Device& device, std::string_view name, void (*kernel)(Argument), std::uint64_t warps,
             unsigned preferred_threads, Argument argument) {
-  void* pointer = &argument;
+  void* pointer = static_cast<void*>(&argument);
   launch(device, {name, reinterpret_cast<const void*>(kernel), warps, preferred_threads}, &pointer);
 }
 

@@ -33,7 +33,9 @@ struct Formulas<Lanes, double> {
   WARPDICE_FORMULA_TYPES
 #include "../portable/f64.inc"
   // The rest builds on the above.
-#include "../portable/all.inc"
+#include "../portable/all.inc"  // NOLINT(readability-duplicate-include)
+  // Counts are worked out in f64, whatever they are stored as.
+#include "../portable/counts.inc"
 };
 
 #undef WARPDICE_FORMULA_TYPES
