@@ -1,7 +1,8 @@
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
-add_executable(warpdice-bench command_jobs.cpp cpu_jobs.cpp cpu_peers.cpp main.cpp process.cpp report.cpp)
+add_executable(warpdice-bench
+  command_jobs.cpp cpu_jobs.cpp cpu_peers.cpp distribution_jobs.cpp gsl_peers.cpp main.cpp process.cpp report.cpp)
 warpdice_source(warpdice-bench)
 target_link_libraries(warpdice-bench PRIVATE warpdice_engines warpdice_io CLI11::CLI11 nlohmann_json::nlohmann_json)
 add_dependencies(warpdice-bench warpdice_cli)
@@ -9,14 +10,15 @@ set_source_files_properties(main.cpp report.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 # The peers get the best code that this machine's compiler can make of them.
 if(NOT CMAKE_CROSSCOMPILING)
-  set_source_files_properties(cpu_peers.cpp PROPERTIES COMPILE_OPTIONS "-O3;-march=native;-ffp-contract=fast")
+  set_source_files_properties(cpu_peers.cpp gsl_peers.cpp PROPERTIES COMPILE_OPTIONS "-O3;-march=native;-ffp-contract=fast")
 endif()
 
 # A missing peer is reported when the benchmark runs.
 find_library(WARPDICE_GSL NAMES libgsl.a gsl)
 if(WARPDICE_GSL)
+  find_library(WARPDICE_GSL_BLAS NAMES libgslcblas.a gslcblas REQUIRED)
   target_compile_definitions(warpdice-bench PRIVATE WARPDICE_HAS_GSL)
-  target_link_libraries(warpdice-bench PRIVATE ${WARPDICE_GSL})
+  target_link_libraries(warpdice-bench PRIVATE ${WARPDICE_GSL} ${WARPDICE_GSL_BLAS})
 endif()
 find_path(WARPDICE_RANDOM123 Random123/philox.h)
 if(WARPDICE_RANDOM123)
@@ -27,7 +29,7 @@ endif()
 if(WARPDICE_HAS_CUDA AND TARGET CUDA::curand)
   target_sources(warpdice-bench PRIVATE cuda_jobs.cpp cuda_kernels.cu engine_jobs.cpp engine_kernels.cu)
   target_link_libraries(warpdice-bench PRIVATE CUDA::curand)
-  configure_file(torch_peers.py ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/warpdice-bench-torch.py COPYONLY)
+  configure_file(gpu_peers.py ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/warpdice-bench-peers.py COPYONLY)
 else()
   target_sources(warpdice-bench PRIVATE no_cuda.cpp)
 endif()

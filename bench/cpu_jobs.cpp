@@ -5,13 +5,11 @@
 
 #include "cpu_peers.hpp"
 #include "fill_work.hpp"
+#include "gsl_peers.hpp"
 #include "jobs.hpp"
 
 namespace warpdice::bench {
 namespace {
-
-/// The targets are for AVX2, which most machines have.
-Device avx2_cpu(int threads) { return Device::cpu({.threads = threads, .isa_limit = Isa::avx2}); }
 
 template <class T>
 std::vector<Rival> philox_rivals(std::span<T> out) {
@@ -43,12 +41,12 @@ Section cpu_jobs(const Settings& settings) {
   const std::span f64(memory.data(), race.values);
   add("u32", u32, Bits{}, philox_rivals(u32));
   add("uniform f32", f32, Uniform{}, philox_rivals(f32));
-  add("normal f32", f32, Normal{}, {{"GSL ziggurat", gsl_normal(f32), 4}});
-  add("normal f64", f64, Normal{}, {{"GSL ziggurat", gsl_normal(f64), 1.5}});
-  add("gamma(2) f32", f32, Gamma{.shape = 2}, {{"GSL", gsl_gamma(f32, 2), 5}});
-  add("gamma(2) f64", f64, Gamma{.shape = 2}, {{"GSL", gsl_gamma(f64, 2), 2.5}});
-  add("gamma(0.3) f32", f32, Gamma{.shape = 0.3}, {{"GSL", gsl_gamma(f32, 0.3), 5}});
-  add("gamma(0.3) f64", f64, Gamma{.shape = 0.3}, {{"GSL", gsl_gamma(f64, 0.3)}});
+  add("normal f32", f32, Normal{}, {{"GSL ziggurat", gsl_reals("normal", f32), 4}});
+  add("normal f64", f64, Normal{}, {{"GSL ziggurat", gsl_reals("normal", f64), 1.5}});
+  add("gamma(2) f32", f32, Gamma{.shape = 2}, {{"GSL", gsl_reals("gamma", f32, {2}), 5}});
+  add("gamma(2) f64", f64, Gamma{.shape = 2}, {{"GSL", gsl_reals("gamma", f64, {2}), 2.5}});
+  add("gamma(0.3) f32", f32, Gamma{.shape = 0.3}, {{"GSL", gsl_reals("gamma", f32, {0.3}), 5}});
+  add("gamma(0.3) f64", f64, Gamma{.shape = 0.3}, {{"GSL", gsl_reals("gamma", f64, {0.3})}});
   add("u32 by warp", u32, kWarp, {{"std::mt19937", standard_twister(u32), 3}});
   add("u32 by warp-buffered", u32, kWarpBuffered, {{"std::mt19937", standard_twister(u32)}});
   return section;
@@ -65,7 +63,8 @@ Section thread_jobs(const Settings& settings) {
     const auto work = [&](int threads) {
       return fill_work(view_as<T>(avx2_cpu(threads), memory, race.values), distribution);
     };
-    section.results.push_back(race.run(job, work(2), {{"one core", {{"", work(1)}}, 1.8}}));
+    const Variant one_core{.name = "", .work = work(1)};
+    section.results.push_back(race.run(job, work(2), {{"one core", {one_core}, 1.8}}));
   };
   add("u32", std::uint32_t{}, Bits{});
   add("normal f32", float{}, Normal{});

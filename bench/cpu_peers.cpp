@@ -7,9 +7,6 @@
 
 #include "runtime/fail.hpp"
 
-#if defined(WARPDICE_HAS_GSL)
-#include <gsl/gsl_randist.h>
-#endif
 #if defined(WARPDICE_HAS_RANDOM123)
 #include <Random123/philox.h>
 #endif
@@ -36,19 +33,6 @@ void random123_fill(std::span<T> out, philox4x32_key_t key) {
   }
 }
 #endif
-
-template <class Real, class Draw>
-std::vector<Variant> with_gsl([[maybe_unused]] std::span<Real> out, [[maybe_unused]] Draw draw) {
-  std::vector<Variant> variants;
-#if defined(WARPDICE_HAS_GSL)
-  for (const gsl_rng_type* const type : {gsl_rng_taus2, gsl_rng_gfsr4, gsl_rng_mt19937}) {
-    const std::shared_ptr<gsl_rng> engine(gsl_rng_alloc(type), gsl_rng_free);
-    variants.push_back({fmt::format("({})", type->name),
-                        [=] { std::ranges::generate(out, [&] { return static_cast<Real>(draw(engine.get())); }); }});
-  }
-#endif
-  return variants;
-}
 
 template <class Engine>
 void write_standard_gamma(const std::string& path, std::size_t count, float shape) {
@@ -80,16 +64,6 @@ std::vector<Variant> random123([[maybe_unused]] std::span<T> out, [[maybe_unused
 #endif
 }
 
-template <class Real>
-std::vector<Variant> gsl_normal(std::span<Real> out) {
-  return with_gsl(out, [](auto* engine) { return gsl_ran_gaussian_ziggurat(engine, 1); });
-}
-
-template <class Real>
-std::vector<Variant> gsl_gamma(std::span<Real> out, double shape) {
-  return with_gsl(out, [shape](auto* engine) { return gsl_ran_gamma(engine, shape, 1); });
-}
-
 std::vector<Variant> standard_twister(std::span<std::uint32_t> out) {
   return {{"", [out, engine = std::mt19937()]() mutable {
              for (std::uint32_t& word : out) {
@@ -105,9 +79,5 @@ std::vector<Variant> standard_gamma_file(const std::string& path, std::size_t co
 
 template std::vector<Variant> random123(std::span<std::uint32_t>, bool);
 template std::vector<Variant> random123(std::span<float>, bool);
-template std::vector<Variant> gsl_normal(std::span<float>);
-template std::vector<Variant> gsl_normal(std::span<double>);
-template std::vector<Variant> gsl_gamma(std::span<float>, double);
-template std::vector<Variant> gsl_gamma(std::span<double>, double);
 
 }  // namespace warpdice::bench

@@ -17,12 +17,6 @@ std::vector<Variant> random123(std::span<T> out, bool scalar);
 /// Words of std::mt19937.
 std::vector<Variant> standard_twister(std::span<std::uint32_t> out);
 
-/// With each of GSL's fastest engines. GSL computes in double, whatever it is stored as.
-template <class Real>
-std::vector<Variant> gsl_normal(std::span<Real> out);
-template <class Real>
-std::vector<Variant> gsl_gamma(std::span<Real> out, double shape);
-
 /// A std::gamma_distribution<float> loop that writes `count` values to a file, with each Mersenne Twister.
 std::vector<Variant> standard_gamma_file(const std::string& path, std::size_t count, float shape);
 

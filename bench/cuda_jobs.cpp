@@ -1,67 +1,23 @@
-// Fills of a card's memory, beside its store ceiling, cuRAND and PyTorch.
-#include <curand.h>
+// Fills of a card's memory, beside its store ceiling, cuRAND, PyTorch and CuPy.
 #include <fmt/core.h>
 
 #include <map>
-#include <memory>
 #include <sstream>
 
 #include "cuda_kernels.hpp"
 #include "cuda_timing.hpp"
+#include "curand_peers.hpp"
 #include "fill_work.hpp"
 #include "jobs.hpp"
 #include "process.hpp"
 #include "runtime/cuda.hpp"
-#include "runtime/fail.hpp"
 
 namespace warpdice::bench {
 namespace {
 
-void check(curandStatus_t status) {
-  if (status != CURAND_STATUS_SUCCESS) {
-    fail<DeviceError>("cuRAND failed with status {}", static_cast<int>(status));
-  }
-}
-
-/// Every pseudorandom engine of cuRAND, in each ordering that it takes.
-class Curand {
- public:
-  Curand() {
-    const std::map<std::string, curandRngType_t> engines{{"XORWOW", CURAND_RNG_PSEUDO_XORWOW},
-                                                         {"Philox", CURAND_RNG_PSEUDO_PHILOX4_32_10},
-                                                         {"MRG32k3a", CURAND_RNG_PSEUDO_MRG32K3A},
-                                                         {"MTGP32", CURAND_RNG_PSEUDO_MTGP32},
-                                                         {"MT19937", CURAND_RNG_PSEUDO_MT19937}};
-    const std::map<std::string, curandOrdering_t> orderings{{"best", CURAND_ORDERING_PSEUDO_BEST},
-                                                            {"dynamic", CURAND_ORDERING_PSEUDO_DYNAMIC}};
-    for (const auto& [engine, type] : engines) {
-      for (const auto& [ordering, order] : orderings) {
-        curandGenerator_t created = nullptr;
-        check(curandCreateGenerator(&created, type));
-        const std::shared_ptr<curandGenerator_st> generator(created, curandDestroyGenerator);
-        if (curandSetGeneratorOrdering(created, order) == CURAND_STATUS_SUCCESS) {
-          generators_[fmt::format("({}, {})", engine, ordering)] = generator;
-        }
-      }
-    }
-  }
-
-  template <class Generate, class... Arguments>
-  Rival rival(std::optional<double> target, Generate generate, Arguments... arguments) const {
-    Rival rival{.name = "cuRAND", .variants = {}, .target = target};
-    for (const auto& entry : generators_) {
-      rival.variants.push_back({entry.first, [=] { check(generate(entry.second.get(), arguments...)); }});
-    }
-    return rival;
-  }
-
- private:
-  std::map<std::string, std::shared_ptr<curandGenerator_st>> generators_;
-};
-
-/// PyTorch's rate for each job, if it is installed.
-std::map<std::string, double> torch_rates(const Race& race) {
-  std::istringstream lines(output_of({"python3", beside_this_program("warpdice-bench-torch.py"),
+/// The rate of each Python peer and job, such as "PyTorch normal f32", for those that are installed.
+std::map<std::string, double> python_rates(const Race& race) {
+  std::istringstream lines(output_of({"python3", beside_this_program("warpdice-bench-peers.py"),
                                       std::to_string(race.values), std::to_string(race.rounds)})
                                .value_or(""));
   std::map<std::string, double> rates;
@@ -74,12 +30,16 @@ std::map<std::string, double> torch_rates(const Race& race) {
 
 class CudaJobs {
  public:
-  explicit CudaJobs(const Race& race) : race_(race), torch_(torch_rates(race)), memory_(card_, race.values) {}
+  explicit CudaJobs(const Race& race) : race_(race), python_(python_rates(race)), memory_(card_, race.values) {}
 
   std::vector<Result> run() {
     run_fills();
     run_awkward_fills();
     run_in_kernel();
+    run_more_reals();
+    run_wholes();
+    run_rows();
+    run_sobol();
     return results_;
   }
 
@@ -98,18 +58,17 @@ class CudaJobs {
     results_.push_back(race_.run(job, ours, rivals));
   }
 
-  void add_torch(const std::string& job, std::optional<double> target = std::nullopt) {
-    const auto rate = torch_.find(job);
-    results_.back().peers.push_back({.name = "PyTorch",
-                                     .rate = rate == torch_.end() ? std::nullopt : std::optional(rate->second),
-                                     .target = target});
+  void add_python(const std::string& peer, const std::string& job, std::optional<double> target = std::nullopt) {
+    const auto rate = python_.find(peer + " " + job);
+    results_.back().peers.push_back(
+        {.name = peer, .rate = rate == python_.end() ? std::nullopt : std::optional(rate->second), .target = target});
   }
 
   template <class Real>
   void add_gamma(double shape, std::optional<double> target) {
     const std::string job = fmt::format("gamma({}) f{}", shape, 8 * sizeof(Real));
     add(job, fill_work(view<Real>(), Gamma{.shape = shape}), {ceiling(view<Real>())});
-    add_torch(job, target);
+    add_python("PyTorch", job, target);
   }
 
   void run_fills() {
@@ -122,15 +81,15 @@ class CudaJobs {
     add("u32 by warp", fill_work(u32, kWarp, n / 4096), {ceiling(u32)});
     add("uniform f32", fill_work(f32, Uniform{}),
         {ceiling(f32, 0.97), curand.rival({}, curandGenerateUniform, f32.data(), n)});
-    add_torch("uniform f32");
+    add_python("PyTorch", "uniform f32");
     add("normal f32", fill_work(f32, Normal{}),
         {ceiling(f32), curand.rival(1.1, curandGenerateNormal, f32.data(), n, 0.0F, 1.0F)});
-    add_torch("normal f32");
+    add_python("PyTorch", "normal f32");
     add("normal f64", fill_work(f64, Normal{}),
         {ceiling(f64), curand.rival(1.1, curandGenerateNormalDouble, f64.data(), n, 0.0, 1.0)});
-    add_torch("normal f64");
+    add_python("PyTorch", "normal f64");
     add("exponential f32", fill_work(f32, Exponential{}), {ceiling(f32)});
-    add_torch("exponential f32");
+    add_python("PyTorch", "exponential f32");
     add_gamma<float>(2, 3.5);
     add_gamma<double>(2, 2);
     add_gamma<float>(0.3, 3);
@@ -141,7 +100,69 @@ class CudaJobs {
     add("normal f32, odd offset", fill_work(view<float>(), Normal{}, 1), {ceiling(view<float>())});
     const Buffer<float> shapes(card_, std::vector<float>(race_.values, 2));
     add("gamma(2) f32, array of shapes", fill_work(view<float>(), Gamma{.shape = shapes}), {});
-    add_torch("gamma(2) f32");
+    add_python("PyTorch", "gamma(2) f32");
+  }
+
+  void run_more_reals() {
+    add("beta(2, 3) f64", fill_work(view<double>(), Beta{2, 3}), {});
+    add_python("CuPy", "beta(2, 3) f64", 2.5);
+    const auto f32 = view<float>();
+    add("beta(2, 3) f32", fill_work(f32, Beta{2, 3}), {});
+    add("lognormal f32", fill_work(f32, LogNormal{}),
+        {Curand().rival({}, curandGenerateLogNormal, f32.data(), f32.size(), 0.0F, 1.0F)});
+    add("cauchy f32", fill_work(f32, Cauchy{}), {});
+    add("laplace f32", fill_work(f32, Laplace{}), {});
+    add("weibull(2) f32", fill_work(f32, Weibull{2}), {});
+    add("standard_t(5) f32", fill_work(f32, StandardT{5}), {});
+    add("truncated_normal above 3, f32", fill_work(f32, TruncatedNormal{.low = 3}), {});
+  }
+
+  void run_wholes() {
+    const Curand curand;
+    const std::size_t n = race_.values;
+    const auto i32 = view<std::int32_t>();
+    const auto i64 = view<std::int64_t>();
+    const auto curands_poisson = [&](double lam, std::optional<double> target) {
+      return curand.rival(target, curandGeneratePoisson, view<unsigned>().data(), n, lam);
+    };
+    add("poisson(10) i32", fill_work(i32, Poisson{10}), {ceiling(i32), curands_poisson(10, 1)});
+    add("poisson(1000) i32", fill_work(i32, Poisson{1000}), {curands_poisson(1000, {})});
+    const auto each = [&](float value) { return Buffer<float>(card_, std::vector<float>(n, value)); };
+    const Buffer<float> fifty = each(50);
+    const Buffer<float> chances = each(0.3F);
+    add("poisson(50), array of rates", fill_work(i64, Poisson{fifty}), {});
+    add_python("PyTorch", "poisson(50)", 5);
+    add("binomial(50, 0.3), arrays", fill_work(i64, Binomial{fifty, chances}), {});
+    add_python("PyTorch", "binomial(50, 0.3)", 5);
+    add("negative_binomial(5, 0.3) i32", fill_work(i32, NegativeBinomial{5, 0.3}), {});
+    add("geometric(0.3) i32", fill_work(i32, Geometric{0.3}), {});
+    add("integers(1000) i32", fill_work(i32, Integers{.high = 1000}), {ceiling(i32)});
+    add_python("PyTorch", "integers(1000) i32");
+    add("bernoulli(0.3) u8", fill_work(view<std::uint8_t>(), Bernoulli{0.3}), {});
+    add("categorical of 1000, i32", fill_work(i32, Categorical(card_, rising_weights(1000))), {});
+  }
+
+  void run_rows() {
+    const Buffer<float> alpha(card_, std::vector<float>{1, 2, 3, 4});
+    add("dirichlet of 4, f32", fill_work(view<float>(), Dirichlet{alpha}), {});
+    add("multivariate_normal of 8, f32",
+        fill_work(view<float>(), MultivariateNormal(card_, rising_weights(8), even_covariance(8))), {});
+    add("one permutation, i32", fill_work(view<std::int32_t>(), Permutation{race_.values}), {});
+    add_python("PyTorch", "permutation i32");
+  }
+
+  void run_sobol() {
+    const auto f32 = view<float>();
+    for (const unsigned dims : {1U, 32U, 1024U}) {
+      add(fmt::format("sobol f32, {} dims", dims), sobol_work(f32, dims, false),
+          {ceiling(f32),
+           Curand(CURAND_RNG_QUASI_SOBOL32, dims).rival(1, curandGenerateUniform, f32.data(), f32.size())});
+    }
+    const Curand scrambled(CURAND_RNG_QUASI_SCRAMBLED_SOBOL32, 32);
+    add("sobol f32, 32 dims, scrambled", sobol_work(f32, 32, true),
+        {scrambled.rival(1, curandGenerateUniform, f32.data(), f32.size())});
+    add("the same, as normals", sobol_work(f32, 32, true, true),
+        {scrambled.rival({}, curandGenerateNormal, f32.data(), f32.size(), 0.0F, 1.0F)});
   }
 
   void run_in_kernel() {
@@ -154,7 +175,7 @@ class CudaJobs {
 
   Race race_;
   // Measured first, while the card's memory is free.
-  std::map<std::string, double> torch_;
+  std::map<std::string, double> python_;
   Device card_ = Device::cuda();
   Buffer<double> memory_;
   std::vector<Result> results_;

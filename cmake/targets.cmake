@@ -38,7 +38,8 @@ function(warpdice_add_simd target source)
     warpdice_source(${part})
     target_compile_definitions(${part} PRIVATE WARPDICE_ISA=${isa})
     # Always optimised, since the code relies on inlining. g++'s TER pass would undo the interleaving of packs.
-    target_compile_options(${part} PRIVATE -O2 ${${isa}_flags} $<$<CXX_COMPILER_ID:GNU>:-fno-tree-ter>)
+    target_compile_options(${part} PRIVATE -O2 ${${isa}_flags}
+      $<$<CXX_COMPILER_ID:GNU>:-fno-tree-ter -ftree-loop-vectorize -fvect-cost-model=dynamic>)
     target_sources(${target} PRIVATE $<TARGET_OBJECTS:${part}>)
     set_property(GLOBAL APPEND PROPERTY WARPDICE_SIMD_OBJECTS ${isa} $<TARGET_OBJECTS:${part}>)
   endforeach()

@@ -77,9 +77,11 @@ def quantile_centre(shifted: mpf) -> mpf:
     return normal_quantile_at(shifted + 3) / mp.sqrt(-mp.expm1(-shifted - 3))
 
 
-def quantile_tail(shifted: mpf) -> mpf:
-    """Return the quantile over sqrt(w), for ln(w) = shifted + 4."""
-    return normal_quantile_at(mp.exp(shifted + 4)) / mp.exp((shifted + 4) / 2)
+def quantile_tail(middle: float) -> Callable[[mpf], mpf]:
+    """Return the quantile over sqrt(w), as a function of ln(w) - middle."""
+    return lambda shifted: (
+        normal_quantile_at(mp.exp(shifted + middle)) / mp.exp((shifted + middle) / 2)
+    )
 
 
 FITS = [
@@ -126,12 +128,20 @@ FITS = [
         terms={"f32": 10, "f64": 23},
     ),
     Fit(
-        name="quantile_tail",
-        target=quantile_tail,
+        name="quantile_near_tail",
+        target=quantile_tail(2.5),
+        weight=lambda _: mpf(0.8),
+        low=mp.log(6) - 2.5,
+        high=mp.log(24) - 2.5,
+        terms={"f32": 7, "f64": 21},
+    ),
+    Fit(
+        name="quantile_far_tail",
+        target=quantile_tail(5),
         weight=lambda _: mpf(0.75),
-        low=mp.log(6) - 4,
-        high=mp.log(708) - 4,
-        terms={"f32": 10, "f64": 25},
+        low=mp.log(24) - 5,
+        high=mp.log(708) - 5,
+        terms={"f32": 8, "f64": 21},
     ),
 ]
 

@@ -36,9 +36,19 @@ TEST(Numbers, CountsAreExact) {
 }
 
 TEST(Numbers, RealsAndLists) {
-  EXPECT_EQ(io::parse_reals("+1, -2.5e-1,.5", "x"), (std::vector{1.0, -0.25, 0.5}));
+  const auto parse_list = [](std::string_view text) {
+    std::vector<double> values;
+    for (const std::string_view item : io::split_list(text)) {
+      values.push_back(io::parse_real(item, "x"));
+    }
+    return values;
+  };
+  EXPECT_EQ(parse_list("+1, -2.5e-1,.5"), (std::vector{1.0, -0.25, 0.5}));
+  EXPECT_EQ(io::parse_whole("-9223372036854775807", "x"), 1 - 0x1p63L);
+  EXPECT_EQ(io::parse_whole("2^64", "x"), 0x1p64L);
+  EXPECT_TRUE(refuses([] { io::parse_whole("--1", "x"); }, "x must be a whole number"));
   for (const char* const text : {"", "1,", "1x", "+-1", "1 2"}) {
-    EXPECT_TRUE(refuses([&] { io::parse_reals(text, "x"); }, "x must be a number")) << text;
+    EXPECT_TRUE(refuses([&] { parse_list(text); }, "x must be a number")) << text;
   }
   EXPECT_TRUE(refuses([] { io::parse_real("1e999", "x"); }, "range of f64"));
 }

@@ -26,7 +26,8 @@ struct SampleOptions {
   std::string distribution;
   /// By name, without the dashes.
   std::map<std::string, std::string> parameters;
-  std::string dtype = "f64";
+  std::optional<std::string> dtype;
+  std::optional<std::string> component;
   std::string algorithm_version = "1";
   std::optional<std::string> plot;
   bool check = false;

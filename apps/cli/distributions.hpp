@@ -2,13 +2,13 @@
 #pragma once
 
 #include <functional>
-#include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <variant>
 #include <vector>
 
-#include "io/dtype.hpp"
 #include "statistics/law.hpp"
 #include "warpdice/distributions.hpp"
 
@@ -17,6 +17,7 @@ namespace warpdice::cli {
 struct ParameterHelp {
   std::string_view name;
   std::string_view meaning;
+  bool is_flag = false;
 };
 
 std::span<const ParameterHelp> parameter_help();
@@ -24,33 +25,67 @@ std::span<const ParameterHelp> parameter_help();
 /// A line for each distribution.
 std::string distribution_help();
 
-/// A parameter with one value, or with a list.
-struct Argument {
-  std::string name;
-  std::vector<double> values;
+/// What is typed for a parameter.
+enum class Typed : std::uint8_t {
+  /// A real number, or a list that the draws take in turn.
+  real,
+  /// Likewise, of whole numbers.
+  whole,
+  /// A list that is all one parameter.
+  vector,
+  /// One whole number, the length of a row.
+  size,
+  flag,
 };
 
-struct DistributionEntry;
-
-/// A distribution with its parameters parsed, and defaults for those left out.
-class Choice {
- public:
-  Choice(const std::string& name, const std::map<std::string, std::string>& typed);
-
-  [[nodiscard]] const std::vector<Argument>& arguments() const { return arguments_; }
-
-  /// Such as "gamma(shape=2, scale=1.25)".
-  [[nodiscard]] std::string title() const;
-
-  /// With parameter_of(k) in place of argument k.
-  [[nodiscard]] RealDistribution distribution(const std::function<Parameter(std::size_t)>& parameter_of) const;
-
-  /// The exact law, with the parameters rounded as the samplers round them. There must be no lists.
-  [[nodiscard]] statistics::Law law(io::Dtype dtype) const;
-
- private:
-  const DistributionEntry* entry_;
-  std::vector<Argument> arguments_;
+struct Slot {
+  std::string_view name;
+  std::optional<double> fallback = std::nullopt;
+  Typed typed = Typed::real;
 };
+
+/// Sobol points come from no Generator.
+struct SobolPoints {};
+
+using Distribution = std::variant<RealDistribution, IntegerDistribution, SobolPoints>;
+
+/// What a distribution is made from.
+struct Given {
+  /// For the library. One that was not given is empty.
+  std::function<Parameter(std::string_view)> parameter;
+  /// As they were typed.
+  std::function<std::vector<double>(std::string_view)> list;
+  /// For tables.
+  Device device;
+};
+
+/// What a law is made from: parameters rounded as the samplers round them, with a rate turned into a scale.
+struct Numbers {
+  std::function<statistics::Wide(std::string_view)> exact;
+  std::function<std::vector<double>(std::string_view)> list;
+  bool single_precision;
+  /// Of a vector.
+  std::size_t component;
+
+  double operator[](std::string_view name) const { return static_cast<double>(exact(name)); }
+};
+
+enum class Values : std::uint8_t { real, whole };
+
+struct DistributionEntry {
+  std::string_view name;
+  Values values;
+  std::vector<Slot> slots;
+  Distribution (*distribution)(const Given&);
+  statistics::Law (*law)(const Numbers&);
+  /// Whether --rate may stand in for --scale.
+  bool takes_rate = false;
+  /// The parameter that gives a row's length, if each draw is a vector.
+  std::string_view row_from = {};  // NOLINT(readability-redundant-member-init): entries may leave it out
+
+  [[nodiscard]] std::string usage() const;
+};
+
+const DistributionEntry& distribution_named(std::string name);
 
 }  // namespace warpdice::cli

@@ -4,6 +4,7 @@
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
+#include <algorithm>
 #include <cstdio>
 #include <exception>
 #include <new>
@@ -51,15 +52,21 @@ void add_devices(CLI::App& app, bool& json) {
 void add_sample(CLI::App& app, SampleOptions& options) {
   CLI::App& command = *app.add_subcommand("sample", "Draw values from a distribution");
   add_text(command, "distribution", "DIST", options.distribution, "One of those below")->required();
-  add_text(command, "-n,--count", "N", options.run.count, "How many values, such as 1000 or 1e9")->required();
+  add_text(command, "-n,--count", "N", options.run.count, "How many draws, such as 1000 or 1e9")->required();
   for (const ParameterHelp& parameter : parameter_help()) {
     const std::string name(parameter.name);
+    const std::string meaning(parameter.meaning);
     const auto keep = [&options, name](const std::string& typed) { options.parameters[name] = typed; };
-    command.add_option_function<std::string>("--" + name, keep, std::string(parameter.meaning))
-        ->type_name("V")
-        ->group("Parameters (a list such as 1,2,3 gives the values one each, in turn)");
+    CLI::Option* const option =
+        parameter.is_flag ? command.add_flag_callback(
+                                "--" + name, [keep] { keep("1"); }, meaning)
+                          : command.add_option_function<std::string>("--" + name, keep, meaning)->type_name("V");
+    option->group("Parameters (for a number, a list such as 1,2,3 gives the draws one each, in turn)");
   }
-  add_text(command, "--dtype", "T", options.dtype, "f32 or f64 (default f64)");
+  add_text(command, "--dtype", "T", options.dtype,
+           "f32 or f64 (default); for whole numbers i64 (default), i32, u8 and so on");
+  add_text(command, "--component", "K", options.component,
+           "The part of a vector that --check and --plot look at (default 0)");
   command.add_flag("--check", options.check, "Print moments and a goodness-of-fit p-value in place of the values");
   add_text(command, "--plot", "F.svg", options.plot,
            "Draw the histogram over the exact density in place of the values");
@@ -110,6 +117,25 @@ void check_command_name(const CLI::App& app, std::string_view word) {
   }
 }
 
+/// In CLI11's reverse order. It cannot have NumPy's --n beside -n, and would take -inf or -.5 for options.
+std::vector<std::string> words_for_parser(const std::vector<std::string>& typed) {
+  std::vector<std::string> words;
+  for (std::string word : typed) {
+    if (word == "--n" || word.starts_with("--n=")) {
+      const bool is_negative_binomial =
+          std::ranges::any_of(typed, [](const std::string& other) { return other.starts_with("negative"); });
+      word.replace(2, 1, is_negative_binomial ? "successes" : "trials");
+    }
+    const bool is_negative = word.starts_with("-.") || word.starts_with("-inf") || word.starts_with("-Inf");
+    if (is_negative && !words.empty() && words.back().starts_with("--")) {
+      words.back() += "=" + word;
+    } else {
+      words.push_back(word);
+    }
+  }
+  return {words.rbegin(), words.rend()};
+}
+
 int run(int argument_count, char** arguments) {
   CLI::App app("Random numbers for GPUs and CPUs: one seed gives the same bits on every device.", "warpdice");
   app.set_version_flag("--version", "warpdice " WARPDICE_VERSION);
@@ -129,7 +155,7 @@ int run(int argument_count, char** arguments) {
   }
   check_command_name(app, arguments[1]);
   try {
-    app.parse(argument_count, arguments);
+    app.parse(words_for_parser({arguments + 1, arguments + argument_count}));
   } catch (const CLI::Success& help) {
     return app.exit(help);
   } catch (const CLI::ParseError& error) {

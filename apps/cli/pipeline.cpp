@@ -14,12 +14,15 @@ namespace {
 /// One being made, one in transfer and one being written.
 constexpr std::size_t kPiecesInFlight = 3;
 
+/// Only a piece of one long row has more, and it is then alone in memory.
+constexpr std::size_t kMostBytes = std::size_t{16} << 20;
+
 /// Counts the pieces that each side has finished, and lets each wait for the other.
 class Handover {
  public:
   /// False if the other side has stopped.
-  bool wait_for_room(std::uint64_t piece) {
-    return wait_until([&] { return piece < consumed_ + kPiecesInFlight; });
+  bool wait_for_room(std::uint64_t piece, std::size_t in_flight) {
+    return wait_until([&] { return piece < consumed_ + in_flight; });
   }
   bool wait_for_piece(std::uint64_t piece) {
     return wait_until([&] { return piece < produced_; });
@@ -60,15 +63,17 @@ class Handover {
 class Pieces {
  public:
   explicit Pieces(const Pipeline& pipeline)
-      : pipeline_(pipeline), size_(piece_size(pipeline.device, pipeline.value_bytes, pipeline.count)) {
-    for (std::size_t piece = 0; piece < kPiecesInFlight && count_of(piece) > 0; ++piece) {
+      : pipeline_(pipeline),
+        size_(piece_size(pipeline.device, pipeline.value_bytes, pipeline.row, pipeline.count)),
+        in_flight_(size_ * pipeline.value_bytes > kMostBytes ? 1 : kPiecesInFlight) {
+    for (std::size_t piece = 0; piece < in_flight_ && count_of(piece) > 0; ++piece) {
       downloads_.emplace_back(pipeline.device, size_ * pipeline.value_bytes);
     }
   }
 
   void produce_all() {
-    for (std::uint64_t piece = 0; count_of(piece) > 0 && handover_.wait_for_room(piece); ++piece) {
-      runtime::Download& download = downloads_[piece % kPiecesInFlight];
+    for (std::uint64_t piece = 0; count_of(piece) > 0 && handover_.wait_for_room(piece, in_flight_); ++piece) {
+      runtime::Download& download = downloads_[piece % in_flight_];
       pipeline_.produce(download.device(), download.source(), count_of(piece));
       download.start(count_of(piece) * pipeline_.value_bytes);
       handover_.mark_produced();
@@ -77,7 +82,7 @@ class Pieces {
 
   void consume_all() {
     for (std::uint64_t piece = 0; count_of(piece) > 0 && handover_.wait_for_piece(piece); ++piece) {
-      pipeline_.consume(downloads_[piece % kPiecesInFlight].finish(), count_of(piece));
+      pipeline_.consume(downloads_[piece % in_flight_].finish(), count_of(piece));
       handover_.mark_consumed();
     }
   }
@@ -106,20 +111,21 @@ class Pieces {
 
   const Pipeline& pipeline_;
   std::size_t size_;
+  std::size_t in_flight_;
   std::deque<runtime::Download> downloads_;
   Handover handover_;
 };
 
 }  // namespace
 
-std::size_t piece_size(const Device& device, std::size_t value_bytes, std::optional<std::uint64_t> count) {
+std::size_t piece_size(const Device& device, std::size_t value_bytes, std::size_t row,
+                       std::optional<std::uint64_t> count) {
   // A CPU's pieces are written while they are still in its cache. A GPU's must repay a launch and a transfer.
   constexpr std::size_t kBytesPerThread = std::size_t{1} << 20;
-  constexpr std::size_t kMostBytes = std::size_t{16} << 20;
   const std::size_t bytes = device.backend() == Backend::cpu
                                 ? std::min(kMostBytes, kBytesPerThread * static_cast<std::size_t>(device.threads()))
                                 : kMostBytes;
-  return std::clamp<std::uint64_t>(count.value_or(bytes), 1, bytes / value_bytes);
+  return std::max<std::uint64_t>(std::min(count.value_or(bytes), bytes / value_bytes) / row, 1) * row;
 }
 
 void run_pipeline(const Pipeline& pipeline) {

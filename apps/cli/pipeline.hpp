@@ -13,6 +13,8 @@ namespace warpdice::cli {
 struct Pipeline {
   Device device;
   std::size_t value_bytes;
+  /// A piece is a whole number of rows of so many values.
+  std::size_t row;
   /// None for no end.
   std::optional<std::uint64_t> count;
 
@@ -24,7 +26,8 @@ struct Pipeline {
 };
 
 /// No piece has more values than this.
-std::size_t piece_size(const Device& device, std::size_t value_bytes, std::optional<std::uint64_t> count);
+std::size_t piece_size(const Device& device, std::size_t value_bytes, std::size_t row,
+                       std::optional<std::uint64_t> count);
 
 /// Throws what either side threw, once both have stopped.
 void run_pipeline(const Pipeline& pipeline);

@@ -16,10 +16,19 @@ namespace {
 /// Starting a GPU takes about as long as a few cores need for this many values.
 constexpr std::uint64_t kWorthAGpu = 250'000'000;
 
-io::Layout layout_of(const RunOptions& options, io::Dtype dtype) {
-  io::Layout layout{.dtype = dtype, .count = std::nullopt, .columns = std::nullopt};
+io::Layout layout_of(const RunOptions& options, const RunKind& kind) {
+  io::Layout layout{.dtype = kind.dtype, .count = std::nullopt, .columns = kind.dims};
   if (options.count) {
     layout.count = io::parse_unsigned(*options.count, "-n");
+  }
+  if (kind.dims) {
+    if (options.columns) {
+      fail("--cols does not go with vectors: each draw is a row of {} values", *kind.dims);
+    }
+    if (constexpr std::uint64_t kMost = std::uint64_t{1} << 60; layout.count.value_or(0) > kMost / *kind.dims) {
+      fail("there can be at most 2^60 values, got {} rows of {}", layout.count.value_or(0), *kind.dims);
+    }
+    layout.count = layout.count.value_or(0) * *kind.dims;
   }
   if (options.columns) {
     const std::uint64_t columns = io::parse_unsigned(*options.columns, "--cols");
@@ -83,7 +92,8 @@ bool is_standard_output(const std::optional<std::string>& path) { return path ==
 Run::Run(const RunOptions& options, const RunKind& kind)
     : options_(options),
       is_seeded_(kind.is_seeded),
-      layout_(layout_of(options, kind.dtype)),
+      row_(kind.dims.value_or(1)),
+      layout_(layout_of(options, kind)),
       threads_(threads_of(options)),
       seed_(options.seed ? Seed{io::parse_unsigned(*options.seed, "--seed")} : random_seed()),
       stream_{io::parse_unsigned(options.stream.value_or("0"), "--stream")},
@@ -125,7 +135,7 @@ void Run::choose_destination(const RunKind& kind) {
 
 void Run::write_values(Record about, decltype(Pipeline::produce) produce, const decltype(Pipeline::consume)& observe) {
   summary_ = std::move(about);
-  summary_.push_back({"n", layout_.count.value_or(0)});
+  summary_.push_back({"n", layout_.count.value_or(0) / row_});
   if (is_seeded_) {
     summary_.insert(summary_.end(), {{"seed", seed_.value}, {"stream", stream_.value}});
   }
@@ -150,6 +160,7 @@ void Run::write_values(Record about, decltype(Pipeline::produce) produce, const 
   Progress progress(!options_.verbose && !(output_ && output_->is_terminal()), layout_.count);
   run_pipeline({.device = device_,
                 .value_bytes = io::size_of(layout_.dtype),
+                .row = row_,
                 .count = layout_.count,
                 .produce = std::move(produce),
                 .consume = [&](const void* values, std::size_t count) {
@@ -174,7 +185,7 @@ void Run::finish(const Record& findings, const std::string& text) {
   const bool values_took_stdout = is_standard_output(path_);
   std::string report = text;
   const bool summary_went_with_values = values_took_stdout && format_ == io::Format::json && findings.empty();
-if (options_.json && !summary_went_with_values) {
+  if (options_.json && !summary_went_with_values) {
     if (path_) {
       summary_.push_back({"output", *path_});
     }

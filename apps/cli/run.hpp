@@ -24,6 +24,8 @@ struct RunKind {
   bool gains_from_gpu = true;
   /// False if the values do not come from the seed and stream.
   bool is_seeded = true;
+  /// The values of a draw, if it is a vector.
+  std::optional<std::uint64_t> dims = std::nullopt;
 };
 
 class Run {
@@ -48,6 +50,7 @@ class Run {
 
   const RunOptions& options_;
   bool is_seeded_;
+  std::uint64_t row_;
   io::Layout layout_;
   int threads_;
   Seed seed_;

@@ -1,40 +1,14 @@
 // The distributions that a Generator fills arrays from. docs/random.md has their ranges and methods.
 #pragma once
 
-#include <concepts>
-#include <type_traits>
+#include <cstddef>
+#include <limits>
 #include <variant>
 
-#include "warpdice/span.hpp"
+#include "warpdice/parameter.hpp"
+#include "warpdice/tables.hpp"
 
 namespace warpdice {
-
-/// One number for all values, or an array with a number for each.
-///
-/// A number is rounded to the type of the output. An array is viewed, not copied: it has the type,
-/// size and device of the output, does not overlap it, and lives until the fill has run.
-class Parameter {
- public:
-  using Value = std::variant<std::monostate, double, Span<const float>, Span<const double>>;
-
-  /// Not given.
-  Parameter() = default;
-
-  template <class Number>
-    requires std::is_arithmetic_v<Number>
-  Parameter(Number number) : value_(static_cast<double>(number)) {}
-
-  template <std::convertible_to<Span<const float>> Array>
-  Parameter(const Array& array) : value_(std::in_place_type<Span<const float>>, array) {}
-
-  template <std::convertible_to<Span<const double>> Array>
-  Parameter(const Array& array) : value_(std::in_place_type<Span<const double>>, array) {}
-
-  [[nodiscard]] const Value& value() const { return value_; }
-
- private:
-  Value value_;
-};
 
 // The empty initialisers let callers leave members out without a compiler warning.
 // NOLINTBEGIN(readability-redundant-member-init)
@@ -71,9 +45,101 @@ struct LogGamma {
   Parameter rate{};
 };
 
+/// The values of Gamma{df / 2, 2}.
+struct ChiSquare {
+  Parameter df{};
+};
+
+struct Beta {
+  Parameter a{};
+  Parameter b{};
+};
+
+struct Cauchy {
+  Parameter loc = 0;
+  Parameter scale = 1;
+};
+
+struct Laplace {
+  Parameter loc = 0;
+  Parameter scale = 1;
+};
+
+/// `mean` and `sigma` are those of the logarithm.
+struct LogNormal {
+  Parameter mean = 0;
+  Parameter sigma = 1;
+};
+
+struct StandardT {
+  Parameter df{};
+};
+
+/// A Normal{loc, scale} within [low, high], however far out that is.
+struct TruncatedNormal {
+  Parameter loc = 0;
+  Parameter scale = 1;
+  Parameter low = -std::numeric_limits<double>::infinity();
+  Parameter high = std::numeric_limits<double>::infinity();
+};
+
+struct Weibull {
+  Parameter a{};
+  Parameter scale = 1;
+};
+
+/// Each draw is a row of the output.
+struct Dirichlet {
+  /// An array of one row for all draws, or of a row for each. Zeros are allowed.
+  Parameter alpha{};
+  /// The length of a row. 0 takes the whole of `alpha` as one.
+  std::size_t dims = 0;
+};
+
+/// Every number of [low, high) is exactly as likely. With `endpoint`, the range has `high` too.
+struct Integers {
+  Parameter low = 0;
+  Parameter high{};
+  bool endpoint = false;
+};
+
+/// 1 with the chance p, and otherwise 0.
+struct Bernoulli {
+  Parameter p{};
+};
+
+struct Poisson {
+  Parameter lam = 1;
+};
+
+struct Binomial {
+  Parameter trials{};
+  Parameter p{};
+};
+
+/// The failures before so many successes, which need not be a whole number.
+struct NegativeBinomial {
+  Parameter successes{};
+  Parameter p{};
+};
+
+/// The trials up to and with the first success.
+struct Geometric {
+  Parameter p{};
+};
+
+/// Each draw is a row of the output: 0 to size - 1, in an order as likely as any other.
+struct Permutation {
+  std::size_t size = 0;
+};
+
 // NOLINTEND(readability-redundant-member-init)
 
-using RealDistribution = std::variant<Uniform, Normal, Exponential, Gamma, LogGamma>;
+// Later releases may add alternatives to these.
+using RealDistribution = std::variant<Uniform, Normal, Exponential, Gamma, LogGamma, ChiSquare, Beta, Cauchy, Laplace,
+                                      LogNormal, StandardT, TruncatedNormal, Weibull, Dirichlet, MultivariateNormal>;
+using IntegerDistribution =
+    std::variant<Integers, Bernoulli, Poisson, Binomial, NegativeBinomial, Geometric, Categorical, Permutation>;
 
 /// Raw words of Philox4x32-10: those of the Philox engine with the same seed, stream and offset.
 struct Bits {};

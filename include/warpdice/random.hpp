@@ -7,6 +7,7 @@
 
 #include "warpdice/buffer.hpp"
 #include "warpdice/distributions.hpp"
+#include "warpdice/integer_span.hpp"
 #include "warpdice/kernel/philox.hpp"
 #include "warpdice/span.hpp"
 
@@ -27,12 +28,13 @@ class Generator {
  public:
   explicit Generator(Seed seed, Stream stream = {}, std::uint64_t offset = 0, AlgorithmVersion version = {});
 
-  /// Writes the next out.size() draws. It runs on the device of `out` and does not wait for a GPU.
+  /// Fills `out` with the next draws. It runs on the device of `out` and does not wait for a GPU.
   ///
-  /// A bad number throws, and changes nothing. A bad element of a parameter array gives NaN in its
+  /// A bad number throws, and changes nothing. A bad element of a parameter array gives NaN or -1 in its
   /// place and throws once the fill has run: here on the CPU, at the next synchronisation on a GPU.
   void fill(Span<float> out, const RealDistribution& distribution);
   void fill(Span<double> out, const RealDistribution& distribution);
+  void fill(IntegerSpan out, const IntegerDistribution& distribution);
   void fill(Span<std::uint32_t> out, Bits = {});
 
   /// Skips draws, in constant time.
@@ -67,6 +69,7 @@ class DeviceGenerator {
 
   void fill(Span<float> out, const RealDistribution& distribution);
   void fill(Span<double> out, const RealDistribution& distribution);
+  void fill(IntegerSpan out, const IntegerDistribution& distribution);
   void fill(Span<std::uint32_t> out, Bits = {});
 
   /// Synchronises the device given at construction, and returns a Generator that carries on from here.

@@ -12,5 +12,6 @@
 #include "warpdice/kernel/samplers.hpp"
 #include "warpdice/kernel/warp.hpp"
 #include "warpdice/random.hpp"
+#include "warpdice/sobol.hpp"
 #include "warpdice/span.hpp"
 #include "warpdice/warp_generators.hpp"

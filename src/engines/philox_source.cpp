@@ -44,11 +44,7 @@ class PhiloxSource : public Source {
                                                .offset = offset(),
                                                .device_offset = nullptr,
                                                .quarter = quarter()};
-      if (out.device().backend() == Backend::cuda) {
-        random::cuda::fill(out.device(), draws);
-      } else {
-        random::cpu::fill(out.device(), draws);
-      }
+      random::fill(out.device(), "bits", random::WordRequest{draws});
       advance(count);
       done += count;
     }

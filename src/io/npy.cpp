@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <bit>
-#include <type_traits>
 
 namespace warpdice::io {
 
@@ -18,7 +17,7 @@ std::string npy_header(Dtype dtype, std::span<const std::uint64_t> shape) {
   for (const std::uint64_t extent : shape) {
     extents += fmt::format("{}{}", extents.empty() ? "" : ", ", extent);
   }
-  const char kind = with_type(dtype, []<class T>(T) { return std::is_floating_point_v<T> ? 'f' : 'u'; });
+  const char kind = name_of(dtype).front();
   std::string dictionary = fmt::format("{{'descr': '<{}{}', 'fortran_order': False, 'shape': ({}{}), }}", kind,
                                        size_of(dtype), extents, shape.size() == 1 ? "," : "");
   const std::size_t unpadded = kMagicAndVersion.size() + kLengthBytes + dictionary.size() + 1;

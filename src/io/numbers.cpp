@@ -89,14 +89,24 @@ double parse_real(std::string_view text, std::string_view what) {
   return value;
 }
 
-std::vector<double> parse_reals(std::string_view text, std::string_view what) {
-  std::vector<double> values;
-  for (std::size_t start = 0; start <= text.size();) {
-    const std::size_t comma = std::min(text.find(',', start), text.size());
-    values.push_back(parse_real(text.substr(start, comma - start), what));
-    start = comma + 1;
+long double parse_whole(std::string_view text, std::string_view what) {
+  const std::string_view number = without_plus(trimmed(text));
+  const std::string_view digits = number.substr(number.starts_with('-') ? 1 : 0);
+  if (digits == "2^64" || digits == "18446744073709551616") {
+    return digits == number ? 0x1p64L : -0x1p64L;
   }
-  return values;
+  if (const auto size = unsigned_from(digits)) {
+    return digits == number || *size == 0 ? static_cast<long double>(*size) : -static_cast<long double>(*size);
+  }
+  fail("{} must be a whole number of at most 64 bits, got '{}'", what, text);
+}
+
+std::vector<std::string_view> split_list(std::string_view text) {
+  std::vector<std::string_view> items;
+  for (std::size_t start = 0; start <= text.size(); start += items.back().size() + 1) {
+    items.push_back(text.substr(start, text.find(',', start) - start));
+  }
+  return items;
 }
 
 }  // namespace warpdice::io

@@ -13,7 +13,10 @@ std::uint64_t parse_unsigned(std::string_view text, std::string_view what);
 /// NaN and infinities pass, for the caller to judge. A number that a double cannot hold does not.
 double parse_real(std::string_view text, std::string_view what);
 
-/// One real, or several between commas.
-std::vector<double> parse_reals(std::string_view text, std::string_view what);
+/// As parse_unsigned, with a sign, and up to 2^64. A long double holds each of these exactly.
+long double parse_whole(std::string_view text, std::string_view what);
+
+/// The text between commas.
+std::vector<std::string_view> split_list(std::string_view text);
 
 }  // namespace warpdice::io

@@ -1,10 +1,15 @@
-add_library(warpdice_random STATIC cpu/fill.cpp generator.cpp parameters.cpp state.cpp state_text.cpp)
+add_library(warpdice_random STATIC
+  categorical.cpp count_table.cpp cpu/fill.cpp generator.cpp integer_checks.cpp multivariate_normal.cpp output.cpp
+  parameters.cpp real_checks.cpp sobol.cpp state.cpp state_text.cpp)
 warpdice_source(warpdice_random)
-warpdice_add_simd(warpdice_random cpu/kernels.cpp)
+foreach(part picks rows samplers sobol)
+  warpdice_add_simd(warpdice_random cpu/${part}.cpp)
+endforeach()
 target_link_libraries(warpdice_random PUBLIC warpdice_runtime PRIVATE OpenMP::OpenMP_CXX)
+target_include_directories(warpdice_random SYSTEM PRIVATE ${WARPDICE_BOOST_HEADERS})
 
 if(WARPDICE_HAS_CUDA)
-  target_sources(warpdice_random PRIVATE cuda/fill.cu)
+  target_sources(warpdice_random PRIVATE cuda/fill.cu cuda/reals.cu cuda/rows.cu cuda/sobol.cu cuda/wholes.cu)
 else()
   target_sources(warpdice_random PRIVATE no_cuda.cpp)
 endif()

@@ -1,7 +1,7 @@
 // The back ends of a fill. Each gets a request that has been checked, with at least one draw.
 #pragma once
 
-#include <cstdint>
+#include <string_view>
 
 #include "random/request.hpp"
 #include "warpdice/device.hpp"
@@ -9,15 +9,15 @@
 namespace warpdice::random {
 
 namespace cpu {
-void fill(const Device& device, const Draws<std::uint32_t>& draws);
-template <class Real>
-void fill(const Device& device, const Request<Real>& request);
-}  // namespace cpu
+void fill(const Device& device, std::string_view operation, const Request& request);
+}
 
 namespace cuda {
-void fill(const Device& device, const Draws<std::uint32_t>& draws);
-template <class Real>
-void fill(const Device& device, const Request<Real>& request);
-}  // namespace cuda
+void fill(const Device& device, std::string_view operation, const Request& request);
+}
+
+inline void fill(const Device& device, std::string_view operation, const Request& request) {
+  (device.backend() == Backend::cuda ? cuda::fill : cpu::fill)(device, operation, request);
+}
 
 }  // namespace warpdice::random

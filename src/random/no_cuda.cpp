@@ -4,16 +4,8 @@
 
 namespace warpdice::random::cuda {
 
-void fill(const Device& /*device*/, const Draws<std::uint32_t>& /*draws*/) {
-  fail<DeviceError>("fill: this build has no CUDA");
+void fill(const Device& /*device*/, std::string_view operation, const Request& /*request*/) {
+  fail<DeviceError>("{}: this build has no CUDA", operation);
 }
-
-template <class Real>
-void fill(const Device& /*device*/, const Request<Real>& /*request*/) {
-  fail<DeviceError>("fill: this build has no CUDA");
-}
-
-template void fill(const Device&, const Request<float>&);
-template void fill(const Device&, const Request<double>&);
 
 }  // namespace warpdice::random::cuda

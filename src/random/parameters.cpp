@@ -2,236 +2,197 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <cmath>
-#include <cstdint>
-#include <limits>
 #include <optional>
 #include <string>
 
+#include "random/sampler_choice.hpp"
 #include "runtime/fail.hpp"
 
 namespace warpdice::random {
 namespace {
 
 using detail::DrawKind;
+using Wide = detail::ScalarFormulas<double>;
 
-/// What a parameter must be on its own. The sampler's own test has the last word.
-enum class Rule : std::uint8_t { unused, finite, positive, scale, rate };
-
-struct Role {
-  std::string_view name;
-  Rule rule;
-};
-
-struct Roles {
-  std::string_view operation;
-  Role first;
-  Role second;
-};
-
-Roles roles_of(DrawKind kind, bool by_rate) {
-  const Role scale = by_rate ? Role{"rate", Rule::rate} : Role{"scale", Rule::scale};
-  switch (kind) {
-    case DrawKind::uniform:
-      return {"uniform", {"low", Rule::finite}, {"high", Rule::finite}};
-    case DrawKind::normal:
-      return {"normal", {"loc", Rule::finite}, scale};
-    case DrawKind::exponential:
-      return {"exponential", {"", Rule::unused}, scale};
-    case DrawKind::gamma:
-      return {"gamma", {"shape", Rule::positive}, scale};
-    case DrawKind::log_gamma:
-      break;
-  }
-  return {"log_gamma", {"shape", Rule::scale}, scale};
-}
-
-/// A distribution in the form that all share.
-struct Given {
-  DrawKind kind;
-  Parameter first;
-  Parameter second;
-  bool by_rate = false;
-};
-
-bool is_given(const Parameter& parameter) { return !std::holds_alternative<std::monostate>(parameter.value()); }
-
-Given with_scale_or_rate(DrawKind kind, const Parameter& first, const Parameter& scale, const Parameter& rate) {
-  if (!is_given(rate)) {
-    return {.kind = kind, .first = first, .second = is_given(scale) ? scale : Parameter(1)};
-  }
-  if (is_given(scale)) {
-    fail("{}: give either scale or rate, got both", name_of(kind));
-  }
-  return {.kind = kind, .first = first, .second = rate, .by_rate = true};
-}
-
-Given given_of(const Uniform& d) { return {.kind = DrawKind::uniform, .first = d.low, .second = d.high}; }
-Given given_of(const Normal& d) { return {.kind = DrawKind::normal, .first = d.loc, .second = d.scale}; }
-Given given_of(const Exponential& d) { return with_scale_or_rate(DrawKind::exponential, 0, d.scale, d.rate); }
-Given given_of(const Gamma& d) { return with_scale_or_rate(DrawKind::gamma, d.shape, d.scale, d.rate); }
-Given given_of(const LogGamma& d) { return with_scale_or_rate(DrawKind::log_gamma, d.shape, d.scale, d.rate); }
+// A fault's flags: a bit for each operand that is an array, and then these.
+constexpr std::uint32_t kIsWhole = 1U << kMostOperands;
+constexpr std::uint32_t kIsNarrow = 2U << kMostOperands;
 
 template <class Real>
-constexpr std::string_view kTypeName = sizeof(Real) == 4 ? "f32" : "f64";
+std::string_view type_name(std::uint32_t flags) {
+  if ((flags & kIsWhole) != 0) {
+    return (flags & kIsNarrow) != 0 ? "i32" : "i64";
+  }
+  return sizeof(Real) == 4 ? "f32" : "f64";
+}
 
-/// The shortest digits, in the precision that the value came in.
-std::string shown(double value, bool from_float) {
-  return from_float ? fmt::format("{}", static_cast<float>(value)) : fmt::format("{}", value);
+std::optional<std::string> broken_count_rule(Rule rule, double value, std::uint32_t flags) {
+  const bool narrow = (flags & kIsNarrow) != 0;
+  const auto unless_within = [&](double least, double most, std::string_view what) -> std::optional<std::string> {
+    if (value >= least && value <= most) {
+      return std::nullopt;
+    }
+    return fmt::format("{}from {:.10g} to {:.10g}{}", what, least, most,
+                       narrow && rule != Rule::chance && rule != Rule::some_chance ? " in i32" : "");
+  };
+  switch (rule) {
+    case Rule::chance:
+      return unless_within(0, 1, "");
+    case Rule::some_chance:
+      return unless_within(Wide::kSmallestScale, 1, "");
+    case Rule::geometric_chance:
+      return unless_within(narrow ? Wide::kLeastNarrowSuccess : Wide::kLeastSuccess, 1, "");
+    case Rule::poisson_mean:
+      return unless_within(0, narrow ? Wide::kLargestNarrowRate : Wide::kLargestCount, "");
+    default:
+      value = value == std::floor(value) ? value : -1;
+      return unless_within(0, narrow ? Wide::kMostNarrowTrials : Wide::kLargestCount, "a whole number ");
+  }
 }
 
 /// What `value` should have been, if it breaks its rule.
 template <class Real>
-std::optional<std::string> broken_rule(Rule rule, double value) {
+std::optional<std::string> broken_rule(Rule rule, double value, std::uint32_t flags) {
   using F = detail::ScalarFormulas<Real>;
-  if (rule == Rule::unused) {
+  constexpr std::string_view kType = sizeof(Real) == 4 ? "f32" : "f64";
+  if (rule >= Rule::chance) {
+    return broken_count_rule(rule, value, flags);
+  }
+  if (rule == Rule::unused || (rule == Rule::concentration && value == 0) || (rule == Rule::end && std::isinf(value))) {
     return std::nullopt;
   }
-  if (!std::isfinite(value) || (rule != Rule::finite && !is_positive(value))) {
-    return rule == Rule::finite ? "finite" : "positive and finite";
+  const bool takes_any_sign = rule == Rule::finite || rule == Rule::end;
+  if (!std::isfinite(value) || (!takes_any_sign && !is_positive(value))) {
+    if (takes_any_sign) {
+      return rule == Rule::end ? "a number or an infinity" : "finite";
+    }
+    return rule == Rule::concentration ? "zero, or positive and finite" : "positive and finite";
   }
   const Real narrow = rounded<Real>(value);
   if (!std::isfinite(narrow)) {
-    return fmt::format("within the range of {}", kTypeName<Real>);
+    return fmt::format("within the range of {}", kType);
   }
-  if (rule == Rule::scale && narrow < F::kSmallestScale) {
-    return fmt::format("at least {} in {}", F::kSmallestScale, kTypeName<Real>);
+  const bool is_like_a_scale = rule == Rule::scale || rule == Rule::beta_shape || rule == Rule::concentration;
+  if ((is_like_a_scale && narrow < F::kSmallestScale) || (rule == Rule::t_degrees && narrow < F::kFewestDegrees)) {
+    return fmt::format("at least {} in {}", is_like_a_scale ? F::kSmallestScale : F::kFewestDegrees, kType);
   }
-  if (rule == Rule::rate && 1 / narrow < F::kSmallestScale) {
-    return fmt::format("at most {:.3g} in {}", 1 / F::kSmallestScale, kTypeName<Real>);
+  if ((rule == Rule::rate && 1 / narrow < F::kSmallestScale) ||
+      (rule == Rule::beta_shape && narrow > F::kLargestBetaShape)) {
+    return fmt::format("at most {:.3g} in {}", 1 / F::kSmallestScale, kType);
+  }
+  if (rule == Rule::concentration && narrow > F::kLargestConcentration) {
+    return fmt::format("at most {}", F::kLargestConcentration);
   }
   return std::nullopt;
 }
 
-/// A parameter's value, with its index if it came from an array.
+/// One of a fault's values, as a message names it.
+template <class Real>
 struct Culprit {
-  double value;
-  std::optional<std::uint64_t> index;
+  std::string label;
+  std::string shown;
+
+  Culprit(const runtime::Fault& fault, std::size_t k) {
+    const std::string_view name = static_cast<const Form*>(fault.context)->roles.at(k).name;
+    const bool from_array = ((fault.flags >> k) & 1U) != 0;
+    label = from_array ? fmt::format("{}[{}]", name, fault.index) : std::string(name);
+    // The shortest digits, in the precision that the value came in.
+    shown = from_array ? fmt::format("{}", static_cast<Real>(fault.values[k])) : fmt::format("{}", fault.values[k]);
+  }
 };
 
-std::string label(const Role& role, const Culprit& culprit) {
-  return culprit.index ? fmt::format("{}[{}]", role.name, *culprit.index) : std::string(role.name);
-}
-
 template <class Real>
-std::string shown(const Culprit& culprit) {
-  return shown(culprit.value, sizeof(Real) == 4 && culprit.index);
-}
-
-template <class Real>
-void check_alone(const Roles& roles, const Role& role, const Culprit& culprit) {
-  if (const auto expected = broken_rule<Real>(role.rule, culprit.value)) {
-    fail("{}: {} must be {}, got {}", roles.operation, label(role, culprit), *expected, shown<Real>(culprit));
+void check_alone(const runtime::Fault& fault, std::size_t k) {
+  const Form& form = *static_cast<const Form*>(fault.context);
+  if (const auto expected = broken_rule<Real>(form.roles.at(k).rule, fault.values[k], fault.flags)) {
+    const Culprit<Real> culprit(fault, k);
+    fail("{}: {} must be {}, got {}", form.operation, culprit.label, *expected, culprit.shown);
   }
 }
 
-/// Says why the sampler refused these two.
+/// Says why the sampler refused these values.
 template <class Real>
-[[noreturn]] void explain(DrawKind kind, bool by_rate, const Culprit& first, const Culprit& second) {
-  const Roles roles = roles_of(kind, by_rate);
-  check_alone<Real>(roles, roles.first, first);
-  check_alone<Real>(roles, roles.second, second);
-  std::string got = fmt::format("{} = {}", label(roles.second, second), shown<Real>(second));
-  if (roles.first.rule != Rule::unused) {
-    got = fmt::format("{} = {} and {}", label(roles.first, first), shown<Real>(first), got);
+[[noreturn]] void explain(const runtime::Fault& fault) {
+  const Form& form = *static_cast<const Form*>(fault.context);
+  std::string got;
+  for (std::size_t k = 0; k < kMostOperands; ++k) {
+    check_alone<Real>(fault, k);
+    if (form.roles[k].rule != Rule::unused) {
+      const Culprit<Real> culprit(fault, k);
+      got += fmt::format("{}{} = {}", got.empty() ? "" : " and ", culprit.label, culprit.shown);
+    }
   }
-  if (kind == DrawKind::uniform && first.value >= second.value) {
-    fail("uniform: low must be below high, got {}", got);
+  for (std::size_t k = 0; k + 1 < kMostOperands; ++k) {
+    if (form.roles[k].name == "low" && fault.values[k] >= fault.values[k + 1]) {
+      fail("{}: low must be below high, got {}", form.operation, got);
+    }
   }
-  if (kind == DrawKind::uniform) {
-    fail("uniform: high - low must be finite and at least {} in {}, got {}",
-         detail::ScalarFormulas<Real>::kSmallestScale, kTypeName<Real>, got);
-  }
-  fail("{}: the largest possible value must be within the range of {}, got {}", roles.operation, kTypeName<Real>, got);
-}
-
-// A fault's operation is the kind of draw and these flags.
-constexpr std::uint32_t kKindBits = 0xff;
-constexpr std::uint32_t kFirstIsArray = 1U << 8;
-constexpr std::uint32_t kSecondIsArray = 1U << 9;
-constexpr std::uint32_t kByRate = 1U << 10;
-
-template <class Real>
-[[noreturn]] void raise(const runtime::Fault& fault) {
-  const auto index_if = [&](std::uint32_t flag) {
-    return (fault.operation & flag) != 0 ? std::optional(fault.index) : std::nullopt;
-  };
-  explain<Real>(static_cast<DrawKind>(fault.operation & kKindBits), (fault.operation & kByRate) != 0,
-                {.value = fault.first_value, .index = index_if(kFirstIsArray)},
-                {.value = fault.second_value, .index = index_if(kSecondIsArray)});
+  fail("{}: {}, got {}", form.operation,
+       fmt::format(fmt::runtime(form.joint_rule), type_name<Real>(fault.flags),
+                   detail::ScalarFormulas<Real>::kSmallestScale),
+       got);
 }
 
 template <class Real>
-bool overlap(Span<const Real> a, Span<const Real> b) {
-  return !a.empty() && std::less<>{}(a.data(), b.data() + b.size()) && std::less<>{}(b.data(), a.data() + a.size());
+bool sampler_takes(DrawKind kind, const Operands<Real>& operands) {
+  bool valid = true;
+  const auto ask = [&]<class Sampler>(Sampler) { valid = element_valid<Sampler>(operands, 0); };
+  RealSamplers::with(kind, ask);
+  if constexpr (sizeof(Real) == 8) {
+    AllCounts::with(kind, ask);
+  }
+  return valid;
 }
 
-template <class Real>
-Operand<Real> checked_operand(const Roles& roles, const Role& role, const Parameter& parameter, Span<Real> out) {
-  if (const auto* const number = std::get_if<double>(&parameter.value())) {
-    check_alone<Real>(roles, role, {.value = *number, .index = std::nullopt});
-    return {.scalar = rounded<Real>(*number), .array = nullptr};
+Transform transform_of(Rule rule) {
+  if (rule == Rule::rate) {
+    return Transform::reciprocal;
   }
-  if (!is_given(parameter)) {
-    fail("{}: {} must be given", roles.operation, role.name);
-  }
-  const auto* const array = std::get_if<Span<const Real>>(&parameter.value());
-  if (array == nullptr) {
-    fail("{}: the array {} must be {} like the output, got {}", roles.operation, role.name, kTypeName<Real>,
-         sizeof(Real) == 4 ? "f64" : "f32");
-  }
-  if (array->size() != out.size()) {
-    fail("{}: the array {} must have the output's {} elements, got {}", roles.operation, role.name, out.size(),
-         array->size());
-  }
-  if (!array->device().shares_memory_with(out.device())) {
-    fail("{}: the array {} must be on {} like the output, got {}", roles.operation, role.name, out.device().name(),
-         array->device().name());
-  }
-  if (overlap<Real>(*array, out)) {
-    fail("{}: the array {} must not overlap the output, since retries read it again", roles.operation, role.name);
-  }
-  return {.scalar = 1, .array = array->data()};
+  return rule == Rule::halved_degrees ? Transform::halved_degrees : Transform::none;
 }
 
 }  // namespace
 
-std::string_view name_of(DrawKind kind) { return roles_of(kind, false).operation; }
-
 template <class Real>
-Request<Real> checked_request(Span<Real> out, const RealDistribution& distribution) {
-  const Given given = std::visit([](const auto& alternative) { return given_of(alternative); }, distribution);
-  const Roles roles = roles_of(given.kind, given.by_rate);
-  Operands<Real> operands{.first = checked_operand(roles, roles.first, given.first, out),
-                          .second = checked_operand(roles, roles.second, given.second, out),
-                          .second_is_rate = false,
-                          .fault = {}};
-  const bool all_numbers =
-      std::holds_alternative<double>(given.first.value()) && std::holds_alternative<double>(given.second.value());
-  if (!all_numbers) {
-    operands.second_is_rate = given.by_rate;
-    operands.fault.raise = raise<Real>;
-    operands.fault.operation = static_cast<std::uint32_t>(given.kind) | (given.by_rate ? kByRate : 0) |
-                               (operands.first.array != nullptr ? kFirstIsArray : 0) |
-                               (operands.second.array != nullptr ? kSecondIsArray : 0);
-    return {.kind = given.kind, .draws = {}, .operands = operands};
-  }
-
-  if (given.by_rate) {
-    operands.second.scalar = detail::div(Real{1}, operands.second.scalar);
-  }
-  const bool valid = with_sampler(given.kind, [&]<class Sampler>(Sampler) {
-    return Sampler::template valid<detail::ScalarFormulas<Real>>(parameters_of(operands, 0));
-  });
-  if (!valid) {
-    explain<Real>(given.kind, given.by_rate, {.value = std::get<double>(given.first.value()), .index = std::nullopt},
-                  {.value = std::get<double>(given.second.value()), .index = std::nullopt});
-  }
-  return {.kind = given.kind, .draws = {}, .operands = operands};
+runtime::Fault fault_for_array(const Form& form) {
+  return {.raise = explain<Real>, .context = &form, .flags = 1, .index = 0, .values = {}};
 }
 
-template Request<float> checked_request(Span<float>, const RealDistribution&);
-template Request<double> checked_request(Span<double>, const RealDistribution&);
+template <class Real>
+Operands<Real> checked_operands(const Form& form, const std::array<Parameter, kMostOperands>& parameters,
+                                const Array& out) {
+  Operands<Real> operands{.item = {}, .fault = fault_for_array<Real>(form)};
+  const bool is_whole = !out.type.starts_with('f');
+  operands.fault.flags = is_whole ? kIsWhole | (out.width == 4 ? kIsNarrow : 0) : 0;
+  for (std::size_t k = 0; k < kMostOperands; ++k) {
+    const Role& role = form.roles[k];
+    Operand<Real>& operand = operands.item[k];
+    operand.transform = transform_of(role.rule);
+    if (const auto array =
+            role.rule == Rule::unused ? std::nullopt : array_of(form.operation, role.name, parameters[k])) {
+      if (!is_whole) {
+        check_same_type(form.operation, role.name, *array, out);
+      }
+      check_elementwise(form.operation, role.name, *array, out);
+      operand.array = array->data;
+      operand.element = array->element();
+      operands.fault.flags |= 1U << k;
+    } else {
+      operands.fault.values[k] = number_of(parameters[k]);
+      check_alone<Real>(operands.fault, k);
+      operand.scalar = rounded<Real>(operands.fault.values[k]);
+    }
+  }
+  if (operands.fault.flags % kIsWhole == 0 && !sampler_takes(form.kind, operands)) {
+    explain<Real>(operands.fault);
+  }
+  return operands;
+}
+
+template Operands<float> checked_operands(const Form&, const std::array<Parameter, kMostOperands>&, const Array&);
+template Operands<double> checked_operands(const Form&, const std::array<Parameter, kMostOperands>&, const Array&);
+template runtime::Fault fault_for_array<float>(const Form&);
+template runtime::Fault fault_for_array<double>(const Form&);
 
 }  // namespace warpdice::random

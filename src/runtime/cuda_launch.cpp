@@ -49,6 +49,16 @@ CurrentDevice::~CurrentDevice() {
   }
 }
 
+Scratch::Scratch(const Device& device, std::size_t bytes) : device_(device), bytes_(bytes) {
+  check(cudaMallocAsync(&data_, bytes, device.cuda_stream()), "allocating scratch memory");
+  note_allocation(device.name(), bytes);
+}
+
+Scratch::~Scratch() {
+  cudaFreeAsync(data_, device_.cuda_stream());
+  note_release(device_.name(), bytes_);
+}
+
 bool is_capturing(const Device& device) {
   cudaStreamCaptureStatus status{};
   check(cudaStreamIsCapturing(device.cuda_stream(), &status), "asking whether the stream is being captured");

@@ -35,6 +35,22 @@ bool is_capturing(const Device& device);
 void check_usable(const Device& device, const void* data, std::size_t alignment, std::string_view operation,
                   std::string_view role);
 
+/// Memory that is taken and given back in the order of the device's stream, from the card's pool.
+class Scratch {
+ public:
+  Scratch(const Device& device, std::size_t bytes);
+  ~Scratch();
+  Scratch(const Scratch&) = delete;
+  Scratch& operator=(const Scratch&) = delete;
+
+  [[nodiscard]] void* data() const { return data_; }
+
+ private:
+  Device device_;
+  std::size_t bytes_;
+  void* data_ = nullptr;
+};
+
 /// A kernel that works with any whole number of warps in a block, up to `preferred_threads`.
 struct WarpLaunch {
   std::string_view name;

@@ -9,10 +9,10 @@ struct Fault {
   /// Throws the exception that explains the fault. A kernel only stores this pointer.
   void (*raise)(const Fault&);
   /// For `raise` to read as it likes.
-  std::uint32_t operation;
+  const void* context;
+  std::uint32_t flags;
   std::uint64_t index;
-  double first_value;
-  double second_value;
+  double values[4];
 };
 
 }  // namespace warpdice::runtime

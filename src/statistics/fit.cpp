@@ -39,7 +39,12 @@ std::size_t bin_of(const std::vector<Real>& edges, Real value) {
 }  // namespace
 
 template <class Real>
-Fit<Real>::Fit(const Law& law, std::uint64_t count) : exact_(law.moments) {
+Fit<Real>::Fit(const Law& law, std::uint64_t count)
+    : exact_(law.moments), centre_(exact_.mean), spread_(exact_.standard_deviation) {
+  if (!std::isfinite(centre_) || !std::isnormal(spread_)) {
+    centre_ = rounded_quantile<double>(law, 0.5);
+    spread_ = std::max(rounded_quantile<double>(law, 0.75) - centre_, 1.0);
+  }
   const double least_probability = kLeastExpected / 2 / static_cast<double>(count);
   double below = 0;
   for (const double end : bin_ends(static_cast<double>(count))) {
@@ -62,7 +67,8 @@ void Fit<Real>::add(std::span<const Real> values) {
     ++counts_[bin_of(edges_, value)];
     smallest_ = std::min(smallest_, value);
     largest_ = std::max(largest_, value);
-    const double z = (value - exact_.mean) / exact_.standard_deviation;
+    const double z = (value - centre_) / spread_;
+    all_finite_ = all_finite_ && std::isfinite(value);
     sums[0] += z;
     sums[1] += z * z;
     sums[2] += z * z * z;
@@ -86,9 +92,8 @@ std::optional<ChiSquare> Fit<Real>::chi_square() const {
     statistic += std::pow(static_cast<double>(counts_[bin]) - expected, 2) / expected;
   }
   // One NaN or infinity is enough to fail, whichever bin it fell into.
-  const bool all_finite = std::isfinite(power_sums_[0]);
   return ChiSquare{
-      .statistic = statistic, .bins = bins, .p_value = all_finite ? chi_square_p_value(statistic, bins - 1) : 0};
+      .statistic = statistic, .bins = bins, .p_value = all_finite_ ? chi_square_p_value(statistic, bins - 1) : 0};
 }
 
 template <class Real>
@@ -98,8 +103,8 @@ FitReport Fit<Real>::report() const {
   const Wide second = std::max<Wide>(raw(2) - mean * mean, 0);
   const Wide third = raw(3) - 3 * mean * raw(2) + 2 * std::pow(mean, 3);
   const Wide fourth = raw(4) - 4 * mean * raw(3) + 6 * mean * mean * raw(2) - 3 * std::pow(mean, 4);
-  Moments sample{.mean = static_cast<double>(exact_.mean + mean * exact_.standard_deviation),
-                 .standard_deviation = static_cast<double>(std::sqrt(second) * exact_.standard_deviation),
+  Moments sample{.mean = static_cast<double>(centre_ + mean * spread_),
+                 .standard_deviation = static_cast<double>(std::sqrt(second) * spread_),
                  .skewness = static_cast<double>(third / (second * std::sqrt(second))),
                  .excess_kurtosis = static_cast<double>(fourth / (second * second) - 3)};
   if (smallest_ == largest_) {

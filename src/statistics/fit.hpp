@@ -7,7 +7,8 @@
 #include <span>
 #include <vector>
 
-#include "statistics/law.hpp"
+#include "statistics/laws.hpp"
+#include "statistics/special.hpp"
 
 namespace warpdice::statistics {
 
@@ -43,12 +44,16 @@ class Fit {
   [[nodiscard]] std::optional<ChiSquare> chi_square() const;
 
   Moments exact_;
+  /// The mean and the standard deviation, or stand-ins where the law has none.
+  double centre_;
+  double spread_;
   /// Bin k holds the values above edges_[k - 1], up to edges_[k]. The last bin has no upper edge.
   std::vector<Real> edges_;
   std::vector<double> probabilities_;
   std::vector<std::uint64_t> counts_;
 
   std::uint64_t count_ = 0;
+  bool all_finite_ = true;
   Real smallest_ = std::numeric_limits<Real>::infinity();
   Real largest_ = -std::numeric_limits<Real>::infinity();
   /// Sums of the first four powers of the values, standardised by the law so that nothing cancels.

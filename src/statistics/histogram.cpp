@@ -17,6 +17,19 @@ Histogram::Histogram(const Law& law, std::uint64_t count)
       low_(rounded_quantile<double>(law, kTailLeftOut)),
       high_(rounded_quantile<double>(law, 1 - kTailLeftOut)),
       counts_(static_cast<std::size_t>(std::clamp(2 * std::cbrt(static_cast<double>(count)), 10.0, 100.0))) {
+  if (!law.density) {
+    align_to_whole_numbers();
+    return;
+  }
+  // A heavy tail would squeeze all else into one bar.
+  if (const double kurtosis = law.moments.excess_kurtosis; std::isnan(kurtosis) || kurtosis > 100) {
+    const double lower = rounded_quantile<double>(law, 0.25);
+    const double upper = rounded_quantile<double>(law, 0.75);
+    if (std::isnormal(upper - lower)) {
+      low_ = std::max(low_, lower - 6 * (upper - lower));
+      high_ = std::min(high_, upper + 6 * (upper - lower));
+    }
+  }
   if (!std::isnormal(high_ - low_)) {
     fail("plot: nearly all values are {}, so there is no density to draw", low_);
   }
@@ -29,6 +42,17 @@ Histogram::Histogram(const Law& law, std::uint64_t count)
   }
   if (law.cdf(high_ + margin) == 1) {
     high_ = rounded_quantile<double>(law, 1);
+  }
+}
+
+void Histogram::align_to_whole_numbers() {
+  const double numbers = high_ - low_ + 1;
+  const double bin_width = std::ceil(numbers / static_cast<double>(counts_.size()));
+  counts_.resize(static_cast<std::size_t>(std::ceil(numbers / bin_width)));
+  low_ -= 0.5;
+  high_ = low_ + bin_width * static_cast<double>(counts_.size());
+  if (high_ == low_) {
+    fail("plot: the values are too large for their spread to be drawn, near {}", low_);
   }
 }
 
@@ -46,7 +70,11 @@ std::vector<double> Histogram::exact_densities(std::size_t parts) const {
   std::vector<double> densities(parts);
   for (std::size_t part = 0; part < parts; ++part) {
     const Wide share = (static_cast<Wide>(part) + 0.5L) / static_cast<Wide>(parts);
-    densities[part] = static_cast<double>(law_.density(low_ + share * span) * span);
+    const auto bins = static_cast<Wide>(counts_.size());
+    const Wide bin_start = low_ + std::floor(share * bins) / bins * span;
+    densities[part] =
+        static_cast<double>(law_.density ? law_.density(low_ + share * span) * span
+                                         : (law_.cdf(bin_start + span / bins) - law_.cdf(bin_start)) * bins);
   }
   return densities;
 }

@@ -33,6 +33,9 @@ class Histogram {
   [[nodiscard]] std::vector<double> exact_densities(std::size_t parts) const;
 
  private:
+  /// Gives each bin as many whole numbers.
+  void align_to_whole_numbers();
+
   Law law_;
   double low_;
   double high_;

@@ -1,4 +1,4 @@
-// Exact distributions to judge samples by. They come from Boost.Math and share nothing with the samplers.
+// An exact distribution to judge samples by, and what rounding makes of it.
 #pragma once
 
 #include <functional>
@@ -15,17 +15,15 @@ struct Moments {
   double excess_kurtosis = 0;
 };
 
+Moments from_cumulants(Wide first, Wide second, Wide third, Wide fourth);
+
 struct Law {
   std::function<Wide(Wide)> cdf;
+  /// Empty for a law of whole numbers.
   std::function<Wide(Wide)> density;
+  /// Those that do not exist are NaN or infinite.
   Moments moments;
 };
-
-/// `largest` is the number just below `high` in the sample's type, which takes what would round to `high`.
-Law uniform_law(double low, double high, double largest);
-Law normal_law(double loc, double scale);
-Law gamma_law(double shape, double scale);
-Law log_gamma_law(double shape, double scale);
 
 /// The chance that a true value, rounded to Real and flushed, is at most x.
 template <class Real>
@@ -34,8 +32,5 @@ double rounded_cdf(const Law& law, Real x);
 /// The least Real whose rounded_cdf is at least p.
 template <class Real>
 Real rounded_quantile(const Law& law, double p);
-
-/// The chance of a chi-square statistic at least this large.
-double chi_square_p_value(double statistic, int degrees_of_freedom);
 
 }  // namespace warpdice::statistics

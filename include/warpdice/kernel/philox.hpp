@@ -23,6 +23,14 @@ WARPDICE_FUNCTION uint64_t wide_product(uint32_t a, uint32_t b) {
 #endif
 }
 
+WARPDICE_FUNCTION uint64_t high_product(uint64_t a, uint64_t b) {
+#if defined(__CUDA_ARCH__)
+  return __umul64hi(a, b);
+#else
+  return static_cast<uint64_t>(static_cast<__uint128_t>(a) * b >> 64);
+#endif
+}
+
 #include "portable/philox.inc"
 
 /// Word `slot` (0 to 3) of a block, without indexing memory.

@@ -98,16 +98,17 @@ class WarpEngine {
 
   /// A value for this thread. Threads may differ in their parameters, and reject at different times:
   /// the call returns when all have a value.
-  template <class Sampler, class Real>
-  __device__ __forceinline__ Real draw(const detail::Prepared<Sampler, Real>& distribution) {
-    Real value[1];
+  template <class Sampler, class Real, class Result>
+  __device__ __forceinline__ Result draw(const detail::Prepared<Sampler, Real, Result>& distribution) {
+    Result value[1];
     fill(value, distribution);
     return value[0];
   }
 
   /// Several values for this thread, which wastes fewer words than draw(). Keep Count small enough for registers.
-  template <class Sampler, class Real, std::size_t Count>
-  __device__ __forceinline__ void fill(Real (&out)[Count], const detail::Prepared<Sampler, Real>& distribution) {
+  template <class Sampler, class Real, class Result, std::size_t Count>
+  __device__ __forceinline__ void fill(Result (&out)[Count],
+                                       const detail::Prepared<Sampler, Real, Result>& distribution) {
     detail::fill_in_lockstep(out, distribution, *this,
                              [](bool done) { return __all_sync(detail::kWholeWarp, done ? 1 : 0) != 0; });
   }

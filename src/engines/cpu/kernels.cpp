@@ -3,7 +3,7 @@
 
 #include <utility>
 
-#include "random/cpu/vectors.hpp"
+#include "random/cpu/registers.hpp"
 #include "warpdice/kernel/detail/warp_step.hpp"
 
 namespace warpdice::engines::cpu::WARPDICE_ISA {

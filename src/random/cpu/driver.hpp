@@ -1,191 +1,158 @@
-// The generic CPU driver: fills a chunk from any sampler.
+// The generic CPU driver: fills a chunk from any sampler's stages.
 //
-// It goes tile by tile, each stage a short loop over arrays in the first-level cache. Values that their
-// first attempt does not settle are queued, and retried together at the end of the chunk.
-//
-// Nothing here may call an inline function of the standard library: the linker could keep this file's
-// AVX copy of it for the whole program.
+// Values that their first attempt does not settle are queued, and retried together at the end of the chunk.
 #pragma once
 
 #include <cstdint>
 
-#include "random/cpu/kernels.hpp"
-#include "random/cpu/noise.hpp"
+#include "random/cpu/stages.hpp"
 
 namespace warpdice::random::cpu::WARPDICE_ISA {
 
-inline constexpr unsigned kSamplerParts = 2;
-inline constexpr unsigned kTileBlocks = 256;
-
-/// Values are evaluated in runs of this many, a bit of one word for each.
-inline constexpr unsigned kRun = 64;
-
-static_assert(kTileBlocks % kBatchBlocks == 0);
-
-constexpr unsigned smaller(unsigned a, unsigned b) { return a < b ? a : b; }
-
-/// A stretch of a chunk that does not cross a multiple of the tile size.
-struct Tile {
-  unsigned place;  // in the chunk
-  unsigned count;
-  unsigned skipped;  // slots of the first block that come before it
-  std::uint32_t first_block;
-  unsigned blocks;
-};
-
-template <class T, class Visitor>
-WARPDICE_FUNCTION void for_each_tile(Chunk chunk, const Visitor& visit) {
-  constexpr unsigned kGroup = detail::kGroupSize<T>;
-  constexpr unsigned kTileSize = kTileBlocks * kGroup;
-  for (unsigned place = 0; place < chunk.count;) {
-    const std::uint64_t index = chunk.first_index + place;
-    const unsigned count = smaller(chunk.count - place, kTileSize - static_cast<unsigned>(index % kTileSize));
-    const auto skipped = static_cast<unsigned>(index % kGroup);
-    visit(Tile{.place = place,
-               .count = count,
-               .skipped = skipped,
-               .first_block = detail::low_half(index / kGroup),
-               .blocks = (skipped + count + kGroup - 1) / kGroup});
-    place += count;
-  }
-}
-
-template <class Sampler, class Real, bool PerElement>
+template <class Real>
 class ChunkFiller {
  public:
-  ChunkFiller(const Request<Real>& request, Chunk chunk)
-      : request_(request), chunk_(chunk), first_element_(chunk.first_index - request.draws.offset) {}
+  /// `out` gets the chunk's values, which are those of the operands' elements from `first_element` on.
+  struct Job {
+    detail::DrawKind kind;
+    std::uint64_t seed;
+    std::uint64_t stream;
+    Chunk chunk;
+    std::uint64_t first_element;
+    Real* out;
+  };
 
-  /// Returns whether every element had valid parameters.
-  bool run() {
-    const auto keys = detail::attempt_keys<Sampler, Real>(request_.draws.seed, 0);
-    for_each_tile<Real>(chunk_, [&](Tile tile) { fill_tile(keys, tile); });
-    if constexpr (Sampler::kRejects) {
-      for (std::uint32_t attempt = Sampler::kFirstRetry; queued_ > 0; ++attempt) {
-        retry_queue(detail::attempt_keys<Sampler, Real>(request_.draws.seed, attempt));
+  ChunkFiller(const SamplerCode<Real>& code, const Operands<Real>& operands, const Job& job)
+      : code_(code),
+        operands_(operands),
+        job_(job),
+        per_element_(has_arrays(operands)),
+        group_(code.is_whole ? 4 : kWordsInABlock),
+        sub_draws_(code.is_whole ? 2 * code.words : code.normals + code.words) {}
+
+  /// Returns whether every element had valid parameters. Those that had not are NaN.
+  __attribute__((noinline)) bool run() {
+    for (int k = 0; k < kMostOperands; ++k) {
+      const Real scalar =
+          transformed<detail::ScalarFormulas<Real>>(operands_.item[k].transform, operands_.item[k].scalar);
+      for (Real& element : rows_[k]) {
+        element = scalar;
       }
+    }
+    if (!per_element_) {
+      code_.prepare(rows_, Pack::kSize, setups_);
+    }
+    derive_keys(0);
+    for_each_tile(job_.chunk, group_, kTileSize, [&](Tile tile) { fill_tile(tile); });
+    for (std::uint32_t attempt = code_.first_retry; queued_ > 0; ++attempt) {
+      derive_keys(attempt);
+      retry_queue();
     }
     return all_valid_;
   }
 
  private:
-  using F = PackFormulas<Real, kSamplerParts>;
+  using F = SamplerFormulas<Real>;
   using Pack = typename F::Real;
   using Word = detail::WordOf<Real>;
-  using Keys = detail::Keys<Sampler>;
 
-  static constexpr unsigned kGroup = detail::kGroupSize<Real>;
-  static constexpr unsigned kTileSize = kTileBlocks * kGroup;
-  static constexpr unsigned kQueueSize = Sampler::kRejects ? kChunkSize + kRun : 1;
+  static constexpr unsigned kWordsInABlock = sizeof(detail::PhiloxBlock) / sizeof(Word);
+  static constexpr unsigned kTileSize = kTileBlocks * kWordsInABlock;
 
-  /// Where a stretch of values finds its parameters, if there are arrays.
-  struct Rows {
-    const Real* first = nullptr;
-    const Real* second = nullptr;
-  };
-
-  [[nodiscard]] Real* out() const { return request_.draws.out + first_element_; }
-
-  [[nodiscard]] BlockRange range_of(detail::PhiloxKey key) const {
-    return {.key = key, .stream = request_.draws.stream, .high_half = detail::high_half(chunk_.first_index / kGroup)};
+  void derive_keys(std::uint32_t attempt) {
+    for (int k = 0; k < sub_draws_; ++k) {
+      keys_[k] = detail::sub_draw_key<Real>(job_.seed, job_.kind, static_cast<std::uint32_t>(k), attempt);
+    }
   }
 
-  void fill_tile(const Keys& keys, Tile tile) {
-    const unsigned padded = (tile.count + kRun - 1) / kRun * kRun;
-    for (int sub_draw = 0; sub_draw < Sampler::kSubDraws; ++sub_draw) {
-      consecutive_blocks(range_of(keys.item[sub_draw]), tile.first_block, tile.blocks, noise_[sub_draw]);
-      if (sub_draw < Sampler::kNormals) {
-        words_to_normals<Real>(noise_[sub_draw], tile.skipped + tile.count);
+  [[nodiscard]] BlockRange range_of(int sub_draw, unsigned group) const {
+    return {
+        .key = keys_[sub_draw], .stream = job_.stream, .high_half = detail::high_half(job_.chunk.first_index / group)};
+  }
+
+  void fill_tile(Tile tile) {
+    if (code_.is_whole) {
+      join_halves(tile);
+    } else {
+      for (int k = 0; k < sub_draws_; ++k) {
+        consecutive_blocks(range_of(k, kWordsInABlock), tile.first_block, tile.blocks, inputs_[k]);
+        if (k < code_.normals) {
+          words_to_normals<Real>(inputs_[k], tile.skipped + tile.count);
+        }
       }
     }
-    Rows rows;
-    if constexpr (PerElement) {
-      rows = {tile_row(request_.operands.first, tile, padded, first_row_),
-              tile_row(request_.operands.second, tile, padded, second_row_)};
-    }
     // Whole runs are written, so a ragged tile goes through a buffer.
-    const bool ragged = padded != tile.count;
-    evaluate<true>(tile.skipped, rows, tile.count, ragged ? values_ : out() + tile.place);
+    const bool ragged = tile.count % kRun != 0;
+    evaluate(code_.first, tile.skipped, tile.count, ragged ? values_ : job_.out + tile.place,
+             [&](unsigned k) { return tile.place + k; });
     if (ragged) {
-      __builtin_memcpy(out() + tile.place, values_, tile.count * sizeof(Real));
+      __builtin_memcpy(job_.out + tile.place, values_, tile.count * sizeof(Real));
     }
-    if constexpr (Sampler::kRejects) {
+    if (code_.retry != nullptr) {
       enqueue(tile);
     }
   }
 
-  /// A parameter of a tile's values, readable to the end of the last run.
-  const Real* tile_row(Operand<Real> operand, Tile tile, unsigned padded, Real* spare) const {
-    if (operand.array == nullptr) {
-      for (unsigned k = 0; k < padded; ++k) {
-        spare[k] = operand.scalar;
-      }
-      return spare;
-    }
-    const Real* const row = operand.array + first_element_ + tile.place;
-    if (padded == tile.count) {
-      return row;
-    }
-    for (unsigned k = 0; k < padded; ++k) {
-      spare[k] = row[smaller(k, tile.count - 1)];
-    }
-    return spare;
-  }
-
-  WARPDICE_FUNCTION typename F::Noise noise_at(unsigned place) const {
-    typename F::Noise noise{};
-    for (int k = 0; k < Sampler::kNormals; ++k) {
-      noise.normal[k] = Pack::load(noise_[k] + place);
-    }
-    for (int k = 0; k < Sampler::kWords; ++k) {
-      noise.word[k] = F::Word::load(noise_[Sampler::kNormals + k] + place);
-    }
-    return noise;
-  }
-
-  /// Makes one pack of values, and returns a bit for each that is not settled.
-  template <bool First, class Setup>
-  static WARPDICE_FUNCTION std::uint64_t attempt_pack(const Setup& setup, const typename F::Noise& noise, Pack& value) {
-    if constexpr (Sampler::kRejects) {
-      const auto attempt =
-          First ? detail::first_attempt<Sampler, F>(setup, noise) : Sampler::template attempt<F>(setup, noise);
-      value = attempt.value;
-      return attempt.accepted.clear_bits();
-    } else {
-      value = Sampler::template value<F>(setup, noise);
-      return 0;
-    }
-  }
-
-  /// One attempt at `count` values, rounded up to whole runs, from noise_. Marks the unsettled in unsettled_.
-  template <bool First>
-  __attribute__((noinline)) void evaluate(unsigned skipped, Rows rows, unsigned count, Real* values) {
-    const Operands<Real> operands = request_.operands;
-    const auto shared_setup =
-        Sampler::template setup<F>(typename F::Parameters{operands.first.scalar, operands.second.scalar});
-    for (unsigned run = 0; run < count; run += kRun) {
-      std::uint64_t unsettled = 0;
-#pragma GCC unroll 1
-      for (unsigned lane = 0; lane < kRun; lane += Pack::kSize) {
-        const unsigned place = run + lane;
-        Pack value;
-        if constexpr (PerElement) {
-          const Pack second = Pack::load(rows.second + place);
-          const typename F::Parameters parameters{Pack::load(rows.first + place),
-                                                  operands.second_is_rate ? div(Pack(1), second) : second};
-          const auto valid = Sampler::template valid<F>(parameters);
-          const std::uint64_t invalid = valid.clear_bits();
-          const auto setup = Sampler::template setup<F>(parameters);
-          unsettled |= (attempt_pack<First>(setup, noise_at(skipped + place), value) & ~invalid) << lane;
-          value = choose(valid, value, F::not_a_number());
-          all_valid_ = all_valid_ && invalid == 0;
-        } else {
-          unsettled |= attempt_pack<First>(shared_setup, noise_at(skipped + place), value) << lane;
+  void join_halves(Tile tile) {
+    if constexpr (sizeof(Real) == 8) {
+      alignas(64) std::uint32_t halves[2][kTileSize];
+      for (int k = 0; k < code_.words; ++k) {
+        consecutive_blocks(range_of(2 * k, 4), tile.first_block, tile.blocks, halves[0]);
+        consecutive_blocks(range_of(2 * k + 1, 4), tile.first_block, tile.blocks, halves[1]);
+        for (unsigned place = 0; place < 4 * tile.blocks; ++place) {
+          inputs_[k][place] = detail::joined_halves(halves[0][place], halves[1][place]);
         }
-        value.store(values + place);
       }
-      if constexpr (Sampler::kRejects) {
-        unsettled_[run / kRun] = unsettled;
+    }
+  }
+
+  /// One attempt at `count` values, rounded up to whole runs. Value k is at place_of(k) in the chunk.
+  template <class PlaceOf>
+  void evaluate(void (*stage)(const Batch<Real>&), unsigned skipped, unsigned count, Real* values,
+                const PlaceOf& place_of) {
+    const auto batch_from = [&](unsigned first, unsigned size) {
+      Batch<Real> batch{setups_, per_element_ ? 1U : 0U, {}, size, values + first, unsettled_ + first / kRun};
+      for (int k = 0; k < kMostInputs; ++k) {
+        batch.inputs[k] = inputs_[k] + skipped + first;
+      }
+      return batch;
+    };
+    if (!per_element_) {
+      stage(batch_from(0, count));
+      return;
+    }
+    for (unsigned run = 0; run < count; run += kRun) {
+      const unsigned size = smaller(count - run, kRun);
+      load_rows(size, [&](unsigned k) { return job_.first_element + place_of(run + k); });
+      const std::uint64_t invalid = code_.prepare(rows_, kRun, setups_) & (~std::uint64_t{0} >> (kRun - size));
+      stage(batch_from(run, kRun));
+      unsettled_[run / kRun] &= ~invalid;
+      for (std::uint64_t left = invalid; left != 0; left &= left - 1) {
+        const Real nan = detail::no_value<Real>();
+        __builtin_memcpy(values + run + __builtin_ctzll(left), &nan, sizeof nan);
+        all_valid_ = false;
+      }
+    }
+  }
+
+  template <class ElementOf>
+  void load_rows(unsigned size, const ElementOf& element_at) {
+    for (int k = 0; k < kMostOperands; ++k) {
+      const Operand<Real> operand = operands_.item[k];
+      if (operand.array == nullptr) {
+        continue;
+      }
+      Real* const __restrict row = rows_[k];
+      if (operand.element == (sizeof(Real) == 4 ? Element::f32 : Element::f64) &&
+          element_at(size - 1) - element_at(0) == size - 1) {
+        __builtin_memcpy(row, static_cast<const Real*>(operand.array) + element_at(0), size * sizeof(Real));
+      } else {
+        for (unsigned lane = 0; lane < size; ++lane) {
+          row[lane] = element_of<sizeof(Real) == 8>(operand, element_at(lane));
+        }
+      }
+      for (unsigned lane = 0; operand.transform != Transform::none && lane < size; lane += Pack::kSize) {
+        transformed<F>(operand.transform, Pack::load(row + lane)).store(row + lane);
       }
     }
   }
@@ -212,21 +179,22 @@ class ChunkFiller {
     queued_ = queued;
   }
 
-  /// One more attempt at every queued value. Those that fail stay in the queue.
-  void retry_queue(const Keys& keys) {
+  /// One more attempt at every queued value. Those that fail stay in the queue, in order.
+  void retry_queue() {
     unsigned kept = 0;
     for (unsigned done = 0; done < queued_; done += kTileBlocks) {
       const std::uint16_t* const places = queue_ + done;
       const unsigned count = smaller(queued_ - done, kTileBlocks);
-      gather_noise(keys, places, count);
-      if constexpr (PerElement) {
-        gather_parameters(places, count);
+      if (code_.is_whole) {
+        gather_whole_blocks(places, count);
+      } else {
+        gather_slots(places, count);
       }
-      evaluate<false>(0, {first_row_, second_row_}, count, values_);
-      Real* const chunk_out = out();
+      evaluate(code_.retry, 0, count, values_, [&](unsigned k) { return places[k]; });
+      Real* const out = job_.out;
       for (unsigned k = 0; k < count; ++k) {
         const std::uint16_t place = places[k];
-        __builtin_memcpy(chunk_out + place, values_ + k, sizeof(Real));
+        __builtin_memcpy(out + place, values_ + k, sizeof(Real));
         queue_[kept] = place;
         kept += (unsettled_[k / kRun] >> (k % kRun)) & 1U;
       }
@@ -234,55 +202,64 @@ class ChunkFiller {
     queued_ = kept;
   }
 
-  void gather_noise(const Keys& keys, const std::uint16_t* places, unsigned count) {
-    const std::uint64_t first_index = chunk_.first_index;
-    const auto slot_of = [&](unsigned k) { return static_cast<unsigned>((first_index + places[k]) % kGroup); };
+  void gather_slots(const std::uint16_t* places, unsigned count) {
+    const std::uint64_t first_index = job_.chunk.first_index;
+    const auto slot_of = [&](unsigned k) { return static_cast<unsigned>((first_index + places[k]) % kWordsInABlock); };
     for (unsigned k = 0; k < count; ++k) {
-      block_numbers_[k] = detail::low_half((first_index + places[k]) / kGroup);
+      block_numbers_[k] = detail::low_half((first_index + places[k]) / kWordsInABlock);
     }
-    for (int sub_draw = 0; sub_draw < Sampler::kSubDraws; ++sub_draw) {
-      scattered_blocks(range_of(keys.item[sub_draw]), block_numbers_, count, blocks_);
-      Word* const noise = noise_[sub_draw];
-      if (sub_draw < Sampler::kNormals) {
+    for (int sub_draw = 0; sub_draw < sub_draws_; ++sub_draw) {
+      scattered_blocks(range_of(sub_draw, kWordsInABlock), block_numbers_, count, blocks_);
+      Word* const input = inputs_[sub_draw];
+      if (sub_draw < code_.normals) {
         for (unsigned k = 0; k < count; ++k) {
-          __builtin_memcpy(noise + 2 * k, blocks_ + k * kGroup + (slot_of(k) & ~1U), 2 * sizeof(Word));
+          __builtin_memcpy(input + 2 * k, blocks_ + k * kWordsInABlock + (slot_of(k) & ~1U), 2 * sizeof(Word));
         }
-        words_to_normals<Real>(noise, 2 * count);
+        words_to_normals<Real>(input, 2 * count);
         for (unsigned k = 0; k < count; ++k) {
-          noise[k] = noise[2 * k + slot_of(k) % 2];
+          input[k] = input[2 * k + slot_of(k) % 2];
         }
       } else {
         for (unsigned k = 0; k < count; ++k) {
-          noise[k] = blocks_[k * kGroup + slot_of(k)];
+          input[k] = blocks_[k * kWordsInABlock + slot_of(k)];
         }
       }
     }
   }
 
-  void gather_parameters(const std::uint16_t* places, unsigned count) {
-    for (unsigned k = 0; k < (count + kRun - 1) / kRun * kRun; ++k) {
-      const std::uint64_t element = first_element_ + places[smaller(k, count - 1)];
-      first_row_[k] = element_of(request_.operands.first, element);
-      second_row_[k] = element_of(request_.operands.second, element);
+  void gather_whole_blocks(const std::uint16_t* places, unsigned count) {
+    if constexpr (sizeof(Real) == 8) {
+      for (unsigned k = 0; k < count; ++k) {
+        block_numbers_[k] = detail::low_half(job_.chunk.first_index + places[k]);
+      }
+      scattered_blocks(range_of(0, 1), block_numbers_, count, blocks_);
+      for (unsigned k = 0; k < 2 * count; ++k) {
+        // A word's upper half comes first.
+        inputs_[k % 2][k / 2] = (blocks_[k] << 32) | (blocks_[k] >> 32);
+      }
     }
   }
 
-  const Request<Real>& request_;
-  Chunk chunk_;
-  std::uint64_t first_element_;
+  const SamplerCode<Real>& code_;
+  const Operands<Real>& operands_;
+  Job job_;
+  bool per_element_;
+  unsigned group_;
+  int sub_draws_;
   bool all_valid_ = true;
   unsigned queued_ = 0;
+  detail::PhiloxKey keys_[kMostInputs] = {};
 
   // Stages run past the last value into whatever these hold, and those lanes are dropped. The arrays
   // that they read that far start as zeros, so that no lane is ever indeterminate.
-  alignas(64) Word noise_[Sampler::kSubDraws][kTileSize + kRun] = {};
-  alignas(64) std::uint32_t block_numbers_[Sampler::kRejects ? kTileBlocks : 1] = {};
-  alignas(64) Word blocks_[Sampler::kRejects ? kTileSize : 1];
+  alignas(64) Word inputs_[kMostInputs][kTileSize + kRun] = {};
+  alignas(64) std::uint32_t block_numbers_[kTileBlocks] = {};
+  alignas(64) Word blocks_[kTileSize];
   alignas(64) Real values_[kTileSize];
-  alignas(64) Real first_row_[PerElement ? kTileSize : 1];
-  alignas(64) Real second_row_[PerElement ? kTileSize : 1];
+  alignas(64) ParameterRows<Real> rows_;
+  alignas(64) unsigned char setups_[kMostSetupFields * kRun * sizeof(Real)];
   std::uint64_t unsettled_[kTileSize / kRun];
-  std::uint16_t queue_[kQueueSize];
+  std::uint16_t queue_[kChunkSize + kRun];
 };
 
 }  // namespace warpdice::random::cpu::WARPDICE_ISA

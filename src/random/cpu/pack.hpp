@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "random/cpu/vectors.hpp"
+#include "random/cpu/registers.hpp"
 #include "warpdice/kernel/detail/formulas.hpp"
 
 namespace warpdice::random::cpu::WARPDICE_ISA {
@@ -31,6 +31,15 @@ struct MaskPack {
   }
   friend WARPDICE_FUNCTION MaskPack either(MaskPack a, MaskPack b) {
     WARPDICE_RETURN_PARTS(MaskPack, a.part[k] | b.part[k]);
+  }
+
+  friend WARPDICE_FUNCTION MaskPack is_false(MaskPack a) { WARPDICE_RETURN_PARTS(MaskPack, ~a.part[k]); }
+  friend WARPDICE_FUNCTION bool in_any_lane(MaskPack a) {
+    WARPDICE_UNROLL
+    for (unsigned k = 1; k < Parts; ++k) {
+      a.part[0] |= a.part[k];
+    }
+    return lane_bits(a.part[0]) != 0;
   }
 
   /// A set bit for each lane that is false, lane 0 lowest.

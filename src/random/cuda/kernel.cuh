@@ -4,64 +4,77 @@
 // draw, not to the output, so the upper half of the Philox counter is the same throughout a tile.
 #pragma once
 
+#include <bit>
 #include <cstdint>
 
-#include "random/request.hpp"
-#include "runtime/cuda_launch.hpp"
+#include "random/cuda/launch.cuh"
 
+#ifndef WARPDICE_HEAVY_BLOCKS
+#define WARPDICE_HEAVY_BLOCKS 3
+#endif
 namespace warpdice::random::cuda {
 
-using runtime::cuda::kWarpSize;
+/// What limits a source's speed.
+enum class Cost : std::uint8_t { memory, light_arithmetic, heavy_arithmetic };
 
 /// Measured on an H100.
 template <class Source>
 struct Tuning {
-  static constexpr unsigned kGroup = detail::kGroupSize<typename Source::Value>;
+  static constexpr bool kIsHeavy = Source::kCost == Cost::heavy_arithmetic;
 
   /// Large blocks gather enough retries to fill their warps.
   static constexpr unsigned kThreads = Source::kRejects ? 256 : 128;
-  /// Holds a kernel with retries to 64 registers, so that other blocks run while one waits at its barrier.
-  static constexpr unsigned kResidentBlocks = Source::kRejects && !Source::kReadsArrays ? 4 : 1;
+  /// Limits the registers of a kernel with retries, so that other blocks run while one waits at its barrier.
+  static constexpr unsigned kResidentBlocks = !Source::kRejects ? 1 : kIsHeavy ? WARPDICE_HEAVY_BLOCKS : 4;
   /// Steps side by side, which share the loading of keys and coefficients.
-  static constexpr unsigned kUnroll = Source::kReadsArrays ? 1 : 4;
+  static constexpr unsigned kUnroll = kIsHeavy ? 1 : 4;
   /// Long tiles repay a thread's set-up where arithmetic is the limit. A lane has 32 bits to mark retries.
-  static constexpr unsigned kMostSteps = Source::kRejects ? 32 / kGroup : Source::kMemoryBound ? 4 : 32;
+  static constexpr unsigned kMostSteps = Source::kRejects                ? 32 / Source::kGroup
+                                         : Source::kCost == Cost::memory ? 4
+                                                                         : 32;
 };
 
 template <class Source>
 struct Job {
-  Draws<typename Source::Value> draws;
+  Draws<typename Source::Out> draws;
   Source source;
   /// A tile has 2^tile_bits values.
   unsigned tile_bits;
 };
 
 /// The place of a draw in the output. It wraps to a huge number for a draw before the first.
-using Element = std::uint64_t;
+using Place = std::uint64_t;
 
 __device__ __forceinline__ std::uint64_t with_low_half(std::uint64_t number, std::uint32_t low) {
   return (std::uint64_t{detail::high_half(number)} << 32) | low;
 }
 
-/// For a whole step inside the output, at an address that 16-byte stores can use.
-template <class T>
-__device__ __forceinline__ void store_aligned(T* step_out, unsigned lane, const detail::Group<T>& values) {
-  uint4 bits;
-  memcpy(&bits, &values, sizeof bits);
-  reinterpret_cast<uint4*>(step_out)[lane] = bits;
+/// For a group inside the output, at an address that is aligned for it.
+template <class T, unsigned Group>
+__device__ __forceinline__ void store_aligned(const Draws<T>& draws, Place first, const detail::Few<T, Group>& values) {
+  store_together(draws.out + first, values);
+}
+
+__device__ __forceinline__ void store_aligned(const Draws<void>& draws, Place first,
+                                              const detail::Few<std::uint64_t, 4>& values) {
+  with_width(draws.width, [&]<class T>(T) {
+    const auto& v = values.item;
+    store_together(static_cast<T*>(draws.out) + first, detail::Few<T, 4>{{static_cast<T>(v[0]), static_cast<T>(v[1]),
+                                                                          static_cast<T>(v[2]), static_cast<T>(v[3])}});
+  });
 }
 
 /// For any step. The values go through shared memory, so that neighbouring lanes still store neighbours.
-template <class T>
-__device__ __forceinline__ void store_anywhere(const Draws<T>& draws, Element step_first, unsigned lane,
-                                               const detail::Group<T>& values, T* warp_stage) {
-  store_aligned(warp_stage, lane, values);
+template <class Out, class T, unsigned Group>
+__device__ __forceinline__ void store_anywhere(const Draws<Out>& draws, Place step_first, unsigned lane,
+                                               const detail::Few<T, Group>& values, T* warp_stage) {
+  store_together(warp_stage + lane * Group, values);
   __syncwarp();
 #pragma unroll
-  for (unsigned row = 0; row < detail::kGroupSize<T>; ++row) {
+  for (unsigned row = 0; row < Group; ++row) {
     const unsigned place = row * kWarpSize + lane;
     if (step_first + place < draws.count) {
-      draws.out[step_first + place] = warp_stage[place];
+      store_one(draws, step_first + place, warp_stage[place]);
     }
   }
   __syncwarp();
@@ -70,46 +83,54 @@ __device__ __forceinline__ void store_anywhere(const Draws<T>& draws, Element st
 /// Writes a warp's tile, and returns a bit for each of this lane's values that is not yet settled.
 template <class Source>
 __device__ __forceinline__ std::uint32_t fill_tile(const Job<Source>& job, std::uint64_t tile, std::uint64_t offset) {
-  using T = typename Source::Value;
   using Tune = Tuning<Source>;
-  constexpr unsigned kStepSize = kWarpSize * Tune::kGroup;
-  __shared__ __align__(16) T stage[Tune::kThreads * Tune::kGroup];
+  constexpr unsigned kStepSize = kWarpSize * Source::kGroup;
+  __shared__ __align__(16) typename Source::Value stage[Tune::kThreads * Source::kGroup];
 
   const unsigned lane = threadIdx.x % kWarpSize;
   const unsigned tile_size = 1U << job.tile_bits;
   const std::uint64_t first_index = tile << job.tile_bits;
-  const Element tile_first = first_index - offset;
+  const Place tile_first = first_index - offset;
   const bool starts_inside = tile_first < job.draws.count;
   if (!starts_inside && tile != offset >> job.tile_bits) {
     return 0;
   }
-  const auto address = reinterpret_cast<std::uintptr_t>(job.draws.out) + tile_first * sizeof(T);
-  const bool aligned = starts_inside && job.draws.count - tile_first >= tile_size && address % sizeof(uint4) == 0;
+  const std::size_t width = width_of(job.draws);
+  const auto address = reinterpret_cast<std::uintptr_t>(job.draws.out) + tile_first * width;
+  const bool aligned =
+      starts_inside && job.draws.count - tile_first >= tile_size && (address & (Source::kGroup * width - 1) & 15U) == 0;
 
-  const std::uint64_t first_group = first_index / Tune::kGroup;
+  const std::uint64_t first_group = first_index / Source::kGroup;
   std::uint32_t unsettled = 0;
+  const auto place_of = [&](unsigned step) {
+    return tile_first + lane * Source::kGroup + std::uint64_t{step} * kStepSize;
+  };
   const auto make = [&](unsigned step) {
     const std::uint64_t group = with_low_half(first_group, detail::low_half(first_group) + step * kWarpSize + lane);
-    const auto made = job.source.make(job.draws, group, tile_first + step * kStepSize + lane * Tune::kGroup);
+    const auto made = job.source.make(job.draws, group, place_of(step));
     if constexpr (Source::kRejects) {
-      unsettled |= made.unsettled << (step * Tune::kGroup);
+      unsettled |= made.unsettled << (step * Source::kGroup);
     }
     return made.values;
   };
   const unsigned steps = tile_size / kStepSize;
-  if (aligned) {
+  if (Tune::kUnroll > 1 && aligned) {
 #pragma unroll 1
     for (unsigned first_step = 0; first_step < steps; first_step += Tune::kUnroll) {
-      T* const out = job.draws.out + tile_first + first_step * kStepSize;
 #pragma unroll
       for (unsigned k = 0; k < Tune::kUnroll; ++k) {
-        store_aligned(out + k * kStepSize, lane, make(first_step + k));
+        store_aligned(job.draws, place_of(first_step) + k * kStepSize, make(first_step + k));
       }
     }
-  } else {
+    return unsettled;
+  }
 #pragma unroll 1
-    for (unsigned step = 0; step < steps; ++step) {
-      store_anywhere(job.draws, tile_first + step * kStepSize, lane, make(step),
+  for (unsigned step = 0; step < steps; ++step) {
+    const auto values = make(step);
+    if (aligned) {
+      store_aligned(job.draws, place_of(step), values);
+    } else {
+      store_anywhere(job.draws, tile_first + step * kStepSize, lane, values,
                      stage + threadIdx.x / kWarpSize * kStepSize);
     }
   }
@@ -120,9 +141,8 @@ __device__ __forceinline__ std::uint32_t fill_tile(const Job<Source>& job, std::
 template <class Source>
 __device__ __forceinline__ void settle_block(const Job<Source>& job, std::uint64_t first_index, std::uint64_t offset,
                                              std::uint32_t unsettled, unsigned& queued) {
-  using Tune = Tuning<Source>;
   constexpr unsigned kMaskBits = 32;
-  __shared__ std::uint16_t queue[Tune::kThreads * kMaskBits];
+  __shared__ std::uint16_t queue[Tuning<Source>::kThreads * kMaskBits];
 
   if (unsettled != 0) {
     unsigned end = atomicAdd(&queued, static_cast<unsigned>(__popc(unsettled)));
@@ -135,14 +155,24 @@ __device__ __forceinline__ void settle_block(const Job<Source>& job, std::uint64
   // This also orders the first attempts' stores before those that replace them.
   __syncthreads();
 
-  for (unsigned entry = threadIdx.x; entry < queued; entry += blockDim.x) {
+  // One attempt a turn: a lane whose value is settled goes on to its next, and does not wait for the others'.
+  std::uint32_t attempt = Source::kFirstRetry;
+  for (unsigned entry = threadIdx.x; entry < queued;) {
     const unsigned thread = queue[entry] / kMaskBits;
     const unsigned bit = queue[entry] % kMaskBits;
-    const unsigned group = bit / Tune::kGroup * kWarpSize + thread % kWarpSize;
-    const unsigned place = (thread / kWarpSize << job.tile_bits) + group * Tune::kGroup + bit % Tune::kGroup;
-    if (const Element element = first_index + place - offset; element < job.draws.count) {
-      job.draws.out[element] = job.source.settle(job.draws, first_index + place, element);
+    const unsigned group = bit / Source::kGroup * kWarpSize + thread % kWarpSize;
+    const std::uint64_t index =
+        first_index + (thread / kWarpSize << job.tile_bits) + group * Source::kGroup + bit % Source::kGroup;
+    bool settled = index - offset >= job.draws.count;
+    if (!settled) {
+      const auto retried = job.source.retry(job.draws, index, index - offset, attempt);
+      settled = retried.accepted;
+      if (settled) {
+        store_one(job.draws, index - offset, static_cast<typename Source::Value>(retried.value));
+      }
     }
+    entry += settled ? blockDim.x : 0;
+    attempt = settled ? Source::kFirstRetry : attempt + 1;
   }
 }
 
@@ -154,14 +184,32 @@ __global__ void __launch_bounds__(Tuning<Source>::kThreads, Tuning<Source>::kRes
     if (threadIdx.x == 0) {
       queued = 0;
     }
+    if constexpr (requires { job.source.share_tables(); }) {
+      job.source.share_tables();
+    }
     __syncthreads();
   }
-  const std::uint64_t offset = job.draws.device_offset != nullptr ? *job.draws.device_offset : job.draws.offset;
+  const std::uint64_t offset = offset_of(job.draws);
   const std::uint64_t first_tile = (offset >> job.tile_bits) + std::uint64_t{blockIdx.x} * (blockDim.x / kWarpSize);
   const std::uint32_t unsettled = fill_tile(job, first_tile + threadIdx.x / kWarpSize, offset);
   if constexpr (Source::kRejects) {
     settle_block(job, first_tile << job.tile_bits, offset, unsettled, queued);
   }
+}
+
+template <class Source>
+void launch_fill(const Launcher& launcher, const Draws<typename Source::Out>& draws, const Source& source) {
+  // The longest tiles that still give a large card several rounds of warps.
+  constexpr std::uint64_t kEnoughWarps = 16384;
+  constexpr unsigned kStepSize = kWarpSize * Source::kGroup;
+  unsigned steps = Tuning<Source>::kMostSteps;
+  while (steps > Tuning<Source>::kUnroll && draws.count / (std::uint64_t{steps} * kStepSize) < kEnoughWarps) {
+    steps /= 2;
+  }
+  const auto tile_bits = static_cast<unsigned>(std::countr_zero(steps * kStepSize));
+  // Enough for any offset, since one that lives on the device is not known here.
+  const std::uint64_t tiles = ((draws.count - 1) >> tile_bits) + 2;
+  launcher.launch(fill_kernel<Source>, tiles, Tuning<Source>::kThreads, Job<Source>{draws, source, tile_bits});
 }
 
 }  // namespace warpdice::random::cuda

@@ -1,150 +1,170 @@
-// What the CUDA driver fills from: raw words, a sampler with one set of parameters, or one with arrays.
+// What the CUDA driver fills from: a sampler with one set of parameters, or one with arrays.
 //
 // make() gives the values of a group's first attempt. If the source rejects, it marks those that were
-// not accepted, and settle() later gives the final value of each.
+// not accepted, and retry() makes one more attempt at one of them.
 #pragma once
 
 #include <cstdint>
 
-#include "random/request.hpp"
+#include "random/cuda/kernel.cuh"
 #include "runtime/cuda_faults.hpp"
 
 namespace warpdice::random::cuda {
 
-template <class T>
+template <class T, unsigned Group>
 struct Made {
-  detail::Group<T> values;
+  detail::Few<T, Group> values;
   std::uint32_t unsettled;
-};
 
-struct WordSource {
-  using Value = std::uint32_t;
-  static constexpr bool kRejects = false;
-  static constexpr bool kReadsArrays = false;
-  static constexpr bool kMemoryBound = true;
-
-  __device__ __forceinline__ Made<Value> make(const Draws<Value>& draws, std::uint64_t group,
-                                              std::uint64_t /*element*/) const {
-    const detail::PhiloxBlock block =
-        detail::philox_block(detail::seed_key(draws.seed), draws.stream, block_number(draws, group));
-    return {{{block.c0, block.c1, block.c2, block.c3}}, 0};
-  }
-};
-
-/// Puts one slot's first attempt into `made`.
-template <class Sampler, class Real>
-__device__ __forceinline__ void attempt_slot(const detail::Setup<Sampler, Real>& setup,
-                                             const detail::Noise<Real>& noise, unsigned slot, Made<Real>& made) {
-  using F = detail::ScalarFormulas<Real>;
-  if constexpr (Sampler::kRejects) {
-    const auto attempt = detail::first_attempt<Sampler, F>(setup, noise);
-    made.values.item[slot] = attempt.value;
-    if (!attempt.accepted) {
-      made.unsettled |= 1U << slot;
+  /// The slot need not be known when this is compiled.
+  template <class Attempt>
+  __device__ __forceinline__ void put(unsigned slot, const Attempt& attempt) {
+#pragma unroll
+    for (unsigned k = 0; k < Group; ++k) {
+      if (k == slot) {
+        values.item[k] = static_cast<T>(attempt.value);
+      }
     }
-  } else {
-    made.values.item[slot] = Sampler::template value<F>(setup, noise);
+    if (!attempt.accepted) {
+      unsettled |= 1U << slot;
+    }
   }
+};
+
+template <class Sampler, class Real>
+class SamplerSource {
+ public:
+  using Out = std::conditional_t<Sampler::kIsWhole, void, Real>;
+  using Value = std::conditional_t<Sampler::kIsWhole, std::uint64_t, Real>;
+  static constexpr unsigned kGroup = detail::kGroupSize<Sampler, Real>;
+  static constexpr bool kRejects = Sampler::kRejects;
+  static constexpr std::uint32_t kFirstRetry = Sampler::kFirstRetry;
+
+  explicit SamplerSource(std::uint64_t seed) {
+    for (std::uint32_t attempt = 0; attempt < kEarlyAttempts; ++attempt) {
+      early_keys_[attempt] = detail::attempt_keys<Sampler, Real>(seed, attempt);
+    }
+  }
+
+ protected:
+  using F = detail::ScalarFormulas<Real>;
+  using Setup = detail::Setup<Sampler, Real>;
+
+  [[nodiscard]] __device__ __forceinline__ const detail::Keys<Sampler>& first_keys() const { return early_keys_[0]; }
+
+  /// Calls attempt(slot, noise) for each slot.
+  template <class AttemptSlot>
+  __device__ __forceinline__ Made<Value, kGroup> make_with(const Draws<Out>& draws, std::uint64_t group,
+                                                           const AttemptSlot& attempt) const {
+    Made<Value, kGroup> made{};
+    if constexpr (Sampler::kIsWhole && Sampler::kWords == 2) {
+      // Four copies of a count's code would not fit the instruction cache.
+      const auto blocks = detail::group_blocks<Sampler>(first_keys(), draws.stream, group);
+#pragma unroll 1
+      for (unsigned slot = 0; slot < kGroup; ++slot) {
+        made.put(slot, attempt(slot, detail::slot_words<Sampler, Real>(blocks, slot)));
+      }
+    } else {
+      const auto noise = detail::group_noise<Sampler, Real>(first_keys(), draws.stream, group);
+#pragma unroll
+      for (unsigned slot = 0; slot < kGroup; ++slot) {
+        made.put(slot, attempt(slot, noise.item[slot]));
+      }
+    }
+    return made;
+  }
+
+  __device__ __forceinline__ auto retry_with(const Setup& setup, const Draws<Out>& draws, std::uint64_t index,
+                                             std::uint32_t attempt) const {
+    const detail::Keys<Sampler> keys =
+        attempt < kEarlyAttempts ? early_keys_[attempt] : detail::attempt_keys<Sampler, Real>(draws.seed, attempt);
+    return Sampler::template attempt<F>(setup, detail::index_noise<Sampler, Real>(keys, draws.stream, index, attempt));
+  }
+
+ private:
+  /// Their keys are hashed on the host. Later attempts are rare enough to hash here.
+  static constexpr std::uint32_t kEarlyAttempts = kRejects ? 6 : 1;
+
+  detail::Keys<Sampler> early_keys_[kEarlyAttempts];
+};
+
+template <class Sampler, class Real>
+constexpr Cost cost_of() {
+  using detail::DrawKind;
+  constexpr DrawKind kKind = Sampler::kKind;
+  if (kKind == DrawKind::uniform) {
+    return Cost::memory;
+  }
+  const bool is_light = kKind == DrawKind::normal || kKind == DrawKind::exponential ||
+                        (kKind == DrawKind::gamma && (Sampler::kScreens || sizeof(Real) == 4));
+  return is_light ? Cost::light_arithmetic : Cost::heavy_arithmetic;
 }
 
-/// The keys of a sampler's first attempts, hashed on the host. Later ones are rare enough to hash here.
 template <class Sampler, class Real>
-struct EarlyKeys {
-  static constexpr std::uint32_t kAttempts = Sampler::kRejects ? 4 : 1;
-  detail::Keys<Sampler> of_attempt[kAttempts];
+struct ScalarSource : SamplerSource<Sampler, Real> {
+  using Base = SamplerSource<Sampler, Real>;
+  static constexpr Cost kCost = cost_of<Sampler, Real>();
 
-  explicit EarlyKeys(std::uint64_t seed) {
-    for (std::uint32_t attempt = 0; attempt < kAttempts; ++attempt) {
-      of_attempt[attempt] = detail::attempt_keys<Sampler, Real>(seed, attempt);
-    }
+  typename Base::Setup setup;
+
+  ScalarSource(std::uint64_t seed, const typename Base::Setup& for_all) : Base(seed), setup(for_all) {}
+
+  __device__ __forceinline__ auto make(const Draws<typename Base::Out>& draws, std::uint64_t group,
+                                       Place /*first*/) const {
+    return this->make_with(draws, group, [&](unsigned /*slot*/, const detail::Noise<Real>& noise) {
+      return detail::first_attempt<Sampler, typename Base::F>(setup, noise);
+    });
   }
 
-  __device__ __forceinline__ Real settle(const detail::Setup<Sampler, Real>& setup, const Draws<Real>& draws,
-                                         std::uint64_t index) const {
-    using F = detail::ScalarFormulas<Real>;
-    for (std::uint32_t number = Sampler::kFirstRetry;; ++number) {
-      const detail::Keys<Sampler> keys =
-          number < kAttempts ? of_attempt[number] : detail::attempt_keys<Sampler, Real>(draws.seed, number);
-      const auto attempt =
-          Sampler::template attempt<F>(setup, detail::index_noise<Sampler, Real>(keys, draws.stream, index));
-      if (attempt.accepted) {
-        return attempt.value;
-      }
-    }
+  __device__ __forceinline__ auto retry(const Draws<typename Base::Out>& draws, std::uint64_t index, Place /*place*/,
+                                        std::uint32_t attempt) const {
+    return this->retry_with(setup, draws, index, attempt);
   }
 };
 
-template <class Sampler, class Real>
-struct ScalarSource {
-  using Value = Real;
-  static constexpr bool kRejects = Sampler::kRejects;
-  static constexpr bool kReadsArrays = false;
-  static constexpr bool kMemoryBound = Sampler::kKind == detail::DrawKind::uniform;
+template <class Sampler, class Real, class AnyOperands>
+struct ArraySource : SamplerSource<Sampler, Real> {
+  using Base = SamplerSource<Sampler, Real>;
+  using Value = typename Base::Value;
+  static constexpr Cost kCost = Cost::heavy_arithmetic;
 
-  EarlyKeys<Sampler, Real> keys;
-  detail::Setup<Sampler, Real> setup;
-
-  __device__ __forceinline__ Made<Real> make(const Draws<Real>& draws, std::uint64_t group,
-                                             std::uint64_t /*element*/) const {
-    const auto noise = detail::group_noise<Sampler, Real>(keys.of_attempt[0], draws.stream, group);
-    Made<Real> made{};
-#pragma unroll
-    for (unsigned slot = 0; slot < detail::kGroupSize<Real>; ++slot) {
-      attempt_slot<Sampler, Real>(setup, noise.item[slot], slot, made);
-    }
-    return made;
-  }
-
-  __device__ __forceinline__ Real settle(const Draws<Real>& draws, std::uint64_t index,
-                                         std::uint64_t /*element*/) const {
-    return keys.settle(setup, draws, index);
-  }
-};
-
-template <class Sampler, class Real>
-struct ArraySource {
-  using Value = Real;
-  using F = detail::ScalarFormulas<Real>;
-  static constexpr bool kRejects = Sampler::kRejects;
-  static constexpr bool kReadsArrays = true;
-  static constexpr bool kMemoryBound = !kRejects;
-
-  EarlyKeys<Sampler, Real> keys;
-  Operands<Real> operands;
+  AnyOperands operands;
   runtime::cuda::FaultSlot* faults;
 
-  __device__ __forceinline__ Made<Real> make(const Draws<Real>& draws, std::uint64_t group,
-                                             std::uint64_t first_element) const {
-    constexpr unsigned kGroup = detail::kGroupSize<Real>;
+  struct Outcome {
+    Value value;
+    bool accepted;
+  };
+
+  __device__ __forceinline__ auto make(const Draws<typename Base::Out>& draws, std::uint64_t group, Place first) const {
     // Slots outside the output borrow the last element's parameters, and are never stored.
-    const auto element = [&](unsigned slot) { return min(first_element + slot, draws.count - 1); };
-    detail::Parameters<Real> parameters[kGroup];
-#pragma unroll
-    for (unsigned slot = 0; slot < kGroup; ++slot) {
-      parameters[slot] = parameters_of(operands, element(slot));
-    }
-    const auto noise = detail::group_noise<Sampler, Real>(keys.of_attempt[0], draws.stream, group);
-    Made<Real> made{};
-    unsigned invalid = 0;
-#pragma unroll
-    for (unsigned slot = 0; slot < kGroup; ++slot) {
-      attempt_slot<Sampler, Real>(Sampler::template setup<F>(parameters[slot]), noise.item[slot], slot, made);
-      if (!Sampler::template valid<F>(parameters[slot])) {
-        made.values.item[slot] = F::not_a_number();
-        invalid |= 1U << slot;
-      }
-    }
-    if (invalid != 0) {
-      made.unsettled &= ~invalid;
-      runtime::cuda::report(faults,
-                            fault_at(operands, element(static_cast<unsigned>(__ffs(static_cast<int>(invalid)) - 1))));
+    const auto element = [&](unsigned slot) { return min(first + slot, draws.count - 1); };
+    unsigned bad_slot = Base::kGroup;
+    const auto made = this->make_with(draws, group, [&](unsigned slot, const detail::Noise<Real>& noise) {
+      const auto given = element_setup<Sampler>(operands, element(slot));
+      const auto attempt = detail::first_attempt<Sampler, typename Base::F>(given.setup, noise);
+      bad_slot = given.valid ? bad_slot : min(bad_slot, slot);
+      return Outcome{given.valid ? static_cast<Value>(attempt.value) : detail::no_value<Value>(),
+                     attempt.accepted || !given.valid};
+    });
+    if (bad_slot < Base::kGroup) {
+      runtime::cuda::report(faults, fault_at<Sampler::kIsWhole>(operands, element(bad_slot)));
     }
     return made;
   }
 
-  __device__ __forceinline__ Real settle(const Draws<Real>& draws, std::uint64_t index, std::uint64_t element) const {
-    return keys.settle(Sampler::template setup<F>(parameters_of(operands, element)), draws, index);
+  __device__ __forceinline__ auto retry(const Draws<typename Base::Out>& draws, std::uint64_t index, Place place,
+                                        std::uint32_t attempt) const {
+    return this->retry_with(element_setup<Sampler>(operands, place).setup, draws, index, attempt);
   }
 };
+
+template <class Sampler, class Real, class Out, class AnyOperands>
+void fill_with_arrays(const Launcher& launcher, const Draws<Out>& draws, const AnyOperands& operands) {
+  launcher.check_arrays(operands);
+  launch_fill(launcher, draws,
+              ArraySource<Sampler, Real, AnyOperands>{SamplerSource<Sampler, Real>(draws.seed), operands,
+                                                      runtime::cuda::fault_slot(launcher.device)});
+}
 
 }  // namespace warpdice::random::cuda

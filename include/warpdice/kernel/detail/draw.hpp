@@ -1,7 +1,8 @@
 // Which random words value i is made from, and the scalar driver that makes it.
 //
-// A Philox block holds one sub-draw for a group of four f32 or two f64 values. Value i is the first
-// accepted attempt at slot i % group size of group i / group size. Attempts differ in their keys alone.
+// A Philox block holds one sub-draw for a group of two f64 values, or four of any other kind. Value i is the first
+// accepted attempt at slot i % group size of group i / group size. Attempts differ in their keys alone, except that
+// a whole number's later attempts take all their sub-draws from block i.
 #pragma once
 
 #include <cstdint>
@@ -15,8 +16,9 @@ namespace warpdice::detail {
 /// The version of the samplers under portable/.
 inline constexpr std::uint32_t kAlgorithmVersion = 1;
 
-template <class T>
-inline constexpr unsigned kGroupSize = sizeof(PhiloxBlock) / sizeof(T);
+/// A sampler of whole numbers has double as its Real.
+template <class Sampler, class Real>
+inline constexpr unsigned kGroupSize = Sampler::kIsWhole ? 4 : sizeof(PhiloxBlock) / sizeof(Real);
 
 /// A few values that stay in registers. std::array needs a compiler flag to work in kernels.
 template <class T, unsigned Size>
@@ -24,30 +26,47 @@ struct Few {
   T item[Size];
 };
 
-template <class T>
-using Group = Few<T, kGroupSize<T>>;
-
 template <RealType Real>
 using Noise = typename ScalarFormulas<Real>::Noise;
 
 template <RealType Real>
 using Parameters = typename ScalarFormulas<Real>::Parameters;
 
+template <class Sampler, class Real>
+struct SetupOf {
+  using Type = decltype(Sampler::template setup<ScalarFormulas<Real>>(Parameters<Real>{}));
+};
+
+template <class Sampler, class Real>
+  requires Sampler::kGlances
+struct SetupOf<Sampler, Real> {
+  using Type = typename Sampler::Setup;
+};
+
 template <class Sampler, RealType Real>
-using Setup = decltype(Sampler::template setup<ScalarFormulas<Real>>(Parameters<Real>{}));
+using Setup = typename SetupOf<Sampler, Real>::Type;
 
 template <class Sampler>
 using Keys = Few<PhiloxKey, Sampler::kSubDraws>;
+
+template <RealType Real>
+WARPDICE_FUNCTION PhiloxKey sub_draw_key(std::uint64_t seed, DrawKind kind, std::uint32_t sub_draw,
+                                         std::uint32_t attempt) {
+  return derived_key(seed, kAlgorithmVersion, static_cast<std::uint32_t>(kind), 8 * sizeof(Real), sub_draw, attempt);
+}
 
 template <class Sampler, RealType Real>
 WARPDICE_FUNCTION Keys<Sampler> attempt_keys(std::uint64_t seed, std::uint32_t attempt) {
   Keys<Sampler> keys{};
   WARPDICE_UNROLL
   for (std::uint32_t sub_draw = 0; sub_draw < Sampler::kSubDraws; ++sub_draw) {
-    keys.item[sub_draw] = derived_key(seed, kAlgorithmVersion, static_cast<std::uint32_t>(Sampler::kKind),
-                                      8 * sizeof(Real), sub_draw, attempt);
+    keys.item[sub_draw] = sub_draw_key<Real>(seed, Sampler::kKind, sub_draw, attempt);
   }
   return keys;
+}
+
+WARPDICE_FUNCTION std::uint64_t seed_of_part(std::uint64_t seed, DrawKind kind, std::uint64_t part) {
+  return part_seed(seed, kAlgorithmVersion, static_cast<std::uint32_t>(kind), part);
 }
 
 /// The word of a block that belongs to one slot of its group.
@@ -56,12 +75,9 @@ WARPDICE_FUNCTION WordOf<Real> slot_word(const PhiloxBlock& block, unsigned slot
   if constexpr (sizeof(Real) == 4) {
     return word_of(block, slot);
   } else {
-    return word_of(block, 2 * slot) | (std::uint64_t{word_of(block, 2 * slot + 1)} << 32);
+    return joined_halves(word_of(block, 2 * slot + 1), word_of(block, 2 * slot));
   }
 }
-
-template <RealType Real>
-using GroupNoise = Few<Noise<Real>, kGroupSize<Real>>;
 
 /// Slots 2k and 2k + 1 are the two values of one Box-Muller pair.
 template <RealType Real>
@@ -69,49 +85,77 @@ WARPDICE_FUNCTION auto slot_pair(const PhiloxBlock& block, unsigned slot) {
   return ScalarFormulas<Real>::box_muller(slot_word<Real>(block, slot & ~1U), slot_word<Real>(block, slot | 1U));
 }
 
-/// The noise of one attempt at a whole group.
-template <class Sampler, RealType Real>
-WARPDICE_FUNCTION GroupNoise<Real> group_noise(const Keys<Sampler>& keys, std::uint64_t stream, std::uint64_t group) {
-  GroupNoise<Real> noise{};
+template <class Sampler>
+using Blocks = Few<PhiloxBlock, Sampler::kSubDraws>;
+
+template <class Sampler>
+WARPDICE_FUNCTION Blocks<Sampler> group_blocks(const Keys<Sampler>& keys, std::uint64_t stream, std::uint64_t group) {
+  Blocks<Sampler> blocks{};
   WARPDICE_UNROLL
   for (int sub_draw = 0; sub_draw < Sampler::kSubDraws; ++sub_draw) {
-    const PhiloxBlock block = philox_block(keys.item[sub_draw], stream, group);
-    WARPDICE_UNROLL
-    for (unsigned slot = 0; slot < kGroupSize<Real>; slot += 2) {
-      if (sub_draw < Sampler::kNormals) {
-        const auto pair = slot_pair<Real>(block, slot);
-        noise.item[slot].normal[sub_draw] = pair.first;
-        noise.item[slot + 1].normal[sub_draw] = pair.second;
-      } else {
-        noise.item[slot].word[sub_draw - Sampler::kNormals] = slot_word<Real>(block, slot);
-        noise.item[slot + 1].word[sub_draw - Sampler::kNormals] = slot_word<Real>(block, slot + 1);
-      }
+    blocks.item[sub_draw] = philox_block(keys.item[sub_draw], stream, group);
+  }
+  return blocks;
+}
+
+/// The words of one slot's noise.
+template <class Sampler, RealType Real>
+WARPDICE_FUNCTION Noise<Real> slot_words(const Blocks<Sampler>& blocks, unsigned slot) {
+  Noise<Real> noise{};
+  WARPDICE_UNROLL
+  for (int k = 0; k < Sampler::kWords; ++k) {
+    if constexpr (Sampler::kIsWhole) {
+      noise.word[k] = joined_halves(word_of(blocks.item[2 * k], slot), word_of(blocks.item[2 * k + 1], slot));
+    } else {
+      noise.word[k] = slot_word<Real>(blocks.item[Sampler::kNormals + k], slot);
     }
   }
   return noise;
 }
 
-/// The noise of one attempt at one value.
+/// The noise of the first attempt at a whole group.
 template <class Sampler, RealType Real>
-WARPDICE_FUNCTION Noise<Real> index_noise(const Keys<Sampler>& keys, std::uint64_t stream, std::uint64_t index) {
-  const auto slot = static_cast<unsigned>(index % kGroupSize<Real>);
-  Noise<Real> noise{};
+WARPDICE_FUNCTION auto group_noise(const Keys<Sampler>& keys, std::uint64_t stream, std::uint64_t group) {
+  const Blocks<Sampler> blocks = group_blocks<Sampler>(keys, stream, group);
+  Few<Noise<Real>, kGroupSize<Sampler, Real>> noise{};
   WARPDICE_UNROLL
-  for (int sub_draw = 0; sub_draw < Sampler::kSubDraws; ++sub_draw) {
-    const PhiloxBlock block = philox_block(keys.item[sub_draw], stream, index / kGroupSize<Real>);
-    if (sub_draw < Sampler::kNormals) {
-      const auto pair = slot_pair<Real>(block, slot);
-      noise.normal[sub_draw] = slot % 2 == 0 ? pair.first : pair.second;
-    } else {
-      noise.word[sub_draw - Sampler::kNormals] = slot_word<Real>(block, slot);
+  for (unsigned slot = 0; slot < kGroupSize<Sampler, Real>; slot += 2) {
+    noise.item[slot] = slot_words<Sampler, Real>(blocks, slot);
+    noise.item[slot + 1] = slot_words<Sampler, Real>(blocks, slot + 1);
+    WARPDICE_UNROLL
+    for (int k = 0; k < Sampler::kNormals; ++k) {
+      const auto pair = slot_pair<Real>(blocks.item[k], slot);
+      noise.item[slot].normal[k] = pair.first;
+      noise.item[slot + 1].normal[k] = pair.second;
     }
+  }
+  return noise;
+}
+
+/// The noise of one attempt at one value, given that attempt's keys.
+template <class Sampler, RealType Real>
+WARPDICE_FUNCTION Noise<Real> index_noise(const Keys<Sampler>& keys, std::uint64_t stream, std::uint64_t index,
+                                          std::uint32_t attempt) {
+  if constexpr (Sampler::kIsWhole) {
+    if (attempt > 0) {
+      const PhiloxBlock block = philox_block(keys.item[0], stream, index);
+      return {{}, {joined_halves(block.c0, block.c1), joined_halves(block.c2, block.c3)}};
+    }
+  }
+  const auto slot = static_cast<unsigned>(index % kGroupSize<Sampler, Real>);
+  const Blocks<Sampler> blocks = group_blocks<Sampler>(keys, stream, index / kGroupSize<Sampler, Real>);
+  Noise<Real> noise = slot_words<Sampler, Real>(blocks, slot);
+  WARPDICE_UNROLL
+  for (int k = 0; k < Sampler::kNormals; ++k) {
+    const auto pair = slot_pair<Real>(blocks.item[k], slot);
+    noise.normal[k] = slot % 2 == 0 ? pair.first : pair.second;
   }
   return noise;
 }
 
 /// Value `index`, given the noise of its first attempt.
 template <class Sampler, RealType Real>
-WARPDICE_FUNCTION Real settle(const Setup<Sampler, Real>& setup, Noise<Real> noise, std::uint64_t seed,
+WARPDICE_FUNCTION auto settle(const Setup<Sampler, Real>& setup, Noise<Real> noise, std::uint64_t seed,
                               std::uint64_t stream, std::uint64_t index) {
   using F = ScalarFormulas<Real>;
   if constexpr (Sampler::kRejects) {
@@ -124,18 +168,29 @@ WARPDICE_FUNCTION Real settle(const Setup<Sampler, Real>& setup, Noise<Real> noi
       if (const auto attempt = Sampler::template attempt<F>(setup, noise); attempt.accepted) {
         return attempt.value;
       }
-      noise = index_noise<Sampler, Real>(attempt_keys<Sampler, Real>(seed, next), stream, index);
+      noise = index_noise<Sampler, Real>(attempt_keys<Sampler, Real>(seed, next), stream, index, next);
     }
   } else {
     return Sampler::template value<F>(setup, noise);
   }
 }
 
+/// The definition of value `index`, with no shortcut and no glance.
 template <class Sampler, RealType Real>
-WARPDICE_FUNCTION Real draw(const Setup<Sampler, Real>& setup, std::uint64_t seed, std::uint64_t stream,
+WARPDICE_FUNCTION auto draw(const Setup<Sampler, Real>& setup, std::uint64_t seed, std::uint64_t stream,
                             std::uint64_t index) {
-  const Noise<Real> first = index_noise<Sampler, Real>(attempt_keys<Sampler, Real>(seed, 0), stream, index);
+  const Noise<Real> first = index_noise<Sampler, Real>(attempt_keys<Sampler, Real>(seed, 0), stream, index, 0);
   return settle<Sampler, Real>(setup, first, seed, stream, index);
+}
+
+/// What stands in the place of a value whose parameters are bad: NaN, or all ones.
+template <class T>
+WARPDICE_FUNCTION T no_value() {
+  if constexpr (RealType<T>) {
+    return ScalarFormulas<T>::not_a_number();
+  } else {
+    return static_cast<T>(-1);
+  }
 }
 
 }  // namespace warpdice::detail

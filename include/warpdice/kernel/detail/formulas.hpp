@@ -9,6 +9,9 @@
 
 namespace warpdice::detail {
 
+using std::uint32_t;
+using std::uint64_t;
+
 template <class Lanes, class Precision = typename Lanes::Scalar>
 struct Formulas;
 

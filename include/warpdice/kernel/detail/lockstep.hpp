@@ -1,13 +1,13 @@
 // The samplers on a sequential source of words that several lanes must all draw from together.
 //
-// Work goes in rounds, in which every lane takes the same number of words and makes two attempts: the two
-// halves of a Box-Muller pair. A lane keeps its accepted values in order, and goes on drawing until all have enough.
+// Work goes in rounds, in which every lane takes the same number of words and makes one attempt, or two if they
+// come from a Box-Muller pair. A lane keeps its accepted values in order, and goes on drawing until all have enough.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 
-#include "../samplers.hpp"
+#include "prepared.hpp"
 
 namespace warpdice::detail {
 
@@ -48,26 +48,21 @@ WARPDICE_FUNCTION auto round_noise(Source& source) {
 }
 
 template <class Sampler, RealType Real>
-WARPDICE_FUNCTION typename ScalarFormulas<Real>::Attempt cheapest_attempt(const Setup<Sampler, Real>& setup,
-                                                                          const Noise<Real>& noise) {
+WARPDICE_FUNCTION auto cheapest_attempt(const Setup<Sampler, Real>& setup, const Noise<Real>& noise) {
   using F = ScalarFormulas<Real>;
-  if constexpr (!Sampler::kRejects) {
-    return {Sampler::template value<F>(setup, noise), true};
-  } else {
-    if constexpr (Sampler::kHasShortcut) {
-      if (Sampler::template has_shortcut<F>(setup)) {
-        return Sampler::Shortcut::template attempt<F>(setup, noise);
-      }
+  if constexpr (Sampler::kRejects && Sampler::kHasShortcut) {
+    if (Sampler::template has_shortcut<F>(setup)) {
+      return Sampler::Shortcut::template attempt<F>(setup, noise);
     }
-    return Sampler::template attempt<F>(setup, noise);
   }
+  return first_attempt<Sampler, F>(setup, noise);
 }
 
 /// all(condition) says whether the condition holds in every lane.
 WARPDICE_ANY_CALLER
-template <class Sampler, class Real, std::size_t Count, class Source, class All>
-WARPDICE_FUNCTION void fill_in_lockstep(Real (&out)[Count], const Prepared<Sampler, Real>& distribution, Source& source,
-                                        const All& all) {
+template <class Sampler, class Real, class Result, std::size_t Count, class Source, class All>
+WARPDICE_FUNCTION void fill_in_lockstep(Result (&out)[Count], const Prepared<Sampler, Real, Result>& distribution,
+                                        Source& source, const All& all) {
   constexpr unsigned kAttempts = kRoundAttempts<Sampler>;
   const Setup<Sampler, Real>& setup = setup_of(distribution);
   if constexpr (Sampler::kRejects) {
@@ -80,8 +75,8 @@ WARPDICE_FUNCTION void fill_in_lockstep(Real (&out)[Count], const Prepared<Sampl
         // out[kept] would put the array in memory.
         WARPDICE_UNROLL
         for (unsigned k = 0; k < Count; ++k) {
-          if (k == kept) {
-            out[k] = attempt.value;
+          if (k == kept && attempt.accepted) {
+            out[k] = static_cast<Result>(attempt.value);
           }
         }
         kept += attempt.accepted ? 1 : 0;
@@ -93,16 +88,16 @@ WARPDICE_FUNCTION void fill_in_lockstep(Real (&out)[Count], const Prepared<Sampl
       const auto noise = round_noise<Sampler, Real>(source);
       WARPDICE_UNROLL
       for (unsigned k = 0; k < kAttempts; ++k) {
-        if (first + k < Count) {
-          out[first + k] = cheapest_attempt<Sampler, Real>(setup, noise.item[k]).value;
+        if (first + k < Count && distribution.valid()) {
+          out[first + k] = static_cast<Result>(cheapest_attempt<Sampler, Real>(setup, noise.item[k]).value);
         }
       }
     }
   }
   if (!distribution.valid()) {
     WARPDICE_UNROLL
-    for (Real& value : out) {
-      value = ScalarFormulas<Real>::not_a_number();
+    for (Result& value : out) {
+      value = no_value<Result>();
     }
   }
 }

@@ -197,6 +197,8 @@ WARPDICE_FUNCTION bool equal(std::uint32_t a, std::uint32_t b) { return a == b; 
 WARPDICE_FUNCTION bool equal(std::uint64_t a, std::uint64_t b) { return a == b; }
 WARPDICE_FUNCTION bool both(bool a, bool b) { return a && b; }
 WARPDICE_FUNCTION bool either(bool a, bool b) { return a || b; }
+WARPDICE_FUNCTION bool is_false(bool a) { return !a; }
+WARPDICE_FUNCTION bool in_any_lane(bool a) { return a; }
 
 template <RealType Real>
 WARPDICE_FUNCTION Real choose(bool condition, Real if_true, Real if_false) {

@@ -22,6 +22,9 @@ WARPDICE_CONSTANT Scalar kSmallestScale = 1e-36F;
 WARPDICE_CONSTANT Scalar kOrdinaryScale = 0x1p-30F;
 WARPDICE_CONSTANT Scalar kNormalBound = 6.67F;
 WARPDICE_CONSTANT Scalar kExponentialBound = 22.2F;
+WARPDICE_CONSTANT Scalar kCauchyBound = 2.8e9F;
+WARPDICE_CONSTANT Scalar kFewestDegrees = 0.26F;
+WARPDICE_CONSTANT Scalar kLargestBetaShape = 1e36F;
 WARPDICE_CONSTANT bool kOpenUnitIsExact = false;
 
 /// (k + 1/2) / 2^31 for the word's low 31 bits k, rounded, and kept below 1 by the factor's last bit.
@@ -69,5 +72,42 @@ WARPDICE_FORMULA Real sine_excess(Real square) {
   sum = fma(sum, square, 0x1.4668bp-4F);
   sum = fma(sum, square, -0x1.4abbc2p-1F);
   sum = fma(sum, square, 0x1.243f6ap-1F);
+  return sum;
+}
+
+WARPDICE_FORMULA Real quantile_centre(Real x) {
+  Real sum = -0x1.1b2214p-27F;
+  sum = fma(sum, x, -0x1.a548dap-28F);
+  sum = fma(sum, x, 0x1.59e68p-21F);
+  sum = fma(sum, x, -0x1.65dc22p-19F);
+  sum = fma(sum, x, -0x1.2eaf5ep-16F);
+  sum = fma(sum, x, 0x1.21dfb6p-12F);
+  sum = fma(sum, x, -0x1.35f46cp-10F);
+  sum = fma(sum, x, -0x1.09ee68p-7F);
+  sum = fma(sum, x, 0x1.5deb08p-2F);
+  sum = fma(sum, x, 0x1.25e47cp+1F);
+  return sum;
+}
+
+WARPDICE_FORMULA Real quantile_near_tail(Real x) {
+  Real sum = -0x1.368588p-13F;
+  sum = fma(sum, x, -0x1.ef27fp-14F);
+  sum = fma(sum, x, 0x1.4d5122p-10F);
+  sum = fma(sum, x, -0x1.1c2544p-9F);
+  sum = fma(sum, x, -0x1.787846p-8F);
+  sum = fma(sum, x, 0x1.3bd0c6p-5F);
+  sum = fma(sum, x, 0x1.58f75p+0F);
+  return sum;
+}
+
+WARPDICE_FORMULA Real quantile_far_tail(Real x) {
+  Real sum = -0x1.451964p-20F;
+  sum = fma(sum, x, 0x1.2d1c2ap-18F);
+  sum = fma(sum, x, -0x1.3c1a2ep-19F);
+  sum = fma(sum, x, -0x1.557636p-14F);
+  sum = fma(sum, x, 0x1.744a5ap-11F);
+  sum = fma(sum, x, -0x1.b2099cp-9F);
+  sum = fma(sum, x, 0x1.269088p-7F);
+  sum = fma(sum, x, 0x1.672178p+0F);
   return sum;
 }

@@ -22,6 +22,9 @@ WARPDICE_CONSTANT Scalar kSmallestScale = 1e-306;
 WARPDICE_CONSTANT Scalar kOrdinaryScale = 0x1p-500;
 WARPDICE_CONSTANT Scalar kNormalBound = 8.58;
 WARPDICE_CONSTANT Scalar kExponentialBound = 36.8;
+WARPDICE_CONSTANT Scalar kCauchyBound = 5.8e15;
+WARPDICE_CONSTANT Scalar kFewestDegrees = 0.052;
+WARPDICE_CONSTANT Scalar kLargestBetaShape = 1e306;
 WARPDICE_CONSTANT bool kOpenUnitIsExact = true;
 
 WARPDICE_FORMULA Real one_to_two(Word word) { return as_real((word & (kSmallestNormalBits - 1U)) | kOneBits); }
@@ -106,5 +109,82 @@ WARPDICE_FORMULA Real sine_excess(Real square) {
   sum = fma(sum, square, 0x1.466bc6775aa6ep-4);
   sum = fma(sum, square, -0x1.4abbce625be52p-1);
   sum = fma(sum, square, 0x1.243f6a8885a31p-1);
+  return sum;
+}
+
+WARPDICE_FORMULA Real quantile_centre(Real x) {
+  Real sum = -0x1.6e840e2564091p-66;
+  sum = fma(sum, x, -0x1.1911dbcb15506p-62);
+  sum = fma(sum, x, 0x1.ce3b2c82675a5p-59);
+  sum = fma(sum, x, 0x1.9b18d29c7415bp-57);
+  sum = fma(sum, x, -0x1.0f139bf2f53e3p-52);
+  sum = fma(sum, x, 0x1.1352ef6135684p-51);
+  sum = fma(sum, x, 0x1.45447d27ff8a4p-47);
+  sum = fma(sum, x, -0x1.545ab632ed5afp-44);
+  sum = fma(sum, x, 0x1.2a5aed86e6becp-47);
+  sum = fma(sum, x, 0x1.0cdaf20c824e7p-38);
+  sum = fma(sum, x, -0x1.af141632492c2p-36);
+  sum = fma(sum, x, -0x1.870846b44a172p-35);
+  sum = fma(sum, x, 0x1.afce19d2de252p-30);
+  sum = fma(sum, x, -0x1.09a905be5160dp-27);
+  sum = fma(sum, x, -0x1.1fc544919dd7ep-25);
+  sum = fma(sum, x, 0x1.55a6c6c5269f9p-21);
+  sum = fma(sum, x, -0x1.4bcaeeb115b58p-19);
+  sum = fma(sum, x, -0x1.2db7904ef6502p-16);
+  sum = fma(sum, x, 0x1.21422adf8dd26p-12);
+  sum = fma(sum, x, -0x1.35fee3cbe88b5p-10);
+  sum = fma(sum, x, -0x1.09e91f88fe3fbp-7);
+  sum = fma(sum, x, 0x1.5deb0f5218a84p-2);
+  sum = fma(sum, x, 0x1.25e47a9d5da59p+1);
+  return sum;
+}
+
+WARPDICE_FORMULA Real quantile_near_tail(Real x) {
+  Real sum = 0x1.5d69f20abae92p-26;
+  sum = fma(sum, x, -0x1.638162a2f547dp-23);
+  sum = fma(sum, x, -0x1.00d9b750ac1f6p-23);
+  sum = fma(sum, x, 0x1.f0b1e719f2fccp-21);
+  sum = fma(sum, x, 0x1.12253597a003ap-23);
+  sum = fma(sum, x, -0x1.960a307ed4411p-19);
+  sum = fma(sum, x, 0x1.54b50af30261ep-20);
+  sum = fma(sum, x, 0x1.da9d572220535p-18);
+  sum = fma(sum, x, -0x1.1b7161994a715p-17);
+  sum = fma(sum, x, -0x1.3927afd9ac0e2p-17);
+  sum = fma(sum, x, 0x1.e40589ed28c74p-16);
+  sum = fma(sum, x, -0x1.ae8f96235834ep-17);
+  sum = fma(sum, x, -0x1.9a3603e4ccaebp-15);
+  sum = fma(sum, x, 0x1.e8b39cec6ce08p-14);
+  sum = fma(sum, x, -0x1.b6b8ab6ed3035p-14);
+  sum = fma(sum, x, -0x1.b1a1e43a83899p-13);
+  sum = fma(sum, x, 0x1.493ef1cbb33f5p-10);
+  sum = fma(sum, x, -0x1.19793b35511eep-9);
+  sum = fma(sum, x, -0x1.78594b9bcbe25p-8);
+  sum = fma(sum, x, 0x1.3bce49326a8c7p-5);
+  sum = fma(sum, x, 0x1.58f74fcc4c6d2p+0);
+  return sum;
+}
+
+WARPDICE_FORMULA Real quantile_far_tail(Real x) {
+  Real sum = -0x1.7f7113b5fce78p-48;
+  sum = fma(sum, x, -0x1.3b5cca1240d7fp-47);
+  sum = fma(sum, x, 0x1.2ceff5ac52ffbp-44);
+  sum = fma(sum, x, 0x1.9b73b4aa7ea58p-44);
+  sum = fma(sum, x, -0x1.610653d071522p-42);
+  sum = fma(sum, x, -0x1.bed447264a5edp-42);
+  sum = fma(sum, x, -0x1.0885c9282dd8p-40);
+  sum = fma(sum, x, 0x1.23401309abe6fp-36);
+  sum = fma(sum, x, -0x1.6b69d5b4671aep-34);
+  sum = fma(sum, x, 0x1.08e38ead785cap-32);
+  sum = fma(sum, x, 0x1.728d28e5ab9c7p-31);
+  sum = fma(sum, x, -0x1.23aaf07e162dcp-26);
+  sum = fma(sum, x, 0x1.49016e2758915p-23);
+  sum = fma(sum, x, -0x1.f420be143e761p-21);
+  sum = fma(sum, x, 0x1.ed8c767dcd587p-19);
+  sum = fma(sum, x, -0x1.bd83d1856973cp-19);
+  sum = fma(sum, x, -0x1.4fc42aa8df2dap-14);
+  sum = fma(sum, x, 0x1.74d87986d9cap-11);
+  sum = fma(sum, x, -0x1.b222a9459872p-9);
+  sum = fma(sum, x, 0x1.268e132c65b7ap-7);
+  sum = fma(sum, x, 0x1.672179830f9d2p+0);
   return sum;
 }

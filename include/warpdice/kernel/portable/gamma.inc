@@ -39,13 +39,23 @@ WARPDICE_FORMULA Real gamma_candidate(struct GammaSetup setup, Real z, Real w) {
 
 WARPDICE_FORMULA Real gamma_base(struct GammaSetup setup, Real z) { return fma(setup.spread, z, real(1)); }
 
+WARPDICE_FORMULA struct GammaSetup standard_gamma_setup(Real shape) {
+  const struct Parameters parameters = {shape, real(1), real(0), real(0)};
+  return gamma_setup(parameters);
+}
+
+/// Chi-square is gamma with this shape and a scale of 2. Halving a tiny df would change no value, and could flush it.
+WARPDICE_FORMULA Real chisquare_shape(Real df) { return choose(is_scale(df), mul(df, real(0.5)), df); }
+
+WARPDICE_FORMULA Real largest_gamma(struct GammaSetup setup) {
+  return gamma_candidate(setup, constant(kNormalBound), gamma_base(setup, constant(kNormalBound)));
+}
+
 WARPDICE_FORMULA Mask gamma_valid(struct Parameters parameters) {
-  const struct GammaSetup setup = gamma_setup(parameters);
-  const Real z = constant(kNormalBound);
   const Real headroom = choose(less(parameters.first, real(1)), real(4), real(1));  // for times_exp
-  const Real largest = mul(gamma_candidate(setup, z, gamma_base(setup, z)), headroom);
+  const Real largest = mul(largest_gamma(gamma_setup(parameters)), headroom);
   const Mask shape_is_positive = is_at_least(parameters.first, as_real(constant_word(1)));
-  return both(both(shape_is_positive, is_at_least(parameters.second, constant(kSmallestScale))), is_finite(largest));
+  return both(both(shape_is_positive, is_scale(parameters.second)), is_finite(largest));
 }
 
 struct GammaTest {

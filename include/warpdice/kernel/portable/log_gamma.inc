@@ -13,13 +13,13 @@ WARPDICE_FORMULA struct LogGammaSetup log_gamma_setup(struct Parameters paramete
   const Real power = mul(exponent_value(split.exponent), constant(kExponentUnit));
   const Real log_mantissa = log_one_plus(split.fraction, log_tail(split.fraction));
   setup.log_centre = fma(power, constant(kLn2High), log_mantissa);
-  const Real lost = add(fma(power, constant(kLn2High), sub(real(0), setup.log_centre)), log_mantissa);
+  const Real lost = add(fma(power, constant(kLn2High), negative(setup.log_centre)), log_mantissa);
   setup.log_centre_rest = fma(power, constant(kLn2Low), lost);
   return setup;
 }
 
 WARPDICE_FORMULA Mask log_gamma_valid(struct Parameters parameters) {
-  return both(gamma_valid(parameters), is_at_least(parameters.first, constant(kSmallestScale)));
+  return both(gamma_valid(parameters), is_scale(parameters.first));
 }
 
 WARPDICE_FORMULA struct Attempt log_gamma_attempt(struct LogGammaSetup setup, struct Noise noise) {

@@ -10,6 +10,7 @@
 
 WARPDICE_FORMULA Word constant_word(ScalarWord bits) { return bits; }
 WARPDICE_FORMULA Real constant(Scalar value) { return value; }
+WARPDICE_FORMULA Mask always() { return equal(constant_word(0), constant_word(0)); }
 WARPDICE_FORMULA Real not_a_number() { return as_real(constant_word(kNanBits)); }
 
 // These tests read the bits, which -ffast-math cannot assume away.
@@ -23,6 +24,9 @@ WARPDICE_FORMULA Mask is_at_least(Real x, Real lowest) {
 
 /// Zero for a subnormal. The smallest normal goes too: hardware that flushes may not round up to it.
 WARPDICE_FORMULA Real flush(Real x) { return choose(less(constant(kSmallestNormal), magnitude(x)), x, real(0)); }
+
+/// Never -0.
+WARPDICE_FORMULA Real negative(Real x) { return sub(real(0), x); }
 
 /// x with its sign flipped where the word's top bit is set.
 WARPDICE_FORMULA Real flip_sign(Real x, Word word) { return as_real(as_word(x) ^ (word & kSignBit)); }
@@ -61,6 +65,9 @@ WARPDICE_FORMULA Real log_of_split(struct LogArgument x) { return log_with_tail(
 /// ln(x) for a positive normal x.
 WARPDICE_FORMULA Real log_positive(Real x) { return log_of_split(split_for_log(x)); }
 
+/// ln(1 - x) for x below 1, with all digits of a small x.
+WARPDICE_FORMULA Real log_of_one_less(Real x) { return log_of_split(split_one_plus(negative(x), sub(real(1), x))); }
+
 /// sqrt(-2 ln(x)) for x in (0, 1). The root halves the error, which lets the logarithm be a cheaper one.
 WARPDICE_FORMULA Real gaussian_radius(Real x) {
   const struct LogArgument split = split_for_log(x);
@@ -80,6 +87,11 @@ WARPDICE_FORMULA Real times_exp(Real factor, Real x) {
   // Adding to the exponent field scales exactly, and never makes a subnormal for the hardware to handle.
   const Word scaled = as_word(mul(factor, mantissa)) + (as_word(shifted) << kMantissaBits);
   return choose(less_signed(constant_word(kSmallestNormalBits), scaled), as_real(scaled), real(0));
+}
+
+/// e^x - 1 for x up to 0, with all digits of a small x.
+WARPDICE_FORMULA Real exp_minus_one(Real x) {
+  return choose(less(real(-0.34), x), fma(mul(exp_tail(x), x), x, x), sub(times_exp(real(1), x), real(1)));
 }
 
 /// sin(pi x / 2) for |x| up to 1.

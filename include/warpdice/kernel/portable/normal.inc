@@ -5,10 +5,7 @@ WARPDICE_FORMULA struct Parameters normal_setup(struct Parameters parameters) {
   return parameters;
 }
 
-WARPDICE_FORMULA Mask normal_valid(struct Parameters parameters) {
-  const Real farthest = fma(parameters.second, constant(kNormalBound), magnitude(parameters.first));
-  return both(is_at_least(parameters.second, constant(kSmallestScale)), is_finite(farthest));
-}
+WARPDICE_FORMULA Mask normal_valid(struct Parameters parameters) { return spread_fits(parameters, kNormalBound); }
 
 WARPDICE_FORMULA Mask normal_has_shortcut(struct Parameters setup) {
   return is_at_least(setup.second, constant(kOrdinaryScale));

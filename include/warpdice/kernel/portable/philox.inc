@@ -18,6 +18,8 @@ struct PhiloxBlock {
 WARPDICE_INLINE uint32_t low_half(uint64_t x) { return (uint32_t)x; }
 WARPDICE_INLINE uint32_t high_half(uint64_t x) { return (uint32_t)(x >> 32); }
 
+WARPDICE_INLINE uint64_t joined_halves(uint32_t high, uint32_t low) { return ((uint64_t)high << 32) | low; }
+
 WARPDICE_INLINE struct PhiloxBlock philox(struct PhiloxBlock block, struct PhiloxKey key) {
   WARPDICE_UNROLL
   for (int round = 0; round < kPhiloxRounds; ++round) {
@@ -54,4 +56,12 @@ WARPDICE_INLINE struct PhiloxKey derived_key(uint64_t seed, uint32_t version, ui
   const struct PhiloxKey first = {hash.c0, hash.c1};
   const struct PhiloxKey second = {hash.c2, hash.c3};
   return sub_draw % 2 == 0 ? first : second;
+}
+
+/// The seed of one part of a draw that is made of other draws, such as a component of a vector.
+WARPDICE_INLINE uint64_t part_seed(uint64_t seed, uint32_t version, uint32_t kind, uint64_t part) {
+  const uint32_t tag = 0x77700000U;  // "wp"
+  const struct PhiloxBlock counter = {kind, low_half(part), high_half(part), tag | version};
+  const struct PhiloxBlock hash = philox(counter, seed_key(seed));
+  return joined_halves(hash.c1, hash.c0);
 }

@@ -1,0 +1,125 @@
+// The two methods that Poisson and binomial share: a search for small means, and a hat for the rest.
+
+WARPDICE_CONSTANT Scalar kLargestCount = 1e15;
+WARPDICE_CONSTANT Scalar kLeastMeanForHat = 32;
+/// Further out lies less than 1e-30 of the mass.
+WARPDICE_CONSTANT int kLongestSearch = 128;
+
+WARPDICE_FORMULA Real limit_for_type(struct Parameters parameters, Scalar in_32_bits, Scalar in_64_bits) {
+  return choose(less(real(0), parameters.third), constant(in_32_bits), constant(in_64_bits));
+}
+
+WARPDICE_FORMULA Mask is_from_zero_to(Real x, Real most) {
+  return both(is_finite(x), is_false(either(less(flush(x), real(0)), less(most, x))));
+}
+
+/// For a size below 2^51.
+WARPDICE_FORMULA Real nearest_whole(Real x) { return sub(add(x, constant(kRoundingShift)), constant(kRoundingShift)); }
+
+/// From the word's top bits, so that the upper half of a word nearly always decides a search.
+WARPDICE_FORMULA Real leading_unit(Word word) { return open_unit(word >> 12); }
+
+/// mass(k + 1) = mass(k) (start + slope k) / (k + 1)
+struct Search {
+  Real first_mass, start, slope;
+};
+
+/// Inversion. Both sides of the comparison carry a factor k!, which spares every division.
+WARPDICE_FORMULA struct Attempt search_attempt(struct Search search, Word word, Mask wanted) {
+  Real rest = leading_unit(word);
+  Real mass = search.first_mass;
+  Real k = real(0);
+  Real count = real(0);
+  Mask going = both(wanted, less(mass, rest));
+  for (int step = 0; step < kLongestSearch && in_any_lane(going); ++step) {
+    const Real ratio = fma(search.slope, k, search.start);
+    k = add(k, real(1));
+    count = choose(going, k, count);
+    rest = mul(sub(rest, mass), k);
+    mass = mul(mass, ratio);
+    going = both(going, less(mass, rest));
+  }
+  // Rounding may leave the sum of the masses just short of the uniform.
+  const struct Attempt attempt = {count, is_false(going)};
+  return attempt;
+}
+
+/// Transformed rejection, with the constants of Hörmann, "The generation of binomial random variates" (1993).
+/// Poisson is its case p = 0. His test is put against the mass itself, and a test checks that the hat covers that.
+struct Hat {
+  Real a, b;
+  Real whole, fraction;  // of the mean
+  Real weight;           // see hat_accepts
+};
+
+/// `squared_divisor` is the square of what the mass has below the line.
+WARPDICE_FORMULA struct Hat hat_of(Real trials, Real p, Real variance, Real skew_p, Real squared_divisor) {
+  struct Hat hat;
+  hat.b = fma(real(2.53), sqrt(variance), real(1.15));
+  hat.a = fma(real(0.0248), hat.b, fma(real(0.01), skew_p, real(-0.0873)));
+  hat.whole = nearest_whole(mul(trials, p));
+  hat.fraction = fma(trials, p, negative(hat.whole));
+  const Real height = fma(real(2.83), hat.b, real(5.1));
+  hat.weight = mul(mul(height, height), squared_divisor);
+  return hat;
+}
+
+struct HatPoint {
+  Real count;
+  Real stretch;  // b times the count's derivative by the uniform
+};
+
+WARPDICE_FORMULA struct HatPoint hat_point(struct Hat hat, Word word) {
+  const Real u = sub(leading_unit(word), real(0.5));
+  const Real steepness = div(real(1), sub(real(0.5), magnitude(u)));
+  const Real lean = mul(hat.a, steepness);
+  const Real offset = fma(fma(lean, real(2), hat.b), u, hat.fraction);
+  const struct HatPoint point = {add(hat.whole, nearest_whole(offset)), mul(hat.b, fma(lean, steepness, hat.b))};
+  return point;
+}
+
+/// For a mass of sqrt(product / (2 pi squared_divisor)) e^-deficit. Squaring both sides spares a root and a division.
+WARPDICE_FORMULA Mask hat_accepts(struct Hat hat, struct HatPoint point, Word word, Real product, Real deficit) {
+  const Real v = leading_unit(word);
+  const Real room = times_exp(mul(mul(point.stretch, point.stretch), product), mul(deficit, real(-2)));
+  return less(mul(mul(v, v), hat.weight), room);
+}
+
+/// ln(Gamma(x)) less Stirling's formula. It is within 1e-16 from x = 16; below that the mass is under 1e-3, and the
+/// error times the mass stays below 1e-16.
+WARPDICE_FORMULA Real stirling_error(Real x) {
+  const Real r = div(real(1), x);
+  const Real square = mul(r, r);
+  Real sum = fma(real(1.0 / 1188), square, real(-1.0 / 1680));
+  sum = fma(sum, square, real(1.0 / 1260));
+  sum = fma(sum, square, real(-1.0 / 360));
+  return mul(fma(sum, square, real(1.0 / 12)), r);
+}
+
+/// x ln(x / mean) - gap, for gap = x - mean, without cancellation: Loader, "Fast and accurate computation of
+/// binomial probabilities" (2000).
+WARPDICE_FORMULA Real deviance(Real x, Real gap, Real per_mean) {
+  const Real t = mul(gap, per_mean);
+  const Real ratio = mul(x, per_mean);
+  const struct LogArgument split = split_one_plus(t, ratio);
+  const Real tail = log_tail(split.fraction);
+  const Real series = fma(fma(fma(ratio, tail, real(1.0 / 3)), t, real(-1.0 / 6)), t, real(0.5));
+  return choose(equal(split.exponent, constant_word(0)), mul(mul(gap, t), series),
+                fma(x, log_with_tail(split, tail), negative(gap)));
+}
+
+/// What a sampler knows of the method that it does not use stays zero.
+struct CountSetup {
+  Real mean;
+  struct Search search;
+  struct Hat hat;
+  Real per_mean;
+};
+
+WARPDICE_FORMULA struct CountSetup count_setup(Real mean) {
+  const Real zero = real(0);
+  const struct CountSetup setup = {mean, {zero, zero, zero}, {zero, zero, zero, zero, zero}, zero};
+  return setup;
+}
+
+WARPDICE_FORMULA Mask is_searched(struct CountSetup setup) { return less(setup.mean, constant(kLeastMeanForHat)); }

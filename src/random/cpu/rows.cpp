@@ -1,0 +1,169 @@
+// Dirichlet and multivariate normal rows: a fill for each column, and then a pack of rows at a time.
+#include "random/cpu/stages.hpp"
+#include "warpdice/kernel/samplers.hpp"
+
+namespace warpdice::random::cpu::WARPDICE_ISA {
+namespace {
+
+using detail::DrawKind;
+
+template <class Real>
+class Columns {
+ public:
+  using F = SamplerFormulas<Real>;
+  using Pack = typename F::Real;
+
+  Columns(const Draws<Real>& draws, DrawKind kind, std::uint64_t dims, Chunk chunk, Real* room)
+      : draws_(draws),
+        kind_(kind),
+        dims_(dims),
+        chunk_(chunk),
+        room_(room),
+        height_(rounded_up(chunk.count, kRowMultiple)) {}
+
+  [[nodiscard]] Real* column(std::uint64_t part) const { return room_ + part * height_; }
+
+  /// Draws a part of every row into `out`, from a sampler with a scale of 1.
+  void draw(std::uint64_t part, DrawKind sampler, Operand<Real> first, Real* out) const {
+    const std::uint64_t seed = detail::seed_of_part(draws_.seed, kind_, part);
+    SamplerRequest<Real> request{
+        {.out = out, .count = chunk_.count, .seed = seed, .stream = draws_.stream, .offset = chunk_.first_index},
+        sampler,
+        {.item = {first}, .fault = {}}};
+    request.operands.item[1].scalar = 1;
+    fill_chunk(request, chunk_);
+  }
+
+  /// Calls combine(parts, stride) for each pack of rows, and writes them out.
+  template <class Combine>
+  void finish(const Combine& combine) const {
+    for (std::uint64_t part = 0; part < dims_; ++part) {
+      for (unsigned row = chunk_.count; row < height_; ++row) {
+        column(part)[row] = 1;
+      }
+    }
+    Real* const out = draws_.out + (chunk_.first_index - draws_.offset) * dims_;
+    for (unsigned first = 0; first < chunk_.count; first += Pack::kSize) {
+      combine(reinterpret_cast<Pack*>(room_ + first), height_ / Pack::kSize);
+      const unsigned end = smaller(first + Pack::kSize, chunk_.count);
+      for (std::uint64_t part = 0; part < dims_; ++part) {
+        for (unsigned row = first; row < end; ++row) {
+          __builtin_memcpy(out + row * dims_ + part, column(part) + row, sizeof(Real));
+        }
+      }
+    }
+  }
+
+ private:
+  const Draws<Real>& draws_;
+  DrawKind kind_;
+  std::uint64_t dims_;
+  Chunk chunk_;
+  Real* room_;
+  unsigned height_;
+};
+
+/// Returns whether distribution_of(element) was valid for every row.
+template <class Real, class DistributionOf>
+bool draw_rows(const Draws<Real>& draws, std::uint64_t dims, Chunk chunk, const DistributionOf& distribution_of) {
+  kernel::Generator generator(Seed{draws.seed}, Stream{draws.stream}, chunk.first_index);
+  bool all_valid = true;
+  for (unsigned k = 0; k < chunk.count; ++k) {
+    const std::uint64_t element = generator.offset() - draws.offset;
+    generator.draw(distribution_of(element), draws.out + element * dims);
+    all_valid = all_valid && !detail::ScalarFormulas<Real>::is_nan(draws.out[element * dims]);
+  }
+  return all_valid;
+}
+
+/// One part of rows that have an alpha each, and are all drawn as logarithms or all not.
+template <class Real>
+void draw_varying_part(const Columns<Real>& columns, std::uint64_t part, const Real* alpha, std::uint64_t stride,
+                       unsigned rows, bool by_logs) {
+  Real shapes[kMostVectorRows];
+  for (unsigned row = 0; row < rows; ++row) {
+    shapes[row] = alpha[row * stride] == 0 ? 1 : alpha[row * stride];
+  }
+  Real* const column = columns.column(part);
+  columns.draw(part, by_logs ? DrawKind::log_gamma : DrawKind::gamma,
+               {0, shapes, sizeof(Real) == 4 ? Element::f32 : Element::f64, Transform::none}, column);
+  for (unsigned row = 0; row < rows; ++row) {
+    column[row] = alpha[row * stride] == 0 ? detail::absent_part<Real>(by_logs) : column[row];
+  }
+}
+
+template <class Real>
+bool fill_dirichlet(const DirichletRequest<Real>& request, Chunk chunk, Real* room) {
+  const std::uint64_t dims = request.dims;
+  const std::uint64_t stride = request.alpha_stride;
+  const auto row_of = [&](std::uint64_t element) {
+    return kernel::Dirichlet<Real>(request.alpha + element * stride, dims);
+  };
+  if (room == nullptr) {
+    return draw_rows(request.draws, dims, chunk, row_of);
+  }
+  // The columns take the way of most rows. Any others, and bad ones, are then drawn again one by one.
+  const Real* const alpha = request.alpha + (chunk.first_index - request.draws.offset) * stride;
+  detail::DirichletKind kinds[kMostVectorRows];
+  const unsigned distinct = stride == 0 ? 1 : chunk.count;
+  unsigned rows_by_logs = 0;
+  for (unsigned row = 0; row < distinct; ++row) {
+    kinds[row] = detail::dirichlet_kind(alpha + row * stride, dims);
+    rows_by_logs += kinds[row].by_logs ? 1U : 0U;
+  }
+  const bool by_logs = 2 * rows_by_logs > distinct;
+  const Columns<Real> columns(request.draws, DrawKind::dirichlet, dims, chunk, room);
+  for (std::uint64_t part = 0; part < dims; ++part) {
+    if (stride == 0 && alpha[part] != 0) {
+      columns.draw(part, by_logs ? DrawKind::log_gamma : DrawKind::gamma, {alpha[part], nullptr, {}, {}},
+                   columns.column(part));
+    } else {
+      draw_varying_part(columns, part, alpha + part, stride, chunk.count, by_logs);
+    }
+  }
+  using F = typename Columns<Real>::F;
+  columns.finish([&](typename F::Real* parts, std::uint64_t step) {
+    F::normalise_parts(parts, step, dims, less(F::real(0), F::real(by_logs ? 1 : 0)));
+  });
+  bool all_valid = true;
+  for (unsigned row = 0; row < distinct; ++row) {
+    if (!kinds[row].valid || kinds[row].by_logs != by_logs) {
+      all_valid = draw_rows(request.draws, dims, {chunk.first_index + row, 1}, row_of) && all_valid;
+    }
+  }
+  return all_valid;
+}
+
+template <class Real>
+bool fill_normal_vectors(const NormalVectorRequest<Real>& request, Chunk chunk, Real* room) {
+  const kernel::MultivariateNormal<Real>& tables = request.tables;
+  if (room == nullptr) {
+    return draw_rows(request.draws, tables.dims, chunk, [&](std::uint64_t /*element*/) { return tables; });
+  }
+  const Columns<Real> columns(request.draws, DrawKind::multivariate_normal, tables.dims, chunk, room);
+  for (std::uint64_t part = 0; part < tables.dims; ++part) {
+    columns.draw(part, DrawKind::normal, {}, columns.column(part));
+  }
+  using F = typename Columns<Real>::F;
+  columns.finish([&](typename F::Real* parts, std::uint64_t step) {
+    F::correlate_parts(parts, step, tables.dims, tables.mean, tables.factor, tables.order);
+  });
+  return true;
+}
+
+}  // namespace
+
+bool fill_chunk(const DirichletRequest<float>& request, Chunk chunk, float* columns) {
+  return fill_dirichlet(request, chunk, columns);
+}
+bool fill_chunk(const DirichletRequest<double>& request, Chunk chunk, double* columns) {
+  return fill_dirichlet(request, chunk, columns);
+}
+bool fill_chunk(const NormalVectorRequest<float>& request, Chunk chunk, float* columns) {
+  return fill_normal_vectors(request, chunk, columns);
+}
+bool fill_chunk(const NormalVectorRequest<double>& request, Chunk chunk, double* columns) {
+  return fill_normal_vectors(request, chunk, columns);
+}
+
+}  // namespace warpdice::random::cpu::WARPDICE_ISA

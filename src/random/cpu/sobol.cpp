@@ -1,0 +1,111 @@
+// Sobol points, a slab of 2^bits at a time. From one slab to the next, every coordinate changes by one xor.
+#include "random/cpu/stages.hpp"
+
+namespace warpdice::random::cpu::WARPDICE_ISA {
+namespace {
+
+constexpr unsigned kPanelWidth = 128;
+
+/// Some neighbouring coordinates of a slab, as they go from slab to slab.
+template <class Real>
+class Panel {
+ public:
+  Panel(const SobolRequest<Real>& request, unsigned slab_bits, std::uint64_t slab, std::uint64_t first, unsigned width)
+      : tables_(request.tables), as_normals_(request.as_normals), slab_bits_(slab_bits), slab_(slab), width_(width) {
+    for (unsigned k = 0; k < width; ++k) {
+      dim_[k] = static_cast<std::uint32_t>((first + k) % tables_.dims);
+      digits_[k] = tables_.digits<Word>((slab << slab_bits) + (first + k) / tables_.dims, dim_[k]);
+      for (unsigned number = 0; tables_.keys != nullptr && number < detail::SobolTables::kKeys; ++number) {
+        keys_[number][k] = tables_.key<Word>(number, dim_[k]);
+      }
+    }
+  }
+
+  /// Valid until the next call.
+  const Real* values() {
+    using Scalar = detail::ScalarFormulas<Real>;
+    const unsigned padded = rounded_up(width_, F::Real::kSize);
+    alignas(64) Word ordered[kPanelWidth];
+    if (tables_.keys != nullptr) {
+      for (unsigned k = 0; k < padded; ++k) {
+        ordered[k] = detail::reversed_bits(Scalar::scrambled_digits(digits_[k], keys_[0][k], keys_[1][k], keys_[2][k]));
+      }
+    } else {
+      for (unsigned k = 0; k < padded; ++k) {
+        ordered[k] = detail::reversed_bits(digits_[k]);
+      }
+    }
+    for (unsigned k = 0; k < padded; k += F::Real::kSize) {
+      const auto digits = F::Word::load(ordered + k);
+      if (as_normals_) {
+        F::normal_quantile_inside(F::open_unit_of_digits(digits)).store(values_ + k);
+      } else {
+        (tables_.keys != nullptr ? F::open_unit_of_digits(digits) : F::unit_of_digits(digits)).store(values_ + k);
+      }
+    }
+    return values_;
+  }
+
+  /// There must be a next slab.
+  void advance() {
+    const auto level = static_cast<unsigned>(__builtin_ctzll(++slab_));
+    if (((known_levels_ >> level) & 1U) == 0) {
+      known_levels_ |= std::uint64_t{1} << level;
+      for (unsigned k = 0; k < width_; ++k) {
+        changes_[level][k] = tables_.slab_change<Word>(slab_bits_, level, dim_[k]);
+      }
+    }
+    for (unsigned k = 0; k < width_; ++k) {
+      digits_[k] ^= changes_[level][k];
+    }
+  }
+
+ private:
+  using F = SamplerFormulas<Real>;
+  using Word = detail::WordOf<Real>;
+
+  detail::SobolTables tables_;
+  bool as_normals_;
+  unsigned slab_bits_;
+  std::uint64_t slab_;
+  unsigned width_;
+  std::uint64_t known_levels_ = 0;
+  std::uint32_t dim_[kPanelWidth];
+  alignas(64) Word digits_[kPanelWidth] = {};
+  alignas(64) Word keys_[detail::SobolTables::kKeys][kPanelWidth] = {};
+  alignas(64) Word changes_[detail::SobolTables::kBits][kPanelWidth];
+  alignas(64) Real values_[kPanelWidth];
+};
+
+template <class Real>
+bool fill_points(const SobolRequest<Real>& request, Chunk chunk) {
+  const std::uint64_t dims = request.tables.dims;
+  const unsigned bits = sobol_slab_bits(request.tables.dims);
+  const std::uint64_t slab_size = dims << bits;
+  const std::uint64_t first_slab = chunk.first_index >> bits;
+  // Places count from the first slab's start.
+  const std::uint64_t begin = (chunk.first_index - (first_slab << bits)) * dims;
+  const std::uint64_t end = begin + chunk.count * dims;
+  Real* const out = request.draws.out + (chunk.first_index - request.draws.offset) * dims;
+  for (std::uint64_t column = 0; column < smaller(slab_size, end); column += kPanelWidth) {
+    const auto width = static_cast<unsigned>(smaller<std::uint64_t>(slab_size - column, kPanelWidth));
+    Panel<Real> panel(request, bits, first_slab, column, width);
+    for (std::uint64_t place = column; place < end; place += slab_size) {
+      if (place != column) {
+        panel.advance();
+      }
+      const std::uint64_t from = place < begin ? begin : place;
+      if (const std::uint64_t to = smaller(place + width, end); from < to) {
+        __builtin_memcpy(out + (from - begin), panel.values() + (from - place), (to - from) * sizeof(Real));
+      }
+    }
+  }
+  return true;
+}
+
+}  // namespace
+
+bool fill_chunk(const SobolRequest<float>& request, Chunk chunk) { return fill_points(request, chunk); }
+bool fill_chunk(const SobolRequest<double>& request, Chunk chunk) { return fill_points(request, chunk); }
+
+}  // namespace warpdice::random::cpu::WARPDICE_ISA

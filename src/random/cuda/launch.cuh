@@ -1,0 +1,105 @@
+// What the kernels of all fills share, and the entry points of their files.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "random/request.hpp"
+#include "runtime/cuda_launch.hpp"
+
+namespace warpdice::random::cuda {
+
+using runtime::cuda::kWarpSize;
+
+struct Launcher {
+  const Device& device;
+  std::string_view operation;
+
+  template <class Argument>
+  void launch(void (*kernel)(Argument), std::uint64_t warps, unsigned threads, const Argument& argument) const {
+    runtime::cuda::launch(device, operation, kernel, warps, threads, argument);
+  }
+
+  /// For a kernel with a thread for each item.
+  template <class Argument>
+  void launch_each(void (*kernel)(Argument), std::uint64_t items, const Argument& argument) const {
+    launch(kernel, (items + kWarpSize - 1) / kWarpSize, 128, argument);
+  }
+
+  template <class T>
+  void check_array(const Operand<T>& operand) const {
+    if (operand.array != nullptr) {
+      const std::size_t width = operand.element == Element::f32 || operand.element == Element::i32 ? 4 : 8;
+      runtime::cuda::check_usable(device, operand.array, width, operation, "a parameter array");
+    }
+  }
+
+  template <class Real>
+  void check_arrays(const Operands<Real>& operands) const {
+    for (const Operand<Real>& operand : operands.item) {
+      check_array(operand);
+    }
+  }
+
+  void check_arrays(const IntegerOperands& operands) const {
+    check_array(operands.low);
+    check_array(operands.high);
+  }
+
+  void operator()(const WordRequest& request) const;
+  template <class Real>
+  void operator()(const SamplerRequest<Real>& request) const;
+  void operator()(const CountRequest& request) const;
+  template <class Sampler>
+  void operator()(const PickRequest<Sampler>& request) const;
+  void operator()(const IntegerArraysRequest& request) const;
+  void operator()(const PermutationRequest& request) const;
+  template <class Real>
+  void operator()(const DirichletRequest<Real>& request) const;
+  template <class Real>
+  void operator()(const NormalVectorRequest<Real>& request) const;
+  template <class Real>
+  void operator()(const SobolRequest<Real>& request) const;
+};
+
+template <class T>
+WARPDICE_FUNCTION std::size_t width_of(const Draws<T>& draws) {
+  if constexpr (std::is_void_v<T>) {
+    return draws.width;
+  } else {
+    return sizeof(T);
+  }
+}
+
+template <class T>
+__device__ __forceinline__ std::uint64_t offset_of(const Draws<T>& draws) {
+  return draws.device_offset != nullptr ? *draws.device_offset : draws.offset;
+}
+
+__device__ __forceinline__ std::uint64_t thread_number() {
+  return std::uint64_t{blockIdx.x} * blockDim.x + threadIdx.x;
+}
+
+template <class T>
+__device__ __forceinline__ void store_one(const Draws<T>& draws, std::uint64_t element, T value) {
+  draws.out[element] = value;
+}
+
+__device__ __forceinline__ void store_one(const Draws<void>& draws, std::uint64_t element, std::uint64_t value) {
+  with_width(draws.width, [&]<class T>(T) { static_cast<T*>(draws.out)[element] = static_cast<T>(value); });
+}
+
+/// With the widest stores that the values allow. `to` is aligned to their size, or to 16 bytes if that is less.
+template <class T, unsigned Count>
+__device__ __forceinline__ void store_together(T* to, const detail::Few<T, Count>& values) {
+  using Piece =
+      std::conditional_t<sizeof values == 4, std::uint32_t, std::conditional_t<sizeof values == 8, uint2, uint4>>;
+#pragma unroll
+  for (unsigned k = 0; k < sizeof values / sizeof(Piece); ++k) {
+    Piece piece;
+    memcpy(&piece, reinterpret_cast<const char*>(&values) + k * sizeof piece, sizeof piece);
+    reinterpret_cast<Piece*>(to)[k] = piece;
+  }
+}
+
+}  // namespace warpdice::random::cuda

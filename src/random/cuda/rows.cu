@@ -1,0 +1,133 @@
+// Draws that are rows: Dirichlet, multivariate normal and permutations.
+#include <limits>
+
+#include "random/cuda/launch.cuh"
+#include "runtime/cuda_faults.hpp"
+#include "warpdice/kernel/samplers.hpp"
+
+namespace warpdice::random::cuda {
+namespace {
+
+template <class T>
+__device__ __forceinline__ kernel::Generator generator_of_row(const Draws<T>& draws, std::uint64_t row) {
+  return kernel::Generator(Seed{draws.seed}, Stream{draws.stream}, offset_of(draws) + row);
+}
+
+template <class Real>
+struct DirichletJob {
+  DirichletRequest<Real> request;
+  runtime::cuda::FaultSlot* faults;
+};
+
+template <class Real>
+__global__ void dirichlet_kernel(const __grid_constant__ DirichletJob<Real> job) {
+  const DirichletRequest<Real>& request = job.request;
+  if (const std::uint64_t row = thread_number(); row < request.draws.count) {
+    const kernel::Dirichlet<Real> distribution(request.alpha + row * request.alpha_stride, request.dims);
+    generator_of_row(request.draws, row).draw(distribution, request.draws.out + row * request.dims);
+    if (!distribution.valid()) {
+      runtime::cuda::report(job.faults, fault_at(request, row));
+    }
+  }
+}
+
+template <class Real>
+__global__ void normal_vector_kernel(const __grid_constant__ NormalVectorRequest<Real> request) {
+  if (const std::uint64_t row = thread_number(); row < request.draws.count) {
+    generator_of_row(request.draws, row).draw(request.tables, request.draws.out + row * request.tables.dims);
+  }
+}
+
+// In the CPU's shuffle, element i takes a place j <= i, and what was there moves to place i. So what ends at a place is
+// the last element that took it. If none did, it is what the place got in its own turn, which is the same question
+// about an earlier place and time. With a list of each place's takers, every place can answer that for itself.
+
+/// A link is an element's number. 0 ends a list, since element 0 takes no place but its own.
+template <class Link>
+struct ShuffleJob {
+  PermutationRequest request;
+  std::uint64_t seed;
+  Link* first_taker;
+  Link* next_taker;
+
+  [[nodiscard]] __device__ __forceinline__ std::uint64_t elements() const { return request.draws.count * request.size; }
+
+  [[nodiscard]] __device__ __forceinline__ std::uint64_t place_taken_by(std::uint64_t row,
+                                                                        std::uint64_t element) const {
+    return kernel::Generator(Seed{seed}, Stream{offset_of(request.draws) + row}, element)
+        .draw(kernel::Integers<std::uint64_t>(0, element, true));
+  }
+};
+
+template <class Link>
+__global__ void list_takers_kernel(const __grid_constant__ ShuffleJob<Link> job) {
+  if (const std::uint64_t thread = thread_number(); thread < job.elements()) {
+    const std::uint64_t row = thread / job.request.size;
+    const std::uint64_t element = thread - row * job.request.size;
+    if (const std::uint64_t place = job.place_taken_by(row, element); place != element) {
+      job.next_taker[thread] = atomicExch(&job.first_taker[row * job.request.size + place], static_cast<Link>(element));
+    }
+  }
+}
+
+template <class Link>
+__global__ void trace_places_kernel(const __grid_constant__ ShuffleJob<Link> job) {
+  const std::uint64_t thread = thread_number();
+  if (thread >= job.elements()) {
+    return;
+  }
+  const std::uint64_t row = thread / job.request.size;
+  const std::uint64_t start = row * job.request.size;
+  std::uint64_t place = thread - start;
+  std::uint64_t before = job.request.size;
+  std::uint64_t found = 0;
+  // A place that its own element took holds that element.
+  while (found == 0 && place != before) {
+    for (Link taker = job.first_taker[start + place]; taker != 0; taker = job.next_taker[start + taker]) {
+      found = taker < before && taker > found ? taker : found;
+    }
+    before = place;
+    place = found == 0 ? job.place_taken_by(row, place) : place;
+  }
+  store_one(job.request.draws, thread, found != 0 ? found : place);
+}
+
+template <class Link>
+void shuffle(const Launcher& launcher, const PermutationRequest& request) {
+  const std::uint64_t elements = request.draws.count * request.size;
+  const runtime::cuda::Scratch scratch(launcher.device, 2 * elements * sizeof(Link));
+  Link* const links = static_cast<Link*>(scratch.data());
+  runtime::cuda::check(cudaMemsetAsync(links, 0, elements * sizeof(Link), launcher.device.cuda_stream()),
+                       "clearing scratch memory");
+  const ShuffleJob<Link> job{request, permutation_seed(request.draws), links, links + elements};
+  launcher.launch_each(list_takers_kernel<Link>, elements, job);
+  launcher.launch_each(trace_places_kernel<Link>, elements, job);
+}
+
+}  // namespace
+
+void Launcher::operator()(const PermutationRequest& request) const {
+  if (request.size <= std::numeric_limits<unsigned>::max()) {
+    shuffle<unsigned>(*this, request);
+  } else {
+    shuffle<unsigned long long>(*this, request);
+  }
+}
+
+template <class Real>
+void Launcher::operator()(const DirichletRequest<Real>& request) const {
+  runtime::cuda::check_usable(device, request.alpha, sizeof(Real), operation, "the array alpha");
+  launch_each(dirichlet_kernel<Real>, request.draws.count, {request, runtime::cuda::fault_slot(device)});
+}
+
+template <class Real>
+void Launcher::operator()(const NormalVectorRequest<Real>& request) const {
+  launch_each(normal_vector_kernel<Real>, request.draws.count, request);
+}
+
+template void Launcher::operator()(const DirichletRequest<float>&) const;
+template void Launcher::operator()(const DirichletRequest<double>&) const;
+template void Launcher::operator()(const NormalVectorRequest<float>&) const;
+template void Launcher::operator()(const NormalVectorRequest<double>&) const;
+
+}  // namespace warpdice::random::cuda

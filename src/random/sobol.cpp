@@ -1,0 +1,113 @@
+// Makes the tables of a Sobol sequence, and checks its fills.
+#include "warpdice/sobol.hpp"
+
+#include <bit>
+#include <boost/random/sobol.hpp>
+#include <vector>
+
+#include "random/backends.hpp"
+#include "random/output.hpp"
+#include "runtime/fail.hpp"
+
+namespace warpdice {
+namespace {
+
+using detail::SobolTables;
+using JoeKuo = boost::random::default_sobol_table;
+
+constexpr unsigned kBits = SobolTables::kBits;
+constexpr unsigned kRows = kBits + SobolTables::kKeys;
+constexpr std::size_t kMostDims = std::size_t{1} << 20;
+
+static_assert(JoeKuo::max_dimension == Sobol::kMostJoeKuoDims);
+
+/// Sobol's recurrence, from each dimension's primitive polynomial and first numbers. The first dimension has neither.
+std::vector<std::uint64_t> joe_kuo_directions(std::size_t dims) {
+  if (dims == 0 || dims > Sobol::kMostJoeKuoDims) {
+    fail("sobol: dims must be from 1 to {} without direction numbers of your own, got {}", Sobol::kMostJoeKuoDims,
+         dims);
+  }
+  std::vector<std::uint64_t> all(dims * kBits);
+  for (std::size_t dim = 0; dim < dims; ++dim) {
+    std::uint64_t* const directions = &all[dim * kBits];
+    const unsigned polynomial = dim == 0 ? 0U : JoeKuo::polynomial(dim - 1);
+    const unsigned degree = dim == 0 ? kBits : static_cast<unsigned>(std::bit_width(polynomial)) - 1;
+    for (unsigned bit = 0; bit < degree; ++bit) {
+      directions[bit] = std::uint64_t{dim == 0 ? 1U : JoeKuo::minit(dim - 1, bit)} << (kBits - 1 - bit);
+    }
+    for (unsigned bit = degree; bit < kBits; ++bit) {
+      directions[bit] = directions[bit - degree] >> degree;
+      for (unsigned back = 1; back <= degree; ++back) {
+        directions[bit] ^= ((polynomial >> (degree - back)) & 1U) * directions[bit - back];
+      }
+    }
+  }
+  return all;
+}
+
+std::vector<std::uint64_t> rows_of(std::span<const std::uint64_t> directions, unsigned bits) {
+  if (bits == 0 || bits > kBits) {
+    fail("sobol: bits must be from 1 to 64, got {}", bits);
+  }
+  const std::size_t dims = directions.size() / bits;
+  if (dims == 0 || dims > kMostDims || directions.size() % bits != 0) {
+    fail("sobol: there must be {} direction numbers for each of 1 to 2^20 dimensions, got {}", bits, directions.size());
+  }
+  std::vector<std::uint64_t> rows(kRows * dims);
+  for (std::size_t k = 0; k < directions.size(); ++k) {
+    if (directions[k] == 0 || static_cast<unsigned>(std::bit_width(directions[k])) > bits) {
+      fail("sobol: direction number {} must be above 0 and below 2^{}, got {}", k, bits, directions[k]);
+    }
+    rows[k % bits * dims + k / bits] = detail::reversed_bits(directions[k] << (kBits - bits));
+  }
+  return rows;
+}
+
+}  // namespace
+
+Sobol::Sobol(const Device& device, std::size_t dims) : Sobol(device, joe_kuo_directions(dims), kBits) {}
+
+Sobol::Sobol(const Device& device, std::span<const std::uint64_t> directions, unsigned bits)
+    : tables_(device, Span<const std::uint64_t>(rows_of(directions, bits))), bits_(bits) {}
+
+std::size_t Sobol::dims() const { return tables_.size() / kRows; }
+
+void Sobol::scramble(Seed seed, Stream stream) {
+  std::vector<std::uint64_t> keys;
+  for (unsigned number = 0; number < SobolTables::kKeys; ++number) {
+    const detail::PhiloxKey key = detail::seed_key(detail::seed_of_part(seed.value, detail::DrawKind::sobol, number));
+    for (std::size_t dim = 0; dim < dims(); ++dim) {
+      keys.push_back(detail::slot_word<double>(detail::philox_block(key, stream.value, dim), 0));
+    }
+  }
+  copy(keys, tables_.span().subspan(kBits * dims(), keys.size()));
+  is_scrambled_ = true;
+}
+
+detail::SobolTables Sobol::tables() const {
+  return {.directions = tables_.data(),
+          .keys = is_scrambled_ ? tables_.data() + kBits * dims() : nullptr,
+          .dims = static_cast<std::uint32_t>(dims())};
+}
+
+template <class Real>
+void Sobol::fill_as(Span<Real> out, std::uint64_t first, bool as_normals) const {
+  const random::Array array(out);
+  random::check_device("sobol", "the tables", device(), array);
+  const std::uint64_t points = random::rows_of("sobol", array, dims());
+  if (points == 0) {
+    return;
+  }
+  if (const std::uint64_t last = ~std::uint64_t{0} >> (kBits - bits_); first > last || points - 1 > last - first) {
+    fail("sobol: the sequence has 2^{} points, got {} from point {}", bits_, points, first);
+  }
+  random::fill(out.device(), "sobol",
+               random::SobolRequest<Real>{{.out = out.data(), .count = points, .offset = first}, tables(), as_normals});
+}
+
+void Sobol::fill(Span<float> out, std::uint64_t first) const { fill_as(out, first, false); }
+void Sobol::fill(Span<double> out, std::uint64_t first) const { fill_as(out, first, false); }
+void Sobol::fill_normal(Span<float> out, std::uint64_t first) const { fill_as(out, first, true); }
+void Sobol::fill_normal(Span<double> out, std::uint64_t first) const { fill_as(out, first, true); }
+
+}  // namespace warpdice
