@@ -4,8 +4,9 @@ include(GoogleTest)
 set(known_answers WARPDICE_KNOWN_ANSWERS="${CMAKE_CURRENT_SOURCE_DIR}/known_answers")
 
 add_executable(warpdice-tests
-  support/support.cpp classic_test.cpp distribution_test.cpp fill_test.cpp generator_test.cpp io_test.cpp
-  lockstep_test.cpp maths_test.cpp period_test.cpp philox_test.cpp runtime_test.cpp textbook_test.cpp warp_test.cpp)
+  support/fits.cpp support/support.cpp classic_test.cpp distribution_test.cpp fill_test.cpp generator_test.cpp io_test.cpp
+  lockstep_test.cpp maths_test.cpp period_test.cpp philox_test.cpp rows_test.cpp runtime_test.cpp sobol_test.cpp
+  textbook_test.cpp warp_test.cpp whole_fill_test.cpp whole_law_test.cpp)
 target_include_directories(warpdice-tests SYSTEM PRIVATE ${WARPDICE_BOOST_HEADERS})
 warpdice_target(warpdice-tests)
 target_compile_definitions(warpdice-tests PRIVATE ${known_answers})

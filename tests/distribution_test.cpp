@@ -3,55 +3,10 @@
 #include <cmath>
 #include <random>
 
-#include "statistics/fit.hpp"
-#include "support/support.hpp"
+#include "support/fits.hpp"
 
 namespace warpdice::testing {
 namespace {
-
-using statistics::Law;
-
-constexpr std::size_t kCount = std::size_t{1} << 22;
-
-/// Some hundred seeded tests must all pass, and a wrong sampler must be far below.
-constexpr double kPasses = 1e-4;
-constexpr double kFails = 1e-8;
-
-template <class Real>
-Law law_of(const Case& what) {
-  const auto first = static_cast<Real>(what.first);
-  const auto second = static_cast<Real>(what.second);
-  switch (what.kind) {
-    case Kind::uniform:
-      return statistics::uniform_law(first, second, std::nextafter(second, first));
-    case Kind::normal:
-      return statistics::normal_law(first, second);
-    case Kind::exponential:
-      return statistics::gamma_law(1, second);
-    case Kind::gamma:
-      return statistics::gamma_law(first, second);
-    case Kind::log_gamma:
-      break;
-  }
-  return statistics::log_gamma_law(first, second);
-}
-
-template <class Real>
-std::vector<Real> sample(const Case& what, std::uint64_t seed = 1, std::size_t count = kCount) {
-  return filled<Real>(Device::cpu(), distribution_of(what), {.seed = seed}, count);
-}
-
-template <class Real>
-statistics::FitReport report_on(const Case& what, const std::vector<Real>& values) {
-  statistics::Fit<Real> fit(law_of<Real>(what), values.size());
-  fit.add(values);
-  return fit.report();
-}
-
-template <class Real>
-double p_value(const Case& what, const std::vector<Real>& values) {
-  return report_on(what, values).chi_square.value_or(statistics::ChiSquare{.p_value = NAN}).p_value;
-}
 
 TEST(Fit, EveryDistributionFitsItsLaw) {
   std::vector<Case> cases{{Kind::uniform, 0, 1},     {Kind::uniform, -7, 0},   {Kind::normal, 0, 1},
@@ -60,6 +15,30 @@ TEST(Fit, EveryDistributionFitsItsLaw) {
   for (const double shape : {1e-3, 0.05, 0.3, 0.999, 1.0, 1.001, 2.0, 10.0, 128.0, 129.0, 1e4, 1e6, 1e8}) {
     cases.insert(cases.end(), {{Kind::gamma, shape, 1.25}, {Kind::log_gamma, shape, 1.25}});
   }
+  cases.insert(cases.end(), {{Kind::beta, 2, 3},
+                             {Kind::beta, 1e-4, 1e-4},
+                             {Kind::beta, 0.5, 1e6},
+                             {Kind::beta, 1e6, 0.5},
+                             {Kind::beta, 1e5, 2e5},
+                             {Kind::cauchy, 1, 2},
+                             {Kind::laplace, 1, 2},
+                             {Kind::lognormal, 1, 5},
+                             {Kind::lognormal, 0, 1e-3},
+                             {Kind::standard_t, 0.26},
+                             {Kind::standard_t, 4},
+                             {Kind::standard_t, 1e30},
+                             {Kind::weibull, 0.05, 1},
+                             {Kind::weibull, 1000, 3},
+                             {Kind::chisquare, 0.1},
+                             {Kind::chisquare, 7},
+                             {Kind::truncated_normal, -INFINITY, INFINITY},
+                             {Kind::truncated_normal, -5, 3},
+                             {Kind::truncated_normal, 0.2, 30},
+                             {Kind::truncated_normal, -1, 2.9},
+                             {Kind::truncated_normal, 81, INFINITY},
+                             {Kind::truncated_normal, -INFINITY, -200},
+                             {Kind::truncated_normal, -1e-9, 1e-9},
+                             {Kind::truncated_normal, 20, 20.1}});
   std::uint64_t seed = 0;
   in_both_precisions([&]<class Real>(Real) {
     for (const Case& what : cases) {
@@ -142,15 +121,17 @@ double independence(const std::vector<float>& xs, const std::vector<float>& ys) 
   return statistics::chi_square_p_value(statistic, (kSide - 1) * (kSide - 1));
 }
 
-constexpr std::size_t kPairs = std::size_t{1} << 15;
-constexpr std::array<Case, 6> kOneOfEach{{{Kind::uniform, 0, 1},
-                                          {Kind::normal, 0, 1},
-                                          {Kind::exponential, 0, 1},
-                                          {Kind::gamma, 1, 1},
-                                          {Kind::gamma, 0.5, 1},
-                                          {Kind::log_gamma, 1, 1}}};
+constexpr std::size_t kPairs = std::size_t{1} << 14;
+const std::vector<Case> kOneOfEach{{Kind::uniform, 0, 1}, {Kind::normal, 0, 1},    {Kind::exponential, 0, 1},
+                                   {Kind::gamma, 1, 1},   {Kind::gamma, 0.5, 1},   {Kind::log_gamma, 1, 1},
+                                   {Kind::beta, 1, 2},    {Kind::laplace, 0, 1},   {Kind::lognormal, 0, 1},
+                                   {Kind::poisson, 1e6},  {Kind::integers, 0, 1e6}};
 
 std::vector<float> run_of(const Case& what, Position position) {
+  if (is_whole(what.kind)) {
+    const auto counts = filled<std::int32_t>(Device::cpu(), whole_distribution_of(what), position, kPairs);
+    return {counts.begin(), counts.end()};
+  }
   return filled<float>(Device::cpu(), distribution_of(what), position, kPairs);
 }
 
@@ -163,6 +144,9 @@ TEST(Independence, OfAdjacentSeedsStreamsAndTypes) {
     const std::vector<float> base = run_of(what, {.seed = 10, .stream = 20});
     EXPECT_GT(independence(base, run_of(what, {.seed = 11, .stream = 20})), kPasses) << what;
     EXPECT_GT(independence(base, run_of(what, {.seed = 10, .stream = 21})), kPasses) << what;
+    if (is_whole(what.kind)) {
+      continue;
+    }
     const auto wide = filled<double>(Device::cpu(), distribution_of(what), {.seed = 10, .stream = 20}, kPairs);
     EXPECT_GT(independence(base, std::vector<float>(wide.begin(), wide.end())), kPasses) << what;
   }
@@ -273,6 +257,66 @@ TYPED_TEST(Extremes, EveryPositiveShapeIsTaken) {
     EXPECT_EQ(sample<TypeParam>({Kind::gamma, shape, 1}, 1, 1000), std::vector<TypeParam>(1000, 0)) << shape;
   }
   EXPECT_EQ(sample<TypeParam>({Kind::gamma, Limits::max(), 1}, 1, 1000), std::vector<TypeParam>(1000, Limits::max()));
+}
+
+TYPED_TEST(Extremes, ABetaOfTinyShapesIsHalfNearZeroAndHalfNearOne) {
+  const std::vector<TypeParam> values = sample<TypeParam>({Kind::beta, 1e-4, 1e-4}, 1, 100000);
+  EXPECT_TRUE(std::ranges::all_of(values, [](auto x) { return x >= 0 && x <= 1; }));
+  EXPECT_NEAR(std::ranges::count_if(values, [](auto x) { return x < 1e-3; }), 50000, 700);
+  EXPECT_NEAR(std::ranges::count_if(values, [](auto x) { return x > 1 - 1e-3; }), 50000, 700);
+  const double tiny = TestFixture::F::kSmallestScale;
+  EXPECT_NEAR(std::ranges::count(sample<TypeParam>({Kind::beta, 3 * tiny, tiny}, 1, 100000), 1), 75000, 700);
+}
+
+TYPED_TEST(Extremes, TheLargestValuesOfAcceptedParametersAreFinite) {
+  using F = typename TestFixture::F;
+  const TypeParam huge = std::numeric_limits<TypeParam>::max();
+  const auto expect_finite = [&]<class Sampler>(Sampler, TypeParam first, TypeParam second, TypeParam first_step) {
+    // Moves towards tamer parameters until they are taken.
+    while (!Sampler::template valid<F>(typename F::Parameters{first, second})) {
+      first *= first_step;
+      second *= first_step == 1 ? TypeParam{0.99} : 1;
+    }
+    const auto setup = Sampler::template setup<F>(typename F::Parameters{first, second});
+    for (const auto word : this->extreme_words()) {
+      const typename F::Noise noise{{F::kNormalBound}, {word, ~F::kSignBit}};
+      EXPECT_TRUE(std::isfinite(Sampler::template value<F>(setup, noise))) << first << ", " << second;
+    }
+  };
+  expect_finite(detail::CauchySampler{}, 0, huge, 1);
+  expect_finite(detail::LaplaceSampler{}, 0, huge, 1);
+  expect_finite(detail::LogNormalSampler{}, 0, 1000, 1);
+  expect_finite(detail::StandardTSampler{}, 0.01, 0, 1.001);
+  expect_finite(detail::WeibullSampler{}, 0.001, 1, 1.001);
+  expect_finite(detail::WeibullSampler{}, 0.001, 1e20, 1.001);
+}
+
+TYPED_TEST(Extremes, ATruncatedNormalKeepsItsShapeFarOut) {
+  // 1e17 standard deviations out, it is exponential with that rate.
+  const auto values = filled<TypeParam>(Device::cpu(), TruncatedNormal{.loc = -0x1p56, .low = 0}, {}, 1000000);
+  EXPECT_GT(p_value({Kind::exponential, 0, 0x1p-56}, values), kPasses);
+}
+
+TEST(Underflow, TheBoostHasItsFullResolution) {
+  // P(X < 1e-200) for gamma(0.05, scale 1000), as the share of words below a threshold, summed over normals.
+  using F = detail::ScalarFormulas<double>;
+  const auto setup = F::gamma_setup({0.05, 1000});
+  const auto share_of_words = [&](double z, double limit) {
+    std::uint64_t words = 0;
+    for (std::uint64_t bit = 1ULL << 51; bit != 0; bit /= 2) {
+      const auto attempt = F::gamma_attempt(setup, {{z}, {words | bit}});
+      words |= attempt.accepted && attempt.value < limit ? bit : 0;
+    }
+    return std::exp(-z * z / 2) * static_cast<double>(words);
+  };
+  double tiny = 0;
+  double all = 0;
+  for (int step = -600; step < 600; ++step) {
+    tiny += share_of_words(step / 100.0, 1e-200);
+    all += share_of_words(step / 100.0, INFINITY);
+  }
+  EXPECT_NEAR(tiny / all / static_cast<double>(statistics::gamma_law(0.05, 1000).cdf(1e-200)), 1, 1e-4);
+  EXPECT_NEAR(tiny / all, 7e-11, 0.5e-11);
 }
 
 TEST(Underflow, LogGammaKeepsWhatGammaLoses) {

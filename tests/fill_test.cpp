@@ -3,6 +3,7 @@
 #include <cmath>
 #include <random>
 
+#include "support/awkward.hpp"
 #include "support/known_answers.hpp"
 #include "support/support.hpp"
 
@@ -16,20 +17,27 @@ namespace {
 class Fill : public OnEveryDevice {};
 WARPDICE_RUN_ON_EVERY_DEVICE(Fill);
 
-/// Each sampler and each shortcut.
-constexpr std::array<Case, 9> kCases{{{Kind::uniform, -2, 5},
-                                      {Kind::normal, 1, 3},
-                                      {Kind::normal, 0, 1e-35},
-                                      {Kind::exponential, 0, 2},
-                                      {Kind::gamma, 1, 1.25},
-                                      {Kind::gamma, 300, 1},
-                                      {Kind::gamma, 2, 1e-35},
-                                      {Kind::gamma, 0.3, 2},
-                                      {Kind::log_gamma, 0.01, 2}}};
-
-/// Offsets just before the places where a carry could be lost, in indices or in block numbers.
-constexpr std::array<std::uint64_t, 6> kBoundaries{
-    0, (1ULL << 32) - 1100, (1ULL << 33) - 1100, (1ULL << 34) - 1100, (1ULL << 63) - 1100, ~0ULL - 6000};
+/// Each sampler, each shortcut and each branch.
+const std::vector<Case> kCases{{Kind::uniform, -2, 5},
+                               {Kind::uniform, 1, 1.5},
+                               {Kind::normal, 1, 3},
+                               {Kind::normal, 0, 1e-35},
+                               {Kind::exponential, 0, 2},
+                               {Kind::gamma, 1, 1.25},
+                               {Kind::gamma, 300, 1},
+                               {Kind::gamma, 2, 1e-35},
+                               {Kind::gamma, 0.3, 2},
+                               {Kind::log_gamma, 0.01, 2},
+                               {Kind::beta, 2, 3},
+                               {Kind::beta, 0.01, 2},
+                               {Kind::cauchy, 1, 2},
+                               {Kind::laplace, 1, 2},
+                               {Kind::lognormal, 1, 2},
+                               {Kind::standard_t, 3},
+                               {Kind::truncated_normal, -2, 6},
+                               {Kind::truncated_normal, -50, -20},
+                               {Kind::weibull, 0.5, 2},
+                               {Kind::chisquare, 3}};
 
 template <class Real>
 std::uint64_t digest_of(const Device& device, const KnownDraws& row) {
@@ -38,30 +46,12 @@ std::uint64_t digest_of(const Device& device, const KnownDraws& row) {
 
 void expect_known_answers(const Device& device) {
   for (const KnownDraws& row : known_draws()) {
-    EXPECT_EQ(row.is_f32 ? digest_of<float>(device, row) : digest_of<double>(device, row), row.digest) << row.line;
-  }
-}
-
-/// Fills the middle of a marked buffer, and expects the marks on both sides to stay.
-template <class T, class Distribution>
-void expect_fill_within(const Device& device, const Distribution& distribution, Position position, std::size_t shift,
-                        const std::vector<T>& expected) {
-  std::vector<T> whole(shift + expected.size() + 300, T{77});
-  Buffer<T> buffer(device, whole);
-  Generator generator = generator_at(position);
-  generator.fill(buffer.span().subspan(shift, expected.size()), distribution);
-  std::ranges::copy(expected, whole.begin() + static_cast<std::ptrdiff_t>(shift));
-  EXPECT_TRUE(same_bits(buffer.to_vector(), whole)) << "offset " << position.offset << ", shift " << shift;
-  EXPECT_EQ(generator.offset(), position.offset + expected.size());
-}
-
-template <class Check>
-void for_awkward_ranges(const Check& check) {
-  std::mt19937_64 engine(5);
-  for (const std::uint64_t boundary : kBoundaries) {
-    for (const std::size_t most : {4, 140, 1100, 4900}) {
-      const Position position{.seed = engine(), .stream = engine(), .offset = boundary + engine() % 1100};
-      check(position, engine() % 9, most - engine() % std::min<std::size_t>(most, 40));
+    if (is_whole(row.what.kind)) {
+      EXPECT_EQ(digest(filled<std::int64_t>(device, whole_distribution_of(row.what), row.position, row.count)),
+                row.digest)
+          << row.line;
+    } else {
+      EXPECT_EQ(row.is_f32 ? digest_of<float>(device, row) : digest_of<double>(device, row), row.digest) << row.line;
     }
   }
 }
@@ -134,13 +124,15 @@ TEST_P(Fill, TakesAnArrayForEitherParameterOrBoth) {
     const std::vector<Real> seconds = spread(3.1, 6);
     const Buffer<Real> first_array(device(), firsts);
     const Buffer<Real> second_array(device(), seconds);
-    for (const Kind kind : {Kind::uniform, Kind::normal, Kind::exponential, Kind::gamma, Kind::log_gamma}) {
+    for (const Kind kind : {Kind::uniform, Kind::normal, Kind::exponential, Kind::gamma, Kind::log_gamma, Kind::beta,
+                            Kind::cauchy, Kind::laplace, Kind::truncated_normal, Kind::chisquare}) {
       for (const int arrays : {1, 2, 3}) {
         const bool first_varies = arrays != 2;
         const bool second_varies = arrays != 1;
         std::vector<Real> expected(kCount);
         for (std::size_t k = 0; k < kCount; ++k) {
-          expected[k] = reference_draw(kind, firsts[first_varies ? k : 0], seconds[second_varies ? k : 0], position, k);
+          expected[k] =
+              reference_draw<Real>(kind, firsts[first_varies ? k : 0], seconds[second_varies ? k : 0], position, k);
         }
         SCOPED_TRACE(::testing::Message() << kKindNames[static_cast<std::size_t>(kind)] << ", arrays " << arrays);
         expect_fill_within(device(),
@@ -149,6 +141,32 @@ TEST_P(Fill, TakesAnArrayForEitherParameterOrBoth) {
                            position, 3, expected);
       }
     }
+  });
+}
+
+TEST_P(Fill, TakesArraysThatMixTheBranchesOfASampler) {
+  constexpr std::size_t kCount = 6007;
+  in_both_precisions([&]<class Real>(Real) {
+    const auto firsts = reference<Real>({Kind::uniform, 0.3, 9}, {}, kCount);
+    const Buffer<Real> array(device(), firsts);
+    for (const Kind kind : {Kind::lognormal, Kind::standard_t, Kind::weibull}) {
+      std::vector<Real> expected(kCount);
+      for (std::size_t k = 0; k < kCount; ++k) {
+        expected[k] = reference_draw<Real>(kind, firsts[k], 2, {}, k);
+      }
+      expect_fill_within(device(), distribution_of(kind, array, 2), {}, 1, expected);
+    }
+    const auto lows = reference<Real>({Kind::uniform, -4, 0.5}, {}, kCount);
+    const auto highs = reference<Real>({Kind::uniform, 1, 6}, {.seed = 2}, kCount);
+    std::vector<Real> expected(kCount);
+    for (std::size_t k = 0; k < kCount; ++k) {
+      expected[k] = kernel::Generator(Seed{1}, {}, k)
+                        .draw(kernel::TruncatedNormal<Real>(firsts[k] - 4, firsts[k], lows[k], highs[k]));
+    }
+    std::vector<Real> locs(kCount);
+    std::ranges::transform(firsts, locs.begin(), [](Real x) { return x - 4; });
+    const Buffer<Real> others[]{{device(), locs}, {device(), lows}, {device(), highs}};
+    expect_fill_within(device(), TruncatedNormal{others[0], array, others[1], others[2]}, {}, 0, expected);
   });
 }
 
@@ -212,7 +230,7 @@ TEST_P(Fill, ADeviceGeneratorCarriesOnLikeAPlainOne) {
   Generator plain(Seed{4}, Stream{2}, 4095);
   DeviceGenerator resident(device(), plain);
   const auto expect_same = [&]<class T>(T, const auto& distribution) {
-    std::vector<T> expected(5003);
+    std::vector<T> expected(5005);
     Buffer<T> actual(device(), expected.size());
     plain.fill(expected, distribution);
     resident.fill(actual, distribution);
@@ -221,6 +239,9 @@ TEST_P(Fill, ADeviceGeneratorCarriesOnLikeAPlainOne) {
   expect_same(float{}, Gamma{.shape = 2});
   expect_same(std::uint32_t{}, Bits{});
   expect_same(double{}, Normal{});
+  expect_same(std::int32_t{}, Poisson{10});
+  expect_same(std::int64_t{}, NegativeBinomial{2, 0.5});
+  expect_same(std::int16_t{}, Permutation{7});
   EXPECT_EQ(resident.to_generator(), plain);
 }
 

@@ -50,6 +50,12 @@ TEST(Lockstep, ValuesFitTheirDistributions) {
   });
 }
 
+TEST(Lockstep, WholeNumbersFitTheirDistributions) {
+  const auto as_reals = [](const auto& values) { return std::vector<double>(values.begin(), values.end()); };
+  expect_fit(as_reals(drawn<2>(kernel::Poisson<>(1e8), 3000)), statistics::poisson_law(1e8));
+  expect_fit(as_reals(drawn<2>(kernel::Integers<int>(-5000, 5000), 3000)), statistics::integers_law(-5000, 4999));
+}
+
 TEST(Lockstep, TheBitsStayAsTheyAre) {
   EXPECT_EQ(digest(drawn<3>(kernel::Normal<float>(), 50)), 0xab31f9ee983c6f41U);
   EXPECT_EQ(digest(drawn<3>(kernel::Exponential<double>(), 50)), 0x7a4de210286328d2U);

@@ -94,6 +94,33 @@ TYPED_TEST(Maths, SinesAreWithinTheirBounds) {
   expect_within<TypeParam>(2.5, "cospi", low, 4, 0x1p60, kernel::cospi<TypeParam>, exact_cospi<Wider<TypeParam>>);
 }
 
+/// By Newton's method from our own value, on the tail that has the digits.
+template <class Wide>
+Wide exact_quantile(Wide p) {
+  Wide z = kernel::normal_quantile(static_cast<double>(p));
+  for (int step = 0; step < 2; ++step) {
+    const Wide x = z / std::numbers::sqrt2_v<Wide>;
+    const Wide excess = std::abs(z) < 1 ? std::erf(x) / 2 - (p - Wide{0.5})
+                        : z < 0         ? std::erfc(-x) / 2 - p
+                                        : (1 - p) - std::erfc(x) / 2;
+    z -= excess * std::sqrt(2 * std::numbers::pi_v<Wide>) * std::exp(x * x);
+  }
+  return z;
+}
+
+TYPED_TEST(Maths, NormalQuantileIsWithinItsBound) {
+  using Limits = std::numeric_limits<TypeParam>;
+  const TypeParam below_one = std::nextafter(TypeParam{1}, TypeParam{0});
+  expect_within<TypeParam>(5, "normal_quantile", Limits::min(), below_one, below_one,
+                           kernel::normal_quantile<TypeParam>, exact_quantile<Wider<TypeParam>>);
+  EXPECT_EQ(kernel::normal_quantile(TypeParam{0.5}), 0);
+  EXPECT_EQ(kernel::normal_quantile(TypeParam{0}), -Limits::infinity());
+  EXPECT_EQ(kernel::normal_quantile(TypeParam{1}), Limits::infinity());
+  for (const TypeParam outside : {TypeParam{-0.5}, TypeParam{1.5}, Limits::quiet_NaN()}) {
+    EXPECT_TRUE(std::isnan(kernel::normal_quantile(outside)));
+  }
+}
+
 TYPED_TEST(Maths, RadiusIsWithinItsBound) {
   expect_within<TypeParam>(
       2.5, "gaussian_radius", 0x1p-53, 0.999, std::nextafter(TypeParam{1}, TypeParam{0}),

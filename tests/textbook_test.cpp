@@ -30,13 +30,24 @@ class Textbook {
       case Kind::gamma:
         return second * std::exp(log_gamma(first, index));
       case Kind::log_gamma:
-        break;
+        return std::log(second) + log_gamma(first, index);
+      case Kind::cauchy:
+        return first + second * sign(word(0, 0, index)) * std::tan(kQuarterTurn * unit(word(0, 0, index)));
+      case Kind::laplace:
+        return first + second * sign(word(0, 0, index)) * std::log1p(-unit(word(0, 0, index)));
+      case Kind::lognormal:
+        return std::exp(first + second * normal(0, index));
+      case Kind::standard_t:
+        return std::sqrt(first * (std::pow(1 - unit(word(0, 0, index)), -2 / first) - 1)) *
+               std::sin(angle(word(1, 0, index)));
+      default:
+        return second * std::pow(-std::log1p(-unit(word(0, 0, index))), 1 / first);
     }
-    return std::log(second) + log_gamma(first, index);
   }
 
  private:
   static constexpr int kBits = 8 * sizeof(Real);
+  static constexpr Wide kQuarterTurn = std::numbers::pi_v<Wide> / 2;
   static constexpr int kUnitBits = kBits == 32 ? 31 : 52;
 
   [[nodiscard]] std::uint64_t word(std::uint64_t sub_draw, std::uint64_t attempt, std::uint64_t index) const {
@@ -58,10 +69,13 @@ class Textbook {
     const std::uint64_t radius_word = word(0, attempt, index - index % 2);
     const std::uint64_t angle_word = word(0, attempt, index - index % 2 + 1);
     const Wide radius = std::sqrt(-2 * std::log(unit(radius_word)));
-    const Wide quarter_turns = kBits == 32 ? std::ldexp(static_cast<std::int32_t>(angle_word) + 0.5L, -31)
-                                           : sign(angle_word) * unit(angle_word);
-    const Wide angle = quarter_turns * std::numbers::pi_v<Wide> / 2;
-    return index % 2 == 0 ? sign(radius_word) * radius * std::cos(angle) : radius * std::sin(angle);
+    return index % 2 == 0 ? sign(radius_word) * radius * std::cos(angle(angle_word))
+                          : radius * std::sin(angle(angle_word));
+  }
+
+  static Wide angle(std::uint64_t word) {
+    return kQuarterTurn *
+           (kBits == 32 ? std::ldexp(static_cast<std::int32_t>(word) + 0.5L, -31) : sign(word) * unit(word));
   }
 
   [[nodiscard]] Wide log_gamma(Wide shape, std::uint64_t index) const {
@@ -85,7 +99,9 @@ TEST(Textbook, AgreesWithTheSamplersUpToRounding) {
   in_both_precisions([&]<class Real>(Real) {
     for (const Case what : {Case{Kind::uniform, -1, 3}, Case{Kind::normal, 1, 2}, Case{Kind::exponential, 0, 3},
                             Case{Kind::gamma, 0.3, 2}, Case{Kind::gamma, 1, 1}, Case{Kind::gamma, 2, 1.25},
-                            Case{Kind::gamma, 200, 0.01}, Case{Kind::log_gamma, 0.3, 5}, Case{Kind::log_gamma, 7, 1}}) {
+                            Case{Kind::gamma, 200, 0.01}, Case{Kind::log_gamma, 0.3, 5}, Case{Kind::log_gamma, 7, 1},
+                            Case{Kind::cauchy, 1, 2}, Case{Kind::laplace, 1, 2}, Case{Kind::lognormal, 1, 0.5},
+                            Case{Kind::standard_t, 2.5}, Case{Kind::weibull, 1.5, 2}}) {
       const Textbook<Real> textbook(what, position);
       const std::vector<Real> values = filled<Real>(Device::cpu(), distribution_of(what), position, 6000);
       for (std::size_t k = 0; k < values.size(); ++k) {

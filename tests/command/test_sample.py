@@ -31,7 +31,7 @@ def fnv1a(data):
 
 def test_gives_the_known_answers():
     lines = (ROOT / "tests/known_answers/samplers_v1.txt").read_text().splitlines()
-    rows = [line.split() for line in lines if not line.startswith("#")]
+    rows = [line.split() for line in lines if line.split()[0] in FLAGS]
     assert rows
     for name, dtype, first, second, seed, stream, offset, count, digest, head in rows:
         drawn = values(

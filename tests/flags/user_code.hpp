@@ -13,25 +13,32 @@ namespace warpdice::testing {
 /// Each job writes the elements of one batch.
 inline constexpr unsigned kBatch = 8;
 
-template <class Real>
+template <class T>
 struct DrawJob {
-  using Value = Real;
+  using Value = T;
   Kind kind;
-  Real first;
-  Real second;
+  ParameterOf<T> first;
+  ParameterOf<T> second;
   Position position;
 
-  /// Even batches are drawn one by one, and odd ones together.
-  WARPDICE_FUNCTION void operator()(unsigned batch, Real* out) const {
+  /// Drawing together is mostly the same code again, so one sampler of each sort is enough for it.
+  WARPDICE_FUNCTION void operator()(unsigned batch, T* out) const {
     kernel::Generator generator(Seed{position.seed}, Stream{position.stream}, position.offset);
     generator.discard(std::uint64_t{batch} * kBatch);
-    Real values[kBatch] = {};
-    with_kernel_distribution(kind, first, second, [&](const auto& distribution) {
-      if (batch % 2 == 1) {
-        generator.fill(values, distribution);
-        return;
+    T values[kBatch] = {};
+    with_kernel_distribution<T>(kind, first, second, [&]<class Distribution>(const Distribution& distribution) {
+      if constexpr (std::is_same_v<Distribution, kernel::Normal<float>> ||
+                    std::is_same_v<Distribution, kernel::LogGamma<double>> ||
+                    std::is_same_v<Distribution, kernel::Geometric<>>) {
+        if (batch % 2 == 1) {
+          generator.fill(values, distribution);
+          return;
+        }
       }
-      for (Real& value : values) {
+#if defined(__CUDA_ARCH__)
+#pragma unroll 1
+#endif
+      for (T& value : values) {
         value = generator.draw(distribution);
       }
     });
@@ -73,12 +80,16 @@ int check_known_answers(const Run& run) {
   };
   try {
     for (const KnownDraws& row : known_draws()) {
-      const auto digest_as = [&]<class Real>(Real) {
-        const DrawJob<Real> job{row.what.kind, narrowed<Real>(row.what.first), narrowed<Real>(row.what.second),
-                                row.position};
+      const auto digest_as = [&]<class T>(T) {
+        const DrawJob<T> job{row.what.kind, narrowed<ParameterOf<T>>(row.what.first),
+                             narrowed<ParameterOf<T>>(row.what.second), row.position};
         return digest(run(job, row.count));
       };
-      expect(row.line, row.is_f32 ? digest_as(float{}) : digest_as(double{}), row.digest);
+      expect(row.line,
+             is_whole(row.what.kind) ? digest_as(std::int64_t{})
+             : row.is_f32            ? digest_as(float{})
+                                     : digest_as(double{}),
+             row.digest);
     }
     for (const std::string& line : known_answer_lines("maths.txt")) {
       expect(line,

@@ -9,8 +9,8 @@
 namespace warpdice::testing {
 
 /// One call of fill() by all lanes of a generator of `warp`. Lane i draws from distribution_of(i).
-template <class Real, std::size_t Count, class DistributionOf>
-std::vector<Real> lockstep_values(WordList& state, const DistributionOf& distribution_of) {
+template <class Real, std::size_t Count, class LaneDistribution>
+std::vector<Real> lockstep_values(WordList& state, const LaneDistribution& distribution_of) {
   std::vector<WordList> steps;
   std::vector<Real> values;
   for (unsigned lane = 0; lane < 32; ++lane) {

@@ -13,18 +13,51 @@ RealDistribution distribution_of(Kind kind, const Parameter& first, const Parame
     case Kind::gamma:
       return Gamma{.shape = first, .scale = second};
     case Kind::log_gamma:
-      break;
+      return LogGamma{.shape = first, .scale = second};
+    case Kind::beta:
+      return Beta{first, second};
+    case Kind::cauchy:
+      return Cauchy{first, second};
+    case Kind::laplace:
+      return Laplace{first, second};
+    case Kind::lognormal:
+      return LogNormal{first, second};
+    case Kind::standard_t:
+      return StandardT{first};
+    case Kind::truncated_normal:
+      return TruncatedNormal{1, 2, first, second};
+    case Kind::weibull:
+      return Weibull{first, second};
+    default:
+      return ChiSquare{first};
   }
-  return LogGamma{.shape = first, .scale = second};
 }
 
-float reference_draw(Kind kind, float first, float second, Position position, std::uint64_t element) {
-  return draw_one(kind, first, second, position, element);
+IntegerDistribution whole_distribution_of(Kind kind, const Parameter& first, const Parameter& second) {
+  switch (kind) {
+    case Kind::poisson:
+      return Poisson{first};
+    case Kind::binomial:
+      return Binomial{first, second};
+    case Kind::geometric:
+      return Geometric{first};
+    case Kind::negative_binomial:
+      return NegativeBinomial{first, second};
+    case Kind::integers:
+      return Integers{first, second};
+    default:
+      return Bernoulli{first};
+  }
 }
 
-double reference_draw(Kind kind, double first, double second, Position position, std::uint64_t element) {
-  return draw_one(kind, first, second, position, element);
+template <class T>
+T reference_draw(Kind kind, ParameterOf<T> first, ParameterOf<T> second, Position position, std::uint64_t element) {
+  return draw_one<T>(kind, first, second, position, element);
 }
+
+template float reference_draw<float>(Kind, float, float, Position, std::uint64_t);
+template double reference_draw<double>(Kind, double, double, Position, std::uint64_t);
+template std::int64_t reference_draw<std::int64_t>(Kind, double, double, Position, std::uint64_t);
 
 ::testing::AssertionResult refuses(const std::function<void()>& work, const std::string& words) {
   try {

@@ -19,27 +19,38 @@ inline RealDistribution distribution_of(const Case& what) {
   return distribution_of(what.kind, what.first, what.second);
 }
 
+IntegerDistribution whole_distribution_of(Kind kind, const Parameter& first, const Parameter& second);
+
+inline IntegerDistribution whole_distribution_of(const Case& what) {
+  return whole_distribution_of(what.kind, what.first, what.second);
+}
+
 inline Generator generator_at(Position position) {
   return Generator(Seed{position.seed}, Stream{position.stream}, position.offset);
 }
 
 /// draw_one, compiled once.
-float reference_draw(Kind kind, float first, float second, Position position, std::uint64_t element);
-double reference_draw(Kind kind, double first, double second, Position position, std::uint64_t element);
+template <class T>
+T reference_draw(Kind kind, ParameterOf<T> first, ParameterOf<T> second, Position position, std::uint64_t element);
 
-template <class Real>
-std::vector<Real> reference(const Case& what, Position position, std::size_t count) {
-  std::vector<Real> values(count);
+/// Whole numbers of every type are those of i64.
+template <class T>
+std::vector<T> reference(const Case& what, Position position, std::size_t count) {
+  std::vector<T> values(count);
   for (std::size_t k = 0; k < count; ++k) {
-    values[k] = reference_draw(what.kind, static_cast<Real>(what.first), static_cast<Real>(what.second), position, k);
+    values[k] = static_cast<T>(reference_draw<std::conditional_t<std::is_integral_v<T>, std::int64_t, T>>(
+        what.kind, what.first, what.second, position, k));
   }
   return values;
 }
 
-template <class Real>
-std::vector<Real> filled(const Device& device, const RealDistribution& distribution, Position position,
-                         std::size_t count) {
-  Buffer<Real> buffer(device, count);
+template <class T>
+using DistributionOf = std::conditional_t<std::is_integral_v<T>, IntegerDistribution, RealDistribution>;
+
+template <class T>
+std::vector<T> filled(const Device& device, const DistributionOf<T>& distribution, Position position,
+                      std::size_t count) {
+  Buffer<T> buffer(device, count);
   generator_at(position).fill(buffer, distribution);
   return buffer.to_vector();
 }
@@ -53,7 +64,7 @@ template <class T>
   for (std::size_t k = 0; k < actual.size(); ++k) {
     if (__builtin_bit_cast(Bytes, actual[k]) != __builtin_bit_cast(Bytes, expected[k])) {
       return ::testing::AssertionFailure()
-             << "element " << k << " of " << actual.size() << " is " << actual[k] << ", not " << expected[k];
+             << "element " << k << " of " << actual.size() << " is " << +actual[k] << ", not " << +expected[k];
     }
   }
   return ::testing::AssertionSuccess();

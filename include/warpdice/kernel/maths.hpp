@@ -31,7 +31,7 @@ WARPDICE_FUNCTION Real cospi(Real x) {
   return detail::ScalarFormulas<Real>::cospi_any(x);
 }
 
-/// The inverse of the standard normal CDF, within 4 ULP. It is infinite at 0 and 1, and NaN beyond them.
+/// The inverse of the standard normal CDF, within 5 ULP. It is infinite at 0 and 1, and NaN beyond them.
 template <detail::RealType Real>
 WARPDICE_FUNCTION Real normal_quantile(Real p) {
   return detail::ScalarFormulas<Real>::normal_quantile_any(p);

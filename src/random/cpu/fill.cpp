@@ -143,7 +143,7 @@ class Filler {
   template <class Real>
   void operator()(const SobolRequest<Real>& request) const {
     // A chunk begins by random access, which takes many slabs to repay.
-    constexpr std::uint64_t kSlabs = 1024;
+    constexpr std::uint64_t kSlabs = 4096;
     run(request, request.draws,
         {.draws = kSlabs << sobol_slab_bits(request.tables.dims), .values_each = request.tables.dims});
   }

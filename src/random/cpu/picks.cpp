@@ -27,11 +27,11 @@ __attribute__((noinline)) std::uint64_t settle(const detail::Setup<Sampler, doub
 }
 
 /// Calls take(first index, values, count) for each tile. pick(index, word) may read the word's lower half if Whole.
-template <bool Whole, class PickFunction, class Settle, class Take>
+template <class Value, bool Whole, class PickFunction, class Settle, class Take>
 WARPDICE_FUNCTION void pick_tiles(const Source& source, Chunk chunk, const PickFunction pick, const Settle& settle_one,
                                   const Take& take) {
   alignas(64) std::uint32_t halves[2][kTileSize];
-  alignas(64) std::uint64_t values[kTileSize];
+  alignas(64) Value values[kTileSize];
   alignas(64) std::uint32_t settled[kTileSize + kLanes<std::uint32_t>];
   for_each_tile(chunk, 4, kTileSize, [&](Tile tile) __attribute__((always_inline)) {
     for (unsigned half = 0; half < (Whole ? 2 : 1); ++half) {
@@ -39,27 +39,37 @@ WARPDICE_FUNCTION void pick_tiles(const Source& source, Chunk chunk, const PickF
                          tile.first_block, tile.blocks, halves[half]);
     }
     const std::uint64_t first = chunk.first_index + tile.place;
+    std::uint32_t all_settled = 1;
     for (std::size_t k = 0; k < tile.count; ++k) {
       const Pick made = pick(first + k, halves[0][tile.skipped + k], Whole ? halves[1][tile.skipped + k] : 0);
-      values[k] = made.value;
+      values[k] = static_cast<Value>(made.value);
       settled[k] = made.accepted ? 1 : 0;
+      all_settled &= settled[k];
     }
     store_vector(settled + tile.count, Words{} + 1);
-    for (unsigned place = 0; place < tile.count; place += kLanes<std::uint32_t>) {
+    for (unsigned place = 0; all_settled == 0 && place < tile.count; place += kLanes<std::uint32_t>) {
       for (std::uint64_t left = lane_bits(load_vector<std::uint32_t>(settled + place) == 0); left != 0;
            left &= left - 1) {
         const unsigned k = place + static_cast<unsigned>(__builtin_ctzll(left));
-        values[k] = settle_one(first + k);
+        values[k] = static_cast<Value>(settle_one(first + k));
       }
     }
     take(first, values, tile.count);
   });
 }
 
-WARPDICE_FUNCTION auto store_to(const Draws<void>& draws) {
-  return [&](std::uint64_t first, const std::uint64_t* values, unsigned count) {
+template <bool Whole, class PickFunction, class Settle>
+WARPDICE_FUNCTION void fill_picks(const Draws<void>& draws, const Source& source, Chunk chunk, const PickFunction& pick,
+                                  const Settle& settle_one) {
+  const auto store = [&](std::uint64_t first, const auto* values, unsigned count) {
     store_wholes(draws, first - draws.offset, values, count);
   };
+  // A register holds twice as many narrow values.
+  if (!Whole && draws.width <= 4) {
+    pick_tiles<std::uint32_t, Whole>(source, chunk, pick, settle_one, store);
+  } else {
+    pick_tiles<std::uint64_t, Whole>(source, chunk, pick, settle_one, store);
+  }
 }
 
 template <class Sampler>
@@ -73,17 +83,17 @@ bool fill_with_setup(const Draws<void>& draws, const typename Sampler::Setup set
   const Source source = source_of(Sampler::kKind, draws.seed, draws.stream);
   const auto settle_one = [&](std::uint64_t index) { return settle<Sampler>(setup, source, index); };
   if (Sampler::can_glance(setup)) {
-    pick_tiles<false>(
-        source, chunk,
+    fill_picks<false>(
+        draws, source, chunk,
         [setup](std::uint64_t, std::uint32_t upper, std::uint32_t) { return Sampler::glance(setup, upper); },
-        settle_one, store_to(draws));
+        settle_one);
   } else {
-    pick_tiles<true>(
-        source, chunk,
+    fill_picks<true>(
+        draws, source, chunk,
         [setup](std::uint64_t, std::uint32_t upper, std::uint32_t lower) {
           return attempt_with<Sampler>(setup, upper, lower);
         },
-        settle_one, store_to(draws));
+        settle_one);
   }
   return true;
 }
@@ -92,8 +102,8 @@ template <class Sampler, class AnyOperands>
 bool fill_with_arrays(const Draws<void>& draws, const AnyOperands operands, Chunk chunk) {
   const Source source = source_of(Sampler::kKind, draws.seed, draws.stream);
   bool all_valid = true;
-  pick_tiles<true>(
-      source, chunk,
+  fill_picks<true>(
+      draws, source, chunk,
       [&](std::uint64_t index, std::uint32_t upper, std::uint32_t lower) {
         const auto element = element_setup<Sampler>(operands, index - draws.offset);
         return element.valid ? attempt_with<Sampler>(element.setup, upper, lower) : Pick{0, false};
@@ -102,8 +112,7 @@ bool fill_with_arrays(const Draws<void>& draws, const AnyOperands operands, Chun
         const auto element = element_setup<Sampler>(operands, index - draws.offset);
         all_valid = all_valid && element.valid;
         return element.valid ? settle<Sampler>(element.setup, source, index) : detail::no_value<std::uint64_t>();
-      },
-      store_to(draws));
+      });
   return all_valid;
 }
 
@@ -112,12 +121,12 @@ void fill_from_table(const TableRequest& request, Chunk chunk) {
   const Draws<void>& draws = request.counts.draws;
   const Source source = source_of(Sampler::kKind, draws.seed, draws.stream);
   const auto setup = element_setup<Sampler>(request.counts.operands, 0).setup;
-  pick_tiles<false>(
-      source, chunk,
+  fill_picks<false>(
+      draws, source, chunk,
       [cells = request.table.cell, origin = request.origin](std::uint64_t, std::uint32_t upper, std::uint32_t) {
         return origin.pick(cells[upper >> (32 - CountTable::kBits)]);
       },
-      [&](std::uint64_t index) { return settle<Sampler>(setup, source, index); }, store_to(draws));
+      [&](std::uint64_t index) { return settle<Sampler>(setup, source, index); });
 }
 
 /// Fisher and Yates's shuffle, inside out: element i takes a place from 0 to i, and what was there moves to place i.
@@ -155,9 +164,9 @@ void shuffle(T* row, std::uint64_t size, const Source& source) {
   for (std::uint64_t first = 0; first < size; first += kChunkSize) {
     const Chunk chunk{first, static_cast<unsigned>(smaller<std::uint64_t>(size - first, kChunkSize))};
     if (first < Sampler::kMostChoicesAtAGlance) {
-      pick_tiles<false>(source, chunk, glance, settle_one, insert);
+      pick_tiles<std::uint64_t, false>(source, chunk, glance, settle_one, insert);
     } else {
-      pick_tiles<true>(
+      pick_tiles<std::uint64_t, true>(
           source, chunk,
           [](std::uint64_t index, std::uint32_t upper, std::uint32_t lower) {
             return attempt_with<Sampler>({0, index}, upper, lower);

@@ -14,67 +14,84 @@ class Panel {
       : tables_(request.tables), as_normals_(request.as_normals), slab_bits_(slab_bits), slab_(slab), width_(width) {
     for (unsigned k = 0; k < width; ++k) {
       dim_[k] = static_cast<std::uint32_t>((first + k) % tables_.dims);
-      digits_[k] = tables_.digits<Word>((slab << slab_bits) + (first + k) / tables_.dims, dim_[k]);
+      digits_[k] = as_kept(tables_.digits<Word>((slab << slab_bits) + (first + k) / tables_.dims, dim_[k]));
       for (unsigned number = 0; tables_.keys != nullptr && number < detail::SobolTables::kKeys; ++number) {
         keys_[number][k] = tables_.key<Word>(number, dim_[k]);
       }
     }
   }
 
-  /// Valid until the next call.
-  const Real* values() {
-    using Scalar = detail::ScalarFormulas<Real>;
+  /// Writes the next slab's coordinates, rounded up to whole packs. The first call writes the first slab's.
+  WARPDICE_FUNCTION void write_next(Real* out) {
+    const Word* const __restrict change = next_change();
     const unsigned padded = rounded_up(width_, F::Real::kSize);
-    alignas(64) Word ordered[kPanelWidth];
-    if (tables_.keys != nullptr) {
-      for (unsigned k = 0; k < padded; ++k) {
-        ordered[k] = detail::reversed_bits(Scalar::scrambled_digits(digits_[k], keys_[0][k], keys_[1][k], keys_[2][k]));
+    const auto each_pack = [&](const auto& work) __attribute__((always_inline)) {
+      for (unsigned k = 0; k < padded; k += F::Real::kSize) {
+        work(k);
       }
-    } else {
-      for (unsigned k = 0; k < padded; ++k) {
-        ordered[k] = detail::reversed_bits(digits_[k]);
-      }
+    };
+    const auto advanced = [&](unsigned k) __attribute__((always_inline)) {
+      const auto digits = F::Word::load(digits_ + k) ^ F::Word::load(change + k);
+      digits.store(digits_ + k);
+      return digits;
+    };
+    if (tables_.keys == nullptr && !as_normals_) {
+      each_pack([&](unsigned k) { F::unit_of_digits(advanced(k)).store(out + k); });
+      return;
     }
-    for (unsigned k = 0; k < padded; k += F::Real::kSize) {
-      const auto digits = F::Word::load(ordered + k);
-      if (as_normals_) {
-        F::normal_quantile_inside(F::open_unit_of_digits(digits)).store(values_ + k);
-      } else {
-        (tables_.keys != nullptr ? F::open_unit_of_digits(digits) : F::unit_of_digits(digits)).store(values_ + k);
-      }
-    }
-    return values_;
-  }
-
-  /// There must be a next slab.
-  void advance() {
-    const auto level = static_cast<unsigned>(__builtin_ctzll(++slab_));
-    if (((known_levels_ >> level) & 1U) == 0) {
-      known_levels_ |= std::uint64_t{1} << level;
-      for (unsigned k = 0; k < width_; ++k) {
-        changes_[level][k] = tables_.slab_change<Word>(slab_bits_, level, dim_[k]);
-      }
-    }
-    for (unsigned k = 0; k < width_; ++k) {
-      digits_[k] ^= changes_[level][k];
-    }
+    each_pack(advanced);
+    const Word* const ordered = tables_.keys != nullptr ? scrambled(padded) : digits_;
+    each_pack([&](unsigned k) {
+      const auto unit = F::open_unit_of_digits(F::Word::load(ordered + k));
+      (as_normals_ ? F::normal_quantile_inside(unit) : unit).store(out + k);
+    });
   }
 
  private:
   using F = SamplerFormulas<Real>;
   using Word = detail::WordOf<Real>;
 
+  /// Without scrambling, digits are kept in their usual order, which spares reversing each value's.
+  [[nodiscard]] Word as_kept(Word reversed) const {
+    return tables_.keys != nullptr ? reversed : detail::reversed_bits(reversed);
+  }
+
+  const Word* next_change() {
+    if (!started_) {
+      started_ = true;
+      return no_change_;
+    }
+    const auto level = static_cast<unsigned>(__builtin_ctzll(++slab_));
+    if (((known_levels_ >> level) & 1U) == 0) {
+      known_levels_ |= std::uint64_t{1} << level;
+      for (unsigned k = 0; k < kPanelWidth; ++k) {
+        changes_[level][k] = k < width_ ? as_kept(tables_.slab_change<Word>(slab_bits_, level, dim_[k])) : 0;
+      }
+    }
+    return changes_[level];
+  }
+
+  const Word* scrambled(unsigned count) {
+    for (std::size_t k = 0; k < count; ++k) {
+      ordered_[k] = detail::reversed_bits(
+          detail::ScalarFormulas<Real>::scrambled_digits(digits_[k], keys_[0][k], keys_[1][k], keys_[2][k]));
+    }
+    return ordered_;
+  }
+
   detail::SobolTables tables_;
   bool as_normals_;
   unsigned slab_bits_;
   std::uint64_t slab_;
   unsigned width_;
+  bool started_ = false;
   std::uint64_t known_levels_ = 0;
   std::uint32_t dim_[kPanelWidth];
   alignas(64) Word digits_[kPanelWidth] = {};
   alignas(64) Word keys_[detail::SobolTables::kKeys][kPanelWidth] = {};
   alignas(64) Word changes_[detail::SobolTables::kBits][kPanelWidth];
-  alignas(64) Real values_[kPanelWidth];
+  alignas(64) Word no_change_[kPanelWidth] = {};
+  alignas(64) Word ordered_[kPanelWidth];
 };
 
 template <class Real>
@@ -91,12 +108,15 @@ bool fill_points(const SobolRequest<Real>& request, Chunk chunk) {
     const auto width = static_cast<unsigned>(smaller<std::uint64_t>(slab_size - column, kPanelWidth));
     Panel<Real> panel(request, bits, first_slab, column, width);
     for (std::uint64_t place = column; place < end; place += slab_size) {
-      if (place != column) {
-        panel.advance();
+      if (place >= begin && end - place >= width && width % SamplerFormulas<Real>::Real::kSize == 0) {
+        panel.write_next(out + (place - begin));
+        continue;
       }
+      alignas(64) Real values[kPanelWidth];
+      panel.write_next(values);
       const std::uint64_t from = place < begin ? begin : place;
       if (const std::uint64_t to = smaller(place + width, end); from < to) {
-        __builtin_memcpy(out + (from - begin), panel.values() + (from - place), (to - from) * sizeof(Real));
+        __builtin_memcpy(out + (from - begin), values + (from - place), (to - from) * sizeof(Real));
       }
     }
   }

@@ -48,8 +48,9 @@ WARPDICE_FUNCTION void for_each_tile(Chunk chunk, unsigned group, unsigned size,
 }
 
 /// Stores the low bytes of each value, from an element of the output on.
-__attribute__((noinline)) inline void store_wholes(const Draws<void>& draws, std::uint64_t element,
-                                                   const std::uint64_t* values, unsigned count) {
+template <class Value>
+__attribute__((noinline)) void store_wholes(const Draws<void>& draws, std::uint64_t element, const Value* values,
+                                            unsigned count) {
   with_width(draws.width, [&]<class T>(T) {
     // The output need not be aligned.
     char* const __restrict out = static_cast<char*>(draws.out) + element * sizeof(T);

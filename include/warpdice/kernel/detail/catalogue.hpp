@@ -85,8 +85,14 @@ struct WholeShape : SamplerShape<Kind, 0, Words, How> {
   WARPDICE_ROLE(role, name##_##role)
 // clang-format on
 
-struct UniformSampler : SamplerShape<DrawKind::uniform, 0, 1, Rejection::never> {
+struct UniformShortcut : SamplerShape<DrawKind::uniform, 0, 1, Rejection::never> {
+  WARPDICE_ROLE(setup, uniform_setup)
+  WARPDICE_ROLE(value, uniform_shortcut_value)
+};
+
+struct UniformSampler : SamplerShape<DrawKind::uniform, 0, 1, Rejection::never, UniformShortcut> {
   WARPDICE_SAMPLER(uniform, uniform, value)
+  WARPDICE_ROLE(has_shortcut, uniform_has_shortcut)
 };
 
 struct NormalShortcut : SamplerShape<DrawKind::normal, 1, 0, Rejection::never> {

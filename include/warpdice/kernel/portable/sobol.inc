@@ -14,7 +14,8 @@ WARPDICE_FORMULA ScalarWord scrambled_digits(ScalarWord digits, ScalarWord shift
 
 /// In [0, 1), from digits in their usual order.
 WARPDICE_FORMULA Real unit_of_digits(Word digits) {
-  return mul(to_real(digits >> (kWordBits - kMantissaBits - 1)), constant(kHalfEpsilon));
+  // f64 can spare its last digit for a far cheaper conversion.
+  return kWordBits == 32 ? to_unit(digits) : sub(as_real((digits >> (kWordBits - kMantissaBits)) | kOneBits), real(1));
 }
 
 /// The middle of the digits' cell: never 0 or 1.

@@ -18,8 +18,25 @@ WARPDICE_FORMULA Mask uniform_valid(struct Parameters parameters) {
   return both(finite, is_at_least(uniform_setup(parameters).width, constant(kSmallestScale)));
 }
 
+/// In [0, 1), from as many of the word's top bits as the precision has.
+WARPDICE_FORMULA Real to_unit(Word word) {
+  return mul(to_real(word >> (kWordBits - kMantissaBits - 1)), constant(kHalfEpsilon));
+}
+
+WARPDICE_FORMULA Real uniform_shortcut_value(struct UniformSetup setup, struct Noise noise) {
+  return fma(to_unit(noise.word[0]), setup.width, setup.low);
+}
+
+/// Where no value needs a flush, and the largest is below high.
+WARPDICE_FORMULA Mask uniform_has_shortcut(struct UniformSetup setup) {
+  const Mask low_is_ordinary =
+      either(equal(as_word(setup.low), constant_word(0)), is_at_least(magnitude(setup.low), constant(kOrdinaryScale)));
+  const Real largest = fma(constant(1 - kHalfEpsilon), setup.width, setup.low);
+  return both(both(low_is_ordinary, is_at_least(setup.width, constant(kOrdinaryScale))),
+              is_false(less(setup.below_high, largest)));
+}
+
 WARPDICE_FORMULA Real uniform_value(struct UniformSetup setup, struct Noise noise) {
-  const Real unit = mul(to_real(noise.word[0] >> (kWordBits - kMantissaBits - 1)), constant(kHalfEpsilon));
   // Rounding alone could reach high.
-  return minimum(flush(fma(unit, setup.width, setup.low)), setup.below_high);
+  return minimum(flush(uniform_shortcut_value(setup, noise)), setup.below_high);
 }

@@ -1,0 +1,62 @@
+// Judging samples by their laws.
+#pragma once
+
+#include <cmath>
+#include <numeric>
+
+#include "statistics/fit.hpp"
+#include "support.hpp"
+
+namespace warpdice::testing {
+
+inline constexpr std::size_t kCount = std::size_t{1} << 22;
+
+/// Some hundred seeded tests must all pass, and a wrong sampler must be far below.
+inline constexpr double kPasses = 1e-4;
+inline constexpr double kFails = 1e-8;
+
+/// With the parameters rounded to f32, if that is the sample's type.
+statistics::Law law_of(Case what, bool single_precision);
+
+template <class Real>
+std::vector<Real> sample(const Case& what, std::uint64_t seed = 1, std::size_t count = kCount) {
+  if (is_whole(what.kind)) {
+    const auto counts = filled<std::int64_t>(Device::cpu(), whole_distribution_of(what), {.seed = seed}, count);
+    return {counts.begin(), counts.end()};
+  }
+  return filled<Real>(Device::cpu(), distribution_of(what), {.seed = seed}, count);
+}
+
+template <class Real>
+statistics::FitReport report_on(const statistics::Law& law, const std::vector<Real>& values) {
+  statistics::Fit<Real> fit(law, values.size());
+  fit.add(values);
+  return fit.report();
+}
+
+template <class Real>
+statistics::FitReport report_on(const Case& what, const std::vector<Real>& values) {
+  return report_on(law_of(what, sizeof(Real) == 4), values);
+}
+
+template <class Real>
+double p_value(const statistics::Law& law, const std::vector<Real>& values) {
+  return report_on(law, values).chi_square.value_or(statistics::ChiSquare{.p_value = NAN}).p_value;
+}
+
+template <class Real>
+double p_value(const Case& what, const std::vector<Real>& values) {
+  return p_value(law_of(what, sizeof(Real) == 4), values);
+}
+
+/// For counts that should all be alike.
+inline double evenness(const std::vector<double>& counts) {
+  const double expected = std::accumulate(counts.begin(), counts.end(), 0.0) / static_cast<double>(counts.size());
+  double statistic = 0;
+  for (const double count : counts) {
+    statistic += (count - expected) * (count - expected) / expected;
+  }
+  return statistics::chi_square_p_value(statistic, static_cast<int>(counts.size()) - 1);
+}
+
+}  // namespace warpdice::testing
