@@ -45,23 +45,43 @@ __global__ void count_wrong_roots(unsigned* wrong) {
     const double root = detail::sqrt(y);
     const double hard = detail::mul(root, detail::as_real(detail::as_word(root) + 1));
     const double z = bits % 2 == 0 ? y : hard;
-    if (detail::sqrt_ordinary(x) != detail::sqrt(x) || detail::sqrt_ordinary(z) != detail::sqrt(z)) {
+    // The hardest reciprocals are those of numbers whose digits are nearly all ones.
+    const double divisor = bits % 2 == 0 ? y : detail::as_real(detail::as_word(double{x}) - 1 - bits / 2 % 4);
+    if (detail::sqrt_ordinary(x) != detail::sqrt(x) || detail::sqrt_ordinary(z) != detail::sqrt(z) ||
+        detail::reciprocal_ordinary(divisor) != detail::div(1.0, divisor)) {
       atomicAdd(wrong, 1U);
     }
   }
 }
 
-TEST_F(Cuda, TheUncheckedSquareRootIsCorrectlyRounded) {
+TEST_F(Cuda, TheUncheckedRootAndReciprocalAreCorrectlyRounded) {
   Buffer<unsigned> wrong(card(), std::vector{0U});
   count_wrong_roots<<<1024, 256, 0, stream()>>>(wrong.data());
   check(cudaGetLastError(), "the launch");
   EXPECT_EQ(wrong.to_vector()[0], 0U);
 }
 
+TEST_F(Cuda, LargeFillsOfWholeNumbersAndPointsEqualTheCpus) {
+  constexpr std::size_t kCount = 3 * (std::size_t{1} << 24) + 12345;
+  const Position at{.offset = (1ULL << 34) - 30000000};
+  for (const IntegerDistribution& distribution : std::vector<IntegerDistribution>{
+           Poisson{10}, Poisson{50}, Binomial{1e6, 0.3}, Geometric{0.1}, Integers{0, 1e7}, Permutation{kCount}}) {
+    EXPECT_TRUE(same_bits(filled<std::int32_t>(card(), distribution, at, kCount),
+                          filled<std::int32_t>(Device::cpu(), distribution, at, kCount)))
+        << distribution.index();
+  }
+  const auto points = [&](const Device& device) {
+    Buffer<float> out(device, 3 * kCount);
+    Sobol(device, 3).fill(out, at.offset);
+    return out.to_vector();
+  };
+  EXPECT_TRUE(same_bits(points(card()), points(Device::cpu())));
+}
+
 TEST_F(Cuda, LargeFillsEqualTheCpus) {
   constexpr std::size_t kCount = (std::size_t{1} << 26) + 12345;
-  for (const Case& what :
-       {Case{Kind::normal, 0, 1}, Case{Kind::exponential, 0, 1}, Case{Kind::gamma, 1, 1}, Case{Kind::gamma, 0.3, 1}}) {
+  for (const Case& what : {Case{Kind::normal, 0, 1}, Case{Kind::exponential, 0, 1}, Case{Kind::gamma, 1, 1},
+                           Case{Kind::gamma, 0.3, 1}, Case{Kind::beta, 2, 3}, Case{Kind::truncated_normal, -1, 9}}) {
     const Position at{.offset = (1ULL << 34) - (what.first == 1 ? 30000001 : 30000000)};
     const RealDistribution distribution = distribution_of(what);
     EXPECT_TRUE(same_bits(filled<float>(card(), distribution, at, kCount),

@@ -118,6 +118,20 @@ TEST_F(WarpKernels, SamplersGiveTheHostsBitsAlthoughLanesRejectApart) {
   });
 }
 
+__global__ void draw_counts(std::uint32_t* states, std::int64_t* out) {
+  kernel::Warp rng(states);
+  out[threadIdx.x] = rng.draw(kernel::Poisson<>(3.0 * threadIdx.x));
+}
+
+TEST_F(WarpKernels, CountsGiveTheHostsBitsAlthoughLanesDifferInTheirMethod) {
+  WarpGenerators generator(Device::cuda(), kWarp, 1, Seed{8});
+  WordList state = states_of(generator);
+  Buffer<std::int64_t> out(Device::cuda(), 32);
+  draw_counts<<<1, 32>>>(generator.states().data(), out.data());
+  EXPECT_EQ(out.to_vector(),
+            (lockstep_values<std::int64_t, 1>(state, [](unsigned lane) { return kernel::Poisson<>(3.0 * lane); })));
+}
+
 enum class Breach : std::uint8_t { none, early_return, branch, branch_before_barrier };
 
 __global__ void breach_rule(std::uint32_t* states, Breach breach) {

@@ -49,28 +49,6 @@ WARPDICE_FUNCTION bool has_arrays(const Operands<Real>& operands) {
   return any;
 }
 
-/// Unless AnyType, an array has the type T.
-template <bool AnyType, class T>
-WARPDICE_FUNCTION T element_of(const Operand<T>& operand, std::uint64_t element) {
-  if (operand.array == nullptr) {
-    return operand.scalar;
-  }
-  if constexpr (AnyType) {
-    if (operand.element == Element::i32) {
-      return static_cast<T>(static_cast<const std::int32_t*>(operand.array)[element]);
-    }
-    if constexpr (detail::RealType<T>) {
-      if (operand.element == Element::i64) {
-        return static_cast<T>(static_cast<const std::int64_t*>(operand.array)[element]);
-      }
-      if (operand.element == Element::f32) {
-        return static_cast<const float*>(operand.array)[element];
-      }
-    }
-  }
-  return static_cast<const T*>(operand.array)[element];
-}
-
 template <class F>
 WARPDICE_FUNCTION typename F::Real transformed(Transform transform, typename F::Real given) {
   using detail::div;
@@ -79,20 +57,84 @@ WARPDICE_FUNCTION typename F::Real transformed(Transform transform, typename F::
                                               : F::chisquare_shape(given);
 }
 
-/// The parameters of one element, as the sampler takes them.
-template <class Sampler, class Real>
-WARPDICE_FUNCTION detail::Parameters<Real> parameters_of(const Operands<Real>& operands, std::uint64_t element) {
-  Real values[kMostOperands];
+/// Unless AnyType, an array has the type T. The loads of all the elements are in flight together.
+template <bool AnyType, class T, unsigned Count>
+WARPDICE_FUNCTION detail::Few<T, Count> elements_of(const Operand<T>& operand,
+                                                    const detail::Few<std::uint64_t, Count>& elements) {
+  detail::Few<T, Count> values{};
+  const auto load_as = [&]<class Stored>(Stored) {
+    WARPDICE_UNROLL
+    for (unsigned k = 0; k < Count; ++k) {
+      values.item[k] = static_cast<T>(static_cast<const Stored*>(operand.array)[elements.item[k]]);
+    }
+  };
+  if (operand.array == nullptr) {
+    WARPDICE_UNROLL
+    for (T& value : values.item) {
+      value = operand.scalar;
+    }
+  } else if (AnyType && operand.element == Element::f32) {
+    load_as(float{});
+  } else if (AnyType && operand.element == Element::i32) {
+    load_as(std::int32_t{});
+  } else if (AnyType && operand.element == Element::i64) {
+    load_as(std::int64_t{});
+  } else {
+    load_as(T{});
+  }
+  return values;
+}
+
+template <bool AnyType, class T>
+WARPDICE_FUNCTION T element_of(const Operand<T>& operand, std::uint64_t element) {
+  return elements_of<AnyType>(operand, detail::Few<std::uint64_t, 1>{{element}}).item[0];
+}
+
+/// The parameters of some elements, as the sampler takes them.
+template <class Sampler, class Real, unsigned Count>
+WARPDICE_FUNCTION auto parameters_of(const Operands<Real>& operands,
+                                     const detail::Few<std::uint64_t, Count>& elements) {
+  detail::Few<Real, Count> values[kMostOperands];
   WARPDICE_UNROLL
   for (int k = 0; k < kMostOperands; ++k) {
-    const Operand<Real>& operand = operands.item[k];
-    values[k] = k < Sampler::kParameters ? element_of<Sampler::kIsWhole>(operand, element) : operand.scalar;
-    if constexpr (Sampler::kTakesTransforms) {
-      values[k] = k < Sampler::kParameters ? transformed<detail::ScalarFormulas<Real>>(operand.transform, values[k])
-                                           : values[k];
+    Operand<Real> operand = operands.item[k];
+    operand.array = k < Sampler::kParameters ? operand.array : nullptr;
+    values[k] = elements_of<Sampler::kIsWhole>(operand, elements);
+    if (Sampler::kTakesTransforms && k < Sampler::kParameters && operand.transform != Transform::none) {
+      WARPDICE_UNROLL
+      for (Real& value : values[k].item) {
+        value = transformed<detail::ScalarFormulas<Real>>(operand.transform, value);
+      }
     }
   }
-  return {values[0], values[1], values[2], values[3]};
+  detail::Few<detail::Parameters<Real>, Count> parameters{};
+  WARPDICE_UNROLL
+  for (unsigned k = 0; k < Count; ++k) {
+    parameters.item[k] = {values[0].item[k], values[1].item[k], values[2].item[k], values[3].item[k]};
+  }
+  return parameters;
+}
+
+struct IntegerEnds {
+  std::int64_t low, high;
+};
+
+template <class Sampler, unsigned Count>
+WARPDICE_FUNCTION auto parameters_of(const IntegerOperands& operands,
+                                     const detail::Few<std::uint64_t, Count>& elements) {
+  const auto lows = elements_of<true>(operands.low, elements);
+  const auto highs = elements_of<true>(operands.high, elements);
+  detail::Few<IntegerEnds, Count> ends{};
+  WARPDICE_UNROLL
+  for (unsigned k = 0; k < Count; ++k) {
+    ends.item[k] = {lows.item[k], highs.item[k]};
+  }
+  return ends;
+}
+
+template <class Sampler, class AnyOperands>
+WARPDICE_FUNCTION auto parameters_of(const AnyOperands& operands, std::uint64_t element) {
+  return parameters_of<Sampler>(operands, detail::Few<std::uint64_t, 1>{{element}}).item[0];
 }
 
 template <class Sampler, class Real>
@@ -102,20 +144,24 @@ struct ElementSetup {
 };
 
 template <class Sampler, class Real>
-WARPDICE_FUNCTION ElementSetup<Sampler, Real> element_setup(const Operands<Real>& operands, std::uint64_t element) {
+WARPDICE_FUNCTION ElementSetup<Sampler, Real> setup_for(const Operands<Real>& /*operands*/,
+                                                        const detail::Parameters<Real>& parameters) {
   using F = detail::ScalarFormulas<Real>;
-  const detail::Parameters<Real> parameters = parameters_of<Sampler>(operands, element);
   return {Sampler::template setup<F>(parameters), Sampler::template valid<F>(parameters)};
 }
 
 template <class Sampler>
-WARPDICE_FUNCTION ElementSetup<Sampler, double> element_setup(const IntegerOperands& operands, std::uint64_t element) {
-  const std::int64_t low = element_of<true>(operands.low, element);
-  const std::int64_t high = element_of<true>(operands.high, element);
+WARPDICE_FUNCTION ElementSetup<Sampler, double> setup_for(const IntegerOperands& operands, IntegerEnds ends) {
+  const auto [low, high] = ends;
   const bool is_empty = operands.endpoint ? high < low : high <= low;
   const std::int64_t last = operands.endpoint || is_empty ? high : high - 1;
   return {{static_cast<std::uint64_t>(low), static_cast<std::uint64_t>(last) - static_cast<std::uint64_t>(low)},
           !is_empty && low >= operands.least && last <= operands.most};
+}
+
+template <class Sampler, class AnyOperands>
+WARPDICE_FUNCTION auto element_setup(const AnyOperands& operands, std::uint64_t element) {
+  return setup_for<Sampler>(operands, parameters_of<Sampler>(operands, element));
 }
 
 template <class Sampler, class Real>

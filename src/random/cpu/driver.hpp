@@ -71,13 +71,17 @@ class ChunkFiller {
   }
 
   void fill_tile(Tile tile) {
+    // The first input of a whole tile is made in the output, so that its cache misses hide behind Philox.
+    const bool in_place = tile.count == kTileSize && !code_.is_whole;
+    first_input_ = in_place ? reinterpret_cast<Word*>(job_.out + tile.place) : inputs_[0];
     if (code_.is_whole) {
       join_halves(tile);
     } else {
       for (int k = 0; k < sub_draws_; ++k) {
-        consecutive_blocks(range_of(k, kWordsInABlock), tile.first_block, tile.blocks, inputs_[k]);
+        Word* const input = k == 0 ? first_input_ : inputs_[k];
+        consecutive_blocks(range_of(k, kWordsInABlock), tile.first_block, tile.blocks, input);
         if (k < code_.normals) {
-          words_to_normals<Real>(inputs_[k], tile.skipped + tile.count);
+          words_to_normals<Real>(input, tile.skipped + tile.count);
         }
       }
     }
@@ -113,7 +117,7 @@ class ChunkFiller {
     const auto batch_from = [&](unsigned first, unsigned size) {
       Batch<Real> batch{setups_, per_element_ ? 1U : 0U, {}, size, values + first, unsettled_ + first / kRun};
       for (int k = 0; k < kMostInputs; ++k) {
-        batch.inputs[k] = inputs_[k] + skipped + first;
+        batch.inputs[k] = (k == 0 ? first_input_ : inputs_[k]) + skipped + first;
       }
       return batch;
     };
@@ -181,6 +185,7 @@ class ChunkFiller {
 
   /// One more attempt at every queued value. Those that fail stay in the queue, in order.
   void retry_queue() {
+    first_input_ = inputs_[0];
     unsigned kept = 0;
     for (unsigned done = 0; done < queued_; done += kTileBlocks) {
       const std::uint16_t* const places = queue_ + done;
@@ -248,6 +253,7 @@ class ChunkFiller {
   int sub_draws_;
   bool all_valid_ = true;
   unsigned queued_ = 0;
+  Word* first_input_ = nullptr;
   detail::PhiloxKey keys_[kMostInputs] = {};
 
   // Stages run past the last value into whatever these hold, and those lanes are dropped. The arrays

@@ -85,8 +85,8 @@ WARPDICE_FUNCTION void write_blocks(BlockRange range, unsigned count, void* out,
     }
     WARPDICE_UNROLL
     for (std::uint32_t round = 0; round < detail::kPhiloxRounds; ++round) {
-      const Words k0 = Words{} + (range.key.k0 + round * detail::kPhiloxKeyStep0);
-      const Words k1 = Words{} + (range.key.k1 + round * detail::kPhiloxKeyStep1);
+      const Words k0 = Words{} + detail::round_key(range.key, round).k0;
+      const Words k1 = Words{} + detail::round_key(range.key, round).k1;
       WARPDICE_UNROLL
       for (BlockVector& block : blocks) {
         const Halves p = multiply_wide(block.c0, detail::kPhiloxMultiplier0);

@@ -120,6 +120,7 @@ struct RealPack : PackStorage<RealPack<Scalar, Parts>, Scalar, Parts> {
   }
   friend WARPDICE_FUNCTION Real sqrt(Real a) { WARPDICE_RETURN_PARTS(Real, vector_sqrt(a.part[k])); }
   friend WARPDICE_FUNCTION Real sqrt_ordinary(Real a) { return sqrt(a); }
+  friend WARPDICE_FUNCTION Real reciprocal_ordinary(Real a) { return div(Real(1), a); }
   friend WARPDICE_FUNCTION Real minimum(Real a, Real b) {
     WARPDICE_RETURN_PARTS(Real, vector_min(a.part[k], b.part[k]));
   }

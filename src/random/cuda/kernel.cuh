@@ -9,25 +9,22 @@
 
 #include "random/cuda/launch.cuh"
 
-#ifndef WARPDICE_HEAVY_BLOCKS
-#define WARPDICE_HEAVY_BLOCKS 3
-#endif
 namespace warpdice::random::cuda {
 
 /// What limits a source's speed.
-enum class Cost : std::uint8_t { memory, light_arithmetic, heavy_arithmetic };
+enum class Cost : std::uint8_t { memory, light_arithmetic, medium_arithmetic, heavy_arithmetic };
 
 /// Measured on an H100.
 template <class Source>
 struct Tuning {
-  static constexpr bool kIsHeavy = Source::kCost == Cost::heavy_arithmetic;
+  static constexpr bool kIsMedium = Source::kCost == Cost::medium_arithmetic;
 
   /// Large blocks gather enough retries to fill their warps.
   static constexpr unsigned kThreads = Source::kRejects ? 256 : 128;
   /// Limits the registers of a kernel with retries, so that other blocks run while one waits at its barrier.
-  static constexpr unsigned kResidentBlocks = !Source::kRejects ? 1 : kIsHeavy ? WARPDICE_HEAVY_BLOCKS : 4;
+  static constexpr unsigned kResidentBlocks = !Source::kRejects ? 1 : kIsMedium ? 3 : 4;
   /// Steps side by side, which share the loading of keys and coefficients.
-  static constexpr unsigned kUnroll = kIsHeavy ? 1 : 4;
+  static constexpr unsigned kUnroll = Source::kCost == Cost::heavy_arithmetic ? 1 : kIsMedium ? 2 : 4;
   /// Long tiles repay a thread's set-up where arithmetic is the limit. A lane has 32 bits to mark retries.
   static constexpr unsigned kMostSteps = Source::kRejects                ? 32 / Source::kGroup
                                          : Source::kCost == Cost::memory ? 4
@@ -68,7 +65,10 @@ __device__ __forceinline__ void store_aligned(const Draws<void>& draws, Place fi
 template <class Out, class T, unsigned Group>
 __device__ __forceinline__ void store_anywhere(const Draws<Out>& draws, Place step_first, unsigned lane,
                                                const detail::Few<T, Group>& values, T* warp_stage) {
-  store_together(warp_stage + lane * Group, values);
+  struct alignas(16) Staged {
+    detail::Few<T, Group> values;
+  };
+  reinterpret_cast<Staged*>(warp_stage)[lane] = {values};
   __syncwarp();
 #pragma unroll
   for (unsigned row = 0; row < Group; ++row) {
@@ -165,6 +165,7 @@ __device__ __forceinline__ void settle_block(const Job<Source>& job, std::uint64
         first_index + (thread / kWarpSize << job.tile_bits) + group * Source::kGroup + bit % Source::kGroup;
     bool settled = index - offset >= job.draws.count;
     if (!settled) {
+      __builtin_assume(attempt != 0 || Source::kFirstRetry == 0);
       const auto retried = job.source.retry(job.draws, index, index - offset, attempt);
       settled = retried.accepted;
       if (settled) {

@@ -92,13 +92,20 @@ __device__ __forceinline__ void store_one(const Draws<void>& draws, std::uint64_
 /// With the widest stores that the values allow. `to` is aligned to their size, or to 16 bytes if that is less.
 template <class T, unsigned Count>
 __device__ __forceinline__ void store_together(T* to, const detail::Few<T, Count>& values) {
-  using Piece =
-      std::conditional_t<sizeof values == 4, std::uint32_t, std::conditional_t<sizeof values == 8, uint2, uint4>>;
+  std::uint32_t words[sizeof values / 4];
+  memcpy(words, &values, sizeof values);
+  if constexpr (sizeof values == 4) {
+    *reinterpret_cast<std::uint32_t*>(to) = words[0];
+  } else if constexpr (sizeof values == 8) {
+    *reinterpret_cast<uint2*>(to) = {words[0], words[1]};
+  } else {
+    // Left to itself, the compiler may split one to share code with the stores of single values.
 #pragma unroll
-  for (unsigned k = 0; k < sizeof values / sizeof(Piece); ++k) {
-    Piece piece;
-    memcpy(&piece, reinterpret_cast<const char*>(&values) + k * sizeof piece, sizeof piece);
-    reinterpret_cast<Piece*>(to)[k] = piece;
+    for (unsigned k = 0; k < sizeof values / 4; k += 4) {
+      asm volatile("st.global.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(
+                       __cvta_generic_to_global(reinterpret_cast<std::uint32_t*>(to) + k)),
+                   "r"(words[k]), "r"(words[k + 1]), "r"(words[k + 2]), "r"(words[k + 3]));
+    }
   }
 }
 

@@ -16,18 +16,27 @@ struct Made {
   detail::Few<T, Group> values;
   std::uint32_t unsettled;
 
-  /// The slot need not be known when this is compiled.
   template <class Attempt>
   __device__ __forceinline__ void put(unsigned slot, const Attempt& attempt) {
-#pragma unroll
-    for (unsigned k = 0; k < Group; ++k) {
-      if (k == slot) {
-        values.item[k] = static_cast<T>(attempt.value);
-      }
-    }
+    values.item[slot] = static_cast<T>(attempt.value);
     if (!attempt.accepted) {
       unsettled |= 1U << slot;
     }
+  }
+};
+
+/// A key with all its rounds worked out on the host. As kernel arguments, they cost no instruction.
+struct RoundKeys {
+  detail::PhiloxKey of_round[detail::kPhiloxRounds];
+
+  friend WARPDICE_FUNCTION detail::PhiloxBlock philox_block(const RoundKeys& keys, std::uint64_t stream,
+                                                            std::uint64_t number) {
+    detail::PhiloxBlock block = detail::philox_counter(stream, number);
+    WARPDICE_UNROLL
+    for (const detail::PhiloxKey key : keys.of_round) {
+      block = detail::philox_round(block, key);
+    }
+    return block;
   }
 };
 
@@ -44,32 +53,28 @@ class SamplerSource {
     for (std::uint32_t attempt = 0; attempt < kEarlyAttempts; ++attempt) {
       early_keys_[attempt] = detail::attempt_keys<Sampler, Real>(seed, attempt);
     }
+    for (int sub_draw = 0; sub_draw < Sampler::kSubDraws; ++sub_draw) {
+      for (std::uint32_t round = 0; round < detail::kPhiloxRounds; ++round) {
+        first_keys_.item[sub_draw].of_round[round] = detail::round_key(early_keys_[0].item[sub_draw], round);
+      }
+    }
   }
 
  protected:
   using F = detail::ScalarFormulas<Real>;
   using Setup = detail::Setup<Sampler, Real>;
 
-  [[nodiscard]] __device__ __forceinline__ const detail::Keys<Sampler>& first_keys() const { return early_keys_[0]; }
+  [[nodiscard]] __device__ __forceinline__ const auto& first_keys() const { return first_keys_; }
 
   /// Calls attempt(slot, noise) for each slot.
   template <class AttemptSlot>
   __device__ __forceinline__ Made<Value, kGroup> make_with(const Draws<Out>& draws, std::uint64_t group,
                                                            const AttemptSlot& attempt) const {
     Made<Value, kGroup> made{};
-    if constexpr (Sampler::kIsWhole && Sampler::kWords == 2) {
-      // Four copies of a count's code would not fit the instruction cache.
-      const auto blocks = detail::group_blocks<Sampler>(first_keys(), draws.stream, group);
-#pragma unroll 1
-      for (unsigned slot = 0; slot < kGroup; ++slot) {
-        made.put(slot, attempt(slot, detail::slot_words<Sampler, Real>(blocks, slot)));
-      }
-    } else {
-      const auto noise = detail::group_noise<Sampler, Real>(first_keys(), draws.stream, group);
+    const auto noise = detail::group_noise<Sampler, Real>(first_keys(), draws.stream, group);
 #pragma unroll
-      for (unsigned slot = 0; slot < kGroup; ++slot) {
-        made.put(slot, attempt(slot, noise.item[slot]));
-      }
+    for (unsigned slot = 0; slot < kGroup; ++slot) {
+      made.put(slot, attempt(slot, noise.item[slot]));
     }
     return made;
   }
@@ -85,6 +90,7 @@ class SamplerSource {
   /// Their keys are hashed on the host. Later attempts are rare enough to hash here.
   static constexpr std::uint32_t kEarlyAttempts = kRejects ? 6 : 1;
 
+  detail::Few<RoundKeys, Sampler::kSubDraws> first_keys_;
   detail::Keys<Sampler> early_keys_[kEarlyAttempts];
 };
 
@@ -95,8 +101,11 @@ constexpr Cost cost_of() {
   if (kKind == DrawKind::uniform) {
     return Cost::memory;
   }
-  const bool is_light = kKind == DrawKind::normal || kKind == DrawKind::exponential ||
-                        (kKind == DrawKind::gamma && (Sampler::kScreens || sizeof(Real) == 4));
+  if (Sampler::kScreens && (kKind == DrawKind::beta || sizeof(Real) == 8)) {
+    return Cost::medium_arithmetic;
+  }
+  const bool is_light =
+      kKind == DrawKind::normal || kKind == DrawKind::exponential || (kKind == DrawKind::gamma && sizeof(Real) == 4);
   return is_light ? Cost::light_arithmetic : Cost::heavy_arithmetic;
 }
 
@@ -139,9 +148,15 @@ struct ArraySource : SamplerSource<Sampler, Real> {
   __device__ __forceinline__ auto make(const Draws<typename Base::Out>& draws, std::uint64_t group, Place first) const {
     // Slots outside the output borrow the last element's parameters, and are never stored.
     const auto element = [&](unsigned slot) { return min(first + slot, draws.count - 1); };
+    detail::Few<Place, Base::kGroup> elements;
+#pragma unroll
+    for (unsigned slot = 0; slot < Base::kGroup; ++slot) {
+      elements.item[slot] = element(slot);
+    }
+    const auto parameters = parameters_of<Sampler>(operands, elements);
     unsigned bad_slot = Base::kGroup;
     const auto made = this->make_with(draws, group, [&](unsigned slot, const detail::Noise<Real>& noise) {
-      const auto given = element_setup<Sampler>(operands, element(slot));
+      const auto given = setup_for<Sampler>(operands, parameters.item[slot]);
       const auto attempt = detail::first_attempt<Sampler, typename Base::F>(given.setup, noise);
       bad_slot = given.valid ? bad_slot : min(bad_slot, slot);
       return Outcome{given.valid ? static_cast<Value>(attempt.value) : detail::no_value<Value>(),

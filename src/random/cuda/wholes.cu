@@ -16,7 +16,7 @@ struct GlancingSource : ScalarSource<Sampler, double> {
   template <class Glance>
   __device__ __forceinline__ auto make_at_a_glance(const Draws<void>& draws, std::uint64_t group,
                                                    const Glance& glance) const {
-    const detail::PhiloxBlock uppers = detail::philox_block(this->first_keys().item[0], draws.stream, group);
+    const detail::PhiloxBlock uppers = philox_block(this->first_keys().item[0], draws.stream, group);
     Made<std::uint64_t, 4> made{};
 #pragma unroll
     for (unsigned slot = 0; slot < 4; ++slot) {

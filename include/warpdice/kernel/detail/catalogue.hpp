@@ -124,7 +124,7 @@ struct LogGammaSampler : SamplerShape<DrawKind::log_gamma, 1, 1, Rejection::test
   WARPDICE_SAMPLER(log_gamma, log_gamma, attempt)
 };
 
-struct BetaShortcut : SamplerShape<DrawKind::beta, 2, 2, Rejection::screened> {
+struct BetaShortcut : SamplerShape<DrawKind::beta, 2, 1, Rejection::screened> {
   WARPDICE_ROLE(setup, beta_setup)
   WARPDICE_ROLE(attempt, beta_shortcut_attempt)
   WARPDICE_ROLE(screen, beta_shortcut_screen)

@@ -88,8 +88,8 @@ WARPDICE_FUNCTION auto slot_pair(const PhiloxBlock& block, unsigned slot) {
 template <class Sampler>
 using Blocks = Few<PhiloxBlock, Sampler::kSubDraws>;
 
-template <class Sampler>
-WARPDICE_FUNCTION Blocks<Sampler> group_blocks(const Keys<Sampler>& keys, std::uint64_t stream, std::uint64_t group) {
+template <class Sampler, class AnyKeys>
+WARPDICE_FUNCTION Blocks<Sampler> group_blocks(const AnyKeys& keys, std::uint64_t stream, std::uint64_t group) {
   Blocks<Sampler> blocks{};
   WARPDICE_UNROLL
   for (int sub_draw = 0; sub_draw < Sampler::kSubDraws; ++sub_draw) {
@@ -114,8 +114,8 @@ WARPDICE_FUNCTION Noise<Real> slot_words(const Blocks<Sampler>& blocks, unsigned
 }
 
 /// The noise of the first attempt at a whole group.
-template <class Sampler, RealType Real>
-WARPDICE_FUNCTION auto group_noise(const Keys<Sampler>& keys, std::uint64_t stream, std::uint64_t group) {
+template <class Sampler, RealType Real, class AnyKeys>
+WARPDICE_FUNCTION auto group_noise(const AnyKeys& keys, std::uint64_t stream, std::uint64_t group) {
   const Blocks<Sampler> blocks = group_blocks<Sampler>(keys, stream, group);
   Few<Noise<Real>, kGroupSize<Sampler, Real>> noise{};
   WARPDICE_UNROLL

@@ -146,7 +146,21 @@ WARPDICE_FUNCTION double sqrt_ordinary(double x) {
   return fma(fma(root, -root, x), half_reciprocal, root);
 }
 
+/// Likewise div.rn, which starts from an estimate whose last bit is set.
+WARPDICE_FUNCTION double reciprocal_ordinary(double x) {
+  double estimate;
+  asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(estimate) : "d"(x));
+  const double rough = __hiloint2double(__double2hiint(estimate), 1);
+  const double error = fma(-x, rough, 1.0);
+  const double better = fma(rough, fma(error, error, error), rough);
+  const double close = fma(better, fma(-x, better, 1.0), better);
+  return fma(close, fma(-x, close, 1.0), close);
+}
+
 #else
+
+/// 1 / x for x between 2^-100 and 2^100.
+WARPDICE_FUNCTION double reciprocal_ordinary(double x) { return div(1.0, x); }
 
 /// sqrt for x between 2^-100 and 2^100.
 template <RealType Real>
@@ -154,6 +168,18 @@ WARPDICE_FUNCTION Real sqrt_ordinary(Real x) {
   return sqrt(x);
 }
 
+#endif
+
+// An f64 literal takes two instructions to load, and an operand in constant memory none. That memory is the user's
+// to spend, so only the library's own build does this.
+#if defined(WARPDICE_MACHINE_CODE_ONLY) && defined(__CUDACC__)
+template <std::uint64_t Bits>
+static __constant__ std::uint64_t constant_bits = Bits;
+#endif
+#if defined(WARPDICE_MACHINE_CODE_ONLY) && defined(__CUDA_ARCH__)
+#define WARPDICE_TERM(literal) detail::as_real(detail::constant_bits<__builtin_bit_cast(std::uint64_t, literal)>)
+#else
+#define WARPDICE_TERM(literal) (literal)
 #endif
 
 /// The word as a signed integer. In f64 it must be in [0, 2^53), which SIMD converts cheaply.
@@ -167,7 +193,8 @@ WARPDICE_FUNCTION double magnitude(double x) { return __builtin_fabs(x); }
 template <RealType Real>
 WARPDICE_FUNCTION Real minimum(Real a, Real b) {
 #if defined(__CUDA_ARCH__)
-  return ::min(a, b);
+  // f64 has no such instruction, and its stand-in takes care of NaN.
+  return sizeof(Real) == 4 ? ::min(a, b) : a < b ? a : b;
 #else
   return a < b ? a : b;
 #endif
@@ -176,7 +203,7 @@ WARPDICE_FUNCTION Real minimum(Real a, Real b) {
 template <RealType Real>
 WARPDICE_FUNCTION Real maximum(Real a, Real b) {
 #if defined(__CUDA_ARCH__)
-  return ::max(a, b);
+  return sizeof(Real) == 4 ? ::max(a, b) : a > b ? a : b;
 #else
   return a > b ? a : b;
 #endif

@@ -1,7 +1,8 @@
 // Every formula that serves both precisions, in order of dependence.
 //
 // These files are written in the subset that C++, CUDA and OpenCL C share. Whoever includes them
-// supplies the types Scalar, ScalarWord, Real, Word and Mask, the named operations, and real(literal).
+// supplies the types Scalar, ScalarWord, Real, Word and Mask, the named operations, real(literal), and
+// WARPDICE_TERM(literal), which is that f64 literal.
 // A Real may be a SIMD pack. Changing any rounding here changes users' values: see docs/reproducibility.md.
 
 // clang-format off

@@ -34,7 +34,7 @@ WARPDICE_FORMULA struct BinomialSetup binomial_setup(struct Parameters parameter
     const Real total = add(trials, real(2));
     const Real divisor = mul(add(trials, real(1)), mul(p, q));
     setup.rare.hat = hat_of(trials, p, mul(setup.rare.mean, q), p, mul(mul(divisor, divisor), total));
-    const Real per_both = div(real(1), mul(total, mul(p, q)));
+    const Real per_both = reciprocal_ordinary(mul(total, mul(p, q)));
     setup.rare.per_mean = mul(per_both, q);
     setup.per_other_mean = mul(per_both, p);
     setup.total_error = stirling_error(total);

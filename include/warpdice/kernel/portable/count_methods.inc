@@ -55,11 +55,12 @@ struct Hat {
 /// `squared_divisor` is the square of what the mass has below the line.
 WARPDICE_FORMULA struct Hat hat_of(Real trials, Real p, Real variance, Real skew_p, Real squared_divisor) {
   struct Hat hat;
-  hat.b = fma(real(2.53), sqrt(variance), real(1.15));
-  hat.a = fma(real(0.0248), hat.b, fma(real(0.01), skew_p, real(-0.0873)));
+  hat.b = fma(constant(WARPDICE_TERM(2.53)), sqrt_ordinary(variance), constant(WARPDICE_TERM(1.15)));
+  hat.a = fma(constant(WARPDICE_TERM(0.0248)), hat.b,
+              fma(constant(WARPDICE_TERM(0.01)), skew_p, constant(WARPDICE_TERM(-0.0873))));
   hat.whole = nearest_whole(mul(trials, p));
   hat.fraction = fma(trials, p, negative(hat.whole));
-  const Real height = fma(real(2.83), hat.b, real(5.1));
+  const Real height = fma(constant(WARPDICE_TERM(2.83)), hat.b, constant(WARPDICE_TERM(5.1)));
   hat.weight = mul(mul(height, height), squared_divisor);
   return hat;
 }
@@ -71,7 +72,7 @@ struct HatPoint {
 
 WARPDICE_FORMULA struct HatPoint hat_point(struct Hat hat, Word word) {
   const Real u = sub(leading_unit(word), real(0.5));
-  const Real steepness = div(real(1), sub(real(0.5), magnitude(u)));
+  const Real steepness = reciprocal_ordinary(sub(real(0.5), magnitude(u)));
   const Real lean = mul(hat.a, steepness);
   const Real offset = fma(fma(lean, real(2), hat.b), u, hat.fraction);
   const struct HatPoint point = {add(hat.whole, nearest_whole(offset)), mul(hat.b, fma(lean, steepness, hat.b))};
@@ -88,12 +89,12 @@ WARPDICE_FORMULA Mask hat_accepts(struct Hat hat, struct HatPoint point, Word wo
 /// ln(Gamma(x)) less Stirling's formula. It is within 1e-16 from x = 16; below that the mass is under 1e-3, and the
 /// error times the mass stays below 1e-16.
 WARPDICE_FORMULA Real stirling_error(Real x) {
-  const Real r = div(real(1), x);
+  const Real r = reciprocal_ordinary(x);
   const Real square = mul(r, r);
-  Real sum = fma(real(1.0 / 1188), square, real(-1.0 / 1680));
-  sum = fma(sum, square, real(1.0 / 1260));
-  sum = fma(sum, square, real(-1.0 / 360));
-  return mul(fma(sum, square, real(1.0 / 12)), r);
+  Real sum = fma(constant(WARPDICE_TERM(1.0 / 1188)), square, constant(WARPDICE_TERM(-1.0 / 1680)));
+  sum = fma(sum, square, constant(WARPDICE_TERM(1.0 / 1260)));
+  sum = fma(sum, square, constant(WARPDICE_TERM(-1.0 / 360)));
+  return mul(fma(sum, square, constant(WARPDICE_TERM(1.0 / 12))), r);
 }
 
 /// x ln(x / mean) - gap, for gap = x - mean, without cancellation: Loader, "Fast and accurate computation of
@@ -103,7 +104,8 @@ WARPDICE_FORMULA Real deviance(Real x, Real gap, Real per_mean) {
   const Real ratio = mul(x, per_mean);
   const struct LogArgument split = split_one_plus(t, ratio);
   const Real tail = log_tail(split.fraction);
-  const Real series = fma(fma(fma(ratio, tail, real(1.0 / 3)), t, real(-1.0 / 6)), t, real(0.5));
+  const Real series =
+      fma(fma(fma(ratio, tail, constant(WARPDICE_TERM(1.0 / 3))), t, constant(WARPDICE_TERM(-1.0 / 6))), t, real(0.5));
   return choose(equal(split.exponent, constant_word(0)), mul(mul(gap, t), series),
                 fma(x, log_with_tail(split, tail), negative(gap)));
 }

@@ -65,20 +65,24 @@ struct GammaTest {
   Mask accepted;
 };
 
-WARPDICE_FORMULA struct GammaTest gamma_test(struct GammaSetup setup, struct Noise noise) {
-  const Real t = mul(setup.spread, noise.normal[0]);
+WARPDICE_FORMULA struct GammaTest gamma_test_of(struct GammaSetup setup, Real z, Real log_u) {
+  const Real t = mul(setup.spread, z);
   const Real square = mul(t, t);
   struct GammaTest test;
-  test.w = gamma_base(setup, noise.normal[0]);
+  test.w = gamma_base(setup, z);
   const struct LogArgument split = split_one_plus(t, test.w);
   const Real tail = log_tail(split.fraction);
   test.log_w = log_with_tail(split, tail);
   const Real by_series = mul(mul(square, square), tail);
   const Real by_logarithm = sub(test.log_w, fma(square, fma(t, real(1.0 / 3), real(-0.5)), t));
   const Real remainder = choose(equal(split.exponent, constant_word(0)), by_series, by_logarithm);
-  test.log_ratio = fma(setup.d, mul(real(-3), remainder), log_positive(open_unit(noise.word[0])));
+  test.log_ratio = fma(setup.d, mul(real(-3), remainder), log_u);
   test.accepted = both(less(real(0), test.w), less(test.log_ratio, real(0)));
   return test;
+}
+
+WARPDICE_FORMULA struct GammaTest gamma_test(struct GammaSetup setup, struct Noise noise) {
+  return gamma_test_of(setup, noise.normal[0], log_positive(open_unit(noise.word[0])));
 }
 
 WARPDICE_FORMULA struct Attempt gamma_attempt(struct GammaSetup setup, struct Noise noise) {
@@ -100,12 +104,16 @@ WARPDICE_FORMULA struct Attempt gamma_shortcut_attempt(struct GammaSetup setup, 
   return attempt;
 }
 
+WARPDICE_FORMULA Real gamma_squeeze(struct GammaSetup setup, Real z) {
+  const Real square = mul(z, z);
+  return mul(mul(square, square), setup.squeeze);
+}
+
 /// A squeeze that follows the shape, from -h <= z^4 spread^2 / (12 min(1, w)) and -ln(u) >= 1 - u.
 WARPDICE_FORMULA struct Attempt gamma_shortcut_screen(struct GammaSetup setup, struct Noise noise) {
   const Real z = noise.normal[0];
   const Real w = gamma_base(setup, z);
-  const Real square = mul(z, z);
   const Real room = mul(sub(real(1), open_unit(noise.word[0])), minimum(w, real(1)));
-  const struct Attempt attempt = {gamma_candidate(setup, z, w), less(mul(mul(square, square), setup.squeeze), room)};
+  const struct Attempt attempt = {gamma_candidate(setup, z, w), less(gamma_squeeze(setup, z), room)};
   return attempt;
 }

@@ -4,7 +4,7 @@ WARPDICE_CONSTANT uint32_t kPhiloxMultiplier0 = 0xD2511F53U;
 WARPDICE_CONSTANT uint32_t kPhiloxMultiplier2 = 0xCD9E8D57U;
 WARPDICE_CONSTANT uint32_t kPhiloxKeyStep0 = 0x9E3779B9U;
 WARPDICE_CONSTANT uint32_t kPhiloxKeyStep1 = 0xBB67AE85U;
-WARPDICE_CONSTANT int kPhiloxRounds = 10;
+WARPDICE_CONSTANT uint32_t kPhiloxRounds = 10;
 
 struct PhiloxKey {
   uint32_t k0, k1;
@@ -20,25 +20,35 @@ WARPDICE_INLINE uint32_t high_half(uint64_t x) { return (uint32_t)(x >> 32); }
 
 WARPDICE_INLINE uint64_t joined_halves(uint32_t high, uint32_t low) { return ((uint64_t)high << 32) | low; }
 
+WARPDICE_INLINE struct PhiloxKey round_key(struct PhiloxKey key, uint32_t round) {
+  const struct PhiloxKey stepped = {key.k0 + round * kPhiloxKeyStep0, key.k1 + round * kPhiloxKeyStep1};
+  return stepped;
+}
+
+WARPDICE_INLINE struct PhiloxBlock philox_round(struct PhiloxBlock block, struct PhiloxKey key) {
+  const uint64_t p = wide_product(block.c0, kPhiloxMultiplier0);
+  const uint64_t q = wide_product(block.c2, kPhiloxMultiplier2);
+  const struct PhiloxBlock next = {high_half(q) ^ block.c1 ^ key.k0, low_half(q), high_half(p) ^ block.c3 ^ key.k1,
+                                   low_half(p)};
+  return next;
+}
+
 WARPDICE_INLINE struct PhiloxBlock philox(struct PhiloxBlock block, struct PhiloxKey key) {
   WARPDICE_UNROLL
-  for (int round = 0; round < kPhiloxRounds; ++round) {
-    const uint64_t p = wide_product(block.c0, kPhiloxMultiplier0);
-    const uint64_t q = wide_product(block.c2, kPhiloxMultiplier2);
-    block.c0 = high_half(q) ^ block.c1 ^ key.k0;
-    block.c1 = low_half(q);
-    block.c2 = high_half(p) ^ block.c3 ^ key.k1;
-    block.c3 = low_half(p);
-    key.k0 += kPhiloxKeyStep0;
-    key.k1 += kPhiloxKeyStep1;
+  for (uint32_t round = 0; round < kPhiloxRounds; ++round) {
+    block = philox_round(block, round_key(key, round));
   }
   return block;
 }
 
-/// Block `number` of a stream, in the layout of cuRAND's device generator.
-WARPDICE_INLINE struct PhiloxBlock philox_block(struct PhiloxKey key, uint64_t stream, uint64_t number) {
+/// The counter of block `number` of a stream, in the layout of cuRAND's device generator.
+WARPDICE_INLINE struct PhiloxBlock philox_counter(uint64_t stream, uint64_t number) {
   const struct PhiloxBlock counter = {low_half(number), high_half(number), low_half(stream), high_half(stream)};
-  return philox(counter, key);
+  return counter;
+}
+
+WARPDICE_INLINE struct PhiloxBlock philox_block(struct PhiloxKey key, uint64_t stream, uint64_t number) {
+  return philox(philox_counter(stream, number), key);
 }
 
 WARPDICE_INLINE struct PhiloxKey seed_key(uint64_t seed) {

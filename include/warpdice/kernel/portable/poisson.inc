@@ -16,7 +16,7 @@ WARPDICE_FORMULA struct CountSetup poisson_setup(struct Parameters parameters) {
   }
   if (in_any_lane(is_false(is_searched(setup)))) {
     setup.hat = hat_of(rate, real(1), rate, real(0), mul(rate, rate));
-    setup.per_mean = div(real(1), rate);
+    setup.per_mean = reciprocal_ordinary(rate);
   }
   return setup;
 }
