@@ -39,9 +39,12 @@ WARPDICE_FUNCTION void pick_tiles(const Source& source, Chunk chunk, const PickF
                          tile.first_block, tile.blocks, halves[half]);
     }
     const std::uint64_t first = chunk.first_index + tile.place;
+    const std::uint32_t* const uppers = halves[0] + tile.skipped;
+    const std::uint32_t* const lowers = halves[1] + tile.skipped;
     std::uint32_t all_settled = 1;
     for (std::size_t k = 0; k < tile.count; ++k) {
-      const Pick made = pick(first + k, halves[0][tile.skipped + k], Whole ? halves[1][tile.skipped + k] : 0);
+      // Not const, or g++ would keep it in memory and not vectorise.
+      Pick made = pick(first + k, uppers[k], Whole ? lowers[k] : 0);
       values[k] = static_cast<Value>(made.value);
       settled[k] = made.accepted ? 1 : 0;
       all_settled &= settled[k];
