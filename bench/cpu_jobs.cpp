@@ -65,7 +65,7 @@ Section thread_jobs(const Settings& settings) {
     };
     const Variant one_core{.name = "", .work = work(1)};
     section.results.push_back(race.run(job, work(2), {{"one core", {one_core}, 1.8}}));
-  };
+  };  // NOLINT(clang-analyzer-cplusplus.NewDeleteLeaks): it loses track of std::function
   add("u32", std::uint32_t{}, Bits{});
   add("normal f32", float{}, Normal{});
   add("gamma(2) f32", float{}, Gamma{.shape = 2});

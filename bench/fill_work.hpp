@@ -18,7 +18,7 @@ inline Device avx2_cpu(int threads) { return Device::cpu({.threads = threads, .i
 /// Each run fills `out` with the next values.
 template <class T, class Distribution>
   requires(!std::is_same_v<Distribution, WarpParameters>)
-Work fill_work(Span<T> out, Distribution distribution, std::uint64_t offset = 0) {
+Work fill_work(Span<T> out, const Distribution& distribution, std::uint64_t offset = 0) {
   return
       [out, distribution, generator = Generator(Seed{1}, {}, offset)]() mutable { generator.fill(out, distribution); };
 }

@@ -19,7 +19,7 @@ namespace {
 
 /// Calls draw(engine, row) for each row of the output.
 template <class T, class Draw>
-std::vector<Variant> rows(std::span<T> out, std::size_t size, Draw draw) {
+std::vector<Variant> rows(std::span<T> out, std::size_t size, const Draw& draw) {
   std::vector<Variant> variants;
   for (const gsl_rng_type* const type : {gsl_rng_taus2, gsl_rng_gfsr4, gsl_rng_mt19937}) {
     const std::shared_ptr<gsl_rng> engine(gsl_rng_alloc(type), gsl_rng_free);
@@ -117,7 +117,9 @@ std::vector<Variant> gsl_wholes(std::string_view name, std::span<std::int32_t> o
   if (name == "categorical") {
     const std::shared_ptr<gsl_ran_discrete_t> table(gsl_ran_discrete_preproc(parameters.size(), parameters.data()),
                                                     gsl_ran_discrete_free);
-    return each(out, [table](gsl_rng* engine) { return gsl_ran_discrete(engine, table.get()); });
+    return rows(out, 1, [table](gsl_rng* engine, std::int32_t* value) {
+      *value = static_cast<std::int32_t>(gsl_ran_discrete(engine, table.get()));
+    });
   }
   if (name == "permutation") {
     return rows(out, whole, [=](gsl_rng* engine, std::int32_t* row) {

@@ -31,12 +31,12 @@ TEST(Fit, EveryDistributionFitsItsLaw) {
                              {Kind::weibull, 1000, 3},
                              {Kind::chisquare, 0.1},
                              {Kind::chisquare, 7},
-                             {Kind::truncated_normal, -INFINITY, INFINITY},
+                             {Kind::truncated_normal, -HUGE_VAL, INFINITY},
                              {Kind::truncated_normal, -5, 3},
                              {Kind::truncated_normal, 0.2, 30},
                              {Kind::truncated_normal, -1, 2.9},
                              {Kind::truncated_normal, 81, INFINITY},
-                             {Kind::truncated_normal, -INFINITY, -200},
+                             {Kind::truncated_normal, -HUGE_VAL, -200},
                              {Kind::truncated_normal, -1e-9, 1e-9},
                              {Kind::truncated_normal, 20, 20.1}});
   std::uint64_t seed = 0;

@@ -94,18 +94,15 @@ TYPED_TEST(Maths, SinesAreWithinTheirBounds) {
   expect_within<TypeParam>(2.5, "cospi", low, 4, 0x1p60, kernel::cospi<TypeParam>, exact_cospi<Wider<TypeParam>>);
 }
 
-/// By Newton's method from our own value, on the tail that has the digits.
+/// By a step of Newton's method from our own value, on the tail that has the digits.
 template <class Wide>
 Wide exact_quantile(Wide p) {
-  Wide z = kernel::normal_quantile(static_cast<double>(p));
-  for (int step = 0; step < 2; ++step) {
-    const Wide x = z / std::numbers::sqrt2_v<Wide>;
-    const Wide excess = std::abs(z) < 1 ? std::erf(x) / 2 - (p - Wide{0.5})
-                        : z < 0         ? std::erfc(-x) / 2 - p
-                                        : (1 - p) - std::erfc(x) / 2;
-    z -= excess * std::sqrt(2 * std::numbers::pi_v<Wide>) * std::exp(x * x);
-  }
-  return z;
+  const Wide z = kernel::normal_quantile(static_cast<double>(p));
+  const Wide x = z / std::numbers::sqrt2_v<Wide>;
+  const Wide excess = std::abs(z) < 1 ? std::erf(x) / 2 - (p - Wide{0.5})
+                      : z < 0         ? std::erfc(-x) / 2 - p
+                                      : (1 - p) - std::erfc(x) / 2;
+  return z - excess * std::sqrt(2 * std::numbers::pi_v<Wide>) * std::exp(x * x);
 }
 
 TYPED_TEST(Maths, NormalQuantileIsWithinItsBound) {

@@ -77,11 +77,13 @@ st::Law normal_vector_law(const Numbers& n) {
   return variance == 0 ? st::constant_law(mean[n.component]) : st::normal_law(mean[n.component], std::sqrt(variance));
 }
 
-std::vector<DistributionEntry> real_entries() {
-  using G = const Given&;
-  using N = const Numbers&;
-  const Slot loc{"loc", 0};
-  const Slot scale{"scale", 1};
+using G = const Given&;
+using N = const Numbers&;
+
+constexpr Slot kLoc{"loc", 0};
+constexpr Slot kScale{"scale", 1};
+
+std::vector<DistributionEntry> basic_entries() {
   return {
       {"uniform",
        Values::real,
@@ -90,24 +92,24 @@ std::vector<DistributionEntry> real_entries() {
        [](N n) { return uniform_law(n["low"], n["high"], n.single_precision); }},
       {"normal",
        Values::real,
-       {loc, scale},
+       {kLoc, kScale},
        [](G g) { return real<Normal>(g, "loc", "scale"); },
        [](N n) { return st::normal_law(n["loc"], n["scale"]); }},
       {"exponential",
        Values::real,
-       {scale},
+       {kScale},
        [](G g) { return real<Exponential>(g, "scale", "rate"); },
        [](N n) { return st::gamma_law(1, n["scale"]); },
        true},
       {"gamma",
        Values::real,
-       {{"shape"}, scale},
+       {{"shape"}, kScale},
        [](G g) { return real<Gamma>(g, "shape", "scale", "rate"); },
        [](N n) { return st::gamma_law(n["shape"], n["scale"]); },
        true},
       {"log_gamma",
        Values::real,
-       {{"shape"}, scale},
+       {{"shape"}, kScale},
        [](G g) { return real<LogGamma>(g, "shape", "scale", "rate"); },
        [](N n) { return st::log_gamma_law(n["shape"], n["scale"]); },
        true},
@@ -116,6 +118,11 @@ std::vector<DistributionEntry> real_entries() {
        {{"df"}},
        [](G g) { return real<ChiSquare>(g, "df"); },
        [](N n) { return st::gamma_law(n["df"] / 2, 2); }},
+  };
+}
+
+std::vector<DistributionEntry> further_real_entries() {
+  return {
       {"beta",
        Values::real,
        {{"a"}, {"b"}},
@@ -123,12 +130,12 @@ std::vector<DistributionEntry> real_entries() {
        [](N n) { return st::beta_law(n["a"], n["b"]); }},
       {"cauchy",
        Values::real,
-       {loc, scale},
+       {kLoc, kScale},
        [](G g) { return real<Cauchy>(g, "loc", "scale"); },
        [](N n) { return st::cauchy_law(n["loc"], n["scale"]); }},
       {"laplace",
        Values::real,
-       {loc, scale},
+       {kLoc, kScale},
        [](G g) { return real<Laplace>(g, "loc", "scale"); },
        [](N n) { return st::laplace_law(n["loc"], n["scale"]); }},
       {"lognormal",
@@ -143,20 +150,18 @@ std::vector<DistributionEntry> real_entries() {
        [](N n) { return st::standard_t_law(n["df"]); }},
       {"truncated_normal",
        Values::real,
-       {loc, scale, {"low", -kInfinity}, {"high", kInfinity}},
+       {kLoc, kScale, {"low", -kInfinity}, {"high", kInfinity}},
        [](G g) { return real<TruncatedNormal>(g, "loc", "scale", "low", "high"); },
        [](N n) { return st::truncated_normal_law(n["loc"], n["scale"], n["low"], n["high"]); }},
       {"weibull",
        Values::real,
-       {{"a"}, scale},
+       {{"a"}, kScale},
        [](G g) { return real<Weibull>(g, "a", "scale"); },
        [](N n) { return st::weibull_law(n["a"], n["scale"]); }},
   };
 }
 
 std::vector<DistributionEntry> whole_entries() {
-  using G = const Given&;
-  using N = const Numbers&;
   return {
       {"integers",
        Values::whole,
@@ -199,8 +204,6 @@ std::vector<DistributionEntry> whole_entries() {
 }
 
 std::vector<DistributionEntry> vector_entries() {
-  using G = const Given&;
-  using N = const Numbers&;
   return {
       {"dirichlet",
        Values::real,
@@ -239,7 +242,8 @@ std::vector<DistributionEntry> vector_entries() {
 
 const std::vector<DistributionEntry>& entries() {
   static const std::vector<DistributionEntry> all = [] {
-    std::vector<DistributionEntry> joined = real_entries();
+    std::vector<DistributionEntry> joined = basic_entries();
+    std::ranges::copy(further_real_entries(), std::back_inserter(joined));
     std::ranges::copy(whole_entries(), std::back_inserter(joined));
     std::ranges::copy(vector_entries(), std::back_inserter(joined));
     return joined;

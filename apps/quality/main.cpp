@@ -74,8 +74,8 @@ void run_battery(const Options& options) {
       [&](unsigned test) { return to_rows(battery.run(subject, test)); },
       [&](unsigned test, const std::string& rows) {
         const std::vector<Statistic> found = from_rows(rows);
-const auto later = std::ranges::find_if(done, [&](const Statistic& other) { return other.test > test; });
-done.insert(later, found.begin(), found.end());
+        const auto later = std::ranges::find_if(done, [&](const Statistic& other) { return other.test > test; });
+        done.insert(later, found.begin(), found.end());
         save(options.results, to_file(heading, done));
         std::fprintf(stderr, "warpdice-quality: test %u of %u done\n", test, battery.tests);
       });

@@ -161,7 +161,7 @@ class Checker {
   }
 
   void check_holds_below(std::string_view operation, std::size_t end) const {
-    if (end - 1 > limits_of(span_.width(), span_.is_signed()).most) {
+    if (const Whole last = end - 1; last > limits_of(span_.width(), span_.is_signed()).most) {
       fail("{}: the output's type must hold {}, got {}", operation, end - 1, out_.type);
     }
   }

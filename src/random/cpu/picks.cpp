@@ -34,7 +34,7 @@ WARPDICE_FUNCTION void pick_tiles(const Source& source, Chunk chunk, const PickF
   alignas(64) Value values[kTileSize];
   alignas(64) std::uint32_t settled[kTileSize + kLanes<std::uint32_t>];
   for_each_tile(chunk, 4, kTileSize, [&](Tile tile) __attribute__((always_inline)) {
-    for (unsigned half = 0; half < (Whole ? 2 : 1); ++half) {
+    for (unsigned half = 0; half < (Whole ? 2U : 1U); ++half) {
       consecutive_blocks({source.keys.item[half], source.stream, detail::high_half(chunk.first_index / 4)},
                          tile.first_block, tile.blocks, halves[half]);
     }

@@ -78,6 +78,7 @@ struct Coordinate {
 template <class Real, Shape Output>
 __global__ void sobol_kernel(const __grid_constant__ SobolJob<Real> job) {
   constexpr unsigned kGroup = sizeof(uint4) / sizeof(Real);
+  constexpr unsigned kUnroll = Output == Shape::normal ? 1 : kTurn;
   const std::uint64_t warp = thread_number() / kWarpSize;
   const std::uint64_t first_step = warp / job.warps_in_a_slab * job.steps;
   const auto in_slab =
@@ -95,7 +96,7 @@ __global__ void sobol_kernel(const __grid_constant__ SobolJob<Real> job) {
   std::uint64_t place = first_step * job.slab_size + in_slab - job.lead;
   for (std::uint32_t done = 0; done < job.steps; done += kTurn) {
     const bool inside = job.aligned && place < size && size - place > std::uint64_t{kTurn} * job.slab_size;
-#pragma unroll(Output == Shape::normal ? 1 : kTurn)
+#pragma unroll kUnroll
     for (unsigned step = 1; step <= kTurn; ++step, place += job.slab_size) {
       detail::Few<Real, kGroup> values;
 #pragma unroll
