@@ -36,12 +36,12 @@ class Panel {
       return digits;
     };
     if (tables_.keys == nullptr && !as_normals_) {
-      each_pack([&](unsigned k) { F::unit_of_digits(advanced(k)).store(out + k); });
+      each_pack([&](unsigned k) __attribute__((always_inline)) { F::unit_of_digits(advanced(k)).store(out + k); });
       return;
     }
     each_pack(advanced);
     const Word* const ordered = tables_.keys != nullptr ? scrambled(padded) : digits_;
-    each_pack([&](unsigned k) {
+    each_pack([&](unsigned k) __attribute__((always_inline)) {
       const auto unit = F::open_unit_of_digits(F::Word::load(ordered + k));
       (as_normals_ ? F::normal_quantile_inside(unit) : unit).store(out + k);
     });
