@@ -5,6 +5,7 @@ namespace warpdice::random::cpu::WARPDICE_ISA {
 namespace {
 
 constexpr unsigned kPanelWidth = 128;
+constexpr std::uint64_t kSlabsAhead = 12;
 
 /// Some neighbouring coordinates of a slab, as they go from slab to slab.
 template <class Real>
@@ -109,6 +110,12 @@ bool fill_points(const SobolRequest<Real>& request, Chunk chunk) {
     Panel<Real> panel(request, bits, first_slab, column, width);
     for (std::uint64_t place = column; place < end; place += slab_size) {
       if (place >= begin && end - place >= width && width % SamplerFormulas<Real>::Real::kSize == 0) {
+        // Stores alone would wait for each line of memory in turn.
+        if (const std::uint64_t later = place + kSlabsAhead * slab_size; later + width <= end) {
+          for (unsigned k = 0; k < width; k += 64 / sizeof(Real)) {
+            __builtin_prefetch(out + (later - begin) + k, 1);
+          }
+        }
         panel.write_next(out + (place - begin));
         continue;
       }
