@@ -61,6 +61,32 @@ TEST_F(Cuda, TheUncheckedRootAndReciprocalAreCorrectlyRounded) {
   EXPECT_EQ(wrong.to_vector()[0], 0U);
 }
 
+__global__ void read_views(kernel::Sobol sobol, kernel::Categorical categorical, float* units, double* normals,
+                           std::int32_t* picks) {
+  const unsigned k = threadIdx.x;
+  units[k] = sobol.uniform<float>(1000 + k / sobol.dims(), k % sobol.dims());
+  normals[k] = sobol.normal<double>(1000 + k / sobol.dims(), k % sobol.dims());
+  picks[k] = kernel::Generator(Seed{1}, {}, k).draw(categorical);
+}
+
+TEST_F(Cuda, ViewsOfTablesGiveKernelsTheBulkValues) {
+  constexpr unsigned kCount = 512;
+  Sobol sobol(card(), 4);
+  sobol.scramble(Seed{2});
+  const Categorical categorical(card(), std::vector{1.0, 0.0, 2.5, 4.0});
+  Buffer<float> units(card(), kCount);
+  Buffer<double> normals(card(), kCount);
+  Buffer<std::int32_t> picks(card(), kCount);
+  read_views<<<1, kCount, 0, stream()>>>(sobol.view(), categorical.view(), units.data(), normals.data(), picks.data());
+  const std::vector<float> kernel_units = units.to_vector();
+  const std::vector<double> kernel_normals = normals.to_vector();
+  sobol.fill(units, 1000);
+  sobol.fill_normal(normals, 1000);
+  EXPECT_TRUE(same_bits(kernel_units, units.to_vector()));
+  EXPECT_TRUE(same_bits(kernel_normals, normals.to_vector()));
+  EXPECT_TRUE(same_bits(picks.to_vector(), filled<std::int32_t>(card(), categorical, {}, kCount)));
+}
+
 TEST_F(Cuda, LargeFillsOfWholeNumbersAndPointsEqualTheCpus) {
   constexpr std::size_t kCount = 3 * (std::size_t{1} << 24) + 12345;
   const Position at{.offset = (1ULL << 34) - 30000000};

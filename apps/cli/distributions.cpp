@@ -36,7 +36,7 @@ constexpr ParameterHelp kParameterHelp[]{
     {"trials", "How many trials (NumPy's --n works too)"},
     {"successes", "How many successes to wait for (NumPy's --n works too)"},
     {"p", "The chance of a success, or a list of categorical weights"},
-    {"size", "The length of a permutation"},
+    {"size", "The length of a permutation (NumPy's --x works too)"},
     {"dims", "The dimensions of a Sobol point"},
     {"scramble", "Owen-scramble Sobol points. Giving --seed does so too", true},
     {"normal", "Put Sobol points through the inverse normal CDF", true},

@@ -117,7 +117,7 @@ void check_command_name(const CLI::App& app, std::string_view word) {
   }
 }
 
-/// In CLI11's reverse order. It cannot have NumPy's --n beside -n, and would take -inf or -.5 for options.
+/// In CLI11's reverse order, with our names for NumPy's --n and --x. CLI11 would take -inf or -.5 for options.
 std::vector<std::string> words_for_parser(const std::vector<std::string>& typed) {
   std::vector<std::string> words;
   for (std::string word : typed) {
@@ -125,6 +125,9 @@ std::vector<std::string> words_for_parser(const std::vector<std::string>& typed)
       const bool is_negative_binomial =
           std::ranges::any_of(typed, [](const std::string& other) { return other.starts_with("negative"); });
       word.replace(2, 1, is_negative_binomial ? "successes" : "trials");
+    }
+    if (word == "--x" || word.starts_with("--x=")) {
+      word.replace(2, 1, "size");
     }
     const bool is_negative = word.starts_with("-.") || word.starts_with("-inf") || word.starts_with("-Inf");
     if (is_negative && !words.empty() && words.back().starts_with("--")) {

@@ -24,7 +24,7 @@ EACH = [
     ("categorical --p 1,0,3", 1.5),
     ("dirichlet --alpha 1,2,5 --component 2", 5 / 8),
     ("multivariate_normal --mean 1,-2 --cov 2,1,1,3 --component 1", -2),
-    ("permutation --size 6", 2.5),
+    ("permutation --x 6", 2.5),
     ("sobol --dims 3 --normal", 0),
 ]
 
