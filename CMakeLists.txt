@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(warpdice VERSION 0.1.0 LANGUAGES CXX)
 
 option(WARPDICE_CUDA "Build the CUDA back end if a toolkit is found" ON)
+option(WARPDICE_OPENCL "Build the OpenCL back end if its headers are found" ON)
 option(WARPDICE_COMMAND "Build the warpdice command" ${PROJECT_IS_TOP_LEVEL})
 option(WARPDICE_TESTS "Build the tests and examples" OFF)
 option(WARPDICE_BENCH "Build warpdice-bench" ${WARPDICE_COMMAND})
@@ -25,6 +26,14 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 find_path(WARPDICE_BOOST_HEADERS boost/multiprecision/cpp_int.hpp REQUIRED)
+
+# The loader is opened at run time, so the headers are all that it takes.
+find_path(WARPDICE_OPENCL_HEADERS CL/cl.h)
+if(WARPDICE_OPENCL AND WARPDICE_OPENCL_HEADERS)
+  set(WARPDICE_HAS_OPENCL ON)
+else()
+  message(STATUS "warpdice: building without OpenCL")
+endif()
 
 add_subdirectory(src/runtime)
 add_subdirectory(src/random)

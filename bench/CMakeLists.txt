@@ -2,11 +2,14 @@ find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 add_executable(warpdice-bench
-  command_jobs.cpp cpu_jobs.cpp cpu_peers.cpp distribution_jobs.cpp gsl_peers.cpp main.cpp process.cpp report.cpp)
+  command_jobs.cpp cpu_jobs.cpp cpu_peers.cpp distribution_jobs.cpp gsl_peers.cpp main.cpp opencl_jobs.cpp process.cpp
+  report.cpp string_jobs.cpp)
 warpdice_source(warpdice-bench)
 target_link_libraries(warpdice-bench PRIVATE warpdice_engines warpdice_io CLI11::CLI11 nlohmann_json::nlohmann_json)
 add_dependencies(warpdice-bench warpdice_cli)
 set_source_files_properties(main.cpp report.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+configure_file(gpu_peers.py ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/warpdice-bench-peers.py COPYONLY)
 
 # The peers get the best code that this machine's compiler can make of them.
 if(NOT CMAKE_CROSSCOMPILING)
@@ -29,7 +32,6 @@ endif()
 if(WARPDICE_HAS_CUDA AND TARGET CUDA::curand)
   target_sources(warpdice-bench PRIVATE cuda_jobs.cpp cuda_kernels.cu engine_jobs.cpp engine_kernels.cu)
   target_link_libraries(warpdice-bench PRIVATE CUDA::curand)
-  configure_file(gpu_peers.py ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/warpdice-bench-peers.py COPYONLY)
 else()
   target_sources(warpdice-bench PRIVATE no_cuda.cpp)
 endif()

@@ -72,6 +72,21 @@ std::vector<Variant> standard_twister(std::span<std::uint32_t> out) {
            }}};
 }
 
+std::vector<Variant> standard_characters(std::span<char> out) {
+  const auto loop = [out](auto engine) -> Work {
+    return [out, engine]() mutable {
+      // A local engine cannot be aliased by the characters.
+      auto local = engine;
+      std::uniform_int_distribution<int> printable('!', '~');
+      for (char& character : out) {
+        character = static_cast<char>(printable(local));
+      }
+      engine = local;
+    };
+  };
+  return {{"(32 bits)", loop(std::mt19937(1))}, {"(64 bits)", loop(std::mt19937_64(1))}};
+}
+
 std::vector<Variant> standard_gamma_file(const std::string& path, std::size_t count, float shape) {
   return {{"(mt19937)", [=] { write_standard_gamma<std::mt19937>(path, count, shape); }},
           {"(mt19937_64)", [=] { write_standard_gamma<std::mt19937_64>(path, count, shape); }}};

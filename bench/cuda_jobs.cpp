@@ -1,36 +1,20 @@
 // Fills of a card's memory, beside its store ceiling, cuRAND, PyTorch and CuPy.
 #include <fmt/core.h>
 
-#include <map>
-#include <sstream>
-
 #include "cuda_kernels.hpp"
 #include "cuda_timing.hpp"
 #include "curand_peers.hpp"
 #include "fill_work.hpp"
 #include "jobs.hpp"
-#include "process.hpp"
-#include "runtime/cuda.hpp"
+#include "python_peers.hpp"
+#include "runtime/gpus.hpp"
 
 namespace warpdice::bench {
 namespace {
 
-/// The rate of each Python peer and job, such as "PyTorch normal f32", for those that are installed.
-std::map<std::string, double> python_rates(const Race& race) {
-  std::istringstream lines(output_of({"python3", beside_this_program("warpdice-bench-peers.py"),
-                                      std::to_string(race.values), std::to_string(race.rounds)})
-                               .value_or(""));
-  std::map<std::string, double> rates;
-  double rate = 0;
-  for (std::string job; lines >> rate >> std::ws && std::getline(lines, job);) {
-    rates[job] = rate;
-  }
-  return rates;
-}
-
 class CudaJobs {
  public:
-  explicit CudaJobs(const Race& race) : race_(race), python_(python_rates(race)), memory_(card_, race.values) {}
+  explicit CudaJobs(const Race& race) : race_(race), python_("fills", race), memory_(card_, race.values) {}
 
   std::vector<Result> run() {
     run_fills();
@@ -59,9 +43,7 @@ class CudaJobs {
   }
 
   void add_python(const std::string& peer, const std::string& job, std::optional<double> target = std::nullopt) {
-    const auto rate = python_.find(peer + " " + job);
-    results_.back().peers.push_back(
-        {.name = peer, .rate = rate == python_.end() ? std::nullopt : std::optional(rate->second), .target = target});
+    results_.back().peers.push_back(python_.peer(peer, job, target));
   }
 
   template <class Real>
@@ -175,7 +157,7 @@ class CudaJobs {
 
   Race race_;
   // Measured first, while the card's memory is free.
-  std::map<std::string, double> python_;
+  PythonPeers python_;
   Device card_ = Device::cuda();
   Buffer<double> memory_;
   std::vector<Result> results_;
@@ -184,7 +166,7 @@ class CudaJobs {
 }  // namespace
 
 Section cuda_jobs(const Settings& settings) {
-  if (const auto& census = runtime::cuda::census(); census.cards == 0) {
+  if (const auto& census = runtime::cuda_gpus().census(); census.cards == 0) {
     return {.name = "cuda", .conditions = "skipped: " + census.why_none, .results = {}};
   }
   const Race race{.values = std::max<std::size_t>(job_size(settings, 29), 4UL * kSummingThreads),

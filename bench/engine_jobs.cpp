@@ -7,7 +7,7 @@
 #include "engine_kernels.hpp"
 #include "engines/catalogue.hpp"
 #include "jobs.hpp"
-#include "runtime/cuda.hpp"
+#include "runtime/gpus.hpp"
 #include "warpdice/warp_generators.hpp"
 
 namespace warpdice::bench {
@@ -44,7 +44,7 @@ Latency seeding(const Settings& settings, const WarpParameters& engine) {
 }  // namespace
 
 Section engine_jobs(const Settings& settings) {
-  if (const auto& census = runtime::cuda::census(); census.cards == 0) {
+  if (const auto& census = runtime::cuda_gpus().census(); census.cards == 0) {
     return {.name = "engines", .conditions = "skipped: " + census.why_none, .results = {}};
   }
   const SumShape shape{.threads = resident_threads(), .each = settings.quick ? 64U : 32768U};

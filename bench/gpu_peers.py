@@ -1,6 +1,6 @@
 """Print PyTorch's and CuPy's values a second on the first GPU, one job a line, for warpdice-bench.
 
-Arguments: the number of values, and the number of rounds.
+Arguments: the group of jobs (fills or strings), the number of values, and the number of rounds.
 """
 
 import importlib
@@ -58,6 +58,15 @@ def torch_jobs(torch: ModuleType, count: int) -> Jobs:
     yield "permutation i32", [partial(torch.randperm, count, out=wholes)]
 
 
+def torch_strings(torch: ModuleType, count: int) -> Jobs:
+    """Yield the job of printable bytes with the ways to do it."""
+    text = torch.empty(count, device="cuda", dtype=torch.uint8)
+    yield (
+        "bytes",
+        [partial(torch.randint, 33, 127, (count,), out=text), partial(text.random_, 33, 127)],
+    )
+
+
 def cupy_jobs(cupy: ModuleType, count: int) -> Jobs:
     """Yield each job with the ways to do it: every bit generator, and the older interface."""
     engines = (cupy.random.XORWOW, cupy.random.Philox4x3210, cupy.random.MRG32k3a)
@@ -68,11 +77,15 @@ def cupy_jobs(cupy: ModuleType, count: int) -> Jobs:
 
 def main() -> None:
     """Run each job of each peer that is installed, and count the fastest way to do it."""
-    count, rounds = int(sys.argv[1]), int(sys.argv[2])
-    for peer, name, jobs, seconds in (
-        ("PyTorch", "torch", torch_jobs, torch_seconds),
-        ("CuPy", "cupy", cupy_jobs, cupy_seconds),
-    ):
+    count, rounds = int(sys.argv[2]), int(sys.argv[3])
+    groups = {
+        "fills": [
+            ("PyTorch", "torch", torch_jobs, torch_seconds),
+            ("CuPy", "cupy", cupy_jobs, cupy_seconds),
+        ],
+        "strings": [("PyTorch", "torch", torch_strings, torch_seconds)],
+    }
+    for peer, name, jobs, seconds in groups[sys.argv[1]]:
         if importlib.util.find_spec(name) is None:
             continue
         module = importlib.import_module(name)

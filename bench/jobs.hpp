@@ -25,5 +25,7 @@ Section thread_jobs(const Settings& settings);
 Section command_jobs(const Settings& settings);
 Section cuda_jobs(const Settings& settings);
 Section engine_jobs(const Settings& settings);
+Section opencl_jobs(const Settings& settings);
+Section string_jobs(const Settings& settings);
 
 }  // namespace warpdice::bench

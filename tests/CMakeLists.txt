@@ -6,7 +6,7 @@ set(known_answers WARPDICE_KNOWN_ANSWERS="${CMAKE_CURRENT_SOURCE_DIR}/known_answ
 add_executable(warpdice-tests
   support/fits.cpp support/support.cpp classic_test.cpp distribution_test.cpp fill_test.cpp generator_test.cpp io_test.cpp
   lockstep_test.cpp maths_test.cpp period_test.cpp philox_test.cpp rows_test.cpp runtime_test.cpp sobol_test.cpp
-  textbook_test.cpp warp_test.cpp whole_fill_test.cpp whole_law_test.cpp)
+  strings_test.cpp textbook_test.cpp warp_test.cpp whole_fill_test.cpp whole_law_test.cpp)
 target_include_directories(warpdice-tests SYSTEM PRIVATE ${WARPDICE_BOOST_HEADERS})
 warpdice_target(warpdice-tests)
 target_compile_definitions(warpdice-tests PRIVATE ${known_answers})
@@ -15,7 +15,14 @@ target_link_libraries(warpdice-tests PRIVATE warpdice_engines warpdice_statistic
 if(WARPDICE_HAS_CUDA)
   target_sources(warpdice-tests PRIVATE cuda_test.cu warp_cuda_test.cu)
 endif()
-gtest_discover_tests(warpdice-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)
+if(WARPDICE_HAS_OPENCL)
+  target_sources(warpdice-tests PRIVATE opencl_test.cpp)
+  target_include_directories(warpdice-tests SYSTEM PRIVATE ${WARPDICE_OPENCL_HEADERS})
+  add_library(poor-device MODULE support/opencl_layer.cpp)
+  target_include_directories(poor-device SYSTEM PRIVATE ${WARPDICE_OPENCL_HEADERS})
+  set_target_properties(poor-device PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+endif()
+gtest_discover_tests(warpdice-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT 600)
 
 # A user's program, with none of the project's flags and without its library.
 function(add_user_program name source)
@@ -42,7 +49,7 @@ if(WARPDICE_HAS_CUDA)
 
   # The stand-ins of a build without CUDA must keep compiling.
   add_library(without_cuda OBJECT
-    ../src/engines/no_cuda.cpp ../src/runtime/no_cuda.cpp ../src/random/no_cuda.cpp ../bench/no_cuda.cpp)
+    ../src/engines/no_cuda.cpp ../src/runtime/no_cuda.cpp ../src/runtime/no_opencl.cpp ../src/random/no_cuda.cpp ../bench/no_cuda.cpp)
   warpdice_source(without_cuda)
 endif()
 
@@ -60,5 +67,5 @@ foreach(file IN LISTS command_tests)
   add_test(NAME ${name} COMMAND ${WARPDICE_PYTHON} -B -m pytest -q -rs -p no:cacheprovider ${file})
   set_tests_properties(${name} PROPERTIES
     ENVIRONMENT "WARPDICE_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY};PYTEST_DISABLE_PLUGIN_AUTOLOAD=1"
-    SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in" TIMEOUT 300)
+    SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in" TIMEOUT 600)
 endforeach()

@@ -33,7 +33,7 @@ TEST_P(Memory, TheTraceShowsAllocationsAndLaunchesAndAFillAllocatesNothing) {
   trace.clear();
   Generator(Seed{1}).fill(buffer, Gamma{.shape = 2});
   set_trace({});
-  EXPECT_NE(trace.find(device().backend() == Backend::cuda ? "registers" : to_string(device().isa())),
+  EXPECT_NE(trace.find(device().backend() != Backend::cpu ? "(kernel limit" : to_string(device().isa())),
             std::string::npos)
       << trace;
   EXPECT_EQ(trace.find("allocate"), std::string::npos) << trace;
@@ -41,9 +41,9 @@ TEST_P(Memory, TheTraceShowsAllocationsAndLaunchesAndAFillAllocatesNothing) {
 
 TEST(Device, IsFoundByName) {
   EXPECT_EQ(Device::named("cpu").name(), "cpu");
-  EXPECT_EQ(Device::named("auto").name(), why_no_card().empty() ? "cuda:0" : "cpu");
-  for (const char* const name : {"", "gpu", "cuda:", "cuda:-1", "cuda:1x"}) {
-    EXPECT_TRUE(refuses([&] { Device::named(name); }, "must be auto, cpu, cuda or cuda:N")) << name;
+  EXPECT_EQ(Device::named("auto").name() == "cuda:0", why_no_card().empty());
+  for (const char* const name : {"", "gpu", "cuda:", "cuda:-1", "cuda:1x", "opencl:", "opencl0"}) {
+    EXPECT_TRUE(refuses([&] { Device::named(name); }, "must be auto, cpu, cuda, cuda:N, opencl or opencl:N")) << name;
   }
   EXPECT_THROW(Device::named("cuda:999"), DeviceError);
 }

@@ -4,6 +4,8 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <utility>
+#include <vector>
 
 namespace warpdice::cli {
 
@@ -43,6 +45,14 @@ struct BitsOptions {
   RunOptions run;
 };
 
+struct StringsOptions {
+  std::string length;
+  /// Each --alphabet, --range and --preset in turn, by its name without the dashes.
+  std::vector<std::pair<std::string, std::string>> alphabet;
+  std::optional<std::string> engine;
+  RunOptions run;
+};
+
 struct EnginesOptions {
   bool search = false;
   std::optional<std::string> lanes;
@@ -53,6 +63,7 @@ struct EnginesOptions {
 void run_devices(bool json);
 void run_sample(const SampleOptions& options);
 void run_bits(const BitsOptions& options);
+void run_strings(const StringsOptions& options);
 void run_engines(const EnginesOptions& options);
 
 /// A line for each engine.

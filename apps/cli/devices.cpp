@@ -14,7 +14,7 @@ void run_devices(bool json) {
     records.push_back({{"name", device.name},
                        {"available", device.available},
                        {device.available ? "description" : "reason", device.description}});
-    table += fmt::format("{:<9}{}{}\n", device.name, device.available ? "" : "not available: ", device.description);
+    table += fmt::format("{:<10}{}{}\n", device.name, device.available ? "" : "not available: ", device.description);
   }
   io::Output("-").write(json ? to_json({{"devices", records}}) + "\n" : table);
 }

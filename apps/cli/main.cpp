@@ -36,7 +36,8 @@ void add_run_options(CLI::App& command, RunOptions& run) {
   add_text(command, "--cols", "C", run.columns, "Fold the values into rows of C");
   add_text(command, "-o,--output", "FILE", run.output, "A .csv, .npy, .bin or .json file, or - for standard output");
   add_text(command, "--format", "F", run.format, "csv, npy, bin or json, whatever the output is called");
-  add_text(command, "--device", "D", run.device, "auto, cpu, cuda or cuda:N. All give the same bits (default auto)");
+  add_text(command, "--device", "D", run.device,
+           "auto, cpu, cuda[:N] or opencl[:N]. All give the same bits (default auto)");
   add_text(command, "--threads", "T", run.threads, "CPU threads (default: all cores)");
   command.add_flag("--json", run.json, "Print JSON: a summary of the run, with the values unless they go elsewhere");
   command.add_flag("--verbose", run.verbose, "Trace allocations, peak memory and launches on standard error");
@@ -93,6 +94,33 @@ void add_bits(CLI::App& app, BitsOptions& options) {
   command.callback([&options] { run_bits(options); });
 }
 
+void add_strings(CLI::App& app, StringsOptions& options) {
+  CLI::App& command = *app.add_subcommand("strings", "Write random strings, one a line");
+  add_text(command, "-n,--count", "N", options.run.count, "How many strings, such as 1000 or 1e7")->required();
+  add_text(command, "--length", "L", options.length, "In characters, or a range such as 8-16")->required();
+  const auto add_part = [&](const std::string& name, const std::string& placeholder, const std::string& help) {
+    const auto keep = [&options, name](const std::string& typed) { options.alphabet.emplace_back(name, typed); };
+    command.add_option_function<std::string>("--" + name, keep, help)
+        ->type_name(placeholder)
+        ->trigger_on_parse()
+        ->group("The alphabet (default ! to ~; give several to join them)");
+  };
+  add_part("alphabet", "CHARS", "These characters, in UTF-8. A preset's name means that preset");
+  add_part("range", "A-B", "Characters A to B, such as a-z, or code points, such as 33-126 or U+4E00-U+9FFF");
+  add_part("preset", "NAME", "alnum, hex, digits, base58 or printable");
+  add_text(command, "--engine", "NAME", options.engine, "philox (default), or park-miller, which is weak");
+  add_run_options(command, options.run);
+  command.remove_option(command.get_option("--cols"));
+  command.get_option("--seed")->description("Any 64-bit number. Seeded strings are predictable");
+  command.get_option("--output")->description("A .csv, .npy, .bin or .json file; any other has one string a line");
+  command.get_option("--format")->description("txt, csv, npy, bin or json, whatever the output is called");
+  command.footer(
+      "Without --seed, strings come from the operating system's secure source, and are fit for passwords.\n"
+      "With --seed they are predictable: use those for test data only.\n\n"
+      "Example:\n  warpdice strings -n 5 --length 20 --preset base58");
+  command.callback([&options] { run_strings(options); });
+}
+
 void add_engines(CLI::App& app, EnginesOptions& options) {
   CLI::App& command = *app.add_subcommand("engines", "List the engines, or search for a new warp engine");
   command.add_flag("--search", options.search, "Find parameters with a proved full period, and print them as C++");
@@ -146,10 +174,12 @@ int run(int argument_count, char** arguments) {
   bool devices_as_json = false;
   SampleOptions sample;
   BitsOptions bits;
+  StringsOptions strings;
   EnginesOptions engines;
   add_devices(app, devices_as_json);
   add_sample(app, sample);
   add_bits(app, bits);
+  add_strings(app, strings);
   add_engines(app, engines);
 
   if (argument_count < 2) {

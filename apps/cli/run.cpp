@@ -4,9 +4,11 @@
 
 #include <cstdio>
 #include <filesystem>
+#include <limits>
 #include <utility>
 
 #include "io/numbers.hpp"
+#include "io/string_writer.hpp"
 #include "progress.hpp"
 #include "runtime/fail.hpp"
 
@@ -77,10 +79,13 @@ Device device_of(const RunOptions& options, bool repays_gpu, int threads) {
   return device.backend() == Backend::cpu ? Device::cpu({.threads = threads}) : device;
 }
 
-io::Format format_of_path(const std::string& path) {
+io::Format format_of_path(const std::string& path, bool has_strings) {
   const std::string extension = std::filesystem::path(path).extension().string();
   if (const auto format = io::format_named(extension.empty() ? "" : extension.substr(1))) {
     return *format;
+  }
+  if (has_strings) {
+    return io::Format::lines;
   }
   fail("-o must end in .csv, .npy, .bin or .json, or come with --format, got '{}'", path);
 }
@@ -91,8 +96,7 @@ bool is_standard_output(const std::optional<std::string>& path) { return path ==
 
 Run::Run(const RunOptions& options, const RunKind& kind)
     : options_(options),
-      is_seeded_(kind.is_seeded),
-      row_(kind.dims.value_or(1)),
+      kind_(kind),
       layout_(layout_of(options, kind)),
       threads_(threads_of(options)),
       seed_(options.seed ? Seed{io::parse_unsigned(*options.seed, "--seed")} : random_seed()),
@@ -100,7 +104,7 @@ Run::Run(const RunOptions& options, const RunKind& kind)
       offset_(io::parse_unsigned(options.offset, "--offset")),
       path_(options.output),
       format_(kind.plain_format) {
-  choose_destination(kind);
+  choose_destination();
   device_ = device_of(options, kind.gains_from_gpu && layout_.count >= kWorthAGpu, threads_);
   if (options.verbose) {
     set_trace(say);
@@ -108,23 +112,25 @@ Run::Run(const RunOptions& options, const RunKind& kind)
   }
 }
 
-void Run::choose_destination(const RunKind& kind) {
-  if (!path_ && kind.prints_values) {
+void Run::choose_destination() {
+  const bool has_strings = kind_.plain_format == io::Format::lines;
+  if (!path_ && kind_.prints_values) {
     path_ = "-";
   }
   if (path_ == "") {
     fail("-o needs a file name, got an empty one");
   }
   if (options_.format) {
-    const auto format = io::format_named(*options_.format);
+    const auto format =
+        has_strings && options_.format == "txt" ? io::Format::lines : io::format_named(*options_.format);
     if (!format) {
-      fail("--format must be csv, npy, bin or json, got '{}'", *options_.format);
+      fail("--format must be {}csv, npy, bin or json, got '{}'", has_strings ? "txt, " : "", *options_.format);
     }
     format_ = *format;
   } else if (is_standard_output(path_)) {
-    format_ = options_.json ? io::Format::json : kind.plain_format;
+    format_ = options_.json ? io::Format::json : kind_.plain_format;
   } else if (path_ && path_ != "/dev/null") {
-    format_ = format_of_path(*path_);
+    format_ = format_of_path(*path_, has_strings);
   } else {
     format_ = io::Format::bin;
   }
@@ -133,34 +139,45 @@ void Run::choose_destination(const RunKind& kind) {
   }
 }
 
+void Run::check_offset() const {
+  if (draws() > std::numeric_limits<std::uint64_t>::max() - offset_) {
+    fail("--offset plus -n must be below 2^64, got {} and {}; go on in another --stream", offset_, draws());
+  }
+}
+
+std::unique_ptr<io::Writer> Run::start_output(const std::string& path) {
+  io::Output& output =
+      output_.emplace(path, io::Staging::unnamed, kind_.is_secret ? io::Readers::owner : io::Readers::anyone);
+  if (output.is_terminal() && (format_ == io::Format::bin || format_ == io::Format::npy)) {
+    fail("raw bytes would garble the terminal: pipe them, or use -o FILE or --format csv");
+  }
+  if (format_ == io::Format::json) {
+    // The values are the last member of the object that describes them.
+    const std::string object = to_json(summary_);
+    output.write(object.substr(0, object.rfind('\n')) + ",\n  \"values\": ");
+  }
+  if (kind_.plain_format == io::Format::lines) {
+    return std::make_unique<io::StringWriter>(output, format_, layout_);
+  }
+  return std::make_unique<io::ValueWriter>(output, format_, layout_, threads_);
+}
+
 void Run::write_values(Record about, decltype(Pipeline::produce) produce, const decltype(Pipeline::consume)& observe) {
   summary_ = std::move(about);
-  summary_.push_back({"n", layout_.count.value_or(0) / row_});
-  if (is_seeded_) {
+  summary_.push_back({"n", draws()});
+  if (kind_.is_seeded) {
     summary_.insert(summary_.end(), {{"seed", seed_.value}, {"stream", stream_.value}});
   }
   summary_.push_back({"offset", offset_});
-  std::optional<io::ValueWriter> writer;
-  if (path_) {
-    output_.emplace(*path_);
-    if (output_->is_terminal() && (format_ == io::Format::bin || format_ == io::Format::npy)) {
-      fail("raw bytes would garble the terminal: pipe them, or use -o FILE or --format csv");
-    }
-    if (format_ == io::Format::json) {
-      // The values are the last member of the object that describes them.
-      const std::string object = to_json(summary_);
-      output_->write(object.substr(0, object.rfind('\n')) + ",\n  \"values\": ");
-    }
-    writer.emplace(*output_, format_, layout_, threads_);
-  }
-  if (is_seeded_ && !options_.seed) {
+  const std::unique_ptr<io::Writer> writer = path_ ? start_output(*path_) : nullptr;
+  if (kind_.is_seeded && !options_.seed) {
     say(fmt::format("seed {} (give it as --seed to get these values again)", seed_.value));
   }
 
   Progress progress(!options_.verbose && !(output_ && output_->is_terminal()), layout_.count);
   run_pipeline({.device = device_,
                 .value_bytes = io::size_of(layout_.dtype),
-                .row = row_,
+                .row = row(),
                 .count = layout_.count,
                 .produce = std::move(produce),
                 .consume = [&](const void* values, std::size_t count) {

@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -16,7 +17,7 @@ namespace warpdice::cli {
 
 struct RunKind {
   io::Dtype dtype;
-  /// For standard output, unless an option says otherwise.
+  /// For standard output, unless an option says otherwise. Lines mean that the draws are strings.
   io::Format plain_format;
   /// Whether the values are wanted even without -o.
   bool prints_values;
@@ -26,6 +27,8 @@ struct RunKind {
   bool is_seeded = true;
   /// The values of a draw, if it is a vector.
   std::optional<std::uint64_t> dims = std::nullopt;
+  /// Whether a new file is for its owner alone.
+  bool is_secret = false;
 };
 
 class Run {
@@ -38,6 +41,11 @@ class Run {
   [[nodiscard]] Seed seed() const { return seed_; }
   [[nodiscard]] Stream stream() const { return stream_; }
   [[nodiscard]] std::uint64_t offset() const { return offset_; }
+  [[nodiscard]] std::uint64_t draws() const { return layout_.count.value_or(0) / row(); }
+  [[nodiscard]] io::Format format() const { return format_; }
+
+  /// Throws if the draws would pass the end of the stream.
+  void check_offset() const;
 
   /// Makes and writes the values. `about` says what they are, for JSON. `observe` may be empty.
   void write_values(Record about, decltype(Pipeline::produce) produce, const decltype(Pipeline::consume)& observe);
@@ -46,11 +54,12 @@ class Run {
   void finish(const Record& findings, const std::string& text);
 
  private:
-  void choose_destination(const RunKind& kind);
+  [[nodiscard]] std::uint64_t row() const { return kind_.dims.value_or(1); }
+  void choose_destination();
+  std::unique_ptr<io::Writer> start_output(const std::string& path);
 
   const RunOptions& options_;
-  bool is_seeded_;
-  std::uint64_t row_;
+  RunKind kind_;
   io::Layout layout_;
   int threads_;
   Seed seed_;

@@ -1,7 +1,5 @@
 #include <fmt/core.h>
 
-#include <limits>
-
 #include "choice.hpp"
 #include "commands.hpp"
 #include "drawing.hpp"
@@ -47,9 +45,7 @@ void run_sample(const SampleOptions& options) {
                         .prints_values = !inspects,
                         .is_seeded = seeded,
                         .dims = choice.dims()});
-  if (draws > std::numeric_limits<std::uint64_t>::max() - run.offset()) {
-    fail("--offset plus -n must be below 2^64, got {} and {}; go on in another --stream", run.offset(), draws);
-  }
+  run.check_offset();
 
   Drawing drawing(choice, run, period, seeded, version);
   Inspection inspection(options, choice, run, seeded ? fmt::format("seed {}", run.seed().value) : "not scrambled");

@@ -37,6 +37,9 @@ class Buffer {
   /// A copy of `values`, which may be on any device.
   Buffer(const Device& device, Span<const T> values) : Buffer(device, values.size()) { copy(values, span()); }
 
+  /// For the library's own use.
+  explicit Buffer(detail::Allocation memory) : memory_(std::move(memory)) {}
+
   [[nodiscard]] const Device& device() const { return memory_.get_deleter().device; }
   [[nodiscard]] std::size_t size() const { return memory_ ? memory_.get_deleter().bytes / sizeof(T) : 0; }
   [[nodiscard]] T* data() { return static_cast<T*>(memory_.get()); }

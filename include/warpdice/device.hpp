@@ -7,12 +7,17 @@
 #include <string_view>
 #include <vector>
 
-/// What a cudaStream_t points to. Declaring it here spares users the CUDA headers.
+/// What a cudaStream_t and a cl_command_queue point to. Declaring them here spares users their headers.
 struct CUstream_st;
+struct _cl_command_queue;  // NOLINT(bugprone-reserved-identifier)
 
 namespace warpdice {
 
-enum class Backend : std::uint8_t { cpu, cuda };
+namespace detail {
+struct OpenclContext;
+}
+
+enum class Backend : std::uint8_t { cpu, cuda, opencl };
 
 /// The instruction sets of the CPU back end. All give the same bits.
 enum class Isa : std::uint8_t { baseline, avx2, avx512 };
@@ -24,7 +29,7 @@ struct CpuOptions {
   Isa isa_limit = Isa::avx512;
 };
 
-/// A small value that names a processor and, on a GPU, the stream that orders its work.
+/// A small value that names a processor and, on a GPU, the stream or queue that orders its work.
 class Device {
  public:
   static Device cpu(CpuOptions options = {});
@@ -32,19 +37,26 @@ class Device {
   /// The stream stays the caller's; null is CUDA's default stream. Throws DeviceError if there is no such card.
   static Device cuda(int index = 0, CUstream_st* stream = nullptr);
 
-  /// The first GPU if there is one, or else the CPU.
+  /// GPUs come first. Each has one context and queue of the library's own.
+  static Device opencl(int index = 0);
+
+  /// In your context. The queue stays yours, and must run its work in order. The context is kept for good.
+  static Device opencl(_cl_command_queue* queue);
+
+  /// The first CUDA card, or else an OpenCL GPU with its own memory that can do every job, or else the CPU.
   static Device best();
 
-  /// From "cpu", "cuda", "cuda:N" or "auto", which is best().
+  /// From "cpu", "cuda", "cuda:N", "opencl", "opencl:N" or "auto", which is best().
   static Device named(std::string_view name);
 
   [[nodiscard]] Backend backend() const { return backend_; }
   [[nodiscard]] int index() const { return index_; }
   [[nodiscard]] CUstream_st* cuda_stream() const { return stream_; }
+  [[nodiscard]] _cl_command_queue* opencl_queue() const { return queue_; }
   [[nodiscard]] int threads() const { return threads_; }
   [[nodiscard]] Isa isa() const { return isa_; }
 
-  /// "cpu" or "cuda:N".
+  /// "cpu", "cuda:N" or "opencl:N".
   [[nodiscard]] std::string name() const;
 
   /// The make and size of the hardware, for people.
@@ -52,7 +64,7 @@ class Device {
 
   /// Whether the two work on the same memory, whatever their streams or threads.
   [[nodiscard]] bool shares_memory_with(const Device& other) const {
-    return backend_ == other.backend_ && index_ == other.index_;
+    return backend_ == other.backend_ && index_ == other.index_ && context_ == other.context_;
   }
 
   /// Waits for the work given so far, and throws what it found, such as a bad value in a parameter array.
@@ -61,11 +73,15 @@ class Device {
  private:
   Device() = default;
 
+  friend detail::OpenclContext* opencl_context_of(const Device& device) { return device.context_; }
+
   Backend backend_ = Backend::cpu;
   Isa isa_ = Isa::baseline;
   int index_ = 0;
   int threads_ = 0;
   CUstream_st* stream_ = nullptr;
+  _cl_command_queue* queue_ = nullptr;
+  detail::OpenclContext* context_ = nullptr;
 };
 
 struct DeviceInfo {

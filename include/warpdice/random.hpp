@@ -10,6 +10,7 @@
 #include "warpdice/integer_span.hpp"
 #include "warpdice/kernel/philox.hpp"
 #include "warpdice/span.hpp"
+#include "warpdice/strings.hpp"
 
 namespace warpdice {
 
@@ -36,6 +37,9 @@ class Generator {
   void fill(Span<double> out, const RealDistribution& distribution);
   void fill(IntegerSpan out, const IntegerDistribution& distribution);
   void fill(Span<std::uint32_t> out, Bits = {});
+
+  /// `out` may also be host memory for strings on a GPU. That makes them and sends them over, and this waits for it.
+  void fill(Span<char> out, const Strings& strings);
 
   /// Skips draws, in constant time.
   void discard(std::uint64_t draws);
@@ -71,6 +75,7 @@ class DeviceGenerator {
   void fill(Span<double> out, const RealDistribution& distribution);
   void fill(IntegerSpan out, const IntegerDistribution& distribution);
   void fill(Span<std::uint32_t> out, Bits = {});
+  void fill(Span<char> out, const Strings& strings);
 
   /// Synchronises the device given at construction, and returns a Generator that carries on from here.
   [[nodiscard]] Generator to_generator() const;

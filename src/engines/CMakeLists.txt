@@ -1,5 +1,5 @@
 add_library(warpdice_engines STATIC
-  catalogue.cpp classic_source.cpp cpu/run.cpp distance.cpp integers.cpp period.cpp philox_source.cpp polynomial.cpp
+  catalogue.cpp classic_source.cpp cpu/run.cpp distance.cpp integers.cpp opencl.cpp period.cpp philox_source.cpp polynomial.cpp
   search.cpp source.cpp warp_generators.cpp warp_source.cpp)
 warpdice_source(warpdice_engines)
 warpdice_add_simd(warpdice_engines cpu/kernels.cpp)

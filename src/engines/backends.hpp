@@ -37,4 +37,9 @@ void run(const Device& device, const WarpParameters& engine, const Jump& jump);
 void run(const Device& device, const WarpParameters& engine, const Fill& fill);
 }  // namespace cuda
 
+namespace opencl {
+void run(const Device& device, const WarpParameters& engine, const Jump& jump);
+void run(const Device& device, const WarpParameters& engine, const Fill& fill);
+}  // namespace opencl
+
 }  // namespace warpdice::engines

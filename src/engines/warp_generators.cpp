@@ -63,6 +63,8 @@ void run(const Device& device, const WarpParameters& engine, const Work& work) {
   }
   if (device.backend() == Backend::cuda) {
     engines::cuda::run(device, engine, work);
+  } else if (device.backend() == Backend::opencl) {
+    engines::opencl::run(device, engine, work);
   } else {
     engines::cpu::run(device, engine, work);
   }
@@ -111,7 +113,7 @@ WarpGenerators::WarpGenerators(const Device& device, const WarpParameters& engin
   const Natural start = engines::successor_times({first, stream.value, seed.value}, spacing_of(engine));
   const engines::Ring& ring = algebra_of(engine).ring;
   // Jumps commute. A GPU takes this one last, so that it works on the others while the host works it out.
-  const bool start_last = device.backend() == Backend::cuda;
+  const bool start_last = device.backend() != Backend::cpu;
   jump(*this, nullptr, 0, std::min<std::size_t>(count, 1), start_last ? Residue{1} : ring.power_of_z(start));
   space_out(*this);
   if (start_last) {

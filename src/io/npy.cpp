@@ -9,6 +9,10 @@ namespace warpdice::io {
 static_assert(std::endian::native == std::endian::little, "elements are written as they lie in memory");
 
 std::string npy_header(Dtype dtype, std::span<const std::uint64_t> shape) {
+  return npy_header(fmt::format("<{}{}", name_of(dtype).front(), size_of(dtype)), shape);
+}
+
+std::string npy_header(std::string_view type, std::span<const std::uint64_t> shape) {
   constexpr std::string_view kMagicAndVersion{"\x93NUMPY\x01\x00", 8};
   constexpr std::size_t kLengthBytes = 2;
   constexpr std::size_t kAlignment = 64;
@@ -17,9 +21,8 @@ std::string npy_header(Dtype dtype, std::span<const std::uint64_t> shape) {
   for (const std::uint64_t extent : shape) {
     extents += fmt::format("{}{}", extents.empty() ? "" : ", ", extent);
   }
-  const char kind = name_of(dtype).front();
-  std::string dictionary = fmt::format("{{'descr': '<{}{}', 'fortran_order': False, 'shape': ({}{}), }}", kind,
-                                       size_of(dtype), extents, shape.size() == 1 ? "," : "");
+  std::string dictionary = fmt::format("{{'descr': '{}', 'fortran_order': False, 'shape': ({}{}), }}", type, extents,
+                                       shape.size() == 1 ? "," : "");
   const std::size_t unpadded = kMagicAndVersion.size() + kLengthBytes + dictionary.size() + 1;
   dictionary.append((kAlignment - unpadded % kAlignment) % kAlignment, ' ').push_back('\n');
 

@@ -60,7 +60,7 @@ std::string path_of_descriptor(int descriptor) { return fmt::format("/proc/self/
 
 }  // namespace
 
-Output::Output(const std::string& path, Staging staging) : shown_(fmt::format("'{}'", path)) {
+Output::Output(const std::string& path, Staging staging, Readers readers) : shown_(fmt::format("'{}'", path)) {
   // Opening /dev/stdout anew would replace the file that the shell is appending to.
   if (path == "-" || path == "/dev/stdout") {
     shown_ = "standard output";
@@ -79,7 +79,7 @@ Output::Output(const std::string& path, Staging staging) : shown_(fmt::format("'
     descriptor_ = open(path.c_str(), O_WRONLY | O_CLOEXEC);
   } else {
     target_ = followed(path);
-    open_staged(staging);
+    open_staged(staging, readers);
   }
   if (descriptor_ < 0) {
     fail_to("create");
@@ -91,9 +91,10 @@ Output::Output(const std::string& path, Staging staging) : shown_(fmt::format("'
   }
 }
 
-void Output::open_staged(Staging staging) {
+void Output::open_staged(Staging staging, Readers readers) {
+  const mode_t mode = readers == Readers::owner ? S_IRUSR | S_IWUSR : DEFFILEMODE;
   if (staging == Staging::unnamed) {
-    descriptor_ = open(folder_of(target_).c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, DEFFILEMODE);
+    descriptor_ = open(folder_of(target_).c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, mode);
     // Giving it a name later goes through /proc.
     if (descriptor_ >= 0 && access(path_of_descriptor(descriptor_).c_str(), F_OK) != 0) {
       close(std::exchange(descriptor_, -1));
@@ -101,7 +102,7 @@ void Output::open_staged(Staging staging) {
   }
   if (descriptor_ < 0) {
     choose_hidden_name();
-    descriptor_ = open(hidden_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, DEFFILEMODE);
+    descriptor_ = open(hidden_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode);
     if (descriptor_ < 0) {
       forget_hidden_name();
     }

@@ -23,10 +23,13 @@ enum class Staging : std::uint8_t {
   named,
 };
 
+/// Who may read a new file, as far as the umask allows. One that is replaced keeps its mode.
+enum class Readers : std::uint8_t { anyone, owner };
+
 class Output {
  public:
   /// "-" is standard output. Devices and pipes are written directly, and symbolic links are followed.
-  explicit Output(const std::string& path, Staging staging = Staging::unnamed);
+  explicit Output(const std::string& path, Staging staging = Staging::unnamed, Readers readers = Readers::anyone);
 
   /// Without commit(), this discards a new file and leaves an old one as it was.
   ~Output();
@@ -42,7 +45,7 @@ class Output {
   [[nodiscard]] bool is_terminal() const;
 
  private:
-  void open_staged(Staging staging);
+  void open_staged(Staging staging, Readers readers);
   void choose_hidden_name();
   void forget_hidden_name();
   [[noreturn]] void fail_to(std::string_view action) const;

@@ -12,9 +12,9 @@
 
 namespace warpdice::io {
 
-enum class Format : std::uint8_t { csv, npy, bin, json };
+enum class Format : std::uint8_t { csv, npy, bin, json, lines };
 
-/// From "csv" and the like, in any letter case.
+/// From "csv" and the like, in any letter case. Lines are for strings, and have no name.
 std::optional<Format> format_named(std::string_view name);
 
 struct Layout {
@@ -25,15 +25,26 @@ struct Layout {
   std::optional<std::uint64_t> columns;
 };
 
-class ValueWriter {
+class Writer {
+ public:
+  Writer() = default;
+  virtual ~Writer() = default;
+  Writer(const Writer&) = delete;
+  Writer& operator=(const Writer&) = delete;
+
+  /// The next values.
+  virtual void write(const void* values, std::size_t count) = 0;
+  virtual void finish() = 0;
+};
+
+class ValueWriter : public Writer {
  public:
   /// Writes what precedes the values. JSON is a bare array, for the caller to put in a document.
   ValueWriter(Output& output, Format format, const Layout& layout, int threads);
 
-  /// The next values. Text has the shortest digits that read back exactly in their type.
-  void write(const void* values, std::size_t count);
-
-  void finish();
+  /// Text has the shortest digits that read back exactly in their type.
+  void write(const void* values, std::size_t count) override;
+  void finish() override;
 
  private:
   template <class T>

@@ -16,8 +16,15 @@ namespace cuda {
 void fill(const Device& device, std::string_view operation, const Request& request);
 }
 
+namespace opencl {
+void fill(const Device& device, std::string_view operation, const Request& request);
+}
+
 inline void fill(const Device& device, std::string_view operation, const Request& request) {
-  (device.backend() == Backend::cuda ? cuda::fill : cpu::fill)(device, operation, request);
+  const Backend backend = device.backend();
+  (backend == Backend::cuda     ? cuda::fill
+   : backend == Backend::opencl ? opencl::fill
+                                : cpu::fill)(device, operation, request);
 }
 
 }  // namespace warpdice::random

@@ -5,6 +5,7 @@
 
 #include "random/backends.hpp"
 #include "random/checks.hpp"
+#include "random/strings/tables.hpp"
 #include "runtime/entropy.hpp"
 #include "runtime/fail.hpp"
 #include "warpdice/random.hpp"
@@ -60,7 +61,7 @@ void fill_with_device_offset(const Generator& source, Buffer<std::uint64_t>& off
   if (!offset.device().shares_memory_with(device)) {
     fail("DeviceGenerator: the output must be on {} like the offset, got {}", offset.device().name(), device.name());
   }
-  fill_from(source, offset.data(), device.backend() == Backend::cuda, device, fill);
+  fill_from(source, offset.data(), device.backend() != Backend::cpu, device, fill);
 }
 
 }  // namespace
@@ -94,6 +95,15 @@ void Generator::fill(Span<std::uint32_t> out, Bits bits) {
   fill_from(*this, &offset_, false, out.device(), checked(out, bits));
 }
 
+void Generator::fill(Span<char> out, const Strings& strings) {
+  random::check_engine_has(strings, stream_, offset_, out.size() / strings.width());
+  if (out.device().backend() == Backend::cpu && strings.device().backend() != Backend::cpu) {
+    random::fill_through_gpu(*this, out, strings);
+  } else {
+    fill_from(*this, &offset_, false, out.device(), checked(out, strings));
+  }
+}
+
 void Generator::discard(std::uint64_t draws) {
   check_room("discard", offset_, draws);
   offset_ += draws;
@@ -118,6 +128,11 @@ void DeviceGenerator::fill(IntegerSpan out, const IntegerDistribution& distribut
 
 void DeviceGenerator::fill(Span<std::uint32_t> out, Bits bits) {
   fill_with_device_offset(start_, offset_, out.device(), checked(out, bits));
+}
+
+void DeviceGenerator::fill(Span<char> out, const Strings& strings) {
+  random::check_engine_has(strings, start_.stream(), start_.offset(), out.size() / strings.width());
+  fill_with_device_offset(start_, offset_, out.device(), checked(out, strings));
 }
 
 Generator DeviceGenerator::to_generator() const {

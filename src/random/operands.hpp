@@ -10,6 +10,8 @@ namespace warpdice::random {
 
 enum class Element : std::uint8_t { f32, f64, i32, i64 };
 
+constexpr std::size_t size_of(Element element) { return element == Element::f32 || element == Element::i32 ? 4 : 8; }
+
 /// From a parameter as users give it to what the sampler takes.
 enum class Transform : std::uint8_t { none, reciprocal, halved_degrees };
 
@@ -152,11 +154,8 @@ WARPDICE_FUNCTION ElementSetup<Sampler, Real> setup_for(const Operands<Real>& /*
 
 template <class Sampler>
 WARPDICE_FUNCTION ElementSetup<Sampler, double> setup_for(const IntegerOperands& operands, IntegerEnds ends) {
-  const auto [low, high] = ends;
-  const bool is_empty = operands.endpoint ? high < low : high <= low;
-  const std::int64_t last = operands.endpoint || is_empty ? high : high - 1;
-  return {{static_cast<std::uint64_t>(low), static_cast<std::uint64_t>(last) - static_cast<std::uint64_t>(low)},
-          !is_empty && low >= operands.least && last <= operands.most};
+  return {detail::integers_setup(ends.low, ends.high, operands.endpoint),
+          detail::integers_valid(ends.low, ends.high, operands.endpoint, operands.least, operands.most)};
 }
 
 template <class Sampler, class AnyOperands>

@@ -5,6 +5,7 @@
 #include <variant>
 
 #include "random/operands.hpp"
+#include "random/strings/letters.hpp"
 #include "warpdice/kernel/sobol.hpp"
 #include "warpdice/kernel/vectors.hpp"
 
@@ -25,6 +26,15 @@ struct Draws {
   /// For whole numbers only: the bytes of each.
   std::uint32_t width = 0;
 };
+
+template <class T>
+WARPDICE_FUNCTION std::size_t width_of(const Draws<T>& draws) {
+  if constexpr (std::is_void_v<T>) {
+    return draws.width;
+  } else {
+    return sizeof(T);
+  }
+}
 
 /// The number of the Philox block that holds a group of four raw words.
 WARPDICE_FUNCTION std::uint64_t block_number(const Draws<std::uint32_t>& draws, std::uint64_t group) {
@@ -91,15 +101,11 @@ struct DirichletRequest {
   runtime::Fault fault;
 };
 
-/// The first bad element of a draw's row of alpha, or else the row's start: all of it is then zero.
 template <class Real>
 WARPDICE_FUNCTION runtime::Fault fault_at(const DirichletRequest<Real>& request, std::uint64_t row) {
   runtime::Fault fault = request.fault;
   const std::uint64_t first = row * request.alpha_stride;
-  fault.index = first;
-  for (std::uint64_t k = first + request.dims; k-- > first;) {
-    fault.index = detail::is_concentration(request.alpha[k]) ? fault.index : k;
-  }
+  fault.index = first + detail::ScalarFormulas<Real>::first_bad_concentration(request.alpha + first, request.dims);
   fault.values[0] = request.alpha[fault.index];
   return fault;
 }
@@ -118,10 +124,42 @@ struct SobolRequest {
   bool as_normals;
 };
 
+/// Its draws are rows. A letter has the bytes of a character of the alphabet.
+struct StringRequest {
+  Draws<char> draws;
+  detail::StringShape shape;
+  const std::uint32_t* letters;
+};
+
+WARPDICE_FUNCTION detail::StringSource source_of(const StringRequest& request) {
+  return {request.draws.seed, request.draws.stream, detail::string_key(request.draws.seed, 0)};
+}
+
+/// Whether each piece of a string has a place that is known in advance.
+WARPDICE_FUNCTION bool is_made_in_pieces(const StringRequest& request) {
+  return request.shape.is_ascii != 0 && request.shape.by_park_miller == 0;
+}
+
+/// Whether the rows are whole pieces and nothing else.
+WARPDICE_FUNCTION bool is_all_letters(const detail::StringShape& shape) {
+  return shape.width == shape.shortest && shape.width % detail::kAsciiPiece == 0;
+}
+
+inline bool is_dense(const StringRequest& request) {
+  return is_all_letters(request.shape) &&
+         reinterpret_cast<std::uintptr_t>(request.draws.out) % detail::kAsciiPiece == 0;
+}
+
+/// How many work-items a GPU's groups of any size need for all the pieces.
+inline std::uint64_t piece_items(const StringRequest& request) {
+  constexpr std::uint64_t kInGroup = std::uint64_t{detail::kPieceSteps} * detail::kMostPieceItems;
+  return ((request.draws.count * ascii_pieces(request.shape) - 1) / kInGroup + 1) * detail::kMostPieceItems;
+}
+
 using Request =
     std::variant<WordRequest, SamplerRequest<float>, SamplerRequest<double>, CountRequest,
                  PickRequest<detail::IntegersSampler>, PickRequest<detail::CategoricalSampler>, IntegerArraysRequest,
                  PermutationRequest, DirichletRequest<float>, DirichletRequest<double>, NormalVectorRequest<float>,
-                 NormalVectorRequest<double>, SobolRequest<float>, SobolRequest<double>>;
+                 NormalVectorRequest<double>, SobolRequest<float>, SobolRequest<double>, StringRequest>;
 
 }  // namespace warpdice::random

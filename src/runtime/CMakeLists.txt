@@ -1,11 +1,31 @@
-add_library(warpdice_runtime STATIC cpu.cpp device.cpp download.cpp entropy.cpp memory.cpp trace.cpp)
+# The kernels that are compiled at run time, from all modules.
+file(GLOB_RECURSE kernel_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
+  ${PROJECT_SOURCE_DIR}/include/*.cl ${PROJECT_SOURCE_DIR}/include/*.inc
+  ${PROJECT_SOURCE_DIR}/src/*.cl ${PROJECT_SOURCE_DIR}/src/*.inc)
+list(TRANSFORM kernel_sources PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE kernel_paths)
+add_custom_command(OUTPUT embedded_sources.cpp
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} "-DFILES=${kernel_sources}" -DOUTPUT=embedded_sources.cpp
+    -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
+  DEPENDS ${kernel_paths} ${PROJECT_SOURCE_DIR}/cmake/embed.cmake VERBATIM)
+
+add_library(warpdice_runtime STATIC
+  cpu.cpp device.cpp disk_cache.cpp download.cpp embedded_sources.cpp entropy.cpp kernel_source.cpp memory.cpp trace.cpp
+  utf8.cpp)
 warpdice_source(warpdice_runtime)
 target_compile_features(warpdice_runtime INTERFACE cxx_std_20)
-target_link_libraries(warpdice_runtime PRIVATE OpenMP::OpenMP_CXX)
+target_link_libraries(warpdice_runtime PRIVATE OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
 
 if(WARPDICE_HAS_CUDA)
   target_sources(warpdice_runtime PRIVATE cuda.cpp cuda_faults.cu cuda_launch.cpp)
   target_link_libraries(warpdice_runtime PRIVATE CUDA::cudart_static)
 else()
   target_sources(warpdice_runtime PRIVATE no_cuda.cpp)
+endif()
+
+if(WARPDICE_HAS_OPENCL)
+  target_sources(warpdice_runtime PRIVATE
+    opencl/api.cpp opencl/context.cpp opencl/interop.cpp opencl/kernels.cpp opencl/memory.cpp opencl/queues.cpp)
+  target_include_directories(warpdice_runtime SYSTEM PRIVATE ${WARPDICE_OPENCL_HEADERS})
+else()
+  target_sources(warpdice_runtime PRIVATE no_opencl.cpp)
 endif()

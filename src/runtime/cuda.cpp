@@ -1,12 +1,13 @@
-#include "runtime/cuda.hpp"
-
 #include <fmt/core.h>
 
 #include "runtime/cuda_faults.hpp"
 #include "runtime/cuda_launch.hpp"
 #include "runtime/fail.hpp"
+#include "runtime/gpus.hpp"
 
-namespace warpdice::runtime::cuda {
+namespace warpdice::runtime {
+
+namespace cuda {
 namespace {
 
 std::string version_text(int version) { return fmt::format("{}.{}", version / 1000, version % 1000 / 10); }
@@ -37,8 +38,6 @@ Census take_census() {
   return {.cards = 0, .why_none = explain_absence(status)};
 }
 
-}  // namespace
-
 const Census& census() {
   static const Census taken = take_census();
   return taken;
@@ -59,7 +58,7 @@ void* allocate(const Device& device, std::size_t bytes) {
 }
 
 // cudaFree finds the card from the pointer, and waits for work that may still use the memory.
-void release(void* data) noexcept { cudaFree(data); }
+void release(const Device& /*device*/, void* data) noexcept { cudaFree(data); }
 
 void* allocate_pinned(const Device& device, std::size_t bytes) {
   const CurrentDevice current(device);
@@ -68,16 +67,16 @@ void* allocate_pinned(const Device& device, std::size_t bytes) {
   return data;
 }
 
-void release_pinned(void* data) noexcept { cudaFreeHost(data); }
+void release_pinned(const Device& /*device*/, void* data) noexcept { cudaFreeHost(data); }
 
-CUstream_st* create_stream(const Device& device) {
+Device open_queue(const Device& device) {
   const CurrentDevice current(device);
   cudaStream_t stream = nullptr;
   check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "creating a stream");
-  return stream;
+  return Device::cuda(device.index(), stream);
 }
 
-void destroy_stream(CUstream_st* stream) noexcept { cudaStreamDestroy(stream); }
+void close_queue(const Device& device) noexcept { cudaStreamDestroy(device.cuda_stream()); }
 
 void queue_copy(const Device& device, const void* from, void* to, std::size_t bytes) {
   const CurrentDevice current(device);
@@ -90,4 +89,21 @@ void synchronize(const Device& device) {
   raise_fault(device);
 }
 
-}  // namespace warpdice::runtime::cuda
+}  // namespace
+}  // namespace cuda
+
+const Gpus& cuda_gpus() {
+  static constexpr Gpus kGpus{.census = cuda::census,
+                              .describe = cuda::describe,
+                              .allocate = cuda::allocate,
+                              .release = cuda::release,
+                              .allocate_pinned = cuda::allocate_pinned,
+                              .release_pinned = cuda::release_pinned,
+                              .open_queue = cuda::open_queue,
+                              .close_queue = cuda::close_queue,
+                              .queue_copy = cuda::queue_copy,
+                              .synchronize = cuda::synchronize};
+  return kGpus;
+}
+
+}  // namespace warpdice::runtime

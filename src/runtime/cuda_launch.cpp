@@ -8,6 +8,7 @@
 #include <mutex>
 #include <utility>
 
+#include "runtime/alignment.hpp"
 #include "runtime/fail.hpp"
 #include "runtime/trace.hpp"
 
@@ -67,9 +68,7 @@ bool is_capturing(const Device& device) {
 
 void check_usable(const Device& device, const void* data, std::size_t alignment, std::string_view operation,
                   std::string_view role) {
-  if (reinterpret_cast<std::uintptr_t>(data) % alignment != 0) {
-    fail("{}: {} must be aligned to its {}-byte elements on a GPU, got address {}", operation, role, alignment, data);
-  }
+  check_aligned(operation, role, data, alignment);
   cudaPointerAttributes pointer{};
   check(cudaPointerGetAttributes(&pointer, data), "looking up a pointer");
   if (pointer.type == cudaMemoryTypeDevice && pointer.device != device.index()) {

@@ -7,13 +7,46 @@
 #include <charconv>
 
 #include "runtime/cpu.hpp"
-#include "runtime/cuda.hpp"
 #include "runtime/fail.hpp"
+#include "runtime/gpus.hpp"
+#include "runtime/opencl.hpp"
 
 namespace warpdice {
 namespace {
 
 constexpr int kMostThreads = 4096;
+
+struct GpuBackend {
+  std::string_view name;
+  const runtime::Gpus& (*gpus)();
+  Device (*open)(int index);
+};
+
+constexpr GpuBackend kCuda{"cuda", runtime::cuda_gpus, [](int index) { return Device::cuda(index); }};
+constexpr GpuBackend kOpencl{"opencl", runtime::opencl_gpus, [](int index) { return Device::opencl(index); }};
+
+void check_exists(const GpuBackend& backend, int index) {
+  const runtime::Census& census = backend.gpus().census();
+  if (census.cards == 0) {
+    fail<DeviceError>("{} is not available: {}", backend.name, census.why_none);
+  }
+  if (index < 0 || index >= census.cards) {
+    fail<DeviceError>("{0}:{1} does not exist: the last card here is {0}:{2}", backend.name, index, census.cards - 1);
+  }
+}
+
+/// From "NAME" or "NAME:N".
+std::optional<int> index_in(std::string_view text, std::string_view name) {
+  if (text == name) {
+    return 0;
+  }
+  if (!text.starts_with(name) || text[name.size()] != ':') {
+    return std::nullopt;
+  }
+  int index = 0;
+  const auto [end, error] = std::from_chars(text.begin() + name.size() + 1, text.end(), index);
+  return error == std::errc{} && end == text.end() && index >= 0 ? std::optional(index) : std::nullopt;
+}
 
 }  // namespace
 
@@ -28,13 +61,7 @@ Device Device::cpu(CpuOptions options) {
 }
 
 Device Device::cuda(int index, CUstream_st* stream) {
-  const auto& census = runtime::cuda::census();
-  if (census.cards == 0) {
-    fail<DeviceError>("cuda is not available: {}", census.why_none);
-  }
-  if (index < 0 || index >= census.cards) {
-    fail<DeviceError>("cuda:{} does not exist: the last card here is cuda:{}", index, census.cards - 1);
-  }
+  check_exists(kCuda, index);
   Device device;
   device.backend_ = Backend::cuda;
   device.index_ = index;
@@ -42,7 +69,32 @@ Device Device::cuda(int index, CUstream_st* stream) {
   return device;
 }
 
-Device Device::best() { return runtime::cuda::census().cards > 0 ? cuda() : cpu(); }
+Device Device::opencl(int index) {
+  check_exists(kOpencl, index);
+  return opencl(runtime::opencl::own_queue(index));
+}
+
+Device Device::opencl(_cl_command_queue* queue) {
+  check_exists(kOpencl, 0);
+  if (queue == nullptr) {
+    fail("opencl: the queue must not be null");
+  }
+  const runtime::opencl::Binding binding = runtime::opencl::bind(queue);
+  Device device;
+  device.backend_ = Backend::opencl;
+  device.index_ = binding.index;
+  device.context_ = binding.context;
+  device.queue_ = queue;
+  return device;
+}
+
+Device Device::best() {
+  if (kCuda.gpus().census().cards > 0) {
+    return cuda();
+  }
+  const std::optional<int> card = runtime::opencl::best_card();
+  return card ? opencl(*card) : cpu();
+}
 
 Device Device::named(std::string_view name) {
   if (name == "auto") {
@@ -51,47 +103,45 @@ Device Device::named(std::string_view name) {
   if (name == "cpu") {
     return cpu();
   }
-  if (name == "cuda") {
-    return cuda();
-  }
-  if (constexpr std::string_view kPrefix = "cuda:"; name.starts_with(kPrefix)) {
-    int index = 0;
-    const auto [end, error] = std::from_chars(name.begin() + kPrefix.size(), name.end(), index);
-    if (error == std::errc{} && end == name.end() && index >= 0) {
-      return cuda(index);
+  for (const GpuBackend& backend : {kCuda, kOpencl}) {
+    if (const auto index = index_in(name, backend.name)) {
+      return backend.open(*index);
     }
   }
-  fail("device must be auto, cpu, cuda or cuda:N, got '{}'", name);
+  fail("device must be auto, cpu, cuda, cuda:N, opencl or opencl:N, got '{}'", name);
 }
 
-std::string Device::name() const { return backend_ == Backend::cpu ? "cpu" : fmt::format("cuda:{}", index_); }
+std::string Device::name() const {
+  return backend_ == Backend::cpu ? "cpu"
+                                  : fmt::format("{}:{}", (backend_ == Backend::cuda ? kCuda : kOpencl).name, index_);
+}
 
 std::string Device::description() const {
-  if (backend_ == Backend::cuda) {
-    return runtime::cuda::describe(index_);
+  if (backend_ != Backend::cpu) {
+    return runtime::gpus_of(*this).describe(index_);
   }
   return fmt::format("{}, {}, {} thread{}", runtime::cpu::model_name(), to_string(isa_), threads_,
                      threads_ == 1 ? "" : "s");
 }
 
 void Device::synchronize() const {
-  if (backend_ == Backend::cuda) {
-    runtime::cuda::synchronize(*this);
+  if (backend_ != Backend::cpu) {
+    runtime::gpus_of(*this).synchronize(*this);
   }
 }
 
 std::vector<DeviceInfo> list_devices() {
-  std::vector<DeviceInfo> devices;
-  const auto add = [&](const Device& device) {
-    devices.push_back({.name = device.name(), .available = true, .description = device.description()});
-  };
-  add(Device::cpu());
-  const auto& census = runtime::cuda::census();
-  for (int index = 0; index < census.cards; ++index) {
-    add(Device::cuda(index));
-  }
-  if (census.cards == 0) {
-    devices.push_back({.name = "cuda", .available = false, .description = census.why_none});
+  std::vector<DeviceInfo> devices{{.name = "cpu", .available = true, .description = Device::cpu().description()}};
+  for (const GpuBackend& backend : {kCuda, kOpencl}) {
+    const runtime::Census& census = backend.gpus().census();
+    for (int index = 0; index < census.cards; ++index) {
+      devices.push_back({.name = fmt::format("{}:{}", backend.name, index),
+                         .available = true,
+                         .description = backend.gpus().describe(index)});
+    }
+    if (census.cards == 0) {
+      devices.push_back({.name = std::string(backend.name), .available = false, .description = census.why_none});
+    }
   }
   return devices;
 }

@@ -1,6 +1,6 @@
 #include "runtime/download.hpp"
 
-#include "runtime/cuda.hpp"
+#include "runtime/gpus.hpp"
 #include "runtime/trace.hpp"
 
 namespace warpdice::runtime {
@@ -10,30 +10,41 @@ constexpr const char* kPinned = "pinned host memory";
 
 }  // namespace
 
-Download::Download(const Device& device, std::size_t bytes)
-    : stream_(device.backend() == Backend::cuda ? cuda::create_stream(device) : nullptr, cuda::destroy_stream),
-      buffer_(stream_ ? Device::cuda(device.index(), stream_.get()) : device, bytes),
-      pinned_(stream_ ? cuda::allocate_pinned(device, bytes) : nullptr, cuda::release_pinned) {
-  if (pinned_) {
+OwnQueue::OwnQueue(const Device& device)
+    : device_(device.backend() == Backend::cpu ? device : gpus_of(device).open_queue(device)) {}
+
+OwnQueue::~OwnQueue() {
+  if (device_.backend() != Backend::cpu) {
+    gpus_of(device_).close_queue(device_);
+  }
+}
+
+PinnedMemory::PinnedMemory(const Device& device, std::size_t bytes) : device_(device), bytes_(bytes) {
+  if (device.backend() != Backend::cpu) {
+    data_ = gpus_of(device).allocate_pinned(device, bytes);
     note_allocation(kPinned, bytes);
   }
 }
 
-Download::~Download() {
-  if (pinned_) {
-    note_release(kPinned, buffer_.size());
+PinnedMemory::~PinnedMemory() {
+  if (data_ != nullptr) {
+    gpus_of(device_).release_pinned(device_, data_);
+    note_release(kPinned, bytes_);
   }
 }
 
+Download::Download(const Device& device, std::size_t bytes)
+    : queue_(device), buffer_(queue_.device(), bytes), pinned_(queue_.device(), bytes) {}
+
 void Download::start(std::size_t bytes) {
-  if (pinned_) {
-    cuda::queue_copy(buffer_.device(), buffer_.data(), pinned_.get(), bytes);
+  if (pinned_.data() != nullptr) {
+    gpus_of(device()).queue_copy(device(), buffer_.data(), pinned_.data(), bytes);
   }
 }
 
 const void* Download::finish() {
-  buffer_.device().synchronize();
-  return pinned_ ? pinned_.get() : buffer_.data();
+  device().synchronize();
+  return pinned_.data() != nullptr ? pinned_.data() : buffer_.data();
 }
 
 }  // namespace warpdice::runtime

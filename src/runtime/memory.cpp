@@ -1,12 +1,14 @@
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
 #include <limits>
+#include <vector>
 
-#include "runtime/cuda.hpp"
 #include "runtime/fail.hpp"
+#include "runtime/gpus.hpp"
 #include "runtime/trace.hpp"
 #include "warpdice/buffer.hpp"
 #include "warpdice/span.hpp"
@@ -37,6 +39,17 @@ void check_byte_count(std::string_view operation, std::size_t count, std::size_t
   }
 }
 
+/// For cards that cannot reach each other's memory.
+void copy_through_host(const Device& from_device, const char* from, const Device& to_device, char* to,
+                       std::size_t bytes) {
+  std::vector<char> stage(std::min(bytes, 8 * kHugePage));
+  for (std::size_t done = 0; done < bytes; done += stage.size()) {
+    const std::size_t piece = std::min(stage.size(), bytes - done);
+    copy_bytes(from_device, from + done, Device::cpu(), stage.data(), piece);
+    copy_bytes(Device::cpu(), stage.data(), to_device, to + done, piece);
+  }
+}
+
 }  // namespace
 
 Allocation allocate(const Device& device, std::size_t count, std::size_t element_size) {
@@ -44,17 +57,18 @@ Allocation allocate(const Device& device, std::size_t count, std::size_t element
   const std::size_t bytes = count * element_size;
   Allocation memory(nullptr, Release{.device = device, .bytes = bytes});
   if (bytes > 0) {
-    memory.reset(device.backend() == Backend::cuda ? runtime::cuda::allocate(device, bytes) : allocate_host(bytes));
+    memory.reset(device.backend() == Backend::cpu ? allocate_host(bytes)
+                                                  : runtime::gpus_of(device).allocate(device, bytes));
     runtime::note_allocation(device.name(), bytes);
   }
   return memory;
 }
 
 void Release::operator()(void* data) const noexcept {
-  if (device.backend() == Backend::cuda) {
-    runtime::cuda::release(data);
-  } else {
+  if (device.backend() == Backend::cpu) {
     std::free(data);
+  } else {
+    runtime::gpus_of(device).release(device, data);
   }
   runtime::note_release(device.name(), bytes);
 }
@@ -82,19 +96,25 @@ void copy_bytes(const Device& from_device, const void* from, const Device& to_de
   if (bytes == 0) {
     return;
   }
-  const bool from_card = from_device.backend() == Backend::cuda;
-  const bool to_card = to_device.backend() == Backend::cuda;
+  const bool from_card = from_device.backend() != Backend::cpu;
+  const bool to_card = to_device.backend() != Backend::cpu;
   if (!from_card && !to_card) {
     std::memmove(to, from, bytes);
     return;
   }
-  const bool one_queue =
-      from_device.shares_memory_with(to_device) && from_device.cuda_stream() == to_device.cuda_stream();
+  const bool both_cuda = from_device.backend() == Backend::cuda && to_device.backend() == Backend::cuda;
+  if (from_card && to_card && !both_cuda && !from_device.shares_memory_with(to_device)) {
+    copy_through_host(from_device, static_cast<const char*>(from), to_device, static_cast<char*>(to), bytes);
+    return;
+  }
+  const bool one_queue = from_device.shares_memory_with(to_device) &&
+                         from_device.cuda_stream() == to_device.cuda_stream() &&
+                         from_device.opencl_queue() == to_device.opencl_queue();
   if (from_card && to_card && !one_queue) {
     to_device.synchronize();
   }
   const Device& mover = from_card ? from_device : to_device;
-  runtime::cuda::queue_copy(mover, from, to, bytes);
+  runtime::gpus_of(mover).queue_copy(mover, from, to, bytes);
   if (!one_queue) {
     mover.synchronize();
   }

@@ -1,5 +1,6 @@
 """Runs the built programs as a user would."""
 
+import json
 import os
 import subprocess
 from pathlib import Path
@@ -30,3 +31,9 @@ def refusal(line, *more, status=2, **options):
     assert message.startswith("warpdice: ")
     assert message.count("\n") == 1
     return message
+
+
+def device_named(backend, **options):
+    """What `devices` says of a back end's first device, or of its absence."""
+    devices = json.loads(output("devices --json", **options))["devices"]
+    return next(device for device in devices if device["name"].startswith(backend))

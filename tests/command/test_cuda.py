@@ -1,9 +1,9 @@
 import json
 
 import pytest
-from support import output, run
+from support import device_named, output, run
 
-CUDA = json.loads(output("devices --json"))["devices"][1]
+CUDA = device_named("cuda")
 pytestmark = pytest.mark.skipif(not CUDA["available"], reason=CUDA.get("reason", ""))
 
 
@@ -22,6 +22,7 @@ pytestmark = pytest.mark.skipif(not CUDA["available"], reason=CUDA.get("reason",
         f"bits -n 1e6 --skip {2**65 - 1001}",
         "bits --engine warp -n 2e7 --offset 3 --skip 2^300",
         "bits --engine warp-buffered -n 200001 --lane 9",
+        "strings -n 2e6 --length 20-33",
     ],
 )
 def test_the_card_writes_the_cpus_bytes(line):

@@ -8,7 +8,7 @@ NO_CARDS = {**os.environ, "CUDA_VISIBLE_DEVICES": ""}
 
 
 def test_an_absent_back_end_says_why():
-    cpu, cuda = json.loads(output("devices --json", env=NO_CARDS))["devices"]
+    cpu, cuda, *_ = json.loads(output("devices --json", env=NO_CARDS))["devices"]
     assert (cpu["available"], cuda["available"]) == (True, False)
     assert f"not available: {cuda['reason']}" in output("devices", env=NO_CARDS).decode()
     assert cuda["reason"] in refusal("sample normal -n 1 --device cuda", status=1, env=NO_CARDS)

@@ -71,17 +71,21 @@ template std::int64_t reference_draw<std::int64_t>(Kind, double, double, Positio
   return ::testing::AssertionFailure() << "nothing was thrown";
 }
 
-std::string why_no_card() {
-  const DeviceInfo last = list_devices().back();
-  return last.available ? "" : last.description;
+std::string why_no_card(const std::string& backend) {
+  try {
+    Device::named(backend);
+    return "";
+  } catch (const DeviceError& error) {
+    return error.what();
+  }
 }
 
 void OnEveryDevice::SetUp() {
-  if (GetParam() == "cuda") {
-    if (const std::string why = why_no_card(); !why.empty()) {
+  if (GetParam() == "cuda" || GetParam() == "opencl") {
+    if (const std::string why = why_no_card(GetParam()); !why.empty()) {
       GTEST_SKIP() << why;
     }
-    device_ = Device::cuda();
+    device_ = Device::named(GetParam());
     return;
   }
   for (const Isa isa : {Isa::baseline, Isa::avx2, Isa::avx512}) {

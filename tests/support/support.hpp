@@ -73,10 +73,10 @@ template <class T>
 /// Whether `work` throws InvalidArgument with `words` in its message.
 ::testing::AssertionResult refuses(const std::function<void()>& work, const std::string& words);
 
-/// Why there is no card, or nothing if there is one.
-std::string why_no_card();
+/// Why the back end has no device, or nothing if it has one.
+std::string why_no_card(const std::string& backend = "cuda");
 
-/// Runs on each instruction set and on CUDA, and skips those that this machine lacks.
+/// Runs on each instruction set, CUDA and OpenCL, and skips those that this machine lacks.
 class OnEveryDevice : public ::testing::TestWithParam<std::string> {
  protected:
   void SetUp() override;
@@ -86,8 +86,8 @@ class OnEveryDevice : public ::testing::TestWithParam<std::string> {
   Device device_ = Device::cpu();
 };
 
-#define WARPDICE_RUN_ON_EVERY_DEVICE(Suite)                                                  \
-  INSTANTIATE_TEST_SUITE_P(, Suite, ::testing::Values("baseline", "avx2", "avx512", "cuda"), \
+#define WARPDICE_RUN_ON_EVERY_DEVICE(Suite)                                                            \
+  INSTANTIATE_TEST_SUITE_P(, Suite, ::testing::Values("baseline", "avx2", "avx512", "cuda", "opencl"), \
                            [](const auto& test) { return test.param; })
 
 /// Calls test(float{}) and test(double{}).

@@ -12,20 +12,14 @@ namespace warpdice {
 
 namespace detail {
 
+using std::uint32_t;
+using std::uint64_t;
+
 WARPDICE_FUNCTION std::uint64_t multiply_modulo(std::uint64_t a, std::uint64_t b, std::uint64_t modulus) {
   return static_cast<std::uint64_t>(static_cast<__uint128_t>(a) * b % modulus);
 }
 
-WARPDICE_FUNCTION std::uint64_t power_modulo(std::uint64_t base, std::uint64_t exponent, std::uint64_t modulus) {
-  std::uint64_t power = 1;
-  for (; exponent != 0; exponent /= 2) {
-    if (exponent % 2 == 1) {
-      power = multiply_modulo(power, base, modulus);
-    }
-    base = multiply_modulo(base, base, modulus);
-  }
-  return power;
-}
+#include "portable/classic.inc"
 
 /// What engines of whole words share.
 struct FullWords {
@@ -41,40 +35,29 @@ namespace kernel {
 /// David B. Thomas's MWC64X (2011), a multiply-with-carry generator after George Marsaglia.
 class Mwc64x : public detail::FullWords {
  public:
-  struct State {
-    std::uint32_t x, c;
-  };
+  /// The words x and c.
+  using State = detail::MwcState;
 
-  static constexpr std::uint64_t kMultiplier = 4294883355U;
-  static constexpr std::uint64_t kModulus = (kMultiplier << 32) - 1;
-  static constexpr std::uint64_t kPeriod = (kModulus - 1) / 2;
+  static constexpr std::uint64_t kMultiplier = detail::kMwcMultiplier;
+  static constexpr std::uint64_t kModulus = detail::kMwcModulus;
+  static constexpr std::uint64_t kPeriod = detail::kMwcPeriod;
+  static_assert(kModulus == (kMultiplier << 32) - 1 && kPeriod == (kModulus - 1) / 2);
 
   WARPDICE_FUNCTION explicit Mwc64x(State state) : state_(state) {}
 
   /// The author's streams: `stream` starts base + stream * gap words into his one sequence.
   static WARPDICE_FUNCTION Mwc64x from_stream(std::uint64_t base, std::uint64_t gap = 0, std::uint64_t stream = 0) {
-    Mwc64x engine(State{949352540, 406302289});
-    engine.discard(base % kPeriod + detail::multiply_modulo(gap, stream, kPeriod));
-    return engine;
+    return Mwc64x(detail::mwc_stream(base, gap, stream));
   }
 
   static WARPDICE_FUNCTION bool is_valid(const State& state) {
     return state.c < kMultiplier && (kMultiplier * state.x + state.c) % kModulus != 0;
   }
 
-  WARPDICE_FUNCTION result_type operator()() {
-    const result_type word = state_.x ^ state_.c;
-    const std::uint64_t next = kMultiplier * state_.x + state_.c;
-    state_ = {static_cast<std::uint32_t>(next), static_cast<std::uint32_t>(next >> 32)};
-    return word;
-  }
+  WARPDICE_FUNCTION result_type operator()() { return detail::mwc_next(&state_); }
 
   /// Skips words in logarithmic time.
-  WARPDICE_FUNCTION void discard(std::uint64_t words) {
-    const std::uint64_t value = detail::multiply_modulo(kMultiplier * state_.x + state_.c,
-                                                        detail::power_modulo(kMultiplier, words, kModulus), kModulus);
-    state_ = {static_cast<std::uint32_t>(value / kMultiplier), static_cast<std::uint32_t>(value % kMultiplier)};
-  }
+  WARPDICE_FUNCTION void discard(std::uint64_t words) { state_ = detail::mwc_skipped(state_, words); }
 
   [[nodiscard]] WARPDICE_FUNCTION State state() const { return state_; }
 
@@ -83,7 +66,7 @@ class Mwc64x : public detail::FullWords {
 };
 
 /// Park and Miller's minimal standard (1988): 31-bit words, and weak. 48271 is their later multiplier.
-template <std::uint32_t Multiplier = 16807>
+template <std::uint32_t Multiplier = detail::kMinimalMultiplier>
 class ParkMiller {
  public:
   using result_type = std::uint32_t;
@@ -91,15 +74,14 @@ class ParkMiller {
     std::uint32_t x;
   };
 
-  static constexpr std::uint32_t kModulus = 0x7fffffffU;
+  static constexpr std::uint32_t kModulus = detail::kMinimalModulus;
   static constexpr std::uint64_t kPeriod = kModulus - 1;
 
   WARPDICE_FUNCTION explicit ParkMiller(State state) : state_(state) {}
 
   /// As std::minstd_rand0 does it.
   static WARPDICE_FUNCTION ParkMiller from_seed(std::uint64_t seed) {
-    const auto x = static_cast<std::uint32_t>(seed % kModulus);
-    return ParkMiller(State{x == 0 ? 1 : x});
+    return ParkMiller(State{detail::minimal_start(seed)});
   }
 
   static WARPDICE_FUNCTION bool is_valid(const State& state) { return state.x != 0 && state.x < kModulus; }
@@ -107,18 +89,11 @@ class ParkMiller {
   static constexpr WARPDICE_FUNCTION result_type min() { return 1; }
   static constexpr WARPDICE_FUNCTION result_type max() { return kModulus - 1; }
 
-  WARPDICE_FUNCTION result_type operator()() {
-    // 2^31 is 1 modulo 2^31 - 1, so the product's upper part folds onto its lower.
-    const std::uint64_t product = std::uint64_t{Multiplier} * state_.x;
-    const auto folded = static_cast<std::uint32_t>(product >> 31) + (static_cast<std::uint32_t>(product) & kModulus);
-    state_.x = folded >= kModulus ? folded - kModulus : folded;
-    return state_.x;
-  }
+  WARPDICE_FUNCTION result_type operator()() { return state_.x = detail::minimal_product(Multiplier, state_.x); }
 
   /// Skips words in logarithmic time.
   WARPDICE_FUNCTION void discard(std::uint64_t words) {
-    const std::uint64_t factor = detail::power_modulo(Multiplier, words % kPeriod, kModulus);
-    state_.x = static_cast<std::uint32_t>(state_.x * factor % kModulus);
+    state_.x = detail::minimal_skipped(state_.x, Multiplier, words);
   }
 
   [[nodiscard]] WARPDICE_FUNCTION State state() const { return state_; }
@@ -130,38 +105,22 @@ class ParkMiller {
 /// George Marsaglia's KISS of 1999, with its shifts as published.
 class Kiss99 : public detail::FullWords {
  public:
-  struct State {
-    std::uint32_t z, w, s, c;
-  };
+  /// The words z, w, s and c.
+  using State = detail::KissState;
 
   WARPDICE_FUNCTION explicit Kiss99(State state) : state_(state) {}
 
   /// From any other state, one of the four parts gets stuck.
   static WARPDICE_FUNCTION bool is_valid(const State& state) {
-    return state.z % ((kZMultiplier << 16) - 1) != 0 && state.w % ((kWMultiplier << 16) - 1) != 0 &&
-           shifted(state.s) != state.s;
+    return state.z % ((detail::kKissZMultiplier << 16) - 1) != 0 &&
+           state.w % ((detail::kKissWMultiplier << 16) - 1) != 0 && detail::kiss_shifted(state.s) != state.s;
   }
 
-  WARPDICE_FUNCTION result_type operator()() {
-    state_.z = kZMultiplier * (state_.z & 0xffffU) + (state_.z >> 16);
-    state_.w = kWMultiplier * (state_.w & 0xffffU) + (state_.w >> 16);
-    state_.s = shifted(state_.s);
-    state_.c = 69069U * state_.c + 1234567U;
-    return (((state_.z << 16) + state_.w) ^ state_.c) + state_.s;
-  }
+  WARPDICE_FUNCTION result_type operator()() { return detail::kiss_next(&state_); }
 
   [[nodiscard]] WARPDICE_FUNCTION State state() const { return state_; }
 
  private:
-  static constexpr std::uint32_t kZMultiplier = 36969;
-  static constexpr std::uint32_t kWMultiplier = 18000;
-
-  static WARPDICE_FUNCTION std::uint32_t shifted(std::uint32_t s) {
-    s ^= s << 17;
-    s ^= s >> 13;
-    return s ^ (s << 5);
-  }
-
   State state_;
 };
 

@@ -9,6 +9,7 @@ namespace warpdice {
 
 namespace detail {
 
+using std::int64_t;
 using std::uint32_t;
 using std::uint64_t;
 
@@ -32,13 +33,6 @@ WARPDICE_FUNCTION uint64_t high_product(uint64_t a, uint64_t b) {
 }
 
 #include "portable/philox.inc"
-
-/// Word `slot` (0 to 3) of a block, without indexing memory.
-WARPDICE_FUNCTION uint32_t word_of(const PhiloxBlock& block, unsigned slot) {
-  const uint32_t even = slot < 2 ? block.c0 : block.c2;
-  const uint32_t odd = slot < 2 ? block.c1 : block.c3;
-  return slot % 2 == 0 ? even : odd;
-}
 
 }  // namespace detail
 

@@ -92,6 +92,8 @@ class Sobol {
   }
 
  private:
+  friend detail::SobolTables tables_of(const Sobol& sobol) { return sobol.tables_; }
+
   template <class Real, class Word = detail::WordOf<Real>>
   [[nodiscard]] WARPDICE_FUNCTION Word digits_of(std::uint64_t index, std::uint32_t dim) const {
     Word digits = tables_.digits<Word>(index, dim);

@@ -3,7 +3,13 @@
 
 #include <cstdint>
 
+#include "detail/config.hpp"
+
 namespace warpdice {
+
+namespace detail {
+#include "portable/warp.inc"
+}
 
 /// What lane i gives out, from the two words a and b that it reads.
 enum class WarpOutput : std::uint8_t {
@@ -45,32 +51,21 @@ struct WarpParameters {
   bool operator==(const WarpParameters&) const = default;
 };
 
-// clang-format off
-inline constexpr WarpParameters kWarpStandard{
-    .lanes = 32,
-    .left = 2,
-    .a =     {29, 24,  5, 23, 14, 26, 11, 31,  9,  3,  1, 28,  0,  2, 22, 20,
-              18, 15, 27, 13, 10, 16,  8, 17, 25, 12, 19, 30,  7,  6,  4, 21},
-    .b =     { 5, 14, 28, 24, 19, 13,  0, 17, 11, 20,  7, 10,  6, 15,  2,  9,
-               8, 23,  4, 30, 12, 25,  3, 21, 26, 27, 31, 18, 22, 16, 29,  1},
-    .right = { 0,  1,  0,  1,  1,  1,  0,  0,  1,  0,  0,  1,  0,  0,  1,  0,
-               0,  1,  0,  1,  0,  1,  0,  1,  0,  1,  0,  1,  1,  1,  0,  1},
-    .output = WarpOutput::sum};
+inline constexpr WarpParameters kWarpStandard{.lanes = 32,
+                                              .left = WARPDICE_STANDARD_LEFT,
+                                              .a = WARPDICE_STANDARD_A,
+                                              .b = WARPDICE_STANDARD_B,
+                                              .right = WARPDICE_STANDARD_RIGHT,
+                                              .output = WarpOutput::sum};
 
-inline constexpr WarpParameters kWarpBuffered{
-    .lanes = 32,
-    .left = 19,
-    .a =     { 2, 26, 11,  6, 12,  8, 13, 31, 16,  4, 25,  3, 21, 23,  1, 14,
-              17,  7,  9, 20, 27, 19, 30, 22, 18,  5, 24, 29, 15,  0, 28, 10},
-    .b =     { 8, 20, 31, 21,  3, 25, 26, 29, 17, 30,  7,  0, 11,  2, 22, 12,
-              19, 18, 27,  5, 10,  1, 24, 16,  4, 15, 23, 13, 14, 28,  9,  6},
-    .right = { 9, 16, 12, 16, 11, 16, 13, 11, 13, 16, 16, 13,  9, 16, 14,  9,
-              15,  9, 15, 12, 14, 15, 11,  9, 15,  8,  9, 16,  8,  9, 12, 13},
-    .buffered = true,
-    .c =     {31, 30, 28, 24, 10,  9, 27, 13, 23, 22,  3,  2,  1, 21, 16, 20,
-              25, 29,  5, 11, 15, 17,  7,  8, 26, 14,  4, 18,  6, 12, 19,  0},
-    .output = WarpOutput::sum};
-// clang-format on
+inline constexpr WarpParameters kWarpBuffered{.lanes = 32,
+                                              .left = WARPDICE_BUFFERED_LEFT,
+                                              .a = WARPDICE_BUFFERED_A,
+                                              .b = WARPDICE_BUFFERED_B,
+                                              .right = WARPDICE_BUFFERED_RIGHT,
+                                              .buffered = true,
+                                              .c = WARPDICE_BUFFERED_C,
+                                              .output = WarpOutput::sum};
 
 /// Weak: for old code only.
 inline constexpr WarpParameters kWarpCorrelated = kWarpStandard.with_output(WarpOutput::state);

@@ -148,6 +148,10 @@ class Filler {
         {.draws = kSlabs << sobol_slab_bits(request.tables.dims), .values_each = request.tables.dims});
   }
 
+  void operator()(const StringRequest& request) const {
+    run(request, request.draws, cut_of_rows(request.shape.width, 8 * kChunkSize, 1, kChunkSize));
+  }
+
  private:
   template <class AnyRequest, class T>
   bool run(const AnyRequest& request, const Draws<T>& draws, Cut cut) const {

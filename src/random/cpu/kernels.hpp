@@ -60,6 +60,7 @@ WARPDICE_IN_EACH_ISA(bool fill_chunk(const WordRequest& request, Chunk chunk);
                      bool fill_chunk(const NormalVectorRequest<float>& request, Chunk chunk, float* columns);
                      bool fill_chunk(const NormalVectorRequest<double>& request, Chunk chunk, double* columns);
                      bool fill_chunk(const SobolRequest<float>& request, Chunk chunk);
-                     bool fill_chunk(const SobolRequest<double>& request, Chunk chunk);)
+                     bool fill_chunk(const SobolRequest<double>& request, Chunk chunk);
+                     bool fill_chunk(const StringRequest& request, Chunk chunk);)
 
 }  // namespace warpdice::random::cpu

@@ -71,13 +71,21 @@ struct BlockRange {
   std::uint32_t high_half;
 };
 
-/// Writes `count` blocks, rounded up to whole batches. low_halves(i) gives those of blocks i and on.
-template <class LowHalves>
-WARPDICE_FUNCTION void write_blocks(BlockRange range, unsigned count, void* out, const LowHalves& low_halves) {
+struct OneKey {
+  WARPDICE_FUNCTION Words operator()(unsigned /*block*/) const { return Words{}; }
+};
+
+/// Writes `count` blocks, rounded up to whole batches. low_halves(i) gives those of blocks i and on,
+/// and key_steps(i) what they add to the first word of the key.
+template <class LowHalves, class KeySteps = OneKey>
+WARPDICE_FUNCTION void write_blocks(BlockRange range, unsigned count, void* out, const LowHalves& low_halves,
+                                    const KeySteps& key_steps = {}) {
   for (unsigned first = 0; first < count; first += kBatchBlocks) {
     BlockVector blocks[kPhiloxParts];
+    Words steps[kPhiloxParts];
     WARPDICE_UNROLL
     for (unsigned k = 0; k < kPhiloxParts; ++k) {
+      steps[k] = key_steps(first + k * kLanes<std::uint32_t>);
       blocks[k] = {.c0 = low_halves(first + k * kLanes<std::uint32_t>),
                    .c1 = Words{} + range.high_half,
                    .c2 = Words{} + detail::low_half(range.stream),
@@ -88,10 +96,11 @@ WARPDICE_FUNCTION void write_blocks(BlockRange range, unsigned count, void* out,
       const Words k0 = Words{} + detail::round_key(range.key, round).k0;
       const Words k1 = Words{} + detail::round_key(range.key, round).k1;
       WARPDICE_UNROLL
-      for (BlockVector& block : blocks) {
+      for (unsigned k = 0; k < kPhiloxParts; ++k) {
+        BlockVector& block = blocks[k];
         const Halves p = multiply_wide(block.c0, detail::kPhiloxMultiplier0);
         const Halves q = multiply_wide(block.c2, detail::kPhiloxMultiplier2);
-        block = {.c0 = mix(q.high, block.c1, k0), .c1 = q.low, .c2 = mix(p.high, block.c3, k1), .c3 = p.low};
+        block = {.c0 = mix(q.high, block.c1, k0 + steps[k]), .c1 = q.low, .c2 = mix(p.high, block.c3, k1), .c3 = p.low};
       }
     }
     WARPDICE_UNROLL

@@ -88,7 +88,7 @@ void draw_varying_part(const Columns<Real>& columns, std::uint64_t part, const R
   columns.draw(part, by_logs ? DrawKind::log_gamma : DrawKind::gamma,
                {0, shapes, sizeof(Real) == 4 ? Element::f32 : Element::f64, Transform::none}, column);
   for (unsigned row = 0; row < rows; ++row) {
-    column[row] = alpha[row * stride] == 0 ? detail::absent_part<Real>(by_logs) : column[row];
+    column[row] = alpha[row * stride] == 0 ? detail::ScalarFormulas<Real>::absent_part(by_logs) : column[row];
   }
 }
 
@@ -104,11 +104,11 @@ bool fill_dirichlet(const DirichletRequest<Real>& request, Chunk chunk, Real* ro
   }
   // The columns take the way of most rows. Any others, and bad ones, are then drawn again one by one.
   const Real* const alpha = request.alpha + (chunk.first_index - request.draws.offset) * stride;
-  detail::DirichletKind kinds[kMostVectorRows];
+  typename detail::ScalarFormulas<Real>::DirichletKind kinds[kMostVectorRows];
   const unsigned distinct = stride == 0 ? 1 : chunk.count;
   unsigned rows_by_logs = 0;
   for (unsigned row = 0; row < distinct; ++row) {
-    kinds[row] = detail::dirichlet_kind(alpha + row * stride, dims);
+    kinds[row] = detail::ScalarFormulas<Real>::dirichlet_kind(alpha + row * stride, dims);
     rows_by_logs += kinds[row].by_logs ? 1U : 0U;
   }
   const bool by_logs = 2 * rows_by_logs > distinct;

@@ -8,27 +8,16 @@
 #include <cstdint>
 
 #include "random/cuda/launch.cuh"
+#include "random/tiling.hpp"
 
 namespace warpdice::random::cuda {
 
-/// What limits a source's speed.
-enum class Cost : std::uint8_t { memory, light_arithmetic, medium_arithmetic, heavy_arithmetic };
-
-/// Measured on an H100.
 template <class Source>
 struct Tuning {
-  static constexpr bool kIsMedium = Source::kCost == Cost::medium_arithmetic;
-
-  /// Large blocks gather enough retries to fill their warps.
-  static constexpr unsigned kThreads = Source::kRejects ? 256 : 128;
-  /// Limits the registers of a kernel with retries, so that other blocks run while one waits at its barrier.
-  static constexpr unsigned kResidentBlocks = !Source::kRejects ? 1 : kIsMedium ? 3 : 4;
-  /// Steps side by side, which share the loading of keys and coefficients.
-  static constexpr unsigned kUnroll = Source::kCost == Cost::heavy_arithmetic ? 1 : kIsMedium ? 2 : 4;
-  /// Long tiles repay a thread's set-up where arithmetic is the limit. A lane has 32 bits to mark retries.
-  static constexpr unsigned kMostSteps = Source::kRejects                ? 32 / Source::kGroup
-                                         : Source::kCost == Cost::memory ? 4
-                                                                         : 32;
+  static constexpr Tiling kTiling{Source::kGroup, Source::kRejects, Source::kCost};
+  static constexpr unsigned kThreads = kTiling.threads();
+  static constexpr unsigned kResidentBlocks = kTiling.resident_blocks();
+  static constexpr unsigned kUnroll = kTiling.unroll();
 };
 
 template <class Source>
@@ -200,14 +189,8 @@ __global__ void __launch_bounds__(Tuning<Source>::kThreads, Tuning<Source>::kRes
 
 template <class Source>
 void launch_fill(const Launcher& launcher, const Draws<typename Source::Out>& draws, const Source& source) {
-  // The longest tiles that still give a large card several rounds of warps.
-  constexpr std::uint64_t kEnoughWarps = 16384;
-  constexpr unsigned kStepSize = kWarpSize * Source::kGroup;
-  unsigned steps = Tuning<Source>::kMostSteps;
-  while (steps > Tuning<Source>::kUnroll && draws.count / (std::uint64_t{steps} * kStepSize) < kEnoughWarps) {
-    steps /= 2;
-  }
-  const auto tile_bits = static_cast<unsigned>(std::countr_zero(steps * kStepSize));
+  const unsigned steps = Tuning<Source>::kTiling.steps_for(draws.count);
+  const auto tile_bits = static_cast<unsigned>(std::countr_zero(steps * kWarpSize * Source::kGroup));
   // Enough for any offset, since one that lives on the device is not known here.
   const std::uint64_t tiles = ((draws.count - 1) >> tile_bits) + 2;
   launcher.launch(fill_kernel<Source>, tiles, Tuning<Source>::kThreads, Job<Source>{draws, source, tile_bits});

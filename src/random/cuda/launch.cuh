@@ -10,6 +10,10 @@
 namespace warpdice::random::cuda {
 
 using runtime::cuda::kWarpSize;
+using std::uint32_t;
+using std::uint64_t;
+
+#include "runtime/dialect.inc"
 
 struct Launcher {
   const Device& device;
@@ -29,8 +33,7 @@ struct Launcher {
   template <class T>
   void check_array(const Operand<T>& operand) const {
     if (operand.array != nullptr) {
-      const std::size_t width = operand.element == Element::f32 || operand.element == Element::i32 ? 4 : 8;
-      runtime::cuda::check_usable(device, operand.array, width, operation, "a parameter array");
+      runtime::cuda::check_usable(device, operand.array, size_of(operand.element), operation, "a parameter array");
     }
   }
 
@@ -60,24 +63,12 @@ struct Launcher {
   void operator()(const NormalVectorRequest<Real>& request) const;
   template <class Real>
   void operator()(const SobolRequest<Real>& request) const;
+  void operator()(const StringRequest& request) const;
 };
-
-template <class T>
-WARPDICE_FUNCTION std::size_t width_of(const Draws<T>& draws) {
-  if constexpr (std::is_void_v<T>) {
-    return draws.width;
-  } else {
-    return sizeof(T);
-  }
-}
 
 template <class T>
 __device__ __forceinline__ std::uint64_t offset_of(const Draws<T>& draws) {
   return draws.device_offset != nullptr ? *draws.device_offset : draws.offset;
-}
-
-__device__ __forceinline__ std::uint64_t thread_number() {
-  return std::uint64_t{blockIdx.x} * blockDim.x + threadIdx.x;
 }
 
 template <class T>

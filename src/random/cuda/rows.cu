@@ -22,7 +22,7 @@ struct DirichletJob {
 template <class Real>
 __global__ void dirichlet_kernel(const __grid_constant__ DirichletJob<Real> job) {
   const DirichletRequest<Real>& request = job.request;
-  if (const std::uint64_t row = thread_number(); row < request.draws.count) {
+  if (const std::uint64_t row = number_in_launch(); row < request.draws.count) {
     const kernel::Dirichlet<Real> distribution(request.alpha + row * request.alpha_stride, request.dims);
     generator_of_row(request.draws, row).draw(distribution, request.draws.out + row * request.dims);
     if (!distribution.valid()) {
@@ -33,16 +33,11 @@ __global__ void dirichlet_kernel(const __grid_constant__ DirichletJob<Real> job)
 
 template <class Real>
 __global__ void normal_vector_kernel(const __grid_constant__ NormalVectorRequest<Real> request) {
-  if (const std::uint64_t row = thread_number(); row < request.draws.count) {
+  if (const std::uint64_t row = number_in_launch(); row < request.draws.count) {
     generator_of_row(request.draws, row).draw(request.tables, request.draws.out + row * request.tables.dims);
   }
 }
 
-// In the CPU's shuffle, element i takes a place j <= i, and what was there moves to place i. So what ends at a place is
-// the last element that took it. If none did, it is what the place got in its own turn, which is the same question
-// about an earlier place and time. With a list of each place's takers, every place can answer that for itself.
-
-/// A link is an element's number. 0 ends a list, since element 0 takes no place but its own.
 template <class Link>
 struct ShuffleJob {
   PermutationRequest request;
@@ -51,20 +46,26 @@ struct ShuffleJob {
   Link* next_taker;
 
   [[nodiscard]] __device__ __forceinline__ std::uint64_t elements() const { return request.draws.count * request.size; }
-
-  [[nodiscard]] __device__ __forceinline__ std::uint64_t place_taken_by(std::uint64_t row,
-                                                                        std::uint64_t element) const {
-    return kernel::Generator(Seed{seed}, Stream{offset_of(request.draws) + row}, element)
-        .draw(kernel::Integers<std::uint64_t>(0, element, true));
-  }
 };
 
 template <class Link>
+__device__ __forceinline__ std::uint64_t place_taken_by(const ShuffleJob<Link>* job, std::uint64_t row,
+                                                        std::uint64_t element) {
+  return kernel::Generator(Seed{job->seed}, Stream{offset_of(job->request.draws) + row}, element)
+      .draw(kernel::Integers<std::uint64_t>(0, element, true));
+}
+
+#define WARPDICE_FOR_LINKS                \
+  template <class ShuffleJob, class Link> \
+  WARPDICE_STEP
+#include "random/shuffle.inc"
+
+template <class Link>
 __global__ void list_takers_kernel(const __grid_constant__ ShuffleJob<Link> job) {
-  if (const std::uint64_t thread = thread_number(); thread < job.elements()) {
+  if (const std::uint64_t thread = number_in_launch(); thread < job.elements()) {
     const std::uint64_t row = thread / job.request.size;
     const std::uint64_t element = thread - row * job.request.size;
-    if (const std::uint64_t place = job.place_taken_by(row, element); place != element) {
+    if (const std::uint64_t place = place_taken_by(&job, row, element); place != element) {
       job.next_taker[thread] = atomicExch(&job.first_taker[row * job.request.size + place], static_cast<Link>(element));
     }
   }
@@ -72,24 +73,14 @@ __global__ void list_takers_kernel(const __grid_constant__ ShuffleJob<Link> job)
 
 template <class Link>
 __global__ void trace_places_kernel(const __grid_constant__ ShuffleJob<Link> job) {
-  const std::uint64_t thread = thread_number();
+  const std::uint64_t thread = number_in_launch();
   if (thread >= job.elements()) {
     return;
   }
   const std::uint64_t row = thread / job.request.size;
   const std::uint64_t start = row * job.request.size;
-  std::uint64_t place = thread - start;
-  std::uint64_t before = job.request.size;
-  std::uint64_t found = 0;
-  // A place that its own element took holds that element.
-  while (found == 0 && place != before) {
-    for (Link taker = job.first_taker[start + place]; taker != 0; taker = job.next_taker[start + taker]) {
-      found = taker < before && taker > found ? taker : found;
-    }
-    before = place;
-    place = found == 0 ? job.place_taken_by(row, place) : place;
-  }
-  store_one(job.request.draws, thread, found != 0 ? found : place);
+  store_one(job.request.draws, thread,
+            element_at(&job, row, job.request.size, thread - start, job.first_taker + start, job.next_taker + start));
 }
 
 template <class Link>

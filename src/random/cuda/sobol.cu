@@ -79,7 +79,7 @@ template <class Real, Shape Output>
 __global__ void sobol_kernel(const __grid_constant__ SobolJob<Real> job) {
   constexpr unsigned kGroup = sizeof(uint4) / sizeof(Real);
   constexpr unsigned kUnroll = Output == Shape::normal ? 1 : kTurn;
-  const std::uint64_t warp = thread_number() / kWarpSize;
+  const std::uint64_t warp = number_in_launch() / kWarpSize;
   const std::uint64_t first_step = warp / job.warps_in_a_slab * job.steps;
   const auto in_slab =
       static_cast<std::uint32_t>(warp % job.warps_in_a_slab * kWarpSize + threadIdx.x % kWarpSize) * kGroup;

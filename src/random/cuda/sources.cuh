@@ -95,21 +95,6 @@ class SamplerSource {
 };
 
 template <class Sampler, class Real>
-constexpr Cost cost_of() {
-  using detail::DrawKind;
-  constexpr DrawKind kKind = Sampler::kKind;
-  if (kKind == DrawKind::uniform) {
-    return Cost::memory;
-  }
-  if (Sampler::kScreens && (kKind == DrawKind::beta || sizeof(Real) == 8)) {
-    return Cost::medium_arithmetic;
-  }
-  const bool is_light =
-      kKind == DrawKind::normal || kKind == DrawKind::exponential || (kKind == DrawKind::gamma && sizeof(Real) == 4);
-  return is_light ? Cost::light_arithmetic : Cost::heavy_arithmetic;
-}
-
-template <class Sampler, class Real>
 struct ScalarSource : SamplerSource<Sampler, Real> {
   using Base = SamplerSource<Sampler, Real>;
   static constexpr Cost kCost = cost_of<Sampler, Real>();

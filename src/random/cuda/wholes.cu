@@ -77,7 +77,7 @@ struct NegativeBinomialJob {
 __global__ void negative_binomial_kernel(const __grid_constant__ NegativeBinomialJob job) {
   using Rules = detail::NegativeBinomialRules;
   const Draws<void>& draws = job.request.draws;
-  const std::uint64_t element = thread_number();
+  const std::uint64_t element = number_in_launch();
   if (element >= draws.count) {
     return;
   }

@@ -11,31 +11,10 @@ namespace warpdice::detail {
 
 #include "../portable/picks.inc"
 
-/// Hashed into the keys, so these numbers never change.
 enum class DrawKind : std::uint8_t {
-  uniform = 1,
-  normal = 2,
-  exponential = 3,
-  gamma = 4,
-  log_gamma = 5,
-  beta = 6,
-  cauchy = 7,
-  laplace = 8,
-  lognormal = 9,
-  standard_t = 10,
-  truncated_normal = 11,
-  weibull = 12,
-  poisson = 13,
-  binomial = 14,
-  geometric = 15,
-  negative_binomial = 16,
-  integers = 17,
-  bernoulli = 18,
-  categorical = 19,
-  permutation = 20,
-  dirichlet = 21,
-  multivariate_normal = 22,
-  sobol = 23,
+#define WARPDICE_KIND(name, number) name = (number),
+#include "../portable/kinds.inc"
+#undef WARPDICE_KIND
 };
 
 enum class Rejection : std::uint8_t { never, tested, screened };
@@ -178,7 +157,6 @@ struct NegativeBinomialRules : WholeShape<DrawKind::negative_binomial, 0, Reject
 };
 
 #undef WARPDICE_SAMPLER
-#undef WARPDICE_ROLE
 
 /// The samplers of portable/picks.inc. glance() may be called where can_glance() holds.
 template <DrawKind Kind, class SetupType, Pick (*Attempt)(SetupType, std::uint64_t),
@@ -204,16 +182,11 @@ struct IntegersSampler : PickShape<DrawKind::integers, IntegersSetup, integers_a
 struct BernoulliSampler : PickShape<DrawKind::bernoulli, std::uint64_t, bernoulli_attempt, bernoulli_glance> {
   static WARPDICE_FUNCTION bool can_glance(const Setup& /*setup*/) { return true; }
 
-  template <class F>
-  static WARPDICE_FUNCTION bool valid(const typename F::Parameters& parameters) {
-    return F::is_from_zero_to(parameters.first, 1);
-  }
-
-  template <class F>
-  static WARPDICE_FUNCTION Setup setup(const typename F::Parameters& parameters) {
-    return valid<F>(parameters) ? static_cast<Setup>(F::flush(parameters.first) * 0x1p63) : 0;
-  }
+  WARPDICE_ROLE(valid, bernoulli_valid)
+  WARPDICE_ROLE(setup, bernoulli_setup)
 };
+
+#undef WARPDICE_ROLE
 
 struct CategoricalSampler : PickShape<DrawKind::categorical, AliasTable, categorical_attempt, categorical_glance> {
   static WARPDICE_FUNCTION bool can_glance(const Setup& table) { return table.size <= kMostChoicesAtAGlance; }

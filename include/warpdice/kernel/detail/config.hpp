@@ -27,3 +27,7 @@
 #define WARPDICE_INLINE WARPDICE_FUNCTION
 #define WARPDICE_FORMULA static WARPDICE_FUNCTION
 #define WARPDICE_CONSTANT static constexpr
+#define WARPDICE_FOR_LANE_WORDS \
+  template <class LaneWord>     \
+  WARPDICE_FUNCTION
+#define WARPDICE_GLOBAL

@@ -13,9 +13,6 @@
 
 namespace warpdice::detail {
 
-/// The version of the samplers under portable/.
-inline constexpr std::uint32_t kAlgorithmVersion = 1;
-
 /// A sampler of whole numbers has double as its Real.
 template <class Sampler, class Real>
 inline constexpr unsigned kGroupSize = Sampler::kIsWhole ? 4 : sizeof(PhiloxBlock) / sizeof(Real);

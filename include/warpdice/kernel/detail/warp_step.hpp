@@ -1,4 +1,4 @@
-// The arithmetic of a warp engine's step, for a word or a SIMD register of them, and the plain step.
+// A warp engine's output, for a word or a SIMD register of them, and the plain step.
 #pragma once
 
 #include <cstddef>
@@ -10,17 +10,11 @@
 namespace warpdice::detail {
 
 template <class Word>
-WARPDICE_FUNCTION Word warp_next(Word a, Word b, unsigned left, Word right) {
-  return (a << left) ^ (b >> right);
-}
-
-template <class Word>
 WARPDICE_FUNCTION Word warp_output(WarpOutput output, Word a, Word b, Word next) {
-  const Word sum = a + b;
   if (output == WarpOutput::mixed) {
-    return ((sum << 7) | (sum >> 25)) + a;
+    return warp_mixed(a, b);
   }
-  return output == WarpOutput::sum ? sum : next;
+  return output == WarpOutput::sum ? a + b : next;
 }
 
 /// One step of a state in its stored order, with a word for each lane to `out`. The reference for all back ends.

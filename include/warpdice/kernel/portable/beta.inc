@@ -13,7 +13,7 @@ WARPDICE_FORMULA struct BetaSetup beta_setup(struct Parameters parameters) {
 }
 
 WARPDICE_FORMULA Mask beta_valid(struct Parameters parameters) {
-  const Mask too_large = less(constant(kLargestBetaShape), maximum(parameters.first, parameters.second));
+  const Mask too_large = less(broadcast(kLargestBetaShape), maximum(parameters.first, parameters.second));
   return both(both(is_scale(parameters.first), is_scale(parameters.second)), is_false(too_large));
 }
 

@@ -6,7 +6,7 @@ WARPDICE_CONSTANT Scalar kLeastMeanForHat = 32;
 WARPDICE_CONSTANT int kLongestSearch = 128;
 
 WARPDICE_FORMULA Real limit_for_type(struct Parameters parameters, Scalar in_32_bits, Scalar in_64_bits) {
-  return choose(less(real(0), parameters.third), constant(in_32_bits), constant(in_64_bits));
+  return choose(less(real(0), parameters.third), broadcast(in_32_bits), broadcast(in_64_bits));
 }
 
 WARPDICE_FORMULA Mask is_from_zero_to(Real x, Real most) {
@@ -14,7 +14,9 @@ WARPDICE_FORMULA Mask is_from_zero_to(Real x, Real most) {
 }
 
 /// For a size below 2^51.
-WARPDICE_FORMULA Real nearest_whole(Real x) { return sub(add(x, constant(kRoundingShift)), constant(kRoundingShift)); }
+WARPDICE_FORMULA Real nearest_whole(Real x) {
+  return sub(add(x, broadcast(kRoundingShift)), broadcast(kRoundingShift));
+}
 
 /// From the word's top bits, so that the upper half of a word nearly always decides a search.
 WARPDICE_FORMULA Real leading_unit(Word word) { return open_unit(word >> 12); }
@@ -55,12 +57,12 @@ struct Hat {
 /// `squared_divisor` is the square of what the mass has below the line.
 WARPDICE_FORMULA struct Hat hat_of(Real trials, Real p, Real variance, Real skew_p, Real squared_divisor) {
   struct Hat hat;
-  hat.b = fma(constant(WARPDICE_TERM(2.53)), sqrt_ordinary(variance), constant(WARPDICE_TERM(1.15)));
-  hat.a = fma(constant(WARPDICE_TERM(0.0248)), hat.b,
-              fma(constant(WARPDICE_TERM(0.01)), skew_p, constant(WARPDICE_TERM(-0.0873))));
+  hat.b = fma(broadcast(WARPDICE_TERM(2.53)), sqrt_ordinary(variance), broadcast(WARPDICE_TERM(1.15)));
+  hat.a = fma(broadcast(WARPDICE_TERM(0.0248)), hat.b,
+              fma(broadcast(WARPDICE_TERM(0.01)), skew_p, broadcast(WARPDICE_TERM(-0.0873))));
   hat.whole = nearest_whole(mul(trials, p));
   hat.fraction = fma(trials, p, negative(hat.whole));
-  const Real height = fma(constant(WARPDICE_TERM(2.83)), hat.b, constant(WARPDICE_TERM(5.1)));
+  const Real height = fma(broadcast(WARPDICE_TERM(2.83)), hat.b, broadcast(WARPDICE_TERM(5.1)));
   hat.weight = mul(mul(height, height), squared_divisor);
   return hat;
 }
@@ -91,10 +93,10 @@ WARPDICE_FORMULA Mask hat_accepts(struct Hat hat, struct HatPoint point, Word wo
 WARPDICE_FORMULA Real stirling_error(Real x) {
   const Real r = reciprocal_ordinary(x);
   const Real square = mul(r, r);
-  Real sum = fma(constant(WARPDICE_TERM(1.0 / 1188)), square, constant(WARPDICE_TERM(-1.0 / 1680)));
-  sum = fma(sum, square, constant(WARPDICE_TERM(1.0 / 1260)));
-  sum = fma(sum, square, constant(WARPDICE_TERM(-1.0 / 360)));
-  return mul(fma(sum, square, constant(WARPDICE_TERM(1.0 / 12))), r);
+  Real sum = fma(broadcast(WARPDICE_TERM(1.0 / 1188)), square, broadcast(WARPDICE_TERM(-1.0 / 1680)));
+  sum = fma(sum, square, broadcast(WARPDICE_TERM(1.0 / 1260)));
+  sum = fma(sum, square, broadcast(WARPDICE_TERM(-1.0 / 360)));
+  return mul(fma(sum, square, broadcast(WARPDICE_TERM(1.0 / 12))), r);
 }
 
 /// x ln(x / mean) - gap, for gap = x - mean, without cancellation: Loader, "Fast and accurate computation of
@@ -104,8 +106,8 @@ WARPDICE_FORMULA Real deviance(Real x, Real gap, Real per_mean) {
   const Real ratio = mul(x, per_mean);
   const struct LogArgument split = split_one_plus(t, ratio);
   const Real tail = log_tail(split.fraction);
-  const Real series =
-      fma(fma(fma(ratio, tail, constant(WARPDICE_TERM(1.0 / 3))), t, constant(WARPDICE_TERM(-1.0 / 6))), t, real(0.5));
+  const Real series = fma(
+      fma(fma(ratio, tail, broadcast(WARPDICE_TERM(1.0 / 3))), t, broadcast(WARPDICE_TERM(-1.0 / 6))), t, real(0.5));
   return choose(equal(split.exponent, constant_word(0)), mul(mul(gap, t), series),
                 fma(x, log_with_tail(split, tail), negative(gap)));
 }
@@ -124,4 +126,4 @@ WARPDICE_FORMULA struct CountSetup count_setup(Real mean) {
   return setup;
 }
 
-WARPDICE_FORMULA Mask is_searched(struct CountSetup setup) { return less(setup.mean, constant(kLeastMeanForHat)); }
+WARPDICE_FORMULA Mask is_searched(struct CountSetup setup) { return less(setup.mean, broadcast(kLeastMeanForHat)); }

@@ -6,4 +6,5 @@
 #include "binomial.inc"
 #include "geometric.inc"
 #include "negative_binomial.inc"
+#include "bernoulli.inc"
 // clang-format on

@@ -3,7 +3,7 @@
 WARPDICE_FORMULA Real exponential_setup(struct Parameters parameters) { return negative(parameters.second); }
 
 WARPDICE_FORMULA Mask exponential_valid(struct Parameters parameters) {
-  const Real largest = mul(parameters.second, constant(kExponentialBound));
+  const Real largest = mul(parameters.second, broadcast(kExponentialBound));
   return both(is_scale(parameters.second), is_finite(largest));
 }
 

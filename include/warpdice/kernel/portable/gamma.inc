@@ -17,7 +17,7 @@ struct GammaSetup {
 
 WARPDICE_FORMULA struct GammaSetup gamma_setup(struct Parameters parameters) {
   // Below this shape every value is zero anyway, and 1 / shape would overflow.
-  const Real shape = maximum(parameters.first, constant(kSmallestScale));
+  const Real shape = maximum(parameters.first, broadcast(kSmallestScale));
   const Mask boosted = less(shape, real(1));
   struct GammaSetup setup;
   setup.d = add(shape, choose(boosted, real(2.0 / 3), real(-1.0 / 3)));
@@ -48,7 +48,7 @@ WARPDICE_FORMULA struct GammaSetup standard_gamma_setup(Real shape) {
 WARPDICE_FORMULA Real chisquare_shape(Real df) { return choose(is_scale(df), mul(df, real(0.5)), df); }
 
 WARPDICE_FORMULA Real largest_gamma(struct GammaSetup setup) {
-  return gamma_candidate(setup, constant(kNormalBound), gamma_base(setup, constant(kNormalBound)));
+  return gamma_candidate(setup, broadcast(kNormalBound), gamma_base(setup, broadcast(kNormalBound)));
 }
 
 WARPDICE_FORMULA Mask gamma_valid(struct Parameters parameters) {
@@ -95,7 +95,7 @@ WARPDICE_FORMULA struct Attempt gamma_attempt(struct GammaSetup setup, struct No
 // The shortcut: without a boost or a flush, most values need no logarithm.
 
 WARPDICE_FORMULA Mask gamma_has_shortcut(struct GammaSetup setup) {
-  return both(equal(as_word(setup.boost), constant_word(0)), is_at_least(setup.centre, constant(kOrdinaryScale)));
+  return both(equal(as_word(setup.boost), constant_word(0)), is_at_least(setup.centre, broadcast(kOrdinaryScale)));
 }
 
 WARPDICE_FORMULA struct Attempt gamma_shortcut_attempt(struct GammaSetup setup, struct Noise noise) {

@@ -10,11 +10,11 @@ WARPDICE_FORMULA struct LogGammaSetup log_gamma_setup(struct Parameters paramete
   struct LogGammaSetup setup;
   setup.gamma = gamma_setup(parameters);
   const struct LogArgument split = split_for_log(setup.gamma.centre);
-  const Real power = mul(exponent_value(split.exponent), constant(kExponentUnit));
+  const Real power = mul(exponent_value(split.exponent), broadcast(kExponentUnit));
   const Real log_mantissa = log_one_plus(split.fraction, log_tail(split.fraction));
-  setup.log_centre = fma(power, constant(kLn2High), log_mantissa);
-  const Real lost = add(fma(power, constant(kLn2High), negative(setup.log_centre)), log_mantissa);
-  setup.log_centre_rest = fma(power, constant(kLn2Low), lost);
+  setup.log_centre = fma(power, broadcast(kLn2High), log_mantissa);
+  const Real lost = add(fma(power, broadcast(kLn2High), negative(setup.log_centre)), log_mantissa);
+  setup.log_centre_rest = fma(power, broadcast(kLn2Low), lost);
   return setup;
 }
 

@@ -9,7 +9,7 @@
 // exponent_value(exponent) * kExponentUnit is that power as a number.
 
 WARPDICE_FORMULA Word constant_word(ScalarWord bits) { return bits; }
-WARPDICE_FORMULA Real constant(Scalar value) { return value; }
+WARPDICE_FORMULA Real broadcast(Scalar value) { return value; }
 WARPDICE_FORMULA Mask always() { return equal(constant_word(0), constant_word(0)); }
 WARPDICE_FORMULA Real not_a_number() { return as_real(constant_word(kNanBits)); }
 
@@ -23,7 +23,7 @@ WARPDICE_FORMULA Mask is_at_least(Real x, Real lowest) {
 }
 
 /// Zero for a subnormal. The smallest normal goes too: hardware that flushes may not round up to it.
-WARPDICE_FORMULA Real flush(Real x) { return choose(less(constant(kSmallestNormal), magnitude(x)), x, real(0)); }
+WARPDICE_FORMULA Real flush(Real x) { return choose(less(broadcast(kSmallestNormal), magnitude(x)), x, real(0)); }
 
 /// Never -0.
 WARPDICE_FORMULA Real negative(Real x) { return sub(real(0), x); }
@@ -57,7 +57,7 @@ WARPDICE_FORMULA Real log_one_plus(Real f, Real tail) {
 }
 
 WARPDICE_FORMULA Real log_with_tail(struct LogArgument x, Real tail) {
-  return fma(exponent_value(x.exponent), constant(kLn2High * kExponentUnit), log_one_plus(x.fraction, tail));
+  return fma(exponent_value(x.exponent), broadcast(kLn2High * kExponentUnit), log_one_plus(x.fraction, tail));
 }
 
 WARPDICE_FORMULA Real log_of_split(struct LogArgument x) { return log_with_tail(x, log_tail(x.fraction)); }
@@ -71,7 +71,7 @@ WARPDICE_FORMULA Real log_of_one_less(Real x) { return log_of_split(split_one_pl
 /// sqrt(-2 ln(x)) for x in (0, 1). The root halves the error, which lets the logarithm be a cheaper one.
 WARPDICE_FORMULA Real gaussian_radius(Real x) {
   const struct LogArgument split = split_for_log(x);
-  const Real whole = mul(exponent_value(split.exponent), constant(-2 * kLn2High * kExponentUnit));
+  const Real whole = mul(exponent_value(split.exponent), broadcast(-2 * kLn2High * kExponentUnit));
   const Real f = split.fraction;
   return sqrt_ordinary(fma(fma(radius_tail(f), f, real(-2)), f, whole));
 }
@@ -79,10 +79,10 @@ WARPDICE_FORMULA Real gaussian_radius(Real x) {
 /// factor * e^x, flushed, for a factor that is not negative. The product may be in range where e^x is not.
 /// x is at most kHighestExpArgument, and neither the product nor 1.5 * factor may overflow.
 WARPDICE_FORMULA Real times_exp(Real factor, Real x) {
-  const Real clamped = maximum(x, constant(kLowestExpArgument));
-  const Real shifted = fma(clamped, real(1.4426950408889634), constant(kRoundingShift));
-  const Real minus_power = sub(constant(kRoundingShift), shifted);
-  const Real r = fma(minus_power, constant(kLn2Low), fma(minus_power, constant(kLn2High), clamped));
+  const Real clamped = maximum(x, broadcast(kLowestExpArgument));
+  const Real shifted = fma(clamped, real(1.4426950408889634), broadcast(kRoundingShift));
+  const Real minus_power = sub(broadcast(kRoundingShift), shifted);
+  const Real r = fma(minus_power, broadcast(kLn2Low), fma(minus_power, broadcast(kLn2High), clamped));
   const Real mantissa = fma(fma(exp_tail(r), r, real(1)), r, real(1));
   // Adding to the exponent field scales exactly, and never makes a subnormal for the hardware to handle.
   const Word scaled = as_word(mul(factor, mantissa)) + (as_word(shifted) << kMantissaBits);
@@ -104,19 +104,19 @@ WARPDICE_FORMULA Real log_any(Real x) {
   const Mask is_zero = less_signed(as_word(x) & ~kSignBit, constant_word(kSmallestNormalBits));
   const Real at_infinity = choose(equal(as_word(x), as_word(infinity)), infinity, not_a_number());
   const Real special = choose(is_zero, as_real(constant_word(kSignBit | kInfinityBits)), at_infinity);
-  return choose(is_at_least(x, constant(kSmallestNormal)), log_positive(x), special);
+  return choose(is_at_least(x, broadcast(kSmallestNormal)), log_positive(x), special);
 }
 
 WARPDICE_FORMULA Real exp_any(Real x) {
-  const Mask overflows = less_signed(as_word(constant(kHighestExpArgument)), as_word(x));
+  const Mask overflows = less_signed(as_word(broadcast(kHighestExpArgument)), as_word(x));
   const Real value = choose(overflows, as_real(constant_word(kInfinityBits)), times_exp(real(1), x));
   return choose(is_nan(x), not_a_number(), value);
 }
 
 /// |x| less the nearest even number: exact, and between -1 and 1.
 WARPDICE_FORMULA Real reduce_half_turns(Real x) {
-  const Real size = minimum(flush(magnitude(x)), constant(kFirstEvenOnly));
-  return sub(size, sub(add(size, constant(kFirstEvenOnly)), constant(kFirstEvenOnly)));
+  const Real size = minimum(flush(magnitude(x)), broadcast(kFirstEvenOnly));
+  return sub(size, sub(add(size, broadcast(kFirstEvenOnly)), broadcast(kFirstEvenOnly)));
 }
 
 WARPDICE_FORMULA Real sinpi_any(Real x) {

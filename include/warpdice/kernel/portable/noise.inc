@@ -36,12 +36,12 @@ WARPDICE_FORMULA struct Attempt choose_attempt(Mask condition, struct Attempt if
   return attempt;
 }
 
-WARPDICE_FORMULA Mask is_scale(Real x) { return is_at_least(x, constant(kSmallestScale)); }
+WARPDICE_FORMULA Mask is_scale(Real x) { return is_at_least(x, broadcast(kSmallestScale)); }
 
 /// For the parameters loc and scale: whether values up to `bound` scales from loc are finite.
 WARPDICE_FORMULA Mask spread_fits(struct Parameters parameters, Scalar bound) {
   return both(is_scale(parameters.second),
-              is_finite(fma(parameters.second, constant(bound), magnitude(parameters.first))));
+              is_finite(fma(parameters.second, broadcast(bound), magnitude(parameters.first))));
 }
 
 /// ln(1 - u) for the word's uniform u. Where 1 - u is rounded, u itself keeps the small values precise.

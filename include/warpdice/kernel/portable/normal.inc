@@ -8,7 +8,7 @@ WARPDICE_FORMULA struct Parameters normal_setup(struct Parameters parameters) {
 WARPDICE_FORMULA Mask normal_valid(struct Parameters parameters) { return spread_fits(parameters, kNormalBound); }
 
 WARPDICE_FORMULA Mask normal_has_shortcut(struct Parameters setup) {
-  return is_at_least(setup.second, constant(kOrdinaryScale));
+  return is_at_least(setup.second, broadcast(kOrdinaryScale));
 }
 
 WARPDICE_FORMULA Real normal_shortcut_value(struct Parameters setup, struct Noise noise) {

@@ -24,6 +24,7 @@ WARPDICE_FORMULA Real normal_quantile_any(Real p) {
   const Real at_one =
       choose(equal(as_word(p), constant_word(kOneBits)), as_real(constant_word(kInfinityBits)), not_a_number());
   const Real special = choose(is_zero, as_real(constant_word(kSignBit | kInfinityBits)), at_one);
-  const Mask inside = both(is_at_least(p, constant(kSmallestNormal)), less_signed(as_word(p), constant_word(kOneBits)));
+  const Mask inside =
+      both(is_at_least(p, broadcast(kSmallestNormal)), less_signed(as_word(p), constant_word(kOneBits)));
   return choose(inside, normal_quantile_inside(p), special);
 }

@@ -6,6 +6,9 @@ WARPDICE_CONSTANT uint32_t kPhiloxKeyStep0 = 0x9E3779B9U;
 WARPDICE_CONSTANT uint32_t kPhiloxKeyStep1 = 0xBB67AE85U;
 WARPDICE_CONSTANT uint32_t kPhiloxRounds = 10;
 
+/// The version of the samplers in this folder.
+WARPDICE_CONSTANT uint32_t kAlgorithmVersion = 1;
+
 struct PhiloxKey {
   uint32_t k0, k1;
 };
@@ -19,6 +22,13 @@ WARPDICE_INLINE uint32_t low_half(uint64_t x) { return (uint32_t)x; }
 WARPDICE_INLINE uint32_t high_half(uint64_t x) { return (uint32_t)(x >> 32); }
 
 WARPDICE_INLINE uint64_t joined_halves(uint32_t high, uint32_t low) { return ((uint64_t)high << 32) | low; }
+
+/// Word `slot` (0 to 3) of a block, without indexing memory.
+WARPDICE_INLINE uint32_t word_of(struct PhiloxBlock block, uint32_t slot) {
+  const uint32_t even = slot < 2 ? block.c0 : block.c2;
+  const uint32_t odd = slot < 2 ? block.c1 : block.c3;
+  return slot % 2 == 0 ? even : odd;
+}
 
 WARPDICE_INLINE struct PhiloxKey round_key(struct PhiloxKey key, uint32_t round) {
   const struct PhiloxKey stepped = {key.k0 + round * kPhiloxKeyStep0, key.k1 + round * kPhiloxKeyStep1};

@@ -13,6 +13,16 @@ struct IntegersSetup {
   uint64_t low, last;
 };
 
+WARPDICE_INLINE struct IntegersSetup integers_setup(int64_t low, int64_t high, bool endpoint) {
+  const struct IntegersSetup setup = {(uint64_t)low, (uint64_t)high - (uint64_t)low - (endpoint ? 0U : 1U)};
+  return setup;
+}
+
+/// Whether the range has a value, and none outside `least` to `most`.
+WARPDICE_INLINE bool integers_valid(int64_t low, int64_t high, bool endpoint, int64_t least, int64_t most) {
+  return low >= least && (endpoint ? low <= high && high <= most : low < high && high - 1 <= most);
+}
+
 /// Lemire, "Fast random integer generation in an interval" (2019).
 WARPDICE_INLINE struct Pick integers_attempt(struct IntegersSetup setup, uint64_t word) {
   const uint64_t count = setup.last + 1;
@@ -46,7 +56,7 @@ struct AliasColumn {
 };
 
 struct AliasTable {
-  const struct AliasColumn* columns;
+  const WARPDICE_GLOBAL struct AliasColumn* columns;
   uint32_t size;
 };
 

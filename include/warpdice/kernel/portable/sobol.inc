@@ -20,5 +20,5 @@ WARPDICE_FORMULA Real unit_of_digits(Word digits) {
 
 /// The middle of the digits' cell: never 0 or 1.
 WARPDICE_FORMULA Real open_unit_of_digits(Word digits) {
-  return sub(as_real((digits >> (kWordBits - kMantissaBits)) | kOneBits), constant(1 - kHalfEpsilon));
+  return sub(as_real((digits >> (kWordBits - kMantissaBits)) | kOneBits), broadcast(1 - kHalfEpsilon));
 }

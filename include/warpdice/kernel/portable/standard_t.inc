@@ -15,7 +15,7 @@ WARPDICE_FORMULA struct StandardTSetup standard_t_setup(struct Parameters parame
 }
 
 WARPDICE_FORMULA Mask standard_t_valid(struct Parameters parameters) {
-  return is_at_least(parameters.first, constant(kFewestDegrees));
+  return is_at_least(parameters.first, broadcast(kFewestDegrees));
 }
 
 WARPDICE_FORMULA Real standard_t_value(struct StandardTSetup setup, struct Noise noise) {

@@ -2,8 +2,44 @@
 
 WARPDICE_CONSTANT Scalar kLargestConcentration = (Scalar)1e28;
 
+// The first four are for one lane.
+
+/// Zero is a concentration too.
+WARPDICE_FORMULA bool is_concentration(Real alpha) {
+  return (as_word(alpha) << 1) == 0 || (is_scale(alpha) && alpha <= kLargestConcentration);
+}
+
+struct DirichletKind {
+  bool valid;
+  /// Whether the parts are drawn as logarithms.
+  bool by_logs;
+};
+
+WARPDICE_FORMULA struct DirichletKind dirichlet_kind(const WARPDICE_GLOBAL Real* alpha, uint64_t dims) {
+  bool valid = true;
+  Real largest = 0;
+  for (uint64_t k = 0; k < dims; ++k) {
+    valid = valid && is_concentration(alpha[k]);
+    largest = alpha[k] > largest ? alpha[k] : largest;
+  }
+  const struct DirichletKind kind = {valid && largest > 0, largest < 1};
+  return kind;
+}
+
+/// The part for a concentration of zero. As a logarithm, it is far below any other.
+WARPDICE_FORMULA Scalar absent_part(bool by_logs) { return by_logs ? -100 / kSmallestScale : 0; }
+
+/// Where a row of alpha that is not valid goes wrong: at its first bad element, or else at its start, as all is zero.
+WARPDICE_FORMULA uint64_t first_bad_concentration(const WARPDICE_GLOBAL Real* alpha, uint64_t dims) {
+  uint64_t found = 0;
+  for (uint64_t k = dims; k-- > 0;) {
+    found = is_concentration(alpha[k]) ? found : k;
+  }
+  return found;
+}
+
 /// Dirichlet: gamma values over their sum. If every shape is below 1 all could underflow, so they come as logarithms.
-WARPDICE_FORMULA void normalise_parts(Real* parts, uint64_t stride, uint64_t count, Mask are_logs) {
+WARPDICE_FORMULA void normalise_parts(WARPDICE_GLOBAL Real* parts, uint64_t stride, uint64_t count, Mask are_logs) {
   if (in_any_lane(are_logs)) {
     Real largest = parts[0];
     for (uint64_t k = 1; k < count; ++k) {
@@ -34,13 +70,14 @@ WARPDICE_FORMULA void normalise_parts(Real* parts, uint64_t stride, uint64_t cou
 
 /// A multivariate normal, from standard normal values. `factor` has the rows of a lower triangle, one after another.
 /// Its row and column k belong to part order[k]. Going upwards leaves each part until nothing more needs it.
-WARPDICE_FORMULA void correlate_parts(Real* parts, uint64_t stride, uint64_t count, const Scalar* mean,
-                                      const Scalar* factor, const uint32_t* order) {
+WARPDICE_FORMULA void correlate_parts(WARPDICE_GLOBAL Real* parts, uint64_t stride, uint64_t count,
+                                      const WARPDICE_GLOBAL Scalar* mean, const WARPDICE_GLOBAL Scalar* factor,
+                                      const WARPDICE_GLOBAL uint32_t* order) {
   for (uint64_t row = count; row-- > 0;) {
     Real sum = real(0);
     for (uint64_t column = 0; column <= row; ++column) {
-      sum = fma(constant(factor[row * (row + 1) / 2 + column]), parts[order[column] * stride], sum);
+      sum = fma(broadcast(factor[row * (row + 1) / 2 + column]), parts[order[column] * stride], sum);
     }
-    parts[order[row] * stride] = flush(add(sum, constant(mean[order[row]])));
+    parts[order[row] * stride] = flush(add(sum, broadcast(mean[order[row]])));
   }
 }

@@ -10,10 +10,10 @@ WARPDICE_FORMULA struct WeibullSetup weibull_setup(struct Parameters parameters)
 }
 
 WARPDICE_FORMULA Mask weibull_valid(struct Parameters parameters) {
-  const Real largest_log = fma(log_positive(constant(kExponentialBound)), weibull_setup(parameters).power,
+  const Real largest_log = fma(log_positive(broadcast(kExponentialBound)), weibull_setup(parameters).power,
                                log_positive(maximum(parameters.second, real(1))));
   return both(both(is_scale(parameters.first), is_scale(parameters.second)),
-              less(largest_log, constant(kHighestExpArgument - 1)));
+              less(largest_log, broadcast(kHighestExpArgument - 1)));
 }
 
 WARPDICE_FORMULA Real weibull_value(struct WeibullSetup setup, struct Noise noise) {

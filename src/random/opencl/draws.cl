@@ -1,0 +1,53 @@
+// What the kernels of all fills share.
+
+// clang-format off
+#include "warpdice/kernel/opencl/base.cl"
+#include "runtime/dialect.inc"
+#include "runtime/opencl/faults.cl"
+#if defined(WARPDICE_BITS)
+#include "warpdice/kernel/opencl/precision.cl"
+#endif
+// clang-format on
+
+/// As launch.hpp has it.
+struct Numbers {
+  ulong count, seed, stream, offset;
+  uint quarter, width;
+};
+
+struct Draws {
+  __global uchar* out;
+  ulong count, seed, stream, offset;
+  uint quarter, width;
+};
+
+/// Every kernel's first parameters, and what it makes of them.
+#define DRAW_PARAMETERS struct Numbers numbers, ARRAY(out), ARRAY(device_offset)
+#define DRAWS draws_of(numbers, POINTER(uchar, out), POINTER(const ulong, device_offset))
+
+WARPDICE_INLINE struct Draws draws_of(struct Numbers numbers, __global uchar* out,
+                                      const __global ulong* device_offset) {
+  const ulong offset = device_offset != 0 ? *device_offset : numbers.offset;
+  const struct Draws draws = {out, numbers.count, numbers.seed, numbers.stream, offset, numbers.quarter, numbers.width};
+  return draws;
+}
+
+WARPDICE_INLINE wd_generator generator_of(struct Draws draws, ulong place) {
+  return wd_generator_at(draws.seed, draws.stream, draws.offset + place);
+}
+
+WARPDICE_INLINE void store_whole(struct Draws draws, ulong place, ulong value) {
+  if (draws.width == 8) {
+    ((__global ulong*)draws.out)[place] = value;
+  } else if (draws.width == 4) {
+    ((__global uint*)draws.out)[place] = value;
+  } else if (draws.width == 2) {
+    ((__global ushort*)draws.out)[place] = value;
+  } else {
+    draws.out[place] = value;
+  }
+}
+
+/// As operands.hpp has them.
+enum { kF32, kF64, kI32, kI64 };
+enum { kAsGiven, kReciprocal, kHalvedDegrees };

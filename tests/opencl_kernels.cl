@@ -1,0 +1,92 @@
+// A user's kernels, for opencl_test.cpp. They come after warpdice.cl, and take some of the names that it uses inside.
+
+typedef ulong Real;
+struct Noise {
+  Real seed, stream, offset;
+};
+
+// clang-format off
+#define REAL_DRAW(suffix, rng, kind, a, b)                        \
+  kind == 0 ? wd_uniform_##suffix(rng, a, b)                      \
+  : kind == 1 ? wd_normal_##suffix(rng, a, b)                     \
+  : kind == 2 ? wd_exponential_##suffix(rng, b)                   \
+  : kind == 3 ? wd_gamma_##suffix(rng, a, b)                      \
+  : kind == 4 ? wd_log_gamma_##suffix(rng, a, b)                  \
+  : kind == 5 ? wd_beta_##suffix(rng, a, b)                       \
+  : kind == 6 ? wd_cauchy_##suffix(rng, a, b)                     \
+  : kind == 7 ? wd_laplace_##suffix(rng, a, b)                    \
+  : kind == 8 ? wd_lognormal_##suffix(rng, a, b)                  \
+  : kind == 9 ? wd_standard_t_##suffix(rng, a)                    \
+  : kind == 10 ? wd_truncated_normal_##suffix(rng, 1, 2, a, b)    \
+  : kind == 11 ? wd_weibull_##suffix(rng, a, b)                   \
+  : wd_chisquare_##suffix(rng, a)
+// clang-format on
+
+__kernel void add(__global uint* out, struct Noise at, uint kind, uint is_f32, double a, double b) {
+  const size_t i = get_global_id(0);
+  wd_generator rng = wd_generator_at(at.seed, at.stream, at.offset + i);
+  if (kind >= 13) {
+    ((__global long*)out)[i] = kind == 13   ? wd_poisson(&rng, a)
+                               : kind == 14 ? wd_binomial(&rng, a, b)
+                               : kind == 15 ? wd_geometric(&rng, a)
+                               : kind == 16 ? wd_negative_binomial(&rng, a, b)
+                               : kind == 17 ? wd_integers(&rng, a, b)
+                                            : wd_bernoulli(&rng, a);
+  } else if (is_f32) {
+    ((__global float*)out)[i] = REAL_DRAW(f32, &rng, kind, a, b);
+  } else {
+    ((__global double*)out)[i] = REAL_DRAW(f64, &rng, kind, a, b);
+  }
+}
+
+__kernel void philox(__global uint* out) {
+  wd_philox philox = wd_philox_at(1, 2, 3);
+  wd_mwc64x mwc = wd_mwc64x_from_stream(5, 1UL << 40, 7);
+  wd_mwc64x_discard(&mwc, 1000);
+  wd_kiss99 kiss = {1, 2, 3, 4};
+  wd_park_miller minimal = wd_park_miller_at(9, 1UL << 33);
+  for (int k = 0; k < 10; ++k) {
+    *out++ = wd_philox_next(&philox);
+    *out++ = wd_mwc64x_next(&mwc);
+    *out++ = wd_kiss99_next(&kiss);
+    *out++ = wd_park_miller_next(&minimal);
+  }
+}
+
+__kernel void tables(__global float* out, const __global ulong* sobol, const __global ulong* weights,
+                     const __global float* alpha) {
+  const size_t i = get_global_id(0);
+  wd_generator rng = wd_generator_at(1, 0, 2 * i);
+  out += 10 * i;
+  out[0] = wd_sobol_f32(sobol, 3, true, i, 2);
+  out[1] = wd_sobol_normal_f32(sobol, 3, true, i, 1);
+  out[2] = wd_categorical(&rng, weights, 3);
+  wd_dirichlet_f32(&rng, alpha, 2, out + 3);
+  out[5] = wd_log_f32(out[0]);
+  out[6] = wd_exp_f32(out[0]);
+  out[7] = wd_sinpi_f32(out[0]);
+  out[8] = wd_cospi_f32(out[0]);
+  out[9] = wd_normal_quantile_f32(out[0]);
+}
+
+__kernel void warp_words(__global uint* out, __global uint* states, uint engine) {
+  __local uint room[128];
+  wd_warp rng = wd_warp_load((wd_engine)engine, states, room);
+  for (int step = 0; step < 3; ++step) {
+    out[(get_global_id(0) / 32 * 3 + step) * 32 + get_global_id(0) % 32] = wd_warp_next(&rng);
+  }
+  wd_warp_save(&rng, states);
+}
+
+__kernel void warp_values(__global double* out, __global uint* states, const __global ulong* weights) {
+  __local uint room[128];
+  wd_warp rng = wd_warp_load(wd_engine_warp, states, room);
+  const uint lane = get_global_id(0) % 32;
+  out += get_global_id(0) / 32 * 5 * 32 + lane;
+  out[0] = wd_warp_gamma_f32(&rng, lane / 8.0f, 1);
+  out[32] = wd_warp_normal_f64(&rng, 0, 1);
+  out[64] = wd_warp_poisson(&rng, 3.0 * lane);
+  out[96] = wd_warp_integers(&rng, -(1L << 62) - 1, 1L << 62) >> 20;
+  out[128] = wd_warp_categorical(&rng, weights, 3);
+  wd_warp_save(&rng, states);
+}
