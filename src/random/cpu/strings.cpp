@@ -80,9 +80,29 @@ WARPDICE_FUNCTION Digits digits_of(Words words, const StringShape& shape) {
 /// Consecutive pieces of strings whose indices share their upper half.
 struct Batch {
   std::uint32_t high_half;
-  unsigned count;
+  unsigned count = 0;
   std::uint32_t low_halves[kBatchPieces];
   std::uint32_t pieces[kBatchPieces];
+
+  Batch(std::uint64_t first_index, std::uint32_t in_row) : high_half(detail::high_half(first_index)) {
+    std::uint32_t low_half = detail::low_half(first_index);
+    for (std::uint32_t k = 0, piece = 0; k < kBatchPieces; ++k) {
+      low_halves[k] = low_half;
+      pieces[k] = piece++;
+      low_half += piece == in_row ? 1 : 0;
+      piece = piece == in_row ? 0 : piece;
+    }
+  }
+
+  void advance(std::uint32_t in_row) {
+    const std::uint32_t rows = kBatchPieces / in_row;
+    const std::uint32_t rest = kBatchPieces % in_row;
+    for (unsigned k = 0; k < kBatchPieces; ++k) {
+      const bool carries = pieces[k] + rest >= in_row;
+      low_halves[k] += rows + (carries ? 1 : 0);
+      pieces[k] += rest - (carries ? in_row : 0);
+    }
+  }
 
   [[nodiscard]] std::uint64_t index(unsigned k) const { return detail::joined_halves(high_half, low_halves[k]); }
 };
@@ -112,6 +132,8 @@ void spell_batch(const StringShape& shape, const StringSource& source, const Spe
       make_fair(shape, source, batch, first, made.unfair, blocks);
       made = digits_of(load_vector<std::uint32_t>(blocks + first * kAsciiPiece), own_shape);
     }
+    // The next batch's memory arrives while Philox works.
+    __builtin_prefetch(out + (first + kBatchPieces) * kAsciiPiece, 1);
     speller.spell(made.digits, out + first * kAsciiPiece);
   }
 }
@@ -137,17 +159,9 @@ void fill_pieces(const StringRequest& request, const StringSource& source, Chunk
   const std::uint32_t in_row = ascii_pieces(request.shape);
   char* const out = request.draws.out + (chunk.first_index - request.draws.offset) * request.shape.width;
   const std::uint64_t total = std::uint64_t{chunk.count} * in_row;
-  Batch batch{.high_half = detail::high_half(chunk.first_index), .count = 0, .low_halves = {}, .pieces = {}};
-  std::uint32_t low_half = detail::low_half(chunk.first_index);
-  std::uint32_t piece = 0;
-  for (std::uint64_t done = 0; done < total; done += kBatchPieces) {
+  Batch batch(chunk.first_index, in_row);
+  for (std::uint64_t done = 0; done < total; done += kBatchPieces, batch.advance(in_row)) {
     batch.count = static_cast<unsigned>(total - done < kBatchPieces ? total - done : kBatchPieces);
-    for (unsigned k = 0; k < batch.count; ++k) {
-      batch.low_halves[k] = low_half;
-      batch.pieces[k] = piece++;
-      low_half += piece == in_row ? 1 : 0;
-      piece = piece == in_row ? 0 : piece;
-    }
     if (is_all_letters(request.shape) && batch.count % kVectorPieces == 0) {
       spell_batch(request.shape, source, speller, batch, out + done * kAsciiPiece);
     } else {

@@ -54,8 +54,12 @@ WARPDICE_INLINE struct Made make(const struct Source* source, struct Draws draws
   const struct Blocks blocks = first_blocks(&source->keys, draws.stream, group);
   struct Made made = {{0}, 0};
   ulong bad_place = draws.count;
+  struct TwoNoises noise;
   WARPDICE_UNROLL
   for (uint slot = 0; slot < GROUP; ++slot) {
+    if (slot % 2 == 0) {
+      noise = pair_noise(ROLE(shape)(), blocks, slot);
+    }
     // Slots outside the output borrow the last element's parameters, and are never stored.
     const ulong place = min(first + slot, draws.count - 1);
 #if HAS_ARRAYS
@@ -63,7 +67,7 @@ WARPDICE_INLINE struct Made make(const struct Source* source, struct Draws draws
 #else
     const bool valid = true;
 #endif
-    const struct Attempt attempt = ROLE(first)(setup_at(source, place), slot_noise(ROLE(shape)(), blocks, slot));
+    const struct Attempt attempt = ROLE(first)(setup_at(source, place), noise.item[slot % 2]);
     made.value[slot] = valid ? (Value)attempt.value : NO_VALUE;
     made.unsettled |= attempt.accepted || !valid ? 0 : 1U << slot;
     bad_place = valid ? bad_place : min(bad_place, place);

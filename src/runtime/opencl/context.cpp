@@ -22,6 +22,14 @@ std::string device_text(cl_device_id device, cl_device_info what) {
   return text_info(cl().GetDeviceInfo, device, what);
 }
 
+unsigned nvidia_capability(cl_device_id id) {
+  if (device_text(id, CL_DEVICE_EXTENSIONS).find("cl_nv_device_attribute_query") == std::string::npos) {
+    return 0;
+  }
+  return 10 * device_info<cl_uint>(id, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) +
+         device_info<cl_uint>(id, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV);
+}
+
 Card card_of(cl_device_id id) {
   auto* const platform = device_info<cl_platform_id>(id, CL_DEVICE_PLATFORM);
   const std::string name = device_text(id, CL_DEVICE_NAME);
@@ -33,6 +41,7 @@ Card card_of(cl_device_id id) {
             .compiler = fmt::format("{}\n{}\n{}\n{}", name, device_text(id, CL_DEVICE_VERSION),
                                     device_text(id, CL_DRIVER_VERSION),
                                     text_info(cl().GetPlatformInfo, platform, cl_platform_info{CL_PLATFORM_VERSION})),
+            .nvidia_capability = nvidia_capability(id),
             .is_gpu = (device_info<cl_device_type>(id, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_GPU) != 0,
             .has_own_memory = device_info<cl_bool>(id, CL_DEVICE_HOST_UNIFIED_MEMORY) == CL_FALSE,
             .has_f64 = device_info<cl_device_fp_config>(id, CL_DEVICE_DOUBLE_FP_CONFIG) != 0,

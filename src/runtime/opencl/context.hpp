@@ -18,6 +18,8 @@ struct Card {
   std::string description;
   /// All that a compiled program depends on, beside its source.
   std::string compiler;
+  /// Such as 90 for compute capability 9.0, or 0 for another maker's.
+  unsigned nvidia_capability;
   bool is_gpu;
   bool has_own_memory;
   bool has_f64;

@@ -71,7 +71,8 @@ cl_program build(const Device& device, std::string_view operation, const Program
   const OpenclContext& context = context_of(device);
   const std::string source = kernel_source(program.file);
   // Some drivers print their warnings.
-  const std::string options = fmt::format("-w {} {}", warpdice::opencl::build_options(device), program.defines);
+  const std::string options = fmt::format("-w {} -DWARPDICE_NVIDIA_CARD={} {}", warpdice::opencl::build_options(device),
+                                          context.card.nvidia_capability, program.defines);
   const std::string recipe = fmt::format("{}\n{}\n{}", context.card.compiler, options, source);
   const auto cached = load_cached(recipe);
   OwnedProgram built = cached ? from_binary(context, *cached, options) : OwnedProgram(nullptr, nullptr);

@@ -123,39 +123,13 @@ WARPDICE_FUNCTION double as_real(std::uint64_t word) { return opaque(__builtin_b
 
 #endif
 
-// On these cards sqrt.rn compiles to the instructions below, behind a branch on the range that costs a
-// tenth of a normal fill. PTX may later run on other cards, so only the library's own build turns this on.
+// PTX may later run on other cards, so only the library's own build turns this on.
 #if defined(WARPDICE_MACHINE_CODE_ONLY) && defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800 && __CUDA_ARCH__ <= 1210
 
-WARPDICE_FUNCTION float sqrt_ordinary(float x) {
-  float reciprocal;
-  asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(reciprocal) : "f"(x));
-  const float root = mul(x, reciprocal);
-  return fma(fma(-root, root, x), mul(reciprocal, 0.5F), root);
-}
-
-WARPDICE_FUNCTION double sqrt_ordinary(double x) {
-  double estimate;
-  asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(estimate) : "d"(x));
-  // The estimate has no low half. sqrt.rn leaves its range test there, and so must this to be the same.
-  const double rough = __hiloint2double(__double2hiint(estimate), __double2hiint(x) - 0x03500000);
-  const double error = fma(x, -mul(rough, rough), 1.0);
-  const double reciprocal = fma(fma(error, 0.375, 0.5), mul(rough, error), rough);
-  const double root = mul(x, reciprocal);
-  const double half_reciprocal = as_real(as_word(reciprocal) - (std::uint64_t{1} << 52));
-  return fma(fma(root, -root, x), half_reciprocal, root);
-}
-
-/// Likewise div.rn, which starts from an estimate whose last bit is set.
-WARPDICE_FUNCTION double reciprocal_ordinary(double x) {
-  double estimate;
-  asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(estimate) : "d"(x));
-  const double rough = __hiloint2double(__double2hiint(estimate), 1);
-  const double error = fma(-x, rough, 1.0);
-  const double better = fma(rough, fma(error, error, error), rough);
-  const double close = fma(better, fma(-x, better, 1.0), better);
-  return fma(close, fma(-x, close, 1.0), close);
-}
+#define WARPDICE_ROOT_BITS 32
+#include "../portable/nvidia_roots.inc"
+#define WARPDICE_ROOT_BITS 64
+#include "../portable/nvidia_roots.inc"
 
 #else
 

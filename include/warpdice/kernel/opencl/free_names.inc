@@ -101,13 +101,13 @@
 #undef NormalPair
 #undef Parameters
 #undef Real
-#undef Round
 #undef Scalar
 #undef ScalarWord
 #undef Scrambling
 #undef Search
 #undef StandardTSetup
 #undef TruncatedSetup
+#undef TwoNoises
 #undef UniformSetup
 #undef WeibullSetup
 #undef Word
@@ -266,6 +266,7 @@
 #undef open_signed_unit
 #undef open_unit
 #undef open_unit_of_digits
+#undef pair_noise
 #undef parameters_from
 #undef poisson_attempt
 #undef poisson_hat_attempt
@@ -285,7 +286,6 @@
 #undef search_attempt
 #undef sine_excess
 #undef sinpi_any
-#undef slot_noise
 #undef slot_word
 #undef sobol_coordinate
 #undef sobol_digits
@@ -317,4 +317,5 @@
 #undef weibull_setup
 #undef weibull_valid
 #undef weibull_value
+#undef with_low_word
 #undef real

@@ -44,8 +44,6 @@ WARPDICE_FORMULA Real add(Real a, Real b) { WARPDICE_ROUNDED("add", a + b); }
 WARPDICE_FORMULA Real sub(Real a, Real b) { WARPDICE_ROUNDED("sub", a - b); }
 WARPDICE_FORMULA Real mul(Real a, Real b) { WARPDICE_ROUNDED("mul", a * b); }
 WARPDICE_FORMULA Real div(Real a, Real b) { WARPDICE_ROUNDED("div", a / b); }
-WARPDICE_FORMULA Real sqrt_ordinary(Real x) { return sqrt(x); }
-WARPDICE_FORMULA Real reciprocal_ordinary(Real x) { return div(real(1), x); }
 
 #if WARPDICE_BITS == 32
 WARPDICE_FORMULA Word as_word(Real x) { return as_uint(x); }
@@ -61,6 +59,15 @@ WARPDICE_FORMULA Mask less_signed(Word a, Word b) { return as_long(a) < as_long(
 WARPDICE_FORMULA Word slot_word(struct PhiloxBlock block, uint slot) {
   return joined_halves(word_of(block, 2 * slot + 1), word_of(block, 2 * slot));
 }
+#endif
+
+// The library's own builds say which card they are for.
+#if defined(WARPDICE_HAS_PTX) && WARPDICE_NVIDIA_CARD >= 80 && WARPDICE_NVIDIA_CARD <= 121
+#define WARPDICE_ROOT_BITS WARPDICE_BITS
+#include "../portable/nvidia_roots.inc"
+#else
+WARPDICE_FORMULA Real sqrt_ordinary(Real x) { return sqrt(x); }
+WARPDICE_FORMULA Real reciprocal_ordinary(Real x) { return div(real(1), x); }
 #endif
 
 WARPDICE_FORMULA Real magnitude(Real x) { return fabs(x); }

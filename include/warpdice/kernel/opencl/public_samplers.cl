@@ -5,24 +5,20 @@ WARPDICE_FORMULA Word warp_word(wd_warp* warp) {
 }
 
 /// The noise of a round, as detail/lockstep.hpp defines it. Only normals make a second attempt.
-struct Round {
-  struct Noise attempt[2];
-};
-
-WARPDICE_FORMULA struct Round round_noise(struct Shape shape, wd_warp* warp) {
-  struct Round noise = {{{{0, 0}, {0, 0}}, {{0, 0}, {0, 0}}}};
+WARPDICE_FORMULA struct TwoNoises round_noise(struct Shape shape, wd_warp* warp) {
+  struct TwoNoises noise = {{{{0, 0}, {0, 0}}, {{0, 0}, {0, 0}}}};
   WARPDICE_UNROLL
   for (uint k = 0; k < shape.normals; ++k) {
     const Word radius_word = warp_word(warp);
     const struct NormalPair pair = box_muller(radius_word, warp_word(warp));
-    noise.attempt[0].normal[k] = pair.first;
-    noise.attempt[1].normal[k] = pair.second;
+    noise.item[0].normal[k] = pair.first;
+    noise.item[1].normal[k] = pair.second;
   }
   WARPDICE_UNROLL
   for (uint k = 0; k < shape.words; ++k) {
-    noise.attempt[0].word[k] = warp_word(warp);
+    noise.item[0].word[k] = warp_word(warp);
     if (shape.normals > 0) {
-      noise.attempt[1].word[k] = warp_word(warp);
+      noise.item[1].word[k] = warp_word(warp);
     }
   }
   return noise;
@@ -48,9 +44,9 @@ WARPDICE_FORMULA struct Round round_noise(struct Shape shape, wd_warp* warp) {
     const bool valid = sampler##_valid(given);                                                              \
     struct Attempt kept = {0, !valid};                                                                      \
     do {                                                                                                    \
-      const struct Round noise = round_noise(form, warp);                                                   \
-      kept = kept.accepted ? kept : WARPDICE_OWN(sampler##_again)(setup, noise.attempt[0]);                 \
-      kept = kept.accepted || form.normals == 0 ? kept : WARPDICE_OWN(sampler##_again)(setup, noise.attempt[1]); \
+      const struct TwoNoises noise = round_noise(form, warp);                                                   \
+      kept = kept.accepted ? kept : WARPDICE_OWN(sampler##_again)(setup, noise.item[0]);                 \
+      kept = kept.accepted || form.normals == 0 ? kept : WARPDICE_OWN(sampler##_again)(setup, noise.item[1]); \
     } while (form.rejects && another_round(warp, !kept.accepted));                                          \
     return valid ? (Result)kept.value : if_invalid;                                                         \
   }

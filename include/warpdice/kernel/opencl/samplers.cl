@@ -10,21 +10,26 @@ WARPDICE_FORMULA struct Noise noise_of_whole(struct WholeNoise whole) {
   return noise;
 }
 
-/// Slots 2k and 2k + 1 share a Box-Muller pair. The compiler works it out once for both.
-WARPDICE_FORMULA struct Noise slot_noise(struct Shape shape, struct Blocks blocks, uint slot) {
-  if (shape.is_whole) {
-    return noise_of_whole(whole_slot_noise(blocks, slot));
-  }
-  struct Noise noise;
+/// That of two attempts, which share their Box-Muller pairs.
+struct TwoNoises {
+  struct Noise item[2];
+};
+
+/// For slots `even` and `even + 1`.
+WARPDICE_FORMULA struct TwoNoises pair_noise(struct Shape shape, struct Blocks blocks, uint even) {
+  struct TwoNoises noise;
   WARPDICE_UNROLL
   for (uint k = 0; k < 2; ++k) {
-    const struct NormalPair pair =
-        box_muller(slot_word(blocks.item[k], slot & ~1U), slot_word(blocks.item[k], slot | 1U));
-    noise.normal[k] = slot % 2 == 0 ? pair.first : pair.second;
-    noise.word[k] = slot_word(shape.normals == 0   ? blocks.item[k]
-                              : shape.normals == 1 ? blocks.item[k + 1]
-                                                   : blocks.item[k + 2],
-                              slot);
+    if (shape.is_whole) {
+      noise.item[k] = noise_of_whole(whole_slot_noise(blocks, even + k));
+      continue;
+    }
+    const struct NormalPair pair = box_muller(slot_word(blocks.item[k], even), slot_word(blocks.item[k], even + 1));
+    const struct PhiloxBlock words = blocks.item[shape.normals + k];
+    noise.item[0].normal[k] = pair.first;
+    noise.item[1].normal[k] = pair.second;
+    noise.item[0].word[k] = slot_word(words, even);
+    noise.item[1].word[k] = slot_word(words, even + 1);
   }
   return noise;
 }
@@ -33,8 +38,16 @@ WARPDICE_FORMULA struct Noise index_noise(struct Shape shape, struct Keys keys, 
   if (shape.is_whole) {
     return noise_of_whole(whole_index_noise(keys, at, attempt));
   }
-  const uint group = values_in_group(shape);
-  return slot_noise(shape, group_blocks(keys, at.stream, at.offset / group), at.offset % group);
+  const uint slot = at.offset % values_in_group(shape);
+  const struct TwoNoises two =
+      pair_noise(shape, group_blocks(keys, at.stream, at.offset / values_in_group(shape)), slot & ~1U);
+  struct Noise noise;
+  WARPDICE_UNROLL
+  for (uint k = 0; k < 2; ++k) {
+    noise.normal[k] = choose(slot % 2 == 0, two.item[0].normal[k], two.item[1].normal[k]);
+    noise.word[k] = slot % 2 == 0 ? two.item[0].word[k] : two.item[1].word[k];
+  }
+  return noise;
 }
 
 WARPDICE_FORMULA struct Attempt accepted_value(Real value) {
