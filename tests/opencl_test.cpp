@@ -212,9 +212,8 @@ void Opencl::expect_warps_to_match(std::size_t group) {
 TEST_F(Opencl, UsersWarpsGiveTheHostsBitsAlthoughLanesAndGeneratorsRejectApart) { expect_warps_to_match(64); }
 
 TEST_F(Opencl, UsersWarpsGiveTheSameThroughLocalMemory) {
-  if (device_.description().find("Portable Computing Language") != std::string::npos &&
-      info<std::string>(cl().GetDeviceInfo, card_, CL_DEVICE_EXTENSIONS).find("shuffle") == std::string::npos) {
-    GTEST_SKIP() << "this device has no shuffles, so the other test has done this";
+  if (device_.description().find("Portable Computing Language") != std::string::npos) {
+    GTEST_SKIP() << "PoCL takes no shuffles, so the other test has done this";
   }
   options_ = " -DWARPDICE_NO_SHUFFLES";
   expect_warps_to_match(128);

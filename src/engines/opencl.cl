@@ -1,5 +1,7 @@
 // Jumps and fills of warp generators of LANES lanes, with a work-item for each lane.
 
+#define WARPDICE_SUB_GROUP_SIZE get_max_sub_group_size()
+
 // clang-format off
 #include "warpdice/kernel/opencl/base.cl"
 #include "warpdice/kernel/opencl/warp.cl"

@@ -1,8 +1,14 @@
 // A work-item's lane of a warp generator. Lanes swap words by shuffles where there are any, or else in local memory.
 
-#if !defined(WARPDICE_NO_SHUFFLES) && !defined(WARPDICE_HAS_PTX) && defined(cl_khr_subgroup_shuffle) && \
-    (defined(cl_khr_subgroups) || defined(__opencl_c_subgroups))
-#define WARPDICE_HAS_SUB_GROUPS
+// Sub-groups are used where WARPDICE_SUB_GROUP_SIZE gives their size: Intel's compiler for CPUs crashes on large
+// kernels that find it out as they run. PoCL's shuffles are local memory anyway, and version 7 gets one in a branch
+// wrong.
+#if defined(WARPDICE_SUB_GROUP_SIZE) && !defined(WARPDICE_HAS_PTX) && !defined(POCL_DEVICE_ADDRESS_BITS)
+#if defined(cl_khr_subgroup_shuffle) && (defined(cl_khr_subgroups) || defined(__opencl_c_subgroups))
+#define WARPDICE_SUB_GROUP_SHUFFLE sub_group_shuffle
+#elif defined(cl_intel_subgroups)
+#define WARPDICE_SUB_GROUP_SHUFFLE intel_sub_group_shuffle
+#endif
 #endif
 
 enum { wd_output_mixed, wd_output_sum, wd_output_state };
@@ -32,8 +38,8 @@ WARPDICE_INLINE ulong item_in_launch(void) {
 
 /// The same in the whole group.
 WARPDICE_INLINE bool can_shuffle(uint lanes) {
-#if defined(WARPDICE_HAS_SUB_GROUPS)
-  return get_max_sub_group_size() % lanes == 0;
+#if defined(WARPDICE_SUB_GROUP_SHUFFLE)
+  return WARPDICE_SUB_GROUP_SIZE % lanes == 0;
 #elif defined(WARPDICE_HAS_PTX) && !defined(WARPDICE_NO_SHUFFLES)
   return lanes <= 32 && items_in_group() % 32 == 0;
 #else
@@ -43,8 +49,8 @@ WARPDICE_INLINE bool can_shuffle(uint lanes) {
 
 WARPDICE_INLINE uint x_of_lane(const wd_warp* warp, uint lane) {
   if (can_shuffle(warp->lanes)) {
-#if defined(WARPDICE_HAS_SUB_GROUPS)
-    return sub_group_shuffle(warp->x, get_sub_group_local_id() / warp->lanes * warp->lanes + lane);
+#if defined(WARPDICE_SUB_GROUP_SHUFFLE)
+    return WARPDICE_SUB_GROUP_SHUFFLE(warp->x, get_sub_group_local_id() / warp->lanes * warp->lanes + lane);
 #elif defined(WARPDICE_HAS_PTX)
     uint x;
     asm volatile("shfl.sync.idx.b32 %0, %1, %2, %3, 0xffffffff;"
@@ -77,7 +83,7 @@ WARPDICE_INLINE bool another_round(wd_warp* warp, bool wanted) {
   bool by_own = false;
   bool by_any = false;
   if (can_shuffle(32)) {
-#if defined(WARPDICE_HAS_SUB_GROUPS)
+#if defined(WARPDICE_SUB_GROUP_SHUFFLE)
     for (uint first = 0; first < get_sub_group_size(); first += 32) {
       const bool is_own = get_sub_group_local_id() - first < 32;
       const bool by_this = sub_group_any(wanted && is_own) != 0;
