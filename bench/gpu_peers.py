@@ -13,6 +13,7 @@ from types import ModuleType
 
 Work = Callable[[], object]
 Jobs = Iterator[tuple[str, list[Work]]]
+Peer = tuple[str, str, Callable[[ModuleType, int], Jobs], Callable[[ModuleType, Work], float]]
 
 
 def torch_seconds(torch: ModuleType, work: Work) -> float:
@@ -78,7 +79,7 @@ def cupy_jobs(cupy: ModuleType, count: int) -> Jobs:
 def main() -> None:
     """Run each job of each peer that is installed, and count the fastest way to do it."""
     count, rounds = int(sys.argv[2]), int(sys.argv[3])
-    groups = {
+    groups: dict[str, list[Peer]] = {
         "fills": [
             ("PyTorch", "torch", torch_jobs, torch_seconds),
             ("CuPy", "cupy", cupy_jobs, cupy_seconds),

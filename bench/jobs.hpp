@@ -10,6 +10,8 @@ namespace warpdice::bench {
 struct Settings {
   /// Small sizes and few rounds: shows that everything runs, and measures little.
   bool quick = false;
+  /// The folder for pictures, if they are wanted.
+  std::string plots;
 };
 
 inline int rounds(const Settings& settings) { return settings.quick ? 1 : 11; }
@@ -27,5 +29,7 @@ Section cuda_jobs(const Settings& settings);
 Section engine_jobs(const Settings& settings);
 Section opencl_jobs(const Settings& settings);
 Section string_jobs(const Settings& settings);
+Section life_jobs(const Settings& settings);
+Section life_scenarios(const Settings& settings);
 
 }  // namespace warpdice::bench

@@ -17,7 +17,8 @@ int run(int argument_count, char** arguments) {
       {"cpu", cpu_jobs},        {"distributions", distribution_jobs},
       {"threads", thread_jobs}, {"command", command_jobs},
       {"cuda", cuda_jobs},      {"engines", engine_jobs},
-      {"opencl", opencl_jobs},  {"strings", string_jobs}};
+      {"opencl", opencl_jobs},  {"strings", string_jobs},
+      {"life", life_jobs},      {"scenarios", life_scenarios}};
   std::vector<std::string> names(known.size());
   std::ranges::transform(known, names.begin(), [](const auto& section) { return section.first; });
 
@@ -28,6 +29,8 @@ int run(int argument_count, char** arguments) {
   app.add_option("sections", wanted, "Which to run (default: all)")->check(CLI::IsMember(names));
   app.add_flag("--json", json, "Print JSON");
   app.add_flag("--quick", settings.quick, "Tiny sizes, only to see that everything runs");
+  app.add_option("--plots", settings.plots, "A folder for the pictures of the scenarios")
+      ->check(CLI::ExistingDirectory);
   try {
     app.parse(argument_count, arguments);
   } catch (const CLI::ParseError& error) {

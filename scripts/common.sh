@@ -57,6 +57,7 @@ install_build_tools() {
   has_header CLI/App.hpp || missing+=(libcli11-dev)
   has_header nlohmann/json.hpp || missing+=(nlohmann-json3-dev)
   has_header boost/math/special_functions/gamma.hpp || missing+=(libboost-dev)
+  has_header zstd.h || missing+=(libzstd-dev)
   has_header CL/cl.h || missing+=(ocl-icd-opencl-dev)
   require_packages "${missing[@]}" "$@"
 

@@ -2,8 +2,8 @@ find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 add_executable(warpdice_cli
-  bits.cpp choice.cpp devices.cpp distributions.cpp drawing.cpp engines.cpp inspection.cpp main.cpp pipeline.cpp
-  progress.cpp report.cpp run.cpp sample.cpp strings.cpp)
+  bits.cpp choice.cpp device_choice.cpp devices.cpp distributions.cpp drawing.cpp engines.cpp inspection.cpp life.cpp
+  life_history.cpp life_start.cpp main.cpp pipeline.cpp progress.cpp report.cpp run.cpp sample.cpp strings.cpp)
 warpdice_source(warpdice_cli)
 set_target_properties(warpdice_cli PROPERTIES OUTPUT_NAME warpdice)
 target_compile_definitions(warpdice_cli PRIVATE WARPDICE_VERSION="${PROJECT_VERSION}")

@@ -53,6 +53,26 @@ struct StringsOptions {
   RunOptions run;
 };
 
+struct LifeOptions {
+  std::optional<std::string> pattern;
+  std::optional<std::string> frame;
+  std::optional<std::string> rule;
+  std::optional<std::string> size;
+  std::optional<std::string> boundary;
+  std::optional<std::string> soup;
+  std::optional<std::string> soup_size;
+  std::string engine = "auto";
+  std::string compile = "auto";
+  std::optional<std::string> steps;
+  bool until_stable = false;
+  std::optional<std::string> stats;
+  std::optional<std::string> plot;
+  std::optional<std::string> record;
+  std::string record_every = "1";
+  bool lists_rules = false;
+  RunOptions run;
+};
+
 struct EnginesOptions {
   bool search = false;
   std::optional<std::string> lanes;
@@ -64,6 +84,7 @@ void run_devices(bool json);
 void run_sample(const SampleOptions& options);
 void run_bits(const BitsOptions& options);
 void run_strings(const StringsOptions& options);
+void run_life(const LifeOptions& options);
 void run_engines(const EnginesOptions& options);
 
 /// A line for each engine.

@@ -121,6 +121,45 @@ void add_strings(CLI::App& app, StringsOptions& options) {
   command.callback([&options] { run_strings(options); });
 }
 
+void add_life(CLI::App& app, LifeOptions& options) {
+  CLI::App& command = *app.add_subcommand("life", "Run a 3D cellular automaton");
+  add_text(command, "pattern", "PATTERN", options.pattern, "RLE3, .npy, a list of x,y,z, or a recording to go on from");
+  add_text(command, "--frame", "G", options.frame, "The generation of a recording to start from (default: its last)");
+  add_text(command, "--rule", "R", options.rule, "Such as 3D4,5/5, 4555, 4/4/5/M, B5/S45 or 'Clouds 1' (default 5766)");
+  command.add_flag("--rules", options.lists_rules, "List the rules that have names");
+  add_text(command, "--size", "N|XxYxZ", options.size, "Of the grid (default: the file's, or 64)");
+  add_text(command, "--boundary", "B", options.boundary, "torus (default), dead or unbounded");
+  add_text(command, "--soup", "DENSITY", options.soup, "Start from random cells, in place of a file");
+  add_text(command, "--soup-size", "N|XxYxZ", options.soup_size, "Only in a box in the middle");
+  add_text(command, "--steps", "N", options.steps, "How many generations");
+  command.add_flag("--until-stable", options.until_stable,
+                   "Stop at extinction or a period, within --steps (default 1e5)");
+  add_text(command, "--engine", "E", options.engine,
+           "auto (default), reference, dense or sparse. All give the same cells");
+  add_text(command, "--compile", "WHEN", options.compile,
+           "Compile the rule into CUDA's kernel: auto (long jobs), always or never");
+  command
+      .add_option_function<std::string>(
+          "--stats", [&options](const std::string& typed) { options.stats = typed.empty() ? "-" : typed; },
+          "Write the population by generation, to standard output if no file is named")
+      ->type_name("[F.csv]")
+      ->expected(0, 1);
+  add_text(command, "--plot", "F.svg", options.plot, "Draw the population by generation");
+  add_text(command, "--record", "F", options.record,
+           "Record the frames. If F is also the PATTERN, they are added to it");
+  add_text(command, "--record-every", "K", options.record_every, "Only every Kth generation, and the last");
+  add_run_options(command, options.run);
+  command.remove_option(command.get_option("--cols"));
+  command.remove_option(command.get_option("--offset"));
+  command.get_option("--output")->description("Save the last generation as .rle3, .npy, .csv, .vox or .vti");
+  command.get_option("--format")->description("rle3, npy, csv, vox or vti, whatever the output is called");
+  command.get_option("--device")->description("auto, cpu or cuda[:N] (default auto)");
+  command.get_option("--json")->description("Print the summary as JSON");
+  command.footer(
+      "Example:\n  warpdice life --rule 'Clouds 1' --size 256 --soup 0.5 --steps 100 --seed 1 -o clouds.vox");
+  command.callback([&options] { run_life(options); });
+}
+
 void add_engines(CLI::App& app, EnginesOptions& options) {
   CLI::App& command = *app.add_subcommand("engines", "List the engines, or search for a new warp engine");
   command.add_flag("--search", options.search, "Find parameters with a proved full period, and print them as C++");
@@ -168,18 +207,21 @@ std::vector<std::string> words_for_parser(const std::vector<std::string>& typed)
 }
 
 int run(int argument_count, char** arguments) {
-  CLI::App app("Random numbers for GPUs and CPUs: one seed gives the same bits on every device.", "warpdice");
+  CLI::App app("Random numbers and simulations for GPUs and CPUs: one seed gives the same bits on every device.",
+               "warpdice");
   app.set_version_flag("--version", "warpdice " WARPDICE_VERSION);
   app.require_subcommand(1);
   bool devices_as_json = false;
   SampleOptions sample;
   BitsOptions bits;
   StringsOptions strings;
+  LifeOptions life;
   EnginesOptions engines;
   add_devices(app, devices_as_json);
   add_sample(app, sample);
   add_bits(app, bits);
   add_strings(app, strings);
+  add_life(app, life);
   add_engines(app, engines);
 
   if (argument_count < 2) {

@@ -12,8 +12,8 @@ constexpr const char* kClearLine = "\r\x1b[K";
 
 }  // namespace
 
-Progress::Progress(bool wanted, std::optional<std::uint64_t> total)
-    : enabled_(wanted && isatty(STDERR_FILENO) == 1), total_(total) {}
+Progress::Progress(bool wanted, std::optional<std::uint64_t> total, const char* unit)
+    : enabled_(wanted && isatty(STDERR_FILENO) == 1), total_(total), unit_(unit) {}
 
 Progress::~Progress() {
   if (shown_) {
@@ -30,7 +30,7 @@ void Progress::advance(std::uint64_t values) {
   next_ = now + std::chrono::milliseconds(200);
   const auto done = static_cast<double>(done_);
   const double rate = done / std::chrono::duration<double>(now - start_).count();
-  std::string line = fmt::format("{}{:.3g} values, {:.3g} a second", kClearLine, done, rate);
+  std::string line = fmt::format("{}{:.3g} {}, {:.3g} a second", kClearLine, done, unit_, rate);
   if (total_) {
     const auto total = static_cast<double>(*total_);
     line += fmt::format(", {:.0f}%, {:.0f} s left", 100 * done / total, (total - done) / rate);

@@ -19,7 +19,7 @@ using Record = std::vector<Field>;
 struct Field {
   std::string key;
   std::variant<std::nullptr_t, bool, std::int64_t, std::uint64_t, double, std::string, std::vector<double>,
-               std::vector<std::uint64_t>, Record, std::vector<Record>>
+               std::vector<std::int64_t>, std::vector<std::uint64_t>, Record, std::vector<Record>>
       value;
 };
 

@@ -7,6 +7,7 @@
 #include <limits>
 #include <utility>
 
+#include "device_choice.hpp"
 #include "io/numbers.hpp"
 #include "io/string_writer.hpp"
 #include "progress.hpp"
@@ -45,40 +46,6 @@ io::Layout layout_of(const RunOptions& options, const RunKind& kind) {
   return layout;
 }
 
-int threads_of(const RunOptions& options) {
-  constexpr std::uint64_t kMostThreads = 4096;
-  if (!options.threads) {
-    return Device::cpu().threads();
-  }
-  const std::uint64_t threads = io::parse_unsigned(*options.threads, "--threads");
-  if (threads == 0 || threads > kMostThreads) {
-    fail("--threads must be from 1 to {}, got {}", kMostThreads, threads);
-  }
-  return static_cast<int>(threads);
-}
-
-/// The best device, unless it is a card that cannot take work, as when another program holds all its memory.
-Device working_best() {
-  const Device best = Device::best();
-  try {
-    const Buffer<char> probe(best, best.backend() == Backend::cpu ? 0 : std::size_t{128} << 20);
-    return best;
-  } catch (const DeviceError& error) {
-    say(fmt::format("{}; using the CPU", error.what()));
-    return Device::cpu();
-  }
-}
-
-Device device_of(const RunOptions& options, bool repays_gpu, int threads) {
-  Device device = Device::cpu();
-  if (options.device != "auto") {
-    device = Device::named(options.device);
-  } else if (repays_gpu) {
-    device = working_best();
-  }
-  return device.backend() == Backend::cpu ? Device::cpu({.threads = threads}) : device;
-}
-
 io::Format format_of_path(const std::string& path, bool has_strings) {
   const std::string extension = std::filesystem::path(path).extension().string();
   if (const auto format = io::format_named(extension.empty() ? "" : extension.substr(1))) {
@@ -105,11 +72,7 @@ Run::Run(const RunOptions& options, const RunKind& kind)
       path_(options.output),
       format_(kind.plain_format) {
   choose_destination();
-  device_ = device_of(options, kind.gains_from_gpu && layout_.count >= kWorthAGpu, threads_);
-  if (options.verbose) {
-    set_trace(say);
-    say(fmt::format("device {}: {}", device_.name(), device_.description()));
-  }
+  device_ = device_of(options, {.repays_gpu = kind.gains_from_gpu && layout_.count >= kWorthAGpu});
 }
 
 void Run::choose_destination() {

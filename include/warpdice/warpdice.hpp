@@ -11,6 +11,8 @@
 #include "warpdice/kernel/philox.hpp"
 #include "warpdice/kernel/samplers.hpp"
 #include "warpdice/kernel/warp.hpp"
+#include "warpdice/life.hpp"
+#include "warpdice/life/files.hpp"
 #include "warpdice/opencl.hpp"
 #include "warpdice/random.hpp"
 #include "warpdice/sobol.hpp"

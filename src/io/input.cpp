@@ -1,13 +1,43 @@
 #include "io/input.hpp"
 
+#include <fcntl.h>
+#include <iconv.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cctype>
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
 #include <memory>
 
 #include "runtime/fail.hpp"
+#include "runtime/utf8.hpp"
 
 namespace warpdice::io {
+namespace {
+
+std::string from_utf16(std::string_view bytes) {
+  std::string text(bytes.size() / 2 * 3, '\0');
+  char* in = const_cast<char*>(bytes.data());
+  char* out = text.data();
+  std::size_t in_left = bytes.size();
+  std::size_t out_left = text.size();
+  iconv_t converter = iconv_open("UTF-8", "UTF-16");
+  if (reinterpret_cast<std::intptr_t>(converter) != -1) {
+    iconv(converter, &in, &in_left, &out, &out_left);
+    iconv_close(converter);
+  }
+  if (in_left != 0) {
+    fail("it is UTF-16 that cannot be read; save it as UTF-8");
+  }
+  text.resize(text.size() - out_left);
+  return text;
+}
+
+}  // namespace
 
 std::string read_file(const std::string& path, std::size_t most_bytes) {
   const auto close = [](std::FILE* opened) {
@@ -28,6 +58,75 @@ std::string read_file(const std::string& path, std::size_t most_bytes) {
     fail("cannot read '{}': {}", path, std::strerror(errno));
   }
   return bytes;
+}
+
+Input::Input(const std::string& path) {
+  struct stat about{};
+  if (path != "-" && stat(path.c_str(), &about) == 0 && S_ISREG(about.st_mode)) {
+    const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+    const auto size = static_cast<std::size_t>(about.st_size);
+    const void* const start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    close(descriptor);
+    mapped_ = start != MAP_FAILED ? std::string_view(static_cast<const char*>(start), size) : "";
+  }
+  if (mapped_.empty()) {
+    read_ = read_file(path, std::size_t{1} << 30);
+  }
+}
+
+Input::~Input() {
+  if (!mapped_.empty()) {
+    munmap(const_cast<char*>(mapped_.data()), mapped_.size());
+  }
+}
+
+std::string_view Input::text() {
+  constexpr std::string_view kMark = "\xEF\xBB\xBF";
+  std::string_view text = bytes();
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
+    text = converted_ = from_utf16(text);
+  }
+  if (text.starts_with("\x1F\x8B") || text.starts_with("PK\x03\x04")) {
+    fail("it is compressed, or a workbook; unpack it, or save it as text");
+  }
+  if (text.substr(0, 4096).find('\0') != std::string_view::npos) {
+    fail("it is not text, or is UTF-16 without a byte order mark; save it as UTF-8");
+  }
+  return text.substr(text.starts_with(kMark) ? kMark.size() : 0);
+}
+
+bool Lines::next() {
+  if (rest_.empty()) {
+    return false;
+  }
+  line_ = {rest_.begin(), std::ranges::find_if(rest_, [](char letter) { return letter == '\n' || letter == '\r'; })};
+  rest_.remove_prefix(line_.size());
+  rest_.remove_prefix(rest_.starts_with("\r\n") ? 2 : rest_.empty() ? 0 : 1);
+  ++number_;
+  return true;
+}
+
+std::string_view trimmed(std::string_view text) {
+  constexpr std::string_view kSpace = " \t\r\n";
+  text.remove_prefix(std::min(text.find_first_not_of(kSpace), text.size()));
+  return text.substr(0, text.find_last_not_of(kSpace) + 1);
+}
+
+bool same_letters(std::string_view a, std::string_view b) {
+  return std::ranges::equal(a, b, [](unsigned char x, unsigned char y) { return std::tolower(x) == std::tolower(y); });
+}
+
+std::string excerpt(std::string_view text) {
+  constexpr std::size_t kLongest = 60;
+  std::string shown;
+  while (!text.empty() && shown.size() < kLongest) {
+    const auto byte = static_cast<unsigned char>(text.front());
+    const std::optional<char32_t> character = runtime::take_character(text);
+    text.remove_prefix(character ? 0 : 1);
+    const bool shows = character && *character >= ' ' && (*character < 0x7F || *character >= 0xA0);
+    shown += shows ? runtime::to_utf8(*character) : fmt::format("\\x{:02x}", byte);
+  }
+  return shown + (text.empty() ? "" : "...");
 }
 
 }  // namespace warpdice::io

@@ -75,8 +75,8 @@ Output::Output(const std::string& path, Staging staging, Readers readers) : show
   if ((!replaces_ && errno != ENOENT) || (replaces_ && access(path.c_str(), W_OK) != 0)) {
     fail_to("write");
   }
-  if (replaces_ && !S_ISREG(old.st_mode)) {
-    descriptor_ = open(path.c_str(), O_WRONLY | O_CLOEXEC);
+  if (staging == Staging::appended || (replaces_ && !S_ISREG(old.st_mode))) {
+    descriptor_ = open(path.c_str(), O_WRONLY | O_CLOEXEC | (staging == Staging::appended ? O_APPEND : 0));
   } else {
     target_ = followed(path);
     open_staged(staging, readers);

@@ -21,6 +21,8 @@ enum class Staging : std::uint8_t {
   unnamed,
   /// Under a hidden name, removed on an error or a signal.
   named,
+  /// It is not: this adds to a file that is there.
+  appended,
 };
 
 /// Who may read a new file, as far as the umask allows. One that is replaced keeps its mode.
@@ -56,6 +58,12 @@ class Output {
   int descriptor_ = -1;
   bool replaces_ = false;
 };
+
+/// As it lies in memory.
+template <class T>
+std::string bytes_of(const T& value) {
+  return {reinterpret_cast<const char*>(&value), sizeof value};
+}
 
 /// Has signals remove hidden files before they end the process, and turns a closed pipe or a size limit
 /// into an error of write(). For a program's main function.

@@ -1,7 +1,8 @@
 # The kernels that are compiled at run time, from all modules.
 file(GLOB_RECURSE kernel_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
   ${PROJECT_SOURCE_DIR}/include/*.cl ${PROJECT_SOURCE_DIR}/include/*.inc
-  ${PROJECT_SOURCE_DIR}/src/*.cl ${PROJECT_SOURCE_DIR}/src/*.inc)
+  ${PROJECT_SOURCE_DIR}/src/*.cl ${PROJECT_SOURCE_DIR}/src/*.inc
+  ${PROJECT_SOURCE_DIR}/src/life/kernel/* ${PROJECT_SOURCE_DIR}/include/warpdice/kernel/detail/config.hpp)
 list(TRANSFORM kernel_sources PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE kernel_paths)
 add_custom_command(OUTPUT embedded_sources.cpp
   COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} "-DFILES=${kernel_sources}" -DOUTPUT=embedded_sources.cpp
@@ -18,6 +19,9 @@ target_link_libraries(warpdice_runtime PRIVATE OpenMP::OpenMP_CXX ${CMAKE_DL_LIB
 if(WARPDICE_HAS_CUDA)
   target_sources(warpdice_runtime PRIVATE cuda.cpp cuda_faults.cu cuda_launch.cpp)
   target_link_libraries(warpdice_runtime PRIVATE CUDA::cudart_static)
+  find_path(WARPDICE_NVRTC_HEADER nvrtc.h HINTS ${CUDAToolkit_INCLUDE_DIRS})
+  target_sources(warpdice_runtime PRIVATE $<IF:$<BOOL:${WARPDICE_NVRTC_HEADER}>,cuda_compile.cpp,no_nvrtc.cpp>)
+  target_compile_definitions(warpdice_runtime PRIVATE WARPDICE_CUDA_LIBRARIES="${CUDAToolkit_LIBRARY_DIR}")
 else()
   target_sources(warpdice_runtime PRIVATE no_cuda.cpp)
 endif()

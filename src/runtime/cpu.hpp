@@ -12,4 +12,7 @@ Isa widest_isa();
 
 std::string model_name();
 
+/// The bytes that this process could still fill, within its container's limit and its own.
+std::uint64_t free_memory();
+
 }  // namespace warpdice::runtime::cpu

@@ -43,7 +43,7 @@ fs::path chosen_folder() {
 
 /// The files are code that gets run, so the folder must be closed to other users.
 std::optional<fs::path> usable_folder() {
-  const fs::path folder = chosen_folder();
+  fs::path folder = chosen_folder();
   std::error_code ignored;
   fs::create_directories(folder.parent_path(), ignored);
   mkdir(folder.c_str(), S_IRWXU);

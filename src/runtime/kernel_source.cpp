@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 
 #include "runtime/fail.hpp"
 #include "warpdice/opencl.hpp"
@@ -23,7 +24,10 @@ const SourceFile& find_source(std::string_view includer, std::string_view name) 
   fail<Error>("the library has no kernel source '{}'", name);
 }
 
-void append_expanded(const SourceFile& file, std::string& text) {
+void append_expanded(const SourceFile& file, std::string& text, std::set<std::string_view>& seen) {
+  if (!seen.insert(file.path).second && file.text.find("#pragma once") != std::string_view::npos) {
+    return;
+  }
   constexpr std::string_view kInclude = "#include \"";
   const auto go_on_at = [&](int line) { text += fmt::format("#line {} \"{}\"\n", line, file.path); };
   go_on_at(1);
@@ -33,7 +37,7 @@ void append_expanded(const SourceFile& file, std::string& text) {
     rest.remove_prefix(std::min(line.size() + 1, rest.size()));
     if (line.starts_with(kInclude)) {
       const std::string_view name = line.substr(kInclude.size());
-      append_expanded(find_source(file.path, name.substr(0, name.find('"'))), text);
+      append_expanded(find_source(file.path, name.substr(0, name.find('"'))), text, seen);
     } else {
       text.append(line).push_back('\n');
     }
@@ -48,7 +52,8 @@ void append_expanded(const SourceFile& file, std::string& text) {
 
 std::string kernel_source(std::string_view path) {
   std::string text;
-  append_expanded(find_source("", path), text);
+  std::set<std::string_view> seen;
+  append_expanded(find_source("", path), text, seen);
   return text;
 }
 

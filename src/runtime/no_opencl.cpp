@@ -2,6 +2,7 @@
 #include "runtime/fail.hpp"
 #include "runtime/gpus.hpp"
 #include "runtime/opencl.hpp"
+#include "runtime/trace.hpp"
 #include "warpdice/opencl.hpp"
 
 namespace warpdice {
@@ -37,7 +38,7 @@ Kernel::Kernel(const Device& device, std::string_view /*operation*/, const Progr
 void Kernel::launch(std::uint64_t /*groups*/, std::initializer_list<Argument> /*arguments*/) const { refuse(); }
 
 Scratch::Scratch(const Device& device, std::size_t bytes) : device_(device), bytes_(bytes) { refuse(); }
-Scratch::~Scratch() = default;
+Scratch::~Scratch() { note_release(device_.name(), bytes_); }
 
 }  // namespace runtime::opencl
 

@@ -84,8 +84,7 @@ struct Machine {
     for (cl_platform_id platform : platforms) {
       add_cards_of(platform);
     }
-    std::ranges::stable_sort(cards, std::greater{},
-                             [](const Card& card) { return std::pair(card.is_gpu, card.has_own_memory); });
+
     census.cards = static_cast<int>(cards.size());
   }
 
@@ -93,7 +92,10 @@ struct Machine {
   void add_cards_of(cl_platform_id platform) try {
     for (cl_device_id id : listed<cl_device_id>(cl().GetDeviceIDs, platform, cl_device_type{CL_DEVICE_TYPE_ALL})) {
       if (can_run_kernels(id)) {
-        cards.push_back(card_of(id));
+        // In the drivers' order, but with GPUs first, and of those, the ones with their own memory.
+        const auto rank = [](const Card& card) { return std::pair(card.is_gpu, card.has_own_memory); };
+        const Card card = card_of(id);
+        cards.insert(std::ranges::upper_bound(cards, rank(card), std::greater{}, rank), card);
       }
     }
   } catch (const DeviceError& error) {

@@ -1,0 +1,35 @@
+// From the options of `life` to a run that is ready to step.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "commands.hpp"
+#include "warpdice/life.hpp"
+
+namespace warpdice::cli {
+
+class LifeStart {
+ public:
+  /// Checks the options and reads the file.
+  explicit LifeStart(const LifeOptions& options);
+
+  /// Without the cells, for a soup.
+  [[nodiscard]] const life::World& world() const { return world_; }
+  [[nodiscard]] const std::optional<life::Soup>& soup() const { return soup_; }
+
+  /// `auto` takes a GPU if so many generations repay it.
+  [[nodiscard]] life::Life begin(std::uint64_t generations) const;
+
+ private:
+  [[nodiscard]] bool repays_gpu(std::uint64_t generations) const;
+
+  const LifeOptions& options_;
+  life::Options engine_;
+  life::World world_;
+  std::optional<life::Soup> soup_;
+};
+
+std::string_view name_of(life::Engine engine);
+
+}  // namespace warpdice::cli

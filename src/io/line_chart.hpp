@@ -1,0 +1,29 @@
+// Line charts, as an SVG picture.
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace warpdice::io {
+
+struct Series {
+  std::string name;
+  std::vector<std::pair<double, double>> points;
+};
+
+struct LineChart {
+  /// Shown as text, whatever they hold.
+  std::string title;
+  std::string subtitle;
+  std::string x_name;
+  std::string y_name;
+  /// On both axes. All values must then be positive.
+  bool is_logarithmic = false;
+  std::vector<Series> series;
+};
+
+/// Two to a row.
+std::string to_svg(const std::vector<LineChart>& charts);
+
+}  // namespace warpdice::io

@@ -1,0 +1,52 @@
+// Tables as people and spreadsheets save them.
+//
+// Fields are parted by commas, semicolons, tabs, bars or spaces, and may be quoted. Columns are found by name, in any
+// order and letter case, among others. Blank rows, rows that start with #, and titles above the header are passed over.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "io/input.hpp"
+
+namespace warpdice::io {
+
+struct TableShape {
+  /// The first `required` of them must be there.
+  std::vector<std::string_view> columns;
+  std::size_t required;
+  /// Whether bare numbers may come without a header, in that order.
+  bool may_lack_header = false;
+};
+
+class Table {
+ public:
+  /// Finds the header.
+  Table(std::string_view text, TableShape shape);
+
+  /// Goes to the next row. False at the end.
+  bool next();
+
+  [[nodiscard]] std::size_t line() const { return lines_.number(); }
+  [[nodiscard]] bool has(std::size_t column) const { return places_.at(column).has_value(); }
+
+  /// It may be written as a real number, such as 3.0 or 3e2.
+  [[nodiscard]] std::int64_t whole(std::size_t column) const;
+
+ private:
+  bool take_header(std::string_view line);
+  bool take_bare_row(std::string_view line);
+
+  TableShape shape_;
+  Lines lines_;
+  char separator_ = ',';
+  std::size_t width_ = 0;
+  std::vector<std::optional<std::size_t>> places_;
+  std::vector<std::string_view> fields_;
+  bool row_is_waiting_ = false;
+};
+
+}  // namespace warpdice::io

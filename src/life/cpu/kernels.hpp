@@ -1,0 +1,24 @@
+// The CPU's entry points. Their files are compiled once for each instruction set, as random/cpu/kernels.hpp explains.
+#pragma once
+
+#include "life/kernel/slab.hpp"
+#include "life/rule_table.hpp"
+#include "life/sparse_jobs.hpp"
+#include "runtime/isa.hpp"
+
+namespace warpdice::life::cpu {
+
+/// The sums of a tile's layer stay in the first-level cache.
+inline constexpr unsigned kTileWords = 32;
+inline constexpr unsigned kTileRows = 32;
+
+struct Tile {
+  unsigned first_word, first_row;
+  unsigned first_layer, layers;
+};
+
+WARPDICE_IN_EACH_ISA(void step_tile(const KernelRule& rule, const Slab& slab, Tile tile);
+                     void step_brick(const KernelRule& rule, const BrickStep& step, std::uint64_t entry);
+                     void summarize_brick(const Summarize& job, std::uint64_t item, Tally& own);)
+
+}  // namespace warpdice::life::cpu

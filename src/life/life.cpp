@@ -1,0 +1,226 @@
+// Checks a run, keeps its engine and that one's window, and switches engines.
+#include "warpdice/life.hpp"
+
+#include <limits>
+
+#include "life/builder.hpp"
+#include "life/chooser.hpp"
+#include "life/soup.hpp"
+#include "runtime/fail.hpp"
+#include "runtime/trace.hpp"
+
+namespace warpdice::life {
+namespace {
+
+std::unique_ptr<Processor> processor_for(const Device& device, Options options) {
+  if (device.backend() == Backend::cpu) {
+    return cpu_processor(device);
+  }
+  if (options.engine == Engine::reference) {
+    fail("life: the reference engine runs on the CPU only, got {}", device.name());
+  }
+  if (device.backend() != Backend::cuda) {
+    fail("life: the device must be the CPU or a CUDA card, got {}", device.name());
+  }
+  return cuda_processor(device, options.compile);
+}
+
+/// The least window with these cells and a margin, as far as coordinates reach.
+Window window_around(const Box& box, std::int64_t margin) {
+  const Point low = each_axis(box.low - cube(margin), kAllPlaces.low, [](auto a, auto b) { return std::max(a, b); });
+  const Point high = each_axis(box.high + cube(margin), kAllPlaces.high, [](auto a, auto b) { return std::min(a, b); });
+  const Point corner = corner_of(brick_with(low));
+  return {.corner = corner, .size = size_of(Box{corner, high}), .wraps = false};
+}
+
+}  // namespace
+
+void fail_at_edge() {
+  fail<Error>("life: the pattern has reached the end of the coordinates, 2^24 cells from the origin");
+}
+
+class Life::Run {
+ public:
+  Run(const Device& device, const Rule& its_rule, const Space& its_space, Options options)
+      : rule(its_rule),
+        space(its_space),
+        processor(processor_for(device, options)),
+        wanted_(options.engine),
+        chooser_(*processor, planes_for(rule.states())) {}
+
+  void start(const World& world) {
+    generation = world.generation;
+    const Uploaded cells(*processor, world.pattern);
+    const std::optional<Box> bounds = is_unbounded() ? world.pattern.summary().bounds : std::nullopt;
+    hold(cells.view(), first_engine(bounds, static_cast<double>(cells.view().bricks)), bounds);
+  }
+
+  void start(const Soup& soup) {
+    const Box box = soup_box(space, soup);
+    const Window least = window_around(box, 0);
+    const Engine first = first_engine(box, static_cast<double>(grid_shape(least, 1).bricks));
+    if (first == Engine::reference) {
+      require_reference_room(*processor, window_for(box));
+    }
+    const Window window = first == Engine::dense ? window_for(box) : least;
+    std::unique_ptr<Stepper> grid = dense_stepper(*processor, rule, window);
+    pour_soup(*processor, soup, box, grid->cells());
+    if (first == Engine::dense) {
+      adopt(std::move(grid), first, window, box);
+    } else {
+      hold(grid->cells(), first, box);
+    }
+  }
+
+  void step(std::uint64_t generations) {
+    if (generations > std::numeric_limits<std::uint64_t>::max() - generation) {
+      fail("life: the generation must stay below 2^64, got {} more from {}", generations, generation);
+    }
+    for (std::uint64_t ahead = generations; ahead > 0; --ahead, ++generation) {
+      if (engine == Engine::sparse && stepper->activity() == 0) {
+        generation += ahead;
+        return;
+      }
+      if (wanted_ == Engine::automatic && has_stepped_ && chooser_.wants_look(engine, window_, is_unbounded())) {
+        reconsider(ahead);
+      }
+      if (is_unbounded() && engine != Engine::sparse && room_ == 0) {
+        make_room();
+      }
+      stepper->step(ahead);
+      has_stepped_ = true;
+      --room_;
+    }
+  }
+
+  Summary summary() { return summarize(*processor, stepper->cells()); }
+
+  const Rule rule;
+  const Space space;
+  const std::unique_ptr<Processor> processor;
+  std::unique_ptr<Stepper> stepper;
+  Engine engine = Engine::dense;
+  std::uint64_t generation = 0;
+
+ private:
+  /// Without bounds, a grid is a window around the cells. They spread by one a generation at most.
+  static constexpr std::int64_t kMargin = 24;
+
+  [[nodiscard]] bool is_unbounded() const { return space.boundary == Boundary::unbounded; }
+
+  [[nodiscard]] Window window_for(const std::optional<Box>& bounds) const {
+    return is_unbounded() ? window_around(bounds.value_or(Box{}), kMargin)
+                          : Window{{}, space.size, space.boundary == Boundary::torus};
+  }
+
+  [[nodiscard]] Engine first_engine(const std::optional<Box>& bounds, double bricks) const {
+    if (wanted_ != Engine::automatic) {
+      return wanted_;
+    }
+    return rule.birth() % 2 == 1 ? Engine::dense : chooser_.first(window_for(bounds), bricks);
+  }
+
+  static std::int64_t room_in(const Window& window, const std::optional<Box>& bounds) {
+    const Box all = box_at(window.corner, window.size);
+    return bounds ? std::min(least_of(bounds->low - all.low), least_of(all.high - bounds->high))
+                  : std::numeric_limits<std::int64_t>::max();
+  }
+
+  void adopt(std::unique_ptr<Stepper> next, Engine kind, const Window& window, const std::optional<Box>& bounds) {
+    stepper = std::move(next);
+    engine = kind;
+    window_ = window;
+    room_ = room_in(window, bounds);
+    has_stepped_ = false;
+    if (runtime::tracing()) {
+      runtime::trace(fmt::format("{}: generation {}: {}", processor->device().name(), generation,
+                                 kind == Engine::sparse ? "sparse bricks" : "a grid of " + size_text(window.size)));
+    }
+  }
+
+  /// Moves the cells into a new engine. If that fails, the old one stays.
+  void hold(const CellView& cells, Engine kind, const std::optional<Box>& bounds) {
+    const Window window = window_for(bounds);
+    std::unique_ptr<Stepper> next;
+    if (kind == Engine::dense) {
+      next = dense_stepper(*processor, rule, window);
+      Occupied(*processor, cells).copy_to(*processor, next->cells());
+    } else {
+      next = kind == Engine::sparse ? sparse_stepper(*processor, rule, space, cells)
+                                    : reference_stepper(*processor, rule, window, download(*processor, cells));
+    }
+    adopt(std::move(next), kind, window, bounds);
+  }
+
+  void make_room() {
+    const std::optional<Box> bounds = summary().bounds;
+    room_ = room_in(window_, bounds);
+    const Window fitting = window_for(bounds);
+    if (room_ < kMargin / 3 || volume_of(window_.size) > 3 * volume_of(fitting.size)) {
+      const bool stays =
+          wanted_ != Engine::automatic || chooser_.first(fitting, 2 * stepper->activity()) == Engine::dense;
+      hold(stepper->cells(), stays ? engine : Engine::sparse, bounds);
+    }
+    if (room_ == 0 && engine != Engine::sparse) {
+      fail_at_edge();
+    }
+  }
+
+  void reconsider(std::uint64_t generations_ahead) {
+    const bool needs_bounds = is_unbounded() && engine == Engine::sparse;
+    const std::optional<Box> bounds = needs_bounds ? summary().bounds : std::nullopt;
+    if (!chooser_.wants_switch(engine, needs_bounds ? window_for(bounds) : window_, stepper->activity(),
+                               generations_ahead)) {
+      return;
+    }
+    try {
+      hold(stepper->cells(), engine == Engine::sparse ? Engine::dense : Engine::sparse, bounds);
+    } catch (const InvalidArgument&) {
+      // There is no room for both at once. This one still works.
+      wanted_ = engine;
+    }
+  }
+
+  Engine wanted_;
+  Chooser chooser_;
+  Window window_{};
+  /// The generations until cells could leave the window.
+  std::int64_t room_ = 0;
+  bool has_stepped_ = false;
+};
+
+Life::Life(const Device& device, const World& world, Options options)
+    : run_(std::make_unique<Run>(device, world.rule, world.space, options)) {
+  check_world(world);
+  run_->start(world);
+}
+
+Life::Life(const Device& device, const Rule& rule, const Space& space, const Soup& soup, Options options)
+    : run_(std::make_unique<Run>(device, rule, space, options)) {
+  check_space(rule, space);
+  run_->start(soup);
+}
+
+Life::~Life() = default;
+Life::Life(Life&&) noexcept = default;
+Life& Life::operator=(Life&&) noexcept = default;
+
+Life::Run& Life::run() const {
+  if (!run_) {
+    fail("Life: it has been moved from");
+  }
+  return *run_;
+}
+
+void Life::step(std::uint64_t generations) { run().step(generations); }
+std::uint64_t Life::generation() const { return run().generation; }
+Summary Life::summary() const { return run().summary(); }
+World Life::world() const {
+  return {rule(), space(), download(*run().processor, run().stepper->cells()), generation()};
+}
+const Rule& Life::rule() const { return run().rule; }
+const Space& Life::space() const { return run().space; }
+const Device& Life::device() const { return run().processor->device(); }
+Engine Life::engine() const { return run().engine; }
+
+}  // namespace warpdice::life

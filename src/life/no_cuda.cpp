@@ -1,0 +1,11 @@
+// A build without CUDA has no cards, so no Device leads here.
+#include "life/processor.hpp"
+#include "runtime/fail.hpp"
+
+namespace warpdice::life {
+
+std::unique_ptr<Processor> cuda_processor(const Device& /*device*/, Compile /*compile*/) {
+  fail<DeviceError>("life: this build has no CUDA");
+}
+
+}  // namespace warpdice::life

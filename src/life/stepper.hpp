@@ -1,0 +1,60 @@
+// The engines, as the run that switches between them sees them.
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "life/cells.hpp"
+#include "life/geometry.hpp"
+
+namespace warpdice::life {
+
+class Stepper {
+ public:
+  Stepper() = default;
+  virtual ~Stepper() = default;
+  Stepper(const Stepper&) = delete;
+  Stepper& operator=(const Stepper&) = delete;
+
+  /// One generation, of so many that the caller expects.
+  virtual void step(std::uint64_t generations_ahead) = 0;
+
+  /// Until the next step.
+  virtual CellView cells() = 0;
+
+  /// About how many bricks the sparse engine would step next. Only that one says zero, and then nothing will ever
+  /// change.
+  virtual double activity() = 0;
+};
+
+/// The cells that a grid holds. Its corner is that of a brick. Unless it wraps, all outside it is empty.
+struct Window {
+  Point corner;
+  Point size;
+  bool wraps;
+};
+
+/// A view of such a grid, without its words.
+CellView grid_shape(const Window& window, unsigned planes);
+
+/// Kernels count a plane's words, and jobs a grid's bricks, in 32 bits.
+inline bool can_index(const CellView& grid) {
+  return std::uint64_t{grid.pitch} * grid.rows < 1U << 31 && grid.bricks >> 32 == 0;
+}
+
+/// All the memory of a dense engine.
+double dense_bytes(const Window& window, unsigned planes);
+
+/// An empty grid. `spare_layers`, for tests, are those beside the grid's own.
+std::unique_ptr<Stepper> dense_stepper(Processor& processor, const Rule& rule, const Window& window,
+                                       std::optional<std::uint32_t> spare_layers = std::nullopt);
+
+void require_reference_room(const Processor& processor, const Window& window);
+std::unique_ptr<Stepper> reference_stepper(Processor& processor, const Rule& rule, const Window& window,
+                                           const Pattern& start);
+std::unique_ptr<Stepper> sparse_stepper(Processor& processor, const Rule& rule, const Space& space,
+                                        const CellView& start);
+
+[[noreturn]] void fail_at_edge();
+
+}  // namespace warpdice::life

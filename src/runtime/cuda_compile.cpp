@@ -1,0 +1,140 @@
+#include "runtime/cuda_compile.hpp"
+
+#include <cuda.h>
+#include <dlfcn.h>
+#include <fmt/core.h>
+#include <nvrtc.h>
+
+#include <iterator>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <sstream>
+#include <vector>
+
+#include "runtime/cuda_launch.hpp"
+#include "runtime/disk_cache.hpp"
+#include "runtime/fail.hpp"
+#include "runtime/kernel_source.hpp"
+#include "runtime/trace.hpp"
+
+namespace warpdice::runtime::cuda {
+namespace {
+
+// Both libraries are opened at run time, so that a program starts without them.
+#define WARPDICE_FROM(library, name) \
+  reinterpret_cast<decltype(&name)>(dlsym(library, #name))  // NOLINT(bugprone-macro-parentheses)
+
+void* driver() {
+  static void* const library = dlopen("libcuda.so.1", RTLD_NOW);
+  return library;
+}
+
+/// That of the runtime's major version, whose machine code the driver is known to take.
+void* open_compiler() {
+  const std::string name = fmt::format("libnvrtc.so.{}", CUDART_VERSION / 1000);
+  for (const char* const folder : {"", WARPDICE_CUDA_LIBRARIES "/", "/usr/local/cuda/lib64/"}) {
+    if (void* const library = dlopen((folder + name).c_str(), RTLD_NOW)) {
+      return library;
+    }
+  }
+  return nullptr;
+}
+
+std::optional<std::string> compile(const std::string& source, const std::string& options) {
+  static void* const library = open_compiler();
+  nvrtcProgram program = nullptr;
+  if (library == nullptr || WARPDICE_FROM(library, nvrtcCreateProgram)(&program, source.c_str(), "kernel.cu", 0,
+                                                                       nullptr, nullptr) != NVRTC_SUCCESS) {
+    return std::nullopt;
+  }
+  std::istringstream words(options);
+  const std::vector<std::string> each(std::istream_iterator<std::string>(words), {});
+  std::vector<const char*> pointers;
+  pointers.reserve(each.size());
+  for (const std::string& option : each) {
+    pointers.push_back(option.c_str());
+  }
+  const bool compiled = WARPDICE_FROM(library, nvrtcCompileProgram)(program, static_cast<int>(pointers.size()),
+                                                                    pointers.data()) == NVRTC_SUCCESS;
+  std::size_t size = 0;
+  (compiled ? WARPDICE_FROM(library, nvrtcGetCUBINSize) : WARPDICE_FROM(library, nvrtcGetProgramLogSize))(program,
+                                                                                                          &size);
+  std::string result(size, '\0');
+  (compiled ? WARPDICE_FROM(library, nvrtcGetCUBIN) : WARPDICE_FROM(library, nvrtcGetProgramLog))(program,
+                                                                                                  result.data());
+  WARPDICE_FROM(library, nvrtcDestroyProgram)(&program);
+  if (!compiled) {
+    trace("NVRTC failed: " + result);
+    return std::nullopt;
+  }
+  return result;
+}
+
+/// Null if the driver will not take it.
+CUfunction load(const std::optional<std::string>& machine_code, const char* name) {
+  CUmodule module = nullptr;
+  CUfunction function = nullptr;
+  if (machine_code && WARPDICE_FROM(driver(), cuModuleLoadData)(&module, machine_code->data()) == CUDA_SUCCESS) {
+    WARPDICE_FROM(driver(), cuModuleGetFunction)(&function, module, name);
+  }
+  return function;
+}
+
+int attribute_of(const Device& device, cudaDeviceAttr attribute) {
+  int value = 0;
+  check(cudaDeviceGetAttribute(&value, attribute, device.index()), "asking about the device");
+  return value;
+}
+
+}  // namespace
+
+const CompiledKernel* CompiledKernel::find(const Device& device, std::string_view file, const char* name,
+                                           const std::string& defines, bool may_compile) {
+  static std::mutex mutex;
+  static std::map<std::string, CompiledKernel> known;
+  const std::scoped_lock lock(mutex);
+  CompiledKernel& kernel = known[fmt::format("{} {} {} {}", device.index(), file, name, defines)];
+  if (kernel.function_ != nullptr) {
+    return &kernel;
+  }
+  // The driver's calls need the card's context in this thread.
+  check(cudaSetDevice(device.index()), "choosing the device");
+  const std::string source = kernel_source(file);
+  const std::string options =
+      fmt::format("-std=c++20 -w -arch=sm_{}{} {}", attribute_of(device, cudaDevAttrComputeCapabilityMajor),
+                  attribute_of(device, cudaDevAttrComputeCapabilityMinor), defines);
+  const std::string recipe = fmt::format("CUDA {}\n{}\n{}", CUDART_VERSION, options, source);
+  kernel.function_ = load(load_cached(recipe), name);
+  const char* outcome = kernel.function_ != nullptr ? "load cached" : "none cached of";
+  if (kernel.function_ == nullptr && may_compile) {
+    const std::optional<std::string> machine_code = compile(source, options);
+    kernel.function_ = load(machine_code, name);
+    outcome = kernel.function_ != nullptr ? "build" : "no compiler for";
+    if (machine_code) {
+      store_cached(recipe, *machine_code);
+    }
+  }
+  trace(fmt::format("{}: {} {} {}", device.name(), outcome, file, defines));
+  return kernel.function_ != nullptr ? &kernel : nullptr;
+}
+
+void CompiledKernel::launch(const Device& device, std::string_view operation, std::uint64_t blocks, unsigned threads,
+                            void** arguments) const {
+  static const auto launch_kernel = WARPDICE_FROM(driver(), cuLaunchKernel);
+  if (tracing()) {
+    int registers = 0;
+    WARPDICE_FROM(driver(), cuFuncGetAttribute)(&registers, CU_FUNC_ATTRIBUTE_NUM_REGS, function_);
+    trace(fmt::format("{}: launch {}: {} blocks of {} threads, {} registers", device.name(), operation, blocks, threads,
+                      registers));
+  }
+  // A thread that has made no other call has no context yet.
+  check(cudaSetDevice(device.index()), "choosing the device");
+  const CUresult status = launch_kernel(function_, static_cast<unsigned>(blocks), 1, 1, threads, 1, 1, 0,
+                                        device.cuda_stream(), arguments, nullptr);
+  if (status != CUDA_SUCCESS) {
+    fail<DeviceError>("cuda: launching a kernel failed: error {} of the driver", static_cast<int>(status));
+  }
+}
+
+}  // namespace warpdice::runtime::cuda
