@@ -45,16 +45,6 @@ Pattern by_votes(const World& world) {
   return Pattern(next);
 }
 
-World after(const Device& device, const World& world, std::uint64_t generations, Options options) {
-  Life run(device, world, options);
-  run.step(generations);
-  return run.world();
-}
-
-World by_reference(const World& world, std::uint64_t generations) {
-  return after(Device::cpu(), world, generations, {Engine::reference});
-}
-
 TEST(LifeReference, FollowsTheDefinition) {
   RandomWorlds worlds(1);
   for (int done = 0; done < 45;) {
@@ -201,20 +191,6 @@ TEST_P(Engines, RefuseWhatCannotRun) {
   EXPECT_TRUE(refuses(
       [&] { Life(device(), {Rule::parse("4/4/6/M"), {}, Pattern(std::vector{Cell{{}, 5}, Cell{{1, 0, 0}, 6}})}); },
       "state 6"));
-}
-
-TEST(CompiledRules, GiveTheReferencesCells) {
-  if (const std::string why = testing::why_no_card(); !why.empty()) {
-    GTEST_SKIP() << why;
-  }
-  RandomWorlds worlds(4);
-  for (int round = 0; round < 30; ++round) {
-    World world = worlds.next();
-    world.space.size =
-        each_axis(world.space.size, {round % 2 == 0 ? 128 : 1, 4, 1}, [](auto a, auto b) { return std::max(a, b); });
-    ASSERT_TRUE(after(Device::cuda(), world, 3, {Engine::dense, Compile::always}) == by_reference(world, 3))
-        << describe(world);
-  }
 }
 
 TEST(Patterns, KeepTheirCellsInOrderAndSumThemUp) {

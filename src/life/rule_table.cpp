@@ -1,5 +1,7 @@
 #include "life/rule_table.hpp"
 
+#include <fmt/core.h>
+
 namespace warpdice::life {
 
 unsigned size_of(Neighbourhood neighbourhood) {
@@ -31,6 +33,14 @@ KernelRule::KernelRule(const Rule& rule) : neighbourhood(rule.neighbourhood()) {
       term.flip[bit] = ((group >> bit) & 1U) - 1U;
     }
   }
+}
+
+std::string fixed_rule_defines(const KernelRule& rule, bool is_plain) {
+  std::string defines =
+      fmt::format("-DTABLE={:#x}ULL -DSTATES={} -DIS_PLAIN={}", rule.table, rule.terms.states, is_plain);
+  with_neighbours(rule.neighbourhood,
+                  [&](auto, const char* name) { defines += fmt::format(" -DNEIGHBOURS={}", name); });
+  return defines;
 }
 
 }  // namespace warpdice::life

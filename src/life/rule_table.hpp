@@ -16,6 +16,11 @@ struct KernelRule {
   explicit KernelRule(const Rule& rule);
 };
 
+inline constexpr std::string_view kFixedRuleFile = "life/kernel/fixed_rule.cuh";
+
+/// The macros that that file takes.
+std::string fixed_rule_defines(const KernelRule& rule, bool is_plain);
+
 unsigned size_of(Neighbourhood neighbourhood);
 
 /// Calls visit(Neighbours{}, its name).

@@ -41,36 +41,6 @@ void* open_compiler() {
   return nullptr;
 }
 
-std::optional<std::string> compile(const std::string& source, const std::string& options) {
-  static void* const library = open_compiler();
-  nvrtcProgram program = nullptr;
-  if (library == nullptr || WARPDICE_FROM(library, nvrtcCreateProgram)(&program, source.c_str(), "kernel.cu", 0,
-                                                                       nullptr, nullptr) != NVRTC_SUCCESS) {
-    return std::nullopt;
-  }
-  std::istringstream words(options);
-  const std::vector<std::string> each(std::istream_iterator<std::string>(words), {});
-  std::vector<const char*> pointers;
-  pointers.reserve(each.size());
-  for (const std::string& option : each) {
-    pointers.push_back(option.c_str());
-  }
-  const bool compiled = WARPDICE_FROM(library, nvrtcCompileProgram)(program, static_cast<int>(pointers.size()),
-                                                                    pointers.data()) == NVRTC_SUCCESS;
-  std::size_t size = 0;
-  (compiled ? WARPDICE_FROM(library, nvrtcGetCUBINSize) : WARPDICE_FROM(library, nvrtcGetProgramLogSize))(program,
-                                                                                                          &size);
-  std::string result(size, '\0');
-  (compiled ? WARPDICE_FROM(library, nvrtcGetCUBIN) : WARPDICE_FROM(library, nvrtcGetProgramLog))(program,
-                                                                                                  result.data());
-  WARPDICE_FROM(library, nvrtcDestroyProgram)(&program);
-  if (!compiled) {
-    trace("NVRTC failed: " + result);
-    return std::nullopt;
-  }
-  return result;
-}
-
 /// Null if the driver will not take it.
 CUfunction load(const std::optional<std::string>& machine_code, const char* name) {
   CUmodule module = nullptr;
@@ -89,6 +59,37 @@ int attribute_of(const Device& device, cudaDeviceAttr attribute) {
 
 }  // namespace
 
+std::optional<std::string> compile_for(int capability, std::string_view file, const std::string& defines) {
+  const std::string source = kernel_source(file);
+  static void* const library = open_compiler();
+  nvrtcProgram program = nullptr;
+  if (library == nullptr || WARPDICE_FROM(library, nvrtcCreateProgram)(&program, source.c_str(), "kernel.cu", 0,
+                                                                       nullptr, nullptr) != NVRTC_SUCCESS) {
+    return std::nullopt;
+  }
+  std::istringstream words(fmt::format("-std=c++20 -default-device -w -arch=sm_{} {}", capability, defines));
+  const std::vector<std::string> each(std::istream_iterator<std::string>(words), {});
+  std::vector<const char*> pointers;
+  pointers.reserve(each.size());
+  for (const std::string& option : each) {
+    pointers.push_back(option.c_str());
+  }
+  const nvrtcResult status =
+      WARPDICE_FROM(library, nvrtcCompileProgram)(program, static_cast<int>(pointers.size()), pointers.data());
+  const bool compiled = status == NVRTC_SUCCESS;
+  std::size_t size = 0;
+  (compiled ? WARPDICE_FROM(library, nvrtcGetCUBINSize) : WARPDICE_FROM(library, nvrtcGetProgramLogSize))(program,
+                                                                                                          &size);
+  std::string result(size, '\0');
+  (compiled ? WARPDICE_FROM(library, nvrtcGetCUBIN) : WARPDICE_FROM(library, nvrtcGetProgramLog))(program,
+                                                                                                  result.data());
+  WARPDICE_FROM(library, nvrtcDestroyProgram)(&program);
+  if (status == NVRTC_ERROR_COMPILATION) {
+    fail<DeviceError>("NVRTC could not compile {} with '{}'. Its log:\n{}", file, defines, result.c_str());
+  }
+  return compiled ? std::optional(result) : std::nullopt;
+}
+
 const CompiledKernel* CompiledKernel::find(const Device& device, std::string_view file, const char* name,
                                            const std::string& defines, bool may_compile) {
   static std::mutex mutex;
@@ -100,15 +101,14 @@ const CompiledKernel* CompiledKernel::find(const Device& device, std::string_vie
   }
   // The driver's calls need the card's context in this thread.
   check(cudaSetDevice(device.index()), "choosing the device");
-  const std::string source = kernel_source(file);
-  const std::string options =
-      fmt::format("-std=c++20 -w -arch=sm_{}{} {}", attribute_of(device, cudaDevAttrComputeCapabilityMajor),
-                  attribute_of(device, cudaDevAttrComputeCapabilityMinor), defines);
-  const std::string recipe = fmt::format("CUDA {}\n{}\n{}", CUDART_VERSION, options, source);
+  const int capability = 10 * attribute_of(device, cudaDevAttrComputeCapabilityMajor) +
+                         attribute_of(device, cudaDevAttrComputeCapabilityMinor);
+  const std::string recipe =
+      fmt::format("CUDA {} for {}\n{}\n{}", CUDART_VERSION, capability, defines, kernel_source(file));
   kernel.function_ = load(load_cached(recipe), name);
   const char* outcome = kernel.function_ != nullptr ? "load cached" : "none cached of";
   if (kernel.function_ == nullptr && may_compile) {
-    const std::optional<std::string> machine_code = compile(source, options);
+    const std::optional<std::string> machine_code = compile_for(capability, file, defines);
     kernel.function_ = load(machine_code, name);
     outcome = kernel.function_ != nullptr ? "build" : "no compiler for";
     if (machine_code) {

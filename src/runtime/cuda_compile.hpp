@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -10,6 +11,10 @@
 struct CUfunc_st;
 
 namespace warpdice::runtime::cuda {
+
+/// Machine code for a compute capability such as 90. None without a compiler that knows it; throws with the log if it
+/// fails.
+std::optional<std::string> compile_for(int capability, std::string_view file, const std::string& defines);
 
 /// Each lives for good. Its device must be current for both calls.
 class CompiledKernel {

@@ -3,6 +3,10 @@
 
 namespace warpdice::runtime::cuda {
 
+std::optional<std::string> compile_for(int /*capability*/, std::string_view /*file*/, const std::string& /*defines*/) {
+  return std::nullopt;
+}
+
 const CompiledKernel* CompiledKernel::find(const Device& /*device*/, std::string_view /*file*/, const char* /*name*/,
                                            const std::string& /*defines*/, bool /*may_compile*/) {
   return nullptr;

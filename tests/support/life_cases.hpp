@@ -74,6 +74,16 @@ class RandomWorlds {
   unsigned made_ = 0;
 };
 
+inline World after(const Device& device, const World& world, std::uint64_t generations, Options options) {
+  Life run(device, world, options);
+  run.step(generations);
+  return run.world();
+}
+
+inline World by_reference(const World& world, std::uint64_t generations) {
+  return after(Device::cpu(), world, generations, {Engine::reference});
+}
+
 inline std::string describe(const World& world) {
   return world.rule.to_string() + " on " + size_text(world.space.size) + ", boundary " +
          std::to_string(static_cast<int>(world.space.boundary));

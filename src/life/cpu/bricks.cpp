@@ -69,7 +69,7 @@ __attribute__((flatten)) void step_one(const RuleTerms& rule, const BrickStep& s
     Bits changed_living{};
     Bits changed_layers{};
     for (unsigned z = 0; z < around.layers; ++z) {
-      const auto layer = rows.layer_at<Neighbours>(z + 2, y);
+      auto layer = rows.layer_at<Neighbours>(z + 2, y);
       const auto old = [&](unsigned plane) {
         return Lanes{load_bits(from + plane * kBrickWords + z * kBrickSide + y)};
       };

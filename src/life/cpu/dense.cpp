@@ -105,8 +105,8 @@ class TileStep {
       auto middle = Neighbours::row(column.load(living + start));
       std::size_t row = start;
       for (unsigned y = 0; y < rows; ++y, row += slab.pitch) {
-        const auto upper = Neighbours::row(column.load(y + 1 < rows ? living + row + slab.pitch : north));
-        const auto layer = Neighbours::layer(lower, middle, upper);
+        auto upper = Neighbours::row(column.load(y + 1 < rows ? living + row + slab.pitch : north));
+        auto layer = Neighbours::layer(lower, middle, upper);
         Pending<Neighbours>& pending = pending_[number][y];
         const std::size_t at = last + row + column.first();
         __builtin_prefetch(living + row + column.first() + ahead);

@@ -19,7 +19,7 @@ std::uint64_t parts_of(std::uint64_t size, std::uint64_t each) { return (size + 
 template <class AnyJob>
 constexpr std::uint64_t kItemsInTurn = std::is_same_v<AnyJob, Activate> || std::is_same_v<AnyJob, PackRows> ? 4096
                                        : std::is_same_v<AnyJob, CopyBricks>                                 ? 1024
-                                                                                                            : 64;
+                                                                                                            : 256;
 
 class CpuProcessor : public Processor {
  public:
@@ -29,10 +29,10 @@ class CpuProcessor : public Processor {
     // In the seconds of one core, since the threads serve both engines alike.
     const unsigned lanes = device().isa() == Isa::avx512 ? 16 : device().isa() == Isa::avx2 ? 8 : 4;
     return {.dense_step = 0.3e-6,
-            .dense_word = 17e-9 / lanes,
+            .dense_word = 19e-9 / lanes,
             .row_unit = lanes,
             .sparse_step = 0.2e-6,
-            .sparse_brick = 0.7e-6 + 5e-6 / lanes,
+            .sparse_brick = 0.9e-6 + 6e-6 / lanes,
             .look = 3e-6,
             .change_over = 50e-6};
   }

@@ -1,6 +1,4 @@
 // The CUDA back end, and its choice between the two dense kernels.
-#include <fmt/core.h>
-
 #include "life/cuda/kernels.hpp"
 #include "runtime/cuda_compile.hpp"
 #include "runtime/cuda_launch.hpp"
@@ -23,7 +21,7 @@ class CudaProcessor : public Processor {
 
   [[nodiscard]] Costs costs() const override {
     return {.dense_step = 4e-6,
-            .dense_word = 4.5e-12,
+            .dense_word = 3.2e-12,
             .row_unit = kPitchUnit,
             .sparse_step = 35e-6,
             .sparse_brick = 5e-9,
@@ -88,12 +86,8 @@ class CudaProcessor : public Processor {
                                                                                     : Search::none;
     auto& [kernel, searched] = kernels_[is_plain(slab) ? 1 : 0];
     if (kernel == nullptr && wanted > searched) {
-      std::string defines =
-          fmt::format("-DTABLE={:#x}ULL -DSTATES={} -DIS_PLAIN={}", rule.table, rule.terms.states, is_plain(slab));
-      with_neighbours(rule.neighbourhood,
-                      [&](auto, const char* name) { defines += fmt::format(" -DNEIGHBOURS={}", name); });
-      kernel =
-          CompiledKernel::find(device(), "life/kernel/fixed_rule.cuh", "step", defines, wanted == Search::compiler);
+      kernel = CompiledKernel::find(device(), kFixedRuleFile, "step", fixed_rule_defines(rule, is_plain(slab)),
+                                    wanted == Search::compiler);
       if (kernel == nullptr && compile_ == Compile::always) {
         fail<DeviceError>(
             "life: compiling the rule needs the CUDA toolkit's libnvrtc, in a version that knows this card");

@@ -3,6 +3,8 @@
 //
 // row() looks along x. layer() joins three rows into what they add for the cells of the layer after, of their own, and
 // of the layer before. A cell's total is then the sum of three of those.
+//
+// Here and in the CPU's kernels, counts are not const: g++ 12 would then keep them in memory, at half the speed.
 #pragma once
 
 #include "counts.hpp"
@@ -44,7 +46,7 @@ struct Moore {
 
   template <class W>
   static WARPDICE_FUNCTION auto layer(const SummedRow<W>& south, const SummedRow<W>& own, const SummedRow<W>& north) {
-    const auto nine = sum(south.three, own.three, north.three);
+    auto nine = sum(south.three, own.three, north.three);
     return layer_of(own.own, nine, nine, nine);
   }
 };
@@ -77,7 +79,7 @@ struct Faces : PlainRows {
 struct Edges : PlainRows {
   template <class W>
   static WARPDICE_FUNCTION auto layer(const Row<W>& south, const Row<W>& own, const Row<W>& north) {
-    const auto four = cross(south, own, north);
+    auto four = cross(south, own, north);
     return layer_of(own.own, four, diagonals(south, north), four);
   }
 };
@@ -85,7 +87,7 @@ struct Edges : PlainRows {
 struct Corners : PlainRows {
   template <class W>
   static WARPDICE_FUNCTION auto layer(const Row<W>& south, const Row<W>& own, const Row<W>& north) {
-    const auto four = diagonals(south, north);
+    auto four = diagonals(south, north);
     return layer_of(own.own, four, Count<W, 0>{}, four);
   }
 };
@@ -102,7 +104,7 @@ struct Hexahedral : PlainRows {
 template <class Neighbours, class W>
 struct LayerType {
   static WARPDICE_FUNCTION auto example() {
-    const auto row = Neighbours::row(Row<W>{});
+    auto row = Neighbours::row(Row<W>{});
     return Neighbours::layer(row, row, row);
   }
 };

@@ -79,7 +79,7 @@ WARPDICE_ANY_CALLER
 template <class AnyRule, class W, class Total, class Load, class Store>
 WARPDICE_FUNCTION void apply_rule(const AnyRule& rule, const W& alive, const Total& total, const Load& load,
                                   const Store& store) {
-  const W lives = rule.lives(alive, total);
+  W lives = rule.lives(alive, total);
   if (rule.states == 2) {
     store(0, lives);
     return;
@@ -88,14 +88,14 @@ WARPDICE_FUNCTION void apply_rule(const AnyRule& rule, const W& alive, const Tot
   W decaying = W::all(0);
   W goes_on = W::all(0);
   for (unsigned bit = 0; oldest >> bit != 0; ++bit) {
-    const W age = load(1 + bit);
+    W age = load(1 + bit);
     decaying = decaying | age;
     goes_on = goes_on | (age ^ W::all(0U - ((oldest >> bit) & 1U)));
   }
   store(0, lives & ~decaying);
   W carry = decaying | (alive & ~lives);
   for (unsigned bit = 0; oldest >> bit != 0; ++bit) {
-    const W age = load(1 + bit);
+    W age = load(1 + bit);
     store(1 + bit, (age ^ carry) & goes_on);
     carry = carry & age;
   }
