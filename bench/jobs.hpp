@@ -12,6 +12,8 @@ struct Settings {
   bool quick = false;
   /// The folder for pictures, if they are wanted.
   std::string plots;
+  /// Whether the scenarios are also recorded, which takes most of their time.
+  bool records = true;
 };
 
 inline int rounds(const Settings& settings) { return settings.quick ? 1 : 11; }

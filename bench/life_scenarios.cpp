@@ -1,6 +1,6 @@
 // Four kinds of pattern on every engine and device, for ten generations: the stepping alone, and the whole run with
 // every frame recorded. Values are cell updates of the whole grid.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <filesystem>
@@ -54,45 +54,50 @@ constexpr Scenario kScenarios[] = {
     {"cluster", {"3D4..7/5,6", "3D1..3/1,4,5F"}, [](std::int64_t /*side*/) { return soup_of(6, 0.35); }},
     {"decay", {"3D25,26/", "3D6/F"}, [](std::int64_t side) { return soup_of(side, 0.99); }}};
 
-struct Times {
-  double stepping, whole;
-};
-
-double median_of(int rounds, const std::function<double()>& seconds) {
-  std::vector<double> all(static_cast<std::size_t>(rounds));
-  std::ranges::generate(all, seconds);
-  std::ranges::sort(all);
-  return all[all.size() / 2];
+double stepping_seconds(const Device& device, Engine engine, const life::World& world) {
+  life::Life run(device, world, {engine});
+  device.synchronize();
+  return wall_seconds(repeated(device, 1, [&] { run.step(kGenerations); }));
 }
 
-Times measure(const Device& device, Engine engine, const life::World& world, const Settings& settings) {
-  const bool is_long = settings.quick || engine == Engine::reference || world.space.size.x > 500;
-  const auto stepping = [&] {
-    life::Life run(device, world, {engine});
-    device.synchronize();
-    return wall_seconds(repeated(device, 1, [&] { run.step(kGenerations); }));
-  };
+double recording_seconds(const Device& device, Engine engine, const life::World& world) {
   const std::string path =
       std::filesystem::temp_directory_path() / fmt::format("warpdice-bench-{}.recording", getpid());
-  const auto whole = [&] {
-    const double seconds = wall_seconds([&] {
-      life::Life run(device, world, {engine});
-      life::Recorder recorder(path, run.world());
-      for (int generation = 0; generation < kGenerations; ++generation) {
-        run.step();
-        recorder.add(run.world());
-      }
-      recorder.finish();
-    });
-    std::filesystem::remove(path);
-    return seconds;
-  };
-  return {median_of(settings.quick || engine == Engine::reference ? 1
-                    : is_long                                     ? 3
-                                                                  : 9,
-                    stepping),
-          median_of(is_long ? 1 : 3, whole)};
+  const double seconds = wall_seconds([&] {
+    life::Life run(device, world, {engine});
+    life::Recorder recorder(path, run.world());
+    for (int generation = 0; generation < kGenerations; ++generation) {
+      run.step();
+      recorder.add(run.world());
+    }
+    recorder.finish();
+  });
+  std::filesystem::remove(path);
+  return seconds;
 }
+
+/// The median for each engine. They take turns, each until it has had 25 or has taken `patience` seconds.
+std::vector<double> medians(std::size_t engines, double patience,
+                            const std::function<double(std::size_t)>& seconds_of) {
+  std::vector<std::vector<double>> all(engines);
+  std::vector<double> spent(engines);
+  for (int round = 0; round < 25; ++round) {
+    for (std::size_t k = 0; k < engines; ++k) {
+      spent[k] += spent[k] > patience ? 0 : wall_seconds([&] { all[k].push_back(seconds_of(k)); });
+    }
+  }
+  std::vector<double> middles;
+  for (std::vector<double>& times : all) {
+    std::ranges::sort(times);
+    middles.push_back(times[(times.size() - 1) / 2]);
+  }
+  return middles;
+}
+
+constexpr std::pair<Engine, const char*> kEngines[] = {{Engine::automatic, "auto"},
+                                                       {Engine::dense, "dense"},
+                                                       {Engine::sparse, "sparse"},
+                                                       {Engine::reference, "reference"}};
 
 class Scenarios {
  public:
@@ -130,30 +135,26 @@ class Scenarios {
 
  private:
   void add(const life::World& world, std::size_t chart) {
-    const double updates = life::volume_of(world.space.size) * kGenerations;
     for (const Device& device : devices_) {
       const std::string job = fmt::format("{} {} {}", stepping_[chart].title, world.space.size.x, device.name());
-      Result stepping{job, 0, {}};
-      Result whole{job + ", recorded", 0, {}};
-      const auto time = [&](Engine engine, const std::string& name) {
-        const Times times = measure(device, engine, world, settings_);
-        plot(stepping_[chart], device, name, world, times.stepping);
-        plot(whole_[chart], device, name, world, times.whole);
-        return std::pair(Peer{name, updates / times.stepping}, Peer{name, updates / times.whole});
-      };
-      for (const auto& [engine, name] :
-           {std::pair(Engine::dense, "dense"), {Engine::sparse, "sparse"}, {Engine::reference, "reference"}}) {
-        if (engine != Engine::reference || (device.backend() == Backend::cpu && world.space.size.x <= 100)) {
-          const auto [alone, recorded] = time(engine, name);
-          stepping.peers.push_back(alone);
-          whole.peers.push_back(recorded);
+      const std::size_t engines = device.backend() == Backend::cpu && world.space.size.x <= 100 ? 4 : 3;
+      const auto race = [&](const std::string& name, io::LineChart& picture, double patience, const auto& seconds_of) {
+        const auto times = medians(engines, settings_.quick ? 0 : patience,
+                                   [&](std::size_t k) { return seconds_of(device, kEngines[k].first, world); });
+        const double updates = life::volume_of(world.space.size) * kGenerations;
+        Result& result = section_.results.emplace_back(Result{name, updates / times[0], {}});
+        for (std::size_t k = 0; k < engines; ++k) {
+          plot(picture, device, kEngines[k].second, world, times[k]);
+          result.peers.insert(result.peers.end(), k > 0 ? 1 : 0, {kEngines[k].second, updates / times[k]});
         }
+        // The section takes minutes.
+        fmt::print(stderr, "{}: {:.3g} s\n", name, fmt::join(times, ", "));
+      };
+      race(job, stepping_[chart], 0.5, stepping_seconds);
+      std::ranges::max_element(section_.results.back().peers, {}, &Peer::rate)->target = 1 / 1.5;
+      if (settings_.records) {
+        race(job + ", recorded", whole_[chart], 0.03, recording_seconds);
       }
-      const auto [alone, recorded] = time(Engine::automatic, "auto");
-      stepping.rate = alone.rate.value_or(0);
-      whole.rate = recorded.rate.value_or(0);
-      std::ranges::max_element(stepping.peers, {}, &Peer::rate)->target = 1 / 1.5;
-      section_.results.insert(section_.results.end(), {stepping, whole});
     }
   }
 
@@ -166,7 +167,7 @@ class Scenarios {
   }
 
   void write(const std::string& name, const std::vector<io::LineChart>& charts) const {
-    if (!settings_.plots.empty()) {
+    if (!settings_.plots.empty() && !charts.front().series.empty()) {
       io::Output file(std::filesystem::path(settings_.plots) / name);
       file.write(io::to_svg(charts));
       file.commit();

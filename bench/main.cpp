@@ -31,6 +31,7 @@ int run(int argument_count, char** arguments) {
   app.add_flag("--quick", settings.quick, "Tiny sizes, only to see that everything runs");
   app.add_option("--plots", settings.plots, "A folder for the pictures of the scenarios")
       ->check(CLI::ExistingDirectory);
+  app.add_flag("!--no-recording", settings.records, "Time only the stepping of the scenarios");
   try {
     app.parse(argument_count, arguments);
   } catch (const CLI::ParseError& error) {

@@ -11,6 +11,10 @@ using Json = nlohmann::ordered_json;
 
 constexpr double kGiga = 1e9;
 
+std::string rate_text(double rate) {
+  return rate < 9999 * kGiga ? fmt::format("{:.4g}", rate / kGiga) : fmt::format("{:.0f}", rate / kGiga);
+}
+
 std::string peer_cells(const Result& result, const Peer& peer) {
   if (!peer.rate) {
     return fmt::format("{:<38}not installed", peer.name);
@@ -18,7 +22,7 @@ std::string peer_cells(const Result& result, const Peer& peer) {
   const double ratio = result.rate / *peer.rate;
   const std::string verdict =
       peer.target ? fmt::format("{:>7} {}", *peer.target, ratio >= *peer.target ? "met" : "MISSED") : "";
-  return fmt::format("{:<38}{:>9.4g}{:>8.3g}{}", peer.name, *peer.rate / kGiga, ratio, verdict);
+  return fmt::format("{:<38}{:>9}{:>8.3g}{}", peer.name, rate_text(*peer.rate), ratio, verdict);
 }
 
 Json json_of(const Result& result, const Peer& peer) {
@@ -38,15 +42,15 @@ Json json_of(const Result& result, const Peer& peer) {
 std::string to_table(const Section& section) {
   std::string table = fmt::format("{}: {}\n", section.name, section.conditions);
   if (!section.results.empty()) {
-    table += fmt::format("{:<34}{:>9}   {:<38}{:>9}{:>8}{:>7}\n", "job", "G/s", "beside", "G/s", "ratio", "target");
+    table += fmt::format("{:<42}{:>9}   {:<38}{:>9}{:>8}{:>7}\n", "job", "G/s", "beside", "G/s", "ratio", "target");
   }
   for (const Result& result : section.results) {
-    std::string ours = fmt::format("{:<34}{:>9.4g}", result.job, result.rate / kGiga);
+    std::string ours = fmt::format("{:<42}{:>9}", result.job, rate_text(result.rate));
     if (result.peers.empty()) {
       table += ours + "\n";
     }
     for (const Peer& peer : result.peers) {
-      table += fmt::format("{:<46}{}\n", ours, peer_cells(result, peer));
+      table += fmt::format("{:<54}{}\n", ours, peer_cells(result, peer));
       ours.clear();
     }
   }

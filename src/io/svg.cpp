@@ -42,7 +42,7 @@ std::vector<Tick> ticks(long double low, long double high) {
     step *= span / step > kMostTicks ? factor : 1;
   }
   const long double largest = std::max(std::abs(low), std::abs(high));
-  const int digits = std::max(4, static_cast<int>(std::log10(largest / step)) + 2);
+  const int digits = std::max(6, static_cast<int>(std::log10(largest / step)) + 2);
   std::vector<Tick> found;
   for (int k = 0; k <= kMostTicks; ++k) {
     const long double value = (std::ceil(low / step) + k) * step;

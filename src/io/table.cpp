@@ -60,8 +60,18 @@ bool may_be_thousands(std::string_view field) {
   return mark >= 1 && mark <= 3 && field.size() == mark + 4 && field.front() != '0';
 }
 
+/// Such as #N/A, #DIV/0!, #NAME? or #ZAHL!, or a column that was too narrow.
+bool starts_with_spreadsheet_error(std::string_view line) {
+  const std::string_view field = line.substr(0, line.find_first_of(kSeparators));
+  const bool is_capitals = std::ranges::none_of(field, [](char letter) { return letter >= 'a' && letter <= 'z'; });
+  const bool has_more = field.size() < line.size() && line[field.size()] != ' ';
+  return field == "#N/A" || field == "#NV" || (field.starts_with("###") && has_more) ||
+         (is_capitals && field.size() > 3 && (field.ends_with('!') || field.ends_with('?')));
+}
+
 bool is_blank_or_comment(std::string_view line) {
-  return line.find_first_not_of(" \t,;|\"") == std::string_view::npos || trimmed(line).starts_with('#');
+  return line.find_first_not_of(" \t,;|\"") == std::string_view::npos ||
+         (trimmed(line).starts_with('#') && !starts_with_spreadsheet_error(trimmed(line)));
 }
 
 }  // namespace

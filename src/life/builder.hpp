@@ -40,7 +40,8 @@ unsigned highest_state(const Pattern& pattern);
 /// Throws unless the space's size is in range, and the rule can run in it.
 void check_space(const Rule& rule, const Space& space);
 
-/// Also unless the cells are within the space, and their states are the rule's.
-void check_world(const World& world);
+/// Also unless the cells are within the space, and their states are the rule's. Returns their summary, but for its
+/// hash.
+Summary check_world(const World& world);
 
 }  // namespace warpdice::life

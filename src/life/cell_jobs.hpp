@@ -44,11 +44,12 @@ WARPDICE_FUNCTION bool is_empty(const Brick& brick, unsigned planes) {
 /// coordinates, and then the complements of the lowest.
 struct Summarize {
   CellView cells;
+  bool wants_hash;
   std::uint64_t row_weight[kBrickSide]{};
 
-  explicit Summarize(const CellView& view) : cells(view) {
+  Summarize(const CellView& view, bool with_hash) : cells(view), wants_hash(with_hash) {
     for (unsigned y = 0; y < kBrickSide; ++y) {
-      row_weight[y] = hash::shifted(hash::kOne, 0, y, 0);
+      row_weight[y] = y == 0 ? hash::kOne : hash::product(row_weight[y - 1], hash::kY);
     }
   }
 
@@ -70,20 +71,41 @@ struct Summarize {
     return whole;
   }
 
+  static WARPDICE_FUNCTION Shadow count(const Brick& brick, unsigned rows, unsigned planes, Tally& own) {
+    Shadow shadow;
+    std::uint32_t in_row[kBrickSide]{};
+    unsigned living = 0;
+    unsigned occupied = 0;
+    for (unsigned z = 0; z < brick.layers; ++z) {
+      std::uint32_t in_layer = 0;
+      WARPDICE_UNROLL
+      for (unsigned y = 0; y < kBrickSide; ++y) {
+        const std::uint32_t word = y < rows ? occupied_in(brick, planes, z, y) : 0;
+        living += y < rows ? bits_set(brick.word(0, z, y)) : 0;
+        occupied += bits_set(word);
+        in_row[y] |= word;
+        in_layer |= word;
+      }
+      shadow.z |= (in_layer != 0 ? 1U : 0U) << z;
+    }
+    WARPDICE_UNROLL
+    for (unsigned y = 0; y < kBrickSide; ++y) {
+      shadow.x |= in_row[y];
+      shadow.y |= (in_row[y] != 0 ? 1U : 0U) << y;
+    }
+    own.sum[0] += living;
+    own.sum[1] += occupied;
+    return shadow;
+  }
+
   WARPDICE_FUNCTION void operator()(std::uint64_t item, Tally& own, Tally* /*shared*/) const {
     const Brick brick = cells.brick(item);
     if (is_empty(brick, cells.planes)) {
       return;
     }
-    Shadow shadow;
-    for (unsigned z = 0; z < brick.layers; ++z) {
-      for (unsigned y = 0; y < brick.rows; ++y) {
-        const std::uint32_t occupied = occupied_in(brick, cells.planes, z, y);
-        own.sum[0] += bits_set(brick.word(0, z, y));
-        own.sum[1] += bits_set(occupied);
-        shadow.add(occupied, z, y);
-      }
-    }
+    // With constants, the loops of the usual case unroll.
+    const Shadow shadow = brick.rows == kBrickSide && cells.planes == 1 ? count(brick, kBrickSide, 1, own)
+                                                                        : count(brick, brick.rows, cells.planes, own);
     const BrickPlace place = place_of(brick.key);
     const std::uint32_t corner[] = {place.x * kBrickWidth, place.y * kBrickSide, place.z * kBrickSide};
     const std::uint32_t bits[] = {shadow.x, shadow.y, shadow.z};
@@ -92,7 +114,7 @@ struct Summarize {
       own.raise(axis, corner[axis] + top_bit(bits[axis]));
       own.raise(3 + axis, ~(corner[axis] + low_bit(bits[axis])));
     }
-    const std::uint64_t value = hash::shifted(hash_of(brick), corner[0], corner[1], corner[2]);
+    const std::uint64_t value = wants_hash ? hash::shifted(hash_of(brick), corner[0], corner[1], corner[2]) : 0;
     own.sum[2] += detail::low_half(value);
     own.sum[3] += detail::high_half(value);
   }

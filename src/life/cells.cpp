@@ -44,8 +44,8 @@ void require_room(const Processor& processor, double bytes, std::string_view wha
   }
 }
 
-Summary summarize(Processor& processor, const CellView& cells) {
-  const Tally tally = processor.run(Summarize(cells));
+Summary summarize(Processor& processor, const CellView& cells, bool with_hash) {
+  const Tally tally = processor.run(Summarize(cells, with_hash));
   if (tally.sum[1] == 0) {
     return {};
   }
@@ -78,6 +78,8 @@ Pattern download(Processor& processor, const CellView& cells) {
     occupied.copy_to(processor, bricks.view());
     return Pattern(std::move(bricks));
   }
+  // All cores take the page faults, which the driver would take one by one.
+  cpu_processor(host)->clear(bricks.words.data(), bricks.words.size() * sizeof(std::uint32_t));
   // In pieces, since the grid may fill the card.
   constexpr std::size_t kPiece = 65536;
   const Bricks stage(processor.device(), std::min(list.size(), kPiece), cells.planes);

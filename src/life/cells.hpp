@@ -20,7 +20,7 @@ Buffer<T> zeros(Processor& processor, std::size_t count) {
   return buffer;
 }
 
-Summary summarize(Processor& processor, const CellView& cells);
+Summary summarize(Processor& processor, const CellView& cells, bool with_hash = true);
 
 /// The bricks of a view that are not empty, in any order.
 struct Occupied {

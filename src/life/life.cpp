@@ -49,9 +49,9 @@ class Life::Run {
         chooser_(*processor, planes_for(rule.states())) {}
 
   void start(const World& world) {
+    const std::optional<Box> bounds = check_world(world).bounds;
     generation = world.generation;
     const Uploaded cells(*processor, world.pattern);
-    const std::optional<Box> bounds = is_unbounded() ? world.pattern.summary().bounds : std::nullopt;
     hold(cells.view(), first_engine(bounds, static_cast<double>(cells.view().bricks)), bounds);
   }
 
@@ -93,7 +93,7 @@ class Life::Run {
     }
   }
 
-  Summary summary() { return summarize(*processor, stepper->cells()); }
+  Summary summary(bool with_hash) { return summarize(*processor, stepper->cells(), with_hash); }
 
   const Rule rule;
   const Space space;
@@ -153,7 +153,7 @@ class Life::Run {
   }
 
   void make_room() {
-    const std::optional<Box> bounds = summary().bounds;
+    const std::optional<Box> bounds = summary(false).bounds;
     room_ = room_in(window_, bounds);
     const Window fitting = window_for(bounds);
     if (room_ < kMargin / 3 || volume_of(window_.size) > 3 * volume_of(fitting.size)) {
@@ -168,7 +168,7 @@ class Life::Run {
 
   void reconsider(std::uint64_t generations_ahead) {
     const bool needs_bounds = is_unbounded() && engine == Engine::sparse;
-    const std::optional<Box> bounds = needs_bounds ? summary().bounds : std::nullopt;
+    const std::optional<Box> bounds = needs_bounds ? summary(false).bounds : std::nullopt;
     if (!chooser_.wants_switch(engine, needs_bounds ? window_for(bounds) : window_, stepper->activity(),
                                generations_ahead)) {
       return;
@@ -191,7 +191,6 @@ class Life::Run {
 
 Life::Life(const Device& device, const World& world, Options options)
     : run_(std::make_unique<Run>(device, world.rule, world.space, options)) {
-  check_world(world);
   run_->start(world);
 }
 
@@ -214,7 +213,7 @@ Life::Run& Life::run() const {
 
 void Life::step(std::uint64_t generations) { run().step(generations); }
 std::uint64_t Life::generation() const { return run().generation; }
-Summary Life::summary() const { return run().summary(); }
+Summary Life::summary() const { return run().summary(true); }
 World Life::world() const {
   return {rule(), space(), download(*run().processor, run().stepper->cells()), generation()};
 }

@@ -161,9 +161,11 @@ void check_space(const Rule& rule, const Space& space) {
   }
 }
 
-void check_world(const World& world) {
+Summary check_world(const World& world) {
   check_space(world.rule, world.space);
-  if (const auto bounds = world.pattern.summary().bounds; bounds && !contains(box_of(world.space), *bounds)) {
+  const Bricks& bricks = bricks_of(world.pattern);
+  const Summary summary = summarize(*cpu_processor(bricks.keys.device()), bricks.view(), false);
+  if (const auto& bounds = summary.bounds; bounds && !contains(box_of(world.space), *bounds)) {
     fail("life: the cells must be within the grid of {}, got some from {} to {}", size_text(world.space.size),
          point_text(bounds->low), point_text(bounds->high));
   }
@@ -171,6 +173,7 @@ void check_world(const World& world) {
     fail("life: the rule {} has states 0 to {}, got a cell in state {}", world.rule.to_string(),
          world.rule.states() - 1, state);
   }
+  return summary;
 }
 
 }  // namespace warpdice::life

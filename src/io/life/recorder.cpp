@@ -38,13 +38,16 @@ std::string head_of(const Rule& rule, const Space& space) {
 std::string compressed_part(const CellView& cells, std::size_t first) {
   const std::size_t count = std::min(io::kBricksInPart, cells.bricks - first);
   const std::size_t words = std::size_t{cells.planes} * kBrickWords;
-  std::string plain(reinterpret_cast<const char*>(cells.keys + first), count * sizeof(Key));
+  // Fresh ones would spend their time in page faults.
+  thread_local std::string plain;
+  thread_local std::string packed;
+  plain.assign(reinterpret_cast<const char*>(cells.keys + first), count * sizeof(Key));
   plain.append(reinterpret_cast<const char*>(cells.words + first * words), count * words * sizeof(std::uint32_t));
 
   thread_local const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(), ZSTD_freeCCtx);
   ZSTD_CCtx_setParameter(context.get(), ZSTD_c_compressionLevel, 1);
   ZSTD_CCtx_setParameter(context.get(), ZSTD_c_checksumFlag, 1);
-  std::string packed(ZSTD_compressBound(plain.size()), '\0');
+  packed.resize(std::max(packed.size(), ZSTD_compressBound(plain.size())));
   const std::size_t size = ZSTD_compress2(context.get(), packed.data(), packed.size(), plain.data(), plain.size());
   if (ZSTD_isError(size) != 0) {
     fail<Error>("compressing a frame failed: {}", ZSTD_getErrorName(size));
@@ -53,9 +56,8 @@ std::string compressed_part(const CellView& cells, std::size_t first) {
 }
 
 void write_frame(io::Output& output, const World& world) {
-  check_world(world);
+  const Summary summary = check_world(world);
   const CellView cells = bricks_of(world.pattern).view();
-  const Summary summary = world.pattern.summary();
   std::vector<std::string> parts((cells.bricks + io::kBricksInPart - 1) / io::kBricksInPart);
   runtime::in_parallel(bricks_of(world.pattern).keys.device().threads(), parts.size(),
                        [&](std::size_t k) { parts[k] = compressed_part(cells, k * io::kBricksInPart); });
