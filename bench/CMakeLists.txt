@@ -3,11 +3,11 @@ find_package(nlohmann_json REQUIRED)
 
 add_executable(warpdice-bench
   command_jobs.cpp cpu_jobs.cpp cpu_peers.cpp distribution_jobs.cpp gsl_peers.cpp life_jobs.cpp life_scenarios.cpp
-  main.cpp opencl_jobs.cpp process.cpp report.cpp string_jobs.cpp)
+  main.cpp opencl_jobs.cpp process.cpp report.cpp string_jobs.cpp viewer_jobs.cpp)
 warpdice_source(warpdice-bench)
 target_link_libraries(warpdice-bench PRIVATE warpdice_engines warpdice_io CLI11::CLI11 nlohmann_json::nlohmann_json)
 add_dependencies(warpdice-bench warpdice_cli)
-set_source_files_properties(main.cpp report.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(main.cpp report.cpp viewer_jobs.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 configure_file(gpu_peers.py ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/warpdice-bench-peers.py COPYONLY)
 

@@ -33,5 +33,6 @@ Section opencl_jobs(const Settings& settings);
 Section string_jobs(const Settings& settings);
 Section life_jobs(const Settings& settings);
 Section life_scenarios(const Settings& settings);
+Section viewer_jobs(const Settings& settings);
 
 }  // namespace warpdice::bench

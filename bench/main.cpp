@@ -18,7 +18,8 @@ int run(int argument_count, char** arguments) {
       {"threads", thread_jobs}, {"command", command_jobs},
       {"cuda", cuda_jobs},      {"engines", engine_jobs},
       {"opencl", opencl_jobs},  {"strings", string_jobs},
-      {"life", life_jobs},      {"scenarios", life_scenarios}};
+      {"life", life_jobs},      {"scenarios", life_scenarios},
+      {"viewer", viewer_jobs}};
   std::vector<std::string> names(known.size());
   std::ranges::transform(known, names.begin(), [](const auto& section) { return section.first; });
 

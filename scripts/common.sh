@@ -65,6 +65,21 @@ install_build_tools() {
   has_header gsl/gsl_randist.h || peers+=(libgsl-dev)
   has_header Random123/philox.h || peers+=(librandom123-dev)
   [ ${#peers[@]} -eq 0 ] || try_packages "${peers[@]}"
+  try_viewer_packages
+}
+
+# The viewer is optional, and so is Mesa, with which it draws where there is no other driver.
+try_viewer_packages() {
+  local missing=()
+  has_command pkg-config || missing+=(pkgconf)
+  has_header epoxy/gl.h || missing+=(libepoxy-dev)
+  has_header png.h || missing+=(libpng-dev)
+  has_header GLFW/glfw3.h || missing+=(libglfw3-dev)
+  has_header imgui/imgui.h || missing+=(libimgui-dev)
+  has_header stb/stb_truetype.h || missing+=(libstb-dev)
+  compgen -G '/usr/share/glvnd/egl_vendor.d/*.json' >/dev/null || missing+=(libegl-mesa0)
+  compgen -G '/usr/lib/*/dri/swrast_dri.so' >/dev/null || missing+=(libgl1-mesa-dri)
+  [ ${#missing[@]} -eq 0 ] || try_packages "${missing[@]}" libegl1 libgl1
 }
 
 # Debian keeps TestU01 in non-free, so this is for CI alone. The machine's own list of sources stays as it is.

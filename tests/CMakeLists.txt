@@ -6,12 +6,12 @@ set(known_answers WARPDICE_KNOWN_ANSWERS="${CMAKE_CURRENT_SOURCE_DIR}/known_answ
 add_executable(warpdice-tests
   support/fits.cpp support/support.cpp classic_test.cpp distribution_test.cpp fill_test.cpp generator_test.cpp io_test.cpp
   life_files_test.cpp life_test.cpp lockstep_test.cpp maths_test.cpp period_test.cpp philox_test.cpp rows_test.cpp runtime_test.cpp sobol_test.cpp
-  strings_test.cpp textbook_test.cpp warp_test.cpp whole_fill_test.cpp whole_law_test.cpp)
+  strings_test.cpp textbook_test.cpp viewer_test.cpp warp_test.cpp whole_fill_test.cpp whole_law_test.cpp)
 target_include_directories(warpdice-tests SYSTEM PRIVATE ${WARPDICE_BOOST_HEADERS})
 warpdice_target(warpdice-tests)
 target_compile_definitions(warpdice-tests PRIVATE ${known_answers})
 target_compile_options(warpdice-tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
-target_link_libraries(warpdice-tests PRIVATE warpdice_engines warpdice_statistics warpdice_io GTest::gtest_main)
+target_link_libraries(warpdice-tests PRIVATE warpdice_engines warpdice_statistics warpdice_io warpdice_playback GTest::gtest_main)
 if(WARPDICE_HAS_CUDA)
   target_sources(warpdice-tests PRIVATE cuda_test.cu life_cuda_test.cpp warp_cuda_test.cu)
 endif()
@@ -69,3 +69,5 @@ foreach(file IN LISTS command_tests)
     ENVIRONMENT "WARPDICE_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY};PYTEST_DISABLE_PLUGIN_AUTOLOAD=1"
     SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in" TIMEOUT 600)
 endforeach()
+# Its clicks must be held for a frame of the window.
+set_tests_properties(command_window PROPERTIES RUN_SERIAL ON)

@@ -1,24 +1,18 @@
 // Patterns in files, and recordings.
-#include <unistd.h>
-
 #include <filesystem>
 #include <fstream>
 
 #include "io/input.hpp"
 #include "support/life_cases.hpp"
+#include "support/scratch_folder.hpp"
 
 namespace warpdice::life {
 namespace {
 
 using testing::refuses;
 
-class LifeFiles : public ::testing::Test {
+class LifeFiles : public testing::InScratchFolder {
  protected:
-  void SetUp() override { std::filesystem::create_directory(folder_); }
-  void TearDown() override { std::filesystem::remove_all(folder_); }
-
-  [[nodiscard]] std::string path(const std::string& name) const { return folder_ / name; }
-
   std::string file_with(const std::string& bytes) const {
     std::ofstream(path("given"), std::ios::binary) << bytes;
     return path("given");
@@ -38,10 +32,6 @@ class LifeFiles : public ::testing::Test {
     recorder.finish();
     return worlds;
   }
-
- private:
-  std::filesystem::path folder_ =
-      std::filesystem::temp_directory_path() / ("warpdice-life-" + std::to_string(getpid()));
 };
 
 TEST_F(LifeFiles, RandomWorldsComeBack) {

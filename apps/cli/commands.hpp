@@ -73,6 +73,22 @@ struct LifeOptions {
   RunOptions run;
 };
 
+struct ViewOptions {
+  LifeOptions life;
+  std::optional<std::string> png;
+  std::optional<std::string> frames;
+  bool benchmarks = false;
+  std::optional<std::string> resolution;
+  std::optional<std::string> samples;
+  std::optional<std::string> camera;
+  std::optional<std::string> cut;
+  std::optional<std::string> colour;
+  std::string speed = "15";
+  std::string cache = "512";
+  bool is_still = false;
+  bool is_paused = false;
+};
+
 struct EnginesOptions {
   bool search = false;
   std::optional<std::string> lanes;
@@ -85,6 +101,7 @@ void run_sample(const SampleOptions& options);
 void run_bits(const BitsOptions& options);
 void run_strings(const StringsOptions& options);
 void run_life(const LifeOptions& options);
+void run_view(const ViewOptions& options);
 void run_engines(const EnginesOptions& options);
 
 /// A line for each engine.

@@ -1,3 +1,5 @@
+#include "life.hpp"
+
 #include <fmt/core.h>
 
 #include <chrono>
@@ -6,8 +8,6 @@
 
 #include "io/numbers.hpp"
 #include "life/geometry.hpp"
-#include "life_history.hpp"
-#include "life_start.hpp"
 #include "progress.hpp"
 #include "report.hpp"
 #include "runtime/fail.hpp"
@@ -124,15 +124,8 @@ void list_rules() {
 
 }  // namespace
 
-void run_life(const LifeOptions& options) {
-  if (options.lists_rules) {
-    list_rules();
-    return;
-  }
-  const Clock::time_point began = Clock::now();
+LifeReport step_life(const LifeOptions& options, const LifeStart& start, LifeHistory& history) {
   const io::PatternWriter writer = writer_of(options.run);
-  LifeHistory history(options);
-  const LifeStart start(options);
   const std::uint64_t steps = steps_of(options, start.world().generation);
   std::optional<io::Output> output;
   if (options.run.output || options.run.format) {
@@ -166,14 +159,31 @@ void run_life(const LifeOptions& options) {
     output->commit();
   }
 
-  Record record = record_of(options, start, run, outcome);
-  record.push_back({"seconds", seconds_since(began)});
-  const std::string report = options.run.json ? to_json(record) + "\n" : text_of(options, run, outcome);
-  if (options.stats == "-" || (output && options.run.output.value_or("-") == "-")) {
+  return {run.generation(), record_of(options, start, run, outcome), text_of(options, run, outcome)};
+}
+
+bool prints_data(const LifeOptions& options) {
+  return options.stats == "-" || options.run.output == "-" || (options.run.format && !options.run.output);
+}
+
+void print_report(const std::string& report, bool beside_data) {
+  if (beside_data) {
     std::fputs(report.c_str(), stderr);
   } else {
     io::Output("-").write(report);
   }
+}
+
+void run_life(const LifeOptions& options) {
+  if (options.lists_rules) {
+    list_rules();
+    return;
+  }
+  const Clock::time_point began = Clock::now();
+  LifeHistory history(options);
+  LifeReport report = step_life(options, LifeStart(options), history);
+  report.record.push_back({"seconds", seconds_since(began)});
+  print_report(options.run.json ? to_json(report.record) + "\n" : report.text, prints_data(options));
 }
 
 }  // namespace warpdice::cli

@@ -98,15 +98,21 @@ bool LifeStart::repays_gpu(std::uint64_t generations) const {
          cells * (static_cast<double>(generations) + (soup_ ? 30 : 0)) >= kWorthAGpu;
 }
 
-life::Life LifeStart::begin(std::uint64_t generations) const {
-  const Device device = device_of(options_.run, {.repays_gpu = repays_gpu(generations), .runs_on_opencl = false});
-  if (!soup_) {
-    return {device, world_, engine_};
-  }
-  life::Life run(device, world_.rule, world_.space, *soup_, engine_);
-  if (!options_.run.seed) {
+Device LifeStart::device_for(std::uint64_t generations) const {
+  return device_of(options_.run, {.repays_gpu = repays_gpu(generations), .runs_on_opencl = false});
+}
+
+void LifeStart::say_seed() const {
+  if (soup_ && !options_.run.seed) {
     say(fmt::format("seed {} (give it as --seed to get this soup again)", soup_->seed.value));
   }
+}
+
+life::Life LifeStart::begin(std::uint64_t generations) const {
+  const Device device = device_for(generations);
+  life::Life run =
+      soup_ ? life::Life(device, world_.rule, world_.space, *soup_, engine_) : life::Life(device, world_, engine_);
+  say_seed();
   return run;
 }
 

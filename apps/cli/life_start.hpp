@@ -18,7 +18,14 @@ class LifeStart {
   [[nodiscard]] const life::World& world() const { return world_; }
   [[nodiscard]] const std::optional<life::Soup>& soup() const { return soup_; }
 
+  [[nodiscard]] const life::Options& engine() const { return engine_; }
+
   /// `auto` takes a GPU if so many generations repay it.
+  [[nodiscard]] Device device_for(std::uint64_t generations) const;
+
+  /// Reports a seed that was drawn.
+  void say_seed() const;
+
   [[nodiscard]] life::Life begin(std::uint64_t generations) const;
 
  private:

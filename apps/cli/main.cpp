@@ -121,8 +121,7 @@ void add_strings(CLI::App& app, StringsOptions& options) {
   command.callback([&options] { run_strings(options); });
 }
 
-void add_life(CLI::App& app, LifeOptions& options) {
-  CLI::App& command = *app.add_subcommand("life", "Run a 3D cellular automaton");
+void add_life_options(CLI::App& command, LifeOptions& options) {
   add_text(command, "pattern", "PATTERN", options.pattern, "RLE3, .npy, a list of x,y,z, or a recording to go on from");
   add_text(command, "--frame", "G", options.frame, "The generation of a recording to start from (default: its last)");
   add_text(command, "--rule", "R", options.rule, "Such as 3D4,5/5, 4555, 4/4/5/M, B5/S45 or 'Clouds 1' (default 5766)");
@@ -155,9 +154,37 @@ void add_life(CLI::App& app, LifeOptions& options) {
   command.get_option("--format")->description("rle3, npy, csv, vox or vti, whatever the output is called");
   command.get_option("--device")->description("auto, cpu or cuda[:N] (default auto)");
   command.get_option("--json")->description("Print the summary as JSON");
+}
+
+void add_life(CLI::App& app, LifeOptions& options) {
+  CLI::App& command = *app.add_subcommand("life", "Run a 3D cellular automaton");
+  add_life_options(command, options);
   command.footer(
       "Example:\n  warpdice life --rule 'Clouds 1' --size 256 --soup 0.5 --steps 100 --seed 1 -o clouds.vox");
   command.callback([&options] { run_life(options); });
+}
+
+void add_view(CLI::App& app, ViewOptions& options) {
+  CLI::App& command = *app.add_subcommand("view", "Watch a 3D cellular automaton, or draw pictures of it");
+  add_life_options(command, options.life);
+  command.get_option("pattern")->description("RLE3, .npy, a list of x,y,z, or a recording to replay");
+  command.get_option("--frame")->description("The generation of a recording to start at, or to draw");
+  command.get_option("--steps")->description("Where the timeline ends, and what --png draws");
+  CLI::App& view = *command.add_option_group("The view");
+  add_text(view, "--png", "F", options.png, "Draw one picture, with no display needed");
+  add_text(view, "--frames", "DIR", options.frames, "Draw a picture of each frame, likewise");
+  view.add_flag("--benchmark", options.benchmarks, "Time the playing and seeking, likewise");
+  add_text(view, "--resolution", "WxH", options.resolution, "In pixels (default 1280x800; 1920x1080 for --benchmark)");
+  add_text(view, "--samples", "N", options.samples, "Rays for each pixel of a picture (default 4; 1 for --benchmark)");
+  add_text(view, "--camera", "YAW,PITCH[,ZOOM]", options.camera, "In degrees (default 35,25,1)");
+  add_text(view, "--cut", "AXIS=SHARE", options.cut, "Cut the volume open, such as z=0.5 or x=0.5,y=0.8");
+  add_text(view, "--colour,--color", "BY", options.colour, "state or position (default: state for rules with decay)");
+  add_text(view, "--speed", "N", options.speed, "Frames a second in the window (default 15)");
+  add_text(view, "--cache", "MIB", options.cache, "Memory for the frames around the one on show (default 512)");
+  view.add_flag("--still", options.is_still, "Keep the camera from orbiting");
+  view.add_flag("--paused", options.is_paused, "Open the window without playing");
+  command.footer("Example:\n  warpdice view --rule 'Clouds 1' --size 256 --soup 0.5");
+  command.callback([&options] { run_view(options); });
 }
 
 void add_engines(CLI::App& app, EnginesOptions& options) {
@@ -216,12 +243,14 @@ int run(int argument_count, char** arguments) {
   BitsOptions bits;
   StringsOptions strings;
   LifeOptions life;
+  ViewOptions view;
   EnginesOptions engines;
   add_devices(app, devices_as_json);
   add_sample(app, sample);
   add_bits(app, bits);
   add_strings(app, strings);
   add_life(app, life);
+  add_view(app, view);
   add_engines(app, engines);
 
   if (argument_count < 2) {

@@ -22,5 +22,6 @@ def test_the_environment_caps_the_instruction_set():
 def test_the_benchmark_runs_every_section():
     report = subprocess.check_output([BIN / "warpdice-bench", "--quick", "--json"], timeout=280)
     for section in json.loads(report)["sections"]:
-        assert section["results"] or section["conditions"].startswith("skipped: ")
+        has_figures = section["results"] or section["latencies"]
+        assert has_figures or section["conditions"].startswith("skipped: ")
         assert all(result["values_per_second"] > 0 for result in section["results"])

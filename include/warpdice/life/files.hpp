@@ -74,6 +74,9 @@ class Recording {
   [[nodiscard]] Frame frame(std::size_t number) const;
   [[nodiscard]] World world(std::size_t number) const;
 
+  /// Throws if no frame is of that generation.
+  [[nodiscard]] std::size_t number_of(std::uint64_t generation) const;
+
   // Without moves, no object is ever empty.
   Recording(const Recording&) = default;
   Recording& operator=(const Recording&) = default;

@@ -1,7 +1,6 @@
 // Tells the formats apart.
 #include <algorithm>
 #include <filesystem>
-#include <ranges>
 
 #include "io/input.hpp"
 #include "io/life/formats.hpp"
@@ -62,16 +61,9 @@ namespace {
 World frame_of(const Recording& recording, std::optional<std::uint64_t> generation) {
   const std::uint64_t last = recording.frame(recording.size() - 1).generation;
   if (!generation && recording.ending() == Recording::Ending::damaged) {
-    fail("the recording is damaged after generation {}; ask for a frame up to that one", last);
+    fail("the recording is damaged after generation {0}; ask for a frame up to that one, as by --frame {0}", last);
   }
-  const auto numbers = std::views::iota(std::size_t{0}, recording.size());
-  const auto found = std::ranges::lower_bound(numbers, generation.value_or(last), {},
-                                              [&](std::size_t k) { return recording.frame(k).generation; });
-  if (found == numbers.end() || recording.frame(*found).generation != generation.value_or(last)) {
-    fail("the recording has no frame of generation {}; its {} frames are from {} to {}", generation.value_or(last),
-         recording.size(), recording.frame(0).generation, last);
-  }
-  return recording.world(*found);
+  return recording.world(recording.number_of(generation.value_or(last)));
 }
 
 World read_any(io::Input& input, const LoadOptions& options) {

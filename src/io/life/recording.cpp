@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstring>
 #include <functional>
+#include <ranges>
 
 #include "io/life/recording_format.hpp"
 #include "life/builder.hpp"
@@ -110,7 +111,8 @@ class Recording::Reader {
     const auto require = [&](bool is_good) {
       if (!is_good) {
         file.refuse(
-            fmt::format("the recording's frame of generation {} is damaged; the others may be whole", head.generation));
+            fmt::format("the recording's frame of generation {} is damaged; try another frame, or record it again",
+                        head.generation));
       }
     };
     require(starts.back() == end && (starts.size() - 1) * io::kBricksInPart >= head.bricks);
@@ -175,6 +177,17 @@ Recording::Ending Recording::ending() const { return reader_->ending; }
 std::size_t Recording::size() const { return reader_->offsets.size(); }
 std::uint64_t Recording::whole_bytes() const { return reader_->whole_bytes; }
 World Recording::world(std::size_t number) const { return reader_->world(number); }
+
+std::size_t Recording::number_of(std::uint64_t generation) const {
+  const auto numbers = std::views::iota(std::size_t{0}, size());
+  const auto found =
+      std::ranges::lower_bound(numbers, generation, {}, [&](std::size_t k) { return frame(k).generation; });
+  if (found == numbers.end() || frame(*found).generation != generation) {
+    reader_->file.refuse(fmt::format("the recording has no frame of generation {}; its {} frames are from {} to {}",
+                                     generation, size(), frame(0).generation, frame(size() - 1).generation));
+  }
+  return *found;
+}
 
 Recording::Frame Recording::frame(std::size_t number) const {
   const auto head = reader_->file.read<io::FrameHead>(reader_->offset_of(number));

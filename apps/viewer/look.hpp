@@ -1,0 +1,49 @@
+// How a frame is looked at: the camera, the cut and the colours.
+#pragma once
+
+#include <array>
+#include <optional>
+
+#include "show.hpp"
+
+namespace warpdice::viewer {
+
+enum class Colouring : std::uint8_t { state, position };
+
+using Vector = std::array<double, 3>;
+
+/// The box that the camera circles, in cells.
+struct Stage {
+  Vector low{}, high{};
+  bool operator==(const Stage&) const = default;
+};
+
+inline constexpr double kLeastZoom = 0.25;
+inline constexpr double kMostZoom = 64;
+
+struct Look {
+  /// In degrees, around z and above the floor.
+  double yaw = 35, pitch = 25;
+  double zoom = 1;
+  /// The share of the stage that is kept along each axis, from its low side.
+  Vector kept{1, 1, 1};
+  /// None for state where the rule has decay, and position otherwise.
+  std::optional<Colouring> colouring = std::nullopt;
+  std::optional<Stage> stage = std::nullopt;
+  bool operator==(const Look&) const = default;
+
+  void turn(double by_yaw, double by_pitch);
+  void zoom_by(double factor);
+
+  /// Eases the stage towards the frame's: its grid, or the box of its cells where they would be lost in the grid.
+  void follow(const Frame& frame, double seconds);
+
+  [[nodiscard]] Colouring colouring_for(const life::Rule& rule) const {
+    return colouring.value_or(rule.states() > 2 ? Colouring::state : Colouring::position);
+  }
+};
+
+/// Degrees a second.
+inline constexpr double kOrbitSpeed = 12;
+
+}  // namespace warpdice::viewer

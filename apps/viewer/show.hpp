@@ -1,0 +1,48 @@
+// What the viewer shows: the frames of a recording, or those of a run that it steps itself.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <optional>
+
+#include "volume.hpp"
+#include "warpdice/life.hpp"
+#include "warpdice/life/files.hpp"
+
+namespace warpdice::viewer {
+
+struct Show {
+  /// With one, the start gives only the rule and the space.
+  std::optional<life::Recording> recording = std::nullopt;
+  life::World start{};
+  std::optional<life::Soup> soup = std::nullopt;
+  /// The number of the last frame. None for a run without end.
+  std::optional<std::size_t> last = std::nullopt;
+  life::Options engine{};
+  /// Called only when there is stepping to do, since a GPU is slow to start.
+  std::function<Device()> device = [] { return Device::cpu(); };
+  Device cpu = Device::cpu();
+};
+
+/// A run from those cells under another rule. If that has fewer states, the decaying cells go.
+Show with_rule(Show show, const life::World& now, const life::Rule& rule);
+
+/// A run of the same rule, from a soup.
+Show reseeded(Show show, const life::Soup& soup);
+
+/// One generation, ready to draw.
+struct Frame {
+  std::size_t number;
+  life::World world;
+  life::Summary summary;
+  Volume volume;
+
+  [[nodiscard]] std::size_t bytes() const;
+};
+
+Frame frame_of(std::size_t number, const life::World& world, const Device& cpu);
+
+std::size_t bytes_of(const life::Pattern& pattern);
+
+}  // namespace warpdice::viewer

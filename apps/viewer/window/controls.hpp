@@ -1,0 +1,67 @@
+// The window's state, and what its keys and its panel do to it.
+#pragma once
+
+#include <future>
+#include <list>
+#include <span>
+#include <string>
+
+#include "gl/picture.hpp"
+#include "playback.hpp"
+#include "session.hpp"
+
+namespace warpdice::viewer {
+
+class Controls {
+ public:
+  explicit Controls(const Session& session);
+
+  /// Moves the playback and the camera on, and takes the news of files that were being saved.
+  void tick(double seconds);
+
+  void toggle_play();
+  void change_speed(bool faster);
+  void toggle_colouring();
+  /// In half, or back to whole.
+  void toggle_cut(std::size_t axis);
+
+  /// Goes on from the cells on the screen. A bad rule only sets the message.
+  void change_rule(const std::string& text);
+  void reseed();
+
+  /// These write to the working folder on other threads, under names that are not taken.
+  void save_pattern();
+  void save_picture(Picture picture);
+
+  /// Waits for those, and throws if one failed.
+  void finish_saving();
+
+  Playback playback;
+  Look look;
+  /// What reseed() makes, but for the seed.
+  life::Soup soup;
+  bool orbits;
+  bool shows_panel = true;
+  bool wants_picture = false;
+  bool wants_to_quit = false;
+  std::string message;
+
+ private:
+  /// `write` gets the file's name.
+  void save(const std::string& extension, std::function<void(const std::string&)> write);
+
+  std::list<std::shared_future<std::string>> saving_;
+};
+
+/// GLFW's key, or a small letter as the keyboard's layout gives it.
+struct Binding {
+  int key;
+  void (*act)(Controls&);
+  /// What the panel says of it, unless it shares its line with the one before.
+  const char* name = nullptr;
+  const char* meaning = nullptr;
+};
+
+std::span<const Binding> bindings();
+
+}  // namespace warpdice::viewer
