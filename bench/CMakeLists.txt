@@ -3,9 +3,9 @@ find_package(nlohmann_json REQUIRED)
 
 add_executable(warpdice-bench
   command_jobs.cpp cpu_jobs.cpp cpu_peers.cpp distribution_jobs.cpp gsl_peers.cpp life_jobs.cpp life_scenarios.cpp
-  main.cpp opencl_jobs.cpp process.cpp report.cpp string_jobs.cpp viewer_jobs.cpp)
+  main.cpp opencl_jobs.cpp process.cpp report.cpp string_jobs.cpp tridiagonal_jobs.cpp viewer_jobs.cpp)
 warpdice_source(warpdice-bench)
-target_link_libraries(warpdice-bench PRIVATE warpdice_engines warpdice_io CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_link_libraries(warpdice-bench PRIVATE warpdice CLI11::CLI11 nlohmann_json::nlohmann_json)
 add_dependencies(warpdice-bench warpdice_cli)
 set_source_files_properties(main.cpp report.cpp viewer_jobs.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
@@ -29,9 +29,10 @@ if(WARPDICE_RANDOM123)
   target_include_directories(warpdice-bench SYSTEM PRIVATE ${WARPDICE_RANDOM123})
 endif()
 
-if(WARPDICE_HAS_CUDA AND TARGET CUDA::curand)
-  target_sources(warpdice-bench PRIVATE cuda_jobs.cpp cuda_kernels.cu engine_jobs.cpp engine_kernels.cu)
-  target_link_libraries(warpdice-bench PRIVATE CUDA::curand)
+if(WARPDICE_HAS_CUDA AND TARGET CUDA::curand AND TARGET CUDA::cusparse)
+  target_sources(warpdice-bench PRIVATE cuda_jobs.cpp cuda_kernels.cu engine_jobs.cpp engine_kernels.cu
+    tridiagonal_cuda_jobs.cpp)
+  target_link_libraries(warpdice-bench PRIVATE CUDA::curand CUDA::cusparse)
 else()
   target_sources(warpdice-bench PRIVATE no_cuda.cpp)
 endif()

@@ -8,15 +8,15 @@
 
 namespace warpdice::bench {
 
-/// The time between two events around the work, in the default stream.
-inline double card_seconds(const Work& work) {
+/// The time between two events around the work, in the default stream. What comes `before` keeps the card busy
+/// meanwhile, so that no launch latency is counted.
+inline double card_seconds_after(const Work& before, const Work& work) {
   using runtime::cuda::check;
   cudaEvent_t start = nullptr;
   cudaEvent_t stop = nullptr;
   check(cudaEventCreate(&start), "creating an event");
   check(cudaEventCreate(&stop), "creating an event");
-  // An untimed run keeps the card busy meanwhile, so that no launch latency is counted.
-  work();
+  before();
   check(cudaEventRecord(start), "recording an event");
   work();
   check(cudaEventRecord(stop), "recording an event");
@@ -28,5 +28,7 @@ inline double card_seconds(const Work& work) {
   cudaEventDestroy(stop);
   return milliseconds / 1e3;
 }
+
+inline double card_seconds(const Work& work) { return card_seconds_after(work, work); }
 
 }  // namespace warpdice::bench

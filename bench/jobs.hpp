@@ -34,5 +34,7 @@ Section string_jobs(const Settings& settings);
 Section life_jobs(const Settings& settings);
 Section life_scenarios(const Settings& settings);
 Section viewer_jobs(const Settings& settings);
+Section tridiagonal_jobs(const Settings& settings);
+Section tridiagonal_cuda_jobs(const Settings& settings);
 
 }  // namespace warpdice::bench

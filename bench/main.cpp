@@ -13,13 +13,19 @@ namespace {
 using SectionFunction = Section (*)(const Settings&);
 
 int run(int argument_count, char** arguments) {
-  const std::vector<std::pair<std::string, SectionFunction>> known{
-      {"cpu", cpu_jobs},        {"distributions", distribution_jobs},
-      {"threads", thread_jobs}, {"command", command_jobs},
-      {"cuda", cuda_jobs},      {"engines", engine_jobs},
-      {"opencl", opencl_jobs},  {"strings", string_jobs},
-      {"life", life_jobs},      {"scenarios", life_scenarios},
-      {"viewer", viewer_jobs}};
+  const std::vector<std::pair<std::string, SectionFunction>> known{{"cpu", cpu_jobs},
+                                                                   {"distributions", distribution_jobs},
+                                                                   {"threads", thread_jobs},
+                                                                   {"command", command_jobs},
+                                                                   {"cuda", cuda_jobs},
+                                                                   {"engines", engine_jobs},
+                                                                   {"opencl", opencl_jobs},
+                                                                   {"strings", string_jobs},
+                                                                   {"life", life_jobs},
+                                                                   {"scenarios", life_scenarios},
+                                                                   {"viewer", viewer_jobs},
+                                                                   {"tridiagonal", tridiagonal_jobs},
+                                                                   {"tridiagonal-cuda", tridiagonal_cuda_jobs}};
   std::vector<std::string> names(known.size());
   std::ranges::transform(known, names.begin(), [](const auto& section) { return section.first; });
 

@@ -11,6 +11,7 @@ function(add_example source)
 endfunction()
 
 add_example(fill.cpp)
+add_example(heat.cpp)
 add_example(soup_search.cpp)
 if(WARPDICE_HAS_CUDA)
   add_example(in_kernel.cu)

@@ -4,14 +4,16 @@ include(GoogleTest)
 set(known_answers WARPDICE_KNOWN_ANSWERS="${CMAKE_CURRENT_SOURCE_DIR}/known_answers")
 
 add_executable(warpdice-tests
-  support/fits.cpp support/support.cpp classic_test.cpp distribution_test.cpp fill_test.cpp generator_test.cpp io_test.cpp
+  support/fits.cpp support/support.cpp support/tridiagonal_cases.cpp
+  classic_test.cpp distribution_test.cpp fill_test.cpp generator_test.cpp io_test.cpp
   life_files_test.cpp life_test.cpp lockstep_test.cpp maths_test.cpp period_test.cpp philox_test.cpp rows_test.cpp runtime_test.cpp sobol_test.cpp
-  strings_test.cpp textbook_test.cpp viewer_test.cpp warp_test.cpp whole_fill_test.cpp whole_law_test.cpp)
+  strings_test.cpp textbook_test.cpp tridiagonal_host_test.cpp tridiagonal_test.cpp
+  viewer_test.cpp warp_test.cpp whole_fill_test.cpp whole_law_test.cpp)
 target_include_directories(warpdice-tests SYSTEM PRIVATE ${WARPDICE_BOOST_HEADERS})
 warpdice_target(warpdice-tests)
 target_compile_definitions(warpdice-tests PRIVATE ${known_answers})
 target_compile_options(warpdice-tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
-target_link_libraries(warpdice-tests PRIVATE warpdice_engines warpdice_statistics warpdice_io warpdice_playback GTest::gtest_main)
+target_link_libraries(warpdice-tests PRIVATE warpdice warpdice_statistics warpdice_io warpdice_playback GTest::gtest_main)
 if(WARPDICE_HAS_CUDA)
   target_sources(warpdice-tests PRIVATE cuda_test.cu life_cuda_test.cpp warp_cuda_test.cu)
 endif()
@@ -49,7 +51,8 @@ if(WARPDICE_HAS_CUDA)
 
   # The stand-ins of a build without CUDA must keep compiling.
   add_library(without_cuda OBJECT
-    ../src/engines/no_cuda.cpp ../src/life/no_cuda.cpp ../src/runtime/no_nvrtc.cpp ../src/runtime/no_cuda.cpp ../src/runtime/no_opencl.cpp ../src/random/no_cuda.cpp ../bench/no_cuda.cpp)
+    ../src/engines/no_cuda.cpp ../src/life/no_cuda.cpp ../src/runtime/no_nvrtc.cpp ../src/runtime/no_cuda.cpp ../src/runtime/no_opencl.cpp
+    ../src/random/no_cuda.cpp ../src/tridiagonal/no_cuda.cpp ../bench/no_cuda.cpp)
   warpdice_source(without_cuda)
 endif()
 

@@ -9,7 +9,7 @@
 #include "support/support.hpp"
 
 #if defined(__x86_64__)
-#include "random/cpu/soft_fma.hpp"
+#include "runtime/soft_fma.hpp"
 #endif
 
 namespace warpdice::testing {
@@ -169,9 +169,9 @@ TYPED_TEST(Maths, TheEmulatedFmaRoundsOnce) {
     const Real expected = std::fma(a, b, c);
     Real actual = 0;
     if constexpr (sizeof(Real) == 4) {
-      actual = random::cpu::soft::fma(_mm_set1_ps(a), _mm_set1_ps(b), _mm_set1_ps(c))[k % 4];
+      actual = runtime::soft::fma(_mm_set1_ps(a), _mm_set1_ps(b), _mm_set1_ps(c))[k % 4];
     } else {
-      actual = random::cpu::soft::fma(_mm_set1_pd(a), _mm_set1_pd(b), _mm_set1_pd(c))[k % 2];
+      actual = runtime::soft::fma(_mm_set1_pd(a), _mm_set1_pd(b), _mm_set1_pd(c))[k % 2];
     }
     ASSERT_TRUE(std::isnan(expected) ? std::isnan(actual)
                                      : std::bit_cast<Word>(actual) == std::bit_cast<Word>(expected))

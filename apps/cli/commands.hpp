@@ -53,6 +53,15 @@ struct StringsOptions {
   RunOptions run;
 };
 
+struct TridiagOptions {
+  std::string file;
+  std::string method = "auto";
+  std::string dtype = "f64";
+  std::optional<std::string> decimal;
+  bool periodic = false;
+  RunOptions run;
+};
+
 struct LifeOptions {
   std::optional<std::string> pattern;
   std::optional<std::string> frame;
@@ -100,6 +109,7 @@ void run_devices(bool json);
 void run_sample(const SampleOptions& options);
 void run_bits(const BitsOptions& options);
 void run_strings(const StringsOptions& options);
+void run_tridiag(const TridiagOptions& options);
 void run_life(const LifeOptions& options);
 void run_view(const ViewOptions& options);
 void run_engines(const EnginesOptions& options);

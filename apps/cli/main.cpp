@@ -29,11 +29,7 @@ CLI::Option* add_text(CLI::App& command, const std::string& names, const std::st
       ->type_name(placeholder);
 }
 
-void add_run_options(CLI::App& command, RunOptions& run) {
-  add_text(command, "--seed", "S", run.seed, "Any 64-bit number. Without it, one is drawn and reported");
-  add_text(command, "--stream", "K", run.stream, "Which of the seed's independent sequences (default 0)");
-  add_text(command, "--offset", "I", run.offset, "The index of the first draw (default 0)");
-  add_text(command, "--cols", "C", run.columns, "Fold the values into rows of C");
+void add_output_options(CLI::App& command, RunOptions& run) {
   add_text(command, "-o,--output", "FILE", run.output, "A .csv, .npy, .bin or .json file, or - for standard output");
   add_text(command, "--format", "F", run.format, "csv, npy, bin or json, whatever the output is called");
   add_text(command, "--device", "D", run.device,
@@ -41,6 +37,14 @@ void add_run_options(CLI::App& command, RunOptions& run) {
   add_text(command, "--threads", "T", run.threads, "CPU threads (default: all cores)");
   command.add_flag("--json", run.json, "Print JSON: a summary of the run, with the values unless they go elsewhere");
   command.add_flag("--verbose", run.verbose, "Trace allocations, peak memory and launches on standard error");
+}
+
+void add_run_options(CLI::App& command, RunOptions& run) {
+  add_text(command, "--seed", "S", run.seed, "Any 64-bit number. Without it, one is drawn and reported");
+  add_text(command, "--stream", "K", run.stream, "Which of the seed's independent sequences (default 0)");
+  add_text(command, "--offset", "I", run.offset, "The index of the first draw (default 0)");
+  add_text(command, "--cols", "C", run.columns, "Fold the values into rows of C");
+  add_output_options(command, run);
 }
 
 void add_devices(CLI::App& app, bool& json) {
@@ -119,6 +123,23 @@ void add_strings(CLI::App& app, StringsOptions& options) {
       "With --seed they are predictable: use those for test data only.\n\n"
       "Example:\n  warpdice strings -n 5 --length 20 --preset base58");
   command.callback([&options] { run_strings(options); });
+}
+
+void add_tridiag(CLI::App& app, TridiagOptions& options) {
+  CLI::App& command = *app.add_subcommand("tridiag", "Solve tridiagonal systems");
+  add_text(command, "file", "FILE", options.file,
+           "A table of lower,diag,upper,rhs and perhaps system, or .npy of shape (4, systems, rows)")
+      ->required();
+  command.add_flag("--periodic", options.periodic, "The first lower and the last upper close a ring");
+  add_text(command, "--method", "M", options.method, "auto (default), thomas, scan or pivoting");
+  add_text(command, "--dtype", "T", options.dtype, "f32 or f64 (default)");
+  add_text(command, "--decimal", "MARK", options.decimal,
+           "The table's decimal mark, . or , (default: as its numbers show)");
+  add_output_options(command, options.run);
+  command.get_option("--device")->description("auto (default), cpu, cuda[:N] or opencl[:N]");
+  command.get_option("--json")->description("Print JSON: the method and the residual, with x unless it goes elsewhere");
+  command.footer("Example:\n  warpdice tridiag examples/spline.csv");
+  command.callback([&options] { run_tridiag(options); });
 }
 
 void add_life_options(CLI::App& command, LifeOptions& options) {
@@ -242,6 +263,7 @@ int run(int argument_count, char** arguments) {
   SampleOptions sample;
   BitsOptions bits;
   StringsOptions strings;
+  TridiagOptions tridiag;
   LifeOptions life;
   ViewOptions view;
   EnginesOptions engines;
@@ -249,6 +271,7 @@ int run(int argument_count, char** arguments) {
   add_sample(app, sample);
   add_bits(app, bits);
   add_strings(app, strings);
+  add_tridiag(app, tridiag);
   add_life(app, life);
   add_view(app, view);
   add_engines(app, engines);

@@ -1,14 +1,12 @@
 // What the commands that draw values share: the common options, the output and the summary.
 #pragma once
 
-#include <chrono>
 #include <functional>
-#include <memory>
 #include <optional>
 #include <string>
 
 #include "commands.hpp"
-#include "io/value_writer.hpp"
+#include "destination.hpp"
 #include "pipeline.hpp"
 #include "report.hpp"
 #include "warpdice/random.hpp"
@@ -42,7 +40,7 @@ class Run {
   [[nodiscard]] Stream stream() const { return stream_; }
   [[nodiscard]] std::uint64_t offset() const { return offset_; }
   [[nodiscard]] std::uint64_t draws() const { return layout_.count.value_or(0) / row(); }
-  [[nodiscard]] io::Format format() const { return format_; }
+  [[nodiscard]] io::Format format() const { return destination_.format(); }
 
   /// Throws if the draws would pass the end of the stream.
   void check_offset() const;
@@ -51,12 +49,10 @@ class Run {
   void write_values(Record about, decltype(Pipeline::produce) produce, const decltype(Pipeline::consume)& observe);
 
   /// Makes the file appear. Then prints the summary with `findings` as JSON, or else `text`.
-  void finish(const Record& findings, const std::string& text);
+  void finish(const Record& findings, const std::string& text) { destination_.finish(device_, findings, text); }
 
  private:
   [[nodiscard]] std::uint64_t row() const { return kind_.dims.value_or(1); }
-  void choose_destination();
-  std::unique_ptr<io::Writer> start_output(const std::string& path);
 
   const RunOptions& options_;
   RunKind kind_;
@@ -65,13 +61,8 @@ class Run {
   Seed seed_;
   Stream stream_;
   std::uint64_t offset_;
-  /// None if the values are not wanted.
-  std::optional<std::string> path_;
-  io::Format format_;
+  Destination destination_;
   Device device_ = Device::cpu();
-  std::optional<io::Output> output_;
-  Record summary_;
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
 
 }  // namespace warpdice::cli

@@ -87,7 +87,7 @@ std::optional<life::World> Source::world(std::size_t number, const std::function
     if (!step_while(run, stop - at, is_wanted)) {
       return std::nullopt;
     }
-    const life::World world = run.world();
+    life::World world = run.world();
     keep(stop, world, number);
     if (stop == number) {
       return world;

@@ -18,4 +18,5 @@
 #include "warpdice/sobol.hpp"
 #include "warpdice/span.hpp"
 #include "warpdice/strings.hpp"
+#include "warpdice/tridiagonal.hpp"
 #include "warpdice/warp_generators.hpp"

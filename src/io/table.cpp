@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <span>
 #include <utility>
 
+#include "io/decimals.hpp"
 #include "runtime/fail.hpp"
 
 namespace warpdice::io {
@@ -40,26 +40,6 @@ void split(std::string_view line, char separator, std::vector<std::string_view>&
   }
 }
 
-/// With a decimal point or comma, and a minus as a word processor sets it.
-std::optional<double> number_in(std::string_view field) {
-  constexpr std::string_view kMinus = "\u2212";
-  std::string plain(field.substr(field.starts_with('+') ? 1 : 0));
-  if (plain.starts_with(kMinus)) {
-    plain.replace(0, kMinus.size(), "-");
-  }
-  std::ranges::replace(plain, ',', '.');
-  double value = 0;
-  const auto [end, error] = std::from_chars(plain.data(), plain.data() + plain.size(), value);
-  return error == std::errc{} && end == plain.data() + plain.size() ? std::optional(value) : std::nullopt;
-}
-
-/// Such as 1,000 or 12.000.
-bool may_be_thousands(std::string_view field) {
-  field.remove_prefix(field.starts_with('-') ? 1 : 0);
-  const std::size_t mark = field.find_first_of(".,");
-  return mark >= 1 && mark <= 3 && field.size() == mark + 4 && field.front() != '0';
-}
-
 /// Such as #N/A, #DIV/0!, #NAME? or #ZAHL!, or a column that was too narrow.
 bool starts_with_spreadsheet_error(std::string_view line) {
   const std::string_view field = line.substr(0, line.find_first_of(kSeparators));
@@ -77,7 +57,7 @@ bool is_blank_or_comment(std::string_view line) {
 }  // namespace
 
 Table::Table(std::string_view text, TableShape shape)
-    : shape_(std::move(shape)), lines_(text), places_(shape_.columns.size()) {
+    : shape_(std::move(shape)), text_(text), lines_(text), places_(shape_.columns.size()) {
   std::string_view title;
   std::size_t title_line = 0;
   for (std::size_t titles = 0; titles < kMostTitleLines && lines_.next();) {
@@ -162,24 +142,94 @@ bool Table::next() {
     }
   }
   if (fields_.size() > width_) {
-    fail("line {}: expected {} fields, got {}", line(), width_, fields_.size());
+    fail("line {}: expected {} fields, got {}{}", line(), width_, fields_.size(),
+         separator_ == ',' ? "; a number with a comma in it needs quotes" : "");
   }
   fields_.resize(width_);
   return true;
 }
 
-std::int64_t Table::whole(std::size_t column) const {
-  const std::string_view field = fields_.at(places_.at(column).value_or(width_));
-  const std::string_view name = shape_.columns[column];
-  if (field.empty()) {
-    fail("line {}: {} is missing", line(), name);
+std::string_view Table::field(std::size_t column) const { return fields_.at(places_.at(column).value_or(width_)); }
+
+std::string_view Table::text(std::size_t column) const {
+  if (field(column).empty()) {
+    fail("line {}: {} is missing", line(), shape_.columns[column]);
   }
-  const std::optional<double> value = number_in(field);
-  if (value && may_be_thousands(field)) {
-    fail("line {}: {} is '{}', which may or may not be in thousands; write it without the mark", line(), name, field);
+  return field(column);
+}
+
+/// Looks through the whole table once.
+const Table::Habits& Table::habits() const {
+  if (habits_) {
+    return *habits_;
+  }
+  Habits& seen = habits_.emplace();
+  std::vector<std::string_view> fields;
+  for (Lines lines(text_); lines.next();) {
+    split(is_blank_or_comment(lines.line()) ? "" : lines.line(), separator_, fields);
+    for (const std::optional<std::size_t> place : std::span(places_).first(shape_.required)) {
+      const std::string_view other = place && *place < fields.size() ? fields[*place] : "";
+      const Marks marks = marks_in(other);
+      const bool is_new = (marks.decimal != 0 && !seen.decimal.contains(marks.decimal)) ||
+                          (marks.thousands != 0 && !seen.thousands.contains(marks.thousands));
+      if (is_new && number_in(other)) {
+        seen.decimal.insert(marks.decimal);
+        seen.thousands.insert(marks.thousands);
+      }
+    }
+  }
+  return seen;
+}
+
+char Table::decimal_mark_for(std::size_t column, char unclear) const {
+  const char other = unclear == '.' ? ',' : '.';
+  const bool is_decimal = habits().decimal.contains(unclear);
+  const bool is_thousands = habits().thousands.contains(unclear);
+  if (is_thousands && !is_decimal) {
+    return other;
+  }
+  // Spreadsheets part fields by semicolons where the comma is the decimal mark.
+  const bool is_usual = (unclear == ',') == (separator_ == ';');
+  if (is_thousands || habits().decimal.contains(other) || !(is_decimal || is_usual)) {
+    fail("line {}: {} is '{}', which may or may not be in thousands; give the decimal mark, as by --decimal {}", line(),
+         shape_.columns[column], field(column), unclear);
+  }
+  return unclear;
+}
+
+std::optional<double> Table::real_if_any(std::size_t column) const {
+  if (shape_.decimal != 0) {
+    return number_in(field(column), shape_.decimal);
+  }
+  const char unclear = marks_in(field(column)).unclear;
+  const std::optional<double> value = number_in(field(column));
+  return value && unclear != 0 ? number_in(field(column), decimal_mark_for(column, unclear)) : value;
+}
+
+std::string Table::why_not_real(std::size_t column) const {
+  return fmt::format("line {}: {} {}", line(), shape_.columns[column],
+                     field(column).empty()
+                         ? "is missing"
+                         : fmt::format("must be a number that f64 can hold, got '{}'", excerpt(field(column))));
+}
+
+double Table::real(std::size_t column) const {
+  const std::optional<double> value = real_if_any(column);
+  if (!value) {
+    fail("{}", why_not_real(column));
+  }
+  return *value;
+}
+
+std::int64_t Table::whole(std::size_t column) const {
+  const std::string_view digits = text(column);
+  const std::string_view name = shape_.columns[column];
+  const std::optional<double> value = number_in(digits);
+  if (value && marks_in(digits).unclear != 0) {
+    fail("line {}: {} is '{}', which may or may not be in thousands; write it without the mark", line(), name, digits);
   }
   if (!value || *value != std::floor(*value) || std::abs(*value) > 0x1p53) {
-    fail("line {}: {} must be a whole number, got '{}'", line(), name, excerpt(field));
+    fail("line {}: {} must be a whole number, got '{}'", line(), name, excerpt(digits));
   }
   return static_cast<std::int64_t>(*value);
 }

@@ -6,6 +6,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,6 +21,8 @@ struct TableShape {
   std::size_t required;
   /// Whether bare numbers may come without a header, in that order.
   bool may_lack_header = false;
+  /// A point or a comma, or 0 to tell from the table.
+  char decimal = 0;
 };
 
 class Table {
@@ -36,17 +39,38 @@ class Table {
   /// It may be written as a real number, such as 3.0 or 3e2.
   [[nodiscard]] std::int64_t whole(std::size_t column) const;
 
+  /// A mark that may be for thousands, as in 1,234, is read as the table's other numbers use it. Throws if they do not
+  /// say.
+  [[nodiscard]] double real(std::size_t column) const;
+
+  /// For a field that might not matter: none in place of the error, and that error's message.
+  [[nodiscard]] std::optional<double> real_if_any(std::size_t column) const;
+  [[nodiscard]] std::string why_not_real(std::size_t column) const;
+
+  /// Throws if it is empty.
+  [[nodiscard]] std::string_view text(std::size_t column) const;
+
  private:
+  /// The marks that the table clearly uses in each role.
+  struct Habits {
+    std::set<char> decimal, thousands;
+  };
+
+  [[nodiscard]] std::string_view field(std::size_t column) const;
+  [[nodiscard]] const Habits& habits() const;
+  [[nodiscard]] char decimal_mark_for(std::size_t column, char unclear) const;
   bool take_header(std::string_view line);
   bool take_bare_row(std::string_view line);
 
   TableShape shape_;
+  std::string_view text_;
   Lines lines_;
   char separator_ = ',';
   std::size_t width_ = 0;
   std::vector<std::optional<std::size_t>> places_;
   std::vector<std::string_view> fields_;
   bool row_is_waiting_ = false;
+  mutable std::optional<Habits> habits_;
 };
 
 }  // namespace warpdice::io

@@ -15,16 +15,16 @@
 namespace warpdice::runtime::cuda {
 namespace {
 
-cudaFuncAttributes kernel_limits(const Device& device, const WarpLaunch& work) {
+cudaFuncAttributes kernel_limits(const Device& device, std::string_view name, const void* kernel) {
   static std::mutex mutex;
   static std::map<std::pair<int, const void*>, cudaFuncAttributes> known;
   const std::scoped_lock lock(mutex);
-  const std::pair key{device.index(), work.kernel};
+  const std::pair key{device.index(), kernel};
   if (const auto found = known.find(key); found != known.end()) {
     return found->second;
   }
   cudaFuncAttributes limits{};
-  check(cudaFuncGetAttributes(&limits, work.kernel), fmt::format("loading the kernel of {}", work.name));
+  check(cudaFuncGetAttributes(&limits, kernel), fmt::format("loading the kernel of {}", name));
   return known[key] = limits;
 }
 
@@ -84,25 +84,33 @@ void check_usable(const Device& device, const void* data, std::size_t alignment,
   }
 }
 
+unsigned most_threads(const Device& device, std::string_view name, const void* kernel) {
+  return static_cast<unsigned>(kernel_limits(device, name, kernel).maxThreadsPerBlock);
+}
+
+void launch_blocks(const Device& device, const BlockLaunch& work, void** arguments) {
+  if (work.blocks > std::numeric_limits<int>::max()) {
+    fail("{}: one launch can have 2^31 - 1 blocks, and this needs {}", work.name, work.blocks);
+  }
+  if (tracing()) {
+    const cudaFuncAttributes limits = kernel_limits(device, work.name, work.kernel);
+    trace(fmt::format("{}: launch {}: {} blocks of {} threads (kernel limit {}), {} registers, {} bytes shared",
+                      device.name(), work.name, work.blocks, work.threads, limits.maxThreadsPerBlock, limits.numRegs,
+                      limits.sharedSizeBytes + work.dynamic_shared_bytes));
+  }
+  check(cudaLaunchKernel(work.kernel, static_cast<unsigned>(work.blocks), work.threads, arguments,
+                         work.dynamic_shared_bytes, device.cuda_stream()),
+        "launching a kernel");
+}
+
 void launch(const Device& device, const WarpLaunch& work, void** arguments) {
-  const cudaFuncAttributes limits = kernel_limits(device, work);
   const unsigned block_warps =
-      std::min(work.preferred_threads, static_cast<unsigned>(limits.maxThreadsPerBlock)) / kWarpSize;
+      std::min(work.preferred_threads, most_threads(device, work.name, work.kernel)) / kWarpSize;
   if (block_warps == 0) {
     fail<DeviceError>("{}: its kernel needs more registers than {} has for one warp", work.name, device.name());
   }
   const std::uint64_t blocks = (work.warps + block_warps - 1) / block_warps;
-  if (blocks > std::numeric_limits<int>::max()) {
-    fail("{}: one launch can have 2^31 - 1 blocks, and this needs {}", work.name, blocks);
-  }
-  if (tracing()) {
-    trace(fmt::format("{}: launch {}: {} blocks of {} threads (kernel limit {}), {} registers, {} bytes shared",
-                      device.name(), work.name, blocks, block_warps * kWarpSize, limits.maxThreadsPerBlock,
-                      limits.numRegs, limits.sharedSizeBytes));
-  }
-  check(cudaLaunchKernel(work.kernel, static_cast<unsigned>(blocks), block_warps * kWarpSize, arguments, 0,
-                         device.cuda_stream()),
-        "launching a kernel");
+  launch_blocks(device, {work.name, work.kernel, blocks, block_warps * kWarpSize, 0}, arguments);
 }
 
 }  // namespace warpdice::runtime::cuda

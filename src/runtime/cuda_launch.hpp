@@ -51,6 +51,19 @@ class Scratch {
   void* data_ = nullptr;
 };
 
+/// The largest block that the compiled kernel allows, which may be smaller than the card's.
+unsigned most_threads(const Device& device, std::string_view name, const void* kernel);
+
+struct BlockLaunch {
+  std::string_view name;
+  const void* kernel;
+  std::uint64_t blocks;
+  unsigned threads;
+  std::size_t dynamic_shared_bytes;
+};
+
+void launch_blocks(const Device& device, const BlockLaunch& work, void** arguments);
+
 /// A kernel that works with any whole number of warps in a block, up to `preferred_threads`.
 struct WarpLaunch {
   std::string_view name;
@@ -59,7 +72,7 @@ struct WarpLaunch {
   unsigned preferred_threads;
 };
 
-/// Launches in the largest blocks that the compiled kernel allows, which may be smaller than the card's.
+/// Launches in the largest blocks that the compiled kernel allows.
 void launch(const Device& device, const WarpLaunch& work, void** arguments);
 
 template <class Argument>

@@ -12,18 +12,37 @@
 WARPDICE_STEP uint32_t item_number(void) { return get_local_id(0); }
 WARPDICE_STEP uint32_t group_size(void) { return get_local_size(0); }
 WARPDICE_STEP uint64_t group_number(void) { return get_group_id(0); }
+WARPDICE_STEP uint64_t group_count(void) { return get_num_groups(0); }
 WARPDICE_STEP void group_barrier(void) { barrier(CLK_LOCAL_MEM_FENCE); }
+WARPDICE_STEP void group_barrier_for_all_memory(void) { barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); }
 WARPDICE_STEP uint4 four_words(uint32_t a, uint32_t b, uint32_t c, uint32_t d) { return (uint4)(a, b, c, d); }
+
+/// The whole group must call this. It borrows the word.
+WARPDICE_STEP bool in_any_item(bool holds, __local uint32_t* word) {
+  if (item_number() == 0) {
+    *word = 0;
+  }
+  group_barrier();
+  if (holds) {
+    atomic_or(word, 1);
+  }
+  group_barrier();
+  const bool any_holds = *word != 0;
+  group_barrier();
+  return any_holds;
+}
 
 #else
 
 #define WARPDICE_STEP __device__ __forceinline__
-#define WARPDICE_LOCAL
 
 WARPDICE_STEP uint32_t item_number() { return threadIdx.x; }
 WARPDICE_STEP uint32_t group_size() { return blockDim.x; }
 WARPDICE_STEP uint64_t group_number() { return blockIdx.x; }
+WARPDICE_STEP uint64_t group_count() { return gridDim.x; }
 WARPDICE_STEP void group_barrier() { __syncthreads(); }
+WARPDICE_STEP void group_barrier_for_all_memory() { __syncthreads(); }
+WARPDICE_STEP bool in_any_item(bool holds, uint32_t* /*word*/) { return __syncthreads_or(holds ? 1 : 0) != 0; }
 WARPDICE_STEP uint4 four_words(uint32_t a, uint32_t b, uint32_t c, uint32_t d) { return {a, b, c, d}; }
 
 #endif

@@ -35,7 +35,9 @@ Kernel::Kernel(const Device& device, std::string_view /*operation*/, const Progr
     : device_(device) {
   refuse();
 }
-void Kernel::launch(std::uint64_t /*groups*/, std::initializer_list<Argument> /*arguments*/) const { refuse(); }
+void Kernel::launch(std::uint64_t /*groups*/, unsigned /*items*/, std::initializer_list<Argument> /*arguments*/) const {
+  refuse();
+}
 
 Scratch::Scratch(const Device& device, std::size_t bytes) : device_(device), bytes_(bytes) { refuse(); }
 Scratch::~Scratch() { note_release(device_.name(), bytes_); }

@@ -72,7 +72,12 @@ class Kernel {
 
   [[nodiscard]] unsigned group_size() const { return group_size_; }
 
-  void launch(std::uint64_t groups, std::initializer_list<Argument> arguments) const;
+  void launch(std::uint64_t groups, std::initializer_list<Argument> arguments) const {
+    launch(groups, group_size_, arguments);
+  }
+
+  /// In groups of any size up to group_size().
+  void launch(std::uint64_t groups, unsigned items, std::initializer_list<Argument> arguments) const;
 
   /// With at least so many work-items.
   void launch_each(std::uint64_t items, std::initializer_list<Argument> arguments) const {

@@ -35,11 +35,12 @@ std::vector<EGLDisplay> displays() {
     devices.resize(static_cast<std::size_t>(count));
     const auto string_of = extension_function<PFNEGLQUERYDEVICESTRINGEXTPROC>("eglQueryDeviceStringEXT");
     const bool wants_software = std::getenv("LIBGL_ALWAYS_SOFTWARE") != nullptr;
-    std::ranges::stable_partition(devices, [&](EGLDeviceEXT device) {
-      return has_extension(string_of(device, EGL_EXTENSIONS), "EGL_MESA_device_software") == wants_software;
-    });
-    for (EGLDeviceEXT device : devices) {
-      found.push_back(display_of(EGL_PLATFORM_DEVICE_EXT, device, nullptr));
+    for (const bool is_software : {wants_software, !wants_software}) {
+      for (EGLDeviceEXT device : devices) {
+        if (has_extension(string_of(device, EGL_EXTENSIONS), "EGL_MESA_device_software") == is_software) {
+          found.push_back(display_of(EGL_PLATFORM_DEVICE_EXT, device, nullptr));
+        }
+      }
     }
   }
   if (has_extension(extensions, "EGL_MESA_platform_surfaceless")) {

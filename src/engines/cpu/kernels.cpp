@@ -3,13 +3,13 @@
 
 #include <utility>
 
-#include "random/cpu/registers.hpp"
+#include "runtime/registers.hpp"
 #include "warpdice/kernel/detail/warp_step.hpp"
 
 namespace warpdice::engines::cpu::WARPDICE_ISA {
 namespace {
 
-namespace simd = random::cpu::WARPDICE_ISA;
+namespace simd = runtime::WARPDICE_ISA;
 
 #if defined(__AVX2__)
 using Part = simd::Vector<std::uint32_t>;

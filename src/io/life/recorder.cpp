@@ -138,7 +138,7 @@ class Recorder::Writer {
     if (waiting_.empty()) {
       return std::nullopt;
     }
-    const World world = waiting_.front();
+    World world = waiting_.front();
     waiting_.pop_front();
     waiting_bricks_ -= weight_of(world);
     changed_.notify_all();

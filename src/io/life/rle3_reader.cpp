@@ -34,7 +34,8 @@ std::map<std::string, std::string_view> pairs_in(std::string_view line) {
     std::size_t end = key == "rule" ? line.size() : line.find_first_of(" \t");
     for (std::string_view rest; end < line.size(); end = line.find_first_of(" \t", line.size() - rest.size())) {
       rest = trimmed(line.substr(end));
-      if (!rest.starts_with(',') && !(line[end - 1] == ',' && rest.find_first_of("-0123456789") == 0)) {
+      const bool follows_comma = line[end - 1] == ',' && rest.find_first_of("-0123456789") == 0;
+      if (!rest.starts_with(',') && !follows_comma) {
         break;
       }
     }

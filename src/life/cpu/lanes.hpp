@@ -2,11 +2,11 @@
 #pragma once
 
 #include "life/kernel/rules.hpp"
-#include "random/cpu/registers.hpp"
+#include "runtime/registers.hpp"
 
 namespace warpdice::life::cpu::WARPDICE_ISA {
 
-namespace simd = random::cpu::WARPDICE_ISA;
+namespace simd = runtime::WARPDICE_ISA;
 
 using Bits = simd::Vector<std::uint32_t>;
 inline constexpr unsigned kLanes = simd::kLanes<std::uint32_t>;

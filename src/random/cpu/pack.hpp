@@ -7,10 +7,12 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "random/cpu/registers.hpp"
+#include "runtime/registers.hpp"
 #include "warpdice/kernel/detail/formulas.hpp"
 
 namespace warpdice::random::cpu::WARPDICE_ISA {
+
+using namespace runtime::WARPDICE_ISA;
 
 /// Returns a pack with `expression` in each part k.
 #define WARPDICE_RETURN_PARTS(Result, expression) \

@@ -132,10 +132,10 @@ Kernel::Kernel(const Device& device, std::string_view operation, const Program& 
   group_size_ = static_cast<unsigned>(std::bit_floor(std::min<std::size_t>(built_->most_items, preferred_size)));
 }
 
-void Kernel::launch(std::uint64_t groups, std::initializer_list<Argument> arguments) const {
+void Kernel::launch(std::uint64_t groups, unsigned items, std::initializer_list<Argument> arguments) const {
   if (tracing()) {
     trace(fmt::format("{}: launch {}: {} groups of {} work-items (kernel limit {}), {} bytes local", device_.name(),
-                      operation_, groups, group_size_, built_->most_items, built_->local_bytes));
+                      operation_, groups, items, built_->most_items, built_->local_bytes));
   }
   const std::scoped_lock lock(built_->mutex);
   cl_uint number = 0;
@@ -151,7 +151,7 @@ void Kernel::launch(std::uint64_t groups, std::initializer_list<Argument> argume
     set(static_cast<const void*>(&place.memory), sizeof(cl_mem));
     set(&place.offset, sizeof(cl_ulong));
   }
-  const std::size_t local = group_size_;
+  const std::size_t local = items;
   const std::size_t global = groups * local;
   check(cl().EnqueueNDRangeKernel(device_.opencl_queue(), built_->kernel, 1, nullptr, &global, &local, 0, nullptr,
                                   nullptr),

@@ -31,3 +31,4 @@
   template <class LaneWord>     \
   WARPDICE_FUNCTION
 #define WARPDICE_GLOBAL
+#define WARPDICE_LOCAL

@@ -8,7 +8,7 @@
 
 #include "warpdice/kernel/detail/config.hpp"
 
-namespace warpdice::random::cpu::soft {
+namespace warpdice::runtime::soft {
 
 /// A value as its rounded part and the exact rest.
 struct Exact {
@@ -73,4 +73,4 @@ __attribute__((noinline)) inline __m128d fma(__m128d a, __m128d b, __m128d c) {
   return sum.high - (_mm_setzero_pd() - sum_to_odd(sum.low, product.low));
 }
 
-}  // namespace warpdice::random::cpu::soft
+}  // namespace warpdice::runtime::soft

@@ -20,12 +20,12 @@
 #include <immintrin.h>
 #pragma GCC diagnostic pop
 
-#include "random/cpu/soft_fma.hpp"
+#include "runtime/soft_fma.hpp"
 #else
 #include <arm_neon.h>
 #endif
 
-namespace warpdice::random::cpu::WARPDICE_ISA {
+namespace warpdice::runtime::WARPDICE_ISA {
 
 #if defined(__AVX512F__)
 inline constexpr std::size_t kVectorBytes = 64;
@@ -109,6 +109,13 @@ WARPDICE_FUNCTION Vector<double> vector_max(Vector<double> a, Vector<double> b) 
 
 #endif
 
+/// Without it, vector_fma is exact but slow.
+#if defined(__FMA__) || defined(__aarch64__)
+inline constexpr bool kHasFma = true;
+#else
+inline constexpr bool kHasFma = false;
+#endif
+
 #if defined(__FMA__)
 WARPDICE_FUNCTION Vector<float> vector_fma(Vector<float> a, Vector<float> b, Vector<float> c) {
   return WARPDICE_X86(fmadd_ps)(a, b, c);
@@ -170,4 +177,4 @@ WARPDICE_FUNCTION std::uint64_t lane_bits(Vector<std::int64_t> mask) {
 
 #undef WARPDICE_X86
 
-}  // namespace warpdice::random::cpu::WARPDICE_ISA
+}  // namespace warpdice::runtime::WARPDICE_ISA

@@ -1,0 +1,11 @@
+add_library(warpdice_tridiagonal STATIC cpu/solve.cpp gpu.cpp layout.cpp opencl.cpp solver.cpp)
+warpdice_source(warpdice_tridiagonal)
+warpdice_add_simd(warpdice_tridiagonal cpu/kernels.cpp)
+target_link_libraries(warpdice_tridiagonal PUBLIC warpdice_runtime PRIVATE OpenMP::OpenMP_CXX)
+
+if(WARPDICE_HAS_CUDA)
+  target_sources(warpdice_tridiagonal PRIVATE cuda.cu)
+  target_compile_options(warpdice_tridiagonal PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--fmad=false>)
+else()
+  target_sources(warpdice_tridiagonal PRIVATE no_cuda.cpp)
+endif()

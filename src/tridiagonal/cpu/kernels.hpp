@@ -1,0 +1,59 @@
+// The CPU's SIMD kernels. Each works on a strip: a cache line's worth of lanes, each with its own run of rows.
+#pragma once
+
+#include "runtime/isa.hpp"
+#include "tridiagonal/formulas.hpp"
+
+namespace warpdice::tridiagonal::cpu {
+
+template <class T>
+inline constexpr unsigned kStripLanes = 64 / sizeof(T);
+
+/// The scan takes so many rows in turn before it joins in pairs. Rounding errors add up within a tile.
+inline constexpr unsigned kTileRows = 128;
+
+/// A bit for each lane.
+using LaneSet = uint32_t;
+
+/// Where the lanes' rows are in an array. Lanes that are not needed repeat the one before.
+template <class T>
+struct Spread {
+  uint64_t first[kStripLanes<T>];
+  uint64_t row_stride;
+};
+
+template <class T>
+struct Strip {
+  ArraysOf<T> arrays;
+  Spread<T> matrix, side;
+  uint64_t rows;
+  /// The lanes whose first lower, and whose last upper, is ignored.
+  LaneSet opens, closes;
+};
+
+struct Outcome {
+  /// These lanes were not written.
+  LaneSet untrusted;
+  LaneSet overflowed;
+};
+
+template <class T>
+struct Kernels {
+  /// The room holds two cache lines for each row.
+  Outcome (*thomas)(const Strip<T>&);
+
+  /// Writes three lines of `line` factors for each row to x, which `side` spreads. They turn NaN where Thomas cannot be
+  /// trusted.
+  void (*factor)(const Strip<T>&, uint64_t line);
+
+  /// As thomas, with those three lines as the three diagonals.
+  Outcome (*substitute)(const Strip<T>&);
+
+  /// The scan's two passes over a tile, with an element for each lane. The second returns the lanes that overflowed.
+  void (*reduce)(const Strip<T>&, typename Plain<T>::Node* const* nodes);
+  LaneSet (*expand)(const Strip<T>&, const typename Plain<T>::Node* const* nodes);
+};
+
+WARPDICE_IN_EACH_ISA(template <class T> Kernels<T> kernels();)
+
+}  // namespace warpdice::tridiagonal::cpu

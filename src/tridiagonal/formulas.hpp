@@ -1,0 +1,69 @@
+// The portable sources, compiled as C++ for one number at a time.
+#pragma once
+
+#include <cmath>
+#include <limits>
+
+#include "tridiagonal/jobs.hpp"
+
+namespace warpdice::tridiagonal {
+
+/// Rounded once where the processor can.
+template <std::floating_point T>
+WARPDICE_FUNCTION T fused(T a, T b, T c) {
+#if defined(__CUDA_ARCH__) || defined(__aarch64__)
+  return std::fma(a, b, c);
+#else
+  return a * b + c;
+#endif
+}
+
+template <std::floating_point T>
+WARPDICE_FUNCTION T magnitude(T x) {
+  return std::abs(x);
+}
+
+/// The largest that is at most x, or 0 for a subnormal.
+WARPDICE_FUNCTION float power_of_two_within(float x) {
+  return __builtin_bit_cast(float, __builtin_bit_cast(uint32_t, x) & 0x7f800000U);
+}
+
+WARPDICE_FUNCTION double power_of_two_within(double x) {
+  return __builtin_bit_cast(double, __builtin_bit_cast(uint64_t, x) & 0x7ff0000000000000U);
+}
+
+/// The names that the portable sources expect. Those for comparing take a Real that is a register too.
+/// A CPU is very slow on subnormals, which couplings that fade along a run would become.
+#define WARPDICE_TRIDIAGONAL_NAMES                                                \
+  using Arrays = ArraysOf<Scalar>;                                                \
+  static constexpr Scalar kEpsilon = std::numeric_limits<Scalar>::epsilon();      \
+  static constexpr Scalar kNotANumber = std::numeric_limits<Scalar>::quiet_NaN(); \
+  WARPDICE_FORMULA Real real(Scalar value) { return value - Real{}; }             \
+  WARPDICE_FORMULA Real unless_over(Real value, Real size, Real limit) {          \
+    return size <= limit ? value : real(kNotANumber);                             \
+  }                                                                               \
+  WARPDICE_FORMULA Real unless_negligible(Real ratio) {                           \
+    if constexpr (kIsOnCpu) {                                                     \
+      return magnitude(ratio) < real(kEpsilon * kEpsilon) ? Real{} : ratio;       \
+    } else {                                                                      \
+      return ratio;                                                               \
+    }                                                                             \
+  }
+
+template <class Scalar>
+struct Plain {
+  using Real = Scalar;
+  static constexpr bool kIsOnCpu = true;
+  WARPDICE_TRIDIAGONAL_NAMES
+#include "tridiagonal/portable/plain.inc"
+};
+
+template <class Scalar>
+struct Pivoted {
+  using Real = Scalar;
+  static constexpr bool kIsOnCpu = true;
+  WARPDICE_TRIDIAGONAL_NAMES
+#include "tridiagonal/portable/pivoted.inc"
+};
+
+}  // namespace warpdice::tridiagonal

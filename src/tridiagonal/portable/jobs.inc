@@ -1,0 +1,64 @@
+// A job is one system with one right-hand side. This says where each is, and how a GPU's groups share them out.
+
+/// As Status has them.
+enum { kSolved, kPivoted, kUntrusted, kNotFinite, kSingular };
+
+WARPDICE_INLINE uint32_t worse(uint32_t status, uint32_t other) { return other > status ? other : status; }
+
+/// In the three diagonals, in the sides and solutions, and in the statuses.
+struct Place {
+  uint64_t matrix, side, status;
+};
+
+struct Axis {
+  uint64_t size;
+  struct Place stride;
+};
+
+struct Jobs {
+  uint64_t count, rows;
+  uint64_t matrix_row_stride, side_row_stride;
+  /// Systems, groups and sides, in the order that puts consecutive jobs closest in memory.
+  struct Axis axis[3];
+  uint64_t periodic;
+};
+
+WARPDICE_INLINE struct Place moved_along(struct Place place, struct Axis axis, uint64_t steps) {
+  const struct Place moved = {place.matrix + steps * axis.stride.matrix, place.side + steps * axis.stride.side,
+                              place.status + steps * axis.stride.status};
+  return moved;
+}
+
+WARPDICE_INLINE struct Place place_of(const struct Jobs* jobs, uint64_t job) {
+  struct Place place = {0, 0, 0};
+  if (job >= jobs->axis[0].size) {
+    const uint64_t line = job / jobs->axis[0].size;
+    const uint64_t plane = line / jobs->axis[1].size;
+    place = moved_along(moved_along(place, jobs->axis[2], plane), jobs->axis[1], line - plane * jobs->axis[1].size);
+    job -= line * jobs->axis[0].size;
+  }
+  return moved_along(place, jobs->axis[0], job);
+}
+
+/// A tile that is a whole job is solved at once. Other tiles are reduced to a run each, and expanded to their unknowns
+/// once the level above has solved for their ends.
+enum { kSolve, kReduce, kExpand };
+
+/// For Task::wanted, besides the statuses.
+enum { kEveryJob = 0xff, kNoJob };
+
+/// One launch on a GPU.
+struct Task {
+  struct Jobs jobs;
+  /// For each job: its rows or runs at this level of the tree, and the tiles that they are cut into.
+  uint64_t length, tiles;
+  /// Where the nodes of this level and of the next begin in the workspace.
+  uint64_t nodes, nodes_above;
+  /// A group takes one tile of each of `width` jobs, with `parts` work-items for each.
+  uint32_t width, parts;
+  /// Whether consecutive work-items belong to one job, as against to consecutive ones.
+  uint32_t along_rows;
+  uint32_t phase;
+  /// The status of the jobs to work on.
+  uint32_t wanted;
+};

@@ -1,0 +1,28 @@
+// What a tree keeps for a run of rows.
+
+/// Those of a run, once they are known.
+struct Ends {
+  struct Edge left, right;
+  /// 0 if the job has failed.
+  uint32_t are_solved;
+};
+
+/// A run waits here to be joined, and its ends come back.
+union Node {
+  struct Run run;
+  struct Ends ends;
+};
+
+/// A work-item's share of its group's memory. The spare row staggers the banks.
+union Slot {
+  union Node node;
+  Real rows[kPartRows + 1];
+};
+
+/// Undoes a join: the ends of the whole, which are in `left`, become those of its halves.
+WARPDICE_FORMULA void split(struct Link link, WARPDICE_LOCAL union Node* left, WARPDICE_LOCAL union Node* right) {
+  struct Ends ends = left->ends;
+  ends.left = between(link, ends.left, ends.right);
+  left->ends.right = ends.left;
+  right->ends = ends;
+}
