@@ -9,6 +9,8 @@ namespace {
 
 #include "runtime/dialect.inc"
 
+constexpr bool kSkipsBarriers = true;
+
 template <class Scalar, bool Pivots>
 struct Steps;
 
@@ -43,7 +45,12 @@ template <bool Pivots>
 constexpr unsigned kMostItems = gpu::most_items_of(Pivots);
 
 template <class T, bool Pivots, gpu::Step Level>
-__global__ void __launch_bounds__(kMostItems<Pivots>) tree(const __grid_constant__ Arguments<T> given) {
+#ifdef MAXREG  // TUNE
+__global__ void __maxnreg__(Pivots ? 2 * MAXREG - 64 : MAXREG)
+#else
+__global__ void __launch_bounds__(kMostItems<Pivots>)
+#endif
+tree(const __grid_constant__ Arguments<T> given) {
   extern __shared__ double shared[];
   auto* const slots = reinterpret_cast<typename Steps<T, Pivots>::Slot*>(shared);
   if constexpr (Level == gpu::Step::tree_of_rows) {
@@ -100,7 +107,7 @@ void check_usable(const Device& device, const void* data, std::size_t alignment,
 template <class T>
 unsigned most_items(const Device& device, gpu::Kernel kernel) {
   const runtime::cuda::CurrentDevice current(device);
-  return runtime::cuda::most_threads(device, kOperation, compiled<T>(kernel).kernel);
+  return std::min(gpu::most_items_of(kernel.pivots), runtime::cuda::most_threads(device, kOperation, compiled<T>(kernel).kernel));
 }
 
 template <class T>

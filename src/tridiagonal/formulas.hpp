@@ -23,6 +23,25 @@ WARPDICE_FUNCTION T magnitude(T x) {
   return std::abs(x);
 }
 
+/// Within a unit in the last place. It may be NaN for a subnormal, and 0 where it should be one.
+template <std::floating_point T>
+WARPDICE_FUNCTION T quick_reciprocal(T x) {
+#if defined(__CUDA_ARCH__)
+  T guess;
+  if constexpr (sizeof(T) == 4) {
+    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(guess) : "f"(x));
+    return fused(guess, fused(-x, guess, T{1}), guess);
+  } else {
+    // It has about 20 bits, so this takes Newton's step of the third order.
+    asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(guess) : "d"(x));
+    const T error = fused(-x, guess, T{1});
+    return fused(guess, fused(error, error, error), guess);
+  }
+#else
+  return 1 / x;
+#endif
+}
+
 /// The largest that is at most x, or 0 for a subnormal.
 WARPDICE_FUNCTION float power_of_two_within(float x) {
   return __builtin_bit_cast(float, __builtin_bit_cast(uint32_t, x) & 0x7f800000U);

@@ -9,6 +9,15 @@
 #include "portable/jobs.inc"
 // clang-format on
 
+// On a CPU, PoCL copies the rest of a kernel for each barrier that may be skipped, and would compile for minutes.
+#if defined(__x86_64__) || defined(__aarch64__)
+#define kSkipsBarriers false
+#undef WARPDICE_UNROLL
+#define WARPDICE_UNROLL _Pragma("nounroll")
+#else
+#define kSkipsBarriers true
+#endif
+
 #if BITS == 64
 typedef double Scalar;
 #define kEpsilon DBL_EPSILON
@@ -30,6 +39,7 @@ typedef struct {
 
 WARPDICE_INLINE Real real(Scalar value) { return value; }
 WARPDICE_INLINE Real fused(Real a, Real b, Real c) { return fma(a, b, c); }
+WARPDICE_INLINE Real quick_reciprocal(Real x) { return 1 / x; }
 WARPDICE_INLINE Real magnitude(Real x) { return fabs(x); }
 WARPDICE_INLINE Real unless_over(Real value, Real size, Real limit) { return size <= limit ? value : kNotANumber; }
 WARPDICE_INLINE Real unless_negligible(Real ratio) { return ratio; }

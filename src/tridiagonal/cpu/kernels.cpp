@@ -12,6 +12,7 @@ struct Simd {
   static constexpr bool kIsOnCpu = true;
 
   WARPDICE_FORMULA Real fused(Real a, Real b, Real c) { return kHasFma ? vector_fma(a, b, c) : a * b + c; }
+  WARPDICE_FORMULA Real quick_reciprocal(Real x) { return 1 / x; }
   WARPDICE_FORMULA Real magnitude(Real x) {
     return as_vector_of<Scalar>(as_vector_of<uint32_t>(x) & ~as_vector_of<uint32_t>(-Real{}));
   }

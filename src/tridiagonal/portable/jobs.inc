@@ -1,5 +1,8 @@
 // A job is one system with one right-hand side. This says where each is, and how a GPU's groups share them out.
 
+#ifndef PART_BYTES
+#define PART_BYTES 64  // TUNE
+#endif
 /// As Status has them.
 enum { kSolved, kPivoted, kUntrusted, kNotFinite, kSingular };
 

@@ -114,7 +114,7 @@ WARPDICE_FORMULA struct Run joined(struct Run left, struct Run right, struct Lin
 
   struct Run run;
   // Errors add up row by row at worst, although their bound might triple.
-  const Real most_doubt = run_doubt(left) + run_doubt(right);
+  const Real worst_doubt = run_doubt(left) + run_doubt(right);
   WARPDICE_UNROLL
   for (uint32_t k = 0; k < 2; ++k) {
     WARPDICE_UNROLL
@@ -123,7 +123,7 @@ WARPDICE_FORMULA struct Run joined(struct Run left, struct Run right, struct Lin
     }
     link->rhs[k] = wide[k].ends.rhs;
     run.equation[k] = wide[k + 2].ends;
-    run.equation[k].doubt = run.equation[k].doubt < most_doubt ? run.equation[k].doubt : most_doubt;
+    run.equation[k].doubt = run.equation[k].doubt < worst_doubt ? run.equation[k].doubt : worst_doubt;
   }
   link->first_on_second = wide[0].middle[1];
   run.status = worse(worse(left.status, right.status), first_is_clear && second_is_clear ? kPivoted : kUntrusted);

@@ -5,7 +5,7 @@
 //   a tree (schur.inc, pivoting_tree.inc) joins runs of rows, and tree.inc drives it on a GPU.
 
 /// A cache line of each array.
-enum { kPartRows = 64 / sizeof(Scalar) };
+enum { kPartRows = PART_BYTES / sizeof(Scalar) };
 
 struct Row {
   Real lower, diag, upper, rhs;
@@ -30,7 +30,8 @@ WARPDICE_FORMULA Real probed_row(Real probe, struct Row row) {
 
 /// The methods without pivoting carry a bound on each pivot's relative rounding error, in epsilons. They make it NaN
 /// once they cannot be trusted, and NaN it stays. At this bound, the pivot might really be zero.
-WARPDICE_FORMULA Real unless_lost(Real doubt) { return unless_over(doubt, doubt, real((Scalar)0.5F / kEpsilon)); }
+WARPDICE_FORMULA Real most_doubt(void) { return real((Scalar)0.5F / kEpsilon); }
+WARPDICE_FORMULA Real unless_lost(Real doubt) { return unless_over(doubt, doubt, most_doubt()); }
 
 /// From row `first` on. Rows past the last read x = 0.
 WARPDICE_FORMULA void read_part(const struct Jobs* jobs, const Arrays* arrays, struct Place place, uint64_t first,

@@ -27,7 +27,9 @@ struct PartLinks {
   struct Link of_row[kPartRows - 1];
 };
 
-WARPDICE_FORMULA Real row_doubt(struct Row row) { return magnitude(row.lower) + magnitude(row.diag); }
+/// Doubts are kept four times too large. They then overflow before a pivot is too large for quick_reciprocal.
+WARPDICE_FORMULA Real row_doubt(struct Row row) { return real(4) * (magnitude(row.lower) + magnitude(row.diag)); }
+WARPDICE_FORMULA Real unless_pivot_lost(Real doubt) { return unless_over(doubt, doubt, real(4) * most_doubt()); }
 
 WARPDICE_FORMULA struct Run run_of_row(struct Row row) {
   const struct Run run = {{real(0), real(0), real(1)}, row, real(0), row_doubt(row)};
@@ -42,7 +44,7 @@ WARPDICE_FORMULA Real unless_growing(Real doubt, struct Link link) {
 /// Eliminates the run's last unknown. `middle` is its equation, with `upper` on the last unknown of the row `last`.
 WARPDICE_FORMULA struct Run across(struct Run run, struct Row middle, Real middle_doubt, struct Row last,
                                    Real last_doubt, struct Link* link) {
-  const Real reciprocal = real(1) / middle.diag;
+  const Real reciprocal = quick_reciprocal(middle.diag);
   link->offset = middle.rhs * reciprocal;
   link->left = unless_negligible(-middle.lower * reciprocal);
   link->right = -middle.upper * reciprocal;
@@ -52,7 +54,7 @@ WARPDICE_FORMULA struct Run across(struct Run run, struct Row middle, Real middl
                              unless_negligible(run.first.right * link->right)};
   const struct Row row = {last.lower * link->left, fused(last.lower, link->right, last.diag), last.upper,
                           fused(-last.lower, link->offset, last.rhs)};
-  const Real doubt = unless_growing(unless_growing(unless_lost(middle_doubt * magnitude(reciprocal)), *link), first);
+  const Real doubt = unless_growing(unless_growing(unless_pivot_lost(middle_doubt * magnitude(reciprocal)), *link), first);
   const struct Run whole = {first, row, fused(magnitude(run.first.right), doubt, run.first_doubt),
                             fused(magnitude(last.lower), doubt, last_doubt)};
   return whole;
@@ -80,18 +82,19 @@ WARPDICE_FORMULA uint32_t closed(struct Run run, bool periodic, struct Edge* edg
   (void)periodic;
   const Real coupling = run.last.upper;
   const Real pivot = fused(coupling, run.first.left + run.first.right, run.last.lower + run.last.diag);
-  const Real doubt = fused(magnitude(coupling), run.first_doubt + 1, run.last_doubt) / magnitude(pivot);
+  const Real doubt = fused(magnitude(coupling), run.first_doubt + 4, run.last_doubt) / magnitude(pivot);
   edge->before = fused(-coupling, run.first.offset, run.last.rhs) / pivot;
-  return probed(probed(0, unless_lost(doubt)), edge->before) == 0 ? kSolved : kUntrusted;
+  return probed(probed(0, unless_pivot_lost(doubt)), edge->before) == 0 ? kSolved : kUntrusted;
 }
 
 WARPDICE_FORMULA struct Run run_of_part(const struct Part* part, uint32_t rows, struct PartLinks* links) {
   struct Run run = run_of_row(row_of(part, 0));
   WARPDICE_UNROLL
   for (uint32_t k = 1; k < kPartRows; ++k) {
-    if (k < rows) {
-      run = extended(run, row_of(part, k), &links->of_row[k - 1]);
+    if (k >= rows) {
+      break;
     }
+    run = extended(run, row_of(part, k), &links->of_row[k - 1]);
   }
   return run;
 }

@@ -19,10 +19,14 @@ WARPDICE_STEP struct Seat seat_of(const struct Task* task, const Arrays* arrays,
   const uint32_t group = (uint32_t)(task->phase == kExpand ? group_count() - 1 - group_number() : group_number());
   const uint32_t tiles = (uint32_t)task->tiles;
   const bool along_rows = task->along_rows != 0;
-  const uint32_t groups_in_line = along_rows ? tiles : (uint32_t)group_count() / tiles;
   const uint32_t items_in_line = along_rows ? task->parts : task->width;
-  const uint32_t tile = along_rows ? group % groups_in_line : group / groups_in_line;
-  const uint32_t band = along_rows ? group / groups_in_line : group % groups_in_line;
+  uint32_t tile = 0;
+  uint32_t band = group;
+  if (tiles > 1) {
+    const uint32_t groups_in_line = along_rows ? tiles : (uint32_t)group_count() / tiles;
+    tile = along_rows ? group % groups_in_line : group / groups_in_line;
+    band = along_rows ? group / groups_in_line : group % groups_in_line;
+  }
 
   struct Seat seat;
   seat.part = along_rows ? item_number() % items_in_line : item_number() / items_in_line;
@@ -42,7 +46,7 @@ WARPDICE_STEP struct Seat seat_of(const struct Task* task, const Arrays* arrays,
 
 /// The same for the whole group.
 WARPDICE_STEP bool has_work(const struct Task* task, const struct Seat* seat, WARPDICE_LOCAL union Slot* slots) {
-  return task->wanted == kEveryJob || in_any_item(seat->is_wanted, &slots->node.ends.are_solved);
+  return !kSkipsBarriers || task->wanted == kEveryJob || in_any_item(seat->is_wanted, &slots->node.ends.are_solved);
 }
 
 /// What a tile's first item does with the tile's run.
@@ -93,29 +97,22 @@ WARPDICE_STEP void up_and_down(const struct Task* task, const Arrays* arrays, co
 /// The rows of its tile that an item reads and writes. Along the rows, the items take turns, so that a warp's accesses
 /// are adjacent, and the rows reach their owners through the slots.
 struct Turns {
+  bool are_staged;
   uint32_t first, stride;
+  /// The slot of the job's first part, and the step to the next.
+  uint32_t slot, slot_step;
 };
 
 WARPDICE_STEP struct Turns turns_of(const struct Task* task, const struct Seat* seat) {
-  const struct Turns turns = {task->along_rows != 0 ? seat->part : seat->part * kPartRows,
-                              task->along_rows != 0 ? task->parts : 1};
+  const bool are_staged = task->along_rows != 0 || !kSkipsBarriers;
+  const struct Turns turns = {are_staged, are_staged ? seat->part : seat->part * kPartRows, are_staged ? task->parts : 1,
+                              item_number() - seat->part * seat->step, kSkipsBarriers ? 1 : seat->step};
   return turns;
-}
-
-/// Rows outside `begin` to `end` read 0.
-WARPDICE_STEP void fetch(const WARPDICE_GLOBAL Real* tile, uint64_t row_stride, struct Turns turns, uint32_t begin,
-                         uint32_t end, Real* values) {
-  const WARPDICE_GLOBAL Real* from = tile + turns.first * row_stride;
-  WARPDICE_UNROLL
-  for (uint32_t k = 0; k < kPartRows; ++k, from += turns.stride * row_stride) {
-    const uint32_t row = turns.first + k * turns.stride;
-    values[k] = row < end && (k > 0 || row >= begin) ? *from : 0;
-  }
 }
 
 WARPDICE_STEP WARPDICE_LOCAL Real* staged(struct Turns turns, uint32_t k, WARPDICE_LOCAL union Slot* slots) {
   const uint32_t row = turns.first + k * turns.stride;
-  return &slots[item_number() - turns.first + row / kPartRows].rows[row % kPartRows];
+  return &slots[turns.slot + row / kPartRows * turns.slot_step].rows[row % kPartRows];
 }
 
 WARPDICE_STEP void pass_to_owners(struct Turns turns, Real* values, WARPDICE_LOCAL union Slot* slots) {
@@ -143,19 +140,35 @@ WARPDICE_STEP void take_from_owners(struct Turns turns, Real* values, WARPDICE_L
   }
 }
 
+/// Reads an element if it is there, and steps to the next.
+WARPDICE_STEP Real take(const WARPDICE_GLOBAL Real** from, uint64_t step, bool is_there) {
+  const Real value = is_there ? **from : 0;
+  *from += step;
+  return value;
+}
+
 WARPDICE_STEP void load_part(const struct Task* task, const Arrays* arrays, const struct Seat* seat, struct Part* part,
                              WARPDICE_LOCAL union Slot* slots) {
   const struct Jobs* const jobs = &task->jobs;
   const struct Turns turns = turns_of(task, seat);
-  const uint64_t matrix = seat->place.matrix + seat->first * jobs->matrix_row_stride;
-  const uint64_t side = seat->place.side + seat->first * jobs->side_row_stride;
-  const uint32_t opens = jobs->periodic == 0 && seat->first == 0;
-  const uint32_t closes = jobs->periodic == 0 && seat->first + seat->length == jobs->rows;
-  fetch(arrays->lower + matrix, jobs->matrix_row_stride, turns, opens, seat->length, part->lower);
-  fetch(arrays->diag + matrix, jobs->matrix_row_stride, turns, 0, seat->length, part->diag);
-  fetch(arrays->upper + matrix, jobs->matrix_row_stride, turns, 0, seat->length - closes, part->upper);
-  fetch(arrays->rhs + side, jobs->side_row_stride, turns, 0, seat->length, part->rhs);
-  if (task->along_rows != 0) {
+  const bool opens = jobs->periodic == 0 && seat->first + turns.first == 0;
+  const bool closes = jobs->periodic == 0 && seat->first + seat->length == jobs->rows;
+  const uint32_t rows_with_upper = seat->length - (closes ? 1 : 0);
+  const uint64_t matrix = seat->place.matrix + (seat->first + turns.first) * jobs->matrix_row_stride;
+  const WARPDICE_GLOBAL Real* lower = arrays->lower + matrix;
+  const WARPDICE_GLOBAL Real* diag = arrays->diag + matrix;
+  const WARPDICE_GLOBAL Real* upper = arrays->upper + matrix;
+  const WARPDICE_GLOBAL Real* rhs = arrays->rhs + seat->place.side + (seat->first + turns.first) * jobs->side_row_stride;
+  const uint64_t matrix_step = turns.stride * jobs->matrix_row_stride;
+  const uint64_t side_step = turns.stride * jobs->side_row_stride;
+  WARPDICE_UNROLL
+  for (uint32_t k = 0, row = turns.first; k < kPartRows; ++k, row += turns.stride) {
+    part->lower[k] = take(&lower, matrix_step, row < seat->length && (k > 0 || !opens));
+    part->diag[k] = take(&diag, matrix_step, row < seat->length);
+    part->upper[k] = take(&upper, matrix_step, row < rows_with_upper);
+    part->rhs[k] = take(&rhs, side_step, row < seat->length);
+  }
+  if (turns.are_staged) {
     pass_to_owners(turns, part->lower, slots);
     pass_to_owners(turns, part->diag, slots);
     pass_to_owners(turns, part->upper, slots);
@@ -166,7 +179,7 @@ WARPDICE_STEP void load_part(const struct Task* task, const Arrays* arrays, cons
 WARPDICE_STEP void store_part(const struct Task* task, const Arrays* arrays, const struct Seat* seat, Real* x,
                               bool is_solved, WARPDICE_LOCAL union Slot* slots) {
   const struct Turns turns = turns_of(task, seat);
-  if (task->along_rows != 0) {
+  if (turns.are_staged) {
     take_from_owners(turns, x, slots);
   }
   const uint64_t row_stride = task->jobs.side_row_stride;
@@ -196,12 +209,12 @@ WARPDICE_STEP void tree_of_rows(const struct Task* task, const Arrays* arrays, W
   const uint32_t rows = seat.length > seat.part * kPartRows ? seat.length - seat.part * kPartRows : 0;
   struct PartLinks links;
   up_and_down(task, arrays, &seat, run_of_part(&part, rows, &links), rows > 0, slots);
-  if (task->phase == kReduce) {
+  if (kSkipsBarriers && task->phase == kReduce) {
     return;
   }
   const struct Ends ends = slots[item_number()].node.ends;
   // An item with no part of its own may still have turns.
-  const bool is_solved = slots[item_number() - seat.part * seat.step].node.ends.are_solved != 0;
+  const bool is_solved = task->phase != kReduce && slots[item_number() - seat.part * seat.step].node.ends.are_solved != 0;
   // This also puts the root's status before any that store_part writes.
   group_barrier_for_all_memory();
   Real x[kPartRows];
