@@ -215,7 +215,7 @@ std::vector<Status> spoil(Batch<T>& batch) {
 
 TEST_P(Tridiagonal, ReportsBadSystemsAndSparesTheirNeighbours) {
   in_both_precisions([&]<class T>(T) {
-    for (const std::size_t rows : {6, 50, 300, 5000}) {
+    for (const std::size_t rows : {6, 50, 300, 1000, 5000}) {
       for (const bool periodic : {false, true}) {
         for (const Arrangement arrangement : kArrangements) {
           auto batch = filled<T>({rows, 18, 1, periodic}, family_named("dominant"));

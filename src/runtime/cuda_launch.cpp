@@ -88,6 +88,12 @@ unsigned most_threads(const Device& device, std::string_view name, const void* k
   return static_cast<unsigned>(kernel_limits(device, name, kernel).maxThreadsPerBlock);
 }
 
+bool has_clusters(const Device& device, std::string_view name, const void* kernel) {
+  int card_has = 0;
+  check(cudaDeviceGetAttribute(&card_has, cudaDevAttrClusterLaunch, device.index()), "asking about the device");
+  return card_has != 0 && kernel_limits(device, name, kernel).ptxVersion >= 90;
+}
+
 void launch_blocks(const Device& device, const BlockLaunch& work, void** arguments) {
   if (work.blocks > std::numeric_limits<int>::max()) {
     fail("{}: one launch can have 2^31 - 1 blocks, and this needs {}", work.name, work.blocks);
@@ -98,9 +104,13 @@ void launch_blocks(const Device& device, const BlockLaunch& work, void** argumen
                       device.name(), work.name, work.blocks, work.threads, limits.maxThreadsPerBlock, limits.numRegs,
                       limits.sharedSizeBytes + work.dynamic_shared_bytes));
   }
-  check(cudaLaunchKernel(work.kernel, static_cast<unsigned>(work.blocks), work.threads, arguments,
-                         work.dynamic_shared_bytes, device.cuda_stream()),
-        "launching a kernel");
+  cudaLaunchAttribute cluster{};
+  cluster.id = cudaLaunchAttributeClusterDimension;
+  cluster.val.clusterDim = {work.blocks_in_cluster, 1, 1};
+  const cudaLaunchConfig_t shape{
+      static_cast<unsigned>(work.blocks),  work.threads, work.dynamic_shared_bytes, device.cuda_stream(), &cluster,
+      work.blocks_in_cluster > 1 ? 1U : 0U};
+  check(cudaLaunchKernelExC(&shape, work.kernel, arguments), "launching a kernel");
 }
 
 void launch(const Device& device, const WarpLaunch& work, void** arguments) {

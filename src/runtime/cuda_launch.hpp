@@ -54,12 +54,17 @@ class Scratch {
 /// The largest block that the compiled kernel allows, which may be smaller than the card's.
 unsigned most_threads(const Device& device, std::string_view name, const void* kernel);
 
+/// Whether the card, and the code that it runs for the kernel, have clusters of blocks.
+bool has_clusters(const Device& device, std::string_view name, const void* kernel);
+
 struct BlockLaunch {
   std::string_view name;
   const void* kernel;
   std::uint64_t blocks;
   unsigned threads;
   std::size_t dynamic_shared_bytes;
+  /// At most 8, and it divides the blocks.
+  unsigned blocks_in_cluster = 1;
 };
 
 void launch_blocks(const Device& device, const BlockLaunch& work, void** arguments);

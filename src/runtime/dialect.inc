@@ -14,15 +14,15 @@ WARPDICE_STEP uint32_t group_size(void) { return get_local_size(0); }
 WARPDICE_STEP uint64_t group_number(void) { return get_group_id(0); }
 WARPDICE_STEP uint64_t group_count(void) { return get_num_groups(0); }
 WARPDICE_STEP void group_barrier(void) { barrier(CLK_LOCAL_MEM_FENCE); }
-WARPDICE_STEP void group_barrier_for_all_memory(void) { barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); }
+WARPDICE_STEP uint32_t leading_zeros(uint32_t word) { return clz(word); }
 WARPDICE_STEP uint4 four_words(uint32_t a, uint32_t b, uint32_t c, uint32_t d) { return (uint4)(a, b, c, d); }
 
-/// The whole group must call this. It borrows the word.
+/// A barrier for all memory too. It borrows the word.
 WARPDICE_STEP bool in_any_item(bool holds, __local uint32_t* word) {
   if (item_number() == 0) {
     *word = 0;
   }
-  group_barrier();
+  barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
   if (holds) {
     atomic_or(word, 1);
   }
@@ -31,6 +31,9 @@ WARPDICE_STEP bool in_any_item(bool holds, __local uint32_t* word) {
   group_barrier();
   return any_holds;
 }
+
+/// OpenCL has no clusters of groups.
+WARPDICE_STEP void cluster_barrier(void) {}
 
 #else
 
@@ -41,9 +44,16 @@ WARPDICE_STEP uint32_t group_size() { return blockDim.x; }
 WARPDICE_STEP uint64_t group_number() { return blockIdx.x; }
 WARPDICE_STEP uint64_t group_count() { return gridDim.x; }
 WARPDICE_STEP void group_barrier() { __syncthreads(); }
-WARPDICE_STEP void group_barrier_for_all_memory() { __syncthreads(); }
+WARPDICE_STEP uint32_t leading_zeros(uint32_t word) { return static_cast<uint32_t>(__clz(static_cast<int>(word))); }
 WARPDICE_STEP bool in_any_item(bool holds, uint32_t* /*word*/) { return __syncthreads_or(holds ? 1 : 0) != 0; }
 WARPDICE_STEP uint4 four_words(uint32_t a, uint32_t b, uint32_t c, uint32_t d) { return {a, b, c, d}; }
+
+/// Waits for the blocks of the cluster, and sees what they wrote. Cards before compute capability 9.0 have none.
+WARPDICE_STEP void cluster_barrier() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory");
+#endif
+}
 
 #endif
 

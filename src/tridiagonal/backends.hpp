@@ -21,7 +21,7 @@ namespace gpu {
 template <class T>
 Method solve(const Work<T>& work, Buffer<std::byte>& room);
 
-enum class Step : std::uint8_t { tree_of_rows, tree_of_runs, finish };
+enum class Step : std::uint8_t { tree_of_rows, tree_of_runs, finish, cluster_of_rows };
 
 struct Kernel {
   Step step;
@@ -33,7 +33,6 @@ constexpr unsigned most_items_of(bool pivots) { return pivots ? 256 : 512; }
 
 struct Launch {
   Kernel kernel;
-  uint64_t groups;
   unsigned items;
   Task task;
 };
@@ -45,6 +44,7 @@ namespace cuda {
 /// Throws unless a kernel could use the memory.
 void check_usable(const Device& device, const void* data, std::size_t alignment, std::string_view role);
 
+/// 0 if the kernel cannot run there.
 template <class T>
 unsigned most_items(const Device& device, gpu::Kernel kernel);
 

@@ -1,4 +1,6 @@
 // The portable kernels as CUDA. It is compiled without contraction, so that pivoting rounds as LAPACK does.
+#include <algorithm>
+
 #include "runtime/cuda_faults.hpp"
 #include "runtime/cuda_launch.hpp"
 #include "tridiagonal/backends.hpp"
@@ -44,20 +46,48 @@ struct Arguments {
 template <bool Pivots>
 constexpr unsigned kMostItems = gpu::most_items_of(Pivots);
 
-template <class T, bool Pivots, gpu::Step Level>
+template <class Family>
+__device__ typename Family::Shared shared_memory() {
+  extern __shared__ double memory[];
+  return {reinterpret_cast<typename Family::Slot*>(memory), nullptr};
+}
+
+template <class T, bool IsTogether>
 #ifdef MAXREG  // TUNE
-__global__ void __maxnreg__(Pivots ? 2 * MAXREG - 64 : MAXREG)
+__global__ void __maxnreg__(sizeof(T) == 4 ? MAXREG : 128)
 #else
-__global__ void __launch_bounds__(kMostItems<Pivots>)
+__global__ void __launch_bounds__(kMostItems<false>)
 #endif
-tree(const __grid_constant__ Arguments<T> given) {
-  extern __shared__ double shared[];
-  auto* const slots = reinterpret_cast<typename Steps<T, Pivots>::Slot*>(shared);
-  if constexpr (Level == gpu::Step::tree_of_rows) {
-    Steps<T, Pivots>().tree_of_rows(&given.task, &given.arrays, slots);
-  } else {
-    Steps<T, Pivots>().tree_of_runs(&given.task, &given.arrays, slots);
+    scan_rows(const __grid_constant__ Arguments<T> given) {
+  Steps<T, false> steps;
+  steps.tree_of_rows(&given.task, &given.arrays, steps.turn_of_group(&given.task), IsTogether,
+                     shared_memory<decltype(steps)>());
+}
+
+/// A block takes several groups' turns, so that a launch with nothing to do is over at once.
+template <class T>
+__global__ void __launch_bounds__(kMostItems<true>) pivot_rows(const __grid_constant__ Arguments<T> given) {
+  Steps<T, true> steps;
+  const Task& task = given.task;
+  const auto shared = shared_memory<decltype(steps)>();
+  const uint32_t turns = (task.groups + gridDim.x - 1) / gridDim.x;
+  const uint32_t first = steps.turn_of_group(&task) * turns;
+  const uint32_t end = first + turns < task.groups ? first + turns : task.groups;
+  if (first >= end || !steps.have_work(&task, &given.arrays, first, end - 1, shared)) {
+    return;
   }
+  for (uint32_t group = first; group < end; ++group) {
+    if (steps.have_work(&task, &given.arrays, group, group, shared)) {
+      steps.tree_of_rows(&task, &given.arrays, group, false, shared);
+      group_barrier();
+    }
+  }
+}
+
+template <class T, bool Pivots>
+__global__ void __launch_bounds__(kMostItems<Pivots>) join_runs(const __grid_constant__ Arguments<T> given) {
+  Steps<T, Pivots> steps;
+  steps.tree_of_runs(&given.task, &given.arrays, steps.turn_of_group(&given.task), shared_memory<decltype(steps)>());
 }
 
 template <class T, bool Pivots>
@@ -86,9 +116,12 @@ struct Compiled {
 template <class T, bool Pivots>
 Compiled compiled(gpu::Step step) {
   using gpu::Step;
-  const auto kernel = step == Step::tree_of_rows   ? tree<T, Pivots, Step::tree_of_rows>
-                      : step == Step::tree_of_runs ? tree<T, Pivots, Step::tree_of_runs>
-                                                   : finish<T, Pivots>;
+  const auto of_rows = Pivots                          ? pivot_rows<T>
+                       : step == Step::cluster_of_rows ? scan_rows<T, true>
+                                                       : scan_rows<T, false>;
+  const auto kernel = step == Step::finish         ? finish<T, Pivots>
+                      : step == Step::tree_of_runs ? join_runs<T, Pivots>
+                                                   : of_rows;
   return {reinterpret_cast<const void*>(kernel), step == Step::finish ? 0 : sizeof(typename Steps<T, Pivots>::Slot)};
 }
 
@@ -107,7 +140,11 @@ void check_usable(const Device& device, const void* data, std::size_t alignment,
 template <class T>
 unsigned most_items(const Device& device, gpu::Kernel kernel) {
   const runtime::cuda::CurrentDevice current(device);
-  return std::min(gpu::most_items_of(kernel.pivots), runtime::cuda::most_threads(device, kOperation, compiled<T>(kernel).kernel));
+  const void* const code = compiled<T>(kernel).kernel;
+  if (kernel.step == gpu::Step::cluster_of_rows && !runtime::cuda::has_clusters(device, kOperation, code)) {
+    return 0;
+  }
+  return std::min(gpu::most_items_of(kernel.pivots), runtime::cuda::most_threads(device, kOperation, code));
 }
 
 template <class T>
@@ -117,8 +154,12 @@ void launch(const Work<T>& work, const gpu::Launch& launch) {
   Arguments<T> arguments{launch.task, work.arrays, work.throws ? runtime::cuda::fault_slot(work.device) : nullptr,
                          blank_fault(work.systems, work.jobs.count)};
   void* pointer = &arguments;
+  constexpr uint32_t kMostPivotBlocks = 4096;
+  const bool takes_turns = launch.kernel.pivots && launch.kernel.step == gpu::Step::tree_of_rows;
+  const uint32_t blocks = takes_turns ? std::min(launch.task.groups, kMostPivotBlocks) : launch.task.groups;
+  const auto cluster = static_cast<unsigned>(launch.task.phase == kSolveTogether ? launch.task.tiles : 1);
   runtime::cuda::launch_blocks(
-      work.device, {kOperation, kernel, launch.groups, launch.items, launch.items * shared_bytes}, &pointer);
+      work.device, {kOperation, kernel, blocks, launch.items, launch.items * shared_bytes, cluster}, &pointer);
 }
 
 template unsigned most_items<float>(const Device&, gpu::Kernel);

@@ -1,7 +1,5 @@
 // Plans a solve's launches, alike for CUDA and OpenCL.
 #include <algorithm>
-#include <bit>
-#include <cstdlib>
 #include <limits>
 #include <utility>
 #include <vector>
@@ -9,49 +7,27 @@
 #include "runtime/fail.hpp"
 #include "tridiagonal/backends.hpp"
 #include "tridiagonal/formulas.hpp"
+#include "tridiagonal/shapes.hpp"
 
 namespace warpdice::tridiagonal::gpu {
 namespace {
 
-unsigned tune(const char* name, unsigned usual) {  // TUNE
-  const char* text = std::getenv(name);
-  return text != nullptr ? static_cast<unsigned>(std::atoi(text)) : usual;
-}
-
 constexpr unsigned kWarp = 32;
 
-/// A group's jobs, and its work-items for each.
-struct Shape {
-  unsigned width, parts;
-};
-
-/// Small groups let one's loads overlap another's arithmetic. This takes the smallest that nearly fills its warps.
-Shape shape_along_rows(uint64_t parts, unsigned most_items) {
-  const unsigned usual = std::min(tune("T_USUAL", 128), most_items);
-  if (parts > most_items) {
-    return {1, std::min(tune("T_LONG", 128), most_items)};
+/// Whether job k's rows are elements k * rows onwards.
+bool is_dense(const Jobs& jobs, uint64_t row_stride, uint64_t Place::* array) {
+  bool has_no_gap = row_stride == 1;
+  uint64_t elements = jobs.rows;
+  for (const Axis& axis : jobs.axis) {
+    has_no_gap = has_no_gap && (axis.size == 1 || axis.stride.*array == elements);
+    elements *= axis.size;
   }
-  const auto own = static_cast<unsigned>(parts);
-  const auto filling = [&](unsigned width) { return width * own * 16 / (pieces_of(width * own, kWarp) * kWarp); };
-  unsigned best = std::max(usual / own, 1U);
-  for (unsigned width = best; width * own <= std::min(tune("T_MOST", 2) * usual, most_items) && filling(best) < 14;
-       ++width) {
-    best = filling(width) > filling(best) ? width : best;
-  }
-  return {best, own};
+  return has_no_gap;
 }
 
-/// A group reads a row of its jobs together, so it should be as wide as a job's length allows.
-Shape shape_across_rows(uint64_t parts, uint64_t jobs, unsigned most_items) {
-  const unsigned narrowest = tune("T_NARROW", 4);
-  const unsigned usual = std::min(tune("T_ACROSS", 256), most_items);
-  const auto up_to_jobs = [&](unsigned width) { return static_cast<unsigned>(std::min<uint64_t>(width, jobs)); };
-  if (parts * up_to_jobs(narrowest) > most_items) {
-    const unsigned width = up_to_jobs(std::min(tune("T_WIDE", 16), std::max(usual / 2, 1U)));
-    return {width, usual / width};
-  }
-  const auto own = static_cast<unsigned>(parts);
-  return {up_to_jobs(std::max(std::bit_floor(usual / own), narrowest)), own};
+template <class T>
+unsigned part_rows(bool pivots) {
+  return pivots ? unsigned{Pivoted<T>::kPartRows} : unsigned{Plain<T>::kPartRows};
 }
 
 template <class T>
@@ -68,22 +44,13 @@ class Plan {
     task.tiles = jobs.rows;
     task.wanted = wanted;
     uint64_t nodes = 0;
-    for (Step step = Step::tree_of_rows; launches_.size() == first || task.tiles > 1; step = Step::tree_of_runs) {
-      const bool of_rows = step == Step::tree_of_rows;
-      const bool along_rows = !of_rows || jobs.count == 1 || jobs.side_row_stride < jobs.axis[0].stride.side;
+    for (Step step = Step::tree_of_rows; launches_.size() == first || task.phase == kReduce;
+         step = Step::tree_of_runs) {
       task.length = task.tiles;
-      const uint64_t parts = pieces_of(task.length, of_rows ? Plain<T>::kPartRows : 1);
-      const unsigned most = most_items({step, pivots});
-      const Shape shape = along_rows ? shape_along_rows(parts, most) : shape_across_rows(parts, jobs.count, most);
-      task.tiles = pieces_of(parts, shape.parts);
       task.nodes = task.nodes_above;
       task.nodes_above = nodes;
-      task.width = shape.width;
-      task.parts = shape.parts;
-      task.along_rows = along_rows ? 1 : 0;
-      task.phase = task.tiles > 1 ? kReduce : kSolve;
+      add_level({step, pivots}, task);
       nodes += task.tiles > 1 ? jobs.count * task.tiles : 0;
-      add({step, pivots}, pieces_of(jobs.count, shape.width) * task.tiles, shape.width * shape.parts, task);
     }
     for (std::size_t level = launches_.size() - 1; level-- > first;) {
       Launch expansion = launches_[level];
@@ -99,13 +66,13 @@ class Plan {
     constexpr uint64_t kJobsToFillCard = 1U << 15;
     const Jobs& jobs = work_.jobs;
     const unsigned items =
-        std::min(jobs.count < kJobsToFillCard ? kWarp : tune("T_SWEEP", 128), most_items({Step::finish, pivots}));
+        std::min(jobs.count < kJobsToFillCard ? kWarp : 4 * kWarp, most_items({Step::finish, pivots}));
     Task task{};
     task.jobs = jobs;
     task.wanted = wanted;
     add({Step::finish, pivots}, pieces_of(jobs.count, items), items, task);
     static_assert(sizeof(typename Plain<T>::Carried) == sizeof(typename Pivoted<T>::Carried));
-    const uint64_t kept = wanted == kNoJob ? 0 : pieces_of(jobs.rows, Plain<T>::kPartRows) - 1;
+    const uint64_t kept = wanted == kNoJob ? 0 : pieces_of(jobs.rows, part_rows<T>(pivots)) - 1;
     need(kept * jobs.count * sizeof(typename Plain<T>::Carried));
   }
 
@@ -119,9 +86,12 @@ class Plan {
  private:
   [[nodiscard]] bool is_cuda() const { return work_.device.backend() == Backend::cuda; }
 
+  [[nodiscard]] unsigned most_items_if_any(Kernel kernel) const {
+    return is_cuda() ? cuda::most_items<T>(work_.device, kernel) : opencl::most_items<T>(work_.device, kernel);
+  }
+
   [[nodiscard]] unsigned most_items(Kernel kernel) const {
-    const unsigned most =
-        is_cuda() ? cuda::most_items<T>(work_.device, kernel) : opencl::most_items<T>(work_.device, kernel);
+    const unsigned most = most_items_if_any(kernel);
     if (most < 2) {
       fail<DeviceError>("{}: this needs two work-items in a group, and {} allows {}", kOperation, work_.device.name(),
                         most);
@@ -129,11 +99,34 @@ class Plan {
     return most;
   }
 
-  void add(Kernel kernel, uint64_t groups, unsigned items, const Task& task) {
+  /// Cuts the task's length into tiles.
+  void add_level(Kernel kernel, Task& task) {
+    const Jobs& jobs = work_.jobs;
+    const bool of_rows = kernel.step == Step::tree_of_rows;
+    const bool along_rows = !of_rows || jobs.count == 1 || jobs.side_row_stride < jobs.axis[0].stride.side;
+    const uint64_t parts = pieces_of(task.length, of_rows ? part_rows<T>(kernel.pivots) : 1);
+    const Kernel cluster{Step::cluster_of_rows, false};
+    const Limits limits{most_items(kernel), of_rows && !kernel.pivots ? most_items_if_any(cluster) : 0};
+    const Shape shape = along_rows ? shape_along_rows(parts, limits) : shape_across_rows(parts, jobs.count, limits);
+    task.tiles = pieces_of(parts, shape.parts);
+    task.width = shape.width;
+    task.parts = shape.parts;
+    task.along_rows = along_rows;
+    const bool holds_jobs = of_rows && along_rows && task.tiles == 1;
+    task.matrix_is_dense = holds_jobs && is_dense(jobs, jobs.matrix_row_stride, &Place::matrix);
+    task.side_is_dense = holds_jobs && is_dense(jobs, jobs.side_row_stride, &Place::side);
+    task.tiles_are_adjacent = along_rows || shape.is_together || kernel.pivots;
+    task.phase = shape.is_together ? kSolveTogether : task.tiles > 1 ? kReduce : kSolve;
+    add(shape.is_together ? cluster : kernel, pieces_of(jobs.count, shape.width) * task.tiles,
+        shape.width * shape.parts, task);
+  }
+
+  void add(Kernel kernel, uint64_t groups, unsigned items, Task task) {
     if (groups > std::numeric_limits<std::int32_t>::max()) {
       fail("{}: one launch can have 2^31 - 1 groups, and this needs {}", kOperation, groups);
     }
-    launches_.push_back({kernel, groups, items, task});
+    task.groups = static_cast<uint32_t>(groups);
+    launches_.push_back({kernel, items, task});
   }
 
   void need(uint64_t bytes) { room_bytes_ = std::max(room_bytes_, bytes); }
@@ -144,7 +137,7 @@ class Plan {
 };
 
 /// A thread for each job would leave the card idle.
-bool are_few_and_long(const Jobs& jobs) { return jobs.count < tune("T_FEW", 4096) && jobs.rows > 1024; }
+bool are_few_and_long(const Jobs& jobs) { return jobs.count < 8192 && jobs.rows > 1024; }
 
 }  // namespace
 

@@ -60,14 +60,20 @@ WARPDICE_INLINE Real unless_negligible(Real ratio) { return ratio; }
 
 __kernel void of_rows(PARAMETERS) {
   __local union Slot slots[MOST_ITEMS];
+  __local uint vote;
+  const struct Shared shared = {slots, &vote};
   const Arrays arrays = ARRAYS;
-  tree_of_rows(&task, &arrays, slots);
+  const uint group = turn_of_group(&task);
+  if (have_work(&task, &arrays, group, group, shared)) {
+    tree_of_rows(&task, &arrays, group, false, shared);
+  }
 }
 
 __kernel void of_runs(PARAMETERS) {
   __local union Slot slots[MOST_ITEMS];
+  const struct Shared shared = {slots, 0};
   const Arrays arrays = ARRAYS;
-  tree_of_runs(&task, &arrays, slots);
+  tree_of_runs(&task, &arrays, turn_of_group(&task), shared);
 }
 
 __kernel void of_jobs(PARAMETERS) {

@@ -28,7 +28,7 @@ runtime::opencl::Kernel built(const Device& device, gpu::Kernel kernel) {
 
 template <class T>
 unsigned most_items(const Device& device, gpu::Kernel kernel) {
-  return built<T>(device, kernel).group_size();
+  return kernel.step == gpu::Step::cluster_of_rows ? 0 : built<T>(device, kernel).group_size();
 }
 
 template <class T>
@@ -37,7 +37,7 @@ void launch(const Work<T>& work, const gpu::Launch& launch) {
   auto* const faults = work.throws ? runtime::opencl::fault_slot(work.device) : nullptr;
   built<T>(work.device, launch.kernel)
       .launch(
-          launch.groups, launch.items,
+          launch.task.groups, launch.items,
           {launch.task, lower, diag, upper, rhs, x, status, room, faults, blank_fault(work.systems, work.jobs.count)});
 }
 

@@ -1,7 +1,7 @@
 // A job is one system with one right-hand side. This says where each is, and how a GPU's groups share them out.
 
-#ifndef PART_BYTES
-#define PART_BYTES 64  // TUNE
+#ifndef PLAIN_ROWS
+#define PLAIN_ROWS 9  // TUNE
 #endif
 /// As Status has them.
 enum { kSolved, kPivoted, kUntrusted, kNotFinite, kSingular };
@@ -43,9 +43,9 @@ WARPDICE_INLINE struct Place place_of(const struct Jobs* jobs, uint64_t job) {
   return moved_along(place, jobs->axis[0], job);
 }
 
-/// A tile that is a whole job is solved at once. Other tiles are reduced to a run each, and expanded to their unknowns
-/// once the level above has solved for their ends.
-enum { kSolve, kReduce, kExpand };
+/// A tile that is a whole job is solved at once, and so are tiles whose groups can wait for each other. Other tiles are
+/// reduced to a run each, and expanded to their unknowns once the level above has solved for their ends.
+enum { kSolve, kSolveTogether, kReduce, kExpand };
 
 /// For Task::wanted, besides the statuses.
 enum { kEveryJob = 0xff, kNoJob };
@@ -61,6 +61,10 @@ struct Task {
   uint32_t width, parts;
   /// Whether consecutive work-items belong to one job, as against to consecutive ones.
   uint32_t along_rows;
+  /// Whether the rows of consecutive jobs follow each other without a gap.
+  uint32_t matrix_is_dense, side_is_dense;
+  /// All groups, and whether consecutive ones take tiles of the same jobs.
+  uint32_t groups, tiles_are_adjacent;
   uint32_t phase;
   /// The status of the jobs to work on.
   uint32_t wanted;

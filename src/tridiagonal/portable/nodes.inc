@@ -13,10 +13,10 @@ union Node {
   struct Ends ends;
 };
 
-/// A work-item's share of its group's memory. The spare row staggers the banks.
+/// A work-item's share of its group's memory.
 union Slot {
   union Node node;
-  Real rows[kPartRows + 1];
+  Real rows[kPartRows];
 };
 
 /// Undoes a join: the ends of the whole, which are in `left`, become those of its halves.

@@ -4,9 +4,6 @@
 //   a sweep (thomas.inc, pivoting.inc) goes down the rows and back, and sweep.inc drives it;
 //   a tree (schur.inc, pivoting_tree.inc) joins runs of rows, and tree.inc drives it on a GPU.
 
-/// A cache line of each array.
-enum { kPartRows = PART_BYTES / sizeof(Scalar) };
-
 struct Row {
   Real lower, diag, upper, rhs;
 };

@@ -1,0 +1,182 @@
+// Which rows each work-item of a GPU's tree owns, and how they get into its registers and out again.
+
+/// A work-item's share of a Task.
+struct Seat {
+  uint64_t job;
+  struct Place place;
+  bool is_wanted;
+  /// The job's number in the group, and the item's among the job's.
+  uint32_t member, part;
+  /// From the slot of one part to that of the next.
+  uint32_t step;
+  /// The tile, its first row or run in the job, and how many it has.
+  uint32_t tile;
+  uint64_t first;
+  uint32_t length;
+};
+
+WARPDICE_STEP bool is_wanted(const struct Task* task, const Arrays* arrays, struct Place place) {
+  return task->wanted == kEveryJob || arrays->status[place.status] == task->wanted;
+}
+
+WARPDICE_STEP struct Seat seat_of(const struct Task* task, const Arrays* arrays, uint32_t group, uint32_t part_length) {
+  struct Seat seat;
+  uint32_t band = group;
+  seat.tile = 0;
+  if (task->tiles > 1) {
+    const bool by_tiles = task->tiles_are_adjacent != 0;
+    const uint32_t groups_in_line = by_tiles ? (uint32_t)task->tiles : task->groups / (uint32_t)task->tiles;
+    seat.tile = by_tiles ? group % groups_in_line : group / groups_in_line;
+    band = by_tiles ? group / groups_in_line : group % groups_in_line;
+  }
+  const bool along_rows = task->along_rows != 0;
+  const uint32_t items_in_line = along_rows ? task->parts : task->width;
+  const uint32_t line = item_number() / items_in_line;
+  const uint32_t in_line = item_number() - line * items_in_line;
+  seat.member = along_rows ? line : in_line;
+  seat.part = along_rows ? in_line : line;
+  seat.step = along_rows ? 1 : task->width;
+  seat.job = (uint64_t)band * task->width + seat.member;
+  seat.place = place_of(&task->jobs, seat.job);
+  seat.is_wanted = seat.job < task->jobs.count && is_wanted(task, arrays, seat.place);
+  const uint32_t tile_length = task->parts * part_length;
+  seat.first = (uint64_t)seat.tile * tile_length;
+  const uint64_t left = task->length - seat.first;
+  seat.length = !seat.is_wanted ? 0 : left < tile_length ? (uint32_t)left : tile_length;
+  return seat;
+}
+
+WARPDICE_STEP uint32_t rows_owned(const struct Seat* seat) {
+  return seat->length > seat->part * kPartRows ? seat->length - seat->part * kPartRows : 0;
+}
+
+/// The rows that an item reads or writes in an array. Along the rows, the items take turns, so that a warp's accesses
+/// are adjacent, and the rows pass through the group's memory on their way to and from their owners.
+struct Turns {
+  /// In the array.
+  uint64_t at, step;
+  /// The rows are first + k * stride, below the end.
+  uint32_t first, stride, end;
+  /// In the group's memory: where row 0 is, and the first that the item owns.
+  uint32_t staged, owned;
+};
+
+WARPDICE_STEP bool is_staged(const struct Task* task) { return task->along_rows != 0 || !kSkipsBarriers; }
+
+/// The items of a job share out its tile.
+WARPDICE_STEP struct Turns turns_in_job(const struct Task* task, const struct Seat* seat, uint64_t job_at,
+                                        uint64_t row_stride) {
+  struct Turns turns;
+  turns.first = is_staged(task) ? seat->part : seat->part * kPartRows;
+  turns.stride = is_staged(task) ? task->parts : 1;
+  turns.end = seat->length;
+  turns.at = job_at + (seat->first + turns.first) * row_stride;
+  turns.step = turns.stride * row_stride;
+  turns.staged = seat->member * task->parts * kPartRows;
+  turns.owned = turns.staged + seat->part * kPartRows;
+  return turns;
+}
+
+/// In a dense array, all items share out all the group's rows. Short jobs then still fill whole cache lines.
+WARPDICE_STEP struct Turns turns_in_group(const struct Task* task, const struct Seat* seat) {
+  const uint64_t first_job = seat->job - seat->member;
+  const uint64_t jobs_left = task->jobs.count - first_job;
+  const uint32_t rows = (uint32_t)task->length;
+  struct Turns turns;
+  turns.first = item_number();
+  turns.stride = group_size();
+  turns.end = (jobs_left < task->width ? (uint32_t)jobs_left : task->width) * rows;
+  turns.at = first_job * rows + turns.first;
+  turns.step = turns.stride;
+  turns.staged = 0;
+  turns.owned = seat->member * rows + seat->part * kPartRows;
+  return turns;
+}
+
+/// Reads an element if it is there, and steps to the next.
+WARPDICE_STEP Real take(const WARPDICE_GLOBAL Real** from, uint64_t step, bool is_there) {
+  const Real value = is_there ? **from : 0;
+  *from += step;
+  return value;
+}
+
+WARPDICE_STEP void pass_to_owners(struct Turns turns, Real* values, WARPDICE_LOCAL Real* stage) {
+  WARPDICE_UNROLL
+  for (uint32_t k = 0; k < kPartRows; ++k) {
+    stage[turns.staged + turns.first + k * turns.stride] = values[k];
+  }
+  group_barrier();
+  WARPDICE_UNROLL
+  for (uint32_t k = 0; k < kPartRows; ++k) {
+    values[k] = stage[turns.owned + k];
+  }
+  group_barrier();
+}
+
+/// Past the rows that the item owns, the part holds anything.
+WARPDICE_STEP void load_part(const struct Task* task, const Arrays* arrays, const struct Seat* seat, struct Part* part,
+                             WARPDICE_LOCAL Real* stage) {
+  const struct Jobs* const jobs = &task->jobs;
+  const struct Turns matrix = task->matrix_is_dense != 0
+                                  ? turns_in_group(task, seat)
+                                  : turns_in_job(task, seat, seat->place.matrix, jobs->matrix_row_stride);
+  const struct Turns side = task->side_is_dense != 0
+                                ? turns_in_group(task, seat)
+                                : turns_in_job(task, seat, seat->place.side, jobs->side_row_stride);
+  const WARPDICE_GLOBAL Real* lower = arrays->lower + matrix.at;
+  const WARPDICE_GLOBAL Real* diag = arrays->diag + matrix.at;
+  const WARPDICE_GLOBAL Real* upper = arrays->upper + matrix.at;
+  const WARPDICE_GLOBAL Real* rhs = arrays->rhs + side.at;
+  WARPDICE_UNROLL
+  for (uint32_t k = 0; k < kPartRows; ++k) {
+    const bool is_there = matrix.first + k * matrix.stride < matrix.end;
+    part->lower[k] = take(&lower, matrix.step, is_there);
+    part->diag[k] = take(&diag, matrix.step, is_there);
+    part->upper[k] = take(&upper, matrix.step, is_there);
+    part->rhs[k] = take(&rhs, side.step, side.first + k * side.stride < side.end);
+  }
+  if (is_staged(task)) {
+    pass_to_owners(matrix, part->lower, stage);
+    pass_to_owners(matrix, part->diag, stage);
+    pass_to_owners(matrix, part->upper, stage);
+    pass_to_owners(side, part->rhs, stage);
+  }
+
+  const bool opens = jobs->periodic == 0 && seat->tile == 0 && seat->part == 0;
+  const bool closes = jobs->periodic == 0 && seat->tile + 1 == task->tiles;
+  const uint32_t last = closes ? rows_owned(seat) - 1 : (uint32_t)kPartRows;
+  part->lower[0] = opens ? 0 : part->lower[0];
+  WARPDICE_UNROLL
+  for (uint32_t k = 0; k < kPartRows; ++k) {
+    part->upper[k] = k == last ? 0 : part->upper[k];
+  }
+}
+
+/// A job that is not solved must keep its right-hand side.
+WARPDICE_STEP void store_part(const struct Task* task, const Arrays* arrays, const struct Seat* seat, Real* x,
+                              bool is_solved, bool all_are_solved, WARPDICE_LOCAL Real* stage) {
+  const struct Turns turns = task->side_is_dense != 0 && all_are_solved
+                                 ? turns_in_group(task, seat)
+                                 : turns_in_job(task, seat, seat->place.side, task->jobs.side_row_stride);
+  if (is_staged(task)) {
+    WARPDICE_UNROLL
+    for (uint32_t k = 0; k < kPartRows; ++k) {
+      if (k < rows_owned(seat)) {
+        stage[turns.owned + k] = x[k];
+      }
+    }
+    group_barrier();
+    WARPDICE_UNROLL
+    for (uint32_t k = 0; k < kPartRows; ++k) {
+      x[k] = stage[turns.staged + turns.first + k * turns.stride];
+    }
+  }
+  WARPDICE_GLOBAL Real* to = arrays->x + turns.at;
+  const uint32_t end = is_solved || all_are_solved ? turns.end : 0;
+  WARPDICE_UNROLL
+  for (uint32_t k = 0; k < kPartRows; ++k, to += turns.step) {
+    if (turns.first + k * turns.stride < end) {
+      *to = x[k];
+    }
+  }
+}
