@@ -107,7 +107,7 @@ class Races {
   Section& section_;
 };
 
-constexpr std::array<std::size_t, 8> kShortRows{64, 65, 100, 256, 333, 520, 1000, 1024};
+constexpr std::array<std::size_t, 9> kShortRows{64, 65, 100, 256, 333, 520, 710, 1000, 1024};
 
 void run_f64(const Device& card, const Settings& settings, Section& section) {
   Races<double> races(card, settings, section);

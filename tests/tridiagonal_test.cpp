@@ -39,8 +39,8 @@ void expect_dominant_solved(const Device& device, const Batch<T>& batch, const H
 TEST_P(Tridiagonal, SolvesEverySizeInEveryWay) {
   in_both_precisions([&]<class T>(T) {
     Dice dice(1);
-    std::vector<std::size_t> sizes{63,  64,   65,   127,  128,  129,  130,  255, 257,
-                                   520, 1000, 1024, 1025, 2049, 4096, 4097, 8200};
+    std::vector<std::size_t> sizes{63,  64,  65,   127,  128,  129,  130,  255,  257,
+                                   520, 710, 1000, 1024, 1025, 2049, 4096, 4097, 8200};
     for (std::size_t rows = 1; rows <= 35; ++rows) {
       sizes.push_back(rows);
     }

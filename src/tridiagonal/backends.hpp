@@ -21,15 +21,20 @@ namespace gpu {
 template <class T>
 Method solve(const Work<T>& work, Buffer<std::byte>& room);
 
-enum class Step : std::uint8_t { tree_of_rows, tree_of_runs, finish, cluster_of_rows };
+/// The last two are further forms of the scan's tree_of_rows, which a back end may lack.
+enum class Step : std::uint8_t { tree_of_rows, tree_of_runs, finish, tree_in_clusters, tree_of_long_parts };
 
 struct Kernel {
   Step step;
   bool pivots;
-};
 
-/// Groups of the pivoting tree are smaller, since it needs more registers.
-constexpr unsigned most_items_of(bool pivots) { return pivots ? 256 : 512; }
+  [[nodiscard]] constexpr unsigned part_rows() const {
+    return step == Step::tree_of_runs         ? 1
+           : pivots                           ? kPivotedRows
+           : step == Step::tree_of_long_parts ? kLongRows
+                                              : kPlainRows;
+  }
+};
 
 struct Launch {
   Kernel kernel;
@@ -44,7 +49,7 @@ namespace cuda {
 /// Throws unless a kernel could use the memory.
 void check_usable(const Device& device, const void* data, std::size_t alignment, std::string_view role);
 
-/// 0 if the kernel cannot run there.
+/// The largest group, which for a tree is also what a multiprocessor holds at once. 0 if the kernel cannot run there.
 template <class T>
 unsigned most_items(const Device& device, gpu::Kernel kernel);
 

@@ -1,5 +1,6 @@
 // The portable kernels as CUDA. It is compiled without contraction, so that pivoting rounds as LAPACK does.
 #include <algorithm>
+#include <type_traits>
 
 #include "runtime/cuda_faults.hpp"
 #include "runtime/cuda_launch.hpp"
@@ -13,12 +14,10 @@ namespace {
 
 constexpr bool kSkipsBarriers = true;
 
-template <class Scalar, bool Pivots>
-struct Steps;
-
-template <class Scalar>
-struct Steps<Scalar, false> {
+template <class Scalar, unsigned PartRows = kPlainRows>
+struct PlainSteps {
   using Real = Scalar;
+  enum { kPartRows = PartRows };
   static constexpr bool kIsOnCpu = false;
   WARPDICE_TRIDIAGONAL_NAMES
 #include "tridiagonal/portable/plain.inc"
@@ -26,13 +25,17 @@ struct Steps<Scalar, false> {
 };
 
 template <class Scalar>
-struct Steps<Scalar, true> {
+struct PivotedSteps {
   using Real = Scalar;
+  enum { kPartRows = kPivotedRows };
   static constexpr bool kIsOnCpu = false;
   WARPDICE_TRIDIAGONAL_NAMES
 #include "tridiagonal/portable/pivoted.inc"
 #include "tridiagonal/portable/tree.inc"  // NOLINT(readability-duplicate-include)
 };
+
+template <class T, bool Pivots>
+using Steps = std::conditional_t<Pivots, PivotedSteps<T>, PlainSteps<T>>;
 
 template <class T>
 struct Arguments {
@@ -43,8 +46,12 @@ struct Arguments {
   runtime::Fault fault;
 };
 
-template <bool Pivots>
-constexpr unsigned kMostItems = gpu::most_items_of(Pivots);
+/// The most threads among which a multiprocessor's registers can be shared before a kernel spills.
+template <class T, unsigned PartRows>
+constexpr unsigned kScanThreads = sizeof(T) == 8          ? 512
+                                  : PartRows == kLongRows ? 640
+                                                          : 768;
+constexpr unsigned kOtherThreads = 256;
 
 template <class Family>
 __device__ typename Family::Shared shared_memory() {
@@ -52,21 +59,16 @@ __device__ typename Family::Shared shared_memory() {
   return {reinterpret_cast<typename Family::Slot*>(memory), nullptr};
 }
 
-template <class T, bool IsTogether>
-#ifdef MAXREG  // TUNE
-__global__ void __maxnreg__(sizeof(T) == 4 ? MAXREG : 128)
-#else
-__global__ void __launch_bounds__(kMostItems<false>)
-#endif
-    scan_rows(const __grid_constant__ Arguments<T> given) {
-  Steps<T, false> steps;
+template <class T, unsigned PartRows, bool IsTogether>
+__global__ void __launch_bounds__(kScanThreads<T, PartRows>, 1) scan_rows(const __grid_constant__ Arguments<T> given) {
+  PlainSteps<T, PartRows> steps;
   steps.tree_of_rows(&given.task, &given.arrays, steps.turn_of_group(&given.task), IsTogether,
                      shared_memory<decltype(steps)>());
 }
 
 /// A block takes several groups' turns, so that a launch with nothing to do is over at once.
 template <class T>
-__global__ void __launch_bounds__(kMostItems<true>) pivot_rows(const __grid_constant__ Arguments<T> given) {
+__global__ void __launch_bounds__(kOtherThreads) pivot_rows(const __grid_constant__ Arguments<T> given) {
   Steps<T, true> steps;
   const Task& task = given.task;
   const auto shared = shared_memory<decltype(steps)>();
@@ -85,13 +87,13 @@ __global__ void __launch_bounds__(kMostItems<true>) pivot_rows(const __grid_cons
 }
 
 template <class T, bool Pivots>
-__global__ void __launch_bounds__(kMostItems<Pivots>) join_runs(const __grid_constant__ Arguments<T> given) {
+__global__ void __launch_bounds__(kOtherThreads) join_runs(const __grid_constant__ Arguments<T> given) {
   Steps<T, Pivots> steps;
   steps.tree_of_runs(&given.task, &given.arrays, steps.turn_of_group(&given.task), shared_memory<decltype(steps)>());
 }
 
 template <class T, bool Pivots>
-__global__ void __launch_bounds__(kMostItems<false>) finish(const __grid_constant__ Arguments<T> given) {
+__global__ void __launch_bounds__(kOtherThreads, 2) finish(const __grid_constant__ Arguments<T> given) {
   const Jobs& jobs = given.task.jobs;
   const uint64_t job = number_in_launch();
   if (job >= jobs.count) {
@@ -113,21 +115,29 @@ struct Compiled {
   std::size_t shared_bytes_an_item;
 };
 
-template <class T, bool Pivots>
-Compiled compiled(gpu::Step step) {
-  using gpu::Step;
-  const auto of_rows = Pivots                          ? pivot_rows<T>
-                       : step == Step::cluster_of_rows ? scan_rows<T, true>
-                                                       : scan_rows<T, false>;
-  const auto kernel = step == Step::finish         ? finish<T, Pivots>
-                      : step == Step::tree_of_runs ? join_runs<T, Pivots>
-                                                   : of_rows;
-  return {reinterpret_cast<const void*>(kernel), step == Step::finish ? 0 : sizeof(typename Steps<T, Pivots>::Slot)};
+template <class Family, class T>
+Compiled of_tree(void (*kernel)(Arguments<T>)) {
+  return {reinterpret_cast<const void*>(kernel), sizeof(typename Family::Slot)};
 }
 
 template <class T>
 Compiled compiled(gpu::Kernel kernel) {
-  return kernel.pivots ? compiled<T, true>(kernel.step) : compiled<T, false>(kernel.step);
+  switch (kernel.step) {
+    case gpu::Step::tree_of_rows:
+      return kernel.pivots ? of_tree<PivotedSteps<T>>(pivot_rows<T>)
+                           : of_tree<PlainSteps<T>>(scan_rows<T, kPlainRows, false>);
+    case gpu::Step::tree_of_runs:
+      return kernel.pivots ? of_tree<PivotedSteps<T>>(join_runs<T, true>) : of_tree<PlainSteps<T>>(join_runs<T, false>);
+    case gpu::Step::finish:
+      return {reinterpret_cast<const void*>(kernel.pivots ? finish<T, true> : finish<T, false>), 0};
+    case gpu::Step::tree_in_clusters:
+      return of_tree<PlainSteps<T>>(scan_rows<T, kPlainRows, true>);
+    case gpu::Step::tree_of_long_parts:
+      if constexpr (sizeof(T) == 4) {
+        return of_tree<PlainSteps<T, kLongRows>>(scan_rows<T, kLongRows, false>);
+      }
+  }
+  return {};
 }
 
 }  // namespace
@@ -141,10 +151,11 @@ template <class T>
 unsigned most_items(const Device& device, gpu::Kernel kernel) {
   const runtime::cuda::CurrentDevice current(device);
   const void* const code = compiled<T>(kernel).kernel;
-  if (kernel.step == gpu::Step::cluster_of_rows && !runtime::cuda::has_clusters(device, kOperation, code)) {
+  if (code == nullptr ||
+      (kernel.step == gpu::Step::tree_in_clusters && !runtime::cuda::has_clusters(device, kOperation, code))) {
     return 0;
   }
-  return std::min(gpu::most_items_of(kernel.pivots), runtime::cuda::most_threads(device, kOperation, code));
+  return runtime::cuda::most_threads(device, kOperation, code);
 }
 
 template <class T>

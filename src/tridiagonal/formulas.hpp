@@ -72,6 +72,7 @@ WARPDICE_FUNCTION double power_of_two_within(double x) {
 template <class Scalar>
 struct Plain {
   using Real = Scalar;
+  enum { kPartRows = kPlainRows };
   static constexpr bool kIsOnCpu = true;
   WARPDICE_TRIDIAGONAL_NAMES
 #include "tridiagonal/portable/plain.inc"
@@ -80,6 +81,7 @@ struct Plain {
 template <class Scalar>
 struct Pivoted {
   using Real = Scalar;
+  enum { kPartRows = kPivotedRows };
   static constexpr bool kIsOnCpu = true;
   WARPDICE_TRIDIAGONAL_NAMES
 #include "tridiagonal/portable/pivoted.inc"

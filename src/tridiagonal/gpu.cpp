@@ -26,11 +26,6 @@ bool is_dense(const Jobs& jobs, uint64_t row_stride, uint64_t Place::* array) {
 }
 
 template <class T>
-unsigned part_rows(bool pivots) {
-  return pivots ? unsigned{Pivoted<T>::kPartRows} : unsigned{Plain<T>::kPartRows};
-}
-
-template <class T>
 class Plan {
  public:
   explicit Plan(const Work<T>& work) : work_(work) {}
@@ -72,7 +67,7 @@ class Plan {
     task.wanted = wanted;
     add({Step::finish, pivots}, pieces_of(jobs.count, items), items, task);
     static_assert(sizeof(typename Plain<T>::Carried) == sizeof(typename Pivoted<T>::Carried));
-    const uint64_t kept = wanted == kNoJob ? 0 : pieces_of(jobs.rows, part_rows<T>(pivots)) - 1;
+    const uint64_t kept = wanted == kNoJob ? 0 : pieces_of(jobs.rows, Kernel{Step::finish, pivots}.part_rows()) - 1;
     need(kept * jobs.count * sizeof(typename Plain<T>::Carried));
   }
 
@@ -99,16 +94,32 @@ class Plan {
     return most;
   }
 
+  /// May put a better form of the scan in the kernel's place.
+  Shape shape_for(Kernel& kernel, uint64_t length, bool along_rows) const {
+    const bool scans_rows = kernel.step == Step::tree_of_rows && !kernel.pivots;
+    const Kernel clustered{Step::tree_in_clusters, false};
+    const Kernel longer{Step::tree_of_long_parts, false};
+    const Limits limits{most_items(kernel), scans_rows ? most_items_if_any(clustered) : 0};
+    const uint64_t parts = pieces_of(length, kernel.part_rows());
+    const Shape shape =
+        along_rows ? shape_along_rows(parts, limits) : shape_across_rows(parts, work_.jobs.count, limits);
+    kernel = shape.is_together ? clustered : kernel;
+    // Parts that leave a warp nearly empty at one length fill it at the other.
+    if (const unsigned items = scans_rows && shape.merit > 0 ? most_items_if_any(longer) : 0; items > 0) {
+      const Shape other = shape_along_rows(pieces_of(length, longer.part_rows()), {items, 0});
+      kernel = other.merit > shape.merit ? longer : kernel;
+      return other.merit > shape.merit ? other : shape;
+    }
+    return shape;
+  }
+
   /// Cuts the task's length into tiles.
   void add_level(Kernel kernel, Task& task) {
     const Jobs& jobs = work_.jobs;
     const bool of_rows = kernel.step == Step::tree_of_rows;
     const bool along_rows = !of_rows || jobs.count == 1 || jobs.side_row_stride < jobs.axis[0].stride.side;
-    const uint64_t parts = pieces_of(task.length, of_rows ? part_rows<T>(kernel.pivots) : 1);
-    const Kernel cluster{Step::cluster_of_rows, false};
-    const Limits limits{most_items(kernel), of_rows && !kernel.pivots ? most_items_if_any(cluster) : 0};
-    const Shape shape = along_rows ? shape_along_rows(parts, limits) : shape_across_rows(parts, jobs.count, limits);
-    task.tiles = pieces_of(parts, shape.parts);
+    const Shape shape = shape_for(kernel, task.length, along_rows);
+    task.tiles = pieces_of(task.length, shape.parts * kernel.part_rows());
     task.width = shape.width;
     task.parts = shape.parts;
     task.along_rows = along_rows;
@@ -117,8 +128,7 @@ class Plan {
     task.side_is_dense = holds_jobs && is_dense(jobs, jobs.side_row_stride, &Place::side);
     task.tiles_are_adjacent = along_rows || shape.is_together || kernel.pivots;
     task.phase = shape.is_together ? kSolveTogether : task.tiles > 1 ? kReduce : kSolve;
-    add(shape.is_together ? cluster : kernel, pieces_of(jobs.count, shape.width) * task.tiles,
-        shape.width * shape.parts, task);
+    add(kernel, pieces_of(jobs.count, shape.width) * task.tiles, shape.width * shape.parts, task);
   }
 
   void add(Kernel kernel, uint64_t groups, unsigned items, Task task) {

@@ -44,6 +44,8 @@ WARPDICE_INLINE Real magnitude(Real x) { return fabs(x); }
 WARPDICE_INLINE Real unless_over(Real value, Real size, Real limit) { return size <= limit ? value : kNotANumber; }
 WARPDICE_INLINE Real unless_negligible(Real ratio) { return ratio; }
 
+enum { kPartRows = PIVOTS ? kPivotedRows : kPlainRows };
+
 #if PIVOTS
 #include "portable/pivoted.inc"
 #else

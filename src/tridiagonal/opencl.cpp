@@ -28,7 +28,7 @@ runtime::opencl::Kernel built(const Device& device, gpu::Kernel kernel) {
 
 template <class T>
 unsigned most_items(const Device& device, gpu::Kernel kernel) {
-  return kernel.step == gpu::Step::cluster_of_rows ? 0 : built<T>(device, kernel).group_size();
+  return kernel.step > gpu::Step::finish ? 0 : built<T>(device, kernel).group_size();
 }
 
 template <class T>

@@ -10,8 +10,11 @@ struct Shape {
   unsigned width, parts;
   /// Whether the groups of a job form a cluster.
   bool is_together = false;
+  /// For whole jobs along the rows, a guess at how many are solved in a given time. Otherwise 0.
+  unsigned merit = 0;
 };
 
+/// As a back end's most_items gives them.
 struct Limits {
   unsigned items;
   /// For groups in a cluster; 0 if there are none.

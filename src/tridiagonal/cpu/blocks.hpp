@@ -59,6 +59,24 @@ WARPDICE_FUNCTION void transpose(Vector<T> (&square)[kLanes<T>]) {
   }
 }
 
+/// Two rows' halves in one register. Loads do this step of a transposition faster than shuffles.
+template <class T>
+WARPDICE_FUNCTION Vector<T> load_halves(const T* low, const T* high) {
+#if defined(__AVX512F__)
+  return as_vector_of<T>(
+      _mm512_insertf64x4(_mm512_castpd256_pd512(_mm256_loadu_pd(reinterpret_cast<const double*>(low))),
+                         _mm256_loadu_pd(reinterpret_cast<const double*>(high)), 1));
+#elif defined(__AVX2__)
+  return as_vector_of<T>(
+      _mm256_loadu2_m128d(reinterpret_cast<const double*>(high), reinterpret_cast<const double*>(low)));
+#else
+  uint64_t halves[2];
+  __builtin_memcpy(&halves[0], low, sizeof halves[0]);
+  __builtin_memcpy(&halves[1], high, sizeof halves[1]);
+  return as_vector_of<T>(Vector<uint64_t>{halves[0], halves[1]});
+#endif
+}
+
 template <class T>
 class Mover {
  public:
@@ -73,76 +91,133 @@ class Mover {
     way_ = are_adjacent ? Way::lines : are_same ? Way::one_lane : has_squares ? Way::squares : Way::singly;
   }
 
-  void load(const T* array, Rows rows, Block<T>& block) const {
-    const T* const from = array + rows.first * spread_.row_stride;
-    if (way_ == Way::squares) {
-      for_squares(rows, [&](unsigned row, unsigned part) __attribute__((always_inline)) {
-        Vector<T> square[kLanes<T>];
-        WARPDICE_UNROLL
-        for (unsigned k = 0; k < kLanes<T>; ++k) {
-          square[k] = load_vector<T>(from + spread_.first[part * kLanes<T> + k] + row);
-        }
-        transpose<T>(square);
-        WARPDICE_UNROLL
-        for (unsigned k = 0; k < kLanes<T>; ++k) {
-          block.row[row + k][part] = square[k];
-        }
-      });
-      return;
-    }
-    for (unsigned row = 0; row < rows.count; ++row) {
-      const T* const line = from + row * spread_.row_stride;
-      WARPDICE_UNROLL
-      for (unsigned part = 0; part < kRegisters; ++part) {
-        const uint64_t* const first = spread_.first + part * kLanes<T>;
-        block.row[row][part] = way_ == Way::lines      ? load_vector<T>(line + *first)
-                               : way_ == Way::one_lane ? line[*first] - Vector<T>{}
-                                                       : gathered(line, first, std::make_index_sequence<kLanes<T>>{});
-      }
+  /// The processor does not see what comes next by itself: the next strip, or rows that are far apart.
+  WARPDICE_FUNCTION void prefetch(const T* array, Rows rows) const {
+    constexpr int kToSecondCache = 2;
+    WARPDICE_UNROLL
+    for (unsigned k = 0; k < kStripLanes<T>; ++k) {
+      const uint64_t ahead = way_ == Way::lines
+                                 ? spread_.first[0] + (rows.first + 2 * kStripLanes<T> + k) * spread_.row_stride
+                                 : spread_.ahead + rows.first * kStripLanes<T> + k * kStripLanes<T>;
+      __builtin_prefetch(array + ahead, 0, kToSecondCache);
     }
   }
 
-  void store(const Block<T>& block, Rows rows, LaneSet left_out, T* array) const {
-    T* const to = array + rows.first * spread_.row_stride;
-    if (way_ == Way::squares && left_out == 0) {
-      for_squares(rows, [&](unsigned row, unsigned part) __attribute__((always_inline)) {
-        Vector<T> square[kLanes<T>];
-        WARPDICE_UNROLL
-        for (unsigned k = 0; k < kLanes<T>; ++k) {
-          square[k] = block.row[row + k][part];
-        }
-        transpose<T>(square);
-        WARPDICE_UNROLL
-        for (unsigned k = 0; k < kLanes<T>; ++k) {
-          store_vector(to + spread_.first[part * kLanes<T> + k] + row, square[k]);
-        }
-      });
-    } else if (way_ == Way::lines && left_out == 0) {
-      for (unsigned row = 0; row < rows.count; ++row) {
-        WARPDICE_UNROLL
-        for (unsigned part = 0; part < kRegisters; ++part) {
-          store_vector(to + row * spread_.row_stride + spread_.first[part * kLanes<T>], block.row[row][part]);
-        }
-      }
+  WARPDICE_FUNCTION void load(const T* array, Rows rows, Block<T>& block) const {
+    const T* const from = array + rows.first * spread_.row_stride;
+    if (rows.count == Block<T>::kUsualRows && way_ == Way::squares) {
+      load_squares(from, Block<T>::kUsualRows, block);
+    } else if (rows.count == Block<T>::kUsualRows && way_ == Way::lines) {
+      load_by_rows<Way::lines>(from, Block<T>::kUsualRows, block);
     } else {
-      for (unsigned lane = 0; lane < (way_ == Way::one_lane ? 1 : kStripLanes<T>); ++lane) {
-        for (unsigned row = 0; row < rows.count && (left_out >> lane) % 2 == 0; ++row) {
-          to[row * spread_.row_stride + spread_.first[lane]] = block.row[row][lane / kLanes<T>][lane % kLanes<T>];
-        }
-      }
+      load_any(from, rows.count, block);
+    }
+  }
+
+  WARPDICE_FUNCTION void store(const Block<T>& block, Rows rows, LaneSet left_out, T* array) const {
+    T* const to = array + rows.first * spread_.row_stride;
+    if (rows.count == Block<T>::kUsualRows && way_ == Way::squares && left_out == 0) {
+      store_squares(block, Block<T>::kUsualRows, to);
+    } else {
+      store_any(block, rows.count, left_out, to);
     }
   }
 
  private:
+  static constexpr unsigned kHalf = kLanes<T> / 2;
+
   enum class Way : std::uint8_t { lines, one_lane, squares, singly };
 
   /// The last square may overlap the one before.
   template <class Visit>
-  static WARPDICE_FUNCTION void for_squares(Rows rows, const Visit& visit) {
-    for (unsigned row = 0; row < rows.count; row += kLanes<T>) {
+  static WARPDICE_FUNCTION void for_squares(uint64_t rows, const Visit& visit) {
+    WARPDICE_UNROLL
+    for (unsigned part = 0; part < kRegisters; ++part) {
+#pragma GCC unroll 4
+      for (uint64_t row = 0; row < rows; row += kLanes<T>) {
+        visit(row + kLanes<T> > rows ? rows - kLanes<T> : row, part);
+      }
+    }
+  }
+
+  WARPDICE_FUNCTION void load_squares(const T* from, uint64_t rows, Block<T>& block) const {
+    for_squares(rows, [&](uint64_t row, unsigned part) __attribute__((always_inline)) {
+      Vector<T> square[kLanes<T>];
+      WARPDICE_UNROLL
+      for (unsigned k = 0; k < kHalf; ++k) {
+        const T* const low = from + spread_.first[part * kLanes<T> + k] + row;
+        const T* const high = from + spread_.first[part * kLanes<T> + k + kHalf] + row;
+        square[k] = load_halves(low, high);
+        square[k + kHalf] = load_halves(low + kHalf, high + kHalf);
+      }
+      if constexpr (kHalf > 1) {
+        transpose<T, kHalf / 2>(square);
+      }
+      WARPDICE_UNROLL
+      for (unsigned k = 0; k < kLanes<T>; ++k) {
+        block.row[row + k][part] = square[k];
+      }
+    });
+  }
+
+  template <Way How>
+  WARPDICE_FUNCTION void load_by_rows(const T* from, uint64_t rows, Block<T>& block) const {
+#pragma GCC unroll 4
+    for (uint64_t row = 0; row < rows; ++row, from += spread_.row_stride) {
       WARPDICE_UNROLL
       for (unsigned part = 0; part < kRegisters; ++part) {
-        visit(row + kLanes<T> > rows.count ? rows.count - kLanes<T> : row, part);
+        block.row[row][part] = How == Way::lines      ? load_vector<T>(from + spread_.first[0] + part * kLanes<T>)
+                               : How == Way::one_lane ? from[spread_.first[0]] - Vector<T>{}
+                                                      : gathered(from, spread_.first + part * kLanes<T>,
+                                                                 std::make_index_sequence<kLanes<T>>{});
+      }
+    }
+  }
+
+  __attribute__((noinline)) void load_any(const T* from, uint64_t rows, Block<T>& block) const {
+    switch (way_) {
+      case Way::lines:
+        return load_by_rows<Way::lines>(from, rows, block);
+      case Way::one_lane:
+        return load_by_rows<Way::one_lane>(from, rows, block);
+      case Way::squares:
+        return load_squares(from, rows, block);
+      case Way::singly:
+        return load_by_rows<Way::singly>(from, rows, block);
+    }
+  }
+
+  WARPDICE_FUNCTION void store_squares(const Block<T>& block, uint64_t rows, T* to) const {
+    for_squares(rows, [&](uint64_t row, unsigned part) __attribute__((always_inline)) {
+      Vector<T> square[kLanes<T>];
+      WARPDICE_UNROLL
+      for (unsigned k = 0; k < kLanes<T>; ++k) {
+        square[k] = block.row[row + k][part];
+      }
+      transpose<T>(square);
+      WARPDICE_UNROLL
+      for (unsigned k = 0; k < kLanes<T>; ++k) {
+        store_vector(to + spread_.first[part * kLanes<T> + k] + row, square[k]);
+      }
+    });
+  }
+
+  __attribute__((noinline)) void store_any(const Block<T>& block, uint64_t rows, LaneSet left_out, T* to) const {
+    if (way_ == Way::squares && left_out == 0) {
+      store_squares(block, rows, to);
+    } else if (way_ == Way::lines && left_out == 0) {
+      to += spread_.first[0];
+      for (uint64_t row = 0, stride = spread_.row_stride; row < rows; ++row, to += stride) {
+        WARPDICE_UNROLL
+        for (unsigned part = 0; part < kRegisters; ++part) {
+          store_vector(to + part * kLanes<T>, block.row[row][part]);
+        }
+      }
+    } else {
+      for (unsigned lane = 0; lane < (way_ == Way::one_lane ? 1 : kStripLanes<T>); ++lane) {
+        for (uint64_t row = 0; row < rows && (left_out >> lane) % 2 == 0; ++row) {
+          to[row * spread_.row_stride + spread_.first[lane]] = block.row[row][lane / kLanes<T>][lane % kLanes<T>];
+        }
       }
     }
   }

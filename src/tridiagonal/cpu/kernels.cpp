@@ -9,6 +9,7 @@ namespace {
 template <class Scalar>
 struct Simd {
   using Real = Vector<Scalar>;
+  enum { kPartRows = kPlainRows };
   static constexpr bool kIsOnCpu = true;
 
   WARPDICE_FORMULA Real fused(Real a, Real b, Real c) { return kHasFma ? vector_fma(a, b, c) : a * b + c; }
@@ -56,6 +57,15 @@ WARPDICE_FUNCTION void go_down(const Strip<T>& strip, const Visit& visit, const 
   Block<T> rhs;
   for (uint64_t block = 0, blocks = blocks_in<T>(strip.rows); block < blocks; ++block) {
     const Rows rows = rows_of_block<T>(block, strip.rows);
+    if (strip.prefetches) {
+      matrix.prefetch(strip.arrays.lower, rows);
+      matrix.prefetch(strip.arrays.diag, rows);
+      matrix.prefetch(strip.arrays.upper, rows);
+    }
+    if (strip.prefetches && HasRhs) {
+      side.prefetch(strip.arrays.rhs, rows);
+      side.prefetch(strip.arrays.x, rows);
+    }
     matrix.load(strip.arrays.lower, rows, lower);
     matrix.load(strip.arrays.diag, rows, diag);
     matrix.load(strip.arrays.upper, rows, upper);

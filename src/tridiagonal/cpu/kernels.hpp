@@ -20,6 +20,8 @@ template <class T>
 struct Spread {
   uint64_t first[kStripLanes<T>];
   uint64_t row_stride;
+  /// Where the next strip begins, if the lanes follow each other.
+  uint64_t ahead;
 };
 
 template <class T>
@@ -29,6 +31,7 @@ struct Strip {
   uint64_t rows;
   /// The lanes whose first lower, and whose last upper, is ignored.
   LaneSet opens, closes;
+  bool prefetches;
 };
 
 struct Outcome {

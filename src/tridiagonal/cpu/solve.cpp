@@ -14,6 +14,10 @@ namespace {
 /// Past this, a strip's workspace would leave the cache.
 constexpr uint64_t kMostStripRows = 1U << 15;
 
+/// Prefetching the next strip pays when the work is not in the cache already, and when two strips fit there.
+constexpr uint64_t kRowsInCache = 1U << 16;
+constexpr uint64_t kMostRowsAhead = 512;
+
 /// What repays handing work to a thread.
 constexpr uint64_t kRowsInShare = 1U << 14;
 
@@ -74,7 +78,13 @@ struct PlacedStrip {
   /// Of piece_of(k) for k from `first`, but below `end`.
   template <class PieceOf>
   PlacedStrip(const Work<T>& work, uint64_t first, uint64_t end, uint64_t rows, PieceOf piece_of)
-      : strip{work.arrays, {{}, work.jobs.matrix_row_stride}, {{}, work.jobs.side_row_stride}, rows, 0, 0} {
+      : strip{work.arrays,
+              {{}, work.jobs.matrix_row_stride, 0},
+              {{}, work.jobs.side_row_stride, 0},
+              rows,
+              0,
+              0,
+              work.jobs.count * work.jobs.rows > kRowsInCache && rows <= kMostRowsAhead} {
     for (unsigned lane = 0; lane < kStripLanes<T>; ++lane) {
       const Piece piece = piece_of(std::min(first + lane, end - 1));
       const Place place = place_of(&work.jobs, piece.job);
@@ -84,6 +94,8 @@ struct PlacedStrip {
       strip.closes |= work.jobs.periodic == 0 && piece.first_row + rows == work.jobs.rows ? 1U << lane : 0;
       status[lane] = place.status;
     }
+    strip.matrix.ahead = strip.matrix.first[kStripLanes<T> - 1] + rows;
+    strip.side.ahead = strip.side.first[kStripLanes<T> - 1] + rows;
   }
 
   /// Of whole jobs.
@@ -94,7 +106,7 @@ struct PlacedStrip {
   /// Factors are kept as a strip reads them: for each strip of systems, three lines a row.
   [[nodiscard]] Spread<T> of_factors(const Work<T>& work) const {
     const uint64_t line = line_of_factors(work);
-    Spread<T> spread{{}, 3 * line};
+    Spread<T> spread{{}, 3 * line, 0};
     for (unsigned lane = 0; lane < kStripLanes<T>; ++lane) {
       const uint64_t system = status[lane] < work.systems ? status[lane] : status[lane] % work.systems;
       spread.first[lane] = system / kStripLanes<T> * spread.row_stride * work.jobs.rows + system % kStripLanes<T>;

@@ -1,12 +1,14 @@
 // A job is one system with one right-hand side. This says where each is, and how a GPU's groups share them out.
 
-#ifndef PLAIN_ROWS
-#define PLAIN_ROWS 9  // TUNE
-#endif
 /// As Status has them.
 enum { kSolved, kPivoted, kUntrusted, kNotFinite, kSingular };
 
 WARPDICE_INLINE uint32_t worse(uint32_t status, uint32_t other) { return other > status ? other : status; }
+
+/// The rows of a part, which one thread holds in its registers. The scan's are odd, so that the parts of a warp lie in
+/// different banks of its shared memory. The pivoting tree takes pairs, and with fewer rows a sweep's workspace would
+/// pass a tenth of the input.
+enum { kPlainRows = 11, kLongRows = 13, kPivotedRows = 8 };
 
 /// In the three diagonals, in the sides and solutions, and in the statuses.
 struct Place {

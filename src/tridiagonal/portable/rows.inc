@@ -8,7 +8,6 @@ struct Row {
   Real lower, diag, upper, rhs;
 };
 
-/// The rows that one thread holds in its registers.
 struct Part {
   Real lower[kPartRows], diag[kPartRows], upper[kPartRows], rhs[kPartRows];
 };
