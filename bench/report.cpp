@@ -42,15 +42,15 @@ Json json_of(const Result& result, const Peer& peer) {
 std::string to_table(const Section& section) {
   std::string table = fmt::format("{}: {}\n", section.name, section.conditions);
   if (!section.results.empty()) {
-    table += fmt::format("{:<42}{:>9}   {:<38}{:>9}{:>8}{:>7}\n", "job", "G/s", "beside", "G/s", "ratio", "target");
+    table += fmt::format("{:<58}{:>9}   {:<38}{:>9}{:>8}{:>7}\n", "job", "G/s", "beside", "G/s", "ratio", "target");
   }
   for (const Result& result : section.results) {
-    std::string ours = fmt::format("{:<42}{:>9}", result.job, rate_text(result.rate));
+    std::string ours = fmt::format("{:<58}{:>9}", result.job, rate_text(result.rate));
     if (result.peers.empty()) {
       table += ours + "\n";
     }
     for (const Peer& peer : result.peers) {
-      table += fmt::format("{:<54}{}\n", ours, peer_cells(result, peer));
+      table += fmt::format("{:<70}{}\n", ours, peer_cells(result, peer));
       ours.clear();
     }
   }

@@ -107,7 +107,7 @@ class Races {
   Section& section_;
 };
 
-constexpr std::array<std::size_t, 9> kShortRows{64, 65, 100, 256, 333, 520, 710, 1000, 1024};
+constexpr std::array<std::size_t, 10> kShortRows{64, 65, 100, 128, 256, 333, 520, 710, 1000, 1024};
 
 void run_f64(const Device& card, const Settings& settings, Section& section) {
   Races<double> races(card, settings, section);
@@ -142,6 +142,8 @@ void run_f64(const Device& card, const Settings& settings, Section& section) {
 
 void run_f32(const Device& card, const Settings& settings, Section& section) {
   Races<float> races(card, settings, section);
+  // Just after so much memory was freed, even copies run slowly for a while.
+  repeated(card, settings.quick ? 1 : 1000, races.batch.copying(races.batch.x().size()))();
   for (const std::size_t rows : kShortRows) {
     races.add("contiguous", races.contiguous(rows), {}, 0.85);
   }

@@ -53,6 +53,13 @@ constexpr unsigned kScanThreads = sizeof(T) == 8          ? 512
                                                           : 768;
 constexpr unsigned kOtherThreads = 256;
 
+// The two mean the same, but under the second the compiler spills a few registers.
+#if defined(__maxnreg__)
+#define WARPDICE_FOR_THREADS(threads) __maxnreg__(65536 / (threads) / 8 * 8)
+#else
+#define WARPDICE_FOR_THREADS(threads) __launch_bounds__((threads), 1)
+#endif
+
 template <class Family>
 __device__ typename Family::Shared shared_memory() {
   extern __shared__ double memory[];
@@ -60,7 +67,7 @@ __device__ typename Family::Shared shared_memory() {
 }
 
 template <class T, unsigned PartRows, bool IsTogether>
-__global__ void __launch_bounds__(kScanThreads<T, PartRows>, 1) scan_rows(const __grid_constant__ Arguments<T> given) {
+__global__ void WARPDICE_FOR_THREADS((kScanThreads<T, PartRows>)) scan_rows(const __grid_constant__ Arguments<T> given) {
   PlainSteps<T, PartRows> steps;
   steps.tree_of_rows(&given.task, &given.arrays, steps.turn_of_group(&given.task), IsTogether,
                      shared_memory<decltype(steps)>());
