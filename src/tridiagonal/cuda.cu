@@ -67,7 +67,8 @@ __device__ typename Family::Shared shared_memory() {
 }
 
 template <class T, unsigned PartRows, bool IsTogether>
-__global__ void WARPDICE_FOR_THREADS((kScanThreads<T, PartRows>)) scan_rows(const __grid_constant__ Arguments<T> given) {
+__global__ void WARPDICE_FOR_THREADS((kScanThreads<T, PartRows>))
+    scan_rows(const __grid_constant__ Arguments<T> given) {
   PlainSteps<T, PartRows> steps;
   steps.tree_of_rows(&given.task, &given.arrays, steps.turn_of_group(&given.task), IsTogether,
                      shared_memory<decltype(steps)>());
@@ -177,7 +178,8 @@ void launch(const Work<T>& work, const gpu::Launch& launch) {
   const uint32_t blocks = takes_turns ? std::min(launch.task.groups, kMostPivotBlocks) : launch.task.groups;
   const auto cluster = static_cast<unsigned>(launch.task.phase == kSolveTogether ? launch.task.tiles : 1);
   runtime::cuda::launch_blocks(
-      work.device, {kOperation, kernel, blocks, launch.items, launch.items * shared_bytes, cluster}, &pointer);
+      work.device, {kOperation, kernel, blocks, launch.items, (launch.items + kSpareSlots) * shared_bytes, cluster},
+      &pointer);
 }
 
 template unsigned most_items<float>(const Device&, gpu::Kernel);

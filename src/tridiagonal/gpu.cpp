@@ -104,6 +104,10 @@ class Plan {
     const Shape shape =
         along_rows ? shape_along_rows(parts, limits) : shape_across_rows(parts, work_.jobs.count, limits);
     kernel = shape.is_together ? clustered : kernel;
+    // In f64 the conflicts cost less than the wider group would.
+    if (scans_rows && along_rows && sizeof(T) == 4 && length == kPaddedRows && kPaddedWidth * parts <= limits.items) {
+      return {.width = kPaddedWidth, .parts = shape.parts, .padding = shape.parts * kernel.part_rows() - kPaddedRows};
+    }
     // Parts that leave a warp nearly empty at one length fill it at the other.
     if (const unsigned items = scans_rows && shape.merit > 0 ? most_items_if_any(longer) : 0; items > 0) {
       const Shape other = shape_along_rows(pieces_of(length, longer.part_rows()), {items, 0});
@@ -122,6 +126,7 @@ class Plan {
     task.tiles = pieces_of(task.length, shape.parts * kernel.part_rows());
     task.width = shape.width;
     task.parts = shape.parts;
+    task.padding = shape.padding;
     task.along_rows = along_rows;
     const bool holds_jobs = of_rows && along_rows && task.tiles == 1;
     task.matrix_is_dense = holds_jobs && is_dense(jobs, jobs.matrix_row_stride, &Place::matrix);

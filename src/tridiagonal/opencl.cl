@@ -61,7 +61,7 @@ enum { kPartRows = PIVOTS ? kPivotedRows : kPlainRows };
 // clang-format on
 
 __kernel void of_rows(PARAMETERS) {
-  __local union Slot slots[MOST_ITEMS];
+  __local union Slot slots[MOST_ITEMS + kSpareSlots];
   __local uint vote;
   const struct Shared shared = {slots, &vote};
   const Arrays arrays = ARRAYS;

@@ -12,6 +12,8 @@ struct Shape {
   bool is_together = false;
   /// For whole jobs along the rows, a guess at how many are solved in a given time. Otherwise 0.
   unsigned merit = 0;
+  /// As Task has it.
+  unsigned padding = 0;
 };
 
 /// As a back end's most_items gives them.

@@ -52,6 +52,10 @@ enum { kSolve, kSolveTogether, kReduce, kExpand };
 /// For Task::wanted, besides the statuses.
 enum { kEveryJob = 0xff, kNoJob };
 
+/// Dense jobs of this length would all begin in one bank of shared memory, five to a warp. Padding them takes a group
+/// whose size is a multiple of the length, and some spare slots.
+enum { kPaddedRows = 64, kPaddedWidth = 32, kSpareSlots = 8 };
+
 /// One launch on a GPU.
 struct Task {
   struct Jobs jobs;
@@ -65,6 +69,8 @@ struct Task {
   uint32_t along_rows;
   /// Whether the rows of consecutive jobs follow each other without a gap.
   uint32_t matrix_is_dense, side_is_dense;
+  /// Elements left out after each dense job in the group's memory. Only jobs of kPaddedRows have any.
+  uint32_t padding;
   /// All groups, and whether consecutive ones take tiles of the same jobs.
   uint32_t groups, tiles_are_adjacent;
   uint32_t phase;

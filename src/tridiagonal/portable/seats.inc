@@ -57,8 +57,8 @@ struct Turns {
   uint64_t at, step;
   /// The rows are first + k * stride, below the end.
   uint32_t first, stride, end;
-  /// In the group's memory: where row 0 is, and the first that the item owns.
-  uint32_t staged, owned;
+  /// In the group's memory: the first of those, the step to the next, and the first that the item owns.
+  uint32_t staged, staged_stride, owned;
 };
 
 WARPDICE_STEP bool is_staged(const struct Task* task) { return task->along_rows != 0 || !kSkipsBarriers; }
@@ -72,8 +72,9 @@ WARPDICE_STEP struct Turns turns_in_job(const struct Task* task, const struct Se
   turns.end = seat->length;
   turns.at = job_at + (seat->first + turns.first) * row_stride;
   turns.step = turns.stride * row_stride;
-  turns.staged = seat->member * task->parts * kPartRows;
-  turns.owned = turns.staged + seat->part * kPartRows;
+  turns.staged = seat->member * task->parts * kPartRows + turns.first;
+  turns.staged_stride = turns.stride;
+  turns.owned = (seat->member * task->parts + seat->part) * kPartRows;
   return turns;
 }
 
@@ -88,8 +89,9 @@ WARPDICE_STEP struct Turns turns_in_group(const struct Task* task, const struct 
   turns.end = (jobs_left < task->width ? (uint32_t)jobs_left : task->width) * rows;
   turns.at = first_job * rows + turns.first;
   turns.step = turns.stride;
-  turns.staged = 0;
-  turns.owned = seat->member * rows + seat->part * kPartRows;
+  turns.staged = turns.first + turns.first / kPaddedRows * task->padding;
+  turns.staged_stride = turns.stride + turns.stride / kPaddedRows * task->padding;
+  turns.owned = seat->member * (rows + task->padding) + seat->part * kPartRows;
   return turns;
 }
 
@@ -103,7 +105,7 @@ WARPDICE_STEP Real take(const WARPDICE_GLOBAL Real** from, uint64_t step, bool i
 WARPDICE_STEP void pass_to_owners(struct Turns turns, Real* values, WARPDICE_LOCAL Real* stage) {
   WARPDICE_UNROLL
   for (uint32_t k = 0; k < kPartRows; ++k) {
-    stage[turns.staged + turns.first + k * turns.stride] = values[k];
+    stage[turns.staged + k * turns.staged_stride] = values[k];
   }
   group_barrier();
   WARPDICE_UNROLL
@@ -168,7 +170,7 @@ WARPDICE_STEP void store_part(const struct Task* task, const Arrays* arrays, con
     group_barrier();
     WARPDICE_UNROLL
     for (uint32_t k = 0; k < kPartRows; ++k) {
-      x[k] = stage[turns.staged + turns.first + k * turns.stride];
+      x[k] = stage[turns.staged + k * turns.staged_stride];
     }
   }
   WARPDICE_GLOBAL Real* to = arrays->x + turns.at;
