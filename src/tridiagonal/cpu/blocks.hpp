@@ -81,24 +81,22 @@ template <class T>
 class Mover {
  public:
   WARPDICE_FUNCTION Mover(const Spread<T>& spread, uint64_t rows) : spread_(spread) {
-    bool are_adjacent = true;
-    bool are_same = true;
-    for (unsigned lane = 1; lane < kStripLanes<T>; ++lane) {
-      are_adjacent = are_adjacent && spread.first[lane] == spread.first[0] + lane;
-      are_same = are_same && spread.first[lane] == spread.first[0];
-    }
     const bool has_squares = spread.row_stride == 1 && rows >= kLanes<T>;
-    way_ = are_adjacent ? Way::lines : are_same ? Way::one_lane : has_squares ? Way::squares : Way::singly;
+    way_ = spread.lane_step == 1   ? Way::lines
+           : spread.lane_step == 0 ? Way::one_lane
+           : has_squares           ? Way::squares
+                                   : Way::singly;
   }
 
   /// The processor does not see what comes next by itself: the next strip, or rows that are far apart.
   WARPDICE_FUNCTION void prefetch(const T* array, Rows rows) const {
     constexpr int kToSecondCache = 2;
+    const uint64_t next_strip = spread_.first[0] + kStripLanes<T> * spread_.lane_step;
     WARPDICE_UNROLL
     for (unsigned k = 0; k < kStripLanes<T>; ++k) {
       const uint64_t ahead = way_ == Way::lines
                                  ? spread_.first[0] + (rows.first + 2 * kStripLanes<T> + k) * spread_.row_stride
-                                 : spread_.ahead + rows.first * kStripLanes<T> + k * kStripLanes<T>;
+                                 : next_strip + rows.first * kStripLanes<T> + k * kStripLanes<T>;
       __builtin_prefetch(array + ahead, 0, kToSecondCache);
     }
   }

@@ -15,13 +15,15 @@ inline constexpr unsigned kTileRows = 128;
 /// A bit for each lane.
 using LaneSet = uint32_t;
 
+inline constexpr uint64_t kUneven = ~uint64_t{0};
+
 /// Where the lanes' rows are in an array. Lanes that are not needed repeat the one before.
 template <class T>
 struct Spread {
   uint64_t first[kStripLanes<T>];
   uint64_t row_stride;
-  /// Where the next strip begins, if the lanes follow each other.
-  uint64_t ahead;
+  /// From each lane to the next, or kUneven.
+  uint64_t lane_step;
 };
 
 template <class T>

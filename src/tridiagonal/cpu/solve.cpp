@@ -1,12 +1,11 @@
 // Shares a solve out among the CPU's lanes and threads.
-#include <omp.h>
-
 #include <algorithm>
 #include <array>
 #include <atomic>
 
 #include "tridiagonal/backends.hpp"
-#include "tridiagonal/cpu/kernels.hpp"
+#include "tridiagonal/cpu/strips.hpp"
+#include "tridiagonal/cpu/team.hpp"
 
 namespace warpdice::tridiagonal::cpu {
 namespace {
@@ -14,108 +13,10 @@ namespace {
 /// Past this, a strip's workspace would leave the cache.
 constexpr uint64_t kMostStripRows = 1U << 15;
 
-/// Prefetching the next strip pays when the work is not in the cache already, and when two strips fit there.
-constexpr uint64_t kRowsInCache = 1U << 16;
-constexpr uint64_t kMostRowsAhead = 512;
-
-/// What repays handing work to a thread.
-constexpr uint64_t kRowsInShare = 1U << 14;
-
-struct Team {
-  int threads;
-  uint64_t share;
-
-  Team(int most_threads, uint64_t count, uint64_t rows_each) : share(pieces_of(kRowsInShare, rows_each)) {
-    threads = static_cast<int>(std::clamp<uint64_t>(count / share, 1, static_cast<uint64_t>(most_threads)));
-  }
-
-  /// Calls work(k, thread's number).
-  template <class Visit>
-  void for_each(uint64_t count, const Visit& work) const {
-    if (threads == 1) {
-      for (uint64_t k = 0; k < count; ++k) {
-        work(k, 0U);
-      }
-      return;
-    }
-#pragma omp parallel for num_threads(threads) schedule(guided, share)
-    for (uint64_t k = 0; k < count; ++k) {
-      work(k, static_cast<unsigned>(omp_get_thread_num()));
-    }
-  }
-};
-
-/// Workspace for each thread of a team.
-class Rooms {
- public:
-  Rooms(Buffer<std::byte>& buffer, const Device& device, const Team& team, uint64_t bytes)
-      : bytes_(pieces_of(bytes, 64) * 64),
-        data_(static_cast<std::byte*>(reserve(buffer, device, bytes_ * static_cast<uint64_t>(team.threads)))) {}
-
-  [[nodiscard]] void* of(unsigned thread) const { return data_ + thread * bytes_; }
-
- private:
-  uint64_t bytes_;
-  std::byte* data_;
-};
-
 template <class T>
 Kernels<T> kernels_for(const Device& device) {
   return WARPDICE_FOR_ISA(device.isa(), kernels<T>());
 }
-
-/// Some rows of a job.
-struct Piece {
-  uint64_t job, first_row;
-};
-
-template <class T>
-struct PlacedStrip {
-  Strip<T> strip;
-  /// Where each lane's status is.
-  std::array<uint64_t, kStripLanes<T>> status;
-
-  /// Of piece_of(k) for k from `first`, but below `end`.
-  template <class PieceOf>
-  PlacedStrip(const Work<T>& work, uint64_t first, uint64_t end, uint64_t rows, PieceOf piece_of)
-      : strip{work.arrays,
-              {{}, work.jobs.matrix_row_stride, 0},
-              {{}, work.jobs.side_row_stride, 0},
-              rows,
-              0,
-              0,
-              work.jobs.count * work.jobs.rows > kRowsInCache && rows <= kMostRowsAhead} {
-    for (unsigned lane = 0; lane < kStripLanes<T>; ++lane) {
-      const Piece piece = piece_of(std::min(first + lane, end - 1));
-      const Place place = place_of(&work.jobs, piece.job);
-      strip.matrix.first[lane] = place.matrix + piece.first_row * strip.matrix.row_stride;
-      strip.side.first[lane] = place.side + piece.first_row * strip.side.row_stride;
-      strip.opens |= work.jobs.periodic == 0 && piece.first_row == 0 ? 1U << lane : 0;
-      strip.closes |= work.jobs.periodic == 0 && piece.first_row + rows == work.jobs.rows ? 1U << lane : 0;
-      status[lane] = place.status;
-    }
-    strip.matrix.ahead = strip.matrix.first[kStripLanes<T> - 1] + rows;
-    strip.side.ahead = strip.side.first[kStripLanes<T> - 1] + rows;
-  }
-
-  /// Of whole jobs.
-  PlacedStrip(const Work<T>& work, uint64_t number)
-      : PlacedStrip(work, number * kStripLanes<T>, work.jobs.count, work.jobs.rows,
-                    [](uint64_t job) { return Piece{job, 0}; }) {}
-
-  /// Factors are kept as a strip reads them: for each strip of systems, three lines a row.
-  [[nodiscard]] Spread<T> of_factors(const Work<T>& work) const {
-    const uint64_t line = line_of_factors(work);
-    Spread<T> spread{{}, 3 * line, 0};
-    for (unsigned lane = 0; lane < kStripLanes<T>; ++lane) {
-      const uint64_t system = status[lane] < work.systems ? status[lane] : status[lane] % work.systems;
-      spread.first[lane] = system / kStripLanes<T> * spread.row_stride * work.jobs.rows + system % kStripLanes<T>;
-    }
-    return spread;
-  }
-
-  static uint64_t line_of_factors(const Work<T>& work) { return std::min<uint64_t>(work.systems, kStripLanes<T>); }
-};
 
 template <class T>
 void thomas_in_strips(const Work<T>& work, Buffer<std::byte>& room) {
@@ -129,8 +30,8 @@ void thomas_in_strips(const Work<T>& work, Buffer<std::byte>& room) {
     if (work.factors != nullptr) {
       placed.strip.matrix = placed.of_factors(work);
       placed.strip.arrays.lower = work.factors;
-      placed.strip.arrays.diag = work.factors + placed.line_of_factors(work);
-      placed.strip.arrays.upper = work.factors + 2 * placed.line_of_factors(work);
+      placed.strip.arrays.diag = work.factors + line_of_factors(work);
+      placed.strip.arrays.upper = work.factors + 2 * line_of_factors(work);
     }
     const Outcome outcome = (work.factors != nullptr ? kernels.substitute : kernels.thomas)(placed.strip);
     for (unsigned lane = 0; lane < kStripLanes<T>; ++lane) {
@@ -322,7 +223,7 @@ template <class T>
 Buffer<T> factor(const Work<T>& work) {
   const bool is_used = work.jobs.periodic == 0 && work.jobs.rows <= kMostStripRows;
   const uint64_t strips = is_used ? pieces_of(work.systems, kStripLanes<T>) : 0;
-  const uint64_t line = PlacedStrip<T>::line_of_factors(work);
+  const uint64_t line = line_of_factors(work);
   Buffer<T> factors(work.device, strips * work.jobs.rows * 3 * line);
   const Team team(work.device.threads(), strips, work.jobs.rows * kStripLanes<T>);
   team.for_each(strips, [&](uint64_t number, unsigned /*thread*/) {

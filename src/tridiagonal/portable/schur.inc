@@ -54,7 +54,8 @@ WARPDICE_FORMULA struct Run across(struct Run run, struct Row middle, Real middl
                              unless_negligible(run.first.right * link->right)};
   const struct Row row = {last.lower * link->left, fused(last.lower, link->right, last.diag), last.upper,
                           fused(-last.lower, link->offset, last.rhs)};
-  const Real doubt = unless_growing(unless_growing(unless_pivot_lost(middle_doubt * magnitude(reciprocal)), *link), first);
+  const Real doubt =
+      unless_growing(unless_growing(unless_pivot_lost(middle_doubt * magnitude(reciprocal)), *link), first);
   const struct Run whole = {first, row, fused(magnitude(run.first.right), doubt, run.first_doubt),
                             fused(magnitude(last.lower), doubt, last_doubt)};
   return whole;
