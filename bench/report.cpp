@@ -21,7 +21,7 @@ std::string peer_cells(const Result& result, const Peer& peer) {
   }
   const double ratio = result.rate / *peer.rate;
   const std::string verdict =
-      peer.target ? fmt::format("{:>7} {}", *peer.target, ratio >= *peer.target ? "met" : "MISSED") : "";
+      peer.target ? fmt::format("{:>7.3g} {}", *peer.target, ratio >= *peer.target ? "met" : "MISSED") : "";
   return fmt::format("{:<38}{:>9}{:>8.3g}{}", peer.name, rate_text(*peer.rate), ratio, verdict);
 }
 

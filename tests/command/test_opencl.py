@@ -92,6 +92,17 @@ def test_groups_fit_the_built_kernel():
     assert b"groups of 32 work-items (kernel limit 48)" in run(WORDS, env=poor("groups")).stderr
 
 
+def test_a_long_system_fits_a_device_of_small_groups():
+    table = "lower,diag,upper,rhs\n" + "1,4,1,3\n" * 1024
+    done = run(
+        "tridiag - --periodic --method scan --device opencl --verbose",
+        input=table.encode(),
+        env=poor("groups"),
+    )
+    assert b"groups of 32 work-items (kernel limit 48)" in done.stderr
+    assert [float(line) for line in done.stdout.split()] == pytest.approx([0.5] * 1024, rel=1e-14)
+
+
 def test_a_failed_build_shows_its_log_with_the_true_file():
     message = run(WORDS, status=1, env=poor("compiler")).stderr.decode()
     assert "could not build its kernel" in message
