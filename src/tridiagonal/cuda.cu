@@ -18,7 +18,6 @@ template <class Scalar, unsigned PartRows = kPlainRows>
 struct PlainSteps {
   using Real = Scalar;
   enum { kPartRows = PartRows };
-  static constexpr bool kIsOnCpu = false;
   WARPDICE_TRIDIAGONAL_NAMES
 #include "tridiagonal/portable/plain.inc"
 #include "tridiagonal/portable/tree.inc"
@@ -28,7 +27,6 @@ template <class Scalar>
 struct PivotedSteps {
   using Real = Scalar;
   enum { kPartRows = kPivotedRows };
-  static constexpr bool kIsOnCpu = false;
   WARPDICE_TRIDIAGONAL_NAMES
 #include "tridiagonal/portable/pivoted.inc"
 #include "tridiagonal/portable/tree.inc"  // NOLINT(readability-duplicate-include)

@@ -51,29 +51,39 @@ WARPDICE_FUNCTION double power_of_two_within(double x) {
   return __builtin_bit_cast(double, __builtin_bit_cast(uint64_t, x) & 0x7ff0000000000000U);
 }
 
-/// The names that the portable sources expect. Those for comparing take a Real that is a register too.
+template <class T>
+inline constexpr T kNanOf = std::numeric_limits<T>::quiet_NaN();
+
+/// NaN unless the size is within the limit.
+template <std::floating_point T>
+WARPDICE_FUNCTION T unless_over(T value, T size, T limit) {
+  return size <= limit ? value : kNanOf<T>;
+}
+
 /// A CPU is very slow on subnormals, which couplings that fade along a run would become.
-#define WARPDICE_TRIDIAGONAL_NAMES                                                \
-  using Arrays = ArraysOf<Scalar>;                                                \
-  static constexpr Scalar kEpsilon = std::numeric_limits<Scalar>::epsilon();      \
-  static constexpr Scalar kNotANumber = std::numeric_limits<Scalar>::quiet_NaN(); \
-  WARPDICE_FORMULA Real real(Scalar value) { return value - Real{}; }             \
-  WARPDICE_FORMULA Real unless_over(Real value, Real size, Real limit) {          \
-    return size <= limit ? value : real(kNotANumber);                             \
-  }                                                                               \
-  WARPDICE_FORMULA Real unless_negligible(Real ratio) {                           \
-    if constexpr (kIsOnCpu) {                                                     \
-      return magnitude(ratio) < real(kEpsilon * kEpsilon) ? Real{} : ratio;       \
-    } else {                                                                      \
-      return ratio;                                                               \
-    }                                                                             \
-  }
+template <class T>
+inline constexpr T kNegligible = std::numeric_limits<T>::epsilon() * std::numeric_limits<T>::epsilon();
+
+template <std::floating_point T>
+WARPDICE_FUNCTION T unless_negligible(T ratio) {
+#if defined(__CUDA_ARCH__)
+  return ratio;
+#else
+  return magnitude(ratio) < kNegligible<T> ? 0 : ratio;
+#endif
+}
+
+/// The other names that the portable sources expect.
+#define WARPDICE_TRIDIAGONAL_NAMES                                           \
+  using Arrays = ArraysOf<Scalar>;                                           \
+  static constexpr Scalar kEpsilon = std::numeric_limits<Scalar>::epsilon(); \
+  WARPDICE_FORMULA Scalar not_a_number() { return kNanOf<Scalar>; }          \
+  WARPDICE_FORMULA Real real(Scalar value) { return value - Real{}; }
 
 template <class Scalar>
 struct Plain {
   using Real = Scalar;
   enum { kPartRows = kPlainRows };
-  static constexpr bool kIsOnCpu = true;
   WARPDICE_TRIDIAGONAL_NAMES
 #include "tridiagonal/portable/plain.inc"
 };
@@ -82,7 +92,6 @@ template <class Scalar>
 struct Pivoted {
   using Real = Scalar;
   enum { kPartRows = kPivotedRows };
-  static constexpr bool kIsOnCpu = true;
   WARPDICE_TRIDIAGONAL_NAMES
 #include "tridiagonal/portable/pivoted.inc"
 };

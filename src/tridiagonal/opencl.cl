@@ -28,7 +28,6 @@ typedef float Scalar;
 WARPDICE_INLINE float power_of_two_within(float x) { return as_float(as_uint(x) & 0x7f800000U); }
 #endif
 typedef Scalar Real;
-#define kNotANumber ((Scalar)NAN)
 
 typedef struct {
   const __global Scalar *lower, *diag, *upper, *rhs;
@@ -37,11 +36,12 @@ typedef struct {
   __global void* room;
 } Arrays;
 
+WARPDICE_INLINE Scalar not_a_number(void) { return NAN; }
 WARPDICE_INLINE Real real(Scalar value) { return value; }
 WARPDICE_INLINE Real fused(Real a, Real b, Real c) { return fma(a, b, c); }
 WARPDICE_INLINE Real quick_reciprocal(Real x) { return 1 / x; }
 WARPDICE_INLINE Real magnitude(Real x) { return fabs(x); }
-WARPDICE_INLINE Real unless_over(Real value, Real size, Real limit) { return size <= limit ? value : kNotANumber; }
+WARPDICE_INLINE Real unless_over(Real value, Real size, Real limit) { return size <= limit ? value : not_a_number(); }
 WARPDICE_INLINE Real unless_negligible(Real ratio) { return ratio; }
 
 enum { kPartRows = PIVOTS ? kPivotedRows : kPlainRows };

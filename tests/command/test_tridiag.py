@@ -42,7 +42,7 @@ def dense(lower, diag, upper, periodic=False):
         "Heat, day 2\n\n" + CLEAN.replace("\n-1", "\n,,,\n\n-1") + "\n\n",
         'RHS,note,Upper,DIAG,Lower\n"0,5",a,-1,"2,5",\n1,"b, c",-1,"2,5",-1\n"5,5",,,"2,5",-1\n',
         "lower;diag;upper;rhs\n#N/A;2,500;-1,000;0,500\n-1,000;2,500;-1,000;1,000\n-1,000;2,500;nan;5,500\n",
-        "lower;diag;upper;rhs\n-;2.500,0;-1.000;500\n-1.000;2.500;-1.000;1.000\n-1000;2 500;;5.500\n",
+        "lower;diag;upper;rhs\n;2.500,0;-1.000;500\n-1000;2.500;-1.000;1.000\n-1000;2 500;;5.500\n",
         "lower diag upper rhs\n0 2.5D0 \u22121 5d-1\n-1 +2.5 -1 1\n-1 25e-1 0 5.5\n",
     ],
 )

@@ -10,12 +10,18 @@ template <class Scalar>
 struct Simd {
   using Real = Vector<Scalar>;
   enum { kPartRows = kPlainRows };
-  static constexpr bool kIsOnCpu = true;
 
   WARPDICE_FORMULA Real fused(Real a, Real b, Real c) { return kHasFma ? vector_fma(a, b, c) : a * b + c; }
   WARPDICE_FORMULA Real quick_reciprocal(Real x) { return 1 / x; }
   WARPDICE_FORMULA Real magnitude(Real x) {
     return as_vector_of<Scalar>(as_vector_of<uint32_t>(x) & ~as_vector_of<uint32_t>(-Real{}));
+  }
+  /// All ones is a NaN, and setting them is quicker than a blend.
+  WARPDICE_FORMULA Real unless_over(Real value, Real size, Real limit) {
+    return as_vector_of<Scalar>(as_vector_of<uint32_t>(value) | ~as_vector_of<uint32_t>(size <= limit));
+  }
+  WARPDICE_FORMULA Real unless_negligible(Real ratio) {
+    return magnitude(ratio) < kNegligible<Scalar> ? Real{} : ratio;
   }
 
   WARPDICE_TRIDIAGONAL_NAMES

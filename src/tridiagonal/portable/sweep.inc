@@ -65,7 +65,7 @@ WARPDICE_FORMULA uint32_t give_up(const struct Jobs* jobs, const Arrays* arrays,
     status = probe == 0 ? status : (uint32_t)kNotFinite;
   }
   for (uint64_t row = 0; row < jobs->rows; ++row) {
-    arrays->x[place.side + row * jobs->side_row_stride] = kNotANumber;
+    arrays->x[place.side + row * jobs->side_row_stride] = not_a_number();
   }
   return status;
 }
