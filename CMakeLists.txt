@@ -39,13 +39,15 @@ endif()
 add_subdirectory(src/runtime)
 add_subdirectory(src/random)
 add_subdirectory(src/tridiagonal)
+add_subdirectory(src/plan)
 add_subdirectory(src/engines)
 add_subdirectory(src/life)
 add_subdirectory(src/io)
 
 add_library(warpdice INTERFACE)
 add_library(warpdice::warpdice ALIAS warpdice)
-target_link_libraries(warpdice INTERFACE warpdice_random warpdice_tridiagonal warpdice_engines warpdice_life warpdice_io)
+target_link_libraries(warpdice INTERFACE
+  warpdice_random warpdice_tridiagonal warpdice_plan warpdice_engines warpdice_life warpdice_io)
 
 if(WARPDICE_COMMAND)
   add_subdirectory(src/statistics)

@@ -34,7 +34,7 @@ struct Section {
   std::string conditions;
   std::vector<Result> results;
   /// What is judged by its time alone.
-  std::vector<Latency> latencies = {};  // NOLINT(readability-redundant-member-init): callers may leave it out
+  std::vector<Latency> latencies = {};
 };
 
 std::string to_table(const Section& section);

@@ -3,13 +3,13 @@ find_package(nlohmann_json REQUIRED)
 
 add_executable(warpdice_cli
   bits.cpp choice.cpp destination.cpp device_choice.cpp devices.cpp distributions.cpp drawing.cpp engines.cpp
-  inspection.cpp life.cpp life_history.cpp life_start.cpp main.cpp pipeline.cpp progress.cpp report.cpp run.cpp
-  sample.cpp strings.cpp tridiag.cpp view.cpp view_options.cpp)
+  file_names.cpp inspection.cpp life.cpp life_history.cpp life_start.cpp main.cpp memory_output.cpp pack.cpp pipeline.cpp
+  plan.cpp progress.cpp report.cpp run.cpp sample.cpp strings.cpp tridiag.cpp view.cpp view_options.cpp)
 warpdice_source(warpdice_cli)
 set_target_properties(warpdice_cli PROPERTIES OUTPUT_NAME warpdice)
 target_compile_definitions(warpdice_cli PRIVATE WARPDICE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(warpdice_cli PRIVATE
-  warpdice warpdice_statistics CLI11::CLI11 nlohmann_json::nlohmann_json Threads::Threads
+  warpdice warpdice_json warpdice_statistics CLI11::CLI11 nlohmann_json::nlohmann_json Threads::Threads
   ${CMAKE_DL_LIBS})
 # The viewer's modules use the library that is in the command.
 target_include_directories(warpdice_cli PRIVATE ${PROJECT_SOURCE_DIR}/apps)

@@ -62,6 +62,25 @@ struct TridiagOptions {
   RunOptions run;
 };
 
+struct MemoryOptions {
+  std::string file;
+  std::optional<std::string> output;
+  std::optional<std::string> plot;
+  std::optional<std::string> time_limit;
+  bool json = false;
+};
+
+struct PlanOptions {
+  MemoryOptions common;
+  bool keeps_order = false;
+  bool keeps_copies = false;
+};
+
+struct PackOptions {
+  MemoryOptions common;
+  std::optional<std::string> capacity;
+};
+
 struct LifeOptions {
   std::optional<std::string> pattern;
   std::optional<std::string> frame;
@@ -110,6 +129,8 @@ void run_sample(const SampleOptions& options);
 void run_bits(const BitsOptions& options);
 void run_strings(const StringsOptions& options);
 void run_tridiag(const TridiagOptions& options);
+void run_plan(const PlanOptions& options);
+void run_pack(const PackOptions& options);
 void run_life(const LifeOptions& options);
 void run_view(const ViewOptions& options);
 void run_engines(const EnginesOptions& options);

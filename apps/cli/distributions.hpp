@@ -81,7 +81,7 @@ struct DistributionEntry {
   /// Whether --rate may stand in for --scale.
   bool takes_rate = false;
   /// The parameter that gives a row's length, if each draw is a vector.
-  std::string_view row_from = {};  // NOLINT(readability-redundant-member-init): entries may leave it out
+  std::string_view row_from = {};
 
   [[nodiscard]] std::string usage() const;
 };

@@ -1,10 +1,8 @@
 #include "inspection.hpp"
 
 #include <fmt/core.h>
-#include <strings.h>
 
-#include <filesystem>
-
+#include "file_names.hpp"
 #include "io/histogram_svg.hpp"
 #include "io/numbers.hpp"
 #include "runtime/fail.hpp"
@@ -31,7 +29,7 @@ Inspection::Inspection(const SampleOptions& options, const Choice& choice, const
     fit_.emplace<statistics::Fit<double>>(choice.law(component_), count);
   }
   if (options.plot) {
-    if (strcasecmp(std::filesystem::path(*options.plot).extension().c_str(), ".svg") != 0) {
+    if (!has_extension(*options.plot, ".svg")) {
       fail("--plot must end in .svg, got '{}'", *options.plot);
     }
     histogram_.emplace(choice.law(component_), count);

@@ -1,26 +1,14 @@
 #include "life_history.hpp"
 
-#include <filesystem>
 #include <limits>
 
+#include "file_names.hpp"
 #include "io/input.hpp"
 #include "io/numbers.hpp"
 #include "life/geometry.hpp"
 #include "runtime/fail.hpp"
 
 namespace warpdice::cli {
-namespace {
-
-bool has_extension(const std::string& path, std::string_view extension) {
-  return io::same_letters(std::filesystem::path(path).extension().string(), extension);
-}
-
-bool is_same_file(const std::optional<std::string>& a, const std::optional<std::string>& b) {
-  std::error_code ignored;
-  return a && b && (*a == *b || std::filesystem::equivalent(*a, *b, ignored));
-}
-
-}  // namespace
 
 void ThinnedSeries::Stretch::join(const Stretch& later) {
   lowest = later.lowest.second < lowest.second ? later.lowest : lowest;

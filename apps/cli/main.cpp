@@ -142,6 +142,40 @@ void add_tridiag(CLI::App& app, TridiagOptions& options) {
   command.callback([&options] { run_tridiag(options); });
 }
 
+void add_memory_options(CLI::App& command, MemoryOptions& options, const std::string& output_help) {
+  add_text(command, "--time-limit", "SECONDS", options.time_limit,
+           "For the search, in place of its fixed number of steps");
+  add_text(command, "--plot", "F.svg", options.plot, "Draw the buffers over time and address");
+  add_text(command, "-o,--output", "FILE", options.output, output_help);
+  command.add_flag("--json", options.json, "Print JSON: a summary, with the offsets unless they go elsewhere");
+}
+
+void add_plan(CLI::App& app, PlanOptions& options) {
+  CLI::App& command =
+      *app.add_subcommand("plan", "Order an array program's statements, and fit its arrays in one arena");
+  add_text(command, "file", "PROGRAM.json", options.common.file, "Its arrays, inputs, outputs and statements")
+      ->required();
+  command.add_flag("--keep-order", options.keeps_order, "Leave the statements as they are written");
+  command.add_flag("--keep-copies", options.keeps_copies, "Remove no copy");
+  add_memory_options(command, options.common, "A .txt or .json file");
+  command.footer("Example:\n  warpdice plan examples/smoothing.json --plot arena.svg");
+  command.callback([&options] { run_plan(options); });
+}
+
+void add_pack(CLI::App& app, PackOptions& options) {
+  CLI::App& command = *app.add_subcommand("pack", "Give offsets to buffers whose lifetimes are known");
+  add_text(command, "file", "BUFFERS.csv", options.common.file,
+           "A table of id,lower,upper,size and perhaps alignment, gaps, hint and offset")
+      ->required();
+  add_text(command, "--capacity", "C", options.capacity,
+           "Find a fit, or prove that there is none. Without it, minimise");
+  add_memory_options(command, options.common, "A .csv or .json file");
+  command.get_option("--time-limit")
+      ->description("For the search (default: 60 with --capacity, else a fixed number of steps)");
+  command.footer("Example:\n  warpdice pack examples/buffers.csv --capacity 4096");
+  command.callback([&options] { run_pack(options); });
+}
+
 void add_life_options(CLI::App& command, LifeOptions& options) {
   add_text(command, "pattern", "PATTERN", options.pattern, "RLE3, .npy, a list of x,y,z, or a recording to go on from");
   add_text(command, "--frame", "G", options.frame, "The generation of a recording to start from (default: its last)");
@@ -264,6 +298,8 @@ int run(int argument_count, char** arguments) {
   BitsOptions bits;
   StringsOptions strings;
   TridiagOptions tridiag;
+  PlanOptions plan;
+  PackOptions pack;
   LifeOptions life;
   ViewOptions view;
   EnginesOptions engines;
@@ -272,6 +308,8 @@ int run(int argument_count, char** arguments) {
   add_bits(app, bits);
   add_strings(app, strings);
   add_tridiag(app, tridiag);
+  add_plan(app, plan);
+  add_pack(app, pack);
   add_life(app, life);
   add_view(app, view);
   add_engines(app, engines);

@@ -27,9 +27,11 @@ Json json_of(const Plain& value) {
 }
 
 Json json_of(const Record& record) {
-  Json object = Json::object();
+  // Looking each key up would take quadratic time.
+  Json::object_t object;
+  object.reserve(record.size());
   for (const Field& field : record) {
-    object[field.key] = std::visit([](const auto& value) { return json_of(value); }, field.value);
+    object.emplace_back(field.key, std::visit([](const auto& value) { return json_of(value); }, field.value));
   }
   return object;
 }

@@ -13,13 +13,14 @@ namespace warpdice::cli {
 
 struct Field;
 
-/// A JSON object, with its keys in order. Only report.cpp pays for compiling the JSON library.
+/// A JSON object, with its keys in order and none twice. Only report.cpp pays for compiling the JSON library.
 using Record = std::vector<Field>;
 
 struct Field {
   std::string key;
   std::variant<std::nullptr_t, bool, std::int64_t, std::uint64_t, double, std::string, std::vector<double>,
-               std::vector<std::int64_t>, std::vector<std::uint64_t>, Record, std::vector<Record>>
+               std::vector<std::int64_t>, std::vector<std::uint64_t>, std::vector<std::string>, Record,
+               std::vector<Record>>
       value;
 };
 

@@ -32,7 +32,7 @@ struct Session {
   bool orbits = true;
   bool is_paused = false;
   /// For the window to show at its start.
-  std::string notice{};  // NOLINT(readability-redundant-member-init): callers may leave it out
+  std::string notice{};
 
   std::optional<std::string> png = std::nullopt;
   std::optional<std::string> frames = std::nullopt;

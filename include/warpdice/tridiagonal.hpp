@@ -51,9 +51,9 @@ struct Sides {
   /// For each system.
   std::size_t count = 1;
   /// Of one side of every system. By default that of the matrices.
-  std::optional<Layout> layout{};  // NOLINT(readability-redundant-member-init): callers may leave it out
+  std::optional<Layout> layout{};
   /// From one side to the next. By default the layout's extent.
-  std::optional<std::size_t> stride{};  // NOLINT(readability-redundant-member-init)
+  std::optional<std::size_t> stride{};
 };
 
 enum class Method : std::uint8_t {
@@ -86,7 +86,7 @@ struct Options {
   Sides sides{};
   /// Gets an element for each system, side after side. Without it, a system that has no solution throws
   /// InvalidArgument once the others are solved: at once on the CPU, and at a GPU's next synchronisation.
-  std::optional<Span<Status>> status{};  // NOLINT(readability-redundant-member-init)
+  std::optional<Span<Status>> status{};
 };
 
 /// Matrices made ready for many solves. It holds all that they need, on the matrices' device.

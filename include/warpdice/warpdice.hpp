@@ -14,6 +14,7 @@
 #include "warpdice/life.hpp"
 #include "warpdice/life/files.hpp"
 #include "warpdice/opencl.hpp"
+#include "warpdice/plan.hpp"
 #include "warpdice/random.hpp"
 #include "warpdice/sobol.hpp"
 #include "warpdice/span.hpp"

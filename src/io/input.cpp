@@ -116,17 +116,4 @@ bool same_letters(std::string_view a, std::string_view b) {
   return std::ranges::equal(a, b, [](unsigned char x, unsigned char y) { return std::tolower(x) == std::tolower(y); });
 }
 
-std::string excerpt(std::string_view text) {
-  constexpr std::size_t kLongest = 60;
-  std::string shown;
-  while (!text.empty() && shown.size() < kLongest) {
-    const auto byte = static_cast<unsigned char>(text.front());
-    const std::optional<char32_t> character = runtime::take_character(text);
-    text.remove_prefix(character ? 0 : 1);
-    const bool shows = character && *character >= ' ' && (*character < 0x7F || *character >= 0xA0);
-    shown += shows ? runtime::to_utf8(*character) : fmt::format("\\x{:02x}", byte);
-  }
-  return shown + (text.empty() ? "" : "...");
-}
-
 }  // namespace warpdice::io

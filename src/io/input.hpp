@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "runtime/utf8.hpp"
+
 namespace warpdice::io {
 
 /// "-" is standard input. A longer file than `most_bytes` is refused without being read to its end.
@@ -49,7 +51,6 @@ class Lines {
 std::string_view trimmed(std::string_view text);
 bool same_letters(std::string_view a, std::string_view b);
 
-/// A short stretch of the user's text for a message, without its control characters.
-std::string excerpt(std::string_view text);
+using runtime::excerpt;
 
 }  // namespace warpdice::io

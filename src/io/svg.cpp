@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "runtime/utf8.hpp"
+
 namespace warpdice::io::svg {
 namespace {
 
@@ -12,12 +14,15 @@ constexpr std::string_view kInk = "#374151";
 
 std::string escaped(std::string_view text) {
   std::string safe;
-  for (const char character : text) {
-    if (character == '<' || character == '>' || character == '&') {
-      safe += fmt::format("&#{};", static_cast<int>(character));
+  while (!text.empty()) {
+    const std::optional<char32_t> character = runtime::take_character(text);
+    text.remove_prefix(character ? 0 : 1);
+    const char32_t code = character.value_or(0xFFFD);
+    if (code == '<' || code == '>' || code == '&') {
+      safe += fmt::format("&#{};", static_cast<int>(code));
     } else {
-      // XML cannot hold control characters at all.
-      safe += static_cast<unsigned char>(character) < ' ' ? ' ' : character;
+      // XML cannot hold these at all.
+      safe += runtime::to_utf8(code < ' ' || code == 0xFFFE || code == 0xFFFF ? ' ' : code);
     }
   }
   return safe;
@@ -32,6 +37,13 @@ std::string text(double x, double y, std::string_view attributes, std::string_vi
 std::string line(double x1, double y1, double x2, double y2, std::string_view colour, int width) {
   return fmt::format("<path d=\"M{:.1f} {:.1f}L{:.1f} {:.1f}\" stroke=\"{}\" stroke-width=\"{}\"/>\n", x1, y1, x2, y2,
                      colour, width);
+}
+
+std::string box(double x, double y, double width, double height, std::string_view colour, std::string_view tip) {
+  return fmt::format(
+      R"(<rect x="{:.2f}" y="{:.2f}" width="{:.2f}" height="{:.2f}" fill="{}" stroke="{}" stroke-width="{:.2f}">)"
+      "<title>{}</title></rect>\n",
+      x, y, width, height, colour, kInk, std::min({0.5, width / 8, height / 8}), escaped(tip));
 }
 
 std::vector<Tick> ticks(long double low, long double high) {

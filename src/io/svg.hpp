@@ -21,6 +21,9 @@ double y_at(double share);
 std::string text(double x, double y, std::string_view attributes, std::string_view content);
 std::string line(double x1, double y1, double x2, double y2, std::string_view colour, int width = 1);
 
+/// `tip` shows under the pointer.
+std::string box(double x, double y, double width, double height, std::string_view colour, std::string_view tip);
+
 struct Tick {
   double share;
   std::string label;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <charconv>
 #include <cmath>
 #include <span>
 #include <utility>
@@ -31,7 +32,7 @@ void split(std::string_view line, char separator, std::vector<std::string_view>&
         fields.push_back(field);
       }
       start = end + 1;
-    } else if (line[end] == '"') {
+    } else if (line[end] == '"' && trimmed(line.substr(start, end + 1 - start)).starts_with('"')) {
       is_quoted = !is_quoted;
     }
   }
@@ -54,7 +55,17 @@ bool is_blank_or_comment(std::string_view line) {
          (trimmed(line).starts_with('#') && !starts_with_spreadsheet_error(trimmed(line)));
 }
 
+bool is_one_of(std::string_view field, std::string_view names) {
+  const std::size_t bar = names.find('|');
+  return same_letters(field, names.substr(0, bar)) ||
+         (bar != std::string_view::npos && is_one_of(field, names.substr(bar + 1)));
+}
+
 }  // namespace
+
+std::string_view Table::name_of(std::size_t column) const {
+  return shape_.columns[column].substr(0, shape_.columns[column].find('|'));
+}
 
 Table::Table(std::string_view text, TableShape shape)
     : shape_(std::move(shape)), text_(text), lines_(text), places_(shape_.columns.size()) {
@@ -95,7 +106,7 @@ bool Table::take_header(std::string_view line) {
   for (const char separator : kSeparators) {
     split(line, separator, fields_);
     for (std::size_t column = 0; column < places_.size(); ++column) {
-      const auto is_named = [&](std::string_view field) { return same_letters(field, shape_.columns[column]); };
+      const auto is_named = [&](std::string_view field) { return is_one_of(field, shape_.columns[column]); };
       const auto found = std::ranges::find_if(fields_, is_named);
       places_[column] = found == fields_.end() ? std::nullopt : std::optional<std::size_t>(found - fields_.begin());
     }
@@ -103,12 +114,13 @@ bool Table::take_header(std::string_view line) {
       continue;
     }
     for (const std::string_view name : shape_.columns) {
-      if (std::ranges::count_if(fields_, [&](std::string_view field) { return same_letters(field, name); }) > 1) {
+      if (std::ranges::count_if(fields_, [&](std::string_view field) { return is_one_of(field, name); }) > 1) {
         fail("line {}: there are two columns called {}", lines_.number(), name);
       }
     }
     separator_ = separator;
     width_ = fields_.size();
+    names_ = fields_;
     return true;
   }
   return false;
@@ -136,8 +148,8 @@ bool Table::next() {
     if (!lines_.next()) {
       return false;
     }
-    if (!is_blank_or_comment(lines_.line())) {
-      split(lines_.line(), separator_, fields_);
+    split(lines_.line(), separator_, fields_);
+    if (!is_blank_or_comment(lines_.line()) || (shape_.has_free_text && fields_.size() >= shape_.required)) {
       break;
     }
   }
@@ -149,11 +161,11 @@ bool Table::next() {
   return true;
 }
 
-std::string_view Table::field(std::size_t column) const { return fields_.at(places_.at(column).value_or(width_)); }
+std::string_view Table::field(std::size_t column) const { return fields_.at(place_of(column)); }
 
 std::string_view Table::text(std::size_t column) const {
   if (field(column).empty()) {
-    fail("line {}: {} is missing", line(), shape_.columns[column]);
+    fail("line {}: {} is missing", line(), name_of(column));
   }
   return field(column);
 }
@@ -192,7 +204,7 @@ char Table::decimal_mark_for(std::size_t column, char unclear) const {
   const bool is_usual = (unclear == ',') == (separator_ == ';');
   if (is_thousands || habits().decimal.contains(other) || !(is_decimal || is_usual)) {
     fail("line {}: {} is '{}', which may or may not be in thousands; give the decimal mark, as by --decimal {}", line(),
-         shape_.columns[column], field(column), unclear);
+         name_of(column), field(column), unclear);
   }
   return unclear;
 }
@@ -207,7 +219,7 @@ std::optional<double> Table::real_if_any(std::size_t column) const {
 }
 
 std::string Table::why_not_real(std::size_t column) const {
-  return fmt::format("line {}: {} {}", line(), shape_.columns[column],
+  return fmt::format("line {}: {} {}", line(), name_of(column),
                      field(column).empty()
                          ? "is missing"
                          : fmt::format("must be a number that f64 can hold, got '{}'", excerpt(field(column))));
@@ -223,13 +235,19 @@ double Table::real(std::size_t column) const {
 
 std::int64_t Table::whole(std::size_t column) const {
   const std::string_view digits = text(column);
-  const std::string_view name = shape_.columns[column];
+  const std::string_view name = name_of(column);
+  std::int64_t exact = 0;
+  if (const auto [end, error] = std::from_chars(digits.begin(), digits.end(), exact);
+      error == std::errc() && end == digits.end()) {
+    return exact;
+  }
   const std::optional<double> value = number_in(digits);
   if (value && marks_in(digits).unclear != 0) {
     fail("line {}: {} is '{}', which may or may not be in thousands; write it without the mark", line(), name, digits);
   }
   if (!value || *value != std::floor(*value) || std::abs(*value) > 0x1p53) {
-    fail("line {}: {} must be a whole number, got '{}'", line(), name, excerpt(digits));
+    fail("line {}: {} must be a whole number{}, got '{}'", line(), name,
+         value && std::abs(*value) > 0x1p53 ? " of 64 bits, with all its digits" : "", excerpt(digits));
   }
   return static_cast<std::int64_t>(*value);
 }

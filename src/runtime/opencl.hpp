@@ -36,7 +36,7 @@ struct Program {
   /// Under src/.
   std::string_view file;
   /// Such as "-DSAMPLER=gamma".
-  std::string defines{};  // NOLINT(readability-redundant-member-init): callers may leave it out
+  std::string defines{};
   bool needs_f64 = false;
   /// Of f32, and its square root.
   bool needs_exact_division = false;

@@ -43,4 +43,17 @@ std::string name_of_character(char32_t code) {
   return shows ? fmt::format("'{}' ({})", to_utf8(code), number) : number;
 }
 
+std::string excerpt(std::string_view text) {
+  constexpr std::size_t kLongest = 60;
+  std::string shown;
+  while (!text.empty() && shown.size() < kLongest) {
+    const auto byte = static_cast<unsigned char>(text.front());
+    const std::optional<char32_t> character = take_character(text);
+    text.remove_prefix(character ? 0 : 1);
+    const bool shows = character && *character >= ' ' && (*character < 0x7F || *character >= 0xA0);
+    shown += shows ? to_utf8(*character) : fmt::format("\\x{:02x}", byte);
+  }
+  return shown + (text.empty() ? "" : "...");
+}
+
 }  // namespace warpdice::runtime

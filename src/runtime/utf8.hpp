@@ -20,4 +20,7 @@ std::optional<char32_t> take_character(std::string_view& text);
 /// For messages: 'a' (U+0061), or only the number where the character would not show.
 std::string name_of_character(char32_t code);
 
+/// A short stretch of the user's text for a message, without its control characters.
+std::string excerpt(std::string_view text);
+
 }  // namespace warpdice::runtime

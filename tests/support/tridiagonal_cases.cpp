@@ -63,7 +63,7 @@ auto randsvd(double (*exponent)(double place)) {
       dense[k][k] = std::pow(1e-15, rows > 1 ? exponent(static_cast<double>(k) / static_cast<double>(rows - 1)) : 0);
     }
     for (int side = 0; side < 2; ++side, transpose(dense)) {
-      for (std::size_t k = 0; k < 8 * (rows - 1); ++k) {
+      for (std::size_t k = 0; rows > 1 && k < 8 * (rows - 1); ++k) {
         rotate(dense, k % rows, (k + 1 + dice() % (rows - 1)) % rows, 3 * signed_unit(dice));
       }
     }

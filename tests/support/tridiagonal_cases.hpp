@@ -40,7 +40,7 @@ template <class T>
 struct Batch {
   std::size_t rows, systems, sides = 1;
   bool periodic = false;
-  std::vector<T> lower{}, diag{}, upper{}, rhs{};  // NOLINT(readability-redundant-member-init)
+  std::vector<T> lower{}, diag{}, upper{}, rhs{};
 
   [[nodiscard]] std::size_t jobs() const { return systems * sides; }
 

@@ -96,7 +96,7 @@ struct Space {
 struct World {
   Rule rule = Rule::parse("5766");
   Space space{};
-  Pattern pattern{};  // NOLINT(readability-redundant-member-init): callers may leave it out
+  Pattern pattern{};
   std::uint64_t generation = 0;
   bool operator==(const World&) const = default;
 };

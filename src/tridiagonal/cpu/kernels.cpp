@@ -34,7 +34,8 @@ WARPDICE_FUNCTION LaneSet failing(const Line<T>& probes) {
   LaneSet lanes = 0;
   WARPDICE_UNROLL
   for (unsigned part = 0; part < kRegisters; ++part) {
-    lanes |= static_cast<LaneSet>(lane_bits(probes[part] != 0)) << (part * kLanes<T>);
+    const Vector<std::conditional_t<sizeof(T) == 4, std::int32_t, std::int64_t>> fails = probes[part] != 0;
+    lanes |= static_cast<LaneSet>(lane_bits(fails)) << (part * kLanes<T>);
   }
   return lanes;
 }

@@ -1,0 +1,12 @@
+// Array programs as JSON.
+#pragma once
+
+#include <string>
+
+#include "warpdice/plan/program.hpp"
+
+namespace warpdice::io {
+
+plan::Program read_program(const std::string& path);
+
+}  // namespace warpdice::io

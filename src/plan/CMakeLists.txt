@@ -1,0 +1,13 @@
+add_library(warpdice_plan STATIC
+  aliases.cpp body.cpp contents.cpp copies.cpp hazards.cpp inspector.cpp liveness.cpp order.cpp planner.cpp polish.cpp
+  program.cpp runner.cpp verify.cpp
+  pack/coarse.cpp pack/fill_lowest.cpp pack/first_fit.cpp pack/pack.cpp pack/packer.cpp pack/pair_search.cpp
+  pack/problem.cpp pack/skyline_search.cpp)
+warpdice_source(warpdice_plan)
+target_link_libraries(warpdice_plan PUBLIC warpdice_runtime)
+
+if(WARPDICE_HAS_CUDA)
+  target_sources(warpdice_plan PRIVATE cuda.cpp)
+else()
+  target_sources(warpdice_plan PRIVATE no_cuda.cpp)
+endif()

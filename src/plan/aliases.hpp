@@ -1,0 +1,70 @@
+// Alias analysis: which storage each name stands for, at each step.
+#pragma once
+
+#include <map>
+
+#include "plan/listing.hpp"
+
+namespace warpdice::plan {
+
+/// Follows the double buffers through the written order.
+class Bindings {
+ public:
+  explicit Bindings(const Listing& listing);
+
+  void enter(Index loop);
+  void leave(Index loop);
+
+  /// The storage of a root, and the other that it may be, or kNone.
+  [[nodiscard]] std::pair<Index, Index> places_of(Index root) const;
+
+ private:
+  enum class Parity : std::uint8_t { even, odd, unknown };
+  /// By the first root of each pair.
+  using Parities = std::map<Index, Parity>;
+
+  static Parity sum(Parity a, Parity b);
+
+  const Listing& listing_;
+  /// For each loop: the swaps of one trip, and of all its trips.
+  std::vector<Parities> in_trip_, in_loop_;
+  std::vector<Parity> now_;
+  std::vector<Parities> at_entry_;
+};
+
+/// Calls visit(step) in the written order, and left(loop) after a body, with the bindings as they are there. A loop is
+/// visited inside itself, where its condition is read.
+template <class Visit, class Left>
+void walk(const Listing& listing, Index loop, Bindings& bindings, const Visit& visit, const Left& left) {
+  bindings.enter(loop);
+  visit(loop);
+  for (Index step = loop + 1; step < listing.steps[loop].end; step = listing.steps[step].end) {
+    if (listing.steps[step].kind == Kind::loop) {
+      walk(listing, step, bindings, visit, left);
+    } else {
+      visit(step);
+    }
+  }
+  bindings.leave(loop);
+  left(loop);
+}
+
+struct Touch {
+  Index storage;
+  bool writes;
+  /// If not, a second touch has the other storage that it may be.
+  bool is_certain;
+  /// It keeps the storage alive but orders nothing: the two buffers of a pair that shares no block are always apart.
+  bool is_shadow;
+  Range range;
+};
+
+/// A list for each step, reads first, and one more for the outputs. A loop writes what it swaps.
+using Touches = Lists<Touch>;
+
+Touches touches_of(const Listing& listing);
+
+/// With a pair's alignments made equal, and sizes padded to the smallest alignment.
+std::vector<Storage> storages_of(const Listing& listing);
+
+}  // namespace warpdice::plan

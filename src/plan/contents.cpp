@@ -1,0 +1,194 @@
+#include "plan/contents.hpp"
+
+#include <map>
+
+#include "plan/aliases.hpp"
+#include "runtime/fail.hpp"
+
+namespace warpdice::plan {
+namespace {
+
+class ByteSet {
+ public:
+  [[nodiscard]] bool is_empty() const { return ends_.empty(); }
+
+  [[nodiscard]] bool holds(Range range) const {
+    const auto next = ends_.upper_bound(range.start);
+    return range.size() == 0 || (next != ends_.begin() && std::prev(next)->second >= range.end);
+  }
+
+  void add(Range range) {
+    for (auto next = ends_.upper_bound(range.end); next != ends_.begin() && std::prev(next)->second >= range.start;) {
+      range = {std::min(range.start, std::prev(next)->first), std::max(range.end, std::prev(next)->second)};
+      ends_.erase(std::prev(next));
+    }
+    ends_.emplace(range.start, range.end);
+  }
+
+  void add(const ByteSet& other) {
+    for (const auto& [start, end] : other.ends_) {
+      add({start, end});
+    }
+  }
+
+ private:
+  std::map<Bytes, Bytes> ends_;
+};
+
+class Contents {
+ public:
+  explicit Contents(const Listing& listing)
+      : listing_(listing), bindings_(listing), data_(listing.arrays.size()), holders_(listing.storages.size()) {}
+
+  void check() {
+    walk(listing_, 0, bindings_, [this](Index step) { visit(step); }, [this](Index loop) { leave(loop); });
+    for (const Index array : listing_.outputs) {
+      check_read({listing_.step_count(), array}, "");
+    }
+  }
+
+ private:
+  struct Access {
+    Index step = kNone;
+    Index array = kNone;
+  };
+
+  /// Of a root.
+  struct Data {
+    ByteSet written;
+    /// The step since which it has had data, or that last wrote all of it.
+    Index since = 0;
+    Access destroyer;
+  };
+
+  struct OpenLoop {
+    Index step;
+    /// Reads of what was there before the loop, which each trip must leave for the next.
+    std::vector<Access> carried = {};
+  };
+
+  void visit(Index number) {
+    const Step& step = listing_.steps[number];
+    if (step.kind == Kind::loop) {
+      open_.push_back({number});
+    }
+    for (const Index array : step.reads) {
+      check_read({number, array}, "");
+      for (auto loop = open_.rbegin(); loop->step > data_[listing_.arrays[array].root].since; ++loop) {
+        loop->carried.push_back({number, array});
+      }
+    }
+    if (step.kind == Kind::copy) {
+      check_copy(number);
+    }
+    for (const Index array : step.writes) {
+      write({number, array});
+    }
+  }
+
+  void check_read(Access read, std::string_view when) const {
+    const Declared& array = listing_.arrays[read.array];
+    const Data& data = data_[array.root];
+    if (data.written.holds(array.range)) {
+      return;
+    }
+    const std::string why =
+        data.destroyer.step != kNone
+            ? fmt::format("{} destroyed it by writing {}, of the same block", listing_.step_name(data.destroyer.step),
+                          listing_.array_name(data.destroyer.array))
+            : (data.written.is_empty() ? "nothing wrote it, and it is no input" : "only a part of it was written");
+    fail("plan: {} reads {}{}, but {}", listing_.step_name(read.step), listing_.array_name(read.array), when, why);
+  }
+
+  [[nodiscard]] bool may_share_room(Index a, Index b) const {
+    const auto [storage, other] = bindings_.places_of(a);
+    const auto is_of_b = [places = bindings_.places_of(b)](Index place) {
+      return place != kNone && (place == places.first || place == places.second);
+    };
+    return listing_.arrays[a].partner != b && (is_of_b(storage) || is_of_b(other));
+  }
+
+  void check_copy(Index step) const {
+    const Declared& from = listing_.arrays[listing_.steps[step].reads[0]];
+    const Declared& to = listing_.arrays[listing_.steps[step].writes[0]];
+    if (may_share_room(from.root, to.root) && from.range != to.range && from.range.meets(to.range)) {
+      fail("plan: {} copies between ranges that overlap", listing_.step_name(step));
+    }
+  }
+
+  void write(Access access) {
+    const Index root = listing_.arrays[access.array].root;
+    const auto [storage, other] = bindings_.places_of(root);
+    for (const Index place : {storage, other}) {
+      if (place != kNone) {
+        std::erase_if(holders_[place], [&](Access holder) { return holder.array == root || destroy(holder, access); });
+      }
+    }
+    Data& data = data_[root];
+    const bool is_whole = listing_.arrays[access.array].range == listing_.arrays[root].range;
+    data.since = is_whole || data.written.is_empty() ? access.step : data.since;
+    data.destroyer = is_whole ? Access() : data.destroyer;
+    data.written.add(listing_.arrays[access.array].range);
+    hold({access.step, root});
+  }
+
+  /// False if the holder lies elsewhere now.
+  bool destroy(Access holder, Access by) {
+    if (!may_share_room(holder.array, listing_.arrays[by.array].root)) {
+      return false;
+    }
+    if (holder.step == by.step) {
+      fail("plan: {} writes both {} and {}, which share a block", listing_.step_name(by.step),
+           listing_.array_name(holder.array), listing_.array_name(by.array));
+    }
+    data_[holder.array] = {.written = {}, .since = 0, .destroyer = by};
+    return true;
+  }
+
+  /// Notes that a root has data, in each storage that it can ever lie in.
+  void hold(Access holder) {
+    for (const Index root : {holder.array, listing_.arrays[holder.array].partner}) {
+      if (root != kNone && listing_.storages[listing_.arrays[root].storage].arrays > 1) {
+        std::vector<Access>& holders = holders_[listing_.arrays[root].storage];
+        std::erase_if(holders, [&](Access old) { return old.array == holder.array; });
+        holders.push_back(holder);
+      }
+    }
+  }
+
+  void leave(Index loop) {
+    const Repetition& repetition = listing_.repetition_of(loop);
+    for (const Index root : repetition.swaps) {
+      std::swap(data_[root], data_[listing_.arrays[root].partner]);
+    }
+    if (repetition.trips.value_or(2) > 1) {
+      const std::string when = fmt::format(" in the second trip of {}", listing_.step_name(loop));
+      for (const Access read : open_.back().carried) {
+        check_read(read, when);
+      }
+    }
+    open_.pop_back();
+    // After enough trips, each has been what the other is.
+    for (const Index root : repetition.swaps) {
+      const Index partner = listing_.arrays[root].partner;
+      data_[root].written.add(data_[partner].written);
+      data_[root].since = std::max(data_[root].since, data_[partner].since);
+      data_[partner] = data_[root];
+      hold({loop, root});
+      hold({loop, partner});
+    }
+  }
+
+  const Listing& listing_;
+  Bindings bindings_;
+  std::vector<Data> data_;
+  /// For each block: the roots that may have data there, and who wrote them.
+  std::vector<std::vector<Access>> holders_;
+  std::vector<OpenLoop> open_;
+};
+
+}  // namespace
+
+void check_contents(const Listing& listing) { Contents(listing).check(); }
+
+}  // namespace warpdice::plan

@@ -1,0 +1,63 @@
+// What the searches share: a measure of their work, and repeatable chance.
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+#include <cstdint>
+#include <limits>
+
+namespace warpdice::plan {
+
+using Bytes = std::uint64_t;
+using Index = std::uint32_t;
+using Clock = std::chrono::steady_clock;
+
+inline constexpr Index kNone = std::numeric_limits<Index>::max();
+
+/// The finaliser of SplitMix64 (Steele, Lea and Flood 2014).
+inline std::uint64_t mixed(std::uint64_t word) {
+  word = (word ^ (word >> 30)) * 0xbf58476d1ce4e5b9U;
+  word = (word ^ (word >> 27)) * 0x94d049bb133111ebU;
+  return word ^ (word >> 31);
+}
+
+class Chance {
+ public:
+  explicit Chance(std::uint64_t seed) : state_(mixed(seed)) {}
+
+  std::uint64_t word() { return mixed(state_ += 0x9e3779b97f4a7c15U); }
+  double unit() { return static_cast<double>(word() >> 11) * 0x1p-53; }
+
+ private:
+  std::uint64_t state_;
+};
+
+inline Bytes rounded_up(Bytes bytes, Bytes unit) { return unit == 1 ? bytes : (bytes + unit - 1) / unit * unit; }
+
+/// Work is counted in steps of some tens of nanoseconds, so that results repeat unless the deadline cuts in.
+class Effort {
+ public:
+  explicit Effort(std::uint64_t steps, Clock::time_point deadline = Clock::time_point::max())
+      : left_(steps), deadline_(deadline) {}
+
+  /// At most so many steps of another effort, which pays for them.
+  Effort(std::uint64_t steps, Effort& whole) : left_(std::min(steps, whole.left_)), whole_(&whole) {}
+
+  /// False once it is spent.
+  bool spend(std::uint64_t steps) {
+    constexpr std::uint64_t kStepsBetweenLooks = 1U << 16;
+    const bool looks = left_ / kStepsBetweenLooks != (left_ - steps) / kStepsBetweenLooks;
+    const bool may_go_on = whole_ != nullptr ? whole_->spend(steps) : !looks || Clock::now() < deadline_;
+    left_ = may_go_on && steps < left_ ? left_ - steps : 0;
+    return left_ > 0;
+  }
+
+  [[nodiscard]] bool is_spent() const { return left_ == 0; }
+
+ private:
+  std::uint64_t left_;
+  Clock::time_point deadline_ = Clock::time_point::max();
+  Effort* whole_ = nullptr;
+};
+
+}  // namespace warpdice::plan

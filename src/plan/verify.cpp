@@ -1,0 +1,221 @@
+// Checks a plan without any of the passes: it runs the program on symbols, once as written with room for everything and
+// once as planned, and compares what each statement finds in its arrays.
+#include <fmt/core.h>
+
+#include <map>
+#include <utility>
+
+#include "plan/planned.hpp"
+
+namespace warpdice::plan {
+namespace {
+
+/// Byte k of a write holds the symbol (the write's number + k).
+class SymbolicMemory {
+ public:
+  void write(Range range, std::uint64_t first_symbol) {
+    if (range.size() > 0) {
+      const auto end = split(range.end);
+      runs_.erase(split(range.start), end);
+      runs_.emplace_hint(end, range.start, first_symbol - range.start);
+    }
+  }
+
+  void copy(Range from, Bytes to) {
+    std::vector<std::pair<Range, std::uint64_t>> pieces;
+    for_each_run(from, [&](Range piece, std::optional<std::uint64_t> base) {
+      pieces.emplace_back(piece.shifted(to - from.start), base.value_or(kNothing));
+    });
+    for (const auto& [piece, base] : pieces) {
+      write(piece, piece.start + (base == kNothing ? kNothing : base + from.start - to));
+    }
+  }
+
+  /// It does not depend on the address, or on how the bytes came there. None if some were never written.
+  [[nodiscard]] std::optional<std::uint64_t> digest(Range range) const {
+    std::uint64_t sum = 0;
+    bool is_whole = true;
+    for_each_run(range, [&](Range piece, std::optional<std::uint64_t> base) {
+      is_whole &= base.has_value();
+      sum +=
+          mixed(base.value_or(0) + range.start) * (mixed(piece.end - range.start) - mixed(piece.start - range.start));
+    });
+    return is_whole ? std::optional(sum) : std::nullopt;
+  }
+
+ private:
+  static constexpr std::uint64_t kNothing = 0;
+  /// From each address to the next, a byte's symbol is the value plus its address.
+  using Runs = std::map<Bytes, std::uint64_t>;
+
+  Runs::iterator split(Bytes address) {
+    const auto next = runs_.upper_bound(address);
+    return runs_.try_emplace(next, address, std::prev(next)->second);
+  }
+
+  template <class Visit>
+  void for_each_run(Range range, const Visit& visit) const {
+    for (auto next = runs_.upper_bound(range.start); range.size() > 0; ++next) {
+      const std::uint64_t base = std::prev(next)->second;
+      const Range piece{range.start, next == runs_.end() ? range.end : std::min(range.end, next->first)};
+      visit(piece, base == kNothing ? std::nullopt : std::optional(base));
+      range.start = piece.end;
+    }
+  }
+
+  Runs runs_{{0, kNothing}};
+};
+
+/// What a step found in an array, in one of its runs.
+struct Finding {
+  Index step, array;
+  std::optional<std::uint64_t> digest;
+};
+
+class Simulation {
+ public:
+  /// `unknown_trips` stands for the counts that are not known.
+  Simulation(const Listing& listing, const std::vector<std::vector<Index>>& bodies, const std::vector<Bytes>& offsets,
+             std::uint64_t unknown_trips)
+      : listing_(listing), bodies_(bodies), unknown_trips_(unknown_trips), runs_(listing.steps.size()) {
+    for (Index array = 0; array < listing.arrays.size(); ++array) {
+      addresses_.push_back(offsets[listing.root_of(array).storage]);
+    }
+    run(0);
+    look(listing.step_count(), listing.outputs);
+  }
+
+  /// By step, and for each in the order of time.
+  [[nodiscard]] Lists<Finding> findings() const {
+    return Lists<Finding>::sorted_into(listing_.steps.size() + 1, [&](const auto& put) {
+      std::ranges::for_each(findings_, [&](const Finding& finding) { put(finding.step, finding); });
+    });
+  }
+
+ private:
+  [[nodiscard]] Range range_of(Index array) const {
+    return listing_.arrays[array].range.shifted(addresses_[listing_.arrays[array].root]);
+  }
+
+  void look(Index step, const std::vector<Index>& arrays) {
+    for (const Index array : arrays) {
+      findings_.push_back({step, array, memory_.digest(range_of(array))});
+    }
+  }
+
+  void run(Index number) {
+    const Step& step = listing_.steps[number];
+    const std::uint64_t earlier_runs = runs_[number]++;
+    look(number, step.reads);
+    if (step.kind == Kind::copy) {
+      memory_.copy(range_of(step.reads[0]), range_of(step.writes[0]).start);
+    } else {
+      for (const Index array : step.writes) {
+        memory_.write(range_of(array), mixed(mixed(mixed(number + 1) + earlier_runs) + array));
+      }
+    }
+    // Arrays of one statement that overlap show here.
+    look(number, step.reads);
+    look(number, step.writes);
+    if (step.kind == Kind::loop) {
+      repeat(number, earlier_runs == 0);
+    }
+  }
+
+  /// Only the parity of a count matters after two trips. Later visits keep just that, so that nesting costs little.
+  void repeat(Index loop, bool is_first_visit) {
+    const Repetition& repetition = listing_.repetition_of(loop);
+    const std::uint64_t count = repetition.trips.value_or(unknown_trips_);
+    for (std::uint64_t trips = std::min(count, count % 2 + (is_first_visit ? 2 : 0)); trips > 0; --trips) {
+      for (const Index step : bodies_[listing_.steps[loop].loop]) {
+        run(step);
+      }
+      for (const Index root : repetition.swaps) {
+        std::swap(addresses_[root], addresses_[listing_.arrays[root].partner]);
+      }
+      look(loop, listing_.steps[loop].reads);
+    }
+  }
+
+  const Listing& listing_;
+  const std::vector<std::vector<Index>>& bodies_;
+  std::uint64_t unknown_trips_;
+  std::vector<Bytes> addresses_;
+  std::vector<std::uint64_t> runs_;
+  SymbolicMemory memory_;
+  std::vector<Finding> findings_;
+};
+
+std::string fault_of_order(const Listing& listing, const Layout& layout) {
+  std::vector<Index> count(listing.steps.size());
+  for (const Index step : layout.removed) {
+    count[step] += listing.steps[step].kind == Kind::copy ? 1U : 2U;
+  }
+  for (Index loop = 0; loop < listing.loops.size(); ++loop) {
+    for (const Index step : layout.schedule.bodies[loop]) {
+      count[step] += listing.steps[listing.steps[step].parent].loop == loop ? 1U : 2U;
+    }
+  }
+  for (Index step = 1; step < listing.step_count(); ++step) {
+    if (count[step] != 1) {
+      return fmt::format("{} is not in its loop exactly once", listing.step_name(step));
+    }
+  }
+  return "";
+}
+
+std::string fault_of_places(const Listing& listing, const Layout& layout) {
+  std::vector<Index> used = listing.outputs;
+  for (Index number = 0; number < listing.step_count(); ++number) {
+    const Step& step = listing.steps[number];
+    if (!std::ranges::binary_search(layout.removed, number)) {
+      used.insert(used.end(), step.reads.begin(), step.reads.end());
+      used.insert(used.end(), step.writes.begin(), step.writes.end());
+    }
+  }
+  for (const Index array : used) {
+    const Declared& root = listing.root_of(array);
+    const Bytes offset = layout.places[root.storage].offset;
+    if (offset % listing.storages[root.storage].alignment != 0 || offset + root.range.end > layout.bytes) {
+      return fmt::format("{} is not aligned, or not in the arena", listing.array_name(array));
+    }
+  }
+  return "";
+}
+
+std::string fault_of_runs(const Listing& listing, const Layout& layout, std::uint64_t unknown_trips) {
+  std::vector<std::vector<Index>> written(listing.loops.size());
+  for (Index step = 1; step < listing.step_count(); ++step) {
+    written[listing.steps[listing.steps[step].parent].loop].push_back(step);
+  }
+  std::vector<Bytes> apart;
+  std::vector<Bytes> planned;
+  for (Bytes end = 0; const Storage& storage : listing.storages) {
+    planned.push_back(layout.places[apart.size()].offset);
+    apart.push_back(std::exchange(end, end + storage.bytes));
+  }
+  const Lists<Finding> expected = Simulation(listing, written, apart, unknown_trips).findings();
+  const Lists<Finding> found = Simulation(listing, layout.schedule.bodies, planned, unknown_trips).findings();
+  for (Index step = 0; step < found.size(); ++step) {
+    for (std::size_t k = 0; k < found[step].size(); ++k) {
+      if (expected[step][k].digest && expected[step][k].digest != found[step][k].digest) {
+        return fmt::format("{} would find other data in {}", listing.step_name(step),
+                           listing.array_name(found[step][k].array));
+      }
+    }
+  }
+  return "";
+}
+
+}  // namespace
+
+std::string fault_of(const Listing& listing, const Layout& layout) {
+  std::string fault = fault_of_order(listing, layout);
+  fault = fault.empty() ? fault_of_places(listing, layout) : fault;
+  fault = fault.empty() ? fault_of_runs(listing, layout, 2) : fault;
+  const bool has_unknown_counts =
+      std::ranges::any_of(listing.loops, [](const Repetition& loop) { return !loop.trips; });
+  return fault.empty() && has_unknown_counts ? fault_of_runs(listing, layout, 3) : fault;
+}
+
+}  // namespace warpdice::plan
