@@ -3,7 +3,7 @@ find_package(nlohmann_json REQUIRED)
 
 add_executable(warpdice-bench
   command_jobs.cpp cpu_jobs.cpp cpu_peers.cpp distribution_jobs.cpp gsl_peers.cpp life_jobs.cpp life_scenarios.cpp
-  main.cpp opencl_jobs.cpp process.cpp report.cpp string_jobs.cpp tridiagonal_jobs.cpp viewer_jobs.cpp)
+  main.cpp opencl_jobs.cpp plan_jobs.cpp process.cpp report.cpp string_jobs.cpp tridiagonal_jobs.cpp viewer_jobs.cpp)
 warpdice_source(warpdice-bench)
 target_link_libraries(warpdice-bench PRIVATE warpdice CLI11::CLI11 nlohmann_json::nlohmann_json)
 add_dependencies(warpdice-bench warpdice_cli)

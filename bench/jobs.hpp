@@ -12,6 +12,8 @@ struct Settings {
   bool quick = false;
   /// The folder for pictures, if they are wanted.
   std::string plots;
+  /// The folder that holds the published problems, in minimalloc/ and finpar/.
+  std::string data;
   /// Whether the scenarios are also recorded, which takes most of their time.
   bool records = true;
 };
@@ -36,5 +38,6 @@ Section life_scenarios(const Settings& settings);
 Section viewer_jobs(const Settings& settings);
 Section tridiagonal_jobs(const Settings& settings);
 Section tridiagonal_cuda_jobs(const Settings& settings);
+Section plan_jobs(const Settings& settings);
 
 }  // namespace warpdice::bench

@@ -25,7 +25,8 @@ int run(int argument_count, char** arguments) {
                                                                    {"scenarios", life_scenarios},
                                                                    {"viewer", viewer_jobs},
                                                                    {"tridiagonal", tridiagonal_jobs},
-                                                                   {"tridiagonal-cuda", tridiagonal_cuda_jobs}};
+                                                                   {"tridiagonal-cuda", tridiagonal_cuda_jobs},
+                                                                   {"plan", plan_jobs}};
   std::vector<std::string> names(known.size());
   std::ranges::transform(known, names.begin(), [](const auto& section) { return section.first; });
 
@@ -37,6 +38,8 @@ int run(int argument_count, char** arguments) {
   app.add_flag("--json", json, "Print JSON");
   app.add_flag("--quick", settings.quick, "Tiny sizes, only to see that everything runs");
   app.add_option("--plots", settings.plots, "A folder for the pictures of the scenarios")
+      ->check(CLI::ExistingDirectory);
+  app.add_option("--data", settings.data, "A folder with the published problems, in minimalloc/ and finpar/")
       ->check(CLI::ExistingDirectory);
   app.add_flag("!--no-recording", settings.records, "Time only the stepping of the scenarios");
   try {

@@ -4,9 +4,10 @@ include(GoogleTest)
 set(known_answers WARPDICE_KNOWN_ANSWERS="${CMAKE_CURRENT_SOURCE_DIR}/known_answers")
 
 add_executable(warpdice-tests
-  support/fits.cpp support/support.cpp support/tridiagonal_cases.cpp
+  support/fits.cpp support/sketches.cpp support/support.cpp support/tridiagonal_cases.cpp
   classic_test.cpp distribution_test.cpp fill_test.cpp generator_test.cpp io_test.cpp
-  life_files_test.cpp life_test.cpp lockstep_test.cpp maths_test.cpp period_test.cpp philox_test.cpp rows_test.cpp runtime_test.cpp sobol_test.cpp
+  life_files_test.cpp life_test.cpp lockstep_test.cpp maths_test.cpp pack_test.cpp period_test.cpp philox_test.cpp
+  plan_property_test.cpp plan_test.cpp rows_test.cpp runner_test.cpp runtime_test.cpp sobol_test.cpp
   strings_test.cpp textbook_test.cpp tridiagonal_host_test.cpp tridiagonal_test.cpp
   viewer_test.cpp warp_test.cpp whole_fill_test.cpp whole_law_test.cpp)
 target_include_directories(warpdice-tests SYSTEM PRIVATE ${WARPDICE_BOOST_HEADERS})
@@ -52,7 +53,7 @@ if(WARPDICE_HAS_CUDA)
   # The stand-ins of a build without CUDA must keep compiling.
   add_library(without_cuda OBJECT
     ../src/engines/no_cuda.cpp ../src/life/no_cuda.cpp ../src/runtime/no_nvrtc.cpp ../src/runtime/no_cuda.cpp ../src/runtime/no_opencl.cpp
-    ../src/random/no_cuda.cpp ../src/tridiagonal/no_cuda.cpp ../bench/no_cuda.cpp)
+    ../src/plan/no_cuda.cpp ../src/random/no_cuda.cpp ../src/tridiagonal/no_cuda.cpp ../bench/no_cuda.cpp)
   warpdice_source(without_cuda)
 endif()
 

@@ -61,8 +61,10 @@ std::pair<Index, Index> Bindings::places_of(Index root) const {
 Touches touches_of(const Listing& listing) {
   Touches touches;
   Bindings bindings(listing);
+  std::vector<bool> is_touched(listing.arrays.size());
   const auto touch = [&](const std::vector<Index>& arrays, bool writes) {
     for (const Index array : arrays) {
+      is_touched[listing.arrays[array].root] = true;
       const Range range = listing.arrays[array].range;
       const auto [storage, other] = bindings.places_of(listing.arrays[array].root);
       touches.add({storage, writes, other == kNone, false, range});
@@ -72,14 +74,26 @@ Touches touches_of(const Listing& listing) {
       }
     }
   };
+  const auto touch_pair = [&](Index root) {
+    for (const Index array : {root, listing.arrays[root].partner}) {
+      touches.add({listing.arrays[array].storage, true, true, false, listing.arrays[array].range});
+    }
+  };
+  // An inner loop's swaps may carry older data from one trip to the next, in either buffer.
+  const auto touch_swapped = [&](Index loop) {
+    std::ranges::for_each(listing.repetition_of(loop).swaps, touch_pair);
+    for (const auto& [root, parity] : bindings.swaps_in_trip(loop)) {
+      if (parity != Bindings::Parity::even && (is_touched[root] || is_touched[listing.arrays[root].partner])) {
+        touch_pair(root);
+      }
+    }
+  };
   const auto visit = [&](Index number) {
     const Step& step = listing.steps[number];
     touch(step.reads, false);
     touch(step.writes, true);
-    for (const Index root : step.kind == Kind::loop ? listing.loops[step.loop].swaps : std::vector<Index>()) {
-      for (const Index array : {root, listing.arrays[root].partner}) {
-        touches.add({listing.arrays[array].storage, true, true, false, listing.arrays[array].range});
-      }
+    if (step.kind == Kind::loop) {
+      touch_swapped(number);
     }
     touches.end_list();
   };

@@ -10,6 +10,10 @@ namespace warpdice::plan {
 /// Follows the double buffers through the written order.
 class Bindings {
  public:
+  enum class Parity : std::uint8_t { even, odd, unknown };
+  /// By the first root of each pair.
+  using Parities = std::map<Index, Parity>;
+
   explicit Bindings(const Listing& listing);
 
   void enter(Index loop);
@@ -18,11 +22,9 @@ class Bindings {
   /// The storage of a root, and the other that it may be, or kNone.
   [[nodiscard]] std::pair<Index, Index> places_of(Index root) const;
 
- private:
-  enum class Parity : std::uint8_t { even, odd, unknown };
-  /// By the first root of each pair.
-  using Parities = std::map<Index, Parity>;
+  [[nodiscard]] const Parities& swaps_in_trip(Index loop) const { return in_trip_[listing_.steps[loop].loop]; }
 
+ private:
   static Parity sum(Parity a, Parity b);
 
   const Listing& listing_;

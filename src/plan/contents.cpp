@@ -18,6 +18,9 @@ class ByteSet {
   }
 
   void add(Range range) {
+    if (range.start >= range.end) {
+      return;
+    }
     for (auto next = ends_.upper_bound(range.end); next != ends_.begin() && std::prev(next)->second >= range.start;) {
       range = {std::min(range.start, std::prev(next)->first), std::max(range.end, std::prev(next)->second)};
       ends_.erase(std::prev(next));
@@ -25,9 +28,19 @@ class ByteSet {
     ends_.emplace(range.start, range.end);
   }
 
-  void add(const ByteSet& other) {
-    for (const auto& [start, end] : other.ends_) {
-      add({start, end});
+  [[nodiscard]] ByteSet common_with(const ByteSet& other) const {
+    ByteSet common;
+    for (auto a = ends_.begin(), b = other.ends_.begin(); a != ends_.end() && b != other.ends_.end();) {
+      common.add({std::max(a->first, b->first), std::min(a->second, b->second)});
+      ++(a->second < b->second ? a : b);
+    }
+    return common;
+  }
+
+  template <class Visit>
+  void for_each(const Visit& visit) const {
+    for (const auto& [start, end] : ends_) {
+      visit(Range{start, end});
     }
   }
 
@@ -43,7 +56,7 @@ class Contents {
   void check() {
     walk(listing_, 0, bindings_, [this](Index step) { visit(step); }, [this](Index loop) { leave(loop); });
     for (const Index array : listing_.outputs) {
-      check_read({listing_.step_count(), array}, "");
+      check_read({listing_.step_count(), array}, data_[listing_.arrays[array].root], "");
     }
   }
 
@@ -59,12 +72,39 @@ class Contents {
     /// The step since which it has had data, or that last wrote all of it.
     Index since = 0;
     Access destroyer;
+    /// Of a double buffer: its writes, by step.
+    std::vector<std::pair<Index, Range>> log = {};
+
+    /// Takes them from the log.
+    ByteSet writes_in(Index loop) {
+      ByteSet bytes;
+      for (; !log.empty() && log.back().first >= loop; log.pop_back()) {
+        bytes.add(log.back().second);
+      }
+      return bytes;
+    }
+
+    void add(const ByteSet& bytes, Index step) {
+      bytes.for_each([&](Range range) {
+        since = written.is_empty() ? step : since;
+        written.add(range);
+        log.emplace_back(step, range);
+      });
+    }
+  };
+
+  struct Read {
+    Access access;
+    /// Its array's, or the partner of that if they have traded places since.
+    Index root;
   };
 
   struct OpenLoop {
     Index step;
     /// Reads of what was there before the loop, which each trip must leave for the next.
-    std::vector<Access> carried = {};
+    std::vector<Read> carried = {};
+    /// For each root: whether inner loops have left it in its partner's place.
+    std::map<Index, bool> is_turned = {};
   };
 
   void visit(Index number) {
@@ -73,10 +113,7 @@ class Contents {
       open_.push_back({number});
     }
     for (const Index array : step.reads) {
-      check_read({number, array}, "");
-      for (auto loop = open_.rbegin(); loop->step > data_[listing_.arrays[array].root].since; ++loop) {
-        loop->carried.push_back({number, array});
-      }
+      read({{number, array}, listing_.arrays[array].root}, "");
     }
     if (step.kind == Kind::copy) {
       check_copy(number);
@@ -86,10 +123,18 @@ class Contents {
     }
   }
 
-  void check_read(Access read, std::string_view when) const {
-    const Declared& array = listing_.arrays[read.array];
-    const Data& data = data_[array.root];
-    if (data.written.holds(array.range)) {
+  void read(const Read& what, std::string_view when) {
+    check_read(what.access, data_[what.root], when);
+    Index root = what.root;
+    for (auto loop = open_.rbegin(); loop->step > data_[what.root].since; ++loop) {
+      const auto turn = loop->is_turned.find(root);
+      root = turn != loop->is_turned.end() && turn->second ? listing_.arrays[root].partner : root;
+      loop->carried.push_back({what.access, root});
+    }
+  }
+
+  void check_read(Access read, const Data& data, std::string_view when) const {
+    if (data.written.holds(listing_.arrays[read.array].range)) {
       return;
     }
     const std::string why =
@@ -129,6 +174,9 @@ class Contents {
     data.since = is_whole || data.written.is_empty() ? access.step : data.since;
     data.destroyer = is_whole ? Access() : data.destroyer;
     data.written.add(listing_.arrays[access.array].range);
+    if (listing_.arrays[root].partner != kNone) {
+      data.log.emplace_back(access.step, listing_.arrays[access.array].range);
+    }
     hold({access.step, root});
   }
 
@@ -161,22 +209,43 @@ class Contents {
     for (const Index root : repetition.swaps) {
       std::swap(data_[root], data_[listing_.arrays[root].partner]);
     }
+    const std::vector<Read> carried = std::move(open_.back().carried);
+    open_.pop_back();
     if (repetition.trips.value_or(2) > 1) {
       const std::string when = fmt::format(" in the second trip of {}", listing_.step_name(loop));
-      for (const Access read : open_.back().carried) {
-        check_read(read, when);
+      for (const Read& again : carried) {
+        check_read(again.access, data_[again.root], when);
       }
     }
-    open_.pop_back();
-    // After enough trips, each has been what the other is.
-    for (const Index root : repetition.swaps) {
+    for (const auto& [root, parity] : bindings_.swaps_in_trip(loop)) {
       const Index partner = listing_.arrays[root].partner;
-      data_[root].written.add(data_[partner].written);
-      data_[root].since = std::max(data_[root].since, data_[partner].since);
-      data_[partner] = data_[root];
+      if (parity == Bindings::Parity::odd && repetition.trips != 1) {
+        add_later_trips(loop, data_[root], data_[partner]);
+      }
+      if (parity == Bindings::Parity::odd && repetition.trips.value_or(0) % 2 == 1) {
+        open_.back().is_turned[partner] = open_.back().is_turned[root] ^= true;
+      }
       hold({loop, root});
       hold({loop, partner});
     }
+  }
+
+  /// To a pair that trades places in each trip. A loop without a count is taken to run at least once.
+  void add_later_trips(Index loop, Data& a, Data& b) const {
+    const ByteSet into_a = a.writes_in(loop);
+    const ByteSet into_b = b.writes_in(loop);
+    const std::optional<std::uint64_t> trips = listing_.repetition_of(loop).trips;
+    if (!trips) {
+      a.written = b.written = a.written.common_with(b.written);
+    } else {
+      if (*trips % 2 == 0) {
+        std::swap(a, b);
+      }
+      a.add(into_b, loop);
+      b.add(into_a, loop);
+    }
+    a.add(into_a, loop);
+    b.add(into_b, loop);
   }
 
   const Listing& listing_;

@@ -21,6 +21,8 @@ class SymbolicMemory {
     }
   }
 
+  void forget(Range range) { write(range, range.start + kNothing); }
+
   void copy(Range from, Bytes to) {
     std::vector<std::pair<Range, std::uint64_t>> pieces;
     for_each_run(from, [&](Range piece, std::optional<std::uint64_t> base) {
@@ -122,19 +124,46 @@ class Simulation {
     }
   }
 
-  /// Only the parity of a count matters after two trips. Later visits keep just that, so that nesting costs little.
+  /// Only the parity of a count matters after two trips. Later visits run one trip, so that nesting costs little.
   void repeat(Index loop, bool is_first_visit) {
-    const Repetition& repetition = listing_.repetition_of(loop);
-    const std::uint64_t count = repetition.trips.value_or(unknown_trips_);
-    for (std::uint64_t trips = std::min(count, count % 2 + (is_first_visit ? 2 : 0)); trips > 0; --trips) {
+    const std::uint64_t count = count_of(loop);
+    const std::uint64_t trips = std::min(count, is_first_visit ? 2 + count % 2 : 1);
+    for (std::uint64_t trip = 0; trip < trips; ++trip) {
       for (const Index step : bodies_[listing_.steps[loop].loop]) {
         run(step);
       }
-      for (const Index root : repetition.swaps) {
-        std::swap(addresses_[root], addresses_[listing_.arrays[root].partner]);
-      }
+      swap_pairs(loop);
       look(loop, listing_.steps[loop].reads);
     }
+    if (!is_first_visit && trips < count) {
+      skip_trips(loop, (count - trips) % 2 == 1);
+    }
+  }
+
+  /// What they would have left in the double buffers is not known.
+  void skip_trips(Index loop, bool are_odd) {
+    for (const Index step : bodies_[listing_.steps[loop].loop]) {
+      if (listing_.steps[step].kind == Kind::loop) {
+        skip_trips(step, are_odd && count_of(step) % 2 == 1);
+      }
+    }
+    for (const Index root : listing_.repetition_of(loop).swaps) {
+      memory_.forget(range_of(root));
+      memory_.forget(range_of(listing_.arrays[root].partner));
+    }
+    if (are_odd) {
+      swap_pairs(loop);
+    }
+  }
+
+  void swap_pairs(Index loop) {
+    for (const Index root : listing_.repetition_of(loop).swaps) {
+      std::swap(addresses_[root], addresses_[listing_.arrays[root].partner]);
+    }
+  }
+
+  [[nodiscard]] std::uint64_t count_of(Index loop) const {
+    return listing_.repetition_of(loop).trips.value_or(unknown_trips_);
   }
 
   const Listing& listing_;

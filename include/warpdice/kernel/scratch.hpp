@@ -22,9 +22,9 @@ class Scratch {
  public:
   template <class T>
   constexpr void array(std::size_t number, std::size_t count, std::size_t alignment = alignof(T)) {
-    constexpr std::size_t kMostBytes = std::size_t{1} << 40;
+    constexpr std::size_t kLargest = std::size_t{1} << 40;
     require(number < Arrays && arrays_[number].alignment == 0, "Scratch: a number is out of range or declared twice");
-    require(count <= kMostBytes / sizeof(T), "Scratch: an array is too large");
+    require(count <= kLargest / sizeof(T), "Scratch: an array is too large");
     require(alignment != 0 && alignment % alignof(T) == 0, "Scratch: an alignment does not suit its type");
     arrays_[number] = {count * sizeof(T), alignment, 0, 0};
   }
