@@ -54,11 +54,14 @@ std::string to_table(const Section& section) {
       ours.clear();
     }
   }
+  const auto milliseconds = [](double seconds) {
+    return seconds < 0.1 ? fmt::format("{:.3g}", 1e3 * seconds) : fmt::format("{:.0f}", 1e3 * seconds);
+  };
   for (const Latency& latency : section.latencies) {
     const auto most = latency.most_seconds;
     table += fmt::format(
-        "{:<34}{:>9.3g} ms{}\n", latency.job, 1e3 * latency.seconds,
-        most ? fmt::format(", target {} ms {}", 1e3 * *most, latency.seconds <= *most ? "met" : "MISSED") : "");
+        "{:<54}{:>9} ms{}\n", latency.job, milliseconds(latency.seconds),
+        most ? fmt::format(", target {} ms {}", milliseconds(*most), latency.seconds <= *most ? "met" : "MISSED") : "");
   }
   return table + "\n";
 }

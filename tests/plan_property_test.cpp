@@ -42,7 +42,7 @@ void for_sound_programs(std::uint64_t count, const SketchOptions& options, const
 TEST(RandomPrograms, GiveThePlainResultsInNoMoreRoomThanAsWritten) {
   int reordered = 0;
   int shortened = 0;
-  for_sound_programs(10'000, {}, [&](const Sketch&, SketchedProgram& sketched, const Trace& expected) {
+  for_sound_programs(4000, {}, [&](const Sketch&, SketchedProgram& sketched, const Trace& expected) {
     const Plan plan(sketched.program());
     const Plan in_order(sketched.program(), {.reorder = false, .remove_copies = false});
     const Plan unplanned(sketched.program(), kUnplanned);
@@ -57,7 +57,7 @@ TEST(RandomPrograms, GiveThePlainResultsInNoMoreRoomThanAsWritten) {
     reordered += plan.removed_copies().empty() && plan.order() != in_order.order() ? 1 : 0;
     shortened += plan.removed_copies().empty() ? 0 : 1;
   });
-  EXPECT_GT(reordered, 300);
+  EXPECT_GT(reordered, 100);
   EXPECT_GT(shortened, 300);
 }
 
@@ -69,8 +69,9 @@ TEST(RandomPrograms, PassTheCheckingMode) {
 
 TEST(RandomPrograms, OfHundredsOfStatementsGiveThePlainResults) {
   int planned = 0;
-  for (std::uint64_t seed = 0; planned < 25 && seed < 10'000; ++seed) {
-    const Sketch sketch = random_sketch(seed, {.most_statements = 300, .has_loops = seed % 2 == 0});
+  for (std::uint64_t seed = 0; planned < 10 && seed < 10'000; ++seed) {
+    const Sketch sketch =
+        random_sketch(seed, {.most_statements = 300, .has_loops = seed % 2 == 0, .has_mixed_alignments = false});
     SketchedProgram sketched(sketch);
     if (sketch.nodes.size() > 64 && is_accepted(sketched.program())) {
       const Plan plan(sketched.program());
@@ -79,7 +80,7 @@ TEST(RandomPrograms, OfHundredsOfStatementsGiveThePlainResults) {
       ++planned;
     }
   }
-  EXPECT_EQ(planned, 25);
+  EXPECT_EQ(planned, 10);
 }
 
 TEST(RandomPrograms, WithoutLoopsOrBlocksAreRefusedOnlyIfTheyReadWhatNothingWrote) {

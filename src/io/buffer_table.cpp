@@ -56,13 +56,20 @@ class Reader {
         fail("line {}: the id '{}' is on line {} too; give a buffer with several lives its gaps", table_.line(),
              excerpt(first->first), first->second);
       }
-      result_.requests.push_back(request());
+      refuse_total(result_.requests.emplace_back(request()));
       add_row();
     }
     return std::move(result_);
   }
 
  private:
+  void refuse_total(const plan::Request& last) {
+    if (result_.requests.size() > 2 && last.size == total_size_ && same_letters(last.name, "total")) {
+      fail("line {}: '{}' is the sum of the rows above, and no buffer; remove it", table_.line(), last.name);
+    }
+    total_size_ += last.size;
+  }
+
   [[nodiscard]] std::uint64_t amount(Column column) const {
     const std::int64_t value = table_.whole(column);
     if (value < 0) {
@@ -141,6 +148,7 @@ class Reader {
   Table table_;
   bool ends_are_inclusive_;
   BufferTable result_;
+  std::uint64_t total_size_ = 0;
 };
 
 }  // namespace

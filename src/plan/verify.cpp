@@ -120,14 +120,14 @@ class Simulation {
     look(number, step.reads);
     look(number, step.writes);
     if (step.kind == Kind::loop) {
-      repeat(number, earlier_runs == 0);
+      repeat(number, earlier_runs < full_visits_);
     }
   }
 
-  /// Only the parity of a count matters after two trips. Later visits run one trip, so that nesting costs little.
-  void repeat(Index loop, bool is_first_visit) {
+  /// Only the parity of a count matters after two trips. Late visits run one trip, so that deep nests cost little.
+  void repeat(Index loop, bool is_in_full) {
     const std::uint64_t count = count_of(loop);
-    const std::uint64_t trips = std::min(count, is_first_visit ? 2 + count % 2 : 1);
+    const std::uint64_t trips = std::min(count, is_in_full ? 2 + count % 2 : 1);
     for (std::uint64_t trip = 0; trip < trips; ++trip) {
       for (const Index step : bodies_[listing_.steps[loop].loop]) {
         run(step);
@@ -135,7 +135,7 @@ class Simulation {
       swap_pairs(loop);
       look(loop, listing_.steps[loop].reads);
     }
-    if (!is_first_visit && trips < count) {
+    if (!is_in_full && trips < count) {
       skip_trips(loop, (count - trips) % 2 == 1);
     }
   }
@@ -169,6 +169,8 @@ class Simulation {
   const Listing& listing_;
   const std::vector<std::vector<Index>>& bodies_;
   std::uint64_t unknown_trips_;
+  /// 81 are all the visits to a loop inside four others.
+  std::uint64_t full_visits_ = std::clamp<std::uint64_t>((1U << 20) / listing_.steps.size(), 3, 81);
   std::vector<Bytes> addresses_;
   std::vector<std::uint64_t> runs_;
   SymbolicMemory memory_;
@@ -241,10 +243,12 @@ std::string fault_of_runs(const Listing& listing, const Layout& layout, std::uin
 std::string fault_of(const Listing& listing, const Layout& layout) {
   std::string fault = fault_of_order(listing, layout);
   fault = fault.empty() ? fault_of_places(listing, layout) : fault;
-  fault = fault.empty() ? fault_of_runs(listing, layout, 2) : fault;
   const bool has_unknown_counts =
       std::ranges::any_of(listing.loops, [](const Repetition& loop) { return !loop.trips; });
-  return fault.empty() && has_unknown_counts ? fault_of_runs(listing, layout, 3) : fault;
+  for (std::uint64_t trips = has_unknown_counts ? 3 : 1; trips > 0 && fault.empty(); --trips) {
+    fault = fault_of_runs(listing, layout, trips);
+  }
+  return fault;
 }
 
 }  // namespace warpdice::plan

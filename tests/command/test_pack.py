@@ -99,6 +99,7 @@ def test_ids_stay_text(tmp_path):
     ("rows", "words"),
     [
         ("a,0,1,1,\na,1,2,1,", "line 3: the id 'a' is on line 2 too"),
+        ("a,0,1,1,\nb,0,1,2,\nTotal,0,2,3,", "line 4: 'Total' is the sum of the rows above"),
         ("a,0,1,-4,", "line 2: size must not be negative"),
         ("a,0,1,1.5,", "line 2"),
         ("a,0,1,99999999999999999999,", "line 2"),

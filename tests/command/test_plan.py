@@ -45,7 +45,7 @@ def test_views_and_blocks_share_offsets(tmp_path):
     assert len({offsets[name] for name in ("a", "xs", "acc")}) == 3
     assert all(offset % 256 == 0 for offset in offsets.values())
     assert plan["arena_bytes"] == plan["lower_bound_bytes"] == plan["unplanned_bytes"] == 9216
-    assert planned(saved(tmp_path, {**SMALL, "alignment": 1}))["arena_bytes"] == 9120
+    assert planned(saved(tmp_path, {**SMALL, "alignment": 1.0}))["arena_bytes"] == 9120
 
 
 def test_each_pass_helps_the_example():
