@@ -3,9 +3,10 @@ find_package(nlohmann_json REQUIRED)
 
 add_executable(warpdice-bench
   command_jobs.cpp cpu_jobs.cpp cpu_peers.cpp distribution_jobs.cpp gsl_peers.cpp life_jobs.cpp life_scenarios.cpp
-  main.cpp opencl_jobs.cpp plan_jobs.cpp process.cpp report.cpp string_jobs.cpp tridiagonal_jobs.cpp viewer_jobs.cpp)
+  main.cpp opencl_jobs.cpp plan_jobs.cpp pricing_jobs.cpp process.cpp report.cpp string_jobs.cpp tridiagonal_jobs.cpp
+  viewer_jobs.cpp)
 warpdice_source(warpdice-bench)
-target_link_libraries(warpdice-bench PRIVATE warpdice CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_link_libraries(warpdice-bench PRIVATE warpdice quantlib_peer CLI11::CLI11 nlohmann_json::nlohmann_json)
 add_dependencies(warpdice-bench warpdice_cli)
 set_source_files_properties(main.cpp report.cpp viewer_jobs.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
@@ -17,6 +18,7 @@ if(NOT CMAKE_CROSSCOMPILING)
 endif()
 
 # A missing peer is reported when the benchmark runs.
+set_source_files_properties(pricing_jobs.cpp PROPERTIES COMPILE_DEFINITIONS "${quantlib_definition}")
 find_library(WARPDICE_GSL NAMES libgsl.a gsl)
 if(WARPDICE_GSL)
   find_library(WARPDICE_GSL_BLAS NAMES libgslcblas.a gslcblas REQUIRED)

@@ -39,5 +39,7 @@ Section viewer_jobs(const Settings& settings);
 Section tridiagonal_jobs(const Settings& settings);
 Section tridiagonal_cuda_jobs(const Settings& settings);
 Section plan_jobs(const Settings& settings);
+Section pricing_jobs(const Settings& settings);
+Section pricing_cuda_jobs(const Settings& settings);
 
 }  // namespace warpdice::bench

@@ -26,7 +26,9 @@ int run(int argument_count, char** arguments) {
                                                                    {"viewer", viewer_jobs},
                                                                    {"tridiagonal", tridiagonal_jobs},
                                                                    {"tridiagonal-cuda", tridiagonal_cuda_jobs},
-                                                                   {"plan", plan_jobs}};
+                                                                   {"plan", plan_jobs},
+                                                                   {"pricing", pricing_jobs},
+                                                                   {"pricing-cuda", pricing_cuda_jobs}};
   std::vector<std::string> names(known.size());
   std::ranges::transform(known, names.begin(), [](const auto& section) { return section.first; });
 

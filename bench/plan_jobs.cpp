@@ -12,8 +12,6 @@
 namespace warpdice::bench {
 namespace {
 
-double median_seconds(int rounds, const Work& work) { return 1 / Race{1, rounds}.median_rates({&work})[0]; }
-
 /// A file's capacity is in its name, as in A.1048576.csv.
 void pack_files(const Settings& settings, Section& section) {
   const std::filesystem::path folder = std::filesystem::path(settings.data) / "minimalloc";

@@ -84,4 +84,6 @@ struct Race {
   }
 };
 
+inline double median_seconds(int rounds, const Work& work) { return 1 / Race{1, rounds}.median_rates({&work})[0]; }
+
 }  // namespace warpdice::bench

@@ -6,16 +6,18 @@ set(known_answers WARPDICE_KNOWN_ANSWERS="${CMAKE_CURRENT_SOURCE_DIR}/known_answ
 add_executable(warpdice-tests
   support/fits.cpp support/sketches.cpp support/support.cpp support/tridiagonal_cases.cpp
   classic_test.cpp distribution_test.cpp fill_test.cpp generator_test.cpp io_test.cpp
-  life_files_test.cpp life_test.cpp lockstep_test.cpp maths_test.cpp pack_test.cpp period_test.cpp philox_test.cpp
-  plan_property_test.cpp plan_test.cpp rows_test.cpp runner_test.cpp runtime_test.cpp sobol_test.cpp
-  strings_test.cpp textbook_test.cpp tridiagonal_host_test.cpp tridiagonal_test.cpp
-  viewer_test.cpp warp_test.cpp whole_fill_test.cpp whole_law_test.cpp)
+  life_files_test.cpp life_test.cpp lockstep_test.cpp maths_test.cpp monte_carlo_test.cpp pack_test.cpp payoff_test.cpp
+  pde_test.cpp period_test.cpp philox_test.cpp plan_property_test.cpp plan_test.cpp pricing_truth_test.cpp rows_test.cpp
+  runner_test.cpp runtime_test.cpp sobol_test.cpp strings_test.cpp textbook_test.cpp tridiagonal_host_test.cpp
+  tridiagonal_test.cpp viewer_test.cpp warp_test.cpp whole_fill_test.cpp whole_law_test.cpp)
 target_include_directories(warpdice-tests SYSTEM PRIVATE ${WARPDICE_BOOST_HEADERS})
 warpdice_target(warpdice-tests)
 target_compile_definitions(warpdice-tests PRIVATE ${known_answers})
 target_compile_options(warpdice-tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
-target_link_libraries(warpdice-tests PRIVATE warpdice warpdice_statistics warpdice_io warpdice_playback GTest::gtest_main)
+target_link_libraries(warpdice-tests PRIVATE warpdice warpdice_statistics warpdice_playback quantlib_peer GTest::gtest_main)
+set_source_files_properties(pricing_truth_test.cpp PROPERTIES COMPILE_DEFINITIONS "${quantlib_definition}")
 if(WARPDICE_HAS_CUDA)
+  set_source_files_properties(payoff_test.cpp PROPERTIES LANGUAGE CUDA)
   target_sources(warpdice-tests PRIVATE cuda_test.cu life_cuda_test.cpp tridiagonal_cuda_test.cpp warp_cuda_test.cu)
 endif()
 if(WARPDICE_HAS_OPENCL)
@@ -53,7 +55,7 @@ if(WARPDICE_HAS_CUDA)
   # The stand-ins of a build without CUDA must keep compiling.
   add_library(without_cuda OBJECT
     ../src/engines/no_cuda.cpp ../src/life/no_cuda.cpp ../src/runtime/no_nvrtc.cpp ../src/runtime/no_cuda.cpp ../src/runtime/no_opencl.cpp
-    ../src/plan/no_cuda.cpp ../src/random/no_cuda.cpp ../src/tridiagonal/no_cuda.cpp ../bench/no_cuda.cpp)
+    ../src/plan/no_cuda.cpp ../src/pricing/no_cuda.cpp ../src/random/no_cuda.cpp ../src/tridiagonal/no_cuda.cpp ../bench/no_cuda.cpp)
   warpdice_source(without_cuda)
 endif()
 

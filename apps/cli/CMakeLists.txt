@@ -3,8 +3,9 @@ find_package(nlohmann_json REQUIRED)
 
 add_executable(warpdice_cli
   bits.cpp choice.cpp destination.cpp device_choice.cpp devices.cpp distributions.cpp drawing.cpp engines.cpp
-  file_names.cpp inspection.cpp life.cpp life_history.cpp life_start.cpp main.cpp memory_output.cpp pack.cpp pipeline.cpp
-  plan.cpp progress.cpp report.cpp run.cpp sample.cpp strings.cpp tridiag.cpp view.cpp view_options.cpp)
+  file_names.cpp inspection.cpp life.cpp life_history.cpp life_start.cpp main.cpp pack.cpp pipeline.cpp plan.cpp
+  planning.cpp price.cpp price_reports.cpp progress.cpp report.cpp result_files.cpp run.cpp sample.cpp strings.cpp
+  tridiag.cpp view.cpp view_options.cpp)
 warpdice_source(warpdice_cli)
 set_target_properties(warpdice_cli PROPERTIES OUTPUT_NAME warpdice)
 target_compile_definitions(warpdice_cli PRIVATE WARPDICE_VERSION="${PROJECT_VERSION}")

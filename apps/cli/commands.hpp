@@ -62,12 +62,15 @@ struct TridiagOptions {
   RunOptions run;
 };
 
-struct MemoryOptions {
+struct FileOptions {
   std::string file;
   std::optional<std::string> output;
   std::optional<std::string> plot;
-  std::optional<std::string> time_limit;
   bool json = false;
+};
+
+struct MemoryOptions : FileOptions {
+  std::optional<std::string> time_limit;
 };
 
 struct PlanOptions {
@@ -79,6 +82,19 @@ struct PlanOptions {
 struct PackOptions {
   MemoryOptions common;
   std::optional<std::string> capacity;
+};
+
+struct PriceOptions {
+  FileOptions files;
+  std::string format = "json";
+  std::string dtype = "f64";
+  std::optional<std::string> paths;
+  std::optional<std::string> replicas;
+  std::optional<std::string> points;
+  std::optional<std::string> tolerance;
+  bool greeks = false;
+  bool explains = false;
+  RunOptions run;
 };
 
 struct LifeOptions {
@@ -131,6 +147,7 @@ void run_strings(const StringsOptions& options);
 void run_tridiag(const TridiagOptions& options);
 void run_plan(const PlanOptions& options);
 void run_pack(const PackOptions& options);
+void run_price(const PriceOptions& options);
 void run_life(const LifeOptions& options);
 void run_view(const ViewOptions& options);
 void run_engines(const EnginesOptions& options);

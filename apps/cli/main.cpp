@@ -29,19 +29,26 @@ CLI::Option* add_text(CLI::App& command, const std::string& names, const std::st
       ->type_name(placeholder);
 }
 
-void add_output_options(CLI::App& command, RunOptions& run) {
-  add_text(command, "-o,--output", "FILE", run.output, "A .csv, .npy, .bin or .json file, or - for standard output");
-  add_text(command, "--format", "F", run.format, "csv, npy, bin or json, whatever the output is called");
-  add_text(command, "--device", "D", run.device,
-           "auto, cpu, cuda[:N] or opencl[:N]. All give the same bits (default auto)");
+void add_device_options(CLI::App& command, RunOptions& run, const std::string& device_help) {
+  add_text(command, "--device", "D", run.device, device_help);
   add_text(command, "--threads", "T", run.threads, "CPU threads (default: all cores)");
-  command.add_flag("--json", run.json, "Print JSON: a summary of the run, with the values unless they go elsewhere");
   command.add_flag("--verbose", run.verbose, "Trace allocations, peak memory and launches on standard error");
 }
 
-void add_run_options(CLI::App& command, RunOptions& run) {
+void add_output_options(CLI::App& command, RunOptions& run) {
+  add_text(command, "-o,--output", "FILE", run.output, "A .csv, .npy, .bin or .json file, or - for standard output");
+  add_text(command, "--format", "F", run.format, "csv, npy, bin or json, whatever the output is called");
+  command.add_flag("--json", run.json, "Print JSON: a summary of the run, with the values unless they go elsewhere");
+  add_device_options(command, run, "auto, cpu, cuda[:N] or opencl[:N]. All give the same bits (default auto)");
+}
+
+void add_seed_options(CLI::App& command, RunOptions& run) {
   add_text(command, "--seed", "S", run.seed, "Any 64-bit number. Without it, one is drawn and reported");
   add_text(command, "--stream", "K", run.stream, "Which of the seed's independent sequences (default 0)");
+}
+
+void add_run_options(CLI::App& command, RunOptions& run) {
+  add_seed_options(command, run);
   add_text(command, "--offset", "I", run.offset, "The index of the first draw (default 0)");
   add_text(command, "--cols", "C", run.columns, "Fold the values into rows of C");
   add_output_options(command, run);
@@ -176,6 +183,28 @@ void add_pack(CLI::App& app, PackOptions& options) {
   command.callback([&options] { run_pack(options); });
 }
 
+void add_price(CLI::App& app, PriceOptions& options) {
+  CLI::App& command = *app.add_subcommand("price", "Price options, by Monte Carlo or by a local-volatility PDE");
+  add_text(command, "file", "FILE", options.files.file, "The market and the contract, or the PDE's model and strikes")
+      ->required();
+  add_text(command, "--format", "F", options.format, "Of FILE: json (default), finpar-option or finpar-locvol");
+  add_text(command, "--dtype", "T", options.dtype, "Of the paths or the grid: f32 or f64 (default)");
+  add_text(command, "-n,--paths", "N", options.paths, "How many paths (default 2^20), or with --tolerance the most");
+  add_text(command, "--tolerance", "E", options.tolerance, "Double the paths until the standard error is at most E");
+  add_text(command, "--replicas", "R", options.replicas, "Independent estimates, for the standard error (default 32)");
+  add_text(command, "--points", "P", options.points, "sobol (default) or pseudo-random");
+  command.add_flag("--greeks", options.greeks, "Add each asset's delta and vega");
+  add_text(command, "--plot", "F.svg", options.files.plot, "Draw the convergence, or the PDE's implied volatilities");
+  command.add_flag("--explain", options.explains, "Show the plan of the memory on standard error");
+  add_seed_options(command, options.run);
+  add_text(command, "-o,--output", "FILE", options.files.output,
+           "A .csv or .json file, or the prices alone as .npy or .bin");
+  command.add_flag("--json", options.files.json, "Print JSON");
+  add_device_options(command, options.run, "auto (default), cpu or cuda[:N]");
+  command.footer("Example:\n  warpdice price examples/pricing/asian.json --greeks --seed 1");
+  command.callback([&options] { run_price(options); });
+}
+
 void add_life_options(CLI::App& command, LifeOptions& options) {
   add_text(command, "pattern", "PATTERN", options.pattern, "RLE3, .npy, a list of x,y,z, or a recording to go on from");
   add_text(command, "--frame", "G", options.frame, "The generation of a recording to start from (default: its last)");
@@ -300,6 +329,7 @@ int run(int argument_count, char** arguments) {
   TridiagOptions tridiag;
   PlanOptions plan;
   PackOptions pack;
+  PriceOptions price;
   LifeOptions life;
   ViewOptions view;
   EnginesOptions engines;
@@ -310,6 +340,7 @@ int run(int argument_count, char** arguments) {
   add_tridiag(app, tridiag);
   add_plan(app, plan);
   add_pack(app, pack);
+  add_price(app, price);
   add_life(app, life);
   add_view(app, view);
   add_engines(app, engines);

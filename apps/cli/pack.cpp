@@ -1,9 +1,11 @@
 // `warpdice pack`.
 #include "plan/pack/pack.hpp"
 
+#include "io/arena_chart.hpp"
 #include "io/buffer_table.hpp"
 #include "io/numbers.hpp"
-#include "memory_output.hpp"
+#include "planning.hpp"
+#include "result_files.hpp"
 #include "runtime/fail.hpp"
 
 namespace warpdice::cli {
@@ -32,7 +34,7 @@ void run_pack(const PackOptions& options) {
   if (options.capacity) {
     wishes.capacity = io::parse_unsigned(*options.capacity, "--capacity");
   }
-  MemoryOutput output(options.common, ".csv");
+  ResultFiles output(options.common, {".csv"});
   const io::BufferTable table = io::read_buffer_table(options.common.file);
   const plan::Packing packing = plan::pack(table.requests, wishes);
 
@@ -54,11 +56,11 @@ void run_pack(const PackOptions& options) {
                 wishes.capacity.value_or(0), verdict_on(packing));
   }
   if (output.wants_plot()) {
-    output.plot({.title = fmt::format("{} buffers", table.requests.size()),
-                 .subtitle = verdict_on(packing),
-                 .time_name = "time",
-                 .boxes = boxes_of(table.requests, packing),
-                 .height = packing.height});
+    output.plot(io::to_svg({.title = fmt::format("{} buffers", table.requests.size()),
+                            .subtitle = verdict_on(packing),
+                            .time_name = "time",
+                            .boxes = boxes_of(table.requests, packing),
+                            .height = packing.height}));
   }
   const auto as_table = [&] {
     if (table.formulas > 0) {

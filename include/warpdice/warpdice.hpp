@@ -15,6 +15,7 @@
 #include "warpdice/life/files.hpp"
 #include "warpdice/opencl.hpp"
 #include "warpdice/plan.hpp"
+#include "warpdice/pricing.hpp"
 #include "warpdice/random.hpp"
 #include "warpdice/sobol.hpp"
 #include "warpdice/span.hpp"

@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "io/decimals.hpp"
+#include "io/parse_file.hpp"
 #include "io/table.hpp"
 #include "runtime/fail.hpp"
 
@@ -162,12 +163,7 @@ std::string BufferTable::with_offsets(std::span<const std::uint64_t> offsets) co
 }
 
 BufferTable read_buffer_table(const std::string& path) {
-  Input input(path);
-  try {
-    return Reader(input.text()).read();
-  } catch (const InvalidArgument& error) {
-    fail("'{}': {}", path, error.what());
-  }
+  return parse_text_file(path, [](std::string_view text) { return Reader(text).read(); });
 }
 
 }  // namespace warpdice::io

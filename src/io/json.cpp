@@ -48,10 +48,28 @@ class JsonDocument::Builder : public nlohmann::json::json_sax_t {
     std::string_view message = error.what();
     message.remove_prefix(message.find("] ") + 2);
     message = message.substr(0, std::min(message.find("; last read"), message.find(" parsing '")));
-    fail("it is not valid JSON: {}{}", message, token.empty() ? "" : fmt::format(", near '{}'", excerpt(token)));
+    fail("it is not valid JSON: {}{}{}", message, token.empty() ? "" : fmt::format(", near '{}'", excerpt(token)),
+         whereabouts());
   }
 
  private:
+  /// The value that the parser was reading, or else the one that it read last.
+  [[nodiscard]] std::string whereabouts() const {
+    if (open_.empty()) {
+      return "";
+    }
+    if (!key_.empty()) {
+      return fmt::format(", in {}{}{}", Json(document_, open_.back()).place(), open_.size() > 1 ? "." : "",
+                         excerpt(key_));
+    }
+    auto last = static_cast<std::uint32_t>(document_.nodes_.size() - 1);
+    while (last != open_.back() && document_.nodes_[last].parent != open_.back()) {
+      last = document_.nodes_[last].parent;
+    }
+    return last == 0 ? ""
+                     : fmt::format(", {} {}", last == open_.back() ? "in" : "after", Json(document_, last).place());
+  }
+
   bool add(Kind kind, std::string_view text) {
     const auto size = [](const auto& range) { return static_cast<std::uint32_t>(range.size()); };
     document_.nodes_.push_back({kind, open_.empty() ? 0 : open_.back(), size(document_.nodes_) + 1,
@@ -178,6 +196,12 @@ void Json::allow_only(std::initializer_list<std::string_view> keys) const {
     if (member.key() != "comment" && std::ranges::find(keys, member.key()) == keys.end()) {
       member.refuse(fmt::format("is not known; the keys here are {}", fmt::join(keys, ", ")));
     }
+  }
+}
+
+void Json::require_version(std::uint64_t known) const {
+  if (const auto version = find("version"); version && version->count() != known) {
+    version->refuse(fmt::format("is {}, and this release reads version {}", version->count(), known));
   }
 }
 

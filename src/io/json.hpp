@@ -58,6 +58,9 @@ class Json {
   /// Throws for any other key but "comment".
   void allow_only(std::initializer_list<std::string_view> keys) const;
 
+  /// Throws if it has another "version".
+  void require_version(std::uint64_t known) const;
+
   /// A null counts as absent.
   [[nodiscard]] std::optional<Json> find(std::string_view key) const;
   [[nodiscard]] Json at(std::string_view key) const;

@@ -5,6 +5,7 @@
 
 #include "io/input.hpp"
 #include "io/json.hpp"
+#include "io/parse_file.hpp"
 #include "runtime/fail.hpp"
 
 namespace warpdice::io {
@@ -16,9 +17,7 @@ class ProgramReader {
  public:
   plan::Program read(const Json& file) {
     file.allow_only({"arrays", "inputs", "outputs", "statements", "alignment", "version"});
-    if (const auto version = file.find("version"); version && version->count() != kVersion) {
-      version->refuse(fmt::format("is {}, and this release reads version {}", version->count(), kVersion));
-    }
+    file.require_version(kVersion);
     alignment_ = count_or(file, "alignment", alignment_);
     const std::vector<Json> arrays = file.at("arrays").members();
     entries_.reserve(arrays.size());
@@ -151,13 +150,7 @@ class ProgramReader {
 }  // namespace
 
 plan::Program read_program(const std::string& path) {
-  Input input(path);
-  try {
-    const JsonDocument document(input.text());
-    return ProgramReader().read(document.root());
-  } catch (const InvalidArgument& error) {
-    fail("'{}': {}", path, error.what());
-  }
+  return parse_text_file(path, [](std::string_view text) { return ProgramReader().read(JsonDocument(text).root()); });
 }
 
 }  // namespace warpdice::io

@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "io/npy.hpp"
+#include "io/parse_file.hpp"
 #include "io/table.hpp"
 #include "runtime/fail.hpp"
 
@@ -106,12 +107,9 @@ Systems from_table(std::string_view text, const SystemsOptions& options) {
 }  // namespace
 
 Systems read_systems(const std::string& path, const SystemsOptions& options) {
-  Input input(path);
-  try {
+  return parse_file(path, [&](Input& input) {
     return input.bytes().starts_with(kNpyMagic) ? from_npy(NpyArray(input.bytes())) : from_table(input.text(), options);
-  } catch (const InvalidArgument& error) {
-    fail("'{}': {}", path, error.what());
-  }
+  });
 }
 
 }  // namespace warpdice::io

@@ -1,7 +1,8 @@
 add_library(warpdice_random STATIC
-  categorical.cpp count_table.cpp cpu/fill.cpp generator.cpp integer_checks.cpp multivariate_normal.cpp
-  opencl/elements.cpp opencl/fill.cpp opencl/rows.cpp output.cpp parameters.cpp real_checks.cpp sobol.cpp state.cpp
-  state_text.cpp strings/alphabet.cpp strings/secure.cpp strings/strings.cpp strings/to_host.cpp)
+  categorical.cpp cholesky.cpp count_table.cpp cpu/fill.cpp generator.cpp integer_checks.cpp joe_kuo.cpp
+  multivariate_normal.cpp opencl/elements.cpp opencl/fill.cpp opencl/rows.cpp output.cpp parameters.cpp
+  real_checks.cpp sobol.cpp state.cpp state_text.cpp strings/alphabet.cpp strings/secure.cpp strings/strings.cpp
+  strings/to_host.cpp)
 warpdice_source(warpdice_random)
 foreach(part picks rows samplers sobol strings)
   warpdice_add_simd(warpdice_random cpu/${part}.cpp)

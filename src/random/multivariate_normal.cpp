@@ -1,24 +1,18 @@
-// Factors a covariance by Cholesky's method with pivoting, which stays stable where the matrix is singular.
+// Checks and factors a covariance.
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <optional>
 #include <vector>
 
+#include "random/cholesky.hpp"
 #include "runtime/fail.hpp"
 #include "warpdice/tables.hpp"
 
 namespace warpdice {
 namespace {
 
-/// Correlations that miss symmetry or semidefiniteness by less are taken to have been rounded. This allows for f32.
-constexpr double kTolerance = 1e-6;
-
-struct Factor {
+struct Factor : random::Cholesky {
   std::vector<double> deviations;
-  /// Row k of `lower` is that of the correlations of part order[k].
-  std::vector<std::uint32_t> order;
-  std::vector<std::vector<double>> lower;
 };
 
 std::vector<double> deviations_of(std::span<const double> mean, std::span<const double> cov) {
@@ -50,7 +44,7 @@ std::vector<std::vector<double>> correlations_of(std::span<const double> cov, co
       const double below = cov[row * dims + column];
       const double above = cov[column * dims + row];
       const double unit = deviations[row] * deviations[column];
-      if (std::abs(below - above) > kTolerance * unit) {
+      if (std::abs(below - above) > random::kCorrelationTolerance * unit) {
         fail("multivariate_normal: cov must be symmetric, got {} in row {}, column {} and {} opposite", below, row,
              column, above);
       }
@@ -61,37 +55,10 @@ std::vector<std::vector<double>> correlations_of(std::span<const double> cov, co
 }
 
 Factor factor_of(std::span<const double> mean, std::span<const double> cov) {
-  Factor factor{.deviations = deviations_of(mean, cov), .order = std::vector<std::uint32_t>(mean.size()), .lower = {}};
-  const std::size_t dims = mean.size();
-  std::iota(factor.order.begin(), factor.order.end(), 0U);
-  std::vector<std::vector<double>> rest = correlations_of(cov, factor.deviations);
-  std::vector columns(dims, std::vector<double>(dims));
-  for (std::size_t step = 0; step < dims; ++step) {
-    const auto left = std::span(factor.order).subspan(step);
-    std::swap(left.front(), *std::ranges::max_element(left, {}, [&](std::uint32_t k) { return rest[k][k]; }));
-    const std::uint32_t pivot = left.front();
-    // What is left of a singular matrix is rounding, which must not become noise in the values.
-    if (rest[pivot][pivot] <= static_cast<double>(dims) * 0x1p-50) {
-      break;
-    }
-    std::vector<double>& column = columns[step];
-    for (const std::uint32_t k : left) {
-      column[k] = rest[pivot][k] / std::sqrt(rest[pivot][pivot]);
-    }
-    for (const std::uint32_t k : left) {
-      std::ranges::transform(rest[k], column, rest[k].begin(),
-                             [share = column[k]](double x, double y) { return x - share * y; });
-    }
-  }
-  for (std::size_t row = 0; row < dims; ++row) {
-    if (!std::ranges::all_of(rest[factor.order[row]], [](double x) { return std::abs(x) <= kTolerance; })) {
-      fail("multivariate_normal: cov must be positive semidefinite, and row {} shows that it is not",
-           factor.order[row]);
-    }
-    std::vector<double>& lower = factor.lower.emplace_back();
-    for (std::size_t step = 0; step <= row; ++step) {
-      lower.push_back(columns[step][factor.order[row]]);
-    }
+  const std::vector<double> deviations = deviations_of(mean, cov);
+  Factor factor{random::cholesky_of(correlations_of(cov, deviations)), deviations};
+  if (factor.bad_row) {
+    fail("multivariate_normal: cov must be positive semidefinite, and row {} shows that it is not", *factor.bad_row);
   }
   return factor;
 }

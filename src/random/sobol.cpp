@@ -2,10 +2,10 @@
 #include "warpdice/sobol.hpp"
 
 #include <bit>
-#include <boost/random/sobol.hpp>
 #include <vector>
 
 #include "random/backends.hpp"
+#include "random/joe_kuo.hpp"
 #include "random/output.hpp"
 #include "runtime/fail.hpp"
 
@@ -13,37 +13,10 @@ namespace warpdice {
 namespace {
 
 using detail::SobolTables;
-using JoeKuo = boost::random::default_sobol_table;
 
 constexpr unsigned kBits = SobolTables::kBits;
 constexpr unsigned kRows = kBits + SobolTables::kKeys;
 constexpr std::size_t kMostDims = std::size_t{1} << 20;
-
-static_assert(JoeKuo::max_dimension == Sobol::kMostJoeKuoDims);
-
-/// Sobol's recurrence, from each dimension's primitive polynomial and first numbers. The first dimension has neither.
-std::vector<std::uint64_t> joe_kuo_directions(std::size_t dims) {
-  if (dims == 0 || dims > Sobol::kMostJoeKuoDims) {
-    fail("sobol: dims must be from 1 to {} without direction numbers of your own, got {}", Sobol::kMostJoeKuoDims,
-         dims);
-  }
-  std::vector<std::uint64_t> all(dims * kBits);
-  for (std::size_t dim = 0; dim < dims; ++dim) {
-    std::uint64_t* const directions = &all[dim * kBits];
-    const unsigned polynomial = dim == 0 ? 0U : JoeKuo::polynomial(dim - 1);
-    const unsigned degree = dim == 0 ? kBits : static_cast<unsigned>(std::bit_width(polynomial)) - 1;
-    for (unsigned bit = 0; bit < degree; ++bit) {
-      directions[bit] = std::uint64_t{dim == 0 ? 1U : JoeKuo::minit(dim - 1, bit)} << (kBits - 1 - bit);
-    }
-    for (unsigned bit = degree; bit < kBits; ++bit) {
-      directions[bit] = directions[bit - degree] >> degree;
-      for (unsigned back = 1; back <= degree; ++back) {
-        directions[bit] ^= ((polynomial >> (degree - back)) & 1U) * directions[bit - back];
-      }
-    }
-  }
-  return all;
-}
 
 std::vector<std::uint64_t> rows_of(std::span<const std::uint64_t> directions, unsigned bits) {
   if (bits == 0 || bits > kBits) {
@@ -65,7 +38,7 @@ std::vector<std::uint64_t> rows_of(std::span<const std::uint64_t> directions, un
 
 }  // namespace
 
-Sobol::Sobol(const Device& device, std::size_t dims) : Sobol(device, joe_kuo_directions(dims), kBits) {}
+Sobol::Sobol(const Device& device, std::size_t dims) : Sobol(device, random::joe_kuo_directions(dims), kBits) {}
 
 Sobol::Sobol(const Device& device, std::span<const std::uint64_t> directions, unsigned bits)
     : tables_(device, Span<const std::uint64_t>(rows_of(directions, bits))), bits_(bits) {}

@@ -28,6 +28,12 @@ cudaFuncAttributes kernel_limits(const Device& device, std::string_view name, co
   return known[key] = limits;
 }
 
+int attribute_of(const Device& device, cudaDeviceAttr attribute) {
+  int value = 0;
+  check(cudaDeviceGetAttribute(&value, attribute, device.index()), "asking about the device");
+  return value;
+}
+
 }  // namespace
 
 void check(cudaError_t status, std::string_view doing) {
@@ -74,13 +80,8 @@ void check_usable(const Device& device, const void* data, std::size_t alignment,
   if (pointer.type == cudaMemoryTypeDevice && pointer.device != device.index()) {
     fail("{}: {} must be memory of {}, got memory of cuda:{}", operation, role, device.name(), pointer.device);
   }
-  if (pointer.type == cudaMemoryTypeUnregistered) {
-    int reads_any_memory = 0;
-    check(cudaDeviceGetAttribute(&reads_any_memory, cudaDevAttrPageableMemoryAccess, device.index()),
-          "asking about the device");
-    if (reads_any_memory == 0) {
-      fail("{}: {} must be memory of {}, got ordinary host memory", operation, role, device.name());
-    }
+  if (pointer.type == cudaMemoryTypeUnregistered && attribute_of(device, cudaDevAttrPageableMemoryAccess) == 0) {
+    fail("{}: {} must be memory of {}, got ordinary host memory", operation, role, device.name());
   }
 }
 
@@ -89,9 +90,15 @@ unsigned most_threads(const Device& device, std::string_view name, const void* k
 }
 
 bool has_clusters(const Device& device, std::string_view name, const void* kernel) {
-  int card_has = 0;
-  check(cudaDeviceGetAttribute(&card_has, cudaDevAttrClusterLaunch, device.index()), "asking about the device");
-  return card_has != 0 && kernel_limits(device, name, kernel).ptxVersion >= 90;
+  return attribute_of(device, cudaDevAttrClusterLaunch) != 0 && kernel_limits(device, name, kernel).ptxVersion >= 90;
+}
+
+std::uint64_t most_resident_blocks(const Device& device, const void* kernel, unsigned threads) {
+  int on_each = 0;
+  check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&on_each, kernel, static_cast<int>(threads), 0),
+        "asking about a kernel");
+  return static_cast<std::uint64_t>(attribute_of(device, cudaDevAttrCooperativeLaunch) *
+                                    attribute_of(device, cudaDevAttrMultiProcessorCount) * on_each);
 }
 
 void launch_blocks(const Device& device, const BlockLaunch& work, void** arguments) {
@@ -104,12 +111,20 @@ void launch_blocks(const Device& device, const BlockLaunch& work, void** argumen
                       device.name(), work.name, work.blocks, work.threads, limits.maxThreadsPerBlock, limits.numRegs,
                       limits.sharedSizeBytes + work.dynamic_shared_bytes));
   }
-  cudaLaunchAttribute cluster{};
-  cluster.id = cudaLaunchAttributeClusterDimension;
-  cluster.val.clusterDim = {work.blocks_in_cluster, 1, 1};
-  const cudaLaunchConfig_t shape{
-      static_cast<unsigned>(work.blocks),  work.threads, work.dynamic_shared_bytes, device.cuda_stream(), &cluster,
-      work.blocks_in_cluster > 1 ? 1U : 0U};
+  cudaLaunchAttribute manner{};
+  if (work.is_cooperative) {
+    manner.id = cudaLaunchAttributeCooperative;
+    manner.val.cooperative = 1;
+  } else {
+    manner.id = cudaLaunchAttributeClusterDimension;
+    manner.val.clusterDim = {work.blocks_in_cluster, 1, 1};
+  }
+  const cudaLaunchConfig_t shape{static_cast<unsigned>(work.blocks),
+                                 work.threads,
+                                 work.dynamic_shared_bytes,
+                                 device.cuda_stream(),
+                                 &manner,
+                                 work.is_cooperative || work.blocks_in_cluster > 1 ? 1U : 0U};
   check(cudaLaunchKernelExC(&shape, work.kernel, arguments), "launching a kernel");
 }
 

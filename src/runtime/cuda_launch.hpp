@@ -65,7 +65,12 @@ struct BlockLaunch {
   std::size_t dynamic_shared_bytes;
   /// At most 8, and it divides the blocks.
   unsigned blocks_in_cluster = 1;
+  /// All blocks run at once, and may wait for each other. Not with clusters.
+  bool is_cooperative = false;
 };
+
+/// The most blocks that a cooperative launch may have.
+std::uint64_t most_resident_blocks(const Device& device, const void* kernel, unsigned threads);
 
 void launch_blocks(const Device& device, const BlockLaunch& work, void** arguments);
 

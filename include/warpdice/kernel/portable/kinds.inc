@@ -25,4 +25,5 @@ WARPDICE_KIND(dirichlet, 21)
 WARPDICE_KIND(multivariate_normal, 22)
 WARPDICE_KIND(sobol, 23)
 WARPDICE_KIND(strings, 24)
+WARPDICE_KIND(paths, 25)
 // clang-format on

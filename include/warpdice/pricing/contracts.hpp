@@ -1,0 +1,71 @@
+// Markets and contracts for Monte Carlo. Times are in years, and rates are continuous and per year.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+namespace warpdice::pricing {
+
+/// Correlated assets under Black and Scholes's model.
+struct Market {
+  std::vector<double> spots;
+  std::vector<double> volatilities;
+  /// Row after row. Empty for independent assets.
+  std::vector<double> correlations = {};
+  double rate = 0;
+  /// Yields. Empty for none.
+  std::vector<double> dividends = {};
+};
+
+enum class Right : std::uint8_t { call, put };
+
+/// The sum, the least or the greatest of weight * price.
+enum class Underlying : std::uint8_t { basket, worst_of, best_of };
+
+/// Over all the dates. With `none`, the last date counts alone.
+enum class Average : std::uint8_t { none, arithmetic, geometric };
+
+enum class Knock : std::uint8_t { down_and_out, down_and_in, up_and_out, up_and_in };
+
+/// Watched on each date. To touch it is to cross it.
+struct Barrier {
+  Knock knock;
+  double level;
+};
+
+/// European, Asian, barrier, basket and rainbow options, in any combination. It pays on the last date.
+struct Option {
+  Right right = Right::call;
+  double strike = 0;
+  Underlying underlying = Underlying::basket;
+  /// Empty for 1 / assets in a basket, and otherwise for 1.
+  std::vector<double> weights = {};
+  Average average = Average::none;
+  std::optional<Barrier> barrier = {};
+  double quantity = 1;
+};
+
+/// On `date`, a performance of at least `trigger` ends the note, which pays notional * (1 + coupon).
+struct Call {
+  double date;
+  double trigger;
+  double coupon;
+};
+
+enum class Watch : std::uint8_t { at_maturity, on_every_date };
+
+/// A note on the worst performance, price / reference. If it is never called, it pays notional * (1 + final_coupon),
+/// less notional * (1 - performance) where that is positive and the barrier was touched.
+struct Autocallable {
+  double notional = 1;
+  /// Empty for the spots.
+  std::vector<double> references = {};
+  std::vector<Call> calls = {};
+  /// A performance. 0 protects the capital in full.
+  double barrier = 0;
+  Watch watch = Watch::at_maturity;
+  double final_coupon = 0;
+};
+
+}  // namespace warpdice::pricing

@@ -1,0 +1,69 @@
+// The CUDA back end. Nothing here waits for the card.
+#pragma once
+
+#include <cstdint>
+
+#include "pricing/adi.hpp"
+#include "pricing/payoffs.hpp"
+#include "warpdice/device.hpp"
+
+namespace warpdice::pricing::cuda {
+
+/// The numbers that a block needs in the arena: none, if its states fit in shared memory.
+template <class Scalar>
+std::uint64_t room_for(const detail::paths::Launch<Scalar>& launch) {
+  // What every card gives a block, less the kernel's own.
+  constexpr std::uint64_t kSharedBytes = 47 << 10;
+  const std::uint64_t numbers = std::uint64_t{launch.state_size} * detail::paths::kBlockThreads;
+  return numbers * sizeof(Scalar) <= kSharedBytes ? 0 : numbers;
+}
+
+/// Of a built-in payoff.
+template <class Function>
+detail::paths::Kernels kernels_for();
+
+void launch_tasks(const Device& device, const void* kernel, const void* launch, const void* payoff, std::uint64_t tasks,
+                  std::size_t shared_bytes);
+
+template <class Scalar, class Function>
+void sum_payoffs(const Device& device, const detail::paths::Launch<Scalar>& launch, const Function& payoff,
+                 std::uint64_t tasks) {
+  detail::paths::Kernels kernels;
+  const void* argument = &payoff;
+  if constexpr (std::is_same_v<Function, detail::paths::UserPayoff<Scalar>>) {
+    kernels = payoff.kernels;
+    argument = payoff.function;
+  } else {
+    kernels = kernels_for<Function>();
+  }
+  const bool is_shared = room_for(launch) == 0;
+  launch_tasks(device, is_shared ? kernels.with_shared_state : kernels.with_state_in_arena, &launch, argument, tasks,
+               is_shared ? launch.state_size * detail::paths::kBlockThreads * sizeof(Scalar) : 0);
+}
+
+/// Calls stage(row, column, column + 1) for each cell.
+template <class Stage>
+void for_each_cell(const Device& device, const Stage& stage);
+
+/// Whether one kernel can take all steps on a mesh of this size.
+template <class T>
+bool can_fuse(const Device& device, std::uint32_t columns, std::uint32_t rows);
+
+/// The tables and the values have fused_extent() columns and rows.
+template <class T>
+void take_all_steps(const Device& device, const adi::Scheme<T>& scheme, T* values);
+
+// NOLINTBEGIN(bugprone-macro-parentheses): a type cannot have them
+#define WARPDICE_PATH_INSTANCES(T)                                               \
+  template detail::paths::Kernels kernels_for<detail::paths::OptionPayoff<T>>(); \
+  template detail::paths::Kernels kernels_for<detail::paths::NotePayoff<T>>();
+
+#define WARPDICE_ADI_INSTANCES(T)                                           \
+  template void for_each_cell(const Device&, const adi::Start<T>&);         \
+  template void for_each_cell(const Device&, const adi::SystemsAlongX<T>&); \
+  template void for_each_cell(const Device&, const adi::Advance<T>&);       \
+  template bool can_fuse<T>(const Device&, std::uint32_t, std::uint32_t);   \
+  template void take_all_steps(const Device&, const adi::Scheme<T>&, T*);
+// NOLINTEND(bugprone-macro-parentheses)
+
+}  // namespace warpdice::pricing::cuda

@@ -1,0 +1,35 @@
+// The grid of the local-volatility PDE, as FinPar lays it out.
+#pragma once
+
+#include <cstdint>
+
+#include "warpdice/pricing.hpp"
+
+namespace warpdice::pricing {
+
+inline constexpr std::size_t kMostMeshPoints = std::size_t{1} << 20;
+inline constexpr std::size_t kMostCells = std::size_t{1} << 26;
+inline constexpr std::size_t kMostStrikes = std::size_t{1} << 20;
+
+struct Mesh {
+  LocalVolatility model;
+  /// Points in x and in y, and steps in time.
+  std::uint32_t columns, rows, steps;
+  /// Of the spot.
+  std::uint32_t spot_column;
+  double dx;
+
+  [[nodiscard]] std::uint32_t spot_row() const { return rows / 2; }
+  [[nodiscard]] double x(std::uint32_t column) const;
+  [[nodiscard]] double y(std::uint32_t row) const;
+  [[nodiscard]] double dy() const;
+  [[nodiscard]] double time(std::uint32_t step) const { return model.maturity * step / steps; }
+};
+
+/// x starts just above 0. Checks its arguments.
+Mesh finpar_mesh(const LocalVolatility& model, const Grid& grid);
+
+/// The same, but that it starts higher if the spot would be past its middle.
+Mesh mesh_of(const LocalVolatility& model, const Grid& grid);
+
+}  // namespace warpdice::pricing

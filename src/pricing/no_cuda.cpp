@@ -1,0 +1,30 @@
+// No Device of this build leads here.
+#include "pricing/cuda.hpp"
+
+namespace warpdice::pricing::cuda {
+
+template <class Function>
+detail::paths::Kernels kernels_for() {
+  return {};
+}
+
+void launch_tasks(const Device& /*device*/, const void* /*kernel*/, const void* /*launch*/, const void* /*payoff*/,
+                  std::uint64_t /*tasks*/, std::size_t /*shared_bytes*/) {}
+
+template <class Stage>
+void for_each_cell(const Device& /*device*/, const Stage& /*stage*/) {}
+
+template <class T>
+bool can_fuse(const Device& /*device*/, std::uint32_t /*columns*/, std::uint32_t /*rows*/) {
+  return false;
+}
+
+template <class T>
+void take_all_steps(const Device& /*device*/, const adi::Scheme<T>& /*scheme*/, T* /*values*/) {}
+
+WARPDICE_PATH_INSTANCES(float)
+WARPDICE_PATH_INSTANCES(double)
+WARPDICE_ADI_INSTANCES(float)
+WARPDICE_ADI_INSTANCES(double)
+
+}  // namespace warpdice::pricing::cuda

@@ -1,0 +1,98 @@
+#include "pricing/tables.hpp"
+
+#include "pricing/schedule.hpp"
+#include "pricing/terms.hpp"
+#include "warpdice/kernel/maths.hpp"
+
+namespace warpdice::pricing {
+namespace {
+
+std::vector<paths::Columns> columns_of(const Model& model) {
+  std::vector<paths::Columns> all;
+  for (std::uint32_t asset = 0; asset < model.assets(); ++asset) {
+    const double* const row = &model.factor[asset * model.assets()];
+    paths::Columns& columns = all.emplace_back(paths::Columns{0, model.assets()});
+    while (columns.end > 0 && row[columns.end - 1] == 0) {
+      --columns.end;
+    }
+    while (columns.first < columns.end && row[columns.first] == 0) {
+      ++columns.first;
+    }
+  }
+  return all;
+}
+
+}  // namespace
+
+template <class Scalar>
+void stage_model(const Model& model, double centre, Staging& staging, paths::Launch<Scalar>& launch) {
+  const auto narrow = [](double value) { return static_cast<Scalar>(value); };
+  const Schedule schedule = schedule_of(model);
+  launch.state_size = schedule.state_size;
+  paths::Tables<Scalar>& tables = launch.tables;
+  tables.assets = model.assets();
+  tables.dates = model.dates();
+  tables.centre = narrow(centre);
+  std::ranges::transform(schedule.draws, staging.reserve(tables.draws, schedule.draws.size()).begin(),
+                         [&](const paths::Draw<double>& draw) -> paths::Draw<Scalar> {
+                           return {draw.first_dim,           draw.slot,
+                                   draw.left_slot,           draw.right_slot,
+                                   narrow(draw.deviation),   narrow(draw.left_weight),
+                                   narrow(draw.right_weight)};
+                         });
+  std::ranges::transform(
+      model.volatilities, model.drifts, staging.reserve(tables.steps, model.dims()).begin(),
+      [&](double volatility, double drift) -> paths::Step<Scalar> { return {narrow(volatility), narrow(drift)}; });
+  staging.add(tables.schedule, schedule.dates);
+  staging.add(tables.columns, columns_of(model));
+  staging.add(tables.factor, model.factor);
+  staging.add(tables.spots, model.spots);
+  staging.add(tables.times, model.times);
+  staging.add(tables.discounts, model.discounts);
+}
+
+template <class Scalar>
+void stage_terms(const Option& option, const Model& /*model*/, Staging& staging, paths::OptionPayoff<Scalar>& payoff) {
+  const Barrier barrier = option.barrier.value_or(Barrier{Knock::down_and_out, 0});
+  const Scalar barrier_side = barrier.knock == Knock::down_and_out || barrier.knock == Knock::down_and_in ? 1 : -1;
+  payoff = {.weights = nullptr,
+            .underlying = option.underlying,
+            .average = option.average,
+            .has_barrier = option.barrier.has_value(),
+            .knocks_in = barrier.knock == Knock::down_and_in || barrier.knock == Knock::up_and_in,
+            .barrier_side = barrier_side,
+            .barrier_level = barrier_side * static_cast<Scalar>(barrier.level),
+            .side = option.right == Right::call ? Scalar{1} : Scalar{-1},
+            .strike = static_cast<Scalar>(option.strike),
+            .quantity = static_cast<Scalar>(option.quantity)};
+  staging.add(payoff.weights, option.weights);
+}
+
+template <class Scalar>
+void stage_terms(const Autocallable& note, const Model& model, Staging& staging, paths::NotePayoff<Scalar>& payoff) {
+  const auto log_of = [](double value) { return static_cast<Scalar>(kernel::log(value)); };
+  payoff = {.log_starts = nullptr,
+            .redemptions = nullptr,
+            .is_always_watched = note.watch == Watch::on_every_date,
+            .log_barrier = log_of(note.barrier),
+            .notional = static_cast<Scalar>(note.notional),
+            .final_coupon = static_cast<Scalar>(note.final_coupon)};
+  std::ranges::transform(model.spots, note.references, staging.reserve(payoff.log_starts, model.assets()).begin(),
+                         [&](double spot, double reference) { return log_of(spot / reference); });
+  const std::span redemptions = staging.reserve(payoff.redemptions, model.dates());
+  std::ranges::fill(redemptions, paths::Redemption<Scalar>{});
+  for (const Call& call : note.calls) {
+    const std::uint32_t date = date_at(model, call.date);
+    redemptions[date - 1] = {true, log_of(call.trigger),
+                             static_cast<Scalar>(note.notional * (1 + call.coupon) * model.discounts[date])};
+  }
+}
+
+template void stage_model(const Model&, double, Staging&, paths::Launch<float>&);
+template void stage_model(const Model&, double, Staging&, paths::Launch<double>&);
+template void stage_terms(const Option&, const Model&, Staging&, paths::OptionPayoff<float>&);
+template void stage_terms(const Option&, const Model&, Staging&, paths::OptionPayoff<double>&);
+template void stage_terms(const Autocallable&, const Model&, Staging&, paths::NotePayoff<float>&);
+template void stage_terms(const Autocallable&, const Model&, Staging&, paths::NotePayoff<double>&);
+
+}  // namespace warpdice::pricing

@@ -1,0 +1,257 @@
+import csv
+import io
+import json
+import math
+import statistics
+import xml.etree.ElementTree as ET
+
+import numpy as np
+import pytest
+from support import ROOT, device_named, output, refusal, run
+
+EXAMPLES = ROOT / "examples" / "pricing"
+FINPAR = ROOT.parent / "shared" / "data" / "finpar"
+CALL = {
+    "spots": 100,
+    "volatilities": 0.2,
+    "rate": 0.05,
+    "dates": [1],
+    "contract": {"type": "european", "strike": 100},
+}
+CALL_PRICE = 10.450583572185565
+PAIR = {"spots": [1, 2], "contract": {"type": "basket", "strike": 1}}
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(content):
+        path = tmp_path / "input"
+        path.write_text(content if isinstance(content, str) else json.dumps(content))
+        return path
+
+    return save
+
+
+def priced(line, *more):
+    return json.loads(output(f"price --json {line}", *more))
+
+
+def table(line, *more):
+    return list(csv.DictReader(io.StringIO(output(f"price {line}", *more).decode())))
+
+
+def test_a_call_has_black_and_scholes_price_and_greeks(saved):
+    rows = {row["quantity"]: row for row in table("--seed 1 --greeks", saved(CALL))}
+    for name, truth in {"price": CALL_PRICE, "delta[0]": 0.6368, "vega[0]": 37.52}.items():
+        assert float(rows[name]["value"]) == pytest.approx(truth, rel=3e-4)
+        assert 0 < float(rows[name]["standard_error"]) < 1e-3
+
+
+def test_flags_override_the_file_and_a_drawn_seed_is_reported(saved):
+    path = saved({**CALL, "seed": 5, "paths": 1e3, "replicas": 10})
+    assert priced("", path) == priced("--seed 5 --threads 3", path) != priced("--stream 1", path)
+    changed = priced("--paths 2^12 --replicas 1 --points pseudo-random --dtype f32", path)
+    assert [changed[key] for key in ("paths", "points", "standard_errors")] == [
+        4096,
+        "pseudo_random",
+        [None],
+    ]
+    drawn = run("price --paths 64", saved(CALL))
+    assert (
+        output("price --paths 64 --seed", drawn.stderr.split()[2].decode(), saved(CALL))
+        == drawn.stdout
+    )
+
+
+def test_the_tolerance_is_met_or_the_run_fails(saved):
+    met = priced("--seed 1 --tolerance 1e-4", saved({**CALL, "paths": 100}))
+    assert met["standard_errors"][0] <= 1e-4
+    assert met["prices"] == [pytest.approx(CALL_PRICE, abs=5e-4)]
+    missed = run("price --seed 1 --tolerance 1e-9 --paths 1e5", saved(CALL), status=1)
+    assert b"price,10.4" in missed.stdout
+    assert b"raise --paths" in missed.stderr
+
+
+@pytest.mark.parametrize("path", sorted(EXAMPLES.glob("*.json")), ids=lambda path: path.stem)
+def test_examples_in_every_form(path, tmp_path):
+    flags = "--seed 1" if path.stem == "smile" else "--seed 1 --paths 2e4"
+    done = run(
+        f"price --json --explain {flags} --plot", tmp_path / "p.svg", "-o", tmp_path / "p.npy", path
+    )
+    summary = json.loads(done.stdout)
+    assert (
+        np.load(tmp_path / "p.npy").tolist() == summary["prices"] == priced(flags, path)["prices"]
+    )
+    assert min(summary["prices"]) > 0
+    assert (summary["device"], summary["ranks"]) == ("cpu", 1)
+    assert f"{summary['memory']['arena_bytes']}  in the arena".encode() in done.stderr
+    assert b"warpdice:" not in done.stderr
+    assert len(ET.parse(tmp_path / "p.svg").findall(".//{*}polyline")) >= 2
+
+
+def test_the_pde_gives_a_flat_smile_for_a_constant_volatility(saved):
+    model = {
+        "spot": 50,
+        "maturity": 1,
+        "alpha": 0.3,
+        "nu": 0,
+        "beta": 1,
+        "strikes": [60, 0, 45],
+        "grid": {"y": 1},
+    }
+    calls, puts = (table("", saved({**model, "right": right})) for right in ("call", "put"))
+    assert [
+        float(call["price"]) - float(put["price"]) for call, put in zip(calls, puts, strict=True)
+    ] == pytest.approx([-10, 50, 5])
+    assert [float(row["implied_volatility"]) for row in calls[::2]] == pytest.approx(
+        [0.3, 0.3], abs=3e-4
+    )
+    assert calls[1]["implied_volatility"] == ""
+    assert b"raise grid.width" in run("price", saved({**model, "grid": {"width": 60}})).stderr
+
+
+def test_a_volatility_in_percent_gets_a_warning(saved):
+    assert (
+        b"0.2 means 20%"
+        in run("price --seed 1 --paths 64", saved({**CALL, "volatilities": 20})).stderr
+    )
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        ({"volatilites": 1}, "volatilites is not known"),
+        ({"volatilities": [-0.2]}, "volatilities[0] must not be negative"),
+        ({"dates": [1, 0.5]}, "dates must rise"),
+        ({"dates": {"maturity": 1, "count": 10**12}}, "dates.count must be from 1 to 65536"),
+        ({"spots": "100"}, "spots must be a number"),
+        ({"spots": [1, 2]}, 'contract needs "underlying"'),
+        ({**PAIR, "correlations": [[1, 0], [0]]}, "correlations[1] must have"),
+        (
+            {**PAIR, "spots": [1, 2, 3], "correlations": -0.6},
+            "correlations must be positive semi-definite",
+        ),
+        ({"contract": {"type": "american"}}, "contract.type must be one of european"),
+        ({"contract": {"typ": "asian"}}, "contract.typ is not known"),
+        ({"contract": {"type": "barrier", "strike": 1}}, 'contract needs "barrier"'),
+        ({"contract": {"type": "asian", "strke": 1}}, "contract.strke is not known"),
+        ({"version": 2}, "this release reads version 1"),
+    ],
+)
+def test_bad_files_name_the_field(saved, change, words):
+    assert words in refusal("price", saved({**CALL, **change}))
+
+
+@pytest.mark.parametrize(
+    ("end", "words"),
+    [
+        ('"strike":', "in contract.strike"),
+        ('"dates": [', "in dates"),
+        ('"rate": 0.0', "after rate"),
+        ("}", "after contract"),
+    ],
+)
+def test_a_truncated_file_names_the_field(saved, end, words):
+    text = json.dumps(CALL)
+    assert words in refusal("price", saved(text[: text.index(end) + len(end)]))
+
+
+def test_flags_that_cannot_work_are_refused(saved):
+    assert "--greeks does not go with the PDE" in refusal("price --greeks", EXAMPLES / "smile.json")
+    assert "--format must be" in refusal("price --format csv", saved(CALL))
+    assert "--dtype must be" in refusal("price --dtype i32", saved(CALL))
+    if device_named("opencl")["available"]:
+        assert "on the CPU and on CUDA" in refusal("price --device opencl", saved(CALL))
+
+
+def finpar_call(counts="", comment="--", suffix=""):
+    """Contract 1 under two models, with van der Corput's sequence."""
+    directions = [1 << bit for bit in reversed(range(12))]
+    arrays = [
+        [directions],
+        [[[1.0]]] * 2,
+        [[[0.2]], [[0.3]]],
+        [[[-0.02]]] * 2,
+        [[3900.0]] * 2,
+        [[0.5]] * 2,
+        [[0.9]] * 2,
+    ]
+    lines = [
+        "1",
+        "1000",
+        counts,
+        *map(str, arrays),
+        "[[1], [0], [0]]",
+        f"[[1.1{suffix}], [0], [0]]",
+    ]
+    return "".join(f"{line} {comment} line [{number}]\n" for number, line in enumerate(lines))
+
+
+def test_both_dialects_of_finpar_follow_its_description(saved):
+    units = [int(f"{n ^ n >> 1:012b}"[::-1], 2) / 4096 for n in range(1, 1001)]
+    normals = [statistics.NormalDist().inv_cdf(unit) for unit in units]
+    expected = [
+        statistics.fmean(
+            0.45 * max(3900 * math.exp(volatility * 1.1 * z - 0.02) - 4000, 0) for z in normals
+        )
+        for volatility in (0.2, 0.3)
+    ]
+    for text in (finpar_call(suffix="f32"), finpar_call("1 1 2 12", "//").replace("\n", "\r\n")):
+        assert list(
+            map(float, output("price --format finpar-option", saved(text)).split())
+        ) == pytest.approx(expected, rel=1e-13)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        (
+            "[[1.1], [0], [0]]",
+            "[[1.1], [0",
+            "bridge weights: expected ',' or ']', got the end of the file",
+        ),
+        ("[[0.3]]", "[[-0.3]]", "volatilities[1] must not be negative"),
+        ("[[0.3]]", "[[0.3, 1]]", "line 6, volatilities: this row has 2 values"),
+        ("[[3900.0], [3900.0]]", "[[3900.0]]", "starting prices: it has the shape [1][1]"),
+        ("1000", "4096", "number of paths must be from 1 to 4095"),
+        ("1000", "10.5", "number of paths: expected a whole number"),
+        ("[[1], [0], [0]]", "[[2], [0], [0]]", "bridge indices must make each point"),
+        ("2048", "4096", "must be below 2^12"),
+        ("1 -- line [0]", "2", "assets must be 3 for contract 2"),
+    ],
+)
+def test_bad_finpar_files_name_the_field(saved, old, new, words):
+    assert words in refusal("price --format finpar-option", saved(finpar_call().replace(old, new)))
+
+
+def test_finpars_small_pde_has_its_published_values(saved):
+    text = "16 32 256 256 // counts\n0.03 5.0f32 0.2 0.6"
+    prices = priced("--format finpar-locvol", saved(text + " 0.5"))["prices"]
+    assert [prices[0], prices[5], prices[15]] == pytest.approx(
+        [0.03, 0.025106319672, 0.021991132497], abs=1e-11
+    )
+    assert "beta: expected a number, got the end" in refusal(
+        "price --format finpar-locvol", saved(text)
+    )
+
+
+@pytest.mark.skipif(not FINPAR.is_dir(), reason="FinPar's files are not here")
+@pytest.mark.parametrize("device", ["cpu", "cuda"])
+@pytest.mark.parametrize("size", ["small", "medium", "large"])
+@pytest.mark.parametrize(
+    ("name", "flags", "tolerance"),
+    [
+        ("option_pricing", "finpar-option", 1e-7),
+        ("option_pricing", "finpar-option --dtype f32", 5e-4),
+        ("locvolcalib", "finpar-locvol", 1e-10),
+        ("locvolcalib", "finpar-locvol --dtype f32", 1e-5),
+    ],
+)
+def test_finpars_sets(name, flags, tolerance, size, device):
+    if not device_named(device)["available"]:
+        pytest.skip("there is no CUDA card")
+    expected = json.loads((FINPAR / "f64" / f"{name}_{size}.out").read_text())
+    prices = priced(f"--device {device} --format {flags}", FINPAR / "isc" / f"{name}_{size}.in")[
+        "prices"
+    ]
+    assert prices == pytest.approx(expected, abs=tolerance, rel=0)
