@@ -22,6 +22,16 @@ function(warpdice_source target)
   endif()
 endfunction()
 
+# A part of the command that it loads when it is used.
+function(warpdice_add_module name)
+  add_library(${name} MODULE ${ARGN})
+  warpdice_source(${name})
+  set_target_properties(${name} PROPERTIES
+    PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} INSTALL_RPATH_USE_LINK_PATH ON)
+  add_dependencies(warpdice_cli ${name})
+  set_property(GLOBAL APPEND PROPERTY WARPDICE_MODULES ${name})
+endfunction()
+
 # Compiles `source` into `target` once for each instruction set, with WARPDICE_ISA as its name.
 function(warpdice_add_simd target source)
   set(sets baseline)

@@ -17,9 +17,9 @@ int check_staged(const warpdice::plan::Program& program, const Results& results_
   std::printf("%zu KiB planned, %zu KiB unplanned\n", planned.arena_bytes() / 1024, unplanned.arena_bytes() / 1024);
   bool is_right = planned.arena_bytes() < unplanned.arena_bytes();
   for (const warpdice::Device& device : devices_to_try()) {
-    const std::vector<double> results = results_of(warpdice::plan::Runner(planned, device));
+    const std::vector<double> results = results_of(warpdice::plan::Runner(device, planned));
     std::printf("%s: %.10f, and the library has %.10f\n", device.name().c_str(), results.back(), expected.back());
-    is_right &= results == results_of(warpdice::plan::Runner(unplanned, device)) &&
+    is_right &= results == results_of(warpdice::plan::Runner(device, unplanned)) &&
                 std::ranges::equal(results, expected, [=](double a, double b) { return std::abs(a - b) < tolerance; });
   }
   return is_right ? 0 : 1;

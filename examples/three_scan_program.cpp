@@ -117,9 +117,9 @@ int main() {
 
   bool is_right = planned.arena_bytes() * 2 <= unplanned.arena_bytes();
   for (const wd::Device& device : devices_to_try()) {
-    const std::vector<double> x = solver.solve(systems, {unplanned, device});
+    const std::vector<double> x = solver.solve(systems, {device, unplanned});
     const bool agrees =
-        x == solver.solve(systems, {planned, device, wd::plan::Mode::graph}) && systems.are_solved_by(x);
+        x == solver.solve(systems, {device, planned, wd::plan::Mode::graph}) && systems.are_solved_by(x);
     std::printf("%s: the results are %s\n", device.name().c_str(), agrees ? "equal and right" : "wrong");
     is_right &= agrees;
   }

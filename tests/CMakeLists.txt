@@ -65,12 +65,12 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM} "-DOBJECTS=${simd_objects}" -P ${CMAKE_CURRENT_SOURCE_DIR}/simd_symbols.cmake)
 endif()
 
-find_program(WARPDICE_PYTHON python3 REQUIRED)
+find_program(WARPDICE_TEST_PYTHON python3 REQUIRED)
 file(GLOB command_tests CONFIGURE_DEPENDS command/test_*.py)
 foreach(file IN LISTS command_tests)
   cmake_path(GET file STEM stem)
   string(REPLACE test_ command_ name ${stem})
-  add_test(NAME ${name} COMMAND ${WARPDICE_PYTHON} -B -m pytest -q -rs -p no:cacheprovider ${file})
+  add_test(NAME ${name} COMMAND ${WARPDICE_TEST_PYTHON} -B -m pytest -q -rs -p no:cacheprovider ${file})
   set_tests_properties(${name} PROPERTIES
     ENVIRONMENT "WARPDICE_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY};PYTEST_DISABLE_PLUGIN_AUTOLOAD=1"
     SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in" TIMEOUT 600)

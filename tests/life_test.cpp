@@ -1,13 +1,18 @@
 // The engines of the automata.
 #include <map>
 
-#include "life/stepper.hpp"
+#include "life/slabs.hpp"
 #include "support/life_cases.hpp"
+#include "support/thread_team.hpp"
 
 namespace warpdice::life {
 namespace {
 
 using testing::refuses;
+
+std::unique_ptr<Processor> processor_on(const Device& device) {
+  return device.backend() == Backend::cpu ? cpu_processor(device) : cuda_processor(device, Compile::never);
+}
 
 /// The cells after one generation, by sending each living cell's vote to its neighbours.
 Pattern by_votes(const World& world) {
@@ -76,8 +81,7 @@ TEST_P(Engines, GiveTheReferencesCellsForRandomWorlds) {
 
 TEST_P(Engines, StepSlabsInPlace) {
   RandomWorlds worlds(3);
-  const auto processor =
-      device().backend() == Backend::cpu ? cpu_processor(device()) : cuda_processor(device(), Compile::never);
+  const auto processor = processor_on(device());
   for (int round = 0; round < 60; ++round) {
     const World world = worlds.next();
     if (world.space.boundary != Boundary::unbounded) {
@@ -90,6 +94,30 @@ TEST_P(Engines, StepSlabsInPlace) {
       }
       ASSERT_TRUE(download(*processor, grid->cells()) == by_reference(world, 3).pattern) << describe(world);
     }
+  }
+}
+
+TEST_P(Engines, ShareAGridAmongATeam) {
+  RandomWorlds worlds(4);
+  for (int round = 0; round < 40;) {
+    const World world = worlds.next();
+    if (world.space.boundary == Boundary::unbounded || most_slabs(world.space) < 2) {
+      continue;
+    }
+    const Pattern expected = by_reference(world, 3).pattern;
+    const auto spare_layers = round++ % 2 == 0 ? std::optional<std::uint32_t>(2 + worlds.below(6)) : std::nullopt;
+    testing::ThreadTeam::run(2 + worlds.below(most_slabs(world.space) - 1), [&](runtime::Team& team) {
+      const auto processor = processor_on(device());
+      const Slabs slabs(team, world.space);
+      const auto grid = slabs.stepper(*processor, world.rule, spare_layers);
+      const Uploaded cells(*processor, slabs.scatter(team.is_root() ? world.pattern : Pattern()));
+      Occupied(*processor, cells.view()).copy_to(*processor, grid->cells());
+      for (int generation = 0; generation < 3; ++generation) {
+        grid->step(1);
+      }
+      EXPECT_TRUE(slabs.gather(download(*processor, grid->cells())) == expected) << describe(world);
+      EXPECT_EQ(slabs.total(summarize(*processor, grid->cells())), expected.summary());
+    });
   }
 }
 

@@ -8,6 +8,7 @@
 #include "pricing/simulation.hpp"
 #include "pricing/terms.hpp"
 #include "support/pricing_cases.hpp"
+#include "support/thread_team.hpp"
 
 namespace warpdice::testing {
 namespace {
@@ -131,26 +132,15 @@ TEST_P(PricingPaths, TakeNoMoreMemoryForMorePaths) {
   EXPECT_EQ(allocations, 1);
 }
 
-TEST(PricingTeam, SharesTheTasksWithoutChangingTheSum) {
-  constexpr std::uint32_t kRanks = 3;
-  const Sampling sampling{.paths = 50'000, .replicas = 5};
-  const auto price_as = [&](const Team& team) {
-    Engine engine(Device::cpu(), Precision::f64);
-    engine.team = team;
-    return simulate(engine, kOneAsset, even_dates(3), Option{.strike = 100}, sampling).price.value;
+TEST_P(PricingPaths, AreSharedByATeamWithoutChangingTheSum) {
+  const auto price_in = [&](runtime::Team& team) {
+    Engine engine(device(), Precision::f64);
+    engine.team = &team;
+    return simulate(engine, kOneAsset, even_dates(3), Option{.strike = 100}, {.paths = 50'000, .replicas = 5})
+        .price.value;
   };
-  // The ranks take turns, so only the last one sees all parts.
-  std::vector<double> board;
-  double last = 0;
-  for (std::uint32_t rank = 0; rank < kRanks; ++rank) {
-    last = price_as({rank, kRanks, [&](std::span<double> all) {
-                       board.resize(all.size());
-                       const std::size_t share = all.size() / kRanks;
-                       std::ranges::copy(all.subspan(rank * share, share), &board[rank * share]);
-                       std::ranges::copy(board, all.begin());
-                     }});
-    EXPECT_EQ(last == price_as({}), rank == kRanks - 1);
-  }
+  const double alone = price_in(runtime::Team::alone());
+  testing::ThreadTeam::run(3, [&](runtime::Team& team) { EXPECT_EQ(price_in(team), alone); });
 }
 
 TEST(PricingBridge, KeepsFewPoints) {

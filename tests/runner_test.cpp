@@ -50,7 +50,7 @@ TEST_P(Running, GivesTheSameResultsInEachModeAndAgainWithNewInputs) {
   Relay relay;
   const Plan plan(relay.program);
   for (const Mode mode : {Mode::direct, Mode::graph, Mode::checked}) {
-    Runner runner(plan, device(), mode);
+    Runner runner(device(), plan, mode);
     EXPECT_EQ(relay.run(runner, 8), std::vector(kCount, 1.0));
     EXPECT_EQ(relay.run(runner, 24), std::vector(kCount, 3.0));
     EXPECT_EQ(reinterpret_cast<std::uintptr_t>(runner.output(relay.result).data()) % 4096, 0);
@@ -69,7 +69,7 @@ TEST_P(Running, AllocatesOnceAndCallsARecordedActionOnce) {
                }});
   int allocations = 0;
   set_trace([&](std::string_view line) { allocations += line.find("alloc") != std::string_view::npos ? 1 : 0; });
-  Runner runner(Plan(program), device(), Mode::graph);
+  Runner runner(device(), Plan(program), Mode::graph);
   runner.run();
   runner.run();
   device().synchronize();
@@ -87,7 +87,7 @@ TEST_P(Running, PassesOnAnActionsErrorAndRunsAgain) {
                    static_cast<void>(context.read(xs));
                  }
                }});
-  Runner runner(Plan(program), device(), Mode::graph);
+  Runner runner(device(), Plan(program), Mode::graph);
   EXPECT_TRUE(refuses([&] { runner.run(); }, "statement 'f' reads 'xs', which it did not declare"));
   cheats = false;
   runner.run();
@@ -108,8 +108,8 @@ template <class T>
                }});
   program.add({"cheat", {}, {result}, [&](const Context& context) { cheat(kept.value(), context.write(result)); }});
   const Plan plan(program, kUnplanned);
-  Runner(plan, device).run();
-  return refuses([&] { Runner(plan, device, Mode::checked).run(); }, words);
+  Runner(device, plan).run();
+  return refuses([&] { Runner(device, plan, Mode::checked).run(); }, words);
 }
 
 TEST_P(Running, InCheckingModeCatchesUndeclaredReadsAndWrites) {
@@ -129,15 +129,15 @@ TEST(Runner, RefusesWhatItCannotRun) {
   Relay relay;
   const Plan plan(relay.program);
   std::vector<std::byte> small(10);
-  EXPECT_TRUE(refuses([&] { Runner(plan, small).run(); }, "the arena must have"));
-  const Runner runner(plan, Device::cpu());
+  EXPECT_TRUE(refuses([&] { Runner(small, plan).run(); }, "the arena must have"));
+  const Runner runner(Device::cpu(), plan);
   EXPECT_TRUE(refuses([&] { static_cast<void>(runner.input(relay.next)); }, "'next' is no input"));
   EXPECT_TRUE(refuses([&] { static_cast<void>(runner.output(relay.result)); }, "before a run has ended"));
   relay.program.loop({.name = "open", .goes_on = [](const Context&) { return false; }}, [] {});
   EXPECT_TRUE(
-      refuses([&] { Runner(Plan(relay.program), Device::cpu(), Mode::graph).run(); }, "count of trips of loop 'open'"));
+      refuses([&] { Runner(Device::cpu(), Plan(relay.program), Mode::graph).run(); }, "count of trips of loop 'open'"));
   relay.program.add({"idle"});
-  EXPECT_TRUE(refuses([&] { Runner(Plan(relay.program), Device::cpu()).run(); }, "statement 'idle' has no action"));
+  EXPECT_TRUE(refuses([&] { Runner(Device::cpu(), Plan(relay.program)).run(); }, "statement 'idle' has no action"));
 }
 
 }  // namespace

@@ -82,8 +82,8 @@ void run_bits(const BitsOptions& options) {
     say(fmt::format("warning: {} is a weak engine: {}", engine.name, engine.note));
   }
   run.write_values(describe(options, engine, lane),
-                   [&](const Device& where, void* out, std::size_t count) {
-                     source->fill(Span(where, static_cast<std::uint32_t*>(out), count));
+                   [&](const Device& where, void* out, Piece piece) {
+                     source->fill(Span(where, static_cast<std::uint32_t*>(out), piece.count));
                    },
                    {});
   if (state_file) {

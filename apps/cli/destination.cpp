@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "io/string_writer.hpp"
+#include "ranks.hpp"
 #include "runtime/fail.hpp"
 
 namespace warpdice::cli {
@@ -49,15 +50,28 @@ Destination::Destination(const RunOptions& options, io::Format plain_format, boo
   }
 }
 
+io::Sink& Destination::open(const std::string& path, io::Readers readers) {
+  const bool is_shared = team().size() > 1;
+  if (!team().is_root()) {
+    return shared_.emplace(team(), nullptr, path);
+  }
+  io::Output& output = output_.emplace(path, is_shared ? io::Staging::named : io::Staging::unnamed, readers);
+  if (format_ == io::Format::bin || format_ == io::Format::npy) {
+    refuse_terminal(output, "-o FILE or --format csv");
+  }
+  if (is_shared) {
+    return shared_.emplace(team(), &output, path);
+  }
+  return output;
+}
+
 void Destination::start(Record summary, const io::Layout& layout, int threads, io::Readers readers) {
   summary_ = std::move(summary);
   if (!path_) {
     return;
   }
-  io::Output& output = output_.emplace(*path_, io::Staging::unnamed, readers);
-  if (output.is_terminal() && (format_ == io::Format::bin || format_ == io::Format::npy)) {
-    fail("raw bytes would garble the terminal: pipe them, or use -o FILE or --format csv");
-  }
+  io::Sink& output = open(*path_, readers);
+  sink_ = &output;
   if (format_ == io::Format::json) {
     // The values are the last member of the object that describes them.
     const std::string object = to_json(summary_);
@@ -68,22 +82,35 @@ void Destination::start(Record summary, const io::Layout& layout, int threads, i
   } else {
     writer_ = std::make_unique<io::ValueWriter>(output, format_, layout, threads);
   }
+  if (shared_) {
+    shared_->keep_on_root_alone();
+  }
 }
 
-void Destination::write(const void* values, std::size_t count) {
+void Destination::write(std::uint64_t first, const void* values, std::size_t count) {
   if (writer_) {
-    writer_->write(values, count);
+    writer_->write(first, values, count);
+  }
+  if (shared_) {
+    shared_->take_round();
   }
 }
 
 void Destination::end_values() {
-  if (writer_ && output_) {
+  if (shared_) {
+    shared_->sit_out();
+  }
+  if (writer_ && team().is_root()) {
     writer_->finish();
-    output_->write(format_ == io::Format::json ? "\n}\n" : "");
+    sink_->write(format_ == io::Format::json ? "\n}\n" : "");
+  }
+  if (shared_) {
+    shared_->close();
   }
 }
 
 void Destination::finish(const Device& device, const Record& findings, const std::string& text) {
+  keep_ranks(1);
   if (output_) {
     output_->commit();
   }
@@ -94,8 +121,7 @@ void Destination::finish(const Device& device, const Record& findings, const std
       summary_.push_back({"output", *path_});
     }
     const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start_;
-    summary_.insert(summary_.end(),
-                    {{"device", device.name()}, {"ranks", std::uint64_t{1}}, {"seconds", elapsed.count()}});
+    summary_.insert(summary_.end(), {{"device", device.name()}, {"ranks", rank_count()}, {"seconds", elapsed.count()}});
     summary_.insert(summary_.end(), findings.begin(), findings.end());
     report = to_json(summary_) + "\n";
   }

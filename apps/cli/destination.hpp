@@ -7,6 +7,7 @@
 #include <string>
 
 #include "commands.hpp"
+#include "io/shared_output.hpp"
 #include "io/value_writer.hpp"
 #include "report.hpp"
 #include "warpdice/device.hpp"
@@ -25,19 +26,26 @@ class Destination {
 
   /// `summary` says what the values are, for JSON.
   void start(Record summary, const io::Layout& layout, int threads, io::Readers readers = io::Readers::anyone);
-  void write(const void* values, std::size_t count);
+
+  /// The values from number `first` on. The ranks of a team write their pieces in turn.
+  void write(std::uint64_t first, const void* values, std::size_t count);
   void end_values();
 
   /// Makes the file appear. Then prints the summary with `findings` as JSON, or else `text`.
   void finish(const Device& device, const Record& findings, const std::string& text);
 
  private:
+  io::Sink& open(const std::string& path, io::Readers readers);
+
   bool wants_json_;
   bool has_strings_;
   /// None if the values are not wanted.
   std::optional<std::string> path_;
   io::Format format_;
+  /// Only the root has it.
   std::optional<io::Output> output_;
+  std::optional<io::SharedOutput> shared_;
+  io::Sink* sink_ = nullptr;
   std::unique_ptr<io::Writer> writer_;
   Record summary_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();

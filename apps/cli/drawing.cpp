@@ -106,52 +106,48 @@ std::size_t check_parameters(const Choice& choice, std::uint64_t draws) {
 }
 
 Drawing::Drawing(const Choice& choice, const Run& run, std::size_t period, bool is_seeded, AlgorithmVersion version)
-    : choice_(choice),
-      device_(run.device()),
-      generator_(run.seed(), run.stream(), run.offset(), version),
-      period_(period),
-      next_point_(run.offset()) {
-  const std::size_t piece = piece_size(device_, io::size_of(choice.dtype()), 1, run.layout().count);
+    : choice_(choice), run_(run), version_(version), period_(period) {
   for (const Argument& argument : choice.arguments()) {
     const std::size_t size = argument.typed == Typed::vector ? argument.values.size()
-                             : argument.cycles()             ? piece + period
+                             : argument.cycles()             ? run.piece() + period
                                                              : 0;
-    arrays_.push_back(array_of(choice, argument, device_, size));
+    arrays_.push_back(array_of(choice, argument, run_.device(), size));
   }
-  distribution_ = distribution_for(0);
+  distribution_ = distribution_for({0, 0});
   if (std::holds_alternative<SobolPoints>(distribution_)) {
-    sobol_.emplace(device_, choice.dims().value_or(0));
+    sobol_.emplace(run_.device(), choice.dims().value_or(0));
     if (is_seeded) {
       sobol_->scramble(run.seed(), run.stream());
     }
   }
 }
 
-Distribution Drawing::distribution_for(std::size_t draws) const {
-  return made(choice_, device_, [&](const Argument& argument) {
+Distribution Drawing::distribution_for(Piece piece) const {
+  return made(choice_, run_.device(), [&](const Argument& argument) {
     const Buffer<std::byte>& array = arrays_[static_cast<std::size_t>(&argument - choice_.arguments().data())];
     if (argument.typed == Typed::vector) {
       return view_of(choice_, argument, array, 0, argument.values.size());
     }
-    return argument.cycles() ? view_of(choice_, argument, array, place_, draws) : argument.number(0);
+    return argument.cycles() ? view_of(choice_, argument, array, piece.first % period_, piece.count)
+                             : argument.number(0);
   });
 }
 
-void Drawing::fill(const Device& where, void* out, std::size_t values) {
+void Drawing::fill(const Device& where, void* out, Piece piece) {
+  Generator generator = run_.generator_for(piece, version_);
   if (sobol_) {
     const auto fill_as = [&]<class Real>(Real) {
-      const Span points(where, static_cast<Real*>(out), values);
-      choice_.has_flag("normal") ? sobol_->fill_normal(points, next_point_) : sobol_->fill(points, next_point_);
+      const Span points(where, static_cast<Real*>(out), piece.count);
+      const std::uint64_t first = generator.offset();
+      choice_.has_flag("normal") ? sobol_->fill_normal(points, first) : sobol_->fill(points, first);
     };
     choice_.dtype() == io::Dtype::f32 ? fill_as(float{}) : fill_as(double{});
-    next_point_ += values / sobol_->dims();
     return;
   }
   if (period_ > 1) {
-    distribution_ = distribution_for(values);
-    place_ = (place_ + values) % period_;
+    distribution_ = distribution_for(piece);
   }
-  fill_from(generator_, distribution_, choice_.dtype(), where, out, values);
+  fill_from(generator, distribution_, choice_.dtype(), where, out, piece.count);
 }
 
 }  // namespace warpdice::cli

@@ -20,23 +20,21 @@ class Drawing {
  public:
   Drawing(const Choice& choice, const Run& run, std::size_t period, bool is_seeded, AlgorithmVersion version);
 
-  /// Queues the next values, a whole number of draws, in the stream of `where`.
-  void fill(const Device& where, void* out, std::size_t values);
+  /// Queues the values in the stream of `where`.
+  void fill(const Device& where, void* out, Piece piece);
 
  private:
-  [[nodiscard]] Distribution distribution_for(std::size_t draws) const;
+  [[nodiscard]] Distribution distribution_for(Piece piece) const;
 
   const Choice& choice_;
-  Device device_;
-  Generator generator_;
+  const Run& run_;
+  AlgorithmVersion version_;
   std::size_t period_;
-  std::size_t place_ = 0;
   /// For each argument that is an array: its values, round and round, so that any piece finds its own in a row.
   std::vector<Buffer<std::byte>> arrays_;
   /// Made once, unless a parameter cycles.
   Distribution distribution_;
   std::optional<Sobol> sobol_;
-  std::uint64_t next_point_;
 };
 
 }  // namespace warpdice::cli

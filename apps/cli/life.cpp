@@ -9,6 +9,7 @@
 #include "io/numbers.hpp"
 #include "life/geometry.hpp"
 #include "progress.hpp"
+#include "ranks.hpp"
 #include "report.hpp"
 #include "runtime/fail.hpp"
 
@@ -83,16 +84,16 @@ Record record_of(const LifeOptions& options, const LifeStart& start, const life:
   }
   record.insert(record.end(), {{"rule", run.rule().to_string()},
                                {"size", list_of(run.space().size)},
-                               {"boundary", std::string(io::name_of(run.space().boundary))}});
+                               {"boundary", std::string(to_string(run.space().boundary))}});
   if (const auto& soup = start.soup()) {
     record.insert(record.end(), {{"seed", soup->seed.value}, {"stream", soup->stream.value}});
   }
   if (options.run.output) {
     record.push_back({"output", *options.run.output});
   }
-  record.insert(record.end(), {{"engine", std::string(name_of(run.engine()))},
+  record.insert(record.end(), {{"engine", std::string(to_string(run.engine()))},
                                {"device", run.device().name()},
-                               {"ranks", std::uint64_t{1}},
+                               {"ranks", rank_count()},
                                {"stepping_seconds", outcome.stepping_seconds}});
   return record;
 }
@@ -128,10 +129,11 @@ LifeReport step_life(const LifeOptions& options, const LifeStart& start, LifeHis
   const io::PatternWriter writer = writer_of(options.run);
   const std::uint64_t steps = steps_of(options, start.world().generation);
   std::optional<io::Output> output;
-  if (options.run.output || options.run.format) {
+  const bool saves = options.run.output || options.run.format;
+  if (saves && team().is_root()) {
     io::check_room_for(output.emplace(options.run.output.value_or("-")), writer, start.world().space);
-    if (output->is_terminal() && writer != io::write_rle3 && writer != io::write_coordinates) {
-      fail("raw bytes would garble the terminal: pipe them, or use -o FILE");
+    if (writer != io::write_rle3 && writer != io::write_coordinates) {
+      refuse_terminal(*output, "-o FILE");
     }
   }
   life::Life run = start.begin(steps);
@@ -154,8 +156,10 @@ LifeReport step_life(const LifeOptions& options, const LifeStart& start, LifeHis
   }
   outcome.summary = run.summary();
   history.finish(run);
+  const life::World last = saves ? run.world() : life::World{};
+  keep_ranks(1);
   if (output) {
-    writer(*output, run.world());
+    writer(*output, last);
     output->commit();
   }
 
@@ -176,6 +180,7 @@ void print_report(const std::string& report, bool beside_data) {
 
 void run_life(const LifeOptions& options) {
   if (options.lists_rules) {
+    keep_ranks(1);
     list_rules();
     return;
   }

@@ -6,6 +6,7 @@
 #include "io/input.hpp"
 #include "io/numbers.hpp"
 #include "life/geometry.hpp"
+#include "ranks.hpp"
 #include "runtime/fail.hpp"
 
 namespace warpdice::cli {
@@ -52,6 +53,9 @@ LifeHistory::LifeHistory(const LifeOptions& options)
   if (options.record == "-" || options.record == "") {
     fail("--record needs the name of a file");
   }
+  if (!team().is_root()) {
+    return;
+  }
   const std::optional<std::string> outputs[] = {options.stats, options.plot, options.record, options.run.output};
   for (const auto& output : outputs) {
     if (output != "/dev/null" &&
@@ -75,7 +79,7 @@ LifeHistory::LifeHistory(const LifeOptions& options)
 }
 
 void LifeHistory::note(const life::Life& run) {
-  if (stats_ || plot_file_) {
+  if (options_.stats || options_.plot) {
     const life::Summary summary = run.summary();
     living_.add(run.generation(), summary.population);
     decaying_.add(run.generation(), summary.decaying);
@@ -83,15 +87,20 @@ void LifeHistory::note(const life::Life& run) {
       stats_->write(fmt::format("{},{},{}\n", run.generation(), summary.population, summary.decaying));
     }
   }
-  if (options_.record && (!recorder_ || run.generation() - last_recorded_ >= record_every_)) {
+  if (options_.record && (!last_recorded_ || run.generation() - *last_recorded_ >= record_every_)) {
     record(run);
   }
 }
 
 void LifeHistory::record(const life::Life& run) {
   const std::string path = options_.record.value_or("");
+  const life::World world = run.world();
+  last_recorded_ = run.generation();
+  if (!team().is_root()) {
+    return;
+  }
   if (recorder_) {
-    recorder_->add(run.world());
+    recorder_->add(world);
   } else if (is_same_file(options_.record, options_.pattern)) {
     const life::Recording so_far(path);
     if (so_far.rule() != run.rule() || so_far.space() != run.space() ||
@@ -100,16 +109,16 @@ void LifeHistory::record(const life::Life& run) {
     }
     recorder_ = life::Recorder::resume(path);
   } else {
-    recorder_.emplace(path, run.world());
+    recorder_.emplace(path, world);
   }
-  last_recorded_ = run.generation();
 }
 
 std::uint64_t LifeHistory::gap(const life::Life& run) const {
-  if (stats_ || plot_file_) {
+  if (options_.stats || options_.plot) {
     return 1;
   }
-  return recorder_ ? record_every_ - (run.generation() - last_recorded_) : std::numeric_limits<std::uint64_t>::max();
+  return last_recorded_ ? record_every_ - (run.generation() - *last_recorded_)
+                        : std::numeric_limits<std::uint64_t>::max();
 }
 
 void LifeHistory::finish(const life::Life& run) {
@@ -122,7 +131,7 @@ void LifeHistory::finish(const life::Life& run) {
     io::LineChart chart{.title = "Population under " + run.rule().to_string(),
                         .subtitle = is_unbounded ? "unbounded"
                                                  : fmt::format("{}, {}", life::size_text(run.space().size),
-                                                               io::name_of(run.space().boundary)),
+                                                               to_string(run.space().boundary)),
                         .x_name = "generation",
                         .y_name = "cells",
                         .series = {living_.series("alive")}};
@@ -132,10 +141,10 @@ void LifeHistory::finish(const life::Life& run) {
     plot_file_->write(io::to_svg({chart}));
     plot_file_->commit();
   }
+  if (options_.record && last_recorded_ != run.generation()) {
+    record(run);
+  }
   if (recorder_) {
-    if (last_recorded_ != run.generation()) {
-      recorder_->add(run.world());
-    }
     recorder_->finish();
   }
 }

@@ -30,6 +30,7 @@ class ThinnedSeries {
   std::uint64_t points_in_stretch_ = 1;
 };
 
+/// Every rank of a team makes its calls, and the root writes the files.
 class LifeHistory {
  public:
   /// Checks the options and opens the files, but for the recording.
@@ -55,7 +56,7 @@ class LifeHistory {
   ThinnedSeries living_;
   ThinnedSeries decaying_;
   std::optional<life::Recorder> recorder_;
-  std::uint64_t last_recorded_ = 0;
+  std::optional<std::uint64_t> last_recorded_;
 };
 
 }  // namespace warpdice::cli

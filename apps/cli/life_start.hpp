@@ -29,6 +29,9 @@ class LifeStart {
   [[nodiscard]] life::Life begin(std::uint64_t generations) const;
 
  private:
+  /// About how many the first step will touch.
+  [[nodiscard]] double busy_cells() const;
+  [[nodiscard]] unsigned most_ranks() const;
   [[nodiscard]] bool repays_gpu(std::uint64_t generations) const;
 
   const LifeOptions& options_;
@@ -36,7 +39,5 @@ class LifeStart {
   life::World world_;
   std::optional<life::Soup> soup_;
 };
-
-std::string_view name_of(life::Engine engine);
 
 }  // namespace warpdice::cli

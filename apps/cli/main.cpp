@@ -12,7 +12,11 @@
 #include "commands.hpp"
 #include "distributions.hpp"
 #include "io/output.hpp"
+#include "mpi/ranks.hpp"
+#include "ranks.hpp"
+#include "report.hpp"
 #include "runtime/fail.hpp"
+#include "warpdice/version.hpp"
 
 namespace warpdice::cli {
 namespace {
@@ -318,6 +322,11 @@ std::vector<std::string> words_for_parser(const std::vector<std::string>& typed)
 }
 
 int run(int argument_count, char** arguments) {
+  join_ranks();
+  if (const std::string_view name = argument_count < 2 ? "" : arguments[1];
+      name != "sample" && name != "strings" && name != "price" && name != "life") {
+    keep_ranks(1);
+  }
   CLI::App app("Random numbers and simulations for GPUs and CPUs: one seed gives the same bits on every device.",
                "warpdice");
   app.set_version_flag("--version", "warpdice " WARPDICE_VERSION);
@@ -353,6 +362,7 @@ int run(int argument_count, char** arguments) {
   try {
     app.parse(words_for_parser({arguments + 1, arguments + argument_count}));
   } catch (const CLI::Success& help) {
+    keep_ranks(1);
     return app.exit(help);
   } catch (const CLI::ParseError& error) {
     fail("{}; see --help", error.what());
@@ -361,8 +371,9 @@ int run(int argument_count, char** arguments) {
 }
 
 int complain(const char* message, int status) {
-  std::fprintf(stderr, "warpdice: %s\n", message);
-  return status;
+  stop_other_ranks();
+  // All ranks meet bad usage alike, and any may be the first.
+  return conclude(status, message_line(message, status != kBadUsage));
 }
 
 }  // namespace
@@ -372,9 +383,14 @@ int main(int argument_count, char** arguments) {
   namespace cli = warpdice::cli;
   warpdice::io::handle_signals();
   try {
-    return cli::run(argument_count, arguments);
+    return cli::conclude(cli::run(argument_count, arguments), "");
+  } catch (const cli::Idle&) {
+    return cli::conclude(0, "");
+  } catch (const warpdice::mpi::Alarm&) {
+    return cli::conclude(0, "");
   } catch (const warpdice::io::ClosedPipe&) {
-    return 0;
+    cli::stop_other_ranks();
+    return cli::conclude(0, "");
   } catch (const warpdice::InvalidArgument& error) {
     return cli::complain(error.what(), cli::kBadUsage);
   } catch (const std::bad_alloc&) {

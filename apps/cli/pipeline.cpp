@@ -64,7 +64,7 @@ class Pieces {
  public:
   explicit Pieces(const Pipeline& pipeline)
       : pipeline_(pipeline),
-        size_(piece_size(pipeline.device, pipeline.value_bytes, pipeline.row, pipeline.count)),
+        size_(pipeline.piece_size),
         in_flight_(size_ * pipeline.value_bytes > kMostBytes ? 1 : kPiecesInFlight) {
     for (std::size_t piece = 0; piece < in_flight_ && count_of(piece) > 0; ++piece) {
       downloads_.emplace_back(pipeline.device, size_ * pipeline.value_bytes);
@@ -74,7 +74,7 @@ class Pieces {
   void produce_all() {
     for (std::uint64_t piece = 0; count_of(piece) > 0 && handover_.wait_for_room(piece, in_flight_); ++piece) {
       runtime::Download& download = downloads_[piece % in_flight_];
-      pipeline_.produce(download.device(), download.source(), count_of(piece));
+      pipeline_.produce(download.device(), download.source(), {number_of(piece) * size_, count_of(piece)});
       download.start(count_of(piece) * pipeline_.value_bytes);
       handover_.mark_produced();
     }
@@ -82,7 +82,7 @@ class Pieces {
 
   void consume_all() {
     for (std::uint64_t piece = 0; count_of(piece) > 0 && handover_.wait_for_piece(piece); ++piece) {
-      pipeline_.consume(downloads_[piece % in_flight_].finish(), count_of(piece));
+      pipeline_.consume(downloads_[piece % in_flight_].finish(), {number_of(piece) * size_, count_of(piece)});
       handover_.mark_consumed();
     }
   }
@@ -98,15 +98,18 @@ class Pieces {
   }
 
  private:
+  /// Among the pieces of all turns.
+  [[nodiscard]] std::uint64_t number_of(std::uint64_t piece) const { return piece * pipeline_.turns + pipeline_.turn; }
+
   [[nodiscard]] std::size_t count_of(std::uint64_t piece) const {
     if (!pipeline_.count) {
       return size_;
     }
     const std::uint64_t whole_pieces = *pipeline_.count / size_;
-    if (piece == whole_pieces) {
+    if (number_of(piece) == whole_pieces) {
       return *pipeline_.count % size_;
     }
-    return piece < whole_pieces ? size_ : 0;
+    return number_of(piece) < whole_pieces ? size_ : 0;
   }
 
   const Pipeline& pipeline_;

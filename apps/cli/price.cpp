@@ -15,9 +15,9 @@
 #include "pricing/monte_carlo.hpp"
 #include "pricing/pde.hpp"
 #include "progress.hpp"
+#include "ranks.hpp"
 #include "result_files.hpp"
 #include "runtime/fail.hpp"
-#include "warpdice/random.hpp"
 
 namespace warpdice::cli {
 namespace {
@@ -69,7 +69,7 @@ void apply_flags(const PriceOptions& options, io::PathJob& job) {
     sampling.points = io::points_named(*options.points, "--points");
   }
   if (options.run.seed || !job.has_seed) {
-    sampling.seed = options.run.seed ? Seed{io::parse_unsigned(*options.run.seed, "--seed")} : random_seed();
+    sampling.seed = options.run.seed ? Seed{io::parse_unsigned(*options.run.seed, "--seed")} : draw_seed();
   }
   if (options.run.stream) {
     sampling.stream = Stream{io::parse_unsigned(*options.run.stream, "--stream")};
@@ -78,12 +78,27 @@ void apply_flags(const PriceOptions& options, io::PathJob& job) {
   sampling.convergence = options.files.plot.has_value();
 }
 
+/// The root reads the file, which other machines may not have.
+template <class Parse>
+auto parse_on_each_rank(const std::string& path, const Parse& parse) {
+  if (!team().is_root()) {
+    return parse(team().broadcast(""));
+  }
+  return io::parse_text_file(path, [&](std::string_view text) {
+    auto job = parse(text);
+    team().broadcast(std::string(text));
+    return job;
+  });
+}
+
 class Pricing {
  public:
-  explicit Pricing(const PriceOptions& options)
-      : options_(options),
-        precision_(precision_named(options.dtype)),
-        files_(options.files, {".csv", ".npy", ".bin"}) {}
+  explicit Pricing(const PriceOptions& options) : options_(options), precision_(precision_named(options.dtype)) {
+    if (team().is_root()) {
+      files_ =
+          std::make_unique<ResultFiles>(options.files, std::initializer_list<std::string_view>{".csv", ".npy", ".bin"});
+    }
+  }
 
   void run(const finpar::LocVolCalib& input) {
     refuse_sampling(options_, false, false);
@@ -126,6 +141,8 @@ class Pricing {
   using Price = std::function<Quotes(pricing::Engine&)>;
 
   void on_mesh(const pricing::Mesh& mesh, const Price& price) {
+    // One solve gives all strikes, so there is nothing to share.
+    keep_ranks(1);
     work(4.0 * mesh.columns * mesh.rows * mesh.steps, mesh.steps, "steps", price);
   }
 
@@ -134,9 +151,14 @@ class Pricing {
                            precision_);
     const Quotes quotes = [&] {
       Progress progress(!options_.run.verbose, total, unit);
-      engine.on_progress = [&](std::uint64_t done) { progress.advance(done); };
+      engine.team = &team();
+      engine.on_progress = [&](std::uint64_t done) {
+        check_other_ranks();
+        progress.advance(done);
+      };
       return price(engine);
     }();
+    keep_ranks(1);
     std::ranges::for_each(quotes.notes, say);
     write(quotes, engine);
   }
@@ -149,10 +171,10 @@ class Pricing {
       std::fputs(text_of(*engine.last_plan).c_str(), stderr);
       summary.push_back({"memory", sizes_of(*engine.last_plan)});
     }
-    if (files_.wants_plot()) {
-      files_.plot(io::to_svg(quotes.charts));
+    if (files_->wants_plot()) {
+      files_->plot(io::to_svg(quotes.charts));
     }
-    files_.write([&] { return plain_form(quotes); }, summary, [] { return Record(); }, engine.device);
+    files_->write([&] { return plain_form(quotes); }, summary, [] { return Record(); }, engine.device);
     if (!quotes.shortfall.empty()) {
       throw Error(quotes.shortfall);
     }
@@ -169,7 +191,8 @@ class Pricing {
 
   const PriceOptions& options_;
   Precision precision_;
-  ResultFiles files_;
+  /// Only the root has them.
+  std::unique_ptr<ResultFiles> files_;
 };
 
 }  // namespace
@@ -181,11 +204,11 @@ void run_price(const PriceOptions& options) {
   Pricing pricing(options);
   const std::string& path = options.files.file;
   if (options.format == "finpar-option") {
-    pricing.run(io::parse_text_file(path, io::parse_option_pricing));
+    pricing.run(parse_on_each_rank(path, io::parse_option_pricing));
   } else if (options.format == "finpar-locvol") {
-    pricing.run(io::parse_text_file(path, io::parse_locvol_calib));
+    pricing.run(parse_on_each_rank(path, io::parse_locvol_calib));
   } else {
-    std::visit([&](const auto& job) { pricing.run(job); }, io::parse_text_file(path, io::parse_pricing_job));
+    std::visit([&](const auto& job) { pricing.run(job); }, parse_on_each_rank(path, io::parse_pricing_job));
   }
 }
 

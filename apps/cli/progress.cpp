@@ -5,6 +5,8 @@
 
 #include <cstdio>
 
+#include "ranks.hpp"
+
 namespace warpdice::cli {
 namespace {
 
@@ -13,7 +15,7 @@ constexpr const char* kClearLine = "\r\x1b[K";
 }  // namespace
 
 Progress::Progress(bool wanted, std::optional<std::uint64_t> total, const char* unit)
-    : enabled_(wanted && isatty(STDERR_FILENO) == 1), total_(total), unit_(unit) {}
+    : enabled_(wanted && team().is_root() && isatty(STDERR_FILENO) == 1), total_(total), unit_(unit) {}
 
 Progress::~Progress() {
   if (shown_) {

@@ -6,6 +6,8 @@
 #include <cstdio>
 #include <nlohmann/json.hpp>
 
+#include "ranks.hpp"
+
 namespace warpdice::cli {
 namespace {
 
@@ -57,7 +59,18 @@ std::string to_json(const Record& record) {
   return json_of(record).dump(2, ' ', false, Json::error_handler_t::replace);
 }
 
-void say(std::string_view message) { std::fputs(fmt::format("warpdice: {}\n", message).c_str(), stderr); }
+void say(std::string_view message) {
+  if (team().is_root()) {
+    say_of_rank(message);
+  }
+}
+
+void say_of_rank(std::string_view message) { std::fputs(message_line(message, true).c_str(), stderr); }
+
+std::string message_line(std::string_view message, bool names_rank) {
+  return names_rank && !team().is_root() ? fmt::format("warpdice: rank {}: {}\n", team().rank(), message)
+                                         : fmt::format("warpdice: {}\n", message);
+}
 
 Record to_record(const statistics::FitReport& report) {
   Record record = record_of(report.sample);

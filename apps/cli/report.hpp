@@ -27,8 +27,13 @@ struct Field {
 /// On several lines, without a final line break. NaN becomes null.
 std::string to_json(const Record& record);
 
-/// A line on standard error.
+/// A line on standard error, once for all ranks.
 void say(std::string_view message);
+
+/// A line of this rank's own.
+void say_of_rank(std::string_view message);
+
+std::string message_line(std::string_view message, bool names_rank);
 
 Record to_record(const statistics::FitReport& report);
 std::string to_text(const statistics::FitReport& report);

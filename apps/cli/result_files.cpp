@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "file_names.hpp"
+#include "ranks.hpp"
 #include "runtime/fail.hpp"
 
 namespace warpdice::cli {
@@ -54,7 +55,7 @@ void ResultFiles::write(const std::function<std::string()>& plain, Record summar
     const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start_;
     summary.insert(summary.end(), {{"output", options_.output.value_or("")},
                                    {"device", device.name()},
-                                   {"ranks", std::uint64_t{1}},
+                                   {"ranks", rank_count()},
                                    {"seconds", elapsed.count()}});
     io::Output("-").write(to_json(summary) + "\n");
   }

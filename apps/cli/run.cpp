@@ -8,6 +8,7 @@
 #include "device_choice.hpp"
 #include "io/numbers.hpp"
 #include "progress.hpp"
+#include "ranks.hpp"
 #include "runtime/fail.hpp"
 
 namespace warpdice::cli {
@@ -50,7 +51,7 @@ Run::Run(const RunOptions& options, const RunKind& kind)
       kind_(kind),
       layout_(layout_of(options, kind)),
       threads_(threads_of(options)),
-      seed_(options.seed ? Seed{io::parse_unsigned(*options.seed, "--seed")} : random_seed()),
+      seed_(options.seed ? Seed{io::parse_unsigned(*options.seed, "--seed")} : draw_seed()),
       stream_{io::parse_unsigned(options.stream.value_or("0"), "--stream")},
       offset_(io::parse_unsigned(options.offset, "--offset")),
       destination_(options, kind.plain_format, kind.prints_values) {
@@ -59,6 +60,7 @@ Run::Run(const RunOptions& options, const RunKind& kind)
     fail("-n is needed for a file, for npy and for JSON: without it the output has no end");
   }
   device_ = device_of(options, {.repays_gpu = kind.gains_from_gpu && layout_.count >= kWorthAGpu});
+  piece_ = team().of_root(piece_size(device_, io::size_of(layout_.dtype), row(), layout_.count));
 }
 
 void Run::check_offset() const {
@@ -81,15 +83,17 @@ void Run::write_values(Record about, decltype(Pipeline::produce) produce, const 
   Progress progress(!options_.verbose && !destination_.is_terminal(), layout_.count);
   run_pipeline({.device = device_,
                 .value_bytes = io::size_of(layout_.dtype),
-                .row = row(),
+                .piece_size = piece_,
                 .count = layout_.count,
+                .turn = team().rank(),
+                .turns = team().size(),
                 .produce = std::move(produce),
-                .consume = [&](const void* values, std::size_t count) {
-                  destination_.write(values, count);
+                .consume = [&](const void* values, Piece piece) {
+                  destination_.write(piece.first, values, piece.count);
                   if (observe) {
-                    observe(values, count);
+                    observe(values, piece);
                   }
-                  progress.advance(count);
+                  progress.advance(piece.count * team().size());
                 }});
   destination_.end_values();
 }

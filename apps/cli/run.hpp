@@ -40,10 +40,17 @@ class Run {
   [[nodiscard]] Stream stream() const { return stream_; }
   [[nodiscard]] std::uint64_t offset() const { return offset_; }
   [[nodiscard]] std::uint64_t draws() const { return layout_.count.value_or(0) / row(); }
+  /// No piece has more values.
+  [[nodiscard]] std::size_t piece() const { return piece_; }
   [[nodiscard]] io::Format format() const { return destination_.format(); }
 
   /// Throws if the draws would pass the end of the stream.
   void check_offset() const;
+
+  /// A generator whose next draw is the first of the piece.
+  [[nodiscard]] Generator generator_for(Piece piece, AlgorithmVersion version = {}) const {
+    return Generator(seed_, stream_, offset_ + piece.first / row(), version);
+  }
 
   /// Makes and writes the values. `about` says what they are, for JSON. `observe` may be empty.
   void write_values(Record about, decltype(Pipeline::produce) produce, const decltype(Pipeline::consume)& observe);
@@ -63,6 +70,7 @@ class Run {
   std::uint64_t offset_;
   Destination destination_;
   Device device_ = Device::cpu();
+  std::size_t piece_ = 0;
 };
 
 }  // namespace warpdice::cli

@@ -5,6 +5,7 @@
 #include "drawing.hpp"
 #include "inspection.hpp"
 #include "io/numbers.hpp"
+#include "ranks.hpp"
 #include "run.hpp"
 #include "runtime/fail.hpp"
 
@@ -38,6 +39,9 @@ void run_sample(const SampleOptions& options) {
   if (inspects && period > 1) {
     fail("--check and --plot compare with one distribution, so no parameter may be a list");
   }
+  if (inspects) {
+    keep_ranks(1);
+  }
   const AlgorithmVersion version = version_of(options);
   const bool seeded = is_seeded(options, choice);
   Run run(options.run, {.dtype = choice.dtype(),
@@ -54,8 +58,8 @@ void run_sample(const SampleOptions& options) {
        {"parameters", choice.parameter_record()},
        {"dtype", io::name_of(choice.dtype())},
        {"algorithm_version", std::uint64_t{version.value}}},
-      [&](const Device& where, void* out, std::size_t values) { drawing.fill(where, out, values); },
-      [&](const void* values, std::size_t count) { inspection.add(values, count); });
+      [&](const Device& where, void* out, Piece piece) { drawing.fill(where, out, piece); },
+      [&](const void* values, Piece piece) { inspection.add(values, piece.count); });
   inspection.finish(run);
 }
 

@@ -5,6 +5,7 @@
 #include "commands.hpp"
 #include "io/numbers.hpp"
 #include "random/strings/tables.hpp"
+#include "ranks.hpp"
 #include "run.hpp"
 #include "runtime/fail.hpp"
 #include "runtime/utf8.hpp"
@@ -83,6 +84,8 @@ RunOptions run_options_of(const StringsOptions& options) {
   if (run.seed) {
     return run;
   }
+  // Secrets do not travel between ranks.
+  keep_ranks(1);
   if (options.engine || run.stream || run.offset != "0") {
     fail("--engine, --stream and --offset need --seed: without it, strings come from the system's secure source");
   }
@@ -125,16 +128,15 @@ void run_strings(const StringsOptions& options) {
   warn(wanted, run);
 
   const Strings strings(run.device(), wanted);
-  Generator generator(run.seed(), run.stream(), run.offset());
   run.write_values({{"engine", is_seeded ? options.engine.value_or("philox") : "system"},
                     {"alphabet_size", std::uint64_t{wanted.alphabet.characters().size()}},
                     {"length", std::uint64_t{wanted.length}},
                     {"max_length", std::uint64_t{wanted.max_length.value_or(0)}}},
-                   [&](const Device& where, void* out, std::size_t bytes) {
+                   [&](const Device& where, void* out, Piece piece) {
                      if (is_seeded) {
-                       generator.fill(Span(where, static_cast<char*>(out), bytes), strings);
+                       run.generator_for(piece).fill(Span(where, static_cast<char*>(out), piece.count), strings);
                      } else {
-                       strings.fill_securely({static_cast<char*>(out), bytes});
+                       strings.fill_securely({static_cast<char*>(out), piece.count});
                      }
                    },
                    {});

@@ -10,6 +10,7 @@
 #include "io/systems.hpp"
 #include "runtime/fail.hpp"
 #include "tridiagonal/jobs.hpp"
+#include "tridiagonal/names.hpp"
 #include "tridiagonal/residual.hpp"
 #include "warpdice/tridiagonal.hpp"
 
@@ -18,15 +19,6 @@ namespace {
 
 using tridiagonal::Method;
 using tridiagonal::Status;
-
-Method method_named(std::string_view name) {
-  for (const Method method : {Method::automatic, Method::thomas, Method::scan, Method::pivoting}) {
-    if (io::same_letters(name, to_string(method))) {
-      return method;
-    }
-  }
-  fail("--method must be auto, thomas, scan or pivoting, got '{}'", io::excerpt(name));
-}
 
 char decimal_mark_of(const std::optional<std::string>& typed) {
   if (typed && typed != "." && typed != ",") {
@@ -144,7 +136,7 @@ void name_failures(const io::Systems& file, const std::vector<Verdict>& verdicts
 
 template <class T>
 void run_in(io::Dtype dtype, const TridiagOptions& options) {
-  const Method method = method_named(options.method);
+  const Method method = tridiagonal::method_named(options.method, "--method");
   Destination destination(options.run, io::Format::csv, true);
   // Copying to a card takes longer than solving here.
   const Device device = device_of(options.run, {.repays_gpu = false});
@@ -158,7 +150,7 @@ void run_in(io::Dtype dtype, const TridiagOptions& options) {
       has_summary ? summary_of(file, solution, options.periodic) : Record{},
       {dtype, solution.x.size(), destination.format() == io::Format::csv ? std::nullopt : file.rows_of_each},
       threads_of(options.run));
-  destination.write((reordered.empty() ? solution.x : reordered).data(), solution.x.size());
+  destination.write(0, (reordered.empty() ? solution.x : reordered).data(), solution.x.size());
   destination.end_values();
   destination.finish(device, {}, "");
   name_failures(file, solution.verdicts);

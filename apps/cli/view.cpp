@@ -1,4 +1,3 @@
-#include <dlfcn.h>
 #include <fmt/core.h>
 #include <sys/resource.h>
 
@@ -10,6 +9,7 @@
 #include "io/life/recording_format.hpp"
 #include "io/numbers.hpp"
 #include "life.hpp"
+#include "modules.hpp"
 #include "progress.hpp"
 #include "runtime/fail.hpp"
 #include "view_options.hpp"
@@ -21,22 +21,12 @@ using Entry = decltype(&warpdice_open_window);
 
 Entry entry_for(const ViewOptions& options) {
   const bool has_window = !options.png && !options.frames && !options.benchmarks;
-  const std::filesystem::path path = std::filesystem::read_symlink("/proc/self/exe").parent_path() /
-                                     (has_window ? "warpdice-window.so" : "warpdice-offscreen.so");
-  const char* const needs = has_window ? "libepoxy, libpng, GLFW and Dear ImGui" : "libepoxy and libpng";
-  if (!std::filesystem::exists(path)) {
-    fail<Error>("this build has no {}; install {} with their headers, and build again", path.filename().string(),
-                needs);
-  }
-  void* const module = dlopen(path.c_str(), RTLD_NOW);
+  const Module module = has_window ? Module{"warpdice-window.so", "the viewer", "libepoxy, libpng, GLFW and Dear ImGui"}
+                                   : Module{"warpdice-offscreen.so", "the viewer", "libepoxy and libpng"};
   const char* const name = has_window           ? "warpdice_open_window"
                            : options.benchmarks ? "warpdice_benchmark"
                                                 : "warpdice_draw_pictures";
-  void* const entry = module != nullptr ? dlsym(module, name) : nullptr;
-  if (entry == nullptr) {
-    fail<Error>("the viewer cannot start ({}); install {}", dlerror(), needs);
-  }
-  return reinterpret_cast<Entry>(entry);
+  return reinterpret_cast<Entry>(load_function(module, name));
 }
 
 /// A recording is replayed, unless the options ask for a run that goes on from it.

@@ -25,13 +25,9 @@ add_library(warpdice_gl OBJECT gl/picture.cpp gl/program.cpp gl/renderer.cpp ${C
 warpdice_source(warpdice_gl)
 target_link_libraries(warpdice_gl PUBLIC warpdice_playback PkgConfig::WARPDICE_GL)
 
-# A module that the command loads from its own folder.
 function(add_viewer_module name)
-  add_library(${name} MODULE ${ARGN})
-  warpdice_source(${name})
+  warpdice_add_module(${name} ${ARGN})
   target_link_libraries(${name} PRIVATE warpdice_gl warpdice_playback ${CMAKE_DL_LIBS})
-  set_target_properties(${name} PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
-  add_dependencies(warpdice_cli ${name})
 endfunction()
 
 add_viewer_module(warpdice-offscreen offscreen/benchmark.cpp offscreen/context.cpp offscreen/pictures.cpp)

@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <string_view>
 
 #include "warpdice/device.hpp"
 #include "warpdice/kernel/philox.hpp"
@@ -31,6 +32,8 @@ enum class Engine : std::uint8_t {
   /// Steps only the bricks that changed, and their neighbours.
   sparse,
 };
+
+std::string_view to_string(Engine engine);
 
 /// Whether CUDA's dense engine gets a kernel with the rule compiled in. That takes a second once, and is kept on disk.
 enum class Compile : std::uint8_t { for_long_jobs, always, never };
@@ -83,7 +86,10 @@ class Life {
   [[nodiscard]] Engine engine() const;
 
  private:
+  friend struct Maker;
+
   class Run;
+  explicit Life(std::unique_ptr<Run> run);
   [[nodiscard]] Run& run() const;
 
   std::unique_ptr<Run> run_;

@@ -77,8 +77,6 @@ struct Grid {
   std::optional<double> width = {};
 };
 
-class Engine;
-
 /// Keeps one arena, so that calls after the largest allocate nothing on the device. It serves one thread at a time.
 class Pricer {
  public:
@@ -102,9 +100,10 @@ class Pricer {
   [[nodiscard]] std::optional<plan::Plan> last_plan() const;
 
  private:
-  [[nodiscard]] Engine& engine() const;
+  struct State;
+  [[nodiscard]] State& engine() const;
 
-  std::unique_ptr<Engine> engine_;
+  std::unique_ptr<State> engine_;
 };
 
 /// Black's formula, without discounting.

@@ -21,4 +21,5 @@
 #include "warpdice/span.hpp"
 #include "warpdice/strings.hpp"
 #include "warpdice/tridiagonal.hpp"
+#include "warpdice/version.hpp"
 #include "warpdice/warp_generators.hpp"

@@ -28,23 +28,35 @@ enum class Staging : std::uint8_t {
 /// Who may read a new file, as far as the umask allows. One that is replaced keeps its mode.
 enum class Readers : std::uint8_t { anyone, owner };
 
-class Output {
+class Sink {
+ public:
+  Sink() = default;
+  virtual ~Sink() = default;
+  Sink(const Sink&) = delete;
+  Sink& operator=(const Sink&) = delete;
+
+  /// Fails now, and not after minutes of work, if the disk cannot hold this many bytes.
+  virtual void require_room(double bytes) const = 0;
+
+  virtual void write(std::string_view bytes) = 0;
+};
+
+class Output final : public Sink {
  public:
   /// "-" is standard output. Devices and pipes are written directly, and symbolic links are followed.
   explicit Output(const std::string& path, Staging staging = Staging::unnamed, Readers readers = Readers::anyone);
 
   /// Without commit(), this discards a new file and leaves an old one as it was.
-  ~Output();
-  Output(const Output&) = delete;
-  Output& operator=(const Output&) = delete;
+  ~Output() override;
 
-  /// Fails now, and not after minutes of work, if the disk cannot hold this many bytes.
-  void require_room(double bytes) const;
-
-  void write(std::string_view bytes);
+  void require_room(double bytes) const override;
+  void write(std::string_view bytes) override;
   void commit();
 
   [[nodiscard]] bool is_terminal() const;
+
+  /// Where the file is until commit(), if it has a name.
+  [[nodiscard]] const std::string& hidden_name() const { return hidden_; }
 
  private:
   void open_staged(Staging staging, Readers readers);

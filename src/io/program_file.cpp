@@ -149,8 +149,8 @@ class ProgramReader {
 
 }  // namespace
 
-plan::Program read_program(const std::string& path) {
-  return parse_text_file(path, [](std::string_view text) { return ProgramReader().read(JsonDocument(text).root()); });
-}
+plan::Program parse_program(std::string_view text) { return ProgramReader().read(JsonDocument(text).root()); }
+
+plan::Program read_program(const std::string& path) { return parse_text_file(path, parse_program); }
 
 }  // namespace warpdice::io

@@ -7,6 +7,7 @@
 
 namespace warpdice::io {
 
+plan::Program parse_program(std::string_view text);
 plan::Program read_program(const std::string& path);
 
 }  // namespace warpdice::io

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <utility>
-
 #include "io/npy.hpp"
 
 namespace warpdice::io {
@@ -33,7 +31,7 @@ void append_json(std::string_view text, std::string& out) {
 
 }  // namespace
 
-StringWriter::StringWriter(Output& output, Format format, const Layout& layout)
+StringWriter::StringWriter(Sink& output, Format format, const Layout& layout)
     : output_(output), format_(format), width_(layout.columns.value_or(1)) {
   const std::uint64_t rows = layout.count.value_or(0) / width_;
   const bool is_padded = format == Format::npy || format == Format::bin;
@@ -44,7 +42,7 @@ StringWriter::StringWriter(Output& output, Format format, const Layout& layout)
   output.write(format == Format::json ? "[" : "");
 }
 
-void StringWriter::write(const void* rows, std::size_t bytes) {
+void StringWriter::write(std::uint64_t first, const void* rows, std::size_t bytes) {
   const std::string_view all(static_cast<const char*>(rows), bytes);
   if (format_ == Format::lines && all.find('\0') == std::string_view::npos) {
     output_.write(all);
@@ -53,16 +51,16 @@ void StringWriter::write(const void* rows, std::size_t bytes) {
   ready_.clear();
   for (std::size_t start = 0; start < bytes; start += width_) {
     const std::string_view row = all.substr(start, width_);
-    add(row.substr(0, row.find('\n')));
+    add(row.substr(0, row.find('\n')), first + start == 0);
   }
   output_.write(ready_);
 }
 
-void StringWriter::add(std::string_view text) {
+void StringWriter::add(std::string_view text, bool is_first) {
   if (format_ == Format::csv) {
     append_csv(text, ready_);
   } else if (format_ == Format::json) {
-    ready_ += std::exchange(is_first_, false) ? "" : ",\n";
+    ready_ += is_first ? "" : ",\n";
     append_json(text, ready_);
   } else if (format_ == Format::lines) {
     ready_.append(text) += '\n';

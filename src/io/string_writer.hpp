@@ -12,18 +12,17 @@ namespace warpdice::io {
 /// In .npy and .bin the rows lose the line feed, which makes them NumPy's type S.
 class StringWriter : public Writer {
  public:
-  StringWriter(Output& output, Format format, const Layout& layout);
+  StringWriter(Sink& output, Format format, const Layout& layout);
 
-  void write(const void* rows, std::size_t bytes) override;
+  void write(std::uint64_t first, const void* rows, std::size_t bytes) override;
   void finish() override;
 
  private:
-  void add(std::string_view text);
+  void add(std::string_view text, bool is_first);
 
-  Output& output_;
+  Sink& output_;
   Format format_;
   std::size_t width_;
-  bool is_first_ = true;
   std::string ready_;
 };
 

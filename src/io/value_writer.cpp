@@ -38,7 +38,7 @@ std::optional<Format> format_named(std::string_view name) {
   return std::nullopt;
 }
 
-ValueWriter::ValueWriter(Output& output, Format format, const Layout& layout, int threads)
+ValueWriter::ValueWriter(Sink& output, Format format, const Layout& layout, int threads)
     : output_(output), format_(format), layout_(layout), between_rows_("\n") {
   const std::uint64_t count = layout.count.value_or(0);
   const std::size_t least_bytes_each = is_text(format) ? 2 : size_of(layout.dtype);
@@ -57,13 +57,12 @@ ValueWriter::ValueWriter(Output& output, Format format, const Layout& layout, in
   }
 }
 
-void ValueWriter::write(const void* values, std::size_t count) {
+void ValueWriter::write(std::uint64_t first, const void* values, std::size_t count) {
   if (is_text(format_)) {
-    with_type(layout_.dtype, [&]<class T>(T) { write_text(static_cast<const T*>(values), count); });
+    with_type(layout_.dtype, [&]<class T>(T) { write_text(first, static_cast<const T*>(values), count); });
   } else {
     output_.write({static_cast<const char*>(values), count * size_of(layout_.dtype)});
   }
-  written_ += count;
 }
 
 void ValueWriter::finish() {
@@ -73,7 +72,7 @@ void ValueWriter::finish() {
 }
 
 template <class T>
-void ValueWriter::write_text(const T* values, std::size_t count) {
+void ValueWriter::write_text(std::uint64_t written, const T* values, std::size_t count) {
   std::array<std::size_t, kMostSlices> lengths{};
   for (std::size_t done = 0; done < count; done += slices_.size() * kSliceValues) {
     const std::size_t slices = std::min(slices_.size(), (count - done + kSliceValues - 1) / kSliceValues);
@@ -84,7 +83,7 @@ void ValueWriter::write_text(const T* values, std::size_t count) {
     for (std::size_t slice = 0; slice < slices; ++slice) {
       const std::size_t first = done + slice * kSliceValues;
       lengths[slice] =
-          format_slice(values + first, std::min(kSliceValues, count - first), written_ + first, slices_[slice].data());
+          format_slice(values + first, std::min(kSliceValues, count - first), written + first, slices_[slice].data());
     }
     for (std::size_t slice = 0; slice < slices; ++slice) {
       output_.write({slices_[slice].data(), lengths[slice]});

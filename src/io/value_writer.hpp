@@ -32,32 +32,31 @@ class Writer {
   Writer(const Writer&) = delete;
   Writer& operator=(const Writer&) = delete;
 
-  /// The next values.
-  virtual void write(const void* values, std::size_t count) = 0;
+  /// The values from number `first` on.
+  virtual void write(std::uint64_t first, const void* values, std::size_t count) = 0;
   virtual void finish() = 0;
 };
 
 class ValueWriter : public Writer {
  public:
   /// Writes what precedes the values. JSON is a bare array, for the caller to put in a document.
-  ValueWriter(Output& output, Format format, const Layout& layout, int threads);
+  ValueWriter(Sink& output, Format format, const Layout& layout, int threads);
 
   /// Text has the shortest digits that read back exactly in their type.
-  void write(const void* values, std::size_t count) override;
+  void write(std::uint64_t first, const void* values, std::size_t count) override;
   void finish() override;
 
  private:
   template <class T>
-  void write_text(const T* values, std::size_t count);
+  void write_text(std::uint64_t written, const T* values, std::size_t count);
 
   template <class T>
   std::size_t format_slice(const T* values, std::size_t count, std::uint64_t first, char* text) const;
 
-  Output& output_;
+  Sink& output_;
   Format format_;
   Layout layout_;
   std::string_view between_rows_;
-  std::uint64_t written_ = 0;
   std::vector<std::string> slices_;
 };
 

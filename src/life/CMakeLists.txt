@@ -1,6 +1,6 @@
 add_library(warpdice_life STATIC
-  builder.cpp cells.cpp chooser.cpp cpu/processor.cpp dense.cpp fate.cpp life.cpp pattern.cpp reference.cpp rule.cpp
-  rule_table.cpp soup.cpp sparse.cpp)
+  builder.cpp cells.cpp chooser.cpp cpu/processor.cpp dense.cpp fate.cpp halos.cpp life.cpp names.cpp pattern.cpp
+  reference.cpp rule.cpp rule_table.cpp slabs.cpp soup.cpp sparse.cpp)
 warpdice_source(warpdice_life)
 foreach(part bricks dense)
   warpdice_add_simd(warpdice_life cpu/${part}.cpp)

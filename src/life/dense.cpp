@@ -26,28 +26,22 @@ std::uint32_t spare_layers_of(const CellView& grid) {
 
 class Dense : public Stepper {
  public:
-  Dense(Processor& processor, const Rule& rule, const Window& window, const CellView& grid, std::uint32_t spare_layers)
+  Dense(Processor& processor, const Rule& rule, const Window& window, const CellView& grid, std::uint32_t spare_layers,
+        std::optional<Beyond> beyond)
       : processor_(processor),
         rule_(rule),
         window_(window),
         grid_(grid),
         spare_layers_(spare_layers),
+        beyond_(beyond),
         plane_size_(std::size_t{grid.pitch} * grid.rows),
-        memory_(zeros<std::uint32_t>(processor,
-                                     2 * kMargin + plane_size_ * (grid.planes * (grid.layers + spare_layers) + 1))) {}
+        memory_(zeros<std::uint32_t>(
+            processor, 2 * kMarginWords + plane_size_ * (grid.planes * (grid.layers + spare_layers) + 1))) {}
 
   void step(std::uint64_t generations_ahead) override {
     const std::uint32_t layers = grid_.layers;
     const std::uint32_t thickness = is_one_slab() ? layers : spare_layers_ - 1;
-    const std::uint32_t* const from = layer(is_up_, 0);
-    // The layers beyond the grid's ends. A torus's last slab needs what the first has overwritten by then.
-    const std::uint32_t* lowest = window_.wraps ? from : outside();
-    const std::uint32_t* highest = window_.wraps ? layer(is_up_, layers - 1) : outside();
-    if (window_.wraps && !is_one_slab()) {
-      const std::uint32_t*& early = is_up_ ? lowest : highest;
-      copy(Span(processor_.device(), early, plane_size_), Span(processor_.device(), outside(), plane_size_));
-      early = outside();
-    }
+    const Beyond beyond = beyond_ ? *beyond_ : own_ends();
     const double cells_ahead =
         static_cast<double>(window_.size.x) * grid_.rows * layers * static_cast<double>(generations_ahead);
     for (std::uint32_t done = 0; done < layers; done += thickness) {
@@ -55,8 +49,8 @@ class Dense : public Stepper {
       const std::uint32_t first = is_up_ ? done : layers - done - count;
       const Slab slab{.from = layer(is_up_, first),
                       .to = layer(!is_up_, first),
-                      .before = first > 0 ? layer(is_up_, first - 1) : highest,
-                      .after = first + count < layers ? layer(is_up_, first + count) : lowest,
+                      .before = first > 0 ? layer(is_up_, first - 1) : beyond.below,
+                      .after = first + count < layers ? layer(is_up_, first + count) : beyond.above,
                       .width = static_cast<std::uint32_t>(window_.size.x),
                       .pitch = grid_.pitch,
                       .rows = grid_.rows,
@@ -79,13 +73,24 @@ class Dense : public Stepper {
   }
 
  private:
-  /// Words on either side, which a SIMD register may read.
-  static constexpr std::size_t kMargin = 64;
-
   [[nodiscard]] bool is_one_slab() const { return spare_layers_ >= grid_.layers; }
 
+  /// A torus's last slab needs a layer that the first has overwritten by then, so that one is copied.
+  Beyond own_ends() {
+    if (!window_.wraps) {
+      return {outside(), outside()};
+    }
+    Beyond ends{.below = layer(is_up_, grid_.layers - 1), .above = layer(is_up_, 0)};
+    if (!is_one_slab()) {
+      const std::uint32_t*& early = is_up_ ? ends.above : ends.below;
+      copy(Span(processor_.device(), early, plane_size_), Span(processor_.device(), outside(), plane_size_));
+      early = outside();
+    }
+    return ends;
+  }
+
   std::uint32_t* layer(bool is_up, std::size_t z) {
-    return memory_.data() + kMargin + plane_size_ * grid_.planes * (z + (is_up ? spare_layers_ : 0));
+    return memory_.data() + kMarginWords + plane_size_ * grid_.planes * (z + (is_up ? spare_layers_ : 0));
   }
 
   /// A plane that stays empty at a dead boundary.
@@ -96,6 +101,7 @@ class Dense : public Stepper {
   Window window_;
   CellView grid_;
   std::uint32_t spare_layers_;
+  std::optional<Beyond> beyond_;
   std::size_t plane_size_;
   Buffer<std::uint32_t> memory_;
   bool is_up_ = false;
@@ -121,14 +127,18 @@ double dense_bytes(const Window& window, unsigned planes) {
   return layer_bytes(grid) * (grid.layers + spare_layers_of(grid) + 1.0 / planes);
 }
 
-std::unique_ptr<Stepper> dense_stepper(Processor& processor, const Rule& rule, const Window& window,
-                                       std::optional<std::uint32_t> spare_layers) {
-  const CellView grid = grid_shape(window, planes_for(rule.states()));
-  require_room(processor, dense_bytes(window, grid.planes), "a dense grid of " + size_text(window.size));
-  if (!can_index(grid)) {
+void require_dense_room(const Processor& processor, const Window& window, unsigned planes) {
+  require_room(processor, dense_bytes(window, planes), "a dense grid of " + size_text(window.size));
+  if (!can_index(grid_shape(window, planes))) {
     fail("life: a dense grid must have under 2^36 cells in a layer and 2^32 bricks, got {}", size_text(window.size));
   }
-  return std::make_unique<Dense>(processor, rule, window, grid, spare_layers.value_or(spare_layers_of(grid)));
+}
+
+std::unique_ptr<Stepper> dense_stepper(Processor& processor, const Rule& rule, const Window& window,
+                                       std::optional<std::uint32_t> spare_layers, std::optional<Beyond> beyond) {
+  const CellView grid = grid_shape(window, planes_for(rule.states()));
+  require_dense_room(processor, window, grid.planes);
+  return std::make_unique<Dense>(processor, rule, window, grid, spare_layers.value_or(spare_layers_of(grid)), beyond);
 }
 
 }  // namespace warpdice::life

@@ -4,6 +4,7 @@
 
 #include "life/geometry.hpp"
 #include "life/hash.hpp"
+#include "life/slabs.hpp"
 #include "warpdice/life.hpp"
 
 namespace warpdice::life {
@@ -47,6 +48,7 @@ Shape shape_of(const Life& run, const Summary& now) {
   }
   // A small pattern that may lie across an edge is put together on the host.
   constexpr std::uint64_t kMostCells = 4096;
+  static_assert(kMostCells <= kMostBricksForAll);
   const Point size = run.space().size;
   const Point extent = size_of(*now.bounds);
   if (run.space().boundary != Boundary::torus || least_of(size - extent - extent) >= 0 ||

@@ -5,8 +5,10 @@
 
 #include "life/builder.hpp"
 #include "life/chooser.hpp"
+#include "life/slabs.hpp"
 #include "life/soup.hpp"
 #include "runtime/fail.hpp"
+#include "runtime/interrupt.hpp"
 #include "runtime/trace.hpp"
 
 namespace warpdice::life {
@@ -51,7 +53,7 @@ class Life::Run {
   void start(const World& world) {
     const std::optional<Box> bounds = check_world(world).bounds;
     generation = world.generation;
-    const Uploaded cells(*processor, world.pattern);
+    const Uploaded cells(*processor, slabs ? slabs->scatter(world.pattern) : world.pattern);
     hold(cells.view(), first_engine(bounds, static_cast<double>(cells.view().bricks)), bounds);
   }
 
@@ -63,7 +65,7 @@ class Life::Run {
       require_reference_room(*processor, window_for(box));
     }
     const Window window = first == Engine::dense ? window_for(box) : least;
-    std::unique_ptr<Stepper> grid = dense_stepper(*processor, rule, window);
+    std::unique_ptr<Stepper> grid = empty_grid(window);
     pour_soup(*processor, soup, box, grid->cells());
     if (first == Engine::dense) {
       adopt(std::move(grid), first, window, box);
@@ -77,6 +79,7 @@ class Life::Run {
       fail("life: the generation must stay below 2^64, got {} more from {}", generations, generation);
     }
     for (std::uint64_t ahead = generations; ahead > 0; --ahead, ++generation) {
+      runtime::allow_interrupt();
       if (engine == Engine::sparse && stepper->activity() == 0) {
         generation += ahead;
         return;
@@ -93,11 +96,21 @@ class Life::Run {
     }
   }
 
-  Summary summary(bool with_hash) { return summarize(*processor, stepper->cells(), with_hash); }
+  Summary summary(bool with_hash) {
+    const Summary own = summarize(*processor, stepper->cells(), with_hash);
+    return slabs ? slabs->total(own) : own;
+  }
+
+  Pattern pattern() {
+    const Pattern own = download(*processor, stepper->cells());
+    return slabs ? slabs->gather(own) : own;
+  }
 
   const Rule rule;
   const Space space;
   const std::unique_ptr<Processor> processor;
+  /// If a team shares the grid.
+  std::optional<Slabs> slabs;
   std::unique_ptr<Stepper> stepper;
   Engine engine = Engine::dense;
   std::uint64_t generation = 0;
@@ -109,8 +122,15 @@ class Life::Run {
   [[nodiscard]] bool is_unbounded() const { return space.boundary == Boundary::unbounded; }
 
   [[nodiscard]] Window window_for(const std::optional<Box>& bounds) const {
+    if (slabs) {
+      return slabs->window();
+    }
     return is_unbounded() ? window_around(bounds.value_or(Box{}), kMargin)
                           : Window{{}, space.size, space.boundary == Boundary::torus};
+  }
+
+  [[nodiscard]] std::unique_ptr<Stepper> empty_grid(const Window& window) const {
+    return slabs ? slabs->stepper(*processor, rule) : dense_stepper(*processor, rule, window);
   }
 
   [[nodiscard]] Engine first_engine(const std::optional<Box>& bounds, double bricks) const {
@@ -143,7 +163,7 @@ class Life::Run {
     const Window window = window_for(bounds);
     std::unique_ptr<Stepper> next;
     if (kind == Engine::dense) {
-      next = dense_stepper(*processor, rule, window);
+      next = empty_grid(window);
       Occupied(*processor, cells).copy_to(*processor, next->cells());
     } else {
       next = kind == Engine::sparse ? sparse_stepper(*processor, rule, space, cells)
@@ -200,6 +220,22 @@ Life::Life(const Device& device, const Rule& rule, const Space& space, const Sou
   run_->start(soup);
 }
 
+struct Maker {
+  static Life shared(runtime::Team& team, const Device& device, const World& world, const std::optional<Soup>& soup,
+                     Compile compile) {
+    auto run = std::make_unique<Life::Run>(device, world.rule, world.space, Options{Engine::dense, compile});
+    run->slabs.emplace(team, world.space);
+    soup ? run->start(*soup) : run->start(world);
+    return Life(std::move(run));
+  }
+};
+
+Life share_life(runtime::Team& team, const Device& device, const World& world, const std::optional<Soup>& soup,
+                Compile compile) {
+  return Maker::shared(team, device, world, soup, compile);
+}
+
+Life::Life(std::unique_ptr<Run> run) : run_(std::move(run)) {}
 Life::~Life() = default;
 Life::Life(Life&&) noexcept = default;
 Life& Life::operator=(Life&&) noexcept = default;
@@ -214,9 +250,7 @@ Life::Run& Life::run() const {
 void Life::step(std::uint64_t generations) { run().step(generations); }
 std::uint64_t Life::generation() const { return run().generation; }
 Summary Life::summary() const { return run().summary(true); }
-World Life::world() const {
-  return {rule(), space(), download(*run().processor, run().stepper->cells()), generation()};
-}
+World Life::world() const { return {rule(), space(), run().pattern(), generation()}; }
 const Rule& Life::rule() const { return run().rule; }
 const Space& Life::space() const { return run().space; }
 const Device& Life::device() const { return run().processor->device(); }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/fail.hpp"
+#include "runtime/interrupt.hpp"
 #include "warpdice/random.hpp"
 
 namespace warpdice::life {
@@ -25,15 +26,21 @@ void pour_soup(Processor& processor, const Soup& soup, const Box& box, const Cel
   const auto piece = static_cast<std::uint64_t>(device.backend() == Backend::cpu ? device.threads() : 256) << 20;
   const Point size = size_of(box);
   const auto width = static_cast<std::uint64_t>(size.x);
-  const auto all_rows = static_cast<std::uint64_t>(size.y * size.z);
-  const std::uint64_t rows = std::clamp<std::uint64_t>(std::min<std::uint64_t>(piece, 1U << 28) / width, 1, all_rows);
+  const Point corner = box.low - corner_of(grid.origin);
+  const auto rows_below = [&](std::int64_t layer) {
+    return static_cast<std::uint64_t>(std::clamp<std::int64_t>(layer - corner.z, 0, size.z) * size.y);
+  };
+  const std::uint64_t start = rows_below(0);
+  const std::uint64_t end = rows_below(grid.layers);
+  const std::uint64_t rows =
+      std::min(std::max<std::uint64_t>(std::min<std::uint64_t>(piece, 1U << 28) / width, 1), end - start);
   Buffer<std::uint8_t> bytes(device, rows * width);
-  Generator generator(soup.seed, soup.stream);
-  for (std::uint64_t first = 0; first < all_rows; first += rows) {
-    const std::uint64_t count = std::min(rows, all_rows - first);
+  Generator generator(soup.seed, soup.stream, start * width);
+  for (std::uint64_t first = start; first < end; first += rows) {
+    runtime::allow_interrupt();
+    const std::uint64_t count = std::min(rows, end - first);
     generator.fill(bytes.span().subspan(0, count * width), Bernoulli{soup.density});
-    processor.run(
-        PackRows{grid, box.low - corner_of(grid.origin), size, first, static_cast<std::uint32_t>(count), bytes.data()});
+    processor.run(PackRows{grid, corner, size, first, static_cast<std::uint32_t>(count), bytes.data()});
   }
 }
 

@@ -45,9 +45,21 @@ inline bool can_index(const CellView& grid) {
 /// All the memory of a dense engine.
 double dense_bytes(const Window& window, unsigned planes);
 
+/// Throws if there is none for it.
+void require_dense_room(const Processor& processor, const Window& window, unsigned planes);
+
+/// Words on either side of a grid's, which a SIMD register may read.
+inline constexpr std::size_t kMarginWords = 64;
+
+/// The living cells of the layers past the ends of a grid that is part of a larger one.
+struct Beyond {
+  const std::uint32_t *below, *above;
+};
+
 /// An empty grid. `spare_layers`, for tests, are those beside the grid's own.
 std::unique_ptr<Stepper> dense_stepper(Processor& processor, const Rule& rule, const Window& window,
-                                       std::optional<std::uint32_t> spare_layers = std::nullopt);
+                                       std::optional<std::uint32_t> spare_layers = std::nullopt,
+                                       std::optional<Beyond> beyond = std::nullopt);
 
 void require_reference_room(const Processor& processor, const Window& window);
 std::unique_ptr<Stepper> reference_stepper(Processor& processor, const Rule& rule, const Window& window,

@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <limits>
 
+#include "runtime/interrupt.hpp"
+
 namespace warpdice::plan {
 
 using Bytes = std::uint64_t;
@@ -47,7 +49,7 @@ class Effort {
   bool spend(std::uint64_t steps) {
     constexpr std::uint64_t kStepsBetweenLooks = 1U << 16;
     const bool looks = left_ / kStepsBetweenLooks != (left_ - steps) / kStepsBetweenLooks;
-    const bool may_go_on = whole_ != nullptr ? whole_->spend(steps) : !looks || Clock::now() < deadline_;
+    const bool may_go_on = whole_ != nullptr ? whole_->spend(steps) : !looks || has_time();
     left_ = may_go_on && steps < left_ ? left_ - steps : 0;
     return left_ > 0;
   }
@@ -55,6 +57,11 @@ class Effort {
   [[nodiscard]] bool is_spent() const { return left_ == 0; }
 
  private:
+  [[nodiscard]] bool has_time() const {
+    runtime::allow_interrupt();
+    return Clock::now() < deadline_;
+  }
+
   std::uint64_t left_;
   Clock::time_point deadline_ = Clock::time_point::max();
   Effort* whole_ = nullptr;

@@ -117,7 +117,7 @@ Span<std::byte> Context::find(AnyArray array, bool writes) const {
   return machine_->span_of(machine_->range_of(number));
 }
 
-Runner::Runner(const Plan& plan, const Device& device, Mode mode) {
+Runner::Runner(const Device& device, const Plan& plan, Mode mode) {
   // What every allocation has.
   constexpr Bytes kGivenAlignment = 256;
   const Bytes alignment = plan.arena_alignment();
@@ -129,7 +129,7 @@ Runner::Runner(const Plan& plan, const Device& device, Mode mode) {
   machine_->owned = std::move(memory);
 }
 
-Runner::Runner(const Plan& plan, Span<std::byte> arena, Mode mode) {
+Runner::Runner(Span<std::byte> arena, const Plan& plan, Mode mode) {
   if (arena.size() < plan.arena_bytes() ||
       reinterpret_cast<std::uintptr_t>(arena.data()) % plan.arena_alignment() != 0) {
     fail("Runner: the arena must have {} bytes and be aligned to {}, got {} at {}", plan.arena_bytes(),

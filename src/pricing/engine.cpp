@@ -35,7 +35,7 @@ plan::Runner Engine::run(plan::Program& program, plan::Array<std::byte> tables) 
     arena_ = Buffer<std::byte>(device, 0);  // so that the old and the new are not held together
     arena_ = Buffer<std::byte>(device, plan.arena_bytes());
   }
-  plan::Runner runner(plan, arena_.span());
+  plan::Runner runner(arena_.span(), plan);
   staging.upload(runner.input(tables));
   runner.run();
   return runner;

@@ -8,6 +8,8 @@
 #include <vector>
 
 #include "pricing/staging.hpp"
+#include "runtime/interrupt.hpp"
+#include "runtime/team.hpp"
 #include "warpdice/buffer.hpp"
 #include "warpdice/plan/runner.hpp"
 #include "warpdice/pricing.hpp"
@@ -18,13 +20,6 @@ namespace warpdice::pricing {
 /// What memory of the host has too.
 inline const plan::ArrayOptions kInArena{.alignment = 64};
 
-/// Processes that make the same calls, and share the paths out.
-struct Team {
-  std::uint32_t rank = 0, size = 1;
-  /// Each has filled its own of `size` equal parts, and gets the others'.
-  std::function<void(std::span<double>)> exchange = {};
-};
-
 class Engine {
  public:
   Engine(const Device& given_device, Precision given_precision);
@@ -33,6 +28,7 @@ class Engine {
   plan::Runner run(plan::Program& program, plan::Array<std::byte> tables);
 
   void report(std::uint64_t done) const {
+    runtime::allow_interrupt();
     if (on_progress) {
       on_progress(done);
     }
@@ -42,7 +38,8 @@ class Engine {
 
   Device device;
   Precision precision;
-  Team team;
+  /// Its ranks make the same calls, and share the paths out.
+  runtime::Team* team = &runtime::Team::alone();
   std::function<void(std::uint64_t)> on_progress;
   std::optional<plan::Plan> last_plan;
   Staging staging;

@@ -4,12 +4,16 @@
 
 namespace warpdice::pricing {
 
-Pricer::Pricer(const Device& device, Precision precision) : engine_(std::make_unique<Engine>(device, precision)) {}
+struct Pricer::State : Engine {
+  using Engine::Engine;
+};
+
+Pricer::Pricer(const Device& device, Precision precision) : engine_(std::make_unique<State>(device, precision)) {}
 Pricer::~Pricer() = default;
 Pricer::Pricer(Pricer&& other) noexcept = default;
 Pricer& Pricer::operator=(Pricer&& other) noexcept = default;
 
-Engine& Pricer::engine() const {
+Pricer::State& Pricer::engine() const {
   if (!engine_) {
     fail("Pricer: it was moved from");
   }

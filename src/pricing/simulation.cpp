@@ -65,7 +65,7 @@ class Launcher {
         cuda::sum_payoffs(engine_.device, launch_, payoff_, some.size());
       }
       copy<double>({engine_.device, launch_.sums, some.size()}, some);
-      engine_.report(paths_in(some.size()) * engine_.team.size);
+      engine_.report(paths_in(some.size()) * engine_.team->size());
     }
   }
 
@@ -105,16 +105,17 @@ class Launcher {
 
 /// Has the team run all tasks, and gives take(task, sum) each in order.
 template <class Run, class Take>
-void share_out(const Team& team, uint64_t tasks, const Run& run, const Take& take) {
+void share_out(runtime::Team& team, uint64_t tasks, const Run& run, const Take& take) {
   std::vector<double> results;
-  for (uint64_t first = 0; first < tasks; first += kMostTasksAtOnce * team.size) {
-    const uint64_t count = std::min(kMostTasksAtOnce * team.size, tasks - first);
-    const uint64_t share = pieces_of(count, team.size);
-    const uint64_t own_first = std::min(team.rank * share, count);
-    results.resize(share * team.size);
-    run(first + own_first, std::span(results).subspan(own_first, std::min(share, count - own_first)));
-    if (team.size > 1) {
-      team.exchange(results);
+  for (uint64_t first = 0; first < tasks; first += kMostTasksAtOnce * team.size()) {
+    const uint64_t count = std::min(kMostTasksAtOnce * team.size(), tasks - first);
+    const uint64_t own_first = count * team.rank() / team.size();
+    const uint64_t own_count = count * (team.rank() + 1) / team.size() - own_first;
+    results.resize(count);
+    run(first + own_first, std::span(results).first(own_count));
+    if (team.size() > 1) {
+      const runtime::Team::Message all = team.join(runtime::Team::message_of(results.data(), own_count));
+      std::memcpy(results.data(), all.data(), all.size());
     }
     for (uint64_t k = 0; k < count; ++k) {
       take(first + k, results[k]);
@@ -146,7 +147,7 @@ void Simulation::advance(const Terms& terms, uint64_t end_point) {
                  launch.states = context.write(states).data();
                  launch.sums = context.write(sums).data();
                  share_out(
-                     engine_.team, tasks, [&](uint64_t first, std::span<double> out) { launcher.run(first, out); },
+                     *engine_.team, tasks, [&](uint64_t first, std::span<double> out) { launcher.run(first, out); },
                      [&](uint64_t task, double sum) { sums_[launch.tasks.replica_of(task)].add(sum, tile); });
                }});
   engine_.run(program, tables);

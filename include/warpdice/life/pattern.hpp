@@ -85,6 +85,8 @@ class Pattern {
 /// Beyond a dead boundary, cells stay empty.
 enum class Boundary : std::uint8_t { torus, dead, unbounded };
 
+std::string_view to_string(Boundary boundary);
+
 struct Space {
   /// Each side is from 1 to kReach, and starts at 0. Without bounds, this only places a soup.
   Point size{64, 64, 64};

@@ -16,8 +16,7 @@ enum class Mode : std::uint8_t {
   /// `direct`.
   graph,
   /// Slowly: each statement runs with poison in all that it did not declare. Throws InvalidArgument, naming the
-  /// statement,
-  /// if it changes such memory, or writes the poison or a NaN that it did not read.
+  /// statement, if it changes such memory, or writes the poison or a NaN that it did not read.
   checked,
 };
 
@@ -25,10 +24,10 @@ enum class Mode : std::uint8_t {
 class Runner {
  public:
   /// Makes the one allocation.
-  Runner(const Plan& plan, const Device& device, Mode mode = Mode::direct);
+  Runner(const Device& device, const Plan& plan, Mode mode = Mode::direct);
 
   /// In your memory, of at least arena_bytes() and aligned to arena_alignment().
-  Runner(const Plan& plan, Span<std::byte> arena, Mode mode = Mode::direct);
+  Runner(Span<std::byte> arena, const Plan& plan, Mode mode = Mode::direct);
 
   ~Runner();
   Runner(Runner&& other) noexcept;

@@ -13,11 +13,6 @@
 namespace warpdice {
 
 namespace io {
-namespace {
-
-constexpr std::string_view kBoundaries[] = {"torus", "dead", "unbounded"};
-
-}  // namespace
 
 PatternWriter writer_named(std::string_view format, std::string_view what) {
   constexpr std::pair<std::string_view, PatternWriter> kWriters[] = {
@@ -40,17 +35,6 @@ void check_room_for(const Output& output, PatternWriter writer, const life::Spac
   if ((writer == write_grid || writer == write_vti) && space.boundary != life::Boundary::unbounded) {
     output.require_room(life::volume_of(space.size));
   }
-}
-
-std::string_view name_of(life::Boundary boundary) { return kBoundaries[static_cast<unsigned>(boundary)]; }
-
-life::Boundary boundary_named(std::string_view name) {
-  const auto* const found =
-      std::ranges::find_if(kBoundaries, [&](std::string_view known) { return same_letters(known, name); });
-  if (found == std::end(kBoundaries)) {
-    fail("the boundary must be torus, dead or unbounded, got '{}'", excerpt(name));
-  }
-  return static_cast<life::Boundary>(found - std::begin(kBoundaries));
 }
 
 }  // namespace io

@@ -35,9 +35,6 @@ PatternWriter writer_for_path(const std::string& path);
 /// Throws if the writer could not write a grid of this space, so that no run is lost at its end.
 void check_room_for(const Output& output, PatternWriter writer, const life::Space& space);
 
-std::string_view name_of(life::Boundary boundary);
-life::Boundary boundary_named(std::string_view name);
-
 /// Gathers small pieces into large writes.
 class BufferedOutput {
  public:

@@ -9,6 +9,7 @@
 #include "io/numbers.hpp"
 #include "life/builder.hpp"
 #include "life/geometry.hpp"
+#include "life/names.hpp"
 #include "runtime/fail.hpp"
 
 namespace warpdice::io {
@@ -108,7 +109,7 @@ class Reader {
       } else if (key == "gen") {
         world_.generation = parse_whole(excerpt(value), "gen") < 0 ? 0 : parse_unsigned(value, "gen");
       } else if (key == "boundary") {
-        world_.space.boundary = boundary_named(value);
+        world_.space.boundary = life::boundary_named(value);
       }
     }
     life::check_space(world_.rule, world_.space);

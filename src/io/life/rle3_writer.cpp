@@ -18,7 +18,7 @@ std::string heading(const life::World& world, const std::optional<life::Box>& bo
   text += world.generation == 0 ? "" : fmt::format(" gen={}", world.generation);
   text += size == life::cube(size.x) ? "" : fmt::format(" dims={},{},{}", size.x, size.y, size.z);
   text +=
-      world.space.boundary == life::Boundary::torus ? "" : fmt::format(" boundary={}", name_of(world.space.boundary));
+      world.space.boundary == life::Boundary::torus ? "" : fmt::format(" boundary={}", to_string(world.space.boundary));
   return text + fmt::format("\nx={} y={} z={} rule={}\n", extent.x, extent.y, extent.z, world.rule.to_string());
 }
 

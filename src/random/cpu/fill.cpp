@@ -8,6 +8,7 @@
 #include "random/backends.hpp"
 #include "random/cpu/kernels.hpp"
 #include "random/sampler_choice.hpp"
+#include "runtime/interrupt.hpp"
 #include "runtime/trace.hpp"
 
 namespace warpdice::random::cpu {
@@ -19,10 +20,30 @@ struct Cut {
   std::uint64_t values_each = 1;
 };
 
+/// Whether work(k) is true for each k of [first, end).
+template <class Work>
+bool all_in_parallel(int threads, std::uint64_t first, std::uint64_t end, const Work& work) {
+  bool all = true;
+  if (threads == 1) {
+    for (std::uint64_t number = first; number < end; ++number) {
+      all = work(number) && all;
+    }
+    return all;
+  }
+  // Many turns each, so that a slow core holds nobody up; long turns, so that threads seldom share a page.
+  const std::uint64_t turn = std::clamp<std::uint64_t>((end - first) / static_cast<unsigned>(16 * threads), 1, 32);
+#pragma omp parallel for num_threads(threads) schedule(dynamic, turn) reduction(&& : all)
+  for (std::uint64_t number = first; number < end; ++number) {
+    all = work(number) && all;
+  }
+  return all;
+}
+
 template <class T, class ChunkFunction>
 bool for_each_chunk(const Device& device, const Draws<T>& draws, Cut cut, const ChunkFunction& fill_one) {
   // Fewer values than this do not repay waking a thread.
   constexpr std::uint64_t kLeastValuesEach = 4 * kChunkSize;
+  constexpr std::uint64_t kValuesBetweenInterrupts = 1U << 24;
   const std::uint64_t last_index = draws.offset + (draws.count - 1);
   const std::uint64_t first_chunk = draws.offset / cut.draws;
   const std::uint64_t chunks = last_index / cut.draws - first_chunk + 1;
@@ -33,20 +54,16 @@ bool for_each_chunk(const Device& device, const Draws<T>& draws, Cut cut, const 
     return fill_one(Chunk{.first_index = first, .count = static_cast<unsigned>(last - first + 1)});
   };
 
+  const auto threads = static_cast<int>(std::clamp<std::uint64_t>(
+      std::min(chunks, draws.count * cut.values_each / kLeastValuesEach), 1, static_cast<unsigned>(device.threads())));
+  const std::uint64_t at_once = std::max<std::uint64_t>(kValuesBetweenInterrupts / cut.draws / cut.values_each, 1) *
+                                static_cast<unsigned>(threads);
   bool all = true;
-  const auto threads = static_cast<int>(std::min(
-      {chunks, draws.count * cut.values_each / kLeastValuesEach, static_cast<std::uint64_t>(device.threads())}));
-  if (threads <= 1) {
-    for (std::uint64_t number = 0; number < chunks; ++number) {
-      all = fill_numbered(number) && all;
+  for (std::uint64_t first = 0; first < chunks; first += at_once) {
+    if (first > 0) {
+      runtime::allow_interrupt();
     }
-    return all;
-  }
-  // Many turns each, so that a slow core holds nobody up; long turns, so that threads seldom share a page.
-  const std::uint64_t turn = std::clamp<std::uint64_t>(chunks / static_cast<unsigned>(16 * threads), 1, 32);
-#pragma omp parallel for num_threads(threads) schedule(dynamic, turn) reduction(&& : all)
-  for (std::uint64_t number = 0; number < chunks; ++number) {
-    all = fill_numbered(number) && all;
+    all = all_in_parallel(threads, first, std::min(first + at_once, chunks), fill_numbered) && all;
   }
   return all;
 }

@@ -4,6 +4,7 @@
 #include "random/output.hpp"
 #include "random/strings/tables.hpp"
 #include "runtime/entropy.hpp"
+#include "runtime/interrupt.hpp"
 
 namespace warpdice {
 namespace {
@@ -18,6 +19,7 @@ class SecureWords {
   std::uint32_t next_fair(detail::Choices choices) {
     for (;;) {
       if (left_ == 0) {
+        runtime::allow_interrupt();
         runtime::system_random_bytes(words_, sizeof words_);
         left_ = std::size(words_);
       }

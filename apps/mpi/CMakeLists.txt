@@ -1,0 +1,11 @@
+if(WARPDICE_MPI)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI 3 QUIET COMPONENTS CXX)
+endif()
+if(NOT MPI_CXX_FOUND)
+  message(STATUS "warpdice: building without MPI")
+  return()
+endif()
+
+warpdice_add_module(warpdice-mpi ranks.cpp)
+target_link_libraries(warpdice-mpi PRIVATE MPI::MPI_CXX)

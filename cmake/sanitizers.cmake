@@ -1,0 +1,10 @@
+# For all that is built from here on. A finding ends the program, so that no test can pass over it.
+if(WARPDICE_SANITIZE OR WARPDICE_FUZZ)
+  if(WARPDICE_HAS_CUDA)
+    message(FATAL_ERROR "Sanitizers need WARPDICE_CUDA=OFF; on a GPU, use compute-sanitizer")
+  endif()
+  set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
+  add_compile_options(${sanitizers} -fno-omit-frame-pointer)
+  add_compile_definitions(_GLIBCXX_ASSERTIONS)
+  add_link_options(${sanitizers})
+endif()
