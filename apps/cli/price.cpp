@@ -50,32 +50,24 @@ void refuse_sampling(const PriceOptions& options, bool has_paths, bool has_plot)
   }
 }
 
-void apply_flags(const PriceOptions& options, io::PathJob& job) {
-  pricing::Sampling& sampling = job.sampling;
+io::SamplingChanges changes_from(const PriceOptions& options) {
+  const auto count = [](const std::optional<std::string>& typed, std::string_view flag) {
+    return typed ? std::optional(io::parse_unsigned(*typed, flag)) : std::nullopt;
+  };
+  io::SamplingChanges changes{.paths = count(options.paths, "--paths"),
+                              .seed = count(options.run.seed, "--seed"),
+                              .stream = count(options.run.stream, "--stream")};
   if (options.tolerance) {
-    // The file's count would become the limit, which the user of the flag does not expect.
-    sampling.paths = sampling.tolerance ? sampling.paths : std::nullopt;
-    sampling.tolerance = io::parse_real(*options.tolerance, "--tolerance");
+    changes.tolerance = io::parse_real(*options.tolerance, "--tolerance");
   }
-  if (options.paths) {
-    sampling.paths = io::parse_unsigned(*options.paths, "--paths");
-  }
-  if (options.replicas) {
-    const std::uint64_t replicas = io::parse_unsigned(*options.replicas, "--replicas");
-    pricing::check_count("--replicas", replicas, 1, pricing::kMostReplicas);
-    sampling.replicas = static_cast<std::uint32_t>(replicas);
+  if (const auto replicas = count(options.replicas, "--replicas")) {
+    pricing::check_count("--replicas", *replicas, 1, pricing::kMostReplicas);
+    changes.replicas = static_cast<std::uint32_t>(*replicas);
   }
   if (options.points) {
-    sampling.points = io::points_named(*options.points, "--points");
+    changes.points = io::points_named(*options.points, "--points");
   }
-  if (options.run.seed || !job.has_seed) {
-    sampling.seed = options.run.seed ? Seed{io::parse_unsigned(*options.run.seed, "--seed")} : draw_seed();
-  }
-  if (options.run.stream) {
-    sampling.stream = Stream{io::parse_unsigned(*options.run.stream, "--stream")};
-  }
-  sampling.greeks = options.greeks;
-  sampling.convergence = options.files.plot.has_value();
+  return changes;
 }
 
 /// The root reads the file, which other machines may not have.
@@ -123,13 +115,16 @@ class Pricing {
   }
 
   void run(io::PathJob job) {
-    apply_flags(options_, job);
+    io::change_sampling(job, changes_from(options_));
+    job.sampling.seed = job.has_seed ? job.sampling.seed : draw_seed();
+    job.sampling.greeks = options_.greeks;
+    job.sampling.convergence = options_.files.plot.has_value();
     const std::size_t assets = job.market.spots.size();
     const std::uint64_t paths = most_paths(job.sampling) * (options_.greeks ? 1 + 4 * assets : 1);
     work(static_cast<double>(paths) * static_cast<double>(job.dates.size() * assets),
          job.sampling.tolerance ? std::nullopt : std::optional(paths), "paths", [&](pricing::Engine& engine) {
            Quotes quotes = quotes_of(job, simulate(engine, job.market, job.dates, job.contract, job.sampling));
-           if (!options_.run.seed && !job.has_seed) {
+           if (!job.has_seed) {
              quotes.notes.push_back(
                  fmt::format("seed {} (give it as --seed to get this price again)", job.sampling.seed.value));
            }

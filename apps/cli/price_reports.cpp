@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "pricing/mesh.hpp"
+#include "pricing/review.hpp"
 
 namespace warpdice::cli {
 namespace {
@@ -66,32 +66,6 @@ io::LineChart chart_over_strikes(const io::GridJob& job, const std::string& titl
           .series = {series}};
 }
 
-/// Rare, huge paths then carry the price, and the standard error does not see them.
-std::vector<std::string> doubts_about(const io::PathJob& job) {
-  const std::vector<double>& volatilities = job.market.volatilities;
-  const auto highest = std::ranges::max_element(volatilities);
-  if (*highest * std::sqrt(job.dates.back()) > 3) {
-    return {fmt::format("volatilities[{}] is {:g}% a year, too much to trust the standard error; 0.2 means 20%",
-                        highest - volatilities.begin(), 100 * *highest)};
-  }
-  return {};
-}
-
-std::vector<std::string> doubts_about(const pricing::Mesh& mesh) {
-  const pricing::LocalVolatility& model = mesh.model;
-  const double deviation = model.alpha * std::pow(model.spot, model.beta) * std::sqrt(model.maturity);
-  if (const double reach = (mesh.x(mesh.columns - 1) - model.spot) / deviation; reach < 4) {
-    return {fmt::format("the grid ends {:.2g} standard deviations above the spot; raise grid.width for better prices",
-                        reach)};
-  }
-  if (mesh.dx > deviation / 4) {
-    return {fmt::format(
-        "a step of the grid is {:.2g} standard deviations; raise grid.x or lower grid.width for better prices",
-        mesh.dx / deviation)};
-  }
-  return {};
-}
-
 }  // namespace
 
 Quotes quotes_of(std::vector<double> prices) {
@@ -117,34 +91,24 @@ Quotes quotes_of(const io::PathJob& job, const pricing::Valuation& valuation) {
                          {"seed", sampling.seed.value},
                          {"stream", sampling.stream.value}});
   quotes.charts = {convergence_chart(valuation)};
-  quotes.notes = doubts_about(job);
+  quotes.notes = doubts_about(job.market, job.dates);
   if (sampling.tolerance) {
     quotes.table += fmt::format("paths,{},\n", valuation.paths);
-    if (price.standard_error > *sampling.tolerance) {
-      quotes.shortfall =
-          fmt::format("the standard error is {:.3g} after {} paths, above the tolerance of {}; raise --paths",
-                      price.standard_error, valuation.paths, *sampling.tolerance);
-    }
+  }
+  if (const auto shortfall = shortfall_of(valuation, sampling)) {
+    quotes.shortfall = *shortfall + "; raise --paths";
   }
   return quotes;
 }
 
 Quotes quotes_of(const io::GridJob& job, std::vector<double> prices, pricing::Precision precision) {
   const pricing::Mesh mesh = pricing::mesh_of(job.model, job.grid);
-  // A time value that rounding alone could cause implies nothing.
-  const double noise = (precision == pricing::Precision::f32 ? 1e-6 : 1e-13) * mesh.dx * mesh.columns;
-  const pricing::LocalVolatility& model = job.model;
+  const std::vector<double> volatilities = implied_volatilities(mesh, job.right, job.strikes, prices, precision);
   std::string table = "strike,price,implied_volatility\n";
-  std::vector<double> volatilities;
   for (std::size_t k = 0; k < prices.size(); ++k) {
-    const double strike = job.strikes[k];
-    const bool has_time_value =
-        prices[k] > pricing::black_price(job.right, model.spot, strike, model.maturity, 0) + noise;
-    volatilities.push_back(
-        has_time_value ? pricing::implied_volatility(job.right, model.spot, strike, model.maturity, prices[k]) : NAN);
-    table += fmt::format("{},{},{}\n", strike, prices[k], cell(volatilities[k]));
+    table += fmt::format("{},{},{}\n", job.strikes[k], prices[k], cell(volatilities[k]));
   }
-  std::vector charts{chart_over_strikes(job, "Prices", "% of the spot", prices, model.spot),
+  std::vector charts{chart_over_strikes(job, "Prices", "% of the spot", prices, job.model.spot),
                      chart_over_strikes(job, "Implied volatilities", "% a year", volatilities, 1)};
   return {.prices = std::move(prices),
           .table = std::move(table),

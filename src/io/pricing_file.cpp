@@ -230,6 +230,21 @@ std::variant<PathJob, GridJob> parse_pricing_job(std::string_view text) {
   return path_job_of(file);
 }
 
+void change_sampling(PathJob& job, const SamplingChanges& changes) {
+  Sampling& sampling = job.sampling;
+  if (changes.tolerance) {
+    // The file's count would become the limit, which the caller does not expect.
+    sampling.paths = sampling.tolerance ? sampling.paths : std::nullopt;
+    sampling.tolerance = changes.tolerance;
+  }
+  sampling.paths = changes.paths ? changes.paths : sampling.paths;
+  sampling.replicas = changes.replicas.value_or(sampling.replicas);
+  sampling.points = changes.points.value_or(sampling.points);
+  sampling.seed.value = changes.seed.value_or(sampling.seed.value);
+  sampling.stream.value = changes.stream.value_or(sampling.stream.value);
+  job.has_seed = job.has_seed || changes.seed.has_value();
+}
+
 Points points_named(std::string_view name, std::string_view what) {
   const std::optional<Points> points = choice_named<Points>(name, {"sobol", "pseudo_random"});
   if (!points) {

@@ -18,6 +18,17 @@ struct PathJob {
   bool has_seed = false;
 };
 
+/// What a caller gives in place of the file's.
+struct SamplingChanges {
+  std::optional<std::uint64_t> paths = {};
+  std::optional<double> tolerance = {};
+  std::optional<std::uint32_t> replicas = {};
+  std::optional<pricing::Points> points = {};
+  std::optional<std::uint64_t> seed = {}, stream = {};
+};
+
+void change_sampling(PathJob& job, const SamplingChanges& changes);
+
 struct GridJob {
   pricing::LocalVolatility model;
   std::vector<double> strikes;

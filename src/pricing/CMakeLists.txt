@@ -1,6 +1,6 @@
 add_library(warpdice_pricing STATIC
   black.cpp checks.cpp engine.cpp finpar.cpp mesh.cpp model.cpp monte_carlo.cpp pde.cpp points.cpp pricer.cpp
-  reference_paths.cpp reference_pde.cpp schedule.cpp simulation.cpp tables.cpp terms.cpp)
+  reference_paths.cpp reference_pde.cpp review.cpp schedule.cpp simulation.cpp tables.cpp terms.cpp)
 warpdice_source(warpdice_pricing)
 warpdice_add_simd(warpdice_pricing cpu/tiles.cpp)
 target_link_libraries(warpdice_pricing PUBLIC warpdice_random warpdice_tridiagonal warpdice_plan PRIVATE OpenMP::OpenMP_CXX)

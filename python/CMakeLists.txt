@@ -1,0 +1,34 @@
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
+  OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+find_package(nanobind CONFIG REQUIRED)
+
+nanobind_add_module(warpdice_python NOMINSIZE NB_SUPPRESS_WARNINGS
+  native/calls.cpp native/life.cpp native/memory.cpp native/module.cpp native/plan.cpp native/pricing.cpp
+  native/random.cpp native/tridiagonal.cpp)
+warpdice_source(warpdice_python)
+target_link_libraries(warpdice_python PRIVATE warpdice warpdice_json OpenMP::OpenMP_CXX)
+# Other packages in the process bring their own CUDA runtime, which ours must not be mixed up with.
+target_link_options(warpdice_python PRIVATE LINKER:--exclude-libs,ALL)
+if(WARPDICE_HAS_CUDA)
+  add_library(warpdice_python_cuda STATIC native/cuda.cu)
+else()
+  add_library(warpdice_python_cuda STATIC native/no_cuda.cpp)
+endif()
+warpdice_source(warpdice_python_cuda)
+target_link_libraries(warpdice_python_cuda PRIVATE warpdice_runtime)
+target_link_libraries(warpdice_python PRIVATE warpdice_python_cuda)
+
+# With links to the sources beside the module, the build folder can be imported from.
+set(package ${CMAKE_CURRENT_BINARY_DIR}/warpdice)
+set_target_properties(warpdice_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package})
+file(MAKE_DIRECTORY ${package})
+file(GLOB sources CONFIGURE_DEPENDS warpdice/*.py warpdice/*.pyi warpdice/py.typed)
+foreach(source IN LISTS sources)
+  cmake_path(GET source FILENAME name)
+  file(CREATE_LINK ${source} ${package}/${name} SYMBOLIC)
+endforeach()
+
+if(SKBUILD)
+  install(TARGETS warpdice_python LIBRARY DESTINATION warpdice)
+endif()

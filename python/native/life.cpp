@@ -1,0 +1,145 @@
+// Cellular automata. Python gives every triple as (z, y, x), the order of its arrays' axes.
+#include <nanobind/stl/array.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+
+#include <array>
+
+#include "calls.hpp"
+#include "life/names.hpp"
+#include "memory.hpp"
+#include "warpdice/life/files.hpp"
+
+namespace warpdice::python {
+namespace {
+
+using namespace life;
+using Triple = std::array<std::int64_t, 3>;
+using Name = std::string_view;
+
+Point point_of(const Triple& triple) { return {triple[2], triple[1], triple[0]}; }
+nb::tuple tuple_of(Point point) { return nb::make_tuple(point.z, point.y, point.x); }
+std::string path_of(const nb::bytes& path) { return {path.c_str(), path.size()}; }
+
+std::optional<Point> point_of(const std::optional<Triple>& triple) {
+  return triple ? std::optional(point_of(*triple)) : std::nullopt;
+}
+
+/// Where and how a run steps.
+struct Setting {
+  Device device;
+  Options options;
+};
+
+Life from_grid(const Setting& setting, Name rule, const Triple& shape, Name boundary, nb::handle grid,
+               const Triple& grid_shape) {
+  const Elements states(grid, Device::cpu());
+  return work_on(setting.device, [&] {
+    const World world{.rule = Rule::parse(rule),
+                      .space = {point_of(shape), boundary_named(boundary, "boundary")},
+                      .pattern = Pattern::from_grid(states.on_host<const std::uint8_t>(), point_of(grid_shape))};
+    return Life(setting.device, world, setting.options);
+  });
+}
+
+Life from_soup(const Setting& setting, Name rule, const Triple& shape, Name boundary, double density,
+               std::uint64_t seed, std::uint64_t stream, const std::optional<Triple>& box) {
+  return work_on(setting.device, [&] {
+    return Life(setting.device, Rule::parse(rule), {point_of(shape), boundary_named(boundary, "boundary")},
+                Soup{density, Seed{seed}, Stream{stream}, point_of(box)}, setting.options);
+  });
+}
+
+Life from_file(const Setting& setting, const nb::bytes& file, std::optional<Name> rule,
+               const std::optional<Triple>& shape, std::optional<Name> boundary,
+               std::optional<std::uint64_t> generation) {
+  const std::string path = path_of(file);
+  const LoadOptions changes{.rule = rule ? std::optional(Rule::parse(*rule)) : std::nullopt,
+                            .size = point_of(shape),
+                            .boundary = boundary ? std::optional(boundary_named(*boundary, "boundary")) : std::nullopt,
+                            .generation = generation};
+  return work_on(setting.device, [&] { return Life(setting.device, load(path, changes), setting.options); });
+}
+
+nb::object run_until_stable(Life& run, std::uint64_t most) {
+  const std::optional<Fate> fate =
+      work_on(run.device(), [&] { return run.run_until_stable(most, runtime::allow_interrupt); });
+  return fate ? nb::make_tuple(fate->generation, fate->is_extinct, fate->period, tuple_of(fate->displacement))
+              : nb::object(nb::none());
+}
+
+nb::tuple summary_of(const Life& run) {
+  const Summary summary = work_on(run.device(), [&] { return run.summary(); });
+  const nb::object bounds = summary.bounds
+                                ? nb::make_tuple(tuple_of(summary.bounds->low), tuple_of(summary.bounds->high))
+                                : nb::object(nb::none());
+  return nb::make_tuple(summary.population, summary.decaying, bounds, summary.hash);
+}
+
+void write_grid(const Life& run, const Triple& low, const Triple& high, nb::handle target) {
+  const Elements out(target, Device::cpu());
+  work_on(run.device(), [&] {
+    const std::vector<std::uint8_t> states = run.world().pattern.to_grid({point_of(low), point_of(high)});
+    copy(states, out.as<std::uint8_t>());
+  });
+}
+
+/// A row of z, y, x and the state for each cell that is not empty.
+void write_cells(const Life& run, nb::handle target) {
+  const Elements out(target, Device::cpu());
+  work_on(run.device(), [&] {
+    std::size_t written = 0;
+    const Span<std::int64_t> rows = out.as<std::int64_t>();
+    run.world().pattern.for_each([&](const Cell& cell) {
+      const std::array<std::int64_t, 4> row{cell.at.z, cell.at.y, cell.at.x, cell.state};
+      std::ranges::copy(row, rows.subspan(written, row.size()).data());
+      written += row.size();
+    });
+  });
+}
+
+void record(Life& run, const nb::bytes& file, std::uint64_t generations, std::uint64_t every) {
+  const std::string path = path_of(file);
+  work_on(run.device(), [&] {
+    Recorder recorder(path, run.world());
+    for (std::uint64_t left = generations; left > 0; left -= std::min(left, every)) {
+      runtime::allow_interrupt();
+      run.step(std::min(left, every));
+      recorder.add(run.world());
+    }
+    recorder.finish();
+  });
+}
+
+}  // namespace
+
+void bind_life(nb::module_& module) {
+  const auto plain = nb::arg();
+  const auto or_none = nb::arg().none();
+  nb::class_<Setting>(module, "LifeSetting").def("__init__", [](Setting* self, const Device& device, Name engine) {
+    new (self) Setting{device, {.engine = engine_named(engine, "engine")}};
+  });
+  nb::class_<Life>(module, "Life")
+      .def_static("from_grid", from_grid)
+      .def_static("from_soup", from_soup, plain, plain, plain, plain, plain, plain, plain, or_none)
+      .def_static("from_file", from_file, plain, plain, or_none, or_none, or_none, or_none)
+      .def("step", [](Life& run, std::uint64_t generations) { work_on(run.device(), [&] { run.step(generations); }); })
+      .def("run_until_stable", run_until_stable)
+      .def("summary", summary_of)
+      .def("write_grid", write_grid)
+      .def("write_cells", write_cells)
+      .def("record", record)
+      .def("save",
+           [](const Life& run, const nb::bytes& file) {
+             const std::string path = path_of(file);
+             work_on(run.device(), [&] { save(path, run.world()); });
+           })
+      .def_prop_ro("generation", &Life::generation)
+      .def_prop_ro("rule", [](const Life& run) { return run.rule().to_string(); })
+      .def_prop_ro("shape", [](const Life& run) { return tuple_of(run.space().size); })
+      .def_prop_ro("boundary", [](const Life& run) { return to_string(run.space().boundary); })
+      .def_prop_ro("device", [](const Life& run) { return run.device().name(); });
+}
+
+}  // namespace warpdice::python

@@ -1,0 +1,13 @@
+// No Device leads here in a build without CUDA.
+#include <cstdlib>
+
+#include "cuda.hpp"
+
+namespace warpdice::python::cuda {
+
+void* allocate(const Device& /*device*/, std::size_t /*bytes*/) { std::abort(); }
+void release(const Device& /*device*/, void* /*data*/, bool /*was_shared*/) noexcept { std::abort(); }
+void follow_default_stream(const Device& /*device*/) { std::abort(); }
+void gather(const Device& /*device*/, const Gather& /*work*/) { std::abort(); }
+
+}  // namespace warpdice::python::cuda

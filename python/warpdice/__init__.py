@@ -1,0 +1,43 @@
+"""Random numbers and simulation kernels for GPUs and CPUs, with the same bits on every device."""
+
+import os as _os
+
+from . import _core
+from ._core import DeviceError, Error
+from ._device_array import DeviceArray
+from ._generator import Generator
+from ._life import Fate, Life, Summary
+from ._planning import Packing, Plan, pack, plan
+from ._pricing import Prices, price
+from ._site import devices
+from ._sobol import sobol
+from ._strings import strings
+from ._tridiagonal import Status, solve_tridiagonal
+
+__version__ = _core.version
+__all__ = [
+    "DeviceArray",
+    "DeviceError",
+    "Error",
+    "Fate",
+    "Generator",
+    "Life",
+    "Packing",
+    "Plan",
+    "Prices",
+    "Status",
+    "Summary",
+    "devices",
+    "pack",
+    "plan",
+    "price",
+    "sobol",
+    "solve_tridiagonal",
+    "strings",
+]
+
+# Pickles then hold the public names, which stay where they are.
+for _name in __all__:
+    globals()[_name].__module__ = __name__
+
+_os.register_at_fork(before=_core.end_threads, after_in_child=_core.note_fork)

@@ -1,0 +1,139 @@
+"""Checks of what callers pass. Each failure is a ValueError that names the argument."""
+
+import json
+import numbers
+import operator
+import os
+from collections.abc import Collection, Iterable, Mapping
+from pathlib import Path
+from typing import Any, SupportsIndex, TypeAlias
+
+import numpy as np
+
+Shape: TypeAlias = tuple[int, ...]
+Size: TypeAlias = SupportsIndex | Iterable[SupportsIndex] | None
+Dtype: TypeAlias = np.dtype[Any]
+PathLike: TypeAlias = str | os.PathLike[str]
+# A number, a list, or an array of any library on any device.
+Values: TypeAlias = Any
+# A number, a NumPy array, a DeviceArray, or the `out` that was given: the arguments decide.
+Result: TypeAlias = Any
+
+MOST_U64 = 2**64 - 1
+MOST_I64 = 2**63 - 1
+
+# In the order of the library's own list.
+DTYPES: tuple[Dtype, ...] = tuple(
+    map(np.dtype, ("f4", "f8", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8"))
+)
+F32, F64, _, _, I32, I64, U8, _, U32, U64 = DTYPES
+BOOL: Dtype = np.dtype(bool)
+# The first of each is the default.
+REALS = (F64, F32)
+WHOLES = (I64, *(dtype for dtype in DTYPES[2:] if dtype != I64))
+
+
+def shown(value: object) -> str:
+    if isinstance(value, int) and value.bit_length() > 128:
+        return f"a number of {value.bit_length()} bits"
+    text = repr(value)
+    return text if len(text) <= 60 else text[:57] + "..."
+
+
+def whole(value: Any, name: str, least: int = 0, most: int = MOST_U64) -> int:
+    try:
+        number = operator.index(value)
+    except TypeError:
+        raise ValueError(f"{name} must be an integer, got {shown(value)}") from None
+    if not least <= number <= most:
+        raise ValueError(f"{name} must be from {least} to {most}, got {shown(number)}")
+    return number
+
+
+def real(value: Any, name: str) -> float:
+    if not isinstance(value, numbers.Real):
+        raise ValueError(f"{name} must be a number, got {shown(value)}")
+    try:
+        return float(value)
+    except OverflowError:
+        raise ValueError(f"{name} is too large: {shown(value)}") from None
+
+
+def text(value: object, name: str) -> str:
+    if not isinstance(value, str):
+        raise ValueError(f"{name} must be a string, got {shown(value)}")
+    try:
+        value.encode()
+    except UnicodeEncodeError:
+        raise ValueError(f"{name} has a lone surrogate, which is no character") from None
+    return value
+
+
+def shape_of(size: Any, name: str = "size") -> Shape:
+    if type(size) is int and 0 <= size <= MOST_I64:
+        return (size,)
+    sides = size if np.iterable(size) and not isinstance(size, str) else (size,)
+    return tuple([whole(side, name, 0, MOST_I64) for side in sides])
+
+
+def axis_in(axis: Any, rank: int) -> int:
+    if rank == 0:
+        raise ValueError("the array must have at least one axis")
+    return whole(axis, "axis", -rank, rank - 1) % rank
+
+
+def dtype_among(given: Any, allowed: Collection[Dtype], name: str = "dtype") -> Dtype:
+    try:
+        dtype: Dtype | None = np.dtype(given)
+    except TypeError:
+        dtype = None
+    if dtype is None or dtype not in allowed:
+        got = shown(given) if dtype is None else dtype
+        raise ValueError(f"{name} must be {' or '.join(map(str, allowed))}, got {got}")
+    return dtype
+
+
+def path_to_write(path: Any) -> bytes:
+    if not isinstance(path, str | os.PathLike):
+        raise ValueError(f"path must be a path, got {shown(path)}")
+    name = os.fsencode(path)
+    if b"\0" in name:
+        raise ValueError("path must not hold a NUL")
+    # The library takes a lone dash for a standard stream.
+    return b"./-" if name == b"-" else name
+
+
+def path_to_read(path: Any) -> bytes:
+    """Raises FileNotFoundError and its like, as `open` would."""
+    name = path_to_write(path)
+    Path(os.fsdecode(name)).stat()
+    return name
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return dict(value)
+    if isinstance(value, range):
+        return list(value)
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    raise TypeError(f"{shown(value)} is no number, string, list or dict")
+
+
+def document(source: Any, name: str) -> tuple[bytes, bool]:
+    """A mapping as JSON, or a path; and whether it is the path."""
+    if isinstance(source, str | os.PathLike):
+        return path_to_read(source), True
+    if not isinstance(source, Mapping):
+        raise ValueError(f"{name} must be a dict or a path, got {shown(source)}")
+    try:
+        return json.dumps(source, default=_plain, allow_nan=False).encode(), False
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"{name}: {error}") from None
+
+
+def check_pickle(state: Mapping[str, Any], what: str) -> None:
+    if state.get("version") != 1:
+        raise ValueError(
+            f"this {what} was pickled in format {state.get('version')}, by a later release of warpdice"
+        )

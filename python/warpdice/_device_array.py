@@ -1,0 +1,145 @@
+"""Arrays in a GPU's memory."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from . import _core
+from ._arguments import BOOL, DTYPES, MOST_I64, U8, Dtype, Shape, whole
+
+# DLPack's numbers for devices and streams.
+DLPACK_CUDA = 2
+DLPACK_CUDA_MANAGED = 13
+NO_STREAM = -1
+DEFAULT_STREAM = 1
+
+
+class OnDevice(NamedTuple):
+    memory: _core.Memory
+    shape: Shape
+    dtype: Dtype
+    # In elements.
+    strides: Shape
+
+    @staticmethod
+    def empty(device: _core.Device, shape: Shape, dtype: Dtype) -> "OnDevice":
+        count = math.prod(shape)
+        if count * dtype.itemsize > MOST_I64:
+            raise ValueError(f"an array of the shape {shape} is too large")
+        memory = _core.Memory(device, count, DTYPES.index(U8 if dtype == BOOL else dtype))
+        return OnDevice(memory, shape, dtype, strides_in_a_row(shape))
+
+    @staticmethod
+    def borrow(device: _core.Device, capsule: object) -> "OnDevice":
+        memory = _core.Memory.borrow(device, capsule)
+        shape, strides, is_bool = memory.layout()
+        return OnDevice(memory, shape, BOOL if is_bool else DTYPES[memory.type], strides)
+
+    @property
+    def is_contiguous(self) -> bool:
+        wanted = strides_in_a_row(self.shape)
+        if self.strides == wanted or 0 in self.shape:
+            return True
+        return all(
+            side == 1 or a == b for side, a, b in zip(self.shape, self.strides, wanted, strict=True)
+        )
+
+    def download(self, device: _core.Device) -> NDArray[Any]:
+        array = np.empty(self.shape, self.dtype)
+        _core.copy(device, self.memory, array)
+        return array
+
+
+def strides_in_a_row(shape: Shape) -> Shape:
+    if len(shape) == 1:
+        return (1,)
+    return tuple([math.prod(shape[axis + 1 :]) for axis in range(len(shape))])
+
+
+class DeviceArray:
+    """A result on a CUDA card. `torch.from_dlpack`, `cupy.from_dlpack` and `jax.numpy.from_dlpack`
+    take it without a copy, and `numpy.asarray` copies it to the host."""
+
+    __slots__ = ("_array", "_device")
+
+    def __init__(self, array: OnDevice, card: int) -> None:
+        """For the package's own use. Work on the array that is not over is in the default stream."""
+        self._array = array
+        self._device = _core.Device.cuda(card, 0)
+
+    @property
+    def shape(self) -> Shape:
+        return self._array.shape
+
+    @property
+    def dtype(self) -> Dtype:
+        return self._array.dtype
+
+    @property
+    def ndim(self) -> int:
+        return len(self.shape)
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape)
+
+    @property
+    def device(self) -> str:
+        return self._device.name
+
+    def numpy(self) -> NDArray[Any]:
+        """Waits for the values, and copies them to the host."""
+        return self._array.download(self._device)
+
+    def synchronize(self) -> None:
+        """Waits for the values."""
+        self._device.synchronize()
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+        if copy is False:
+            raise ValueError(f"an array on {self.device} reaches NumPy only as a copy")
+        return np.asarray(self.numpy(), dtype)
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        return DLPACK_CUDA, self._device.index
+
+    def __dlpack__(
+        self,
+        *,
+        stream: int | None = None,
+        max_version: tuple[int, int] | None = None,
+        dl_device: tuple[int, int] | None = None,
+        copy: bool | None = None,
+    ) -> Any:
+        if dl_device is not None and tuple(dl_device) != self.__dlpack_device__():
+            if copy is False:
+                raise BufferError(
+                    f"an array on {self.device} reaches another device only as a copy"
+                )
+            return self.numpy().__dlpack__(dl_device=dl_device, max_version=max_version)
+        array = self._array
+        if copy:
+            array = OnDevice.empty(self._device, self.shape, self.dtype)
+            _core.copy(self._device, self._array.memory, array.memory)
+        if stream not in (None, NO_STREAM, 0, DEFAULT_STREAM):
+            _core.follow_default_stream(
+                _core.Device.cuda(self._device.index, whole(stream, "stream"))
+            )
+        return array.memory.share(self.shape, self.dtype == BOOL)
+
+    def __len__(self) -> int:
+        if not self.shape:
+            raise TypeError("an array without axes has no length")
+        return self.shape[0]
+
+    def __repr__(self) -> str:
+        return f"DeviceArray(shape={self.shape}, dtype={self.dtype}, device={self.device!r})"
+
+    def __reduce__(self) -> Any:
+        raise TypeError("a DeviceArray does not pickle; pickle its numpy()")
+
+
+def inside(array: DeviceArray) -> OnDevice:
+    return array._array  # noqa: SLF001 (the way in for the rest of the package)

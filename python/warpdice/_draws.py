@@ -1,0 +1,251 @@
+"""A generator's place in its sequence, and the one way in which it fills arrays."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from . import _core
+from ._arguments import (
+    F32,
+    F64,
+    I64,
+    MOST_I64,
+    MOST_U64,
+    REALS,
+    U32,
+    U64,
+    Dtype,
+    Result,
+    Shape,
+    Size,
+    Values,
+    check_pickle,
+    real,
+    shape_of,
+    text,
+    whole,
+)
+from ._device_array import OnDevice
+from ._site import Array, Home, Site, dtype_of, elements_of, in_a_row
+
+
+def seed_of(seed: int | None) -> int:
+    return _core.random_seed() if seed is None else whole(seed, "seed")
+
+
+class Draws:
+    """The base of Generator."""
+
+    def __init__(
+        self,
+        seed: int | None = None,
+        device: object = "cpu",
+        *,
+        stream: int = 0,
+        offset: int = 0,
+        threads: int | None = None,
+    ) -> None:
+        self._state = _core.Generator(
+            seed_of(seed), whole(stream, "stream"), whole(offset, "offset")
+        )
+        self._home = Home(device, threads)
+        self._home.open()
+
+    @property
+    def seed(self) -> int:
+        return self._state.seed
+
+    @property
+    def stream(self) -> int:
+        return self._state.stream
+
+    @property
+    def offset(self) -> int:
+        """The index of the next draw."""
+        return self._state.offset
+
+    @property
+    def device(self) -> str:
+        return self._home.name
+
+    def discard(self, draws: int) -> None:
+        """Skips draws, in constant time."""
+        self._state.discard(whole(draws, "draws"))
+
+    def save(self) -> str:
+        """The state as one line, which C++ and every later release can restore."""
+        return self._state.save()
+
+    @classmethod
+    def restore(cls, state: str, device: object = "cpu", *, threads: int | None = None) -> Self:
+        """Carries on from what `save` gave."""
+        generator = cls(0, device, threads=threads)
+        generator._state = _core.Generator.restore(text(state, "state"))
+        return generator
+
+    def to(self, device: object) -> Self:
+        """A copy on another device. It gives the values that this one would."""
+        return self.restore(self.save(), device, threads=self._home.threads)
+
+    def spawn(self, n_children: int) -> list[Self]:
+        """Independent generators, each with a seed and a stream from four draws of this one."""
+        count = whole(n_children, "n_children", 0, MOST_I64 // 16)
+        keys = self._on_host("bits", [], (count, 4), U32).view(U64).tolist()
+        home = self._home
+        return [
+            type(self)(seed, home.name, stream=stream, threads=home.threads)
+            for seed, stream in keys
+        ]
+
+    def __getstate__(self) -> dict[str, Any]:
+        home = self._home
+        return {"version": 1, "state": self.save(), "device": home.name, "threads": home.threads}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        check_pickle(state, "Generator")
+        self._state = _core.Generator.restore(state["state"])
+        self._home = Home(state["device"], state["threads"])
+
+    def __repr__(self) -> str:
+        place = f"stream={self.stream}, offset={self.offset}"
+        return f"{type(self).__name__}({self.seed}, device={self.device!r}, {place})"
+
+    def _on_host(
+        self, law: str, parameters: list[Any], shape: Shape, dtype: Dtype, row: int = 1
+    ) -> NDArray[Any]:
+        values = np.empty(shape, dtype)
+        self._state.fill(self._home.host, values, law, parameters, row, False)
+        return values
+
+    def _draw(
+        self,
+        law: str,
+        given: dict[str, Values],
+        size: Size,
+        allowed: Sequence[Dtype],
+        dtype: DTypeLike | None,
+        out: Any,
+    ) -> Result:
+        """A value for each element, with parameters that are broadcast to the result."""
+        with Site(self._home, out, given.values()) as site:
+            parameters = [_operand(site, law, value, name) for name, value in given.items()]
+            arrays = [value for value in parameters if not isinstance(value, (float, int))]
+            target = site.given_output(allowed, dtype)
+            dtype = dtype_of(target, allowed, dtype)
+            if size is None and target is None and not arrays:
+                return self._on_host(law, parameters, (1,), dtype).item()
+            shape = _shape_of(size, target, [array.shape for array in arrays])
+            written = site.output(target, shape, dtype)
+            laid_out = (
+                [
+                    value
+                    if isinstance(value, (float, int))
+                    else site.lay_out(value, shape, _parameter_type(value, dtype))
+                    for value in parameters
+                ]
+                if arrays
+                else parameters
+            )
+            self._state.fill(site.device, elements_of(written), law, laid_out, 1, site.must_wait)
+            return site.result(written)
+
+    def _draw_from_table(
+        self,
+        law: str,
+        tables: list[NDArray[Any]],
+        row: Shape,
+        size: Size,
+        allowed: Sequence[Dtype],
+        dtype: DTypeLike | None,
+        out: Any,
+    ) -> Result:
+        """Draws of the shape `row`, from parameters that the host reads."""
+        parameters = [in_a_row(table, F64) for table in tables]
+        with Site(self._home, out) as site:
+            target = site.given_output(allowed, dtype)
+            dtype = dtype_of(target, allowed, dtype)
+            if size is None and target is None and not row:
+                return self._on_host(law, parameters, (1,), dtype).item()
+            written = site.output(target, _shape_of(size, target, [], row), dtype)
+            self._state.fill(
+                site.device, elements_of(written), law, parameters, math.prod(row), True
+            )
+            return site.result(written)
+
+    def _draw_dirichlet(
+        self, alpha: Values, size: Size, dtype: DTypeLike | None, out: Any
+    ) -> Result:
+        with Site(self._home, out, (alpha,)) as site:
+            rows = site.take(alpha, "alpha")
+            if not rows.shape or rows.shape[-1] == 0:
+                raise ValueError(
+                    f"alpha must have a last axis that is not empty, got the shape {rows.shape}"
+                )
+            target = site.given_output(REALS, dtype)
+            dtype = dtype_of(target, REALS, dtype)
+            shape = _shape_of(size, target, [rows.shape[:-1]], rows.shape[-1:])
+            written = site.output(target, shape, dtype)
+            laid_out = site.lay_out(rows, rows.shape if len(rows.shape) == 1 else shape, dtype)
+            self._state.fill(
+                site.device, elements_of(written), "dirichlet", [laid_out], shape[-1], True
+            )
+            return site.result(written)
+
+
+def _operand(site: Site, law: str, value: Values, name: str) -> float | int | Array:
+    is_end = law.startswith("integers")
+    if (
+        isinstance(value, np.generic | np.ndarray)
+        and value.ndim == 0
+        and value.dtype.kind in "fiub"
+    ):
+        value = value.item()
+    if isinstance(value, int):
+        if is_end:
+            return whole(int(value), name, -MOST_I64 - 1, MOST_U64)
+        return int(value) if -MOST_I64 <= value <= MOST_U64 else real(value, name)
+    if isinstance(value, float):
+        return value
+    array = site.take(value, name)
+    if not array.shape and not isinstance(array, OnDevice):
+        return _operand(site, law, float(array) if array.dtype.kind == "f" else int(array), name)
+    if is_end and array.dtype.kind == "f" and 0 not in array.shape:
+        raise ValueError(f"{name} must hold integers, got {array.dtype}")
+    if (
+        array.dtype == U64
+        and is_end
+        and (isinstance(array, OnDevice) or array.max(initial=0) > MOST_I64)
+    ):
+        raise ValueError(f"an array for {name} must fit int64")
+    return array
+
+
+def _parameter_type(parameter: Array, result: Dtype) -> Dtype:
+    if result.kind == "f":
+        return result
+    if parameter.dtype.kind == "f" and 0 not in parameter.shape:
+        return F32 if parameter.dtype == F32 else F64
+    return I64
+
+
+def _shape_of(size: Size, target: Array | None, parameters: list[Shape], row: Shape = ()) -> Shape:
+    """As in NumPy, the parameters are broadcast to the size if there is one."""
+    if size is not None:
+        shape: Shape | None = shape_of(size)
+    else:
+        shape = None if target is None else target.shape[: len(target.shape) - len(row)]
+    if shape is not None and all(given == shape for given in parameters):
+        return shape + row
+    try:
+        common = np.broadcast_shapes(shape or (), *parameters)
+    except ValueError:
+        common = None
+    if common is None or shape not in (None, common):
+        wanted = "together" if shape is None else f"to {shape}"
+        raise ValueError(
+            f"parameters of the shapes {', '.join(map(str, parameters))} do not broadcast {wanted}"
+        )
+    return common + row

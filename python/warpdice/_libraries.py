@@ -1,0 +1,120 @@
+"""How each library's GPU arrays are found, ordered and borrowed. None of them is imported here."""
+
+import functools
+import sys
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _core
+from ._device_array import (
+    DEFAULT_STREAM,
+    DLPACK_CUDA,
+    DLPACK_CUDA_MANAGED,
+    DeviceArray,
+    OnDevice,
+    inside,
+)
+
+
+class Library:
+    """Any library that speaks DLPack."""
+
+    # Whether it keeps a current stream, in which its later work follows ours with no wait.
+    has_stream = False
+    is_writable = True
+
+    def card(self, array: Any) -> int | None:
+        """None for an array that is on no CUDA card."""
+        kind, index = array.__dlpack_device__()
+        return int(index) if kind in (DLPACK_CUDA, DLPACK_CUDA_MANAGED) else None
+
+    def stream(self, card: int) -> int:
+        return 0
+
+    def borrow(self, array: Any, site: _core.Device, stream: int) -> OnDevice:
+        """Ready for work in that stream."""
+        return OnDevice.borrow(site, array.__dlpack__(stream=stream or DEFAULT_STREAM))
+
+    def host_view(self, array: Any) -> NDArray[Any]:
+        return np.from_dlpack(array)
+
+    def note_write(self, array: Any) -> None:
+        pass
+
+
+class Torch(Library):
+    """Its own `__dlpack__` takes longer than a whole small fill."""
+
+    has_stream = True
+
+    def __init__(self) -> None:
+        self._torch: Any = sys.modules["torch"]
+        self._raw_stream = getattr(self._torch._C, "_cuda_getCurrentRawStream", None)  # noqa: SLF001
+
+    def card(self, array: Any) -> int | None:
+        return int(array.get_device()) if array.is_cuda else None
+
+    def stream(self, card: int) -> int:
+        if self._raw_stream is None:
+            return int(self._torch.cuda.current_stream(card).cuda_stream)
+        return int(self._raw_stream(card))
+
+    def borrow(self, array: Any, site: _core.Device, stream: int) -> OnDevice:
+        self._check(array)
+        if stream != self.stream(site.index):
+            return super().borrow(array, site, stream)
+        return OnDevice.borrow(site, self._torch.utils.dlpack.to_dlpack(array))
+
+    def host_view(self, array: Any) -> NDArray[Any]:
+        self._check(array)
+        return np.asarray(array.numpy())
+
+    def note_write(self, array: Any) -> None:
+        # Autograd then refuses a backward pass that needed the old values.
+        self._torch.autograd.graph.increment_version(array)
+
+    @staticmethod
+    def _check(array: Any) -> None:
+        if array.requires_grad:
+            raise ValueError("no gradient passes through warpdice; give the tensor's detach()")
+        if array.is_neg():
+            raise ValueError("it is a negated view; give the tensor's resolve_neg()")
+
+
+class Cupy(Library):
+    has_stream = True
+
+    def card(self, array: Any) -> int:
+        return int(array.device.id)
+
+    def stream(self, card: int) -> int:
+        return int(sys.modules["cupy"].cuda.get_current_stream(card).ptr)
+
+
+class Jax(Library):
+    is_writable = False
+
+
+class Own(Library):
+    has_stream = True
+
+    def borrow(self, array: Any, site: _core.Device, stream: int) -> OnDevice:
+        if stream != 0:
+            _core.follow_default_stream(site)
+        return inside(array)
+
+
+@functools.cache
+def library_of(kind: type) -> Library | None:
+    """None for what NumPy is left to read."""
+    if issubclass(kind, np.ndarray | np.generic) or not hasattr(kind, "__dlpack_device__"):
+        return None
+    if kind is DeviceArray:
+        return Own()
+    packages = {base.__module__.partition(".")[0] for base in kind.__mro__}
+    for package, library in (("torch", Torch), ("cupy", Cupy), ("jax", Jax), ("jaxlib", Jax)):
+        if package in packages:
+            return library()
+    return Library()

@@ -1,0 +1,281 @@
+"""3D cellular automata. Every triple is (z, y, x), the order of the arrays' axes."""
+
+import tempfile
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _core
+from ._arguments import (
+    I64,
+    U8,
+    PathLike,
+    Values,
+    check_pickle,
+    path_to_read,
+    path_to_write,
+    real,
+    shape_of,
+    shown,
+    text,
+    whole,
+)
+from ._draws import seed_of
+from ._site import Home, in_a_row, on_host
+
+Triple: TypeAlias = tuple[int, int, int]
+Sides: TypeAlias = int | Sequence[int]
+
+REACH = 2**24
+
+
+@dataclass(frozen=True)
+class Summary:
+    """Worked out on the device. `bounds` are the two corners of all cells that are not empty."""
+
+    population: int
+    decaying: int
+    bounds: tuple[Triple, Triple] | None
+    hash: int
+
+
+@dataclass(frozen=True)
+class Fate:
+    """From `generation` on, the pattern is the same after each `period`, but moved."""
+
+    generation: int
+    is_extinct: bool
+    period: int
+    displacement: Triple
+
+
+class Life:
+    """A run, from an array of states: 0 is empty, 1 is alive, and the others decay.
+
+    The array lies at the origin of a space of `shape`, which is by default its own. `boundary` is
+    "torus", "dead" or "unbounded"; `engine` is "auto", "dense", "sparse" or "reference".
+    """
+
+    def __init__(
+        self,
+        cells: Values,
+        rule: str = "5766",
+        *,
+        shape: Sides | None = None,
+        boundary: str = "torus",
+        engine: str = "auto",
+        device: object = "cpu",
+        threads: int | None = None,
+    ) -> None:
+        grid = _states(cells)
+        space = _triple(grid.shape if shape is None else shape, "shape")
+        setting = self._settle(engine, device, threads)
+        self._opened: _core.Life | bytes = _core.Life.from_grid(
+            setting, text(rule, "rule"), space, text(boundary, "boundary"), grid, grid.shape
+        )
+
+    @classmethod
+    def soup(
+        cls,
+        shape: Sides,
+        density: float = 0.5,
+        rule: str = "5766",
+        *,
+        seed: int | None = None,
+        stream: int = 0,
+        box: Sides | None = None,
+        boundary: str = "torus",
+        engine: str = "auto",
+        device: object = "cpu",
+        threads: int | None = None,
+    ) -> Self:
+        """Random cells in all the space, or in a `box` in its middle."""
+        life = cls.__new__(cls)
+        life._opened = _core.Life.from_soup(
+            life._settle(engine, device, threads),
+            text(rule, "rule"),
+            _triple(shape, "shape"),
+            text(boundary, "boundary"),
+            real(density, "density"),
+            seed_of(seed),
+            whole(stream, "stream"),
+            None if box is None else _triple(box, "box"),
+        )
+        return life
+
+    @classmethod
+    def load(
+        cls,
+        path: PathLike,
+        rule: str | None = None,
+        *,
+        shape: Sides | None = None,
+        boundary: str | None = None,
+        generation: int | None = None,
+        engine: str = "auto",
+        device: object = "cpu",
+        threads: int | None = None,
+    ) -> Self:
+        """From RLE3, .npy, a list of coordinates, or a recording's last frame or that of
+        `generation`. What is given here takes the place of what the file says."""
+        life = cls.__new__(cls)
+        life._opened = _core.Life.from_file(
+            life._settle(engine, device, threads),
+            path_to_read(path),
+            None if rule is None else text(rule, "rule"),
+            None if shape is None else _triple(shape, "shape"),
+            None if boundary is None else text(boundary, "boundary"),
+            None if generation is None else whole(generation, "generation"),
+        )
+        return life
+
+    @property
+    def generation(self) -> int:
+        with self._lock:
+            return self._run.generation
+
+    @property
+    def population(self) -> int:
+        return self.summary().population
+
+    @property
+    def rule(self) -> str:
+        return self._run.rule
+
+    @property
+    def shape(self) -> Triple:
+        return self._run.shape
+
+    @property
+    def boundary(self) -> str:
+        return self._run.boundary
+
+    @property
+    def device(self) -> str:
+        return self._home.name
+
+    def step(self, generations: int = 1) -> None:
+        """After Ctrl-C, `generation` says how far it came."""
+        with self._lock:
+            self._run.step(whole(generations, "generations"))
+
+    def run_until_stable(self, most: int) -> Fate | None:
+        """Steps until the cells are extinct or repeat. None if that takes more than `most`."""
+        with self._lock:
+            fate = self._run.run_until_stable(whole(most, "most"))
+        return None if fate is None else Fate(*fate)
+
+    def summary(self) -> Summary:
+        with self._lock:
+            return Summary(*self._run.summary())
+
+    def grid(self) -> NDArray[np.uint8]:
+        """The state of each cell of the space, or, if that is unbounded, within `summary().bounds`."""
+        with self._lock:
+            if self.boundary != "unbounded":
+                low, high = (0, 0, 0), [side - 1 for side in self.shape]
+            elif (bounds := self.summary().bounds) is not None:
+                low, high = bounds[0], list(bounds[1])
+            else:
+                return np.empty((0, 0, 0), U8)
+            states = np.empty([last - first + 1 for first, last in zip(low, high, strict=True)], U8)
+            self._run.write_grid(low, high, states)
+        return states
+
+    def cells(self) -> NDArray[np.int64]:
+        """A row of z, y, x and the state for each cell that is not empty, in rising order."""
+        with self._lock:
+            summary = self.summary()
+            rows = np.empty((summary.population + summary.decaying, 4), I64)
+            self._run.write_cells(rows)
+        return rows
+
+    def save(self, path: PathLike) -> None:
+        """By the extension: .rle3, .npy, .csv, .vox or .vti."""
+        with self._lock:
+            self._run.save(path_to_write(path))
+
+    def record(self, path: PathLike, generations: int, *, every: int = 1) -> None:
+        """Steps, and writes a recording that `load` and `warpdice view` open."""
+        with self._lock:
+            self._run.record(
+                path_to_write(path), whole(generations, "generations"), whole(every, "every", 1)
+            )
+
+    def to(self, device: object) -> Self:
+        """A copy on another device."""
+        life = type(self).__new__(type(self))
+        life.__setstate__(self.__getstate__() | {"device": device})
+        life._home.open()
+        return life
+
+    def __getstate__(self) -> dict[str, Any]:
+        with self._lock, tempfile.TemporaryDirectory() as folder:
+            recording = self._opened
+            if not isinstance(recording, bytes):
+                self.record(Path(folder, "state"), 0)
+                recording = Path(folder, "state").read_bytes()
+        home = self._home
+        return {
+            "version": 1,
+            "recording": recording,
+            "engine": self._engine,
+            "device": home.name,
+            "threads": home.threads,
+        }
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        check_pickle(state, "Life")
+        self._remember(state["engine"], state["device"], state["threads"])
+        self._opened = state["recording"]
+
+    def __repr__(self) -> str:
+        space = f"{self.boundary} {self.shape}"
+        return f"<Life {self.rule}, {space}, generation {self.generation}, on {self.device}>"
+
+    @property
+    def _run(self) -> _core.Life:
+        """A pickle takes up its device only here, so that it opens on a machine without one."""
+        with self._lock:
+            if isinstance(self._opened, bytes):
+                setting = _core.LifeSetting(self._home.open(), self._engine)
+                with tempfile.TemporaryDirectory() as folder:
+                    path = Path(folder, "state")
+                    path.write_bytes(self._opened)
+                    self._opened = _core.Life.from_file(
+                        setting, bytes(path), None, None, None, None
+                    )
+            return self._opened
+
+    def _remember(self, engine: str, device: object, threads: int | None) -> None:
+        self._lock = threading.RLock()
+        self._engine = text(engine, "engine")
+        self._home = Home(device, threads)
+
+    def _settle(self, engine: str, device: object, threads: int | None) -> _core.LifeSetting:
+        self._remember(engine, device, threads)
+        return _core.LifeSetting(self._home.open(), self._engine)
+
+
+def _triple(sides: Sides, name: str) -> Triple:
+    given = shape_of(sides, name)
+    if len(given) not in (1, 3):
+        raise ValueError(f"{name} must be one number or three, got {shown(sides)}")
+    z, y, x = (whole(given[axis % len(given)], name, 1, REACH) for axis in range(3))
+    return z, y, x
+
+
+def _states(cells: Values) -> NDArray[Any]:
+    given = on_host(cells, "cells")
+    if given.ndim != 3:
+        raise ValueError(f"cells must have three axes, got the shape {given.shape}")
+    with np.errstate(invalid="ignore"):
+        states = in_a_row(given, U8)
+    if given.dtype != U8 and not np.array_equal(states, given):
+        raise ValueError("cells must hold whole numbers from 0 to 254")
+    return states

@@ -1,0 +1,218 @@
+"""Where one call runs: it brings the inputs there, and hands the result back."""
+
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any, Self, TypeAlias
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from . import _core
+from ._arguments import F64, Dtype, Result, Shape, Values, dtype_among, shown, whole
+from ._device_array import DeviceArray, OnDevice
+from ._libraries import Library, library_of
+
+Array: TypeAlias = NDArray[Any] | OnDevice
+Elements: TypeAlias = NDArray[Any] | _core.Memory
+
+MOST_THREADS = 4096
+
+
+def devices() -> dict[str, str]:
+    """The name of each device that can be used here, and what it is."""
+    return _core.devices()
+
+
+class Home:
+    """The device that the caller named, which is opened when it is first used."""
+
+    __slots__ = ("_device", "host", "name", "threads")
+
+    def __init__(self, device: object, threads: int | None) -> None:
+        # A torch.device reads as its name.
+        self.name = str(device)
+        self.threads = None if threads is None else whole(threads, "threads", 1, MOST_THREADS)
+        self.host = _core.Device.named("cpu", self.threads or 0)
+        self._device = self.host if self.name == "cpu" else None
+
+    def open(self) -> _core.Device:
+        if self._device is None:
+            self._device = _core.Device.named(shown(self.name)[1:-1], self.threads or 0)
+            self.name = self._device.name
+        return self._device
+
+
+def on_host(value: Values, name: str) -> NDArray[Any]:
+    """An array of numbers, from anything that is not on a GPU."""
+    library = library_of(value.__class__)
+    try:
+        if library is not None and library.card(value) is not None:
+            raise ValueError("it must be in host memory")
+        array = np.asarray(value) if library is None else library.host_view(value)
+        if array.dtype.kind == "O" and array.size > 0 and not np.equal(array, None).any():  # type: ignore[call-overload]
+            array = array.astype(F64)
+    except (ValueError, TypeError, OverflowError, BufferError) as error:
+        raise ValueError(f"{name}: {error}") from None
+    if array.dtype.kind not in "fiub":
+        raise ValueError(f"{name} must hold real numbers, got {shown(value)}")
+    return array
+
+
+def elements_of(array: Array) -> Elements:
+    return array.memory if isinstance(array, OnDevice) else array
+
+
+def dtype_of(target: Array | None, allowed: Sequence[Dtype], dtype: DTypeLike | None) -> Dtype:
+    if target is not None:
+        return target.dtype
+    return allowed[0] if dtype is None else dtype_among(dtype, allowed)
+
+
+class Site:
+    """A call runs where `out` lives, or else with the first input that is on a GPU, or else at
+    home. On a GPU it runs in the current stream of that array's library."""
+
+    __slots__ = ("_host_out", "_out", "_stream", "device", "must_wait")
+
+    def __init__(self, home: Home, out: Any = None, inputs: Iterable[Values] = ()) -> None:
+        self._out = out
+        self._host_out: NDArray[Any] | None = None
+        self._stream = 0
+        self.must_wait = False
+        for array in inputs if out is None else (out,):
+            library = library_of(array.__class__)
+            if library is not None and (card := library.card(array)) is not None:
+                self._stream = library.stream(card)
+                self.must_wait = not library.has_stream
+                self.device = _core.Device.cuda(card, self._stream)
+                return
+        self.device = home.open() if out is None else home.host
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, failure: object, *_: object) -> None:
+        # What was borrowed or gathered must outlive the work that reads it.
+        if failure is not None and self.must_wait:
+            self.device.synchronize()
+
+    def take(self, value: Values, name: str) -> Array:
+        """An input, still where it was."""
+        library = library_of(value.__class__)
+        if library is None or (card := library.card(value)) is None:
+            return on_host(value, name)
+        if not self.device.is_cuda or card != self.device.index:
+            raise ValueError(f"{name} is on cuda:{card}, but the call runs on {self.device.name}")
+        self.must_wait = True
+        return self._borrow(library, value, name)
+
+    def lay_out(
+        self, array: Array, shape: Shape, dtype: Dtype, lags: Sequence[int] = ()
+    ) -> Elements:
+        """The array on this device, broadcast, converted and in a row. Along an axis that is too
+        short it starts `lags` places late, and its ends repeat."""
+        lags = lags or (0,) * len(shape)
+        if isinstance(array, OnDevice):
+            return self._gather(array, shape, dtype, lags)
+        if self.device.is_cuda:
+            return self._gather(self._upload(in_a_row(array, dtype)), shape, dtype, lags)
+        array = in_a_row(stretched(array, shape, lags), dtype)
+        if not self.device.is_cpu:
+            return self._upload(array).memory
+        overlaps = self._host_out is not None and np.may_share_memory(array, self._host_out)
+        return array.copy() if overlaps else array
+
+    def given_output(self, allowed: Collection[Dtype], dtype: Any) -> Array | None:
+        """The caller's `out`, checked."""
+        out = self._out
+        if out is None:
+            return None
+        library = library_of(out.__class__)
+        array: Array
+        if library is None and not isinstance(out, np.ndarray):
+            raise ValueError(f"out must be an array, got {shown(out)}")
+        if library is not None and not library.is_writable:
+            raise ValueError("out must be writable, which JAX's arrays are not")
+        if library is None or self.device.is_cpu:
+            array = self._host_out = out if library is None else on_host(out, "out")
+            if not array.flags.writeable:
+                raise ValueError("out must be writable")
+        else:
+            array = self._borrow(library, out, "out")
+            if not array.is_contiguous:
+                raise ValueError("out must be contiguous on a GPU")
+        if array.dtype not in allowed:
+            dtype_among(array.dtype, allowed, "out's dtype")
+        if dtype is not None and dtype_among(dtype, allowed) != array.dtype:
+            raise ValueError(f"dtype is {np.dtype(dtype)}, but out's is {array.dtype}")
+        return array
+
+    def output(self, given: Array | None, shape: Shape, dtype: Dtype) -> Array:
+        """Where the library is to write."""
+        if given is not None:
+            if given.shape != shape:
+                raise ValueError(f"out must have the shape {shape}, got {given.shape}")
+            if isinstance(given, OnDevice) or (given.flags.c_contiguous and given.flags.aligned):
+                return given
+        if self.device.is_cpu:
+            return np.empty(shape, dtype)
+        return OnDevice.empty(self.device, shape, dtype)
+
+    def result(self, written: Array) -> Result:
+        """The caller's `out`, now filled, or else the new array."""
+        if self._out is None:
+            return self.new_array(written)
+        if self._host_out is not None and written is not self._host_out:
+            self._host_out[...] = written
+        if (library := library_of(self._out.__class__)) is not None:
+            library.note_write(self._out)
+        return self._out
+
+    def new_array(self, written: Array) -> Result:
+        if not isinstance(written, OnDevice):
+            return written
+        if self.device.is_cuda:
+            return DeviceArray(written, self.device.index)
+        return written.download(self.device)
+
+    def _borrow(self, library: Library, array: Any, name: str) -> OnDevice:
+        try:
+            return library.borrow(array, self.device, self._stream)
+        except (ValueError, BufferError) as error:
+            raise ValueError(f"{name}: {error}") from None
+
+    def _upload(self, array: NDArray[Any]) -> OnDevice:
+        self.must_wait = True
+        copy = OnDevice.empty(self.device, array.shape, array.dtype)
+        _core.copy(self.device, array, copy.memory)
+        return copy
+
+    def _gather(
+        self, array: OnDevice, shape: Shape, dtype: Dtype, lags: Sequence[int]
+    ) -> _core.Memory:
+        if array.shape == shape and array.dtype == dtype and array.is_contiguous:
+            return array.memory
+        missing = len(shape) - len(array.shape)
+        lasts = [0] * missing + [side - 1 for side in array.shape]
+        axes = list(zip(shape, lasts, lags, (0,) * missing + array.strides, strict=True))
+        gathered = OnDevice.empty(self.device, shape, dtype).memory
+        _core.gather(self.device, array.memory, axes, gathered)
+        return gathered
+
+
+def in_a_row(array: NDArray[Any], dtype: Dtype) -> NDArray[Any]:
+    if array.dtype == dtype and array.flags.c_contiguous and array.flags.aligned:
+        return array
+    # What overflows becomes infinite, and the library names its place.
+    with np.errstate(over="ignore"):
+        return array.astype(dtype, order="C")
+
+
+def stretched(array: NDArray[Any], shape: Shape, lags: Sequence[int]) -> NDArray[Any]:
+    if array.shape == shape:
+        return array
+    for axis in range(-array.ndim, 0):
+        if array.shape[axis] not in (1, shape[axis]):
+            before = array.take([0] * lags[axis], axis)
+            after = array.take([-1] * (shape[axis] - array.shape[axis] - lags[axis]), axis)
+            array = np.concatenate([before, array, after], axis)
+    return np.broadcast_to(array, shape)

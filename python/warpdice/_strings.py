@@ -1,0 +1,72 @@
+"""Random strings, in which every character of the alphabet is exactly as likely."""
+
+from typing import Any
+
+import numpy as np
+
+from . import _core
+from ._arguments import MOST_I64, U8, Result, text, whole
+from ._draws import Draws
+from ._site import Home, Site, elements_of
+
+
+class StringDraws(Draws):
+    """A part of Generator."""
+
+    def strings(
+        self, n: int, length: int, *, max_length: int | None = None, alphabet: str = "printable"
+    ) -> list[str]:
+        """As `warpdice.strings` with a seed. Whoever knows the seed knows the strings."""
+        maker = _maker(self._home.open(), length, max_length, alphabet)
+        rows = np.empty((_count(n), maker.width), U8)
+        maker.fill(self._state, rows, len(rows))
+        return maker.split(rows) if maker.width else [""] * len(rows)
+
+    def string_rows(
+        self,
+        n: int,
+        length: int,
+        *,
+        max_length: int | None = None,
+        alphabet: str = "printable",
+        out: Any = None,
+    ) -> Result:
+        """The same strings as rows of UTF-8 and then zeros, in an array of uint8 on the device."""
+        with Site(self._home, out) as site:
+            maker = _maker(site.device, length, max_length, alphabet)
+            rows = site.output(site.given_output((U8,), None), (_count(n), maker.width), U8)
+            maker.fill(self._state, elements_of(rows), rows.shape[0])
+            return site.result(rows)
+
+
+def strings(
+    n: int,
+    length: int,
+    *,
+    max_length: int | None = None,
+    alphabet: str = "printable",
+    seed: int | None = None,
+) -> list[str]:
+    """`n` strings of `length` characters, or of any length up to `max_length`.
+
+    `alphabet` is the characters, or "alnum", "hex", "digits", "base58" or "printable". Without a
+    seed they come from the system's secure source, and are fit for passwords.
+    """
+    if seed is not None:
+        return StringDraws(seed).strings(n, length, max_length=max_length, alphabet=alphabet)
+    maker = _maker(Home("cpu", None).host, length, max_length, alphabet)
+    rows = np.empty((_count(n), maker.width), U8)
+    maker.fill_securely(rows)
+    return maker.split(rows) if maker.width else [""] * len(rows)
+
+
+def _count(n: int) -> int:
+    return whole(n, "n", 0, MOST_I64)
+
+
+def _maker(
+    device: _core.Device, length: int, max_length: int | None, alphabet: str
+) -> _core.Strings:
+    shortest = whole(length, "length")
+    longest = shortest if max_length is None else whole(max_length, "max_length")
+    return _core.Strings(device, shortest, longest, text(alphabet, "alphabet"))

@@ -1,0 +1,125 @@
+"""Batches of tridiagonal systems."""
+
+import enum
+from typing import Any
+
+import numpy as np
+
+from . import _core
+from ._arguments import F32, F64, REALS, U8, Result, Shape, Values, axis_in, text
+from ._device_array import OnDevice
+from ._site import Array, Home, Site, elements_of
+
+NAMES = ("lower", "diag", "upper", "rhs")
+
+
+class Status(enum.IntEnum):
+    """How a system fared. With any but the first two, its solution is all NaN."""
+
+    SOLVED = 0
+    PIVOTED = 1
+    # It needs pivoting, and "thomas" or "scan" was chosen outright.
+    UNTRUSTED = 2
+    NOT_FINITE = 3
+    SINGULAR = 4
+
+
+def solve_tridiagonal(
+    lower: Values,
+    diag: Values,
+    upper: Values,
+    rhs: Values,
+    *,
+    axis: int = -1,
+    periodic: bool = False,
+    method: str = "auto",
+    return_status: bool = False,
+    out: Any = None,
+    device: object = "cpu",
+    threads: int | None = None,
+) -> Result:
+    """Solves lower[i] x[i-1] + diag[i] x[i] + upper[i] x[i+1] = rhs[i] along `axis`.
+
+    The four are broadcast, and one with a single axis lies along `axis`. `lower` and `upper` may
+    leave out the unused element, unless the systems are periodic. `method` is "auto", "thomas",
+    "scan" or "pivoting". A system with no solution raises ValueError, unless `return_status` asks
+    for a Status of each beside the solutions. `out` may be `rhs`.
+    """
+    given = lower, diag, upper, rhs
+    with Site(Home(device, threads), out, given) as site:
+        arrays = [site.take(value, name) for value, name in zip(given, NAMES, strict=True)]
+        shares_matrix = all(len(array.shape) <= 1 for array in arrays[:3])
+        target = site.given_output(REALS, None)
+        are_single = all(array.dtype == F32 for array in arrays if array.shape)
+        dtype = target.dtype if target is not None else F32 if are_single else F64
+
+        rank = max(len(array.shape) for array in arrays)
+        axis = axis_in(axis, rank)
+        arrays = [_with_rank(array, rank, axis) for array in arrays]
+        shape = _common_shape(arrays, axis, periodic)
+        line = _along(shape[axis], rank, axis)
+        solution = site.output(target, shape, dtype)
+
+        elements = []
+        for array, name in zip(arrays, NAMES, strict=True):
+            lags = [0] * rank
+            lags[axis] = int(name == "lower" and array.shape[axis] < shape[axis])
+            if name == "rhs" and rhs is out and solution is target:
+                elements.append(elements_of(solution))
+            else:
+                filled = array if array.shape[axis] > 0 else np.zeros((1,) * rank)
+                elements.append(
+                    site.lay_out(
+                        filled, line if shares_matrix and name != "rhs" else shape, dtype, lags
+                    )
+                )
+        results = [solution]
+        if return_status:
+            results.append(site.output(None, shape[:axis] + shape[axis + 1 :], U8))
+        elements += map(elements_of, results)
+        _core.solve_tridiagonal(
+            site.device,
+            elements,
+            shape,
+            axis,
+            shares_matrix and shape != line,
+            bool(periodic),
+            text(method, "method"),
+        )
+        if return_status:
+            return site.result(solution), site.new_array(results[1])
+        return site.result(solution)
+
+
+def _along(length: int, rank: int, axis: int) -> Shape:
+    return (1,) * axis + (length,) + (1,) * (rank - axis - 1)
+
+
+def _with_rank(array: Array, rank: int, axis: int) -> Array:
+    missing = rank - len(array.shape)
+    if missing == 0:
+        return array
+    is_line = len(array.shape) == 1
+    shape = _along(array.shape[0], rank, axis) if is_line else (1,) * missing + array.shape
+    if not isinstance(array, OnDevice):
+        return array.reshape(shape)
+    strides = array.strides * rank if is_line else (0,) * missing + array.strides
+    return OnDevice(array.memory, shape, array.dtype, strides)
+
+
+def _common_shape(arrays: list[Array], axis: int, periodic: bool) -> Shape:
+    lengths = [array.shape[axis] for array in arrays]
+    rows = max(lengths[1], lengths[3])
+    if rows == 0:
+        raise ValueError("a system must have at least one row")
+    for length, name in zip(lengths, NAMES, strict=True):
+        may_be_short = name in ("lower", "upper") and not periodic
+        if length not in (1, rows, rows - may_be_short):
+            wanted = f"{rows} or {rows - 1}" if may_be_short else rows
+            raise ValueError(f"{name} must have {wanted} elements along the axis, got {length}")
+    shapes = {(*array.shape[:axis], rows, *array.shape[axis + 1 :]) for array in arrays}
+    try:
+        return shapes.pop() if len(shapes) == 1 else np.broadcast_shapes(*shapes)
+    except ValueError:
+        got = ", ".join(f"{name} {array.shape}" for name, array in zip(NAMES, arrays, strict=True))
+        raise ValueError(f"the shapes do not broadcast together: {got}") from None
