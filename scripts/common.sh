@@ -9,6 +9,10 @@ say() { echo "warpdice: $*" >&2; }
 
 has_command() { command -v "$1" >/dev/null; }
 has_header() { [ -e "/usr/include/$1" ] || [ -e "/usr/local/include/$1" ]; }
+has_python_headers() { compgen -G '/usr/include/python3*/Python.h' >/dev/null; }
+
+# The folder of mpi.h.
+mpi_headers() { compgen -G '/usr/lib/*/openmpi/include/mpi.h' | xargs -r dirname | grep .; }
 
 # The first Python that can import the given modules.
 python_with() {
@@ -46,6 +50,17 @@ try_packages() {
   [ ! -e "$stamp" ] || return 0
   touch "$stamp"
   install_packages "$@" || say "going on without $*"
+}
+
+# Into an environment in the given folder, unless it has these already.
+install_from_pypi() {
+  local folder=$1
+  shift
+  [ "$(cat "$folder/installed" 2>/dev/null)" != "$*" ] || return 0
+  say "installing $* in $folder"
+  "$(python_with ensurepip)" -m venv "$folder" >&2 &&
+    "$folder/bin/pip" install --quiet --disable-pip-version-check "$@" >&2 </dev/null &&
+    echo "$*" >"$folder/installed"
 }
 
 install_build_tools() {

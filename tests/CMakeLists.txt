@@ -66,14 +66,22 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
 endif()
 
 find_program(WARPDICE_TEST_PYTHON python3 REQUIRED)
-file(GLOB command_tests CONFIGURE_DEPENDS command/test_*.py)
-foreach(file IN LISTS command_tests)
-  cmake_path(GET file STEM stem)
-  string(REPLACE test_ command_ name ${stem})
-  add_test(NAME ${name} COMMAND ${WARPDICE_TEST_PYTHON} -B -m pytest -q -rs -p no:cacheprovider ${file})
-  set_tests_properties(${name} PROPERTIES
-    ENVIRONMENT "WARPDICE_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY};PYTEST_DISABLE_PLUGIN_AUTOLOAD=1"
-    SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in" TIMEOUT 600)
-endforeach()
+function(add_pytest_folder folder)
+  file(GLOB files CONFIGURE_DEPENDS ${folder}/test_*.py)
+  set(environment WARPDICE_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY} PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 PYTHONDONTWRITEBYTECODE=1
+    PYTHONPATH=${PROJECT_BINARY_DIR}/python:${CMAKE_CURRENT_SOURCE_DIR}/command)
+  foreach(file IN LISTS files)
+    cmake_path(GET file STEM stem)
+    string(REPLACE test_ ${folder}_ name ${stem})
+    add_test(NAME ${name} COMMAND ${WARPDICE_TEST_PYTHON} -m pytest -q -rs -p no:cacheprovider ${file})
+    set_tests_properties(${name} PROPERTIES
+      ENVIRONMENT "${environment}" SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in" TIMEOUT 600)
+  endforeach()
+endfunction()
+
+add_pytest_folder(command)
+if(WARPDICE_PYTHON)
+  add_pytest_folder(python)
+endif()
 # Its clicks must be held for a frame of the window.
 set_tests_properties(command_window PROPERTIES RUN_SERIAL ON)

@@ -14,6 +14,7 @@
 #include "ranks.hpp"
 #include "report.hpp"
 #include "runtime/fail.hpp"
+#include "warpdice/life/files.hpp"
 
 namespace warpdice::cli {
 namespace {

@@ -135,5 +135,5 @@ def document(source: Any, name: str) -> tuple[bytes, bool]:
 def check_pickle(state: Mapping[str, Any], what: str) -> None:
     if state.get("version") != 1:
         raise ValueError(
-            f"this {what} was pickled in format {state.get('version')}, by a later release of warpdice"
+            f"this {what} is of the later format {state.get('version')}; upgrade warpdice"
         )

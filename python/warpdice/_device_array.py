@@ -65,7 +65,7 @@ class DeviceArray:
     __slots__ = ("_array", "_device")
 
     def __init__(self, array: OnDevice, card: int) -> None:
-        """For the package's own use. Work on the array that is not over is in the default stream."""
+        """For the package's own use. Any unfinished work on it is in the default stream."""
         self._array = array
         self._device = _core.Device.cuda(card, 0)
 

@@ -195,7 +195,7 @@ class Generator(Selection, StringDraws):
         centre, spread = on_host(mean, "mean"), on_host(cov, "cov")
         if centre.ndim != 1 or spread.shape != centre.shape * 2:
             raise ValueError(
-                f"mean and cov must have shapes like (n,) and (n, n), got {centre.shape} and {spread.shape}"
+                f"mean and cov must be (n,) and (n, n), got {centre.shape} and {spread.shape}"
             )
         return self._draw_from_table(
             "multivariate_normal", [centre, spread], centre.shape, size, REALS, dtype, out

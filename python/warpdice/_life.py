@@ -175,7 +175,7 @@ class Life:
             return Summary(*self._run.summary())
 
     def grid(self) -> NDArray[np.uint8]:
-        """The state of each cell of the space, or, if that is unbounded, within `summary().bounds`."""
+        """The states in all the space, or in an unbounded one within `summary().bounds`."""
         with self._lock:
             if self.boundary != "unbounded":
                 low, high = (0, 0, 0), [side - 1 for side in self.shape]

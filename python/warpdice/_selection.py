@@ -90,7 +90,7 @@ class Selection(Draws):
         axis: int = 0,
         shuffle: bool = True,
     ) -> Result:
-        """A sample of an array, or of 0 to a - 1, with the chances `p`. Its order is always random."""
+        """A sample of an array, or of 0 to a - 1, with the chances `p`, in a random order."""
         items = _items(a, "a")
         is_count = items.ndim == 0
         axis = 0 if is_count else axis_in(axis, items.ndim)
@@ -141,9 +141,10 @@ class Selection(Draws):
 
 def _items(value: Values, name: str) -> NDArray[Any]:
     try:
-        return np.asanyarray(value)
+        items: NDArray[Any] = np.asanyarray(value)
     except (TypeError, ValueError) as error:
         raise ValueError(f"{name} must be an array in host memory: {error}") from None
+    return items
 
 
 def _chances(p: Values, count: int) -> NDArray[Any] | None:

@@ -20,7 +20,7 @@ class StringDraws(Draws):
         maker = _maker(self._home.open(), length, max_length, alphabet)
         rows = np.empty((_count(n), maker.width), U8)
         maker.fill(self._state, rows, len(rows))
-        return maker.split(rows) if maker.width else [""] * len(rows)
+        return maker.split(rows)
 
     def string_rows(
         self,
@@ -57,7 +57,7 @@ def strings(
     maker = _maker(Home("cpu", None).host, length, max_length, alphabet)
     rows = np.empty((_count(n), maker.width), U8)
     maker.fill_securely(rows)
-    return maker.split(rows) if maker.width else [""] * len(rows)
+    return maker.split(rows)
 
 
 def _count(n: int) -> int:

@@ -293,7 +293,8 @@ Trace SketchedProgram::run(const plan::Plan& plan, plan::Mode mode) {
   trace_ = {};
   std::vector<std::byte> memory(plan.arena_bytes() + plan.arena_alignment());
   const std::size_t skipped = -reinterpret_cast<std::uintptr_t>(memory.data()) % plan.arena_alignment();
-  plan::Runner runner(std::span(memory).subspan(skipped), plan, mode);
+  const std::span arena = std::span(memory).subspan(skipped);
+  plan::Runner runner(arena, plan, mode);
   for (const std::size_t number : sketch_.inputs) {
     fill_input(number, {runner.input(arrays_[number]).data(), sketch_.arrays[number].count});
   }
