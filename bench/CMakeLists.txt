@@ -3,14 +3,15 @@ find_package(nlohmann_json REQUIRED)
 
 add_executable(warpdice-bench
   command_jobs.cpp cpu_jobs.cpp cpu_peers.cpp distribution_jobs.cpp gsl_peers.cpp life_jobs.cpp life_scenarios.cpp
-  main.cpp opencl_jobs.cpp plan_jobs.cpp pricing_jobs.cpp process.cpp report.cpp string_jobs.cpp tridiagonal_jobs.cpp
-  viewer_jobs.cpp)
+  main.cpp opencl_jobs.cpp plan_jobs.cpp pricing_jobs.cpp process.cpp python_jobs.cpp rank_jobs.cpp report.cpp
+  string_jobs.cpp tridiagonal_jobs.cpp viewer_jobs.cpp)
 warpdice_source(warpdice-bench)
 target_link_libraries(warpdice-bench PRIVATE warpdice quantlib_peer CLI11::CLI11 nlohmann_json::nlohmann_json)
 add_dependencies(warpdice-bench warpdice_cli)
 set_source_files_properties(main.cpp report.cpp viewer_jobs.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 configure_file(gpu_peers.py ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/warpdice-bench-peers.py COPYONLY)
+configure_file(python_jobs.py ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/warpdice-bench-python.py COPYONLY)
 
 # The peers get the best code that this machine's compiler can make of them.
 if(NOT CMAKE_CROSSCOMPILING)

@@ -41,5 +41,7 @@ Section tridiagonal_cuda_jobs(const Settings& settings);
 Section plan_jobs(const Settings& settings);
 Section pricing_jobs(const Settings& settings);
 Section pricing_cuda_jobs(const Settings& settings);
+Section python_jobs(const Settings& settings);
+Section rank_jobs(const Settings& settings);
 
 }  // namespace warpdice::bench

@@ -28,7 +28,9 @@ int run(int argument_count, char** arguments) {
                                                                    {"tridiagonal-cuda", tridiagonal_cuda_jobs},
                                                                    {"plan", plan_jobs},
                                                                    {"pricing", pricing_jobs},
-                                                                   {"pricing-cuda", pricing_cuda_jobs}};
+                                                                   {"pricing-cuda", pricing_cuda_jobs},
+                                                                   {"python", python_jobs},
+                                                                   {"ranks", rank_jobs}};
   std::vector<std::string> names(known.size());
   std::ranges::transform(known, names.begin(), [](const auto& section) { return section.first; });
 

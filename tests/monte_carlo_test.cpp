@@ -96,10 +96,10 @@ TEST_P(PricingPaths, KeepTheirBitsFromReleaseToRelease) {
     return Pricer(device(), precision).price(kThreeAssets, even_dates(6), contract, sampling).price.value;
   };
   const std::vector<Contract> contracts = contracts_over(even_dates(6));
-  EXPECT_EQ(price(Precision::f64, Points::sobol, contracts[3]), 0.1);
-  EXPECT_EQ(price(Precision::f32, Points::sobol, contracts[6]), 0.2);
-  EXPECT_EQ(price(Precision::f64, Points::pseudo_random, contracts[7]), 0.3);
-  EXPECT_EQ(price(Precision::f32, Points::pseudo_random, contracts[1]), 0.4);
+  EXPECT_EQ(price(Precision::f64, Points::sobol, contracts[3]), 0x1.e85b1be4dd6c6p+1);
+  EXPECT_EQ(price(Precision::f32, Points::sobol, contracts[6]), 0x1.63642f84b923ap+6);
+  EXPECT_EQ(price(Precision::f64, Points::pseudo_random, contracts[7]), 0x1.5c4f55dabea91p+6);
+  EXPECT_EQ(price(Precision::f32, Points::pseudo_random, contracts[1]), 0x1.dc41693c0ed92p+3);
 }
 
 TEST_P(PricingPaths, DoNotDependOnTilesOrStages) {

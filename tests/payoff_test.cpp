@@ -45,14 +45,15 @@ struct SumOfTimes {
 
 TEST_P(PricingPayoff, GivesTheBitsOfTheBuiltInOne) {
   const Sampling sampling{.paths = 5000, .replicas = 2};
-  const Option put{.right = Right::put, .strike = 112, .weights = {0, 0, 1}};
-  for (const Precision precision : {Precision::f32, Precision::f64}) {
-    Pricer pricer(device(), precision);
-    // The longer paths leave a GPU's shared memory in f64.
-    for (const std::vector<double>& dates :
-         {even_dates(5), even_dates(device().backend() == Backend::cuda ? 9000 : 9)}) {
-      EXPECT_EQ(pricer.price(kThreeAssets, dates, make_payoff(PutOnLastAsset{112}), sampling).price.value,
-                pricer.price(kThreeAssets, dates, put, sampling).price.value);
+  // The state of so many assets does not fit in a GPU's shared memory.
+  const Market many{.spots = std::vector(200, 100.0), .volatilities = std::vector(200, 0.2)};
+  for (const Market& market : {kThreeAssets, many}) {
+    Option put{.right = Right::put, .strike = 112, .weights = std::vector(market.spots.size(), 0.0)};
+    put.weights.back() = 1;
+    for (const Precision precision : {Precision::f32, Precision::f64}) {
+      Pricer pricer(device(), precision);
+      EXPECT_EQ(pricer.price(market, even_dates(5), make_payoff(PutOnLastAsset{112}), sampling).price.value,
+                pricer.price(market, even_dates(5), put, sampling).price.value);
     }
   }
 }

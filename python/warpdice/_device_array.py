@@ -1,7 +1,8 @@
 """Arrays in a GPU's memory."""
 
 import math
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -15,8 +16,11 @@ DLPACK_CUDA_MANAGED = 13
 NO_STREAM = -1
 DEFAULT_STREAM = 1
 
+TYPE_CODES = {dtype: code for code, dtype in enumerate(DTYPES)} | {BOOL: DTYPES.index(U8)}
 
-class OnDevice(NamedTuple):
+
+@dataclass(slots=True)
+class OnDevice:
     memory: _core.Memory
     shape: Shape
     dtype: Dtype
@@ -28,7 +32,7 @@ class OnDevice(NamedTuple):
         count = math.prod(shape)
         if count * dtype.itemsize > MOST_I64:
             raise ValueError(f"an array of the shape {shape} is too large")
-        memory = _core.Memory(device, count, DTYPES.index(U8 if dtype == BOOL else dtype))
+        memory = _core.Memory(device, count, TYPE_CODES[dtype])
         return OnDevice(memory, shape, dtype, strides_in_a_row(shape))
 
     @staticmethod
@@ -64,10 +68,10 @@ class DeviceArray:
 
     __slots__ = ("_array", "_device")
 
-    def __init__(self, array: OnDevice, card: int) -> None:
+    def __init__(self, array: OnDevice, device: _core.Device) -> None:
         """For the package's own use. Any unfinished work on it is in the default stream."""
         self._array = array
-        self._device = _core.Device.cuda(card, 0)
+        self._device = device
 
     @property
     def shape(self) -> Shape:

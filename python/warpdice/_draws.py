@@ -31,6 +31,8 @@ from ._arguments import (
 from ._device_array import OnDevice
 from ._site import Array, Home, Site, dtype_of, elements_of, in_a_row
 
+NUMBERS = (float, int)
+
 
 def seed_of(seed: int | None) -> int:
     return _core.random_seed() if seed is None else whole(seed, "seed")
@@ -130,27 +132,33 @@ class Draws:
         out: Any,
     ) -> Result:
         """A value for each element, with parameters that are broadcast to the result."""
-        with Site(self._home, out, given.values()) as site:
-            parameters = [_operand(site, law, value, name) for name, value in given.items()]
-            arrays = [value for value in parameters if not isinstance(value, (float, int))]
-            target = site.given_output(allowed, dtype)
-            dtype = dtype_of(target, allowed, dtype)
-            if size is None and target is None and not arrays:
-                return self._on_host(law, parameters, (1,), dtype).item()
-            shape = _shape_of(size, target, [array.shape for array in arrays])
-            written = site.output(target, shape, dtype)
-            laid_out = (
-                [
-                    value
-                    if isinstance(value, (float, int))
-                    else site.lay_out(value, shape, _parameter_type(value, dtype))
-                    for value in parameters
-                ]
-                if arrays
-                else parameters
-            )
-            self._state.fill(site.device, elements_of(written), law, laid_out, 1, site.must_wait)
+        parameters = list(given.values())
+        are_numbers = True
+        for value in parameters:
+            if type(value) is not float and not (
+                type(value) is int and -MOST_I64 <= value <= MOST_I64
+            ):
+                are_numbers = False
+        site = Site(self._home, out, () if are_numbers else parameters)
+        shapes = [] if are_numbers else _take_all(site, law, given, parameters)
+        target = None if out is None else site.given_output(allowed, dtype)
+        dtype = dtype_of(target, allowed, dtype)
+        if size is None and target is None and not shapes:
+            return self._on_host(law, parameters, (1,), dtype).item()
+        shape = _shape_of(size, target, shapes)
+        written = site.output(target, shape, dtype)
+        if not shapes:
+            self._state.fill(site.device, elements_of(written), law, parameters, 1, site.must_wait)
             return site.result(written)
+        with site:
+            laid_out = [
+                value
+                if isinstance(value, NUMBERS)
+                else site.lay_out(value, shape, _parameter_type(value, dtype))
+                for value in parameters
+            ]
+            self._state.fill(site.device, elements_of(written), law, laid_out, 1, site.must_wait)
+        return site.result(written)
 
     def _draw_from_table(
         self,
@@ -195,32 +203,34 @@ class Draws:
             return site.result(written)
 
 
-def _operand(site: Site, law: str, value: Values, name: str) -> float | int | Array:
-    is_end = law.startswith("integers")
-    if (
-        isinstance(value, np.generic | np.ndarray)
-        and value.ndim == 0
-        and value.dtype.kind in "fiub"
-    ):
-        value = value.item()
-    if isinstance(value, int):
-        if is_end:
-            return whole(int(value), name, -MOST_I64 - 1, MOST_U64)
-        return int(value) if -MOST_I64 <= value <= MOST_U64 else real(value, name)
-    if isinstance(value, float):
-        return value
-    array = site.take(value, name)
-    if not array.shape and not isinstance(array, OnDevice):
-        return _operand(site, law, float(array) if array.dtype.kind == "f" else int(array), name)
-    if is_end and array.dtype.kind == "f" and 0 not in array.shape:
+def _take_all(site: Site, law: str, given: dict[str, Values], parameters: list[Any]) -> list[Shape]:
+    """Makes each of `parameters` a number or an array, and returns the arrays' shapes."""
+    shapes = []
+    are_ends = law.startswith("integers")
+    for place, name in enumerate(given):
+        value = parameters[place]
+        if not isinstance(value, NUMBERS):
+            array = site.take(value, name)
+            if array.shape or isinstance(array, OnDevice):
+                if are_ends:
+                    _check_ends(array, name)
+                parameters[place] = array
+                shapes.append(array.shape)
+                continue
+            value = float(array) if array.dtype.kind == "f" else int(array)
+        if isinstance(value, int) and are_ends:
+            value = whole(value, name, -MOST_I64 - 1, MOST_U64)
+        elif isinstance(value, int):
+            value = int(value) if -MOST_I64 <= value <= MOST_U64 else real(value, name)
+        parameters[place] = value
+    return shapes
+
+
+def _check_ends(array: Array, name: str) -> None:
+    if array.dtype.kind == "f" and 0 not in array.shape:
         raise ValueError(f"{name} must hold integers, got {array.dtype}")
-    if (
-        array.dtype == U64
-        and is_end
-        and (isinstance(array, OnDevice) or array.max(initial=0) > MOST_I64)
-    ):
+    if array.dtype == U64 and (isinstance(array, OnDevice) or array.max(initial=0) > MOST_I64):
         raise ValueError(f"an array for {name} must fit int64")
-    return array
 
 
 def _parameter_type(parameter: Array, result: Dtype) -> Dtype:
@@ -233,12 +243,14 @@ def _parameter_type(parameter: Array, result: Dtype) -> Dtype:
 
 def _shape_of(size: Size, target: Array | None, parameters: list[Shape], row: Shape = ()) -> Shape:
     """As in NumPy, the parameters are broadcast to the size if there is one."""
+    shape: Shape | None = None
     if size is not None:
-        shape: Shape | None = shape_of(size)
-    else:
-        shape = None if target is None else target.shape[: len(target.shape) - len(row)]
-    if shape is not None and all(given == shape for given in parameters):
-        return shape + row
+        shape = shape_of(size)
+    elif target is not None:
+        shape = target.shape[: len(target.shape) - len(row)]
+    likely = parameters[0] if shape is None and parameters else shape or ()
+    if parameters.count(likely) == len(parameters):
+        return likely + row
     try:
         common = np.broadcast_shapes(shape or (), *parameters)
     except ValueError:

@@ -51,6 +51,8 @@ class Torch(Library):
 
     def __init__(self) -> None:
         self._torch: Any = sys.modules["torch"]
+        self._to_dlpack = self._torch.utils.dlpack.to_dlpack
+        self._increment_version = self._torch.autograd.graph.increment_version
         self._raw_stream = getattr(self._torch._C, "_cuda_getCurrentRawStream", None)  # noqa: SLF001
 
     def card(self, array: Any) -> int | None:
@@ -65,7 +67,7 @@ class Torch(Library):
         self._check(array)
         if stream != self.stream(site.index):
             return super().borrow(array, site, stream)
-        return OnDevice.borrow(site, self._torch.utils.dlpack.to_dlpack(array))
+        return OnDevice.borrow(site, self._to_dlpack(array))
 
     def host_view(self, array: Any) -> NDArray[Any]:
         self._check(array)
@@ -73,7 +75,7 @@ class Torch(Library):
 
     def note_write(self, array: Any) -> None:
         # Autograd then refuses a backward pass that needed the old values.
-        self._torch.autograd.graph.increment_version(array)
+        self._increment_version(array)
 
     @staticmethod
     def _check(array: Any) -> None:

@@ -71,11 +71,12 @@ class Site:
     """A call runs where `out` lives, or else with the first input that is on a GPU, or else at
     home. On a GPU it runs in the current stream of that array's library."""
 
-    __slots__ = ("_host_out", "_out", "_stream", "device", "must_wait")
+    __slots__ = ("_host_out", "_out", "_out_library", "_stream", "device", "must_wait")
 
     def __init__(self, home: Home, out: Any = None, inputs: Iterable[Values] = ()) -> None:
         self._out = out
         self._host_out: NDArray[Any] | None = None
+        self._out_library: Library | None = None
         self._stream = 0
         self.must_wait = False
         for array in inputs if out is None else (out,):
@@ -97,6 +98,8 @@ class Site:
 
     def take(self, value: Values, name: str) -> Array:
         """An input, still where it was."""
+        if type(value) is np.ndarray and value.dtype.kind in "fiub":
+            return value
         library = library_of(value.__class__)
         if library is None or (card := library.card(value)) is None:
             return on_host(value, name)
@@ -126,7 +129,7 @@ class Site:
         out = self._out
         if out is None:
             return None
-        library = library_of(out.__class__)
+        library = self._out_library = library_of(out.__class__)
         array: Array
         if library is None and not isinstance(out, np.ndarray):
             raise ValueError(f"out must be an array, got {shown(out)}")
@@ -160,18 +163,20 @@ class Site:
     def result(self, written: Array) -> Result:
         """The caller's `out`, now filled, or else the new array."""
         if self._out is None:
-            return self.new_array(written)
+            return written if isinstance(written, np.ndarray) else self.new_array(written)
         if self._host_out is not None and written is not self._host_out:
             self._host_out[...] = written
-        if (library := library_of(self._out.__class__)) is not None:
-            library.note_write(self._out)
+        if self._out_library is not None:
+            self._out_library.note_write(self._out)
         return self._out
 
     def new_array(self, written: Array) -> Result:
         if not isinstance(written, OnDevice):
             return written
         if self.device.is_cuda:
-            return DeviceArray(written, self.device.index)
+            return DeviceArray(
+                written, _core.Device.cuda(self.device.index, 0) if self._stream else self.device
+            )
         return written.download(self.device)
 
     def _borrow(self, library: Library, array: Any, name: str) -> OnDevice:
@@ -200,7 +205,8 @@ class Site:
 
 
 def in_a_row(array: NDArray[Any], dtype: Dtype) -> NDArray[Any]:
-    if array.dtype == dtype and array.flags.c_contiguous and array.flags.aligned:
+    flags = array.flags
+    if flags.c_contiguous and flags.aligned and array.dtype == dtype:
         return array
     # What overflows becomes infinite, and the library names its place.
     with np.errstate(over="ignore"):

@@ -6,7 +6,7 @@ import shutil
 import subprocess
 
 import pytest
-from support import BIN, ROOT, command, run
+from support import BIN, ROOT, command, device_named, run
 
 pytestmark = pytest.mark.skipif(
     not (BIN / "warpdice-mpi.so").exists() or shutil.which("mpirun") is None, reason="no MPI"
@@ -48,7 +48,7 @@ def files_in(folder):
 @pytest.mark.parametrize(
     "line",
     [
-        "sample gamma --shape 0.5,2,8 -n 3000001 --seed 1 --offset 5 -o x.npy",
+        "sample gamma --shape 0.5,2,8 -n 3000003 --seed 1 --offset 5 -o x.npy",
         "sample poisson --lam 30 -n 900000 --cols 3 --seed 1 -o x.csv",
         "sample dirichlet --alpha 1,2,3 -n 200000 --seed 1",
         "sample normal -n 2 --seed 1 -o x.bin",
@@ -89,6 +89,26 @@ def test_each_rank_does_a_part(line, tmp_path):
     done = launch("--tag-output", "-n", "3", *command(line + " --seed 1 --verbose"), cwd=tmp_path)
     launches = [text for text in done.stderr.decode().splitlines() if "alloc" in text]
     assert {text.partition("]")[0][-1] for text in launches} == {"0", "1", "2"}
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "sample normal -n 4e7 -o x.bin",
+        f"price {PRICING}/asian.json",
+        "life --size 96x80x200 --soup 0.3 --steps 9 --engine dense -o x.npy",
+    ],
+)
+def test_ranks_on_cuda_write_the_cpus_bytes(line, tmp_path):
+    if not device_named("cuda")["available"]:
+        pytest.skip("cuda is not available")
+    expected = run(line + " --seed 1 --device cpu", cwd=tmp_path).stdout, files_in(tmp_path)
+    for path in tmp_path.iterdir():
+        path.unlink()
+    assert (
+        on_ranks(3, line + " --seed 1 --device cuda", cwd=tmp_path).stdout,
+        files_in(tmp_path),
+    ) == expected
 
 
 def test_ranks_agree_on_a_drawn_seed(tmp_path):

@@ -1,0 +1,64 @@
+"""Print the Python package's seconds for each call, and NumPy's, for warpdice-bench.
+
+Arguments: the values in a small call, the values in a large one, and the number of rounds.
+"""
+
+import importlib
+import importlib.util
+import statistics
+import sys
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+Work = Callable[[], object]
+
+SMALL_CALLS = 2000
+
+
+def report(jobs: dict[str, Work], calls: int, rounds: int, wait: Work = lambda: None) -> None:
+    """Medians after a warm-up, with the jobs taking turns, as warpdice-bench has it."""
+    seconds: dict[str, list[float]] = {job: [] for job in jobs}
+    for _ in range(rounds + 1):
+        for job, work in jobs.items():
+            start = time.perf_counter()
+            for _ in range(calls):
+                work()
+            wait()
+            seconds[job].append((time.perf_counter() - start) / calls)
+    for job, times in seconds.items():
+        print(statistics.median(times[1:]), job)
+
+
+def main(small: int, large: int, rounds: int) -> None:
+    sys.path.insert(0, str(Path(__file__).parents[1] / "python"))
+    wd = importlib.import_module("warpdice")
+    ours, theirs = wd.Generator(1, threads=1), np.random.default_rng(1)
+    out, shapes = np.empty(small), np.full(small, 2.0)
+    on_cpu: dict[str, Work] = {
+        "cpu, a new array": lambda: ours.gamma(2.0, size=small),
+        "cpu, into out": lambda: ours.gamma(2.0, out=out),
+        "cpu, an array of shapes": lambda: ours.gamma(shapes),
+    }
+    report(on_cpu, SMALL_CALLS, rounds)
+    for shape in (2, 0.3):
+        race: dict[str, Work] = {
+            f"gamma({shape})": partial(ours.gamma, shape, size=large),
+            f"NumPy gamma({shape})": partial(theirs.standard_gamma, shape, size=large),
+        }
+        report(race, 1, rounds)
+    if "cuda:0" not in wd.devices():
+        return
+    card = wd.Generator(1, "cuda")
+    on_card: dict[str, Work] = {"cuda, a new array": lambda: card.gamma(2.0, size=small)}
+    if importlib.util.find_spec("torch"):
+        tensor = importlib.import_module("torch").from_dlpack(card.random(small))
+        on_card["cuda, into a tensor"] = lambda: card.gamma(2.0, out=tensor)
+    report(on_card, SMALL_CALLS, rounds, card.random(1).synchronize)
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))
