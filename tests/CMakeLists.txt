@@ -5,7 +5,7 @@ set(known_answers WARPDICE_KNOWN_ANSWERS="${CMAKE_CURRENT_SOURCE_DIR}/known_answ
 
 add_executable(warpdice-tests
   support/fits.cpp support/sketches.cpp support/support.cpp support/tridiagonal_cases.cpp
-  classic_test.cpp distribution_test.cpp fill_test.cpp generator_test.cpp io_test.cpp
+  classic_test.cpp distribution_test.cpp fill_test.cpp fuzz_test.cpp generator_test.cpp io_test.cpp
   life_files_test.cpp life_test.cpp lockstep_test.cpp maths_test.cpp monte_carlo_test.cpp pack_test.cpp payoff_test.cpp
   pde_test.cpp period_test.cpp philox_test.cpp plan_property_test.cpp plan_test.cpp pricing_truth_test.cpp rows_test.cpp
   runner_test.cpp runtime_test.cpp sobol_test.cpp strings_test.cpp textbook_test.cpp tridiagonal_host_test.cpp
@@ -14,7 +14,8 @@ target_include_directories(warpdice-tests SYSTEM PRIVATE ${WARPDICE_BOOST_HEADER
 warpdice_target(warpdice-tests)
 target_compile_definitions(warpdice-tests PRIVATE ${known_answers})
 target_compile_options(warpdice-tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
-target_link_libraries(warpdice-tests PRIVATE warpdice warpdice_statistics warpdice_playback quantlib_peer GTest::gtest_main)
+target_link_libraries(warpdice-tests PRIVATE warpdice warpdice_statistics warpdice_playback fuzz_targets quantlib_peer
+  GTest::gtest_main)
 set_source_files_properties(pricing_truth_test.cpp PROPERTIES COMPILE_DEFINITIONS "${quantlib_definition}")
 if(WARPDICE_HAS_CUDA)
   set_source_files_properties(payoff_test.cpp PROPERTIES LANGUAGE CUDA)
@@ -69,7 +70,7 @@ find_program(WARPDICE_TEST_PYTHON python3 REQUIRED)
 function(add_pytest_folder folder)
   file(GLOB files CONFIGURE_DEPENDS ${folder}/test_*.py)
   set(environment WARPDICE_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY} PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 PYTHONDONTWRITEBYTECODE=1
-    PYTHONPATH=${PROJECT_BINARY_DIR}/python:${CMAKE_CURRENT_SOURCE_DIR}/command)
+    PYTHONPATH=${PROJECT_BINARY_DIR}/python:${CMAKE_CURRENT_SOURCE_DIR}/command ${ARGN})
   foreach(file IN LISTS files)
     cmake_path(GET file STEM stem)
     string(REPLACE test_ ${folder}_ name ${stem})
@@ -81,7 +82,11 @@ endfunction()
 
 add_pytest_folder(command)
 if(WARPDICE_PYTHON)
-  add_pytest_folder(python)
+  add_pytest_folder(python ${WARPDICE_SANITIZED_PYTHON})
+endif()
+# A sanitized library would need its flags in each consumer.
+if(WARPDICE_INSTALL AND NOT WARPDICE_SANITIZE)
+  add_pytest_folder(package CXX=${CMAKE_CXX_COMPILER} WARPDICE_NVCC=${CMAKE_CUDA_COMPILER})
 endif()
 # Its clicks must be held for a frame of the window.
 set_tests_properties(command_window PROPERTIES RUN_SERIAL ON)

@@ -1,0 +1,10 @@
+add_library(fuzz_targets OBJECT targets.cpp)
+warpdice_target(fuzz_targets)
+target_include_directories(fuzz_targets SYSTEM PRIVATE ${WARPDICE_BOOST_HEADERS} ${WARPDICE_ZSTD_HEADER})
+target_link_libraries(fuzz_targets PUBLIC warpdice warpdice_json ${WARPDICE_ZSTD})
+
+if(WARPDICE_FUZZ)
+  add_executable(warpdice-fuzz main.cpp)
+  target_link_libraries(warpdice-fuzz PRIVATE fuzz_targets)
+  target_link_options(warpdice-fuzz PRIVATE -fsanitize=fuzzer)
+endif()

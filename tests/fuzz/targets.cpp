@@ -1,0 +1,207 @@
+#include "targets.hpp"
+
+#include <unistd.h>
+#include <zstd.h>
+
+#include <algorithm>
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+#include <map>
+#include <stdexcept>
+#include <warpdice/warpdice.hpp>
+
+#include "io/buffer_table.hpp"
+#include "io/finpar.hpp"
+#include "io/life/formats.hpp"
+#include "io/life/recording_format.hpp"
+#include "io/pricing_file.hpp"
+#include "io/program_file.hpp"
+#include "io/systems.hpp"
+
+namespace warpdice::fuzz {
+namespace {
+
+using std::string_view;
+
+/// Work past this many cells or steps is sound, but would only slow the search.
+constexpr std::uint64_t kMostWork = 20'000;
+constexpr std::chrono::milliseconds kSearchTime{2};
+
+class File {
+ public:
+  explicit File(string_view bytes, string_view extension = "")
+      : path(std::filesystem::temp_directory_path() /
+             ("warpdice-fuzz-" + std::to_string(getpid()) + std::string(extension))) {
+    std::ofstream(path, std::ios::binary) << bytes;
+  }
+  ~File() { unlink(path.c_str()); }
+  File(const File&) = delete;
+  File& operator=(const File&) = delete;
+
+  std::string path;
+};
+
+template <class Work>
+bool accepts(const Work& work) {
+  try {
+    work();
+    return true;
+  } catch (const InvalidArgument&) {
+    return false;
+  }
+}
+
+void require(bool holds, const char* what) {
+  if (!holds) {
+    throw std::logic_error(what);
+  }
+}
+
+Device one_core() { return Device::cpu({.threads = 1}); }
+
+/// What was read can be saved and read again.
+void use(const life::World& world) {
+  const life::Summary summary = world.pattern.summary();
+  if (summary.population + summary.decaying > kMostWork) {
+    return;
+  }
+  const File saved("", ".rle3");
+  require(accepts([&] {
+            life::save(saved.path, world);
+            require(life::load(saved.path).pattern == world.pattern, "RLE3 changed the pattern");
+          }),
+          "a pattern that was read cannot be saved and read");
+}
+
+bool as_pattern(const File& file) {
+  return accepts([&] { use(life::load(file.path)); });
+}
+
+/// Also for .npy files, which the same readers take.
+bool table(string_view bytes) {
+  const File file(bytes);
+  const bool are_systems = accepts([&] { io::read_systems(file.path, {.periodic = bytes.size() % 2 == 0}); });
+  const bool are_buffers = accepts([&] {
+    const io::BufferTable buffers = io::read_buffer_table(file.path);
+    require(!buffers.with_offsets(plan::pack(buffers.requests, {.time_limit = kSearchTime}).offsets).empty(),
+            "the table lost its header");
+  });
+  return as_pattern(file) || are_systems || are_buffers;
+}
+
+bool rle3(string_view bytes) { return as_pattern(File(bytes)); }
+
+bool rule(string_view bytes) {
+  return accepts([&] {
+    const life::Rule read = life::Rule::parse(bytes);
+    require(accepts([&] { require(life::Rule::parse(read.to_string()) == read, "the rule changed in writing"); }),
+            "a rule that was written cannot be read");
+  });
+}
+
+template <class Head>
+void mend_checksum(std::string& bytes, std::size_t offset, const auto& change) {
+  if (Head head{}; offset + sizeof head <= bytes.size()) {
+    std::memcpy(&head, &bytes[offset], sizeof head);
+    change(head);
+    head.checksum = checksum_of(head);
+    std::memcpy(&bytes[offset], &head, sizeof head);
+  }
+}
+
+bool as_recording(string_view bytes) {
+  const File file(bytes);
+  return as_pattern(file) && accepts([&] {
+           const life::Recording frames(file.path);
+           for (std::size_t number = 0; number < frames.size(); ++number) {
+             static_cast<void>(frames.world(number).pattern.summary());
+           }
+         });
+}
+
+/// Checksums would stop nearly every mutation at the door. So the input is also tried with true ones, and then with
+/// what follows the heads as the plain keys and words of a frame.
+bool recording(string_view bytes) {
+  constexpr std::size_t kHeads = sizeof(io::RecordingHead) + sizeof(io::FrameHead);
+  std::string mended(bytes);
+  mend_checksum<io::RecordingHead>(mended, 0, [](auto&) {});
+  mend_checksum<io::FrameHead>(mended, sizeof(io::RecordingHead), [](auto&) {});
+  as_recording(mended);
+  if (bytes.size() > kHeads) {
+    mend_checksum<io::FrameHead>(mended, sizeof(io::RecordingHead), [&](io::FrameHead& head) {
+      head.bricks %= 4;
+      std::string plain(bytes.substr(kHeads));
+      plain.resize(head.bricks * (sizeof(std::uint64_t) + head.planes % 16 * 1024));
+      std::string packed(ZSTD_compressBound(plain.size()), '\0');
+      const auto size =
+          static_cast<std::uint32_t>(ZSTD_compress(packed.data(), packed.size(), plain.data(), plain.size(), 1));
+      mended.resize(kHeads);
+      mended.append(reinterpret_cast<const char*>(&size), sizeof size).append(packed, 0, size);
+      head.bytes = sizeof size + size;
+    });
+    as_recording(mended);
+  }
+  return as_recording(bytes);
+}
+
+bool is_small(const pricing::Grid& grid) {
+  return static_cast<double>(grid.x) * static_cast<double>(grid.y) * static_cast<double>(grid.times) <= kMostWork;
+}
+
+pricing::Precision precision_for(string_view bytes) {
+  return bytes.size() % 2 == 0 ? pricing::Precision::f32 : pricing::Precision::f64;
+}
+
+bool finpar(string_view bytes) {
+  pricing::Engine engine(one_core(), precision_for(bytes));
+  return accepts([&] {
+           auto input = io::parse_option_pricing(bytes);
+           input.paths = std::min<std::uint64_t>(input.paths, 100);
+           price(engine, input);
+         }) ||
+         accepts([&] {
+           if (const auto input = io::parse_locvol_calib(bytes); is_small(input.grid) && input.strikes <= kMostWork) {
+             price(engine, input);
+           }
+         });
+}
+
+bool pricing_json(string_view bytes) {
+  pricing::Pricer pricer(one_core(), precision_for(bytes));
+  return accepts([&] {
+    auto job = io::parse_pricing_job(bytes);
+    if (const auto* pde = std::get_if<io::GridJob>(&job); pde != nullptr && is_small(pde->grid)) {
+      pricer.price(pde->model, pde->strikes, pde->right, pde->grid);
+    } else if (auto* paths = std::get_if<io::PathJob>(&job); paths != nullptr && paths->dates.size() <= 64) {
+      paths->sampling.paths = paths->sampling.replicas = std::min(paths->sampling.replicas, 2U);
+      pricer.price(paths->market, paths->dates, paths->contract, paths->sampling);
+    }
+  });
+}
+
+bool program(string_view bytes) {
+  return accepts([&] { plan::Plan(io::parse_program(bytes), {.time_limit = kSearchTime}); });
+}
+
+bool state(string_view bytes) {
+  return accepts([&] { Generator::restore(bytes); }) ||
+         accepts([&] { WarpGenerators::restore(one_core(), kWarp, bytes); });
+}
+
+}  // namespace
+
+bool feed(string_view target, string_view bytes) {
+  static const std::map<string_view, bool (*)(string_view)> kTargets{{"table", table},
+                                                                     {"npy", table},
+                                                                     {"rle3", rle3},
+                                                                     {"rule", rule},
+                                                                     {"recording", recording},
+                                                                     {"finpar", finpar},
+                                                                     {"pricing", pricing_json},
+                                                                     {"program", program},
+                                                                     {"state", state}};
+  return kTargets.at(target)(bytes);
+}
+
+}  // namespace warpdice::fuzz

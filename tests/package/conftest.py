@@ -1,0 +1,21 @@
+import os
+import shlex
+
+import pytest
+from tools import BUILD, call
+
+
+@pytest.fixture(scope="session")
+def prefix(tmp_path_factory):
+    """An installation, moved from where it was made."""
+    folder = tmp_path_factory.mktemp("installed")
+    call("cmake", "--install", BUILD, "--prefix", folder / "first")
+    return (folder / "first").rename(folder / "moved")
+
+
+@pytest.fixture(scope="session")
+def flags(prefix):
+    """What pkg-config says to compile and link with."""
+    (found,) = prefix.rglob("warpdice.pc")
+    environment = os.environ | {"PKG_CONFIG_PATH": str(found.parent)}
+    return shlex.split(call("pkg-config", "--cflags", "--libs", "warpdice", env=environment))
