@@ -2,7 +2,6 @@
 #include <cooperative_groups.h>
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "pricing/cuda.hpp"
 #include "runtime/cuda_launch.hpp"
@@ -157,12 +156,6 @@ template <class T>
 runtime::cuda::BlockLaunch shape_for(const Device& device, uint32_t columns, uint32_t rows) {
   const auto* const kernel = reinterpret_cast<const void*>(all_steps<T>);
   const unsigned threads = adi::fused_extent(columns) * adi::fused_extent(rows) / kThreadCells;
-  if (const char* tune = std::getenv("TUNE_ADI")) {  // TUNING
-    const unsigned in_block = static_cast<unsigned>(std::abs(std::atoi(tune)));
-    if (in_block <= threads && (tune[0] != '-' || threads / in_block <= 8))
-      return {"price",       kernel, threads / in_block, in_block, 0, tune[0] == '-' ? threads / in_block : 1,
-              tune[0] != '-'};
-  }
   if (threads <= kMostThreads) {
     return {"price", kernel, 1, threads, 0};
   }
