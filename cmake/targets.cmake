@@ -50,6 +50,8 @@ function(warpdice_add_simd target source)
     # Always optimised, since the code relies on inlining. g++'s TER pass would undo the interleaving of packs.
     target_compile_options(${part} PRIVATE -O2 ${${isa}_flags}
       $<$<CXX_COMPILER_ID:GNU>:-fno-tree-ter -ftree-loop-vectorize -fvect-cost-model=dynamic>)
+    # They parse nothing, and Clang would take many minutes to instrument them.
+    target_compile_options(${part} PRIVATE $<$<BOOL:${WARPDICE_FUZZ}>:-fno-sanitize=all>)
     target_sources(${target} PRIVATE $<TARGET_OBJECTS:${part}>)
     set_property(GLOBAL APPEND PROPERTY WARPDICE_SIMD_OBJECTS ${isa} $<TARGET_OBJECTS:${part}>)
   endforeach()

@@ -29,7 +29,7 @@ std::string state_header(std::string_view engine) {
 std::string state_of_words(std::string_view engine, std::span<const std::uint32_t> words) {
   std::string text = fmt::format("{} words={}", state_header(engine), words.size());
   for (std::size_t k = 0; k < words.size(); ++k) {
-    fmt::format_to(std::back_inserter(text), "{}{:08x}", k % 8 == 0 ? '\n' : ' ', words[k]);
+    text += fmt::format("{}{:08x}", k % 8 == 0 ? '\n' : ' ', words[k]);
   }
   return text + "\nend";
 }

@@ -87,7 +87,7 @@ class Kernel {
  private:
   Device device_;
   std::string_view operation_;
-  BuiltKernel* built_ = nullptr;
+  [[maybe_unused]] BuiltKernel* built_ = nullptr;  // a build without OpenCL makes none
   unsigned group_size_ = 0;
 };
 
