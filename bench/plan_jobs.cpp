@@ -94,7 +94,7 @@ void run_large(const Settings& settings, Section& section) {
          packing_time, std::exchange(most_packing, 15 * packing_time)});
     std::optional<plan::Plan> made;
     const double planning_time = wall_seconds([&] { made.emplace(random_program(count)); });
-    const plan::Plan& plan = made.value();
+    const plan::Plan& plan = made.value();  // NOLINT(bugprone-unchecked-optional-access): made just above
     section.latencies.push_back({fmt::format("plan {} statements, to {:.3f} of the written peak", count,
                                              ratio(plan.arena_bytes(), plan.written_order_bytes())),
                                  planning_time, std::exchange(most_planning, 15 * planning_time)});

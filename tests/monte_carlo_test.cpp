@@ -122,7 +122,8 @@ TEST_P(PricingPaths, TakeNoMoreMemoryForMorePaths) {
   pricer.on_progress([&](std::uint64_t paths) { reported += paths; });
   pricer.price(kOneAsset, std::vector{1.0}, Option{.strike = 100}, {.paths = 4'000'000});
   EXPECT_EQ(reported, 4'000'000U);
-  EXPECT_LT(pricer.last_plan().value().arena_bytes(), 80'000U + 1000U * static_cast<unsigned>(device().threads()));
+  const auto plan = pricer.last_plan();
+  EXPECT_LT(plan ? plan->arena_bytes() : UINT64_MAX, 80'000U + 1000U * static_cast<unsigned>(device().threads()));
   int allocations = 0;
   set_trace([&](std::string_view line) { allocations += line.find("allocat") != std::string_view::npos ? 1 : 0; });
   pricer.price(kOneAsset, std::vector{1.0}, Option{.strike = 100}, {.paths = 4'000'000});

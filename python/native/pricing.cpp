@@ -97,7 +97,7 @@ nb::dict result_of(io::PathJob job, const Device& device, Precision precision, c
 }
 
 nb::dict result_of(const io::GridJob& job, const Device& device, Precision precision, const nb::dict& given) {
-  if (given.size() > 0) {
+  if (!given.empty()) {
     fail("{} does not go with the PDE", nb::cast<std::string>(given.keys()[0]));
   }
   const std::vector<double> prices = with_kept_pricer(

@@ -117,7 +117,28 @@ def _plain(value: Any) -> Any:
         return list(value)
     if hasattr(value, "tolist"):
         return value.tolist()
-    raise TypeError(f"{shown(value)} is no number, string, list or dict")
+    raise TypeError
+
+
+def _json_of(value: Any) -> bytes | None:
+    try:
+        return json.dumps(value, default=_plain, allow_nan=False).encode()
+    except (TypeError, ValueError, RecursionError):
+        return None
+
+
+def _fault_in(value: Any, place: str, depth: int = 8) -> str:
+    """Follows the first part that has no JSON. The depth ends a list that holds itself."""
+    value = value.tolist() if hasattr(value, "tolist") else value
+    parts = {}
+    if isinstance(value, Mapping):
+        parts = {f"{place}.{key}": part for key, part in value.items()}
+    elif isinstance(value, list | tuple):
+        parts = {f"{place}[{number}]": part for number, part in enumerate(value)}
+    for inner, part in parts.items():
+        if depth > 0 and _json_of(part) is None:
+            return _fault_in(part, inner, depth - 1)
+    return f"{place} must be a finite number, a string, a list or a dict, got {shown(value)}"
 
 
 def document(source: Any, name: str) -> tuple[bytes, bool]:
@@ -126,10 +147,9 @@ def document(source: Any, name: str) -> tuple[bytes, bool]:
         return path_to_read(source), True
     if not isinstance(source, Mapping):
         raise ValueError(f"{name} must be a dict or a path, got {shown(source)}")
-    try:
-        return json.dumps(source, default=_plain, allow_nan=False).encode(), False
-    except (TypeError, ValueError) as error:
-        raise ValueError(f"{name}: {error}") from None
+    if (encoded := _json_of(source)) is None:
+        raise ValueError(_fault_in(source, name))
+    return encoded, False
 
 
 def check_pickle(state: Mapping[str, Any], what: str) -> None:

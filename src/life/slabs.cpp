@@ -82,9 +82,9 @@ std::unique_ptr<Stepper> Slabs::stepper(Processor& processor, const Rule& rule,
 
 Pattern Slabs::scatter(const Pattern& whole) const {
   const Bricks& all = bricks_of(whole);
-  std::vector<std::size_t> counts;
+  std::vector<std::size_t> counts(team_->size());
   for (unsigned rank = 0; rank < team_->size(); ++rank) {
-    counts.push_back(team_->of_root(range_in(all, window_of(rank)).count));
+    counts[rank] = team_->of_root(range_in(all, window_of(rank)).count);
   }
   Bricks own(Device::cpu(), counts[team_->rank()], team_->of_root(all.planes));
   if (team_->is_root()) {

@@ -14,7 +14,7 @@ Lists<Index> hungriest_first(const Body& body, const Graph& graph) {
   for (Index statement = 0; statement < body.size(); ++statement) {
     before.assign(graph.before[statement].begin(), graph.before[statement].end());
     std::ranges::sort(before, {}, [&](Index other) { return std::pair(result[other] - need[other], other); });
-    before.erase(std::unique(before.begin(), before.end()), before.end());
+    before.erase(std::ranges::unique(before).begin(), before.end());
     double held = 0;
     for (const Index other : before) {
       need[statement] = std::max(need[statement], held + need[other]);

@@ -33,7 +33,7 @@ std::vector<Index> numbers_of(const Listing& listing, const std::vector<AnyArray
   std::vector<Index> numbers(arrays.size());
   std::ranges::transform(arrays, numbers.begin(), [&](AnyArray array) { return listing.number_of(array, user); });
   std::ranges::sort(numbers);
-  numbers.erase(std::unique(numbers.begin(), numbers.end()), numbers.end());
+  numbers.erase(std::ranges::unique(numbers).begin(), numbers.end());
   return numbers;
 }
 

@@ -44,7 +44,7 @@ double black_price(Right right, double forward, double strike, double maturity, 
 double implied_volatility(Right right, double forward, double strike, double maturity, double price) {
   check_terms(right, forward, strike, maturity);
   const double wanted = price - intrinsic_value(right, forward, strike);
-  if (!(wanted > 0 && wanted < std::min(forward, strike))) {
+  if (std::isnan(wanted) || wanted <= 0 || wanted >= std::min(forward, strike)) {
     return std::numeric_limits<double>::quiet_NaN();
   }
   // Newton's method is quicker, and fails far from the money. This halves the logarithm's range down to rounding.

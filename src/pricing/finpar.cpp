@@ -140,6 +140,7 @@ std::vector<double> price(Engine& engine, const OptionPricing& input) {
   const std::vector<std::uint32_t> directions = directions_of(input);
   const PointSet points{.directions = directions};
   std::vector<double> prices;
+  prices.reserve(cases.size());
   for (const Case& one : cases) {
     prices.push_back(Simulation(engine, one.model, one.contract, points, 1).means_until(input.paths + 1).front());
   }

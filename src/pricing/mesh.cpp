@@ -15,7 +15,7 @@ Mesh checked_mesh(const LocalVolatility& model, const Grid& grid, std::size_t la
   check_number("maturity", model.maturity, Sign::positive);
   check_number("alpha", model.alpha, Sign::positive);
   check_number("nu", model.nu, Sign::not_negative);
-  if (!(model.beta >= 0 && model.beta <= 2)) {
+  if (std::isnan(model.beta) || model.beta < 0 || model.beta > 2) {
     fail("price: beta must be from 0 to 2, got {}", model.beta);
   }
   check_count("grid.x", grid.x, 3, kMostMeshPoints);

@@ -154,8 +154,11 @@ class Paths {
       for (std::size_t asset = 0; asset < assets_; ++asset) {
         worst = std::min(worst, price(date, asset) / note.references[asset]);
       }
-      if (call < call_dates.size() && call_dates[call] == date && worst >= note.calls[call++].trigger) {
-        return model_.discounts[date] * note.notional * (1 + note.calls[call - 1].coupon);
+      if (call < call_dates.size() && call_dates[call] == date) {
+        const Call& terms = note.calls[call++];
+        if (worst >= terms.trigger) {
+          return model_.discounts[date] * note.notional * (1 + terms.coupon);
+        }
       }
       is_touched = worst <= note.barrier || (is_touched && note.watch == Watch::on_every_date);
     }

@@ -97,8 +97,8 @@ std::uint64_t most_resident_blocks(const Device& device, const void* kernel, uns
   int on_each = 0;
   check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&on_each, kernel, static_cast<int>(threads), 0),
         "asking about a kernel");
-  return static_cast<std::uint64_t>(attribute_of(device, cudaDevAttrCooperativeLaunch) *
-                                    attribute_of(device, cudaDevAttrMultiProcessorCount) * on_each);
+  const int blocks = attribute_of(device, cudaDevAttrMultiProcessorCount) * on_each;
+  return attribute_of(device, cudaDevAttrCooperativeLaunch) != 0 ? static_cast<std::uint64_t>(blocks) : 0;
 }
 
 void launch_blocks(const Device& device, const BlockLaunch& work, void** arguments) {

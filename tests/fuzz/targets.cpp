@@ -112,12 +112,13 @@ void mend_checksum(std::string& bytes, std::size_t offset, const auto& change) {
 
 bool as_recording(string_view bytes) {
   const File file(bytes);
-  return as_pattern(file) && accepts([&] {
-           const life::Recording frames(file.path);
-           for (std::size_t number = 0; number < frames.size(); ++number) {
-             static_cast<void>(frames.world(number).pattern.summary());
-           }
-         });
+  as_pattern(file);
+  return accepts([&] {
+    const life::Recording frames(file.path);
+    for (std::size_t number = 0; number < frames.size(); ++number) {
+      static_cast<void>(frames.world(number).pattern.summary());
+    }
+  });
 }
 
 /// Checksums would stop nearly every mutation at the door. So the input is also tried with true ones, and then with

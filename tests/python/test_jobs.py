@@ -100,8 +100,8 @@ def test_buffers_come_as_rows_or_dicts():
     [
         (lambda: wd.price(CALL | {"volatilities": [-1]}), r"volatilities\[0\]"),
         (lambda: wd.price(CALL | {"rates": 0}), "rates"),
-        (lambda: wd.price(CALL | {"rate": np.nan}), "job"),
-        (lambda: wd.price(CALL | {"rate": object()}), "job"),
+        (lambda: wd.price(CALL | {"spots": np.array([1, np.nan])}), r"job.spots\[1\] .* finite"),
+        (lambda: wd.price(CALL | {"rate": object()}), "job.rate"),
         (lambda: wd.price(CALL, replicas=2**32 + 1), "replicas"),
         (lambda: wd.price(CALL, points="halton"), "points"),
         (

@@ -1,5 +1,6 @@
 #include "plan/pack/coarse.hpp"
 
+#include <ranges>
 #include <tuple>
 
 namespace warpdice::plan {
@@ -85,8 +86,8 @@ Offsets CoarseProblem::refined(const Offsets& offsets) const {
   for (Index k = 0; k < problem_.size(); ++k) {
     fine[problem_[k].source] = offsets[k];
   }
-  for (auto join = joins_.rbegin(); join != joins_.rend(); ++join) {
-    fine[join->part] = fine[join->whole] + join->shift;
+  for (const auto& join : std::views::reverse(joins_)) {
+    fine[join.part] = fine[join.whole] + join.shift;
   }
   return fine;
 }
