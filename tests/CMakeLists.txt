@@ -88,5 +88,10 @@ endif()
 if(WARPDICE_INSTALL AND NOT WARPDICE_SANITIZE)
   add_pytest_folder(package CXX=${CMAKE_CXX_COMPILER} WARPDICE_NVCC=${CMAKE_CUDA_COMPILER})
 endif()
+if(WARPDICE_SANITIZE)
+  # Open MPI and Mesa leak from modules that are unloaded by the end, which no suppression can name.
+  set_tests_properties(command_mpi command_view command_window PROPERTIES
+    ENVIRONMENT_MODIFICATION ASAN_OPTIONS=string_append::detect_leaks=0)
+endif()
 # Its clicks must be held for a frame of the window.
 set_tests_properties(command_window PROPERTIES RUN_SERIAL ON)

@@ -85,16 +85,18 @@ viewer::Session session_of(const ViewOptions& options) {
       !extension.empty() && !io::same_letters(extension, ".png")) {
     fail("--png takes a .png file, or - for standard output, got '{}'", options.png.value_or(""));
   }
-  return {.show = {},
-          .cache_bytes = static_cast<std::size_t>(whole_within(options.cache, "--cache", 0, 1 << 24)) << 20,
-          .look = look_of(options),
-          .size = resolution_of(options.resolution.value_or(options.benchmarks ? "1920x1080" : "1280x800")),
-          .samples = whole_within(options.samples.value_or(options.benchmarks ? "1" : "4"), "--samples", 1, 32),
-          .speed = whole_within(options.speed, "--speed", 1, viewer::kTopSpeed),
-          .orbits = !options.is_still,
-          .is_paused = options.is_paused,
-          .png = options.png,
-          .frames = options.frames};
+  // Field by field: g++ 12 destroys a nested aggregate twice if a later initialiser throws.
+  viewer::Session session;
+  session.cache_bytes = static_cast<std::size_t>(whole_within(options.cache, "--cache", 0, 1 << 24)) << 20;
+  session.look = look_of(options);
+  session.size = resolution_of(options.resolution.value_or(options.benchmarks ? "1920x1080" : "1280x800"));
+  session.samples = whole_within(options.samples.value_or(options.benchmarks ? "1" : "4"), "--samples", 1, 32);
+  session.speed = whole_within(options.speed, "--speed", 1, viewer::kTopSpeed);
+  session.orbits = !options.is_still;
+  session.is_paused = options.is_paused;
+  session.png = options.png;
+  session.frames = options.frames;
+  return session;
 }
 
 }  // namespace warpdice::cli

@@ -15,7 +15,8 @@ namespace warpdice::quality {
 namespace {
 
 unif01_Gen generator_of(Words& words) {
-  static char name[] = "warpdice";
+  // TestU01 reads on past the first zero.
+  static char name[16] = "warpdice";
   swrite_Basic = FALSE;
   return {.state = &words,
           .param = nullptr,

@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 
+import pytest
 from support import BIN, output, refusal
 
 NO_CARDS = {**os.environ, "CUDA_VISIBLE_DEVICES": ""}
@@ -19,6 +20,7 @@ def test_the_environment_caps_the_instruction_set():
     assert "WARPDICE_ISA must be" in refusal("devices", env={**os.environ, "WARPDICE_ISA": "sse"})
 
 
+@pytest.mark.skipif(not (BIN / "warpdice-bench").exists(), reason="built without the benchmark")
 def test_the_benchmark_runs_every_section():
     report = subprocess.check_output([BIN / "warpdice-bench", "--quick", "--json"], timeout=280)
     for section in json.loads(report)["sections"]:
