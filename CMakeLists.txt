@@ -28,6 +28,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 include(GNUInstallDirs)
+include(cmake/ccache.cmake)
 include(cmake/cuda.cmake)
 include(cmake/targets.cmake)
 include(cmake/dependencies.cmake)
