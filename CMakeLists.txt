@@ -34,7 +34,7 @@ include(cmake/targets.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/sanitizers.cmake)
 
-set(modules runtime random tridiagonal plan engines life pricing io)
+set(modules runtime io random tridiagonal plan engines life pricing)
 foreach(module IN LISTS modules)
   add_subdirectory(src/${module})
 endforeach()

@@ -3,8 +3,8 @@
 
 #include <cuda_runtime_api.h>
 
+#include "bench/timing.hpp"
 #include "runtime/cuda_launch.hpp"
-#include "timing.hpp"
 
 namespace warpdice::bench {
 

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string_view>
 
-#include "timing.hpp"
+#include "bench/timing.hpp"
 #include "warpdice/device.hpp"
 #include "warpdice/error.hpp"
 

@@ -3,7 +3,7 @@
 
 #include <cstddef>
 
-#include "report.hpp"
+#include "bench/report.hpp"
 
 namespace warpdice::bench {
 

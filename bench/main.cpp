@@ -5,7 +5,7 @@
 #include <cstdio>
 #include <exception>
 
-#include "jobs.hpp"
+#include "bench/jobs.hpp"
 
 namespace warpdice::bench {
 namespace {

@@ -1,4 +1,4 @@
-#include "jobs.hpp"
+#include "bench/jobs.hpp"
 
 namespace warpdice::bench {
 namespace {

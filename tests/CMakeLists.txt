@@ -3,32 +3,83 @@ include(GoogleTest)
 
 set(known_answers WARPDICE_KNOWN_ANSWERS="${CMAKE_CURRENT_SOURCE_DIR}/known_answers")
 
-add_executable(warpdice-tests
-  support/fits.cpp support/sketches.cpp support/support.cpp support/tridiagonal_cases.cpp
-  classic_test.cpp distribution_test.cpp fill_test.cpp fuzz_test.cpp generator_test.cpp io_test.cpp
-  life_files_test.cpp life_test.cpp lockstep_test.cpp maths_test.cpp monte_carlo_test.cpp pack_test.cpp payoff_test.cpp
-  pde_test.cpp period_test.cpp philox_test.cpp plan_property_test.cpp plan_test.cpp pricing_truth_test.cpp rows_test.cpp
-  runner_test.cpp runtime_test.cpp sobol_test.cpp strings_test.cpp textbook_test.cpp tridiagonal_host_test.cpp
-  tridiagonal_test.cpp viewer_test.cpp warp_test.cpp whole_fill_test.cpp whole_law_test.cpp)
-target_include_directories(warpdice-tests SYSTEM PRIVATE ${WARPDICE_BOOST_HEADERS})
-warpdice_target(warpdice-tests)
-target_compile_definitions(warpdice-tests PRIVATE ${known_answers})
-target_compile_options(warpdice-tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
-target_link_libraries(warpdice-tests PRIVATE warpdice warpdice_statistics warpdice_playback fuzz_targets quantlib_peer
-  GTest::gtest_main)
-set_source_files_properties(pricing_truth_test.cpp PROPERTIES COMPILE_DEFINITIONS "${quantlib_definition}")
+# What the tests of all modules are compiled with.
+function(warpdice_test_target target)
+  warpdice_target(${target})
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
+  target_include_directories(${target} SYSTEM PRIVATE ${WARPDICE_BOOST_HEADERS})
+  target_compile_definitions(${target} PRIVATE ${known_answers})
+  target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
+endfunction()
+
+add_library(test_support STATIC support/fits.cpp support/support.cpp)
+warpdice_test_target(test_support)
+target_link_libraries(test_support PUBLIC warpdice_engines warpdice_statistics GTest::gtest_main)
+
+# Builds warpdice-test-MODULE from the module's folder. `ctest -L MODULE` runs it.
+function(add_module_tests module)
+  cmake_parse_arguments(PARSE_ARGV 1 tests "" "" "SOURCES;CUDA;OPENCL;LIBRARIES")
+  if(WARPDICE_HAS_CUDA)
+    list(APPEND tests_SOURCES ${tests_CUDA})
+  endif()
+  if(WARPDICE_HAS_OPENCL)
+    list(APPEND tests_SOURCES ${tests_OPENCL})
+  endif()
+  list(TRANSFORM tests_SOURCES PREPEND ${module}/)
+  set(target warpdice-test-${module})
+  add_executable(${target} ${tests_SOURCES})
+  warpdice_test_target(${target})
+  target_link_libraries(${target} PRIVATE test_support ${tests_LIBRARIES})
+  gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
+    PROPERTIES TIMEOUT 600 LABELS ${module})
+endfunction()
+
+add_module_tests(runtime SOURCES runtime_test.cpp)
+
+add_module_tests(io SOURCES io_test.cpp LIBRARIES warpdice_io)
+
+add_module_tests(random
+  SOURCES distribution_test.cpp fill_test.cpp generator_test.cpp integer_distribution_test.cpp integer_fill_test.cpp
+    maths_test.cpp philox_test.cpp rows_test.cpp sobol_test.cpp strings_test.cpp textbook_test.cpp
+  CUDA cuda_test.cu
+  OPENCL opencl_test.cpp)
+
+add_module_tests(engines
+  SOURCES classic_test.cpp lockstep_test.cpp period_test.cpp warp_test.cpp
+  CUDA warp_cuda_test.cu)
+
+add_module_tests(tridiagonal
+  SOURCES cases.cpp host_test.cpp solver_test.cpp
+  CUDA cuda_test.cpp
+  LIBRARIES warpdice_tridiagonal)
+
+add_module_tests(plan
+  SOURCES pack_test.cpp plan_test.cpp property_test.cpp runner_test.cpp sketches.cpp
+  LIBRARIES warpdice_plan)
+
+add_module_tests(life
+  SOURCES files_test.cpp life_test.cpp
+  CUDA cuda_test.cpp
+  LIBRARIES warpdice_life)
+
+add_module_tests(viewer SOURCES viewer_test.cpp LIBRARIES warpdice_playback warpdice_life)
+
+add_module_tests(pricing
+  SOURCES monte_carlo_test.cpp payoff_test.cpp pde_test.cpp truth_test.cpp
+  LIBRARIES warpdice_pricing quantlib_peer)
+set_source_files_properties(pricing/truth_test.cpp PROPERTIES COMPILE_DEFINITIONS "${quantlib_definition}")
 if(WARPDICE_HAS_CUDA)
-  set_source_files_properties(payoff_test.cpp PROPERTIES LANGUAGE CUDA)
-  target_sources(warpdice-tests PRIVATE cuda_test.cu life_cuda_test.cpp tridiagonal_cuda_test.cpp warp_cuda_test.cu)
+  set_source_files_properties(pricing/payoff_test.cpp PROPERTIES LANGUAGE CUDA)
 endif()
+
+add_module_tests(fuzz SOURCES fuzz_test.cpp LIBRARIES fuzz_targets)
+
 if(WARPDICE_HAS_OPENCL)
-  target_sources(warpdice-tests PRIVATE opencl_test.cpp)
-  target_include_directories(warpdice-tests SYSTEM PRIVATE ${WARPDICE_OPENCL_HEADERS})
+  target_include_directories(warpdice-test-random SYSTEM PRIVATE ${WARPDICE_OPENCL_HEADERS})
   add_library(poor-device MODULE support/opencl_layer.cpp)
   target_include_directories(poor-device SYSTEM PRIVATE ${WARPDICE_OPENCL_HEADERS})
   set_target_properties(poor-device PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 endif()
-gtest_discover_tests(warpdice-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT 600)
 
 # A user's program, with none of the project's flags and without its library.
 function(add_user_program name source)
@@ -58,6 +109,7 @@ if(WARPDICE_HAS_CUDA)
     ../src/engines/no_cuda.cpp ../src/life/no_cuda.cpp ../src/runtime/no_nvrtc.cpp ../src/runtime/no_cuda.cpp ../src/runtime/no_opencl.cpp
     ../src/plan/no_cuda.cpp ../src/pricing/no_cuda.cpp ../src/random/no_cuda.cpp ../src/tridiagonal/no_cuda.cpp ../bench/no_cuda.cpp)
   warpdice_source(without_cuda)
+  target_include_directories(without_cuda PRIVATE ${PROJECT_SOURCE_DIR})
 endif()
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
@@ -76,7 +128,7 @@ function(add_pytest_folder folder)
     string(REPLACE test_ ${folder}_ name ${stem})
     add_test(NAME ${name} COMMAND ${WARPDICE_TEST_PYTHON} -m pytest -q -rs -p no:cacheprovider ${file})
     set_tests_properties(${name} PROPERTIES
-      ENVIRONMENT "${environment}" SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in" TIMEOUT 600)
+      LABELS ${folder} ENVIRONMENT "${environment}" SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in" TIMEOUT 600)
   endforeach()
 endfunction()
 

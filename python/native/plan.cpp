@@ -6,8 +6,8 @@
 #include <nanobind/stl/vector.h>
 
 #include "calls.hpp"
-#include "io/buffer_table.hpp"
-#include "io/program_file.hpp"
+#include "plan/formats/buffer_table.hpp"
+#include "plan/formats/program_file.hpp"
 #include "warpdice/plan/planner.hpp"
 
 namespace warpdice::python {

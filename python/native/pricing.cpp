@@ -6,8 +6,8 @@
 
 #include "calls.hpp"
 #include "io/parse_file.hpp"
-#include "io/pricing_file.hpp"
 #include "pricing/checks.hpp"
+#include "pricing/formats/pricing_file.hpp"
 #include "pricing/model.hpp"
 #include "pricing/review.hpp"
 #include "warpdice/random.hpp"

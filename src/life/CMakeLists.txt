@@ -1,11 +1,15 @@
 add_library(warpdice_life STATIC
   builder.cpp cells.cpp chooser.cpp cpu/processor.cpp dense.cpp fate.cpp halos.cpp life.cpp names.cpp pattern.cpp
-  reference.cpp rule.cpp rule_table.cpp slabs.cpp soup.cpp sparse.cpp)
+  reference.cpp rule.cpp rule_table.cpp slabs.cpp soup.cpp sparse.cpp
+  formats/coordinates.cpp formats/files.cpp formats/grids.cpp formats/recorder.cpp formats/recording.cpp
+  formats/rle3_reader.cpp formats/rle3_writer.cpp formats/vox.cpp)
 warpdice_source(warpdice_life)
 foreach(part bricks dense)
   warpdice_add_simd(warpdice_life cpu/${part}.cpp)
 endforeach()
-target_link_libraries(warpdice_life PUBLIC warpdice_random PRIVATE OpenMP::OpenMP_CXX)
+target_include_directories(warpdice_life SYSTEM PRIVATE ${WARPDICE_BOOST_HEADERS} ${WARPDICE_ZSTD_HEADER})
+target_link_libraries(warpdice_life
+  PUBLIC warpdice_random warpdice_io PRIVATE OpenMP::OpenMP_CXX Threads::Threads ${WARPDICE_ZSTD})
 
 if(WARPDICE_HAS_CUDA)
   target_sources(warpdice_life PRIVATE cuda/processor.cpp cuda/bricks.cu cuda/dense.cu cuda/jobs.cu)

@@ -1,13 +1,20 @@
 add_library(warpdice_plan STATIC
   aliases.cpp body.cpp contents.cpp copies.cpp hazards.cpp inspector.cpp liveness.cpp order.cpp planner.cpp polish.cpp
   program.cpp runner.cpp verify.cpp
+  formats/arena_chart.cpp formats/buffer_table.cpp
   pack/coarse.cpp pack/fill_lowest.cpp pack/first_fit.cpp pack/pack.cpp pack/packer.cpp pack/pair_search.cpp
   pack/problem.cpp pack/skyline_search.cpp)
 warpdice_source(warpdice_plan)
-target_link_libraries(warpdice_plan PUBLIC warpdice_runtime)
+target_link_libraries(warpdice_plan PUBLIC warpdice_io)
 
 if(WARPDICE_HAS_CUDA)
   target_sources(warpdice_plan PRIVATE cuda.cpp)
 else()
   target_sources(warpdice_plan PRIVATE no_cuda.cpp)
+endif()
+
+if(TARGET warpdice_json)
+  add_library(warpdice_plan_json STATIC formats/program_file.cpp)
+  warpdice_source(warpdice_plan_json)
+  target_link_libraries(warpdice_plan_json PUBLIC warpdice_plan warpdice_json)
 endif()

@@ -1,7 +1,7 @@
-add_library(warpdice_tridiagonal STATIC cpu/solve.cpp gpu.cpp layout.cpp opencl.cpp shapes.cpp solver.cpp)
+add_library(warpdice_tridiagonal STATIC cpu/solve.cpp formats/systems.cpp gpu.cpp layout.cpp opencl.cpp shapes.cpp solver.cpp)
 warpdice_source(warpdice_tridiagonal)
 warpdice_add_simd(warpdice_tridiagonal cpu/kernels.cpp)
-target_link_libraries(warpdice_tridiagonal PUBLIC warpdice_runtime PRIVATE OpenMP::OpenMP_CXX)
+target_link_libraries(warpdice_tridiagonal PUBLIC warpdice_io PRIVATE OpenMP::OpenMP_CXX)
 
 if(WARPDICE_HAS_CUDA)
   target_sources(warpdice_tridiagonal PRIVATE cuda.cu)

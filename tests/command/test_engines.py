@@ -20,7 +20,7 @@ def test_the_list_gives_each_engines_facts():
 def test_the_search_prints_code_that_the_tests_compile():
     code = re.sub(r"//.*|\s", "", output("engines --search --lanes 8 --seed 1").decode())
     assert code.startswith("inlineconstexpr")
-    assert code in re.sub(r"\s", "", (ROOT / "tests/support/found_engines.hpp").read_text())
+    assert code in re.sub(r"\s", "", (ROOT / "tests/engines/found_engines.hpp").read_text())
 
 
 def test_the_search_prints_json():

@@ -1,7 +1,8 @@
 add_library(fuzz_targets OBJECT targets.cpp)
 warpdice_target(fuzz_targets)
+target_include_directories(fuzz_targets PUBLIC ${PROJECT_SOURCE_DIR})
 target_include_directories(fuzz_targets SYSTEM PRIVATE ${WARPDICE_BOOST_HEADERS} ${WARPDICE_ZSTD_HEADER})
-target_link_libraries(fuzz_targets PUBLIC warpdice warpdice_json ${WARPDICE_ZSTD})
+target_link_libraries(fuzz_targets PUBLIC warpdice warpdice_plan_json warpdice_pricing_json ${WARPDICE_ZSTD})
 
 if(WARPDICE_FUZZ)
   add_executable(warpdice-fuzz main.cpp)

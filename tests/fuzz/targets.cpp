@@ -11,13 +11,13 @@
 #include <stdexcept>
 #include <warpdice/warpdice.hpp>
 
-#include "io/buffer_table.hpp"
-#include "io/finpar.hpp"
-#include "io/life/formats.hpp"
-#include "io/life/recording_format.hpp"
-#include "io/pricing_file.hpp"
-#include "io/program_file.hpp"
-#include "io/systems.hpp"
+#include "life/formats/formats.hpp"
+#include "life/formats/recording_format.hpp"
+#include "plan/formats/buffer_table.hpp"
+#include "plan/formats/program_file.hpp"
+#include "pricing/formats/finpar.hpp"
+#include "pricing/formats/pricing_file.hpp"
+#include "tridiagonal/formats/systems.hpp"
 
 namespace warpdice::fuzz {
 namespace {

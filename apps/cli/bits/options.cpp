@@ -1,0 +1,25 @@
+#include "cli/bits/options.hpp"
+
+#include <fmt/core.h>
+
+#include "cli/engines/options.hpp"
+
+namespace warpdice::cli {
+
+void add_bits(Command& app) {
+  Command command = app.subcommand("bits", "Write an engine's raw little-endian 32-bit words");
+  auto& options = command.keep<BitsOptions>();
+  command.text("--engine", "NAME", options.engine, "One of those below (default philox)");
+  command.text("-n,--count", "WORDS", options.run.count, "How many words. Without it, there is no end");
+  command.text("--state", "FILE", options.state, "Start from raw little-endian state words, or a saved state");
+  command.text("--save-state", "FILE", options.save_state, "Save the state after the last word");
+  command.text("--skip", "STEPS", options.skip,
+               "Skip ahead: decimal of any size, or 2^K. A warp engine's step is 32 words");
+  command.text("--lane", "L", options.lane, "One lane of a warp engine, in place of lanes 0 to 31 in turn");
+  add_run_options(command, options.run);
+  command.footer(fmt::format("Engines:\n{}\nExample:\n  warpdice bits --engine warp --seed 1 | dieharder -a -g 200",
+                             engine_help()));
+  command.on_run([&options] { run_bits(options); });
+}
+
+}  // namespace warpdice::cli

@@ -1,0 +1,142 @@
+#include "cli/common/pipeline.hpp"
+
+#include <algorithm>
+#include <condition_variable>
+#include <deque>
+#include <future>
+#include <mutex>
+
+#include "runtime/download.hpp"
+
+namespace warpdice::cli {
+namespace {
+
+/// One being made, one in transfer and one being written.
+constexpr std::size_t kPiecesInFlight = 3;
+
+/// Only a piece of one long row has more, and it is then alone in memory.
+constexpr std::size_t kMostBytes = std::size_t{16} << 20;
+
+/// Counts the pieces that each side has finished, and lets each wait for the other.
+class Handover {
+ public:
+  /// False if the other side has stopped.
+  bool wait_for_room(std::uint64_t piece, std::size_t in_flight) {
+    return wait_until([&] { return piece < consumed_ + in_flight; });
+  }
+  bool wait_for_piece(std::uint64_t piece) {
+    return wait_until([&] { return piece < produced_; });
+  }
+
+  void mark_produced() {
+    change([&] { ++produced_; });
+  }
+  void mark_consumed() {
+    change([&] { ++consumed_; });
+  }
+  void stop() {
+    change([&] { stopped_ = true; });
+  }
+
+ private:
+  bool wait_until(const std::function<bool()>& ready) {
+    std::unique_lock lock(mutex_);
+    changed_.wait(lock, [&] { return stopped_ || ready(); });
+    return !stopped_;
+  }
+
+  void change(const std::function<void()>& apply) {
+    {
+      const std::scoped_lock lock(mutex_);
+      apply();
+    }
+    changed_.notify_all();
+  }
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::uint64_t produced_ = 0;
+  std::uint64_t consumed_ = 0;
+  bool stopped_ = false;
+};
+
+class Pieces {
+ public:
+  explicit Pieces(const Pipeline& pipeline)
+      : pipeline_(pipeline),
+        size_(pipeline.piece_size),
+        in_flight_(size_ * pipeline.value_bytes > kMostBytes ? 1 : kPiecesInFlight) {
+    for (std::size_t piece = 0; piece < in_flight_ && count_of(piece) > 0; ++piece) {
+      downloads_.emplace_back(pipeline.device, size_ * pipeline.value_bytes);
+    }
+  }
+
+  void produce_all() {
+    for (std::uint64_t piece = 0; count_of(piece) > 0 && handover_.wait_for_room(piece, in_flight_); ++piece) {
+      runtime::Download& download = downloads_[piece % in_flight_];
+      pipeline_.produce(download.device(), download.source(), {number_of(piece) * size_, count_of(piece)});
+      download.start(count_of(piece) * pipeline_.value_bytes);
+      handover_.mark_produced();
+    }
+  }
+
+  void consume_all() {
+    for (std::uint64_t piece = 0; count_of(piece) > 0 && handover_.wait_for_piece(piece); ++piece) {
+      pipeline_.consume(downloads_[piece % in_flight_].finish(), {number_of(piece) * size_, count_of(piece)});
+      handover_.mark_consumed();
+    }
+  }
+
+  /// Runs one side. If it throws, the other is told to stop.
+  void run_side(void (Pieces::*side)()) {
+    try {
+      (this->*side)();
+    } catch (...) {
+      handover_.stop();
+      throw;
+    }
+  }
+
+ private:
+  /// Among the pieces of all turns.
+  [[nodiscard]] std::uint64_t number_of(std::uint64_t piece) const { return piece * pipeline_.turns + pipeline_.turn; }
+
+  [[nodiscard]] std::size_t count_of(std::uint64_t piece) const {
+    if (!pipeline_.count) {
+      return size_;
+    }
+    const std::uint64_t whole_pieces = *pipeline_.count / size_;
+    if (number_of(piece) == whole_pieces) {
+      return *pipeline_.count % size_;
+    }
+    return number_of(piece) < whole_pieces ? size_ : 0;
+  }
+
+  const Pipeline& pipeline_;
+  std::size_t size_;
+  std::size_t in_flight_;
+  std::deque<runtime::Download> downloads_;
+  Handover handover_;
+};
+
+}  // namespace
+
+std::size_t piece_size(const Device& device, std::size_t value_bytes, std::size_t row,
+                       std::optional<std::uint64_t> count) {
+  // A CPU's pieces are written while they are still in its cache. A GPU's must repay a launch and a transfer.
+  constexpr std::size_t kBytesPerThread = std::size_t{1} << 20;
+  const std::size_t bytes = device.backend() == Backend::cpu
+                                ? std::min(kMostBytes, kBytesPerThread * static_cast<std::size_t>(device.threads()))
+                                : kMostBytes;
+  return std::max<std::uint64_t>(std::min(count.value_or(bytes), bytes / value_bytes) / row, 1) * row;
+}
+
+void run_pipeline(const Pipeline& pipeline) {
+  Pieces pieces(pipeline);
+  // Its destructor waits for the thread, also when the producer throws.
+  std::future<void> consumer = std::async(std::launch::async, [&] { pieces.run_side(&Pieces::consume_all); });
+  pieces.run_side(&Pieces::produce_all);
+  consumer.get();
+}
+
+}  // namespace warpdice::cli

@@ -1,0 +1,19 @@
+// The options of `warpdice pack`.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "cli/plan/options.hpp"
+
+namespace warpdice::cli {
+
+struct PackOptions {
+  MemoryOptions common;
+  std::optional<std::string> capacity;
+};
+
+void add_pack(Command& app);
+void run_pack(const PackOptions& options);
+
+}  // namespace warpdice::cli

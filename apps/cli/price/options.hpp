@@ -1,0 +1,27 @@
+// The options of `warpdice price`.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "cli/common/options.hpp"
+
+namespace warpdice::cli {
+
+struct PriceOptions {
+  FileOptions files;
+  std::string format = "json";
+  std::string dtype = "f64";
+  std::optional<std::string> paths;
+  std::optional<std::string> replicas;
+  std::optional<std::string> points;
+  std::optional<std::string> tolerance;
+  bool greeks = false;
+  bool explains = false;
+  RunOptions run;
+};
+
+void add_price(Command& app);
+void run_price(const PriceOptions& options);
+
+}  // namespace warpdice::cli

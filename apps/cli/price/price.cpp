@@ -1,0 +1,211 @@
+// `warpdice price`.
+#include <algorithm>
+#include <cstdio>
+
+#include "cli/common/device_choice.hpp"
+#include "cli/common/file_names.hpp"
+#include "cli/common/progress.hpp"
+#include "cli/common/ranks.hpp"
+#include "cli/common/result_files.hpp"
+#include "cli/plan/planning.hpp"
+#include "cli/price/options.hpp"
+#include "cli/price/reports.hpp"
+#include "io/input.hpp"
+#include "io/npy.hpp"
+#include "io/numbers.hpp"
+#include "io/parse_file.hpp"
+#include "pricing/checks.hpp"
+#include "pricing/formats/finpar.hpp"
+#include "pricing/monte_carlo.hpp"
+#include "pricing/pde.hpp"
+#include "runtime/fail.hpp"
+
+namespace warpdice::cli {
+namespace {
+
+using pricing::Precision;
+namespace finpar = pricing::finpar;
+
+/// Starting a GPU takes about as long as a few cores need for this many normals, or steps of a cell.
+constexpr double kWorthAGpu = 5e8;
+
+Precision precision_named(std::string_view name) {
+  const std::optional<io::Dtype> dtype = io::dtype_named(name);
+  if (!dtype || !io::is_real(*dtype)) {
+    fail("--dtype must be f32 or f64, got '{}'", io::excerpt(name));
+  }
+  return dtype == io::Dtype::f32 ? Precision::f32 : Precision::f64;
+}
+
+/// Nothing that was asked for is dropped in silence.
+void refuse_sampling(const PriceOptions& options, bool has_paths, bool has_plot) {
+  for (const auto& [flag, is_given] : {std::pair{"--paths", options.paths && !has_paths},
+                                       {"--plot", options.files.plot && !has_plot},
+                                       {"--tolerance", options.tolerance.has_value()},
+                                       {"--replicas", options.replicas.has_value()},
+                                       {"--points", options.points.has_value()},
+                                       {"--greeks", options.greeks}}) {
+    if (is_given) {
+      fail("{} does not go with {}", flag, has_plot ? "the PDE" : "FinPar's files");
+    }
+  }
+}
+
+io::SamplingChanges changes_from(const PriceOptions& options) {
+  const auto count = [](const std::optional<std::string>& typed, std::string_view flag) {
+    return typed ? std::optional(io::parse_unsigned(*typed, flag)) : std::nullopt;
+  };
+  io::SamplingChanges changes{.paths = count(options.paths, "--paths"),
+                              .seed = count(options.run.seed, "--seed"),
+                              .stream = count(options.run.stream, "--stream")};
+  if (options.tolerance) {
+    changes.tolerance = io::parse_real(*options.tolerance, "--tolerance");
+  }
+  if (const auto replicas = count(options.replicas, "--replicas")) {
+    pricing::check_count("--replicas", *replicas, 1, pricing::kMostReplicas);
+    changes.replicas = static_cast<std::uint32_t>(*replicas);
+  }
+  if (options.points) {
+    changes.points = io::points_named(*options.points, "--points");
+  }
+  return changes;
+}
+
+/// The root reads the file, which other machines may not have.
+template <class Parse>
+auto parse_on_each_rank(const std::string& path, const Parse& parse) {
+  if (!team().is_root()) {
+    return parse(team().broadcast(""));
+  }
+  return io::parse_text_file(path, [&](std::string_view text) {
+    auto job = parse(text);
+    team().broadcast(std::string(text));
+    return job;
+  });
+}
+
+class Pricing {
+ public:
+  explicit Pricing(const PriceOptions& options) : options_(options), precision_(precision_named(options.dtype)) {
+    if (team().is_root()) {
+      files_ =
+          std::make_unique<ResultFiles>(options.files, std::initializer_list<std::string_view>{".csv", ".npy", ".bin"});
+    }
+  }
+
+  void run(const finpar::LocVolCalib& input) {
+    refuse_sampling(options_, false, false);
+    const pricing::Mesh mesh = pricing::finpar_mesh(input.model, input.grid);
+    on_mesh(mesh, [&](pricing::Engine& engine) { return quotes_of(price(engine, input)); });
+  }
+
+  void run(const io::GridJob& job) {
+    refuse_sampling(options_, false, true);
+    const pricing::Mesh mesh = pricing::mesh_of(job.model, job.grid);
+    on_mesh(mesh, [&](pricing::Engine& engine) {
+      return quotes_of(job, solve(engine, mesh, job.strikes, job.right), precision_);
+    });
+  }
+
+  void run(finpar::OptionPricing input) {
+    refuse_sampling(options_, true, false);
+    input.paths = options_.paths ? io::parse_unsigned(*options_.paths, "--paths") : input.paths;
+    const std::uint64_t paths = input.paths * input.models;
+    work(static_cast<double>(paths) * static_cast<double>(input.dates * input.assets), paths, "paths",
+         [&](pricing::Engine& engine) { return quotes_of(price(engine, input)); });
+  }
+
+  void run(io::PathJob job) {
+    io::change_sampling(job, changes_from(options_));
+    job.sampling.seed = job.has_seed ? job.sampling.seed : draw_seed();
+    job.sampling.greeks = options_.greeks;
+    job.sampling.convergence = options_.files.plot.has_value();
+    const std::size_t assets = job.market.spots.size();
+    const std::uint64_t paths = most_paths(job.sampling) * (options_.greeks ? 1 + 4 * assets : 1);
+    work(static_cast<double>(paths) * static_cast<double>(job.dates.size() * assets),
+         job.sampling.tolerance ? std::nullopt : std::optional(paths), "paths", [&](pricing::Engine& engine) {
+           Quotes quotes = quotes_of(job, simulate(engine, job.market, job.dates, job.contract, job.sampling));
+           if (!job.has_seed) {
+             quotes.notes.push_back(
+                 fmt::format("seed {} (give it as --seed to get this price again)", job.sampling.seed.value));
+           }
+           return quotes;
+         });
+  }
+
+ private:
+  using Price = std::function<Quotes(pricing::Engine&)>;
+
+  void on_mesh(const pricing::Mesh& mesh, const Price& price) {
+    // One solve gives all strikes, so there is nothing to share.
+    keep_ranks(1);
+    work(4.0 * mesh.columns * mesh.rows * mesh.steps, mesh.steps, "steps", price);
+  }
+
+  void work(double effort, std::optional<std::uint64_t> total, const char* unit, const Price& price) {
+    pricing::Engine engine(device_of(options_.run, {.repays_gpu = effort >= kWorthAGpu, .runs_on_opencl = false}),
+                           precision_);
+    const Quotes quotes = [&] {
+      Progress progress(!options_.run.verbose, total, unit);
+      engine.team = &team();
+      engine.on_progress = [&](std::uint64_t done) {
+        check_other_ranks();
+        progress.advance(done);
+      };
+      return price(engine);
+    }();
+    keep_ranks(1);
+    std::ranges::for_each(quotes.notes, say);
+    write(quotes, engine);
+  }
+
+  void write(const Quotes& quotes, const pricing::Engine& engine) {
+    Record summary{{"prices", quotes.prices}};
+    summary.insert(summary.end(), quotes.details.begin(), quotes.details.end());
+    summary.push_back({"dtype", std::string(precision_ == Precision::f32 ? "f32" : "f64")});
+    if (options_.explains && engine.last_plan) {
+      std::fputs(text_of(*engine.last_plan).c_str(), stderr);
+      summary.push_back({"memory", sizes_of(*engine.last_plan)});
+    }
+    if (files_->wants_plot()) {
+      files_->plot(io::to_svg(quotes.charts));
+    }
+    files_->write([&] { return plain_form(quotes); }, summary, [] { return Record(); }, engine.device);
+    if (!quotes.shortfall.empty()) {
+      throw Error(quotes.shortfall);
+    }
+  }
+
+  [[nodiscard]] std::string plain_form(const Quotes& quotes) const {
+    const std::string path = options_.files.output.value_or("-");
+    const std::string bytes(reinterpret_cast<const char*>(quotes.prices.data()), quotes.prices.size() * sizeof(double));
+    if (has_extension(path, ".npy")) {
+      return io::npy_header(io::Dtype::f64, std::array{std::uint64_t{quotes.prices.size()}}) + bytes;
+    }
+    return has_extension(path, ".bin") ? bytes : quotes.table;
+  }
+
+  const PriceOptions& options_;
+  Precision precision_;
+  /// Only the root has them.
+  std::unique_ptr<ResultFiles> files_;
+};
+
+}  // namespace
+
+void run_price(const PriceOptions& options) {
+  if (options.format != "json" && options.format != "finpar-option" && options.format != "finpar-locvol") {
+    fail("--format must be json, finpar-option or finpar-locvol, got '{}'", io::excerpt(options.format));
+  }
+  Pricing pricing(options);
+  const std::string& path = options.files.file;
+  if (options.format == "finpar-option") {
+    pricing.run(parse_on_each_rank(path, io::parse_option_pricing));
+  } else if (options.format == "finpar-locvol") {
+    pricing.run(parse_on_each_rank(path, io::parse_locvol_calib));
+  } else {
+    std::visit([&](const auto& job) { pricing.run(job); }, parse_on_each_rank(path, io::parse_pricing_job));
+  }
+}
+
+}  // namespace warpdice::cli

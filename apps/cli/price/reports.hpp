@@ -1,0 +1,33 @@
+// The results of `warpdice price`, in each of their forms.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cli/common/report.hpp"
+#include "io/line_chart.hpp"
+#include "pricing/formats/pricing_file.hpp"
+
+namespace warpdice::cli {
+
+struct Quotes {
+  std::vector<double> prices;
+  /// As CSV.
+  std::string table;
+  /// What JSON has beside the prices.
+  Record details = {};
+  std::vector<io::LineChart> charts = {};
+  /// For standard error.
+  std::vector<std::string> notes = {};
+  /// Why the run fails once the rest is written.
+  std::string shortfall = {};
+};
+
+/// A bare column.
+Quotes quotes_of(std::vector<double> prices);
+
+Quotes quotes_of(const io::PathJob& job, const pricing::Valuation& valuation);
+
+Quotes quotes_of(const io::GridJob& job, std::vector<double> prices, pricing::Precision precision);
+
+}  // namespace warpdice::cli

@@ -1,0 +1,161 @@
+#include "cli/sample/choice.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "io/numbers.hpp"
+#include "random/parameters.hpp"
+#include "runtime/fail.hpp"
+
+namespace warpdice::cli {
+namespace {
+
+using statistics::Wide;
+
+io::Dtype dtype_for(const DistributionEntry& entry, const std::optional<std::string>& typed) {
+  const bool is_real = entry.values == Values::real;
+  const std::string name = typed.value_or(is_real ? "f64" : "i64");
+  const auto dtype = io::dtype_named(name);
+  if (!dtype || io::is_real(*dtype) != is_real) {
+    fail("--dtype must be {} for {}, got '{}'", is_real ? "f32 or f64" : "one of i8 to i64 and u8 to u64", entry.name,
+         name);
+  }
+  return *dtype;
+}
+
+std::vector<Wide> parsed(Typed typed, const std::string& text, const std::string& option) {
+  if (typed == Typed::size) {
+    const std::uint64_t size = io::parse_unsigned(text, option);
+    if (size == 0 || size > std::uint64_t{1} << 48) {
+      fail("{} must be from 1 to 2^48, got {}", option, size);
+    }
+    return {static_cast<Wide>(size)};
+  }
+  std::vector<Wide> values;
+  for (const std::string_view item : io::split_list(text)) {
+    values.push_back(typed == Typed::whole ? io::parse_whole(item, option) : io::parse_real(item, option));
+  }
+  return values;
+}
+
+std::string shown(const Argument& argument) {
+  constexpr std::size_t kMostShown = 6;
+  std::string text;
+  for (std::size_t k = 0; k < std::min(argument.values.size(), kMostShown); ++k) {
+    text += k == 0 ? "" : ",";
+    text += argument.typed == Typed::whole ? fmt::format("{:.0f}", argument.values[k])
+                                           : fmt::format("{}", static_cast<double>(argument.values[k]));
+  }
+  return argument.values.size() > kMostShown ? text + ",..." : text;
+}
+
+}  // namespace
+
+Parameter Argument::number(std::size_t draw) const {
+  const Wide value = values[draw % values.size()];
+  if (typed != Typed::whole || value < -0x1p63L || value >= 0x1p64L) {
+    // An end just below the range of i64 must not round into it.
+    return static_cast<double>(value < 0 && typed == Typed::whole ? std::min(value, -0x1.0000000000001p63L) : value);
+  }
+  return value < 0 ? Parameter(static_cast<std::int64_t>(value)) : Parameter(static_cast<std::uint64_t>(value));
+}
+
+Choice::Choice(const std::string& name, const std::map<std::string, std::string>& typed,
+               const std::optional<std::string>& dtype)
+    : entry_(&distribution_named(name)), dtype_(dtype_for(*entry_, dtype)) {
+  for (const auto& given : typed) {
+    const bool known = std::ranges::find(entry_->slots, given.first, &Slot::name) != entry_->slots.end();
+    if (!known && !(entry_->takes_rate && given.first == "rate")) {
+      fail("{} takes {}, got --{}", entry_->name, entry_->usage(), given.first);
+    }
+  }
+  if (typed.contains("rate") && typed.contains("scale")) {
+    fail("{}: give either --scale or --rate, got both", entry_->name);
+  }
+  for (const Slot& slot : entry_->slots) {
+    const std::string parameter(slot.name == "scale" && typed.contains("rate") ? "rate" : slot.name);
+    if (const auto given = typed.find(parameter); given != typed.end()) {
+      arguments_.push_back({parameter, slot.typed, parsed(slot.typed, given->second, "--" + parameter)});
+    } else if (slot.fallback) {
+      arguments_.push_back({parameter, slot.typed, {*slot.fallback}});
+    } else {
+      fail("{} needs --{}", entry_->name, parameter);
+    }
+  }
+}
+
+const Argument* Choice::find(std::string_view name) const {
+  const auto found = std::ranges::find(arguments_, name, &Argument::name);
+  return found == arguments_.end() ? nullptr : &*found;
+}
+
+std::vector<double> Choice::list(std::string_view name) const {
+  const Argument* const argument = find(name);
+  return argument == nullptr ? std::vector<double>()
+                             : std::vector<double>(argument->values.begin(), argument->values.end());
+}
+
+bool Choice::has_flag(std::string_view name) const { return list(name) == std::vector<double>{1}; }
+
+std::optional<std::uint64_t> Choice::dims() const {
+  const Argument* const argument = find(entry_->row_from);
+  if (argument == nullptr) {
+    return std::nullopt;
+  }
+  return argument->typed == Typed::size ? static_cast<std::uint64_t>(argument->values.front())
+                                        : argument->values.size();
+}
+
+std::string Choice::title() const {
+  std::vector<std::string> parts;
+  for (const Argument& argument : arguments_) {
+    if (argument.typed != Typed::flag) {
+      parts.push_back(argument.name + "=" + shown(argument));
+    } else if (has_flag(argument.name)) {
+      parts.push_back(argument.name);
+    }
+  }
+  return fmt::format("{}({})", entry_->name, fmt::join(parts, ", "));
+}
+
+Record Choice::parameter_record() const {
+  Record record;
+  for (const Argument& argument : arguments_) {
+    const Wide first = argument.values.front();
+    if (argument.typed == Typed::vector || argument.cycles()) {
+      record.push_back({argument.name, list(argument.name)});
+    } else if (argument.typed == Typed::flag) {
+      record.push_back({argument.name, first != 0});
+    } else if (argument.typed == Typed::real || first >= 0x1p64L || first < -0x1p63L) {
+      record.push_back({argument.name, static_cast<double>(first)});
+    } else {
+      record.push_back(first < 0 ? Field{argument.name, static_cast<std::int64_t>(first)}
+                                 : Field{argument.name, static_cast<std::uint64_t>(first)});
+    }
+  }
+  return record;
+}
+
+statistics::Law Choice::law(std::size_t component) const {
+  const bool single_precision = dtype_ == io::Dtype::f32;
+  const auto rounded = [=](double x) {
+    return single_precision ? random::rounded<float>(x) : random::rounded<double>(x);
+  };
+  const auto rounded_list = [&](std::string_view name) {
+    std::vector<double> values = list(name);
+    std::ranges::transform(values, values.begin(), rounded);
+    return values;
+  };
+  const auto exact = [&](std::string_view name) -> Wide {
+    const Argument* const argument = find(name);
+    if (argument == nullptr) {
+      return rounded(1 / rounded_list("rate").at(0));
+    }
+    return argument->typed == Typed::real ? rounded_list(name).front() : argument->values.front();
+  };
+  return entry_->law(
+      {.exact = exact, .list = rounded_list, .single_precision = single_precision, .component = component});
+}
+
+}  // namespace warpdice::cli

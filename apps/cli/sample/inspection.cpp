@@ -1,0 +1,86 @@
+#include "cli/sample/inspection.hpp"
+
+#include <fmt/core.h>
+
+#include "cli/common/file_names.hpp"
+#include "io/histogram_svg.hpp"
+#include "io/numbers.hpp"
+#include "runtime/fail.hpp"
+
+namespace warpdice::cli {
+
+Inspection::Inspection(const SampleOptions& options, const Choice& choice, const Run& run, const std::string& source)
+    : dtype_(choice.dtype()),
+      row_(choice.dims().value_or(1)),
+      component_(io::parse_unsigned(options.component.value_or("0"), "--component")),
+      title_(choice.title()) {
+  if (options.component && !options.check && !options.plot) {
+    fail("--component belongs to --check and --plot");
+  }
+  if (component_ >= row_) {
+    fail("--component must be from 0 to {}, got {}", row_ - 1, component_);
+  }
+  const std::uint64_t count = run.layout().count.value_or(0) / row_;
+  subtitle_ = fmt::format("{} {} values{}, {}", count, io::name_of(dtype_),
+                          choice.dims() ? fmt::format(" of component {}", component_) : "", source);
+  if (options.check && dtype_ == io::Dtype::f32) {
+    fit_.emplace<statistics::Fit<float>>(choice.law(component_), count);
+  } else if (options.check) {
+    fit_.emplace<statistics::Fit<double>>(choice.law(component_), count);
+  }
+  if (options.plot) {
+    if (!has_extension(*options.plot, ".svg")) {
+      fail("--plot must end in .svg, got '{}'", *options.plot);
+    }
+    histogram_.emplace(choice.law(component_), count);
+    picture_.emplace(*options.plot);
+  }
+}
+
+void Inspection::add(const void* values, std::size_t count) {
+  if (!histogram_ && std::holds_alternative<std::monostate>(fit_)) {
+    return;
+  }
+  io::with_type(dtype_, [&]<class T>(T) {
+    using Real = std::conditional_t<std::is_same_v<T, float>, float, double>;
+    constexpr std::size_t kBatch = 4096;
+    Real batch[kBatch];
+    for (std::size_t place = component_; place < count;) {
+      std::size_t size = 0;
+      for (; size < kBatch && place < count; place += row_) {
+        batch[size++] = static_cast<Real>(static_cast<const T*>(values)[place]);
+      }
+      if (auto* const fit = std::get_if<statistics::Fit<Real>>(&fit_)) {
+        fit->add({batch, size});
+      }
+      if (histogram_) {
+        histogram_->add(std::span<const Real>(batch, size));
+      }
+    }
+  });
+}
+
+void Inspection::finish(Run& run) {
+  constexpr std::size_t kCurvePoints = 680;
+  if (picture_ && histogram_) {
+    picture_->write(io::to_svg({.title = title_,
+                                .subtitle = subtitle_,
+                                .low = histogram_->low(),
+                                .high = histogram_->high(),
+                                .bars = histogram_->bin_densities(),
+                                .curve = histogram_->exact_densities(kCurvePoints)}));
+    picture_->commit();
+  }
+  std::visit(
+      [&](const auto& fit) {
+        if constexpr (requires { fit.report(); }) {
+          const statistics::FitReport report = fit.report();
+          run.finish({{"check", to_record(report)}}, fmt::format("{}: {}\n{}", title_, subtitle_, to_text(report)));
+        } else {
+          run.finish({}, "");
+        }
+      },
+      fit_);
+}
+
+}  // namespace warpdice::cli

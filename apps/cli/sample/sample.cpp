@@ -1,0 +1,66 @@
+#include <fmt/core.h>
+
+#include "cli/common/ranks.hpp"
+#include "cli/common/run.hpp"
+#include "cli/sample/choice.hpp"
+#include "cli/sample/drawing.hpp"
+#include "cli/sample/inspection.hpp"
+#include "cli/sample/options.hpp"
+#include "io/numbers.hpp"
+#include "runtime/fail.hpp"
+
+namespace warpdice::cli {
+namespace {
+
+AlgorithmVersion version_of(const SampleOptions& options) {
+  const std::uint64_t version = io::parse_unsigned(options.algorithm_version, "--algorithm-version");
+  if (version != AlgorithmVersion{}.value) {
+    fail("--algorithm-version must be 1 in this release, got {}", version);
+  }
+  return {};
+}
+
+/// Only Sobol points can do without a seed.
+bool is_seeded(const SampleOptions& options, const Choice& choice) {
+  const bool seeded = choice.find("scramble") == nullptr || choice.has_flag("scramble") || options.run.seed;
+  if (!seeded && options.run.stream) {
+    fail("--stream picks a scrambling of the Sobol points, so it needs --seed or --scramble");
+  }
+  return seeded;
+}
+
+}  // namespace
+
+void run_sample(const SampleOptions& options) {
+  const Choice choice(options.distribution, options.parameters, options.dtype);
+  const bool inspects = options.check || options.plot;
+  const std::uint64_t draws = io::parse_unsigned(options.run.count.value_or(""), "-n");
+  const std::size_t period = check_parameters(choice, draws);
+  if (inspects && period > 1) {
+    fail("--check and --plot compare with one distribution, so no parameter may be a list");
+  }
+  if (inspects) {
+    keep_ranks(1);
+  }
+  const AlgorithmVersion version = version_of(options);
+  const bool seeded = is_seeded(options, choice);
+  Run run(options.run, {.dtype = choice.dtype(),
+                        .plain_format = io::Format::csv,
+                        .prints_values = !inspects,
+                        .is_seeded = seeded,
+                        .dims = choice.dims()});
+  run.check_offset();
+
+  Drawing drawing(choice, run, period, seeded, version);
+  Inspection inspection(options, choice, run, seeded ? fmt::format("seed {}", run.seed().value) : "not scrambled");
+  run.write_values(
+      {{"distribution", std::string(choice.entry().name)},
+       {"parameters", choice.parameter_record()},
+       {"dtype", io::name_of(choice.dtype())},
+       {"algorithm_version", std::uint64_t{version.value}}},
+      [&](const Device& where, void* out, Piece piece) { drawing.fill(where, out, piece); },
+      [&](const void* values, Piece piece) { inspection.add(values, piece.count); });
+  inspection.finish(run);
+}
+
+}  // namespace warpdice::cli

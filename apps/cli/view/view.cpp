@@ -1,0 +1,153 @@
+#include <fmt/core.h>
+#include <sys/resource.h>
+
+#include <filesystem>
+#include <limits>
+
+#include "cli/common/device_choice.hpp"
+#include "cli/common/modules.hpp"
+#include "cli/common/progress.hpp"
+#include "cli/life/life.hpp"
+#include "cli/view/session_options.hpp"
+#include "io/input.hpp"
+#include "io/numbers.hpp"
+#include "life/formats/recording_format.hpp"
+#include "runtime/fail.hpp"
+
+namespace warpdice::cli {
+namespace {
+
+using Entry = decltype(&warpdice_open_window);
+
+Entry entry_for(const ViewOptions& options) {
+  const bool has_window = !options.png && !options.frames && !options.benchmarks;
+  const Module module = has_window ? Module{"warpdice-window.so", "the viewer", "libepoxy, libpng, GLFW and Dear ImGui"}
+                                   : Module{"warpdice-offscreen.so", "the viewer", "libepoxy and libpng"};
+  const char* const name = has_window           ? "warpdice_open_window"
+                           : options.benchmarks ? "warpdice_benchmark"
+                                                : "warpdice_draw_pictures";
+  return reinterpret_cast<Entry>(load_function(module, name));
+}
+
+/// A recording is replayed, unless the options ask for a run that goes on from it.
+std::optional<life::Recording> recording_to_replay(const LifeOptions& options) {
+  std::error_code ignored;
+  const bool goes_on = options.steps || options.until_stable || options.rule || options.size || options.boundary;
+  if (goes_on || !options.pattern || !std::filesystem::is_regular_file(*options.pattern, ignored) ||
+      !io::Input(*options.pattern).bytes().starts_with(io::kRecordingMagic)) {
+    return std::nullopt;
+  }
+  return life::Recording(*options.pattern);
+}
+
+std::string notice_of(const life::Recording& recording) {
+  const std::uint64_t last = recording.frame(recording.size() - 1).generation;
+  switch (recording.ending()) {
+    case life::Recording::Ending::cut_off:
+      return fmt::format("the recording is cut off after generation {}", last);
+    case life::Recording::Ending::damaged:
+      return fmt::format(
+          "the recording is damaged after generation {0}; to go on from there, give --frame {0} --steps N", last);
+    default:
+      return "";
+  }
+}
+
+void set_replay(viewer::Session& session, const life::Recording& recording, const life::World& start) {
+  session.show.recording = recording;
+  session.show.last = recording.size() - 1;
+  session.first = recording.number_of(start.generation);
+  session.notice = notice_of(recording);
+  if (!session.notice.empty()) {
+    say(session.notice);
+  }
+}
+
+/// The files of `life`, and its search for a period, come first. Returns the length of the timeline.
+std::optional<std::uint64_t> steps_after_life(const LifeOptions& options, const LifeStart& start, Record& record) {
+  if (options.until_stable || options.stats || options.plot || options.record || options.run.output ||
+      options.run.format) {
+    LifeHistory history(options);
+    const LifeReport report = step_life(options, start, history);
+    record.push_back({"life", report.record});
+    print_report(options.run.json ? "" : report.text, true);
+    return report.generation - start.world().generation;
+  }
+  start.say_seed();
+  if (!options.steps) {
+    return std::nullopt;
+  }
+  return std::min(io::parse_unsigned(*options.steps, "--steps"), std::numeric_limits<std::uint64_t>::max() / 2);
+}
+
+std::uint64_t peak_bytes() {
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  return static_cast<std::uint64_t>(usage.ru_maxrss) * 1024;
+}
+
+void report(const ViewOptions& options, const viewer::Session& session, const viewer::Outcome& outcome, Record record) {
+  const auto [width, height] = session.size;
+  record.insert(record.begin(), {{"generation", outcome.generation},
+                                 {"population", outcome.population},
+                                 {"frames", std::uint64_t{outcome.frames}},
+                                 {"resolution", std::vector<std::int64_t>{width, height}},
+                                 {"renderer", outcome.renderer}});
+  std::string text;
+  if (const auto& timings = outcome.timings) {
+    record.insert(record.end(), {{"frames_per_second", timings->frames_per_second},
+                                 {"slowest_frame_seconds", timings->slowest_frame_seconds},
+                                 {"usual_seek_seconds", timings->usual_seek_seconds},
+                                 {"slowest_seek_seconds", timings->slowest_seek_seconds},
+                                 {"peak_bytes", peak_bytes()}});
+    text = fmt::format(
+        "{} frames at {} x {} on {}\n{:.1f} frames a second; the slowest took {:.1f} ms\n"
+        "a seek takes {:.1f} ms, and the slowest {:.1f} ms\npeak memory {} MiB\n",
+        outcome.frames, width, height, outcome.renderer, timings->frames_per_second,
+        1e3 * timings->slowest_frame_seconds, 1e3 * timings->usual_seek_seconds, 1e3 * timings->slowest_seek_seconds,
+        peak_bytes() >> 20);
+  }
+  print_report(options.life.run.json ? to_json(record) + "\n" : text, prints_data(options.life) || options.png == "-");
+}
+
+}  // namespace
+
+void run_view(const ViewOptions& options) {
+  if (options.life.lists_rules) {
+    run_life(options.life);
+    return;
+  }
+  viewer::Session session = session_of(options);
+  const Entry entry = entry_for(options);
+  LifeOptions life = options.life;
+  const std::optional<life::Recording> recording = recording_to_replay(life);
+  if (recording && !life.frame && !options.png) {
+    life.frame = std::to_string(recording->frame(0).generation);
+  }
+  const LifeStart start(life);
+  Record record;
+  const std::optional<std::uint64_t> steps = steps_after_life(life, start, record);
+  session.show = {.start = start.world(),
+                  .soup = start.soup(),
+                  .last = steps,
+                  .engine = start.engine(),
+                  .device = [&] { return start.device_for(steps.value_or(options.png ? 0 : 1000)); },
+                  .cpu = Device::cpu({.threads = threads_of(life.run)})};
+  session.first = options.png ? steps.value_or(0) : 0;
+  if (recording) {
+    set_replay(session, *recording, start.world());
+  }
+  const std::size_t frames = session.show.last.value_or(0) - session.first + 1;
+  if ((options.frames && !session.show.last) || (options.benchmarks && frames < 2)) {
+    fail("{} needs --steps N, or a recording with frames to play", options.frames ? "--frames" : "--benchmark");
+  }
+  viewer::Outcome outcome;
+  {
+    Progress progress(!life.run.verbose, frames, "frames");
+    session.on_picture = [&] { progress.advance(1); };
+    entry(session, outcome);
+  }
+  report(options, session, outcome, record);
+}
+
+}  // namespace warpdice::cli

@@ -1,0 +1,65 @@
+// Engines inside a kernel, beside cuRAND's, and the time to seed a card's worth of them.
+#include "bench/jobs.hpp"
+
+#include <fmt/core.h>
+
+#include <map>
+
+#include "bench/cuda_timing.hpp"
+#include "bench/engines/kernels.hpp"
+#include "engines/catalogue.hpp"
+#include "runtime/gpus.hpp"
+#include "warpdice/warp_generators.hpp"
+
+namespace warpdice::bench {
+namespace {
+
+std::vector<Result> race_words(const Race& race, SumShape shape) {
+  using Targets = std::pair<std::optional<double>, std::optional<double>>;
+  std::map<std::string, Targets> targets{{"warp", {1, 2.5}}, {"warp-standard", {1.15, std::nullopt}}};
+  const Work xorwow = xorwow_word_sum(shape);
+  const std::vector<Variant> philox = curand_philox_word_sums(shape);
+  std::vector<Result> results;
+  for (const Variant& engine : word_sums(shape)) {
+    const Targets target = targets[engine.name];
+    results.push_back(
+        race.run(engine.name, engine.work,
+                 {{"cuRAND XORWOW", {{"", xorwow}}, target.first}, {"cuRAND Philox", philox, target.second}}));
+  }
+  return results;
+}
+
+/// Wall time, with the allocation and the wait for the card. Large seeds take the host longest.
+Latency seeding(const Settings& settings, const WarpParameters& engine) {
+  const std::size_t warps = resident_threads() / 32;
+  const Work seed_all = [&] {
+    const WarpGenerators generators(Device::cuda(), engine, warps, Seed{0xfedcba9876543210}, Stream{7});
+    generators.device().synchronize();
+  };
+  const Race race{.values = 1, .rounds = rounds(settings)};
+  return {.job = fmt::format("seeding {} of {}", warps, engines::name_of(engine)),
+          .seconds = 1 / race.median_rates({&seed_all}).front(),
+          .most_seconds = 2e-3};
+}
+
+}  // namespace
+
+Section engine_jobs(const Settings& settings) {
+  if (const auto& census = runtime::cuda_gpus().census(); census.cards == 0) {
+    return {.name = "engines", .conditions = "skipped: " + census.why_none, .results = {}};
+  }
+  const SumShape shape{.threads = resident_threads(), .each = settings.quick ? 64U : 32768U};
+  const Race race{
+      .values = std::size_t{shape.threads} * shape.each, .rounds = rounds(settings), .stopwatch = card_seconds};
+  Section section{.name = "engines",
+                  .conditions = fmt::format("{}; {} threads sum {} draws each", Device::cuda().description(),
+                                            shape.threads, shape.each),
+                  .results = race_words(race, shape)};
+  section.results.push_back(
+      race.run("normal f32 by warp", warp_normal_sum(shape), {{"cuRAND XORWOW", {{"", xorwow_normal_sum(shape)}}}}));
+  section.results.push_back(race.run("gamma(2) f32 by warp", warp_gamma_sum(shape), {}));
+  section.latencies = {seeding(settings, kWarp), seeding(settings, kWarpBuffered)};
+  return section;
+}
+
+}  // namespace warpdice::bench

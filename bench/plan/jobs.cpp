@@ -1,0 +1,114 @@
+// The planner and the packer, judged by their time.
+#include "bench/jobs.hpp"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+#include <random>
+
+#include "bench/timing.hpp"
+#include "plan/formats/buffer_table.hpp"
+#include "warpdice/plan.hpp"
+
+namespace warpdice::bench {
+namespace {
+
+/// A file's capacity is in its name, as in A.1048576.csv.
+void pack_files(const Settings& settings, Section& section) {
+  const std::filesystem::path folder = std::filesystem::path(settings.data) / "minimalloc";
+  if (!std::filesystem::is_directory(folder)) {
+    section.conditions += "; without MiniMalloc's files, which --data finds";
+    return;
+  }
+  std::vector<std::filesystem::path> files(std::filesystem::directory_iterator(folder), {});
+  std::erase_if(files, [](const std::filesystem::path& file) { return file.extension() != ".csv"; });
+  std::ranges::sort(files);
+  for (const std::filesystem::path& file : files) {
+    const std::vector<plan::Request> requests = io::read_buffer_table(file).requests;
+    const std::uint64_t capacity = std::stoull(file.stem().extension().string().substr(1));
+    plan::Packing packing;
+    const double fitting =
+        median_seconds(rounds(settings), [&] { packing = plan::pack(requests, {.capacity = capacity}); });
+    section.latencies.push_back(
+        {fmt::format("{}: {}", file.filename().string(), to_string(packing.outcome)), fitting, 3});
+    const double minimising = median_seconds(rounds(settings), [&] { packing = plan::pack(requests); });
+    section.latencies.push_back(
+        {fmt::format("  minimised to {}, bound {}", packing.height, packing.lower_bound), minimising});
+  }
+}
+
+/// Mostly small, with a long tail.
+std::uint64_t skewed(std::mt19937_64& chance, unsigned bits) {
+  return 1 + chance() % (std::uint64_t{2} << chance() % bits);
+}
+
+std::vector<plan::Request> random_buffers(std::size_t count) {
+  std::mt19937_64 chance(count);
+  std::vector<plan::Request> requests(count);
+  for (plan::Request& request : requests) {
+    request.lower = static_cast<std::int64_t>(chance() % count);
+    request.upper = request.lower + static_cast<std::int64_t>(skewed(chance, 10));
+    request.size = 256 * skewed(chance, 12);
+  }
+  return requests;
+}
+
+/// Each statement makes an array from two earlier ones. One in ten is a copy, and one in ten works in place.
+plan::Program random_program(std::size_t count) {
+  std::mt19937_64 chance(count);
+  plan::Program program;
+  std::vector<std::pair<plan::AnyArray, std::uint64_t>> arrays{{program.array("input", 256), 256}};
+  program.input(arrays[0].first);
+  const auto earlier = [&](unsigned bits) {
+    return arrays[arrays.size() - std::min(arrays.size(), skewed(chance, bits))];
+  };
+  for (std::size_t k = 0; k < count; ++k) {
+    const std::string name = std::to_string(k);
+    const auto [near, near_bytes] = earlier(3);
+    const plan::AnyArray far = earlier(10).first;
+    const std::uint64_t bytes = k % 10 == 0 ? near_bytes : 256 * skewed(chance, 12);
+    const plan::AnyArray made = k % 10 == 5 ? near : arrays.emplace_back(program.array(name, bytes), bytes).first;
+    if (k % 10 == 0) {
+      program.copy(name, near, made);
+    } else {
+      program.add({name, {near, far}, {made}});
+    }
+  }
+  program.output(arrays.back().first);
+  return program;
+}
+
+double ratio(std::uint64_t bytes, std::uint64_t other) {
+  return static_cast<double>(bytes) / static_cast<double>(other);
+}
+
+void run_large(const Settings& settings, Section& section) {
+  const std::size_t small = settings.quick ? 10 : 100'000;
+  double most_packing = 5;
+  double most_planning = 5;
+  for (const std::size_t count : {small, 10 * small}) {
+    const std::vector<plan::Request> requests = random_buffers(count);
+    plan::Packing packing;
+    const double packing_time = wall_seconds([&] { packing = plan::pack(requests); });
+    section.latencies.push_back(
+        {fmt::format("pack {} buffers, to {:.3f} of the bound", count, ratio(packing.height, packing.lower_bound)),
+         packing_time, std::exchange(most_packing, 15 * packing_time)});
+    std::optional<plan::Plan> made;
+    const double planning_time = wall_seconds([&] { made.emplace(random_program(count)); });
+    const plan::Plan& plan = made.value();  // NOLINT(bugprone-unchecked-optional-access): made just above
+    section.latencies.push_back({fmt::format("plan {} statements, to {:.3f} of the written peak", count,
+                                             ratio(plan.arena_bytes(), plan.written_order_bytes())),
+                                 planning_time, std::exchange(most_planning, 15 * planning_time)});
+  }
+}
+
+}  // namespace
+
+Section plan_jobs(const Settings& settings) {
+  Section section{.name = "plan", .conditions = Device::cpu({.threads = 1}).description(), .results = {}};
+  pack_files(settings, section);
+  run_large(settings, section);
+  return section;
+}
+
+}  // namespace warpdice::bench

@@ -1,0 +1,133 @@
+// Pricing, from parsed input to prices on the host.
+#include "bench/jobs.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <filesystem>
+
+#include "bench/gpus.hpp"
+#include "bench/pricing/quantlib.hpp"
+#include "io/parse_file.hpp"
+#include "pricing/formats/finpar.hpp"
+#include "pricing/reference.hpp"
+
+namespace warpdice::bench {
+namespace {
+
+using pricing::Precision;
+
+struct Set {
+  const char* name;
+  /// The target in f32 on an H100.
+  double most_milliseconds;
+};
+
+constexpr std::array<Set, 6> kSets{{{"option_pricing_small", 0.29},
+                                    {"option_pricing_medium", 0.32},
+                                    {"option_pricing_large", 2.9},
+                                    {"locvolcalib_small", 1.7},
+                                    {"locvolcalib_medium", 1.3},
+                                    {"locvolcalib_large", 14}}};
+
+std::string_view name_of(Precision precision) { return precision == Precision::f32 ? "f32" : "f64"; }
+
+/// Calls visit(set, input, precision) for each of FinPar's files.
+template <class Visit>
+void for_sets(const Settings& settings, Section& section, const Visit& visit) {
+  const std::filesystem::path folder = std::filesystem::path(settings.data) / "finpar" / "isc";
+  if (!std::filesystem::is_directory(folder)) {
+    section.conditions += "; without FinPar's files, which --data finds";
+    return;
+  }
+  for (const Precision precision : {Precision::f32, Precision::f64}) {
+    for (const Set& set : kSets) {
+      const std::string path = folder / fmt::format("{}.in", set.name);
+      if (std::string_view(set.name).starts_with("option")) {
+        visit(set, io::parse_text_file(path, io::parse_option_pricing), precision);
+      } else {
+        visit(set, io::parse_text_file(path, io::parse_locvol_calib), precision);
+      }
+    }
+  }
+}
+
+constexpr quantlib::Call kAsian{
+    .spot = 100, .strike = 100, .volatility = 0.2, .rate = 0.05, .dividend = 0, .dates = 60, .days_apart = 6};
+
+Work asian_by(pricing::Pricer& pricer, pricing::Points points, std::size_t paths) {
+  std::vector<double> dates(kAsian.dates);
+  std::ranges::generate(dates, [day = 0]() mutable { return (day += kAsian.days_apart) / 360.0; });
+  return [&pricer, dates, points, paths] {
+    pricer.price({.spots = {kAsian.spot}, .volatilities = {kAsian.volatility}, .rate = kAsian.rate}, dates,
+                 pricing::Option{.strike = kAsian.strike, .average = pricing::Average::arithmetic},
+                 {.paths = paths, .points = points});
+  };
+}
+
+Rival quantlib_rival([[maybe_unused]] pricing::Points points, [[maybe_unused]] std::size_t paths) {
+  Rival rival{"QuantLib f64", {}, 10};
+#if defined(WARPDICE_HAS_QUANTLIB)
+  rival.variants.push_back({"", [=] {
+                              points == pricing::Points::sobol ? quantlib::arithmetic_asian_by_sobol(kAsian, paths)
+                                                               : quantlib::arithmetic_asian(kAsian, paths, false).value;
+                            }});
+#endif
+  return rival;
+}
+
+/// rivals_for(points) gives the peers.
+template <class Rivals>
+void race_asian(const Device& device, std::size_t paths, int rounds, Section& section, const Rivals& rivals_for) {
+  for (const Precision precision : {Precision::f32, Precision::f64}) {
+    pricing::Pricer pricer(device, precision);
+    for (const pricing::Points points : {pricing::Points::sobol, pricing::Points::pseudo_random}) {
+      const std::string job = fmt::format("Asian {} {}: steps of {} paths of {} dates", name_of(precision),
+                                          points == pricing::Points::sobol ? "Sobol" : "Philox", paths, kAsian.dates);
+      section.results.push_back(
+          Race{paths * kAsian.dates, rounds}.run(job, asian_by(pricer, points, paths), rivals_for(points)));
+    }
+  }
+}
+
+}  // namespace
+
+Section pricing_jobs(const Settings& settings) {
+  const Device device = Device::cpu({.threads = 1});
+  Section section{.name = "pricing", .conditions = device.description(), .results = {}};
+  const std::size_t paths = settings.quick ? 64 : 1 << 16;
+  race_asian(device, paths, rounds(settings), section,
+             [&](pricing::Points points) { return std::vector{quantlib_rival(points, paths)}; });
+  for_sets(settings, section, [&](const Set& set, const auto& input, Precision precision) {
+    pricing::Engine engine(device, precision);
+    // The reference takes up to half a minute, so it runs once.
+    const double plain = wall_seconds([&] {
+      precision == Precision::f32 ? pricing::reference::price<float>(input) : pricing::reference::price<double>(input);
+    });
+    const double ours = median_seconds(rounds(settings), [&] { price(engine, input); });
+    section.latencies.push_back(
+        {fmt::format("{} {}, {:.3g}x the reference", set.name, name_of(precision), plain / ours), ours, plain / 5});
+  });
+  return section;
+}
+
+Section pricing_cuda_jobs(const Settings& settings) {
+  const std::optional<Device> device = device_if_there("cuda");
+  if (!device) {
+    return {.name = "pricing-cuda", .conditions = "skipped: there is no CUDA card", .results = {}};
+  }
+  Section section{.name = "pricing-cuda", .conditions = device->description(), .results = {}};
+  race_asian(*device, job_size(settings, 24), rounds(settings), section,
+             [](pricing::Points /*points*/) { return std::vector<Rival>(); });
+  for_sets(settings, section, [&](const Set& set, const auto& input, Precision precision) {
+    pricing::Engine engine(*device, precision);
+    const double seconds = median_seconds(5 * rounds(settings), [&] { price(engine, input); });
+    section.latencies.push_back(
+        {fmt::format("{} {}, arena {} KiB", set.name, name_of(precision),
+                     engine.last_plan.value().arena_bytes() / 1024),
+         seconds, precision == Precision::f32 ? std::optional(set.most_milliseconds / 1000) : std::nullopt});
+  });
+  return section;
+}
+
+}  // namespace warpdice::bench

@@ -1,0 +1,115 @@
+#include <unistd.h>
+
+#include <csignal>
+#include <filesystem>
+#include <fstream>
+
+#include "io/histogram_svg.hpp"
+#include "io/numbers.hpp"
+#include "io/output.hpp"
+#include "tests/support/support.hpp"
+
+namespace warpdice::testing {
+namespace {
+
+namespace fs = std::filesystem;
+
+TEST(Numbers, CountsAreExact) {
+  const std::vector<std::pair<std::string, std::uint64_t>> cases{{"0", 0},
+                                                                 {"010", 10},
+                                                                 {" +7 ", 7},
+                                                                 {"1e9", 1000000000},
+                                                                 {"2.5E+3", 2500},
+                                                                 {"1500e-2", 15},
+                                                                 {"0e-5", 0},
+                                                                 {"0xfF", 255},
+                                                                 {"2^63", 1ULL << 63},
+                                                                 {"9.007199254740993e15", (1ULL << 53) + 1},
+                                                                 {"18446744073709551615", ~0ULL}};
+  for (const auto& [text, value] : cases) {
+    EXPECT_EQ(io::parse_unsigned(text, "n"), value) << text;
+  }
+  for (const char* const text : {"", "-1", "1.5", "1.000", "1,000", "1e-1", "e5", ".e1", "1e", "2e19", "1e999999999999",
+                                 "2^64", "0x", "nan", "18446744073709551616"}) {
+    EXPECT_TRUE(refuses([&] { io::parse_unsigned(text, "n"); }, "n must be a whole number")) << text;
+  }
+}
+
+TEST(Numbers, RealsAndLists) {
+  const auto parse_list = [](std::string_view text) {
+    std::vector<double> values;
+    for (const std::string_view item : io::split_list(text)) {
+      values.push_back(io::parse_real(item, "x"));
+    }
+    return values;
+  };
+  EXPECT_EQ(parse_list("+1, -2.5e-1,.5"), (std::vector{1.0, -0.25, 0.5}));
+  EXPECT_EQ(io::parse_whole("-9223372036854775807", "x"), 1 - 0x1p63L);
+  EXPECT_EQ(io::parse_whole("2^64", "x"), 0x1p64L);
+  EXPECT_TRUE(refuses([] { io::parse_whole("--1", "x"); }, "x must be a whole number"));
+  for (const char* const text : {"", "1,", "1x", "+-1", "1 2"}) {
+    EXPECT_TRUE(refuses([&] { parse_list(text); }, "x must be a number")) << text;
+  }
+  EXPECT_TRUE(refuses([] { io::parse_real("1e999", "x"); }, "range of f64"));
+}
+
+TEST(Svg, TitlesStayText) {
+  const std::string svg = io::to_svg({.title = "<script>&", .subtitle = "", .bars = {1}, .curve = {1}});
+  EXPECT_EQ(svg.find("<script"), std::string::npos);
+  EXPECT_NE(svg.find("&#60;script&#62;&#38;"), std::string::npos);
+}
+
+class Output : public ::testing::TestWithParam<io::Staging> {
+ protected:
+  void SetUp() override {
+    fs::create_directories(folder_);
+    std::ofstream(path()) << "old";
+  }
+  void TearDown() override { fs::remove_all(folder_); }
+
+  [[nodiscard]] fs::path path(const std::string& name = "file") const { return folder_ / name; }
+  [[nodiscard]] std::ptrdiff_t entries() const { return std::distance(fs::directory_iterator(folder_), {}); }
+  [[nodiscard]] std::string content() const {
+    std::ifstream file(path());
+    return {std::istreambuf_iterator<char>(file), {}};
+  }
+
+ private:
+  fs::path folder_ = fs::path(::testing::TempDir()) / ("warpdice-output-" + std::to_string(getpid()));
+};
+INSTANTIATE_TEST_SUITE_P(, Output, ::testing::Values(io::Staging::unnamed, io::Staging::named),
+                         [](const auto& test) { return test.param == io::Staging::named ? "named" : "unnamed"; });
+
+TEST_P(Output, ReplacesTheOldFileOnlyOnCommitAndKeepsItsModeAndLinks) {
+  fs::permissions(path(), fs::perms::owner_read | fs::perms::owner_write);
+  fs::create_symlink("file", path("link"));
+  io::Output output(path("link"), GetParam());
+  output.write("new");
+  EXPECT_EQ(content(), "old");
+  output.commit();
+  EXPECT_EQ(content(), "new");
+  EXPECT_TRUE(fs::is_symlink(path("link")));
+  EXPECT_EQ(fs::status(path()).permissions(), fs::perms::owner_read | fs::perms::owner_write);
+  EXPECT_EQ(entries(), 2);
+}
+
+TEST_P(Output, LeavesNothingWithoutACommit) {
+  io::Output(path(), GetParam()).write("new");
+  EXPECT_EQ(content(), "old");
+  EXPECT_EQ(entries(), 1);
+}
+
+TEST_P(Output, LeavesNothingAfterASignal) {
+  const auto interrupted = [&] {
+    io::handle_signals();
+    io::Output output(path(), GetParam());
+    output.write("new");
+    std::raise(SIGTERM);
+  };
+  EXPECT_EXIT(interrupted(), ::testing::KilledBySignal(SIGTERM), "");
+  EXPECT_EQ(content(), "old");
+  EXPECT_EQ(entries(), 1);
+}
+
+}  // namespace
+}  // namespace warpdice::testing

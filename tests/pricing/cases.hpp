@@ -1,0 +1,43 @@
+// What the pricing tests share.
+#pragma once
+
+#include <cmath>
+#include <vector>
+
+#include "tests/support/support.hpp"
+
+namespace warpdice::testing {
+
+inline std::vector<double> even_dates(std::size_t count, double maturity = 1) {
+  std::vector<double> dates(count);
+  for (std::size_t k = 0; k < count; ++k) {
+    dates[k] = maturity * static_cast<double>(k + 1) / static_cast<double>(count);
+  }
+  return dates;
+}
+
+inline const pricing::Market kOneAsset{.spots = {100}, .volatilities = {0.25}, .rate = 0.05, .dividends = {0.02}};
+
+inline const pricing::Market kThreeAssets{.spots = {100, 90, 110},
+                                          .volatilities = {0.2, 0.3, 0.25},
+                                          .correlations = {1, 0.9, -0.2, 0.9, 1, 0.1, -0.2, 0.1, 1},
+                                          .rate = 0.03,
+                                          .dividends = {0, 0.01, 0.04}};
+
+template <class Real>
+inline constexpr pricing::Precision kPrecisionOf =
+    sizeof(Real) == 4 ? pricing::Precision::f32 : pricing::Precision::f64;
+
+/// Within five standard errors, which must be below `most_error` themselves.
+inline ::testing::AssertionResult covers(pricing::Estimate estimate, double truth, double most_error) {
+  if (std::abs(estimate.value - truth) <= 5 * estimate.standard_error && estimate.standard_error <= most_error) {
+    return ::testing::AssertionSuccess();
+  }
+  return ::testing::AssertionFailure() << estimate.value << " +- " << estimate.standard_error << " for " << truth;
+}
+
+#define WARPDICE_RUN_WHERE_PRICING_DOES(Suite)                                               \
+  INSTANTIATE_TEST_SUITE_P(, Suite, ::testing::Values("baseline", "avx2", "avx512", "cuda"), \
+                           [](const auto& test) { return test.param; })
+
+}  // namespace warpdice::testing

@@ -1,0 +1,205 @@
+// Whole numbers follow their laws: by sampling, and by working out the mass that a sampler gives each value.
+#include <algorithm>
+#include <boost/math/distributions/binomial.hpp>
+#include <boost/math/distributions/poisson.hpp>
+#include <random>
+
+#include "tests/support/fits.hpp"
+
+namespace warpdice::testing {
+namespace {
+
+using F = detail::ScalarFormulas<double>;
+
+TEST(WholeLaws, EveryDistributionFits) {
+  std::uint64_t seed = 0;
+  for (const Case& what : {Case{Kind::poisson, 1e-4},
+                           {Kind::poisson, 10},
+                           {Kind::poisson, 31.99},
+                           {Kind::poisson, 32},
+                           {Kind::poisson, 1e10},
+                           {Kind::poisson, 1e15},
+                           {Kind::binomial, 50, 0.3},
+                           {Kind::binomial, 64, 0.5},
+                           {Kind::binomial, 1000, 0.99},
+                           {Kind::binomial, 1e9, 0.001},
+                           {Kind::binomial, 1e15, 0.6},
+                           {Kind::binomial, 1e15, 1e-14},
+                           {Kind::negative_binomial, 0.01, 1e-6},
+                           {Kind::negative_binomial, 3, 0.25},
+                           {Kind::negative_binomial, 1e12, 0.5},
+                           {Kind::geometric, 1e-12},
+                           {Kind::geometric, 0.9},
+                           {Kind::bernoulli, 0.3},
+                           {Kind::bernoulli, 1e-5},
+                           {Kind::integers, -3, 4},
+                           {Kind::integers, 0, 3e9},
+                           {Kind::integers, -0x1.8p62, 0x1.8p62}}) {
+    EXPECT_GT(p_value(what, sample<double>(what, ++seed)), kPasses) << what;
+  }
+}
+
+TEST(WholeLaws, TheTestRejectsANormalApproximation) {
+  std::vector<double> values = sample<double>({Kind::normal, 1000, std::sqrt(1000)});
+  std::ranges::transform(values, values.begin(), [](double x) { return std::round(x); });
+  EXPECT_LT(p_value({Kind::poisson, 1000}, values), kFails);
+}
+
+TEST(WholeLaws, HugePoissonCountsHaveTheirMeanAndVariance) {
+  for (const double lam : {1e10, 1e15}) {
+    const statistics::Moments moments = report_on({Kind::poisson, lam}, sample<double>({Kind::poisson, lam})).sample;
+    EXPECT_NEAR(moments.mean, lam, 5 * std::sqrt(lam / kCount));
+    EXPECT_NEAR(moments.standard_deviation * moments.standard_deviation / lam, 1, 5 * std::sqrt(2.0 / kCount));
+  }
+}
+
+TEST(WholeLaws, CertainOutcomesAreCertain) {
+  for (const auto& [what, value] : {std::pair{Case{Kind::poisson, 0}, 0},
+                                    {{Kind::binomial, 0, 0.5}, 0},
+                                    {{Kind::binomial, 99, 0}, 0},
+                                    {{Kind::binomial, 99, 1}, 99},
+                                    {{Kind::geometric, 1}, 1},
+                                    {{Kind::negative_binomial, 5, 1}, 0},
+                                    {{Kind::bernoulli, 0}, 0},
+                                    {{Kind::bernoulli, 1}, 1},
+                                    {{Kind::integers, -7, -6}, -7}}) {
+    EXPECT_EQ(sample<double>(what, 1, 5000), std::vector<double>(5000, value)) << what;
+  }
+}
+
+/// The share of 52-bit uniforms for which `holds` is true, given that it is true for the smallest ones.
+template <class Predicate>
+double share_where(const Predicate& holds) {
+  std::uint64_t count = 0;
+  for (std::uint64_t bit = 1ULL << 51; bit != 0; bit /= 2) {
+    count |= holds((count | bit) << 12) ? bit : 0;
+  }
+  return static_cast<double>(count + (holds(0) ? 1 : 0)) * 0x1p-52;
+}
+
+/// The chance that one attempt under the hat gives k: the mean acceptance over the first words that lead to k.
+template <class Sampler>
+double hat_mass(const detail::Setup<Sampler, double>& setup, const F::Hat& hat, double k) {
+  const auto below = [&](double count) {
+    return share_where([&](std::uint64_t word) { return F::hat_point(hat, word).count < count; });
+  };
+  const auto acceptance = [&](long double u) {
+    const auto first = static_cast<std::uint64_t>(u * 0x1p64L);
+    const double share = share_where(
+        [&](std::uint64_t word) { return Sampler::template attempt<F>(setup, F::Noise{{}, {first, word}}).accepted; });
+    EXPECT_LT(share, 0.999) << "the hat does not cover " << k;
+    return static_cast<long double>(share);
+  };
+  const double from = below(k);
+  const double to = below(k + 1);
+  // The hat has a corner in the middle.
+  const double split = from < 0.5 && to > 0.5 ? 0.5 : (from + to) / 2;
+  return static_cast<double>(statistics::integral(acceptance, from, split) +
+                             statistics::integral(acceptance, split, to));
+}
+
+/// Every value must get the same multiple of its exact mass.
+template <class Sampler, class Exact>
+void expect_exact_masses(const detail::Setup<Sampler, double>& setup, const F::Hat& hat, const Exact& exact) {
+  const double deviation = standard_deviation(exact);
+  double factor = 0;
+  for (const double z : {0.0, -4.5, -2.0, -1.0, -0.3, 0.7, 1.5, 3.0, 5.0}) {
+    const double k = std::round(mean(exact) + z * deviation);
+    const double ratio = hat_mass<Sampler>(setup, hat, k) / pdf(exact, k);
+    factor = z == 0 ? ratio : factor;
+    EXPECT_NEAR(ratio / factor, 1, 1e-11 + 2e-14 / pdf(exact, k)) << "mean " << mean(exact) << ", k " << k;
+  }
+  EXPECT_GT(factor, 0.75);
+}
+
+TEST(ExactMass, OfPoissonUnderTheHat) {
+  for (const double lam : {32.0, 32.51, 47.3, 1000.0, 1e7}) {
+    const auto setup = F::poisson_setup({lam});
+    expect_exact_masses<detail::PoissonSampler>(setup, setup.hat, boost::math::poisson(lam));
+  }
+}
+
+TEST(ExactMass, OfBinomialUnderTheHat) {
+  for (const auto& [trials, p] : {std::pair{64.0, 0.5}, {65.0, 0.499}, {110.0, 0.3}, {1e4, 0.004}, {1e6, 0.25}}) {
+    const auto setup = F::binomial_setup({trials, p});
+    expect_exact_masses<detail::BinomialSampler>(setup, setup.rare.hat, boost::math::binomial(trials, p));
+  }
+}
+
+TEST(ExactMass, OfTheSearch) {
+  const auto expect = [](const F::Search& search, const auto& exact, int last) {
+    for (int k = 0; k <= last; ++k) {
+      const double share =
+          share_where([&](std::uint64_t word) { return F::search_attempt(search, word, true).value <= k; });
+      EXPECT_NEAR(share, cdf(exact, k), 1e-14) << k;
+    }
+  };
+  expect(F::poisson_setup({31.9}).search, boost::math::poisson(31.9), 110);
+  expect(F::poisson_setup({1e-7}).search, boost::math::poisson(1e-7), 3);
+  expect(F::binomial_setup({63, 0.5}).rare.search, boost::math::binomial(63, 0.5), 63);
+  expect(F::binomial_setup({1e6, 2e-5}).rare.search, boost::math::binomial(1e6, 2e-5), 80);
+}
+
+TEST(ExactMass, IntegersRejectExactlyTheSurplusWords) {
+  // Of 3 * 2^62 values, every third would otherwise have two words.
+  const detail::IntegersSetup setup{0, 3 * (1ULL << 62) - 1};
+  std::vector<std::uint64_t> values;
+  for (std::uint64_t word = 0; word < 400; ++word) {
+    if (const detail::Pick pick = detail::integers_attempt(setup, word); pick.accepted) {
+      values.push_back(pick.value);
+    }
+  }
+  std::vector<std::uint64_t> each_once(300);
+  std::iota(each_once.begin(), each_once.end(), 0);
+  EXPECT_EQ(values, each_once);
+  const auto all = filled<std::uint64_t>(Device::cpu(), Integers{0, ~0ULL, true}, {}, 1000);
+  EXPECT_GT(std::ranges::max(all), ~0ULL / 100 * 99);
+}
+
+TEST(Glances, AgreeWithAttemptsWhateverTheLowerHalf) {
+  std::mt19937_64 engine(3);
+  int unsettled = 0;
+  const auto expect = [&]<class Sampler>(Sampler, const auto& setup, std::uint64_t edge) {
+    for (std::uint32_t upper = detail::high_half(edge) - 2, step = 0; step < 5; ++upper, ++step) {
+      const detail::Pick glance = Sampler::glance(setup, upper);
+      unsettled += glance.accepted ? 0 : 1;
+      for (const std::uint32_t lower : {0U, ~0U}) {
+        const detail::Pick attempt = Sampler::template attempt<F>(setup, {{}, {detail::joined_halves(upper, lower)}});
+        ASSERT_TRUE(!glance.accepted || (attempt.accepted && attempt.value == glance.value));
+      }
+    }
+  };
+  const Categorical categorical(Device::cpu(), filled<double>(Device::cpu(), Exponential{}, {}, 1000));
+  const detail::AliasTable table = setup_of(categorical.view());
+  for (std::uint64_t k = 0; k < 1000; ++k) {
+    const std::uint64_t count = 1 + engine() % (k % 2 == 0 ? 100 : 1 << 24);
+    expect(detail::IntegersSampler{}, detail::IntegersSetup{5, count - 1}, ~0ULL / count * (engine() % count));
+    const std::uint64_t threshold = engine() / 2;
+    expect(detail::BernoulliSampler{}, threshold, 2 * threshold);
+    expect(detail::CategoricalSampler{}, table, ~0ULL / 1000 * k);
+    expect(detail::CategoricalSampler{}, table, ~0ULL / 1000 * k + table.columns[k].threshold / 1000);
+  }
+  EXPECT_GT(unsettled, 3000);
+}
+
+TEST(Categorical, TheTableHoldsEachWeight) {
+  std::vector<double> weights = filled<double>(Device::cpu(), LogNormal{0, 5}, {}, 500);
+  weights[0] = weights[77] = 0;
+  const Categorical categorical(Device::cpu(), weights);
+  std::vector<long double> masses(weights.size());
+  for (std::size_t k = 0; k < weights.size(); ++k) {
+    const detail::AliasColumn column = setup_of(categorical.view()).columns[k];
+    masses[k] += column.threshold * 0x1p-64L;
+    masses[column.alias] += 1 - column.threshold * 0x1p-64L;
+  }
+  const long double total = std::accumulate(weights.begin(), weights.end(), 0.0L);
+  for (std::size_t k = 0; k < weights.size(); ++k) {
+    const auto chance = static_cast<double>(weights[k] / total);
+    EXPECT_NEAR(static_cast<double>(masses[k] / 500), chance, chance == 0 ? 0 : 1e-15 * chance + 1e-18) << k;
+  }
+  const auto values = filled<std::int32_t>(Device::cpu(), categorical, {}, kCount);
+  EXPECT_GT(p_value(statistics::categorical_law(weights), std::vector<double>(values.begin(), values.end())), kPasses);
+}
+
+}  // namespace
+}  // namespace warpdice::testing
