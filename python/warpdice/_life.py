@@ -1,7 +1,6 @@
 """3D cellular automata. Every triple is (z, y, x), the order of the arrays' axes."""
 
 import tempfile
-import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -26,6 +25,7 @@ from ._arguments import (
     whole,
 )
 from ._draws import seed_of
+from ._locks import ForkSafeLock
 from ._site import Home, in_a_row, on_host
 
 Triple: TypeAlias = tuple[int, int, int]
@@ -253,7 +253,7 @@ class Life:
             return self._opened
 
     def _remember(self, engine: str, device: object, threads: int | None) -> None:
-        self._lock = threading.RLock()
+        self._lock = ForkSafeLock("Life")
         self._engine = text(engine, "engine")
         self._home = Home(device, threads)
 

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <mutex>
 
 #include "life/cpu/kernels.hpp"
 #include "runtime/cpu.hpp"
@@ -89,6 +90,8 @@ class CpuProcessor : public Processor {
     const std::uint64_t each =
         std::max(kItemsInTurn<AnyJob>, items / (16 * static_cast<std::uint64_t>(device().threads())));
     Tally whole{};
+    // An OpenMP critical section is global, so a fork could leave it locked for good.
+    std::mutex mutex;
     share_out(parts_of(items, each), [&](std::uint64_t turn) {
       Tally own{};
       for (std::uint64_t item = turn * each, end = std::min(items, item + each); item < end; ++item) {
@@ -98,7 +101,7 @@ class CpuProcessor : public Processor {
           job(item, own, &whole);
         }
       }
-#pragma omp critical(warpdice_life_tally)
+      const std::scoped_lock lock(mutex);
       whole.add(own);
     });
     return whole;
