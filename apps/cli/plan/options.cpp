@@ -10,8 +10,8 @@ void add_memory_options(Command& command, MemoryOptions& options, const std::str
 }
 
 void add_plan(Command& app) {
-  Command& command =
-      *app.add_subcommand("plan", "Order an array program's statements, and fit its arrays in one arena");
+  Command command = app.subcommand("plan", "Order an array program's statements, and fit its arrays in one arena");
+  auto& options = command.keep<PlanOptions>();
   command.text("file", "PROGRAM.json", options.common.file, "Its arrays, inputs, outputs and statements").required();
   command.flag("--keep-order", options.keeps_order, "Leave the statements as they are written");
   command.flag("--keep-copies", options.keeps_copies, "Remove no copy");
