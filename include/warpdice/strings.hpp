@@ -14,16 +14,26 @@
 
 namespace warpdice {
 
-/// Characters in an order: at least one, none twice, and no line break or NUL. A character is a Unicode code point.
+/// The characters that strings are drawn from, in order: at least one, none twice, and no line break or NUL. A
+/// character is a Unicode code point.
 class Alphabet {
  public:
+  /// The name of a preset, or else the characters themselves, such as "ACGT". Text that looks like a range ("a-z") or
+  /// like the name of some other alphabet ("base62") is refused, since its few characters would make weak passwords.
   explicit Alphabet(std::string_view utf8);
 
-  /// With both ends. It passes over the surrogates, which are no characters.
+  /// Exactly these characters, whatever they look like.
+  static Alphabet literal(std::string_view utf8);
+
+  /// The characters from `first` to `last`, inclusive. Surrogates are skipped.
   static Alphabet range(char32_t first, char32_t last);
 
-  /// "alnum", "hex", "digits", "base58", or "printable", which is '!' to '~'.
+  /// One of "alnum", "base32", "base58", "base64", "base64url", "digits", "hex", "letters", "lower", "upper", and
+  /// "printable", which is '!' to '~'. The name may be in any letter case.
   static Alphabet preset(std::string_view name);
+
+  /// The characters of all the parts, in order.
+  static Alphabet join(std::span<const Alphabet> parts);
 
   friend Alphabet operator+(const Alphabet& first, const Alphabet& second) {
     return Alphabet(first.characters_ + second.characters_);
@@ -46,7 +56,7 @@ enum class StringEngine : std::uint8_t {
 struct StringOptions {
   /// In characters, up to 2^30.
   std::size_t length = 0;
-  /// If given, each length from `length` to this is as likely.
+  /// If given, the length is uniform from `length` to this, inclusive.
   std::optional<std::size_t> max_length = std::nullopt;
   Alphabet alphabet = Alphabet::preset("printable");
   /// A byte to follow each string, such as '\n', or '\0' for C strings.
@@ -70,10 +80,10 @@ class Strings {
   /// Fills rows in host memory from the operating system's secure source, with no seed: for passwords and keys.
   void fill_securely(std::span<char> out) const;
 
-  /// The strings of rows in host memory.
+  /// Turns rows in host memory into strings.
   [[nodiscard]] std::vector<std::string> split(std::span<const char> rows) const;
 
-  // Without moves, no object is ever empty.
+  // There are no move operations, so that no object is ever left empty.
   Strings(const Strings&) = default;
   Strings& operator=(const Strings&) = default;
 

@@ -143,18 +143,15 @@ void fill(Generator& generator, const Device& site, nb::handle target, std::stri
   });
 }
 
-Alphabet alphabet_from(std::string_view text) {
-  try {
-    return Alphabet::preset(text);
-  } catch (const InvalidArgument&) {
-    return Alphabet(text);
-  }
+Alphabet alphabet_from(const std::vector<std::string>& texts) {
+  return Alphabet::join(std::vector<Alphabet>(texts.begin(), texts.end()));
 }
 
 void bind_strings(nb::module_& module) {
   nb::class_<Strings>(module, "Strings")
       .def("__init__",
-           [](Strings* self, const Device& site, std::size_t shortest, std::size_t longest, std::string_view alphabet) {
+           [](Strings* self, const Device& site, std::size_t shortest, std::size_t longest,
+              const std::vector<std::string>& alphabet) {
              work_on(site, [&] {
                new (self)
                    Strings(site, {.length = shortest, .max_length = longest, .alphabet = alphabet_from(alphabet)});

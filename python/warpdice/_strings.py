@@ -1,6 +1,7 @@
 """Random strings, in which every character of the alphabet is exactly as likely."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -9,12 +10,19 @@ from ._arguments import MOST_I64, U8, Result, text, whole
 from ._draws import Draws
 from ._site import Home, Site, elements_of
 
+Alphabet: TypeAlias = str | Sequence[str]
+
 
 class StringDraws(Draws):
     """A part of Generator."""
 
     def strings(
-        self, n: int, length: int, *, max_length: int | None = None, alphabet: str = "printable"
+        self,
+        n: int,
+        length: int,
+        *,
+        max_length: int | None = None,
+        alphabet: Alphabet = "printable",
     ) -> list[str]:
         """As `warpdice.strings` with a seed. Whoever knows the seed knows the strings."""
         maker = _maker(self._home.open(), length, max_length, alphabet)
@@ -28,7 +36,7 @@ class StringDraws(Draws):
         length: int,
         *,
         max_length: int | None = None,
-        alphabet: str = "printable",
+        alphabet: Alphabet = "printable",
         out: Any = None,
     ) -> Result:
         """The same strings as rows of UTF-8 and then zeros, in an array of uint8 on the device."""
@@ -44,13 +52,17 @@ def strings(
     length: int,
     *,
     max_length: int | None = None,
-    alphabet: str = "printable",
+    alphabet: Alphabet = "printable",
     seed: int | None = None,
 ) -> list[str]:
     """`n` strings of `length` characters, or of any length up to `max_length`.
 
-    `alphabet` is the characters, or "alnum", "hex", "digits", "base58" or "printable". Without a
-    seed they come from the system's secure source, and are fit for passwords.
+    Without a seed they come from the system's secure source, and are fit for passwords.
+
+    `alphabet` is the characters, such as "ACGT", or the name of a preset in any letter case:
+    "alnum", "base32", "base58", "base64", "base64url", "digits", "hex", "letters", "lower",
+    "printable" or "upper". A list joins several, as ["lower", "digits", "_"] does. Text that looks
+    like a range or like another name is refused; `list("a-z")` gives just those three characters.
     """
     if seed is not None:
         return StringDraws(seed).strings(n, length, max_length=max_length, alphabet=alphabet)
@@ -65,8 +77,9 @@ def _count(n: int) -> int:
 
 
 def _maker(
-    device: _core.Device, length: int, max_length: int | None, alphabet: str
+    device: _core.Device, length: int, max_length: int | None, alphabet: Alphabet
 ) -> _core.Strings:
     shortest = whole(length, "length")
     longest = shortest if max_length is None else whole(max_length, "max_length")
-    return _core.Strings(device, shortest, longest, text(alphabet, "alphabet"))
+    parts = alphabet if isinstance(alphabet, list | tuple) else [alphabet]
+    return _core.Strings(device, shortest, longest, [text(part, "alphabet") for part in parts])

@@ -254,6 +254,23 @@ TEST(Strings, LengthsAreEvenAndSecureStringsHaveTheSameLaw) {
   EXPECT_GT(evenness(counts_of(strings.split(secure), length_and_ends, 6 * 9)), 1e-12);
 }
 
+TEST(Strings, AnAlphabetIsNeverTakenForTheFewCharactersOfARangeOrAName) {
+  for (const char* const text :
+       {"a-z", "A-Za-z0-9_", "[a-f]", "a-Z", "z-a", "1-6", "48-57", "0-F", "!-~", "а-я", "a–z"}) {
+    EXPECT_TRUE(refuses([&] { Alphabet{text}; }, "looks like a range")) << text;
+  }
+  for (const char* const text :
+       {"base62", "Numbers", "digit", "hex ", "alnum_", "hex+upr", "urlsafe", "octal", "\\w"}) {
+    EXPECT_TRUE(refuses([&] { Alphabet{text}; }, "looks like a name")) << text;
+    EXPECT_EQ(Alphabet::literal(text).characters().size(), std::string_view(text).size());
+  }
+  for (const char* const text : {"ACGT", "ACGT-N", "01", "+-*/", ".-_", "-az", "xyz-012", "abcdefghijklmnop"}) {
+    EXPECT_TRUE(Alphabet(text).characters() == Alphabet::literal(text).characters()) << text;
+  }
+  EXPECT_TRUE(Alphabet("Hex").characters() == U"0123456789abcdef");
+  EXPECT_TRUE(Alphabet("printable").characters() == Alphabet::range('!', '~').characters());
+}
+
 TEST(Strings, BadAlphabetsAndSizesAreRefused) {
   for (const auto& [text, words] : std::map<std::string, std::string>{{"", "empty"},
                                                                       {"abéé", "'é' (U+00E9) repeated"},
