@@ -58,7 +58,7 @@ add_module_tests(plan
   LIBRARIES warpdice_plan)
 
 add_module_tests(life
-  SOURCES files_test.cpp life_test.cpp
+  SOURCES fate_test.cpp files_test.cpp life_test.cpp
   CUDA cuda_test.cpp
   LIBRARIES warpdice_life)
 

@@ -1,10 +1,11 @@
 // The list of subcommands, and the exit status.
 #include <algorithm>
-#include <cstdio>
 #include <exception>
 #include <new>
 
 #include "cli/bits/options.hpp"
+#include "cli/common/file_checks.hpp"
+#include "cli/common/rank_jobs.hpp"
 #include "cli/common/ranks.hpp"
 #include "cli/common/report.hpp"
 #include "cli/devices/options.hpp"
@@ -66,10 +67,6 @@ std::vector<std::string> words_for_parser(const std::vector<std::string>& typed)
 
 int run(int argument_count, char** arguments) {
   join_ranks();
-  if (const std::string_view name = argument_count < 2 ? "" : arguments[1];
-      name != "sample" && name != "strings" && name != "price" && name != "life") {
-    keep_ranks(1);
-  }
   Command app("warpdice",
               "Random numbers and simulations for GPUs and CPUs: one seed gives the same bits on every device.",
               WARPDICE_VERSION);
@@ -79,20 +76,26 @@ int run(int argument_count, char** arguments) {
   }
 
   if (argument_count < 2) {
-    std::fputs(app.help().c_str(), stderr);
-    return kBadUsage;
+    stop_other_ranks();
+    return conclude(kBadUsage, app.help());
   }
   check_command_name(app, arguments[1]);
-  if (const std::string help = app.run(words_for_parser({arguments + 1, arguments + argument_count})); !help.empty()) {
+  const Invocation invocation = app.parse_arguments(words_for_parser({arguments + 1, arguments + argument_count}));
+  compare_jobs(invocation);
+  if (const std::string& name = invocation.subcommand;
+      name != "sample" && name != "strings" && name != "price" && name != "life") {
     keep_ranks(1);
-    std::fputs(help.c_str(), stdout);
   }
-  return 0;
+  if (team().is_root()) {
+    check_files(invocation);
+  }
+  invocation.run();
+  return conclude(0, "");
 }
 
-int complain(const char* message, int status) {
+int report_failure(const char* message, int status) {
   stop_other_ranks();
-  // All ranks meet bad usage alike, and any may be the first.
+  // Bad usage is the same on all ranks, so its message names none.
   return conclude(status, message_line(message, status != kBadUsage));
 }
 
@@ -101,21 +104,18 @@ int complain(const char* message, int status) {
 
 int main(int argument_count, char** arguments) {
   namespace cli = warpdice::cli;
-  warpdice::io::handle_signals();
+  warpdice::io::prepare_process();
   try {
-    return cli::conclude(cli::run(argument_count, arguments), "");
+    return cli::run(argument_count, arguments);
   } catch (const cli::Idle&) {
     return cli::conclude(0, "");
   } catch (const warpdice::mpi::Alarm&) {
     return cli::conclude(0, "");
-  } catch (const warpdice::io::ClosedPipe&) {
-    cli::stop_other_ranks();
-    return cli::conclude(0, "");
   } catch (const warpdice::InvalidArgument& error) {
-    return cli::complain(error.what(), cli::kBadUsage);
+    return cli::report_failure(error.what(), cli::kBadUsage);
   } catch (const std::bad_alloc&) {
-    return cli::complain("out of memory", cli::kFailure);
+    return cli::report_failure("out of memory", cli::kFailure);
   } catch (const std::exception& error) {
-    return cli::complain(error.what(), cli::kFailure);
+    return cli::report_failure(error.what(), cli::kFailure);
   }
 }

@@ -19,7 +19,7 @@ namespace {
 
 enum Tag : std::uint8_t { kData, kAlarm };
 
-/// Its bytes stay until it is done, or else for good.
+/// A send or receive in progress. MPI may use its bytes until the request completes, so they must stay alive.
 struct Transfer {
   runtime::Team::Message bytes;
   MPI_Request request = MPI_REQUEST_NULL;
@@ -33,7 +33,7 @@ bool is_done(MPI_Request& request) {
   return done != 0;
 }
 
-/// It naps for a sixteenth of the time that it has waited, so that an idle rank leaves its core to others.
+/// Polls, and sleeps for a sixteenth of the time that it has waited, so that an idle rank leaves its core to others.
 void wait_until(const auto& is_ready) {
   using Clock = std::chrono::steady_clock;
   using namespace std::chrono_literals;
@@ -60,11 +60,11 @@ class World final : public Ranks {
   }
 
   void send(unsigned to, Message message) override {
-    constexpr std::size_t kMostUnderWay = 16;
+    constexpr std::size_t kMaxPendingSends = 16;
     if (message.size() > kLongestMessage) {
       fail("a message between ranks must be under 2 GiB, got {} bytes; run this on one rank", message.size());
     }
-    wait([&] { return sends_.size() < kMostUnderWay; });
+    wait([&] { return sends_.size() < kMaxPendingSends; });
     start_sending(static_cast<int>(to), kData, std::move(message));
   }
 
@@ -100,7 +100,7 @@ class World final : public Ranks {
     }
   }
 
-  int conclude(int status, const std::string& complaint) override {
+  int conclude(int status, const std::string& message) override {
     constexpr int kStatuses = 256;
     constexpr int kNone = std::numeric_limits<int>::max();
     const int own = status == 0 ? kNone : static_cast<int>(rank()) * kStatuses + status;
@@ -109,7 +109,7 @@ class World final : public Ranks {
     MPI_Iallreduce(&own, &first, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD, &request);
     wait_until([&] { return is_done(request); });
     if (first == own) {
-      std::fputs(complaint.c_str(), stderr);
+      std::fputs(message.c_str(), stderr);
     }
     // The launcher kills all ranks once one has left with an error.
     MPI_Barrier(MPI_COMM_WORLD);

@@ -16,14 +16,16 @@ class Ranks : public runtime::Team {
  public:
   using Team::Team;
 
-  /// Among the ranks on this machine.
+  /// The index of this rank among those on its machine, and their number.
   unsigned local_rank = 0, local_size = 1;
 
+  /// Throws Alarm if any rank has raised the alarm.
   virtual void check_alarm() = 0;
+  /// Tells all ranks to stop.
   virtual void raise_alarm() = 0;
 
-  /// Every process calls it last, and gets the exit status of the first rank that failed, whose complaint is printed.
-  virtual int conclude(int status, const std::string& complaint) = 0;
+  /// Every process calls it last, and gets the exit status of the first rank that failed, whose message is printed.
+  virtual int conclude(int status, const std::string& message) = 0;
 };
 
 }  // namespace warpdice::mpi

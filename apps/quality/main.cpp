@@ -20,7 +20,7 @@ namespace {
 struct Options {
   std::string battery;
   std::string engine;
-  std::string seed = "1";
+  std::uint64_t seed = 1;
   std::optional<std::uint64_t> lane;
   std::uint64_t streams = 1;
   std::vector<unsigned> tests;
@@ -56,7 +56,7 @@ void run_battery(const Options& options) {
   constexpr std::size_t kLongestResults = 1 << 20;
   const Battery& battery = battery_named(options.battery);
   const Subject subject{.engine = &engines::engine_named(options.engine),
-                        .seed = {io::parse_unsigned(options.seed, "--seed")},
+                        .seed = {options.seed},
                         .lane = options.lane,
                         .streams = options.streams};
   // Refuses a bad lane here, and not in every child.
@@ -82,6 +82,15 @@ void run_battery(const Options& options) {
   io::Output("-").write(summary_of(battery, done));
 }
 
+/// Reads counts as the main command does. CLI11 itself would refuse 1e3, and take 010 for 8.
+CLI::Validator as_count(const std::string& name) {
+  const auto to_decimal = [name](std::string& text) {
+    text = std::to_string(io::parse_unsigned(text, name));
+    return std::string();
+  };
+  return {to_decimal, ""};
+}
+
 int run(int argument_count, char** arguments) {
   Options options;
   CLI::App app("Runs a battery of TestU01 on an engine.", "warpdice-quality");
@@ -93,6 +102,9 @@ int run(int argument_count, char** arguments) {
   app.add_option("--tests", options.tests, "Only these, such as 3,17")->delimiter(',');
   app.add_option("--jobs", options.jobs, "How many tests to run at a time")->check(CLI::Range(1, 512));
   app.add_option("--results", options.results, "A CSV file that is kept up to date. Tests in it are not run again");
+  for (const char* const name : {"--seed", "--lane", "--streams", "--tests", "--jobs"}) {
+    app.get_option(name)->transform(as_count(name));
+  }
   app.footer("Example:\n  warpdice-quality crush --engine warp --lane 0 --jobs 8 --results crush.csv");
   try {
     app.parse(argument_count, arguments);
@@ -107,7 +119,7 @@ int run(int argument_count, char** arguments) {
 }  // namespace warpdice::quality
 
 int main(int argument_count, char** arguments) {
-  warpdice::io::handle_signals();
+  warpdice::io::prepare_process();
   try {
     return warpdice::quality::run(argument_count, arguments);
   } catch (const std::exception& error) {

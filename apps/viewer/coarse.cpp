@@ -8,7 +8,7 @@
 namespace warpdice::viewer {
 namespace {
 
-/// A bit for each pair, in the lower half.
+/// Merges each pair of bits into one, and packs the results into the lower half of the word.
 std::uint32_t halved_row(std::uint32_t bits) {
   bits = (bits | bits >> 1) & 0x55555555;
   bits = (bits | bits >> 1) & 0x33333333;

@@ -8,15 +8,15 @@
 namespace warpdice::viewer {
 namespace {
 
-constexpr std::size_t kMostFrames = 64;
+constexpr std::size_t kMaxFrames = 64;
 
 }  // namespace
 
 // A run's checkpoints get half of the budget.
-FrameCache::FrameCache(const Show& show, std::size_t most_bytes, std::size_t first)
+FrameCache::FrameCache(const Show& show, std::size_t max_bytes, std::size_t first)
     : show_(show),
-      frame_budget_(show.recording ? most_bytes : most_bytes / 2),
-      source_(show, most_bytes - frame_budget_),
+      frame_budget_(show.recording ? max_bytes : max_bytes / 2),
+      source_(show, max_bytes - frame_budget_),
       aim_(first),
       thread_([this] { work(); }) {}
 
@@ -74,7 +74,7 @@ std::vector<std::size_t> FrameCache::wanted() const {
   const auto stride = static_cast<std::size_t>(std::abs(stride_));
   std::vector<std::size_t> numbers;
   std::size_t bytes = 0;
-  for (std::size_t turn = 0; turn < kMostFrames; ++turn) {
+  for (std::size_t turn = 0; turn < kMaxFrames; ++turn) {
     const bool is_onward = turn % 4 != 0;
     const std::size_t distance = stride * (is_onward ? turn - turn / 4 : turn / 4);
     const bool is_later = is_onward == (stride_ > 0);
@@ -123,8 +123,7 @@ FrameCache::Entry FrameCache::make(std::size_t number) try {
 
 void FrameCache::sample_recording() try {
   const std::size_t frames = show_.recording ? show_.last.value_or(0) + 1 : 0;
-  for (std::size_t number = 0; show_.recording && number < frames;
-       number += frames / Populations::kMostPoints / 2 + 1) {
+  for (std::size_t number = 0; show_.recording && number < frames; number += frames / Populations::kMaxPoints / 2 + 1) {
     const std::uint64_t population = show_.recording->frame(number).population;
     const std::scoped_lock lock(mutex_);
     populations_.note(number, population);

@@ -17,22 +17,22 @@ using SharedFrame = std::shared_ptr<const Frame>;
 
 class FrameCache {
  public:
-  /// The frame that is aimed at is kept even if it passes the budget alone.
-  FrameCache(const Show& show, std::size_t most_bytes, std::size_t first);
+  /// The frame that aim() names is kept even if it alone exceeds the budget.
+  FrameCache(const Show& show, std::size_t max_bytes, std::size_t first);
   ~FrameCache();
   FrameCache(const FrameCache&) = delete;
   FrameCache& operator=(const FrameCache&) = delete;
 
-  /// That frame comes first. Then come those at multiples of `stride` from it: three onward for each one back.
+  /// Makes that frame first, and then those at multiples of `stride` from it: three ahead for each one behind.
   void aim(std::size_t number, std::ptrdiff_t stride);
 
   /// Null if it is not there yet. Throws what went wrong in making it.
   [[nodiscard]] SharedFrame ready(std::size_t number) const;
 
-  /// Aims, and waits.
+  /// Calls aim(), and waits for the frame.
   SharedFrame wait_for(std::size_t number, std::ptrdiff_t stride);
 
-  /// Waits until all that fits is there, and lists it.
+  /// Waits until the cache is full or has all wanted frames, and lists them.
   [[nodiscard]] std::vector<std::size_t> settled() const;
 
   [[nodiscard]] std::vector<float> populations(std::size_t up_to) const;
@@ -43,7 +43,7 @@ class FrameCache {
     std::exception_ptr error;
   };
 
-  /// In the order of their use.
+  /// The frames to make, the most urgent first.
   [[nodiscard]] std::vector<std::size_t> wanted() const;
   [[nodiscard]] std::optional<std::size_t> first_missing() const;
   /// Takes out the frames that are not wanted.

@@ -14,14 +14,14 @@ Vector vector_of(life::Point point) {
 
 Stage stage_around(const life::Box& box) { return {vector_of(box.low), vector_of(box.high + life::cube(1))}; }
 
-/// None if there is nothing to go by.
+/// It returns nothing for an unbounded space without cells.
 std::optional<Stage> stage_of(const Frame& frame) {
   constexpr std::int64_t kSmallGrid = 64;
   constexpr std::int64_t kMargin = 3;
   const life::Space& space = frame.world.space;
   const std::optional<life::Box>& bounds = frame.summary.bounds;
-  const std::int64_t extent = bounds ? life::most_of(life::size_of(*bounds)) : 0;
-  if (space.boundary != life::Boundary::unbounded && life::most_of(space.size) <= std::max(kSmallGrid, 4 * extent)) {
+  const std::int64_t extent = bounds ? life::max_of(life::size_of(*bounds)) : 0;
+  if (space.boundary != life::Boundary::unbounded && life::max_of(space.size) <= std::max(kSmallGrid, 4 * extent)) {
     return stage_around(life::box_of(space));
   }
   if (!bounds) {
@@ -37,7 +37,7 @@ void Look::turn(double by_yaw, double by_pitch) {
   pitch = std::clamp(pitch + by_pitch, -90.0, 90.0);
 }
 
-void Look::zoom_by(double factor) { zoom = std::clamp(zoom * factor, kLeastZoom, kMostZoom); }
+void Look::zoom_by(double factor) { zoom = std::clamp(zoom * factor, kMinZoom, kMaxZoom); }
 
 void Look::follow(const Frame& frame, double seconds) {
   const Stage goal = stage_of(frame).value_or(stage.value_or(stage_around(life::box_at({}, frame.world.space.size))));

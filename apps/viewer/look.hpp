@@ -18,8 +18,8 @@ struct Stage {
   bool operator==(const Stage&) const = default;
 };
 
-inline constexpr double kLeastZoom = 0.25;
-inline constexpr double kMostZoom = 64;
+inline constexpr double kMinZoom = 0.25;
+inline constexpr double kMaxZoom = 64;
 
 struct Look {
   /// In degrees, around z and above the floor.
@@ -27,7 +27,7 @@ struct Look {
   double zoom = 1;
   /// The share of the stage that is kept along each axis, from its low side.
   Vector kept{1, 1, 1};
-  /// None for state where the rule has decay, and position otherwise.
+  /// By default, cells are coloured by state if the rule has decay, and otherwise by position.
   std::optional<Colouring> colouring = std::nullopt;
   std::optional<Stage> stage = std::nullopt;
   bool operator==(const Look&) const = default;
@@ -43,7 +43,7 @@ struct Look {
   }
 };
 
-/// Degrees a second.
+/// The unit is degrees a second.
 inline constexpr double kOrbitSpeed = 12;
 
 }  // namespace warpdice::viewer

@@ -31,7 +31,7 @@ class Playback {
   [[nodiscard]] bool is_playing() const { return is_playing_; }
   [[nodiscard]] bool is_backwards() const { return is_backwards_; }
   [[nodiscard]] bool is_waiting() const { return is_waiting_; }
-  /// Null before the show's first.
+  /// It is null until the show's first frame is ready.
   [[nodiscard]] const SharedFrame& frame() const { return frame_; }
   [[nodiscard]] std::size_t target() const { return target_; }
   /// The last frame of the show, or the furthest so far.

@@ -10,10 +10,10 @@ namespace warpdice::viewer {
 
 class Populations {
  public:
-  static constexpr std::size_t kMostPoints = 512;
+  static constexpr std::size_t kMaxPoints = 512;
 
   void note(std::size_t frame, std::uint64_t population) {
-    for (; frame / spacing_ >= kMostPoints; spacing_ *= 2) {
+    for (; frame / spacing_ >= kMaxPoints; spacing_ *= 2) {
       for (std::size_t k = 0; 2 * k < points_.size(); ++k) {
         points_[k] = points_[2 * k];
       }

@@ -1,7 +1,10 @@
 // What the command hands to the viewer. That is in modules, so that the command starts without their libraries.
 #pragma once
 
+#include <fmt/core.h>
+
 #include <cstddef>
+#include <filesystem>
 #include <functional>
 #include <optional>
 #include <string>
@@ -11,8 +14,8 @@
 
 namespace warpdice::viewer {
 
-/// Frames a second.
-inline constexpr int kTopSpeed = 4096;
+/// The unit is frames a second.
+inline constexpr int kMaxSpeed = 4096;
 
 struct PictureSize {
   int width, height;
@@ -23,15 +26,15 @@ struct Session {
   Show show;
   /// The frame to start at, or to draw.
   std::size_t first = 0;
-  std::size_t cache_bytes = 0;
+  std::size_t cache_bytes = std::size_t{512} << 20;
   Look look{};
   PictureSize size{};
-  /// Rays a pixel, for pictures.
+  /// The number of rays for each pixel of a picture.
   int samples = 1;
   int speed = 15;
   bool orbits = true;
   bool is_paused = false;
-  /// For the window to show at its start.
+  /// A message for the window to show at its start.
   std::string notice{};
 
   std::optional<std::string> png = std::nullopt;
@@ -40,15 +43,20 @@ struct Session {
   std::function<void()> on_picture = [] {};
 };
 
+/// The file in the folder of --frames for the picture with that index.
+inline std::filesystem::path frame_path(const std::filesystem::path& folder, std::size_t index) {
+  return folder / fmt::format("frame-{:06}.png", index);
+}
+
 struct Timings {
   double frames_per_second, slowest_frame_seconds;
   double usual_seek_seconds, slowest_seek_seconds;
 };
 
 struct Outcome {
-  /// The card, and the kind of shader.
+  /// The GPU, and the kind of shader.
   std::string renderer;
-  /// The last that was drawn.
+  /// These describe the last frame that was drawn.
   std::uint64_t generation = 0, population = 0;
   std::size_t frames = 0;
   std::optional<Timings> timings = std::nullopt;

@@ -13,7 +13,7 @@
 namespace warpdice::viewer {
 
 struct Show {
-  /// With one, the start gives only the rule and the space.
+  /// With a recording, `start` gives only the rule and the space.
   std::optional<life::Recording> recording = std::nullopt;
   life::World start{};
   std::optional<life::Soup> soup = std::nullopt;

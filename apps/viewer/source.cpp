@@ -8,9 +8,9 @@ namespace {
 
 /// Checkpoints are at multiples of this.
 constexpr std::size_t kSpacing = 8;
-constexpr std::size_t kMostCheckpoints = 256;
+constexpr std::size_t kMaxCheckpoints = 256;
 
-/// In strides of a few hundredths of a second. False if it gave up.
+/// Steps in strides of a few hundredths of a second. Returns false if it gave up.
 bool step_while(life::Life& run, std::uint64_t generations, const std::function<bool()>& is_wanted) {
   using Clock = std::chrono::steady_clock;
   for (std::uint64_t stride = 1; generations > 0;) {
@@ -52,22 +52,22 @@ void Source::keep(std::size_t number, const life::World& world, std::size_t goal
     return;
   }
   bytes_ += bytes_of(world.pattern);
-  while (bytes_ > most_bytes_ || checkpoints_.size() > kMostCheckpoints) {
-    auto least_missed = checkpoints_.begin();
-    double least = std::numeric_limits<double>::infinity();
+  while (bytes_ > max_bytes_ || checkpoints_.size() > kMaxCheckpoints) {
+    auto victim = checkpoints_.begin();
+    double min_loss = std::numeric_limits<double>::infinity();
     std::size_t before = 0;
     for (auto one = checkpoints_.begin(); one != checkpoints_.end(); before = one++->first) {
       const std::size_t after =
           std::next(one) != checkpoints_.end() ? std::next(one)->first : std::max(one->first, goal);
       const std::size_t distance = std::max(one->first, goal) - std::min(one->first, goal);
       if (const double loss = static_cast<double>(after - before) / static_cast<double>(distance + kSpacing);
-          loss < least) {
-        least = loss;
-        least_missed = one;
+          loss < min_loss) {
+        min_loss = loss;
+        victim = one;
       }
     }
-    bytes_ -= bytes_of(least_missed->second.pattern);
-    checkpoints_.erase(least_missed);
+    bytes_ -= bytes_of(victim->second.pattern);
+    checkpoints_.erase(victim);
   }
 }
 
@@ -80,9 +80,9 @@ std::optional<life::World> Source::world(std::size_t number, const std::function
   }
   life::Life& run = run_before(number);
   for (;;) {
-    // A long way leaves a checkpoint at each half of what remains.
+    // On a long way, a checkpoint is left halfway through what remains, again and again.
     const std::size_t at = number_of(run);
-    const bool is_far = number - at > 2 * kSpacing && most_bytes_ > 0;
+    const bool is_far = number - at > 2 * kSpacing && max_bytes_ > 0;
     const std::size_t stop = is_far ? (number - (number - at) / 2) / kSpacing * kSpacing : number;
     if (!step_while(run, stop - at, is_wanted)) {
       return std::nullopt;

@@ -7,12 +7,12 @@
 
 namespace warpdice::viewer {
 
-/// Use one in one thread at a time.
+/// It is not thread-safe.
 class Source {
  public:
-  Source(Show show, std::size_t checkpoint_bytes) : show_(std::move(show)), most_bytes_(checkpoint_bytes) {}
+  Source(Show show, std::size_t checkpoint_bytes) : show_(std::move(show)), max_bytes_(checkpoint_bytes) {}
 
-  /// None if `is_wanted` turns false on a long way there.
+  /// Steps to a frame. It gives up and returns nothing if `is_wanted` turns false meanwhile.
   std::optional<life::World> world(std::size_t number, const std::function<bool()>& is_wanted);
 
   [[nodiscard]] std::size_t checkpoint_bytes() const { return bytes_; }
@@ -24,7 +24,7 @@ class Source {
   void keep(std::size_t number, const life::World& world, std::size_t goal);
 
   Show show_;
-  std::size_t most_bytes_;
+  std::size_t max_bytes_;
   std::optional<Device> device_;
   std::optional<life::Life> run_;
   std::map<std::size_t, life::World> checkpoints_;

@@ -32,7 +32,7 @@ Extent extent_of(const life::Box& bounds, unsigned coarseness) {
 
 /// A screen has no pixels for more, and these keep a frame within 256 MiB.
 bool is_drawable(Point size, unsigned planes) {
-  return life::most_of(size) <= 4096 && life::volume_of(size) * std::max(planes, 2U) <= 0x1p31;
+  return life::max_of(size) <= 4096 && life::volume_of(size) * std::max(planes, 2U) <= 0x1p31;
 }
 
 std::size_t count_of(Point size) { return static_cast<std::size_t>(size.x * size.y * size.z); }
@@ -59,7 +59,7 @@ std::array<std::uint64_t, kBlocksAcross> blocks_of(const life::Brick& brick, uns
   return blocks;
 }
 
-/// Without the instruction, std::popcount would be a call.
+/// std::popcount would be a function call here, since the baseline instruction set lacks it.
 std::uint8_t density_of(std::uint64_t block) {
   block -= (block >> 1) & 0x5555555555555555;
   block = (block & 0x3333333333333333) + ((block >> 2) & 0x3333333333333333);

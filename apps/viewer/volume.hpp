@@ -30,7 +30,7 @@ struct Volume {
   [[nodiscard]] std::size_t bytes() const;
 };
 
-/// `bounds` has all cells of the pattern.
+/// `bounds` must contain all cells of the pattern.
 Volume volume_of(const life::Pattern& pattern, const life::Box& bounds, const Device& cpu);
 
 }  // namespace warpdice::viewer

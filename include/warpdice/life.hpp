@@ -13,15 +13,16 @@
 
 namespace warpdice::life {
 
-/// Cell i of the box, with x running fastest, is alive if Bernoulli draw i of the seed and stream is 1.
+/// A random start. Cell i of the box, with x running fastest, is alive if Bernoulli draw i of the seed and stream is 1.
 struct Soup {
   double density = 0.5;
   Seed seed{};
   Stream stream{};
-  /// Of a box in the middle of the space. None for all of it.
+  /// The size of the box, which lies in the middle of the space. Without it, the soup fills the space.
   std::optional<Point> size = std::nullopt;
 };
 
+/// The algorithm that steps the cells.
 enum class Engine : std::uint8_t {
   /// Switches between dense and sparse as the pattern grows or dies.
   automatic,
@@ -29,7 +30,7 @@ enum class Engine : std::uint8_t {
   reference,
   /// Steps every cell, 32 to a word.
   dense,
-  /// Steps only the bricks that changed, and their neighbours.
+  /// Steps only the bricks of 32 x 16 x 16 cells that changed, and their neighbours.
   sparse,
 };
 
@@ -43,18 +44,20 @@ struct Options {
   Compile compile = Compile::for_long_jobs;
 };
 
-/// How a pattern goes on for ever.
+/// The cycle that a pattern ends in.
 struct Fate {
-  /// From when.
+  /// The first generation of the cycle.
   std::uint64_t generation = 0;
   bool is_extinct = false;
-  /// It is the same after so many generations, but moved. 1 for a still life or for none.
+  /// After this many generations the pattern is the same, moved by `displacement`. It is 1 for a still life, and for
+  /// an extinct pattern.
   std::uint64_t period = 1;
   Point displacement{};
   bool operator==(const Fate&) const = default;
 };
 
-/// Use one in one thread at a time. What is too large for the device's memory is refused, with the size that it needs.
+/// A running automaton. It is not thread-safe. A grid that is too large for the device is refused, and the error gives
+/// the memory that it needs.
 class Life {
  public:
   Life(const Device& device, const World& world, Options options = {});
@@ -63,16 +66,16 @@ class Life {
   Life(Life&&) noexcept;
   Life& operator=(Life&&) noexcept;
 
-  /// It may return before a GPU has finished. What reads the cells waits.
+  /// It may return before a GPU has finished. The calls that read the cells wait for it.
   void step(std::uint64_t generations = 1);
 
-  /// Steps until the cells are extinct or the same as they were since this call, up to a shift that the boundary
-  /// allows, as told by their hash. None if that takes more than `most` generations. `each` is called after every one.
-  std::optional<Fate> run_until_stable(std::uint64_t most, const std::function<void()>& each = {});
+  /// Steps until the cells are extinct or repeat a generation since this call, up to a shift that the boundary allows.
+  /// It returns nothing if no cycle is found within `max_generations`. `after_step` is called after each generation.
+  std::optional<Fate> run_until_stable(std::uint64_t max_generations, const std::function<void()>& after_step = {});
 
   [[nodiscard]] std::uint64_t generation() const;
 
-  /// Worked out on the device.
+  /// It is computed on the device, without a copy of the cells.
   [[nodiscard]] Summary summary() const;
 
   /// Copies the cells to the host.
@@ -82,7 +85,7 @@ class Life {
   [[nodiscard]] const Space& space() const;
   [[nodiscard]] const Device& device() const;
 
-  /// The one that holds the cells now.
+  /// The engine that holds the cells now, which is never `automatic`.
   [[nodiscard]] Engine engine() const;
 
  private:

@@ -7,6 +7,7 @@
 #include <array>
 
 #include "calls.hpp"
+#include "life/formats/formats.hpp"
 #include "life/names.hpp"
 #include "memory.hpp"
 #include "warpdice/life/files.hpp"
@@ -59,12 +60,16 @@ Life from_file(const Setting& setting, const nb::bytes& file, std::optional<Name
                             .size = point_of(shape),
                             .boundary = boundary ? std::optional(boundary_named(*boundary, "boundary")) : std::nullopt,
                             .generation = generation};
-  return work_on(setting.device, [&] { return Life(setting.device, load(path, changes), setting.options); });
+  return work_on(setting.device, [&] {
+    const io::PatternFile loaded = io::read_pattern_file(path, changes);
+    io::require_parts(path, loaded.missing, {"rule=", "shape=", "boundary="});
+    return Life(setting.device, loaded.world, setting.options);
+  });
 }
 
-nb::object run_until_stable(Life& run, std::uint64_t most) {
+nb::object run_until_stable(Life& run, std::uint64_t max_generations) {
   const std::optional<Fate> fate =
-      work_on(run.device(), [&] { return run.run_until_stable(most, runtime::allow_interrupt); });
+      work_on(run.device(), [&] { return run.run_until_stable(max_generations, runtime::allow_interrupt); });
   return fate ? nb::make_tuple(fate->generation, fate->is_extinct, fate->period, tuple_of(fate->displacement))
               : nb::object(nb::none());
 }
@@ -99,10 +104,24 @@ void write_cells(const Life& run, nb::handle target) {
   });
 }
 
-void record(Life& run, const nb::bytes& file, std::uint64_t generations, std::uint64_t every) {
+/// `is_own` says that the file holds earlier generations of this run, so that frames may follow after a gap.
+Recorder recorder_for(const std::string& path, const World& world, bool is_own, bool force) {
+  if (is_own && io::is_recording(path)) {
+    const Recording so_far(path);
+    if (so_far.rule() == world.rule && so_far.space() == world.space &&
+        so_far.frame(so_far.size() - 1).generation < world.generation) {
+      Recorder recorder = Recorder::resume(path);
+      recorder.add(world);
+      return recorder;
+    }
+  }
+  return {path, world, force ? Recorder::IfExists::replace : Recorder::IfExists::refuse};
+}
+
+void record(Life& run, const nb::bytes& file, std::uint64_t generations, std::uint64_t every, bool is_own, bool force) {
   const std::string path = path_of(file);
   work_on(run.device(), [&] {
-    Recorder recorder(path, run.world());
+    Recorder recorder = recorder_for(path, run.world(), is_own, force);
     for (std::uint64_t left = generations; left > 0; left -= std::min(left, every)) {
       runtime::allow_interrupt();
       run.step(std::min(left, every));

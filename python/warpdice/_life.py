@@ -1,5 +1,6 @@
 """3D cellular automata. Every triple is (z, y, x), the order of the arrays' axes."""
 
+import os
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -122,16 +123,24 @@ class Life:
         threads: int | None = None,
     ) -> Self:
         """From RLE3, .npy, a list of coordinates, or a recording's last frame or that of
-        `generation`. What is given here takes the place of what the file says."""
+        `generation`. What is given here takes the place of what the file says.
+
+        Nothing is guessed: a .npy file needs `rule` and `boundary`, and a list of coordinates
+        needs `shape` too, unless it is unbounded.
+        """
+        name = path_to_read(path)
+        version = _file_version(name)
         life = cls.__new__(cls)
         life._opened = _core.Life.from_file(
             life._settle(engine, device, threads),
-            path_to_read(path),
+            name,
             None if rule is None else text(rule, "rule"),
             None if shape is None else _triple(shape, "shape"),
             None if boundary is None else text(boundary, "boundary"),
             None if generation is None else whole(generation, "generation"),
         )
+        if generation is None and rule is None and shape is None and boundary is None:
+            life._own_files.add(version)
         return life
 
     @property
@@ -200,12 +209,25 @@ class Life:
         with self._lock:
             self._run.save(path_to_write(path))
 
-    def record(self, path: PathLike, generations: int, *, every: int = 1) -> None:
-        """Steps, and writes a recording that `load` and `warpdice view` open."""
+    def record(
+        self, path: PathLike, generations: int, *, every: int = 1, force: bool = False
+    ) -> None:
+        """Steps, and writes a recording that `load` and `warpdice view` open.
+
+        It appends to a recording of this run. Any other file that is in the way raises ValueError,
+        unless `force` is true, which replaces it. The file is locked meanwhile.
+        """
+        name = path_to_write(path)
+        counts = whole(generations, "generations"), whole(every, "every", 1)
         with self._lock:
-            self._run.record(
-                path_to_write(path), whole(generations, "generations"), whole(every, "every", 1)
-            )
+            before = _file_version(name)
+            try:
+                self._run.record(name, *counts, before in self._own_files, bool(force))
+            except KeyboardInterrupt:
+                self._own_files.add(_file_version(name))
+                raise
+            self._own_files.discard(before)
+            self._own_files.add(_file_version(name))
 
     def to(self, device: object) -> Self:
         """A copy on another device."""
@@ -218,7 +240,7 @@ class Life:
         with self._lock, tempfile.TemporaryDirectory() as folder:
             recording = self._opened
             if not isinstance(recording, bytes):
-                self.record(Path(folder, "state"), 0)
+                self._run.record(bytes(Path(folder, "state")), 0, 1, False, False)
                 recording = Path(folder, "state").read_bytes()
         home = self._home
         return {
@@ -256,10 +278,21 @@ class Life:
         self._lock = ForkSafeLock("Life")
         self._engine = text(engine, "engine")
         self._home = Home(device, threads)
+        # The files that held earlier generations of this run when it last read or wrote them.
+        self._own_files: set[tuple[int, ...]] = set()
 
     def _settle(self, engine: str, device: object, threads: int | None) -> _core.LifeSetting:
         self._remember(engine, device, threads)
         return _core.LifeSetting(self._home.open(), self._engine)
+
+
+def _file_version(name: bytes) -> tuple[int, ...]:
+    """Changes whenever the file does. It is empty if there is no file."""
+    try:
+        about = Path(os.fsdecode(name)).stat()
+    except OSError:
+        return ()
+    return about.st_dev, about.st_ino, about.st_size, about.st_mtime_ns
 
 
 def _triple(sides: Sides, name: str) -> Triple:

@@ -1,6 +1,6 @@
 add_library(warpdice_io STATIC
   decimals.cpp dtype.cpp histogram_svg.cpp input.cpp line_chart.cpp npy.cpp npy_reader.cpp numbers.cpp output.cpp
-  shared_output.cpp string_writer.cpp svg.cpp table.cpp value_writer.cpp)
+  paths.cpp shared_output.cpp string_writer.cpp svg.cpp table.cpp value_writer.cpp)
 warpdice_source(warpdice_io)
 target_include_directories(warpdice_io SYSTEM PRIVATE ${WARPDICE_BOOST_HEADERS})
 target_link_libraries(warpdice_io PUBLIC warpdice_runtime PRIVATE OpenMP::OpenMP_CXX Threads::Threads)

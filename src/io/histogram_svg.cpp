@@ -43,7 +43,7 @@ std::string legend() {
          line(kX + 90, kY - 4, kX + 108, kY - 4, kCurveColour, 2) + text(kX + 114, kY, "", "exact density");
 }
 
-/// Room for every bar, and for the curve unless it has a pole.
+/// The top of the y axis leaves room for every bar, and for the curve unless that has a pole.
 double ceiling_of(const HistogramPlot& plot) {
   const double tallest = std::max(1.0, std::ranges::max(plot.bars));
   return 1.08 * std::clamp(std::ranges::max(plot.curve), tallest, 1.25 * tallest);

@@ -7,7 +7,7 @@
 namespace warpdice::io {
 
 struct HistogramPlot {
-  /// Shown as text, whatever they hold.
+  /// The labels are escaped, so they may hold any text.
   std::string title;
   std::string subtitle;
 

@@ -10,7 +10,7 @@
 namespace warpdice::io {
 namespace {
 
-/// Okabe and Ito's, which the colour-blind can tell apart.
+/// The palette is Okabe and Ito's, whose colours the colour-blind can tell apart.
 constexpr std::string_view kColours[] = {"#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000"};
 
 class Scale {
@@ -49,7 +49,7 @@ class Scale {
 };
 
 std::string drawn(const LineChart& chart) {
-  constexpr std::size_t kMostDots = 12;
+  constexpr std::size_t kMaxDots = 12;
   const Scale x(chart, &std::pair<double, double>::first, false);
   const Scale y(chart, &std::pair<double, double>::second, true);
   std::string body = svg::frame(chart.title, chart.subtitle, chart.x_name, x.ticks(), chart.y_name, y.ticks());
@@ -60,7 +60,7 @@ std::string drawn(const LineChart& chart) {
     for (const auto& [across, up] : series.points) {
       const std::pair at(svg::x_at(x.share(across)), svg::y_at(y.share(up)));
       points += fmt::format("{:.1f},{:.1f} ", at.first, at.second);
-      if (series.points.size() <= kMostDots) {
+      if (series.points.size() <= kMaxDots) {
         body +=
             fmt::format("<circle cx=\"{:.1f}\" cy=\"{:.1f}\" r=\"3.5\" fill=\"{}\"/>\n", at.first, at.second, colour);
       }

@@ -13,17 +13,17 @@ struct Series {
 };
 
 struct LineChart {
-  /// Shown as text, whatever they hold.
+  /// The labels are escaped, so they may hold any text.
   std::string title;
   std::string subtitle;
   std::string x_name;
   std::string y_name;
-  /// On both axes. All values must then be positive.
+  /// It applies to both axes. All values must then be positive.
   bool is_logarithmic = false;
   std::vector<Series> series;
 };
 
-/// Two to a row.
+/// The charts are laid out two to a row.
 std::string to_svg(const std::vector<LineChart>& charts);
 
 }  // namespace warpdice::io

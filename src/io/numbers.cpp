@@ -16,7 +16,7 @@ std::string_view without_plus(std::string_view text) {
 }
 
 template <class Integer>
-std::optional<Integer> whole_text_as(std::string_view text, int base = 10) {
+std::optional<Integer> entire_text_as(std::string_view text, int base = 10) {
   Integer value = 0;
   const auto [end, error] = std::from_chars(text.begin(), text.end(), value, base);
   return error == std::errc{} && end == text.end() ? std::optional(value) : std::nullopt;
@@ -24,10 +24,10 @@ std::optional<Integer> whole_text_as(std::string_view text, int base = 10) {
 
 /// Moves the point through the digits, since a double would round counts above 2^53.
 std::optional<std::uint64_t> from_scientific(std::string_view text) {
-  constexpr int kMostShift = 100;
+  constexpr int kMaxShift = 100;
   const std::size_t mark = std::min(text.find_first_of("eE"), text.size());
-  const auto exponent = mark == text.size() ? 0 : whole_text_as<int>(without_plus(text.substr(mark + 1)));
-  if (!exponent || *exponent < -kMostShift || *exponent > kMostShift) {
+  const auto exponent = mark == text.size() ? 0 : entire_text_as<int>(without_plus(text.substr(mark + 1)));
+  if (!exponent || *exponent < -kMaxShift || *exponent > kMaxShift) {
     return std::nullopt;
   }
   std::string digits(text.substr(0, mark));
@@ -45,15 +45,15 @@ std::optional<std::uint64_t> from_scientific(std::string_view text) {
   if (shift < 0) {
     return digits == "0" ? std::optional<std::uint64_t>(0) : std::nullopt;
   }
-  return whole_text_as<std::uint64_t>(digits.append(static_cast<std::size_t>(shift), '0'));
+  return entire_text_as<std::uint64_t>(digits.append(static_cast<std::size_t>(shift), '0'));
 }
 
 std::optional<std::uint64_t> unsigned_from(std::string_view text) {
   if (text.starts_with("0x") || text.starts_with("0X")) {
-    return whole_text_as<std::uint64_t>(text.substr(2), 16);
+    return entire_text_as<std::uint64_t>(text.substr(2), 16);
   }
   if (text.starts_with("2^")) {
-    const auto power = whole_text_as<unsigned>(text.substr(2));
+    const auto power = entire_text_as<unsigned>(text.substr(2));
     return power && *power < 64 ? std::optional(std::uint64_t{1} << *power) : std::nullopt;
   }
   // "1.000" is a thousand to many, so a point needs an exponent.
@@ -96,10 +96,10 @@ long double parse_whole(std::string_view text, std::string_view what) {
   fail("{} must be a whole number of at most 64 bits, got '{}'", what, text);
 }
 
-std::vector<std::string_view> split_list(std::string_view text) {
+std::vector<std::string_view> split_list(std::string_view text, char separator) {
   std::vector<std::string_view> items;
   for (std::size_t start = 0; start <= text.size(); start += items.back().size() + 1) {
-    items.push_back(text.substr(start, text.find(',', start) - start));
+    items.push_back(text.substr(start, text.find(separator, start) - start));
   }
   return items;
 }

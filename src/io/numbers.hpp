@@ -7,7 +7,7 @@
 
 namespace warpdice::io {
 
-/// Exactly, from 1000000, 1e6, 2.5e3, 0xff or 2^20.
+/// Reads 1000000, 1e6, 2.5e3, 0xff or 2^20 exactly. It refuses 1.000 and 1,000, whose meaning depends on the country.
 std::uint64_t parse_unsigned(std::string_view text, std::string_view what);
 
 /// NaN and infinities pass, for the caller to judge. A number that a double cannot hold does not.
@@ -16,7 +16,7 @@ double parse_real(std::string_view text, std::string_view what);
 /// As parse_unsigned, with a sign, and up to 2^64. A long double holds each of these exactly.
 long double parse_whole(std::string_view text, std::string_view what);
 
-/// The text between commas.
-std::vector<std::string_view> split_list(std::string_view text);
+/// The items between the separators.
+std::vector<std::string_view> split_list(std::string_view text, char separator = ',');
 
 }  // namespace warpdice::io

@@ -2,9 +2,11 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <linux/limits.h>
 #include <poll.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include <array>
@@ -12,16 +14,16 @@
 #include <cerrno>
 #include <csignal>
 #include <cstring>
-#include <filesystem>
 #include <random>
 #include <utility>
 
+#include "io/paths.hpp"
 #include "runtime/fail.hpp"
 
 namespace warpdice::io {
 namespace {
 
-namespace fs = std::filesystem;
+bool tolerates_closed_pipes = false;
 
 /// The hidden files that exist now, in a form that a signal handler may read.
 std::array<std::atomic<const char*>, 16> hidden_names;
@@ -44,27 +46,28 @@ void remove_hidden_files_and_die(int signal) {
   std::raise(signal);
 }
 
-/// Where the links lead, even if nothing is there yet.
-fs::path followed(fs::path path) {
-  constexpr int kMostLinks = 40;
-  std::error_code ignored;
-  for (int link = 0; link < kMostLinks && fs::is_symlink(path, ignored); ++link) {
-    path = path.parent_path() / fs::read_symlink(path, ignored);
-  }
-  return path;
-}
-
-fs::path folder_of(const fs::path& file) { return file.has_parent_path() ? file.parent_path() : "."; }
-
 std::string path_of_descriptor(int descriptor) { return fmt::format("/proc/self/fd/{}", descriptor); }
+
+/// With an access control list, the mode's group bits are only a mask, so the mode alone would let others in.
+bool copy_access_list(const std::string& from, int to) {
+  constexpr const char* kName = "system.posix_acl_access";
+  std::string list(XATTR_SIZE_MAX, '\0');
+  const ssize_t size = getxattr(from.c_str(), kName, list.data(), list.size());
+  if (size < 0) {
+    // The new file may have inherited a list from its folder.
+    fremovexattr(to, kName);
+    return true;
+  }
+  return fsetxattr(to, kName, list.data(), static_cast<std::size_t>(size), 0) == 0;
+}
 
 }  // namespace
 
 Output::Output(const std::string& path, Staging staging, Readers readers) : shown_(fmt::format("'{}'", path)) {
-  // Opening /dev/stdout anew would replace the file that the shell is appending to.
-  if (path == "-" || path == "/dev/stdout") {
-    shown_ = "standard output";
-    descriptor_ = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+  // Opening /dev/fd/3 anew would lose the position and the append mode that the shell gave it.
+  if (const std::optional<int> given = output_descriptor(path)) {
+    shown_ = given == STDOUT_FILENO ? "standard output" : shown_;
+    descriptor_ = fcntl(*given, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
     if (descriptor_ < 0) {
       fail_to("write");
     }
@@ -75,20 +78,59 @@ Output::Output(const std::string& path, Staging staging, Readers readers) : show
   if ((!replaces_ && errno != ENOENT) || (replaces_ && access(path.c_str(), W_OK) != 0)) {
     fail_to("write");
   }
-  if (staging == Staging::appended || (replaces_ && !S_ISREG(old.st_mode))) {
-    descriptor_ = open(path.c_str(), O_WRONLY | O_CLOEXEC | (staging == Staging::appended ? O_APPEND : 0));
+  if (replaces_ && !S_ISREG(old.st_mode)) {
+    open_directly(path, 0);
+  } else if (staging == Staging::appended || names_descriptor(path)) {
+    open_directly(path, O_CREAT | O_APPEND);
   } else {
-    target_ = followed(path);
-    open_staged(staging, readers);
+    target_ = resolve_links(path);
+    // Nobody may open the new file before it has the old one's permissions.
+    open_staged(staging, replaces_ ? Readers::owner : readers);
+  }
+  try {
+    keep_above_standard_streams();
+    if (replaces_ && !target_.empty()) {
+      inherit_access(old, readers);
+    }
+  } catch (...) {
+    discard();
+    throw;
+  }
+}
+
+void Output::open_directly(const std::string& path, int flags) {
+  descriptor_ = open(path.c_str(), O_WRONLY | O_CLOEXEC | flags, DEFFILEMODE);
+}
+
+/// If the host program has closed standard error, a file must not take its descriptor and receive its messages.
+void Output::keep_above_standard_streams() {
+  if (const int low = descriptor_; low >= 0 && low <= STDERR_FILENO) {
+    descriptor_ = fcntl(low, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    close(low);
   }
   if (descriptor_ < 0) {
     fail_to("create");
   }
-  if (replaces_ && !target_.empty()) {
-    // Only root may give a file away, and some file systems have no modes: neither is worth failing for.
-    std::ignore = fchown(descriptor_, old.st_uid, old.st_gid);
-    fchmod(descriptor_, old.st_mode & ACCESSPERMS);
+}
+
+void Output::inherit_access(const struct stat& old, Readers readers) {
+  // Only root may give a file away, but any user may give it one of their groups.
+  const bool keeps_group =
+      fchown(descriptor_, old.st_uid, old.st_gid) == 0 || fchown(descriptor_, static_cast<uid_t>(-1), old.st_gid) == 0;
+  if (readers == Readers::owner) {
+    return;
   }
+  struct stat now{};
+  const bool group_matters = (old.st_mode & S_IRWXG) >> 3 != (old.st_mode & S_IRWXO);
+  if (!keeps_group && group_matters && fstat(descriptor_, &now) == 0 && now.st_gid != old.st_gid) {
+    fail<Error>("cannot replace {} and keep its group {}, which you are not in; remove it, or choose another name",
+                shown_, old.st_gid);
+  }
+  if (!copy_access_list(target_, descriptor_)) {
+    fail_to("keep the access control list of");
+  }
+  // This fails only on file systems that have no modes.
+  fchmod(descriptor_, old.st_mode & ACCESSPERMS);
 }
 
 void Output::open_staged(Staging staging, Readers readers) {
@@ -119,9 +161,11 @@ void Output::forget_hidden_name() {
   hidden_.clear();
 }
 
-Output::~Output() {
+Output::~Output() { discard(); }
+
+void Output::discard() {
   if (descriptor_ >= 0) {
-    close(descriptor_);
+    close(std::exchange(descriptor_, -1));
   }
   if (!hidden_.empty()) {
     unlink(hidden_.c_str());
@@ -143,12 +187,12 @@ void Output::require_room(double bytes) const {
 }
 
 void Output::write(std::string_view bytes) {
-  while (!bytes.empty()) {
+  while (!bytes.empty() && !is_closed_) {
     const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
     if (written >= 0) {
       bytes.remove_prefix(static_cast<std::size_t>(written));
-    } else if (errno == EPIPE) {
-      throw ClosedPipe();
+    } else if (errno == EPIPE && tolerates_closed_pipes) {
+      is_closed_ = true;
     } else if (errno == EAGAIN) {
       // A parent process may hand us a pipe that does not block.
       pollfd ready{.fd = descriptor_, .events = POLLOUT, .revents = 0};
@@ -188,7 +232,14 @@ void Output::fail_to(std::string_view action) const {
   fail<Error>("cannot {} {}: {}", action, shown_, std::strerror(errno));
 }
 
-void handle_signals() {
+void prepare_process() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    // The stand-in is opened in the wrong direction, so that using the stream still fails.
+    if (fcntl(stream, F_GETFD) < 0) {
+      open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+    }
+  }
+  tolerates_closed_pipes = true;
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
   for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT}) {

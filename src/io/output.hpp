@@ -1,32 +1,30 @@
 // Where bytes go: standard output, or a file that appears whole or not at all.
 #pragma once
 
+#include <sys/stat.h>
+
 #include <cstdint>
 #include <string>
 #include <string_view>
 
-#include "warpdice/error.hpp"
-
 namespace warpdice::io {
 
-/// The reader of a pipe has gone, which is no failure.
-class ClosedPipe : public Error {
- public:
-  ClosedPipe() : Error("the pipe was closed") {}
-};
-
-/// How a file is kept out of sight until it is whole.
+/// How a file is kept out of sight until it is complete.
 enum class Staging : std::uint8_t {
   /// Without a name, so that nothing is left even after a kill. Falls back to `named` where it must.
   unnamed,
   /// Under a hidden name, removed on an error or a signal.
   named,
-  /// It is not: this adds to a file that is there.
+  /// Not at all: the bytes are appended to the file, which is created if it is absent.
   appended,
 };
 
-/// Who may read a new file, as far as the umask allows. One that is replaced keeps its mode.
-enum class Readers : std::uint8_t { anyone, owner };
+/// Who may read the file.
+enum class Readers : std::uint8_t {
+  /// Whoever may read the file that it replaces, or for a new one, whoever the umask allows.
+  usual,
+  owner,
+};
 
 class Sink {
  public:
@@ -43,8 +41,9 @@ class Sink {
 
 class Output final : public Sink {
  public:
-  /// "-" is standard output. Devices and pipes are written directly, and symbolic links are followed.
-  explicit Output(const std::string& path, Staging staging = Staging::unnamed, Readers readers = Readers::anyone);
+  /// "-" is standard output. Devices, pipes and open descriptors such as /dev/fd/3 are written directly. Symbolic
+  /// links are followed.
+  explicit Output(const std::string& path, Staging staging = Staging::unnamed, Readers readers = Readers::usual);
 
   /// Without commit(), this discards a new file and leaves an old one as it was.
   ~Output() override;
@@ -55,13 +54,19 @@ class Output final : public Sink {
 
   [[nodiscard]] bool is_terminal() const;
 
-  /// Where the file is until commit(), if it has a name.
-  [[nodiscard]] const std::string& hidden_name() const { return hidden_; }
+  /// Whether the reader of a pipe has gone, so that writes are discarded. See prepare_process().
+  [[nodiscard]] bool is_closed() const { return is_closed_; }
+
+  [[nodiscard]] int descriptor() const { return descriptor_; }
 
  private:
+  void open_directly(const std::string& path, int flags);
   void open_staged(Staging staging, Readers readers);
+  void keep_above_standard_streams();
+  void inherit_access(const struct stat& old, Readers readers);
   void choose_hidden_name();
   void forget_hidden_name();
+  void discard();
   [[noreturn]] void fail_to(std::string_view action) const;
 
   std::string shown_;
@@ -69,16 +74,20 @@ class Output final : public Sink {
   std::string hidden_;  // empty while the file has no name
   int descriptor_ = -1;
   bool replaces_ = false;
+  bool is_closed_ = false;
 };
 
-/// As it lies in memory.
+/// The bytes of a value as they lie in memory.
 template <class T>
 std::string bytes_of(const T& value) {
   return {reinterpret_cast<const char*>(&value), sizeof value};
 }
 
-/// Has signals remove hidden files before they end the process, and turns a closed pipe or a size limit
-/// into an error of write(). For a program's main function.
-void handle_signals();
+/// A program's main function calls this first. From then on:
+/// - signals remove hidden files before they end the process;
+/// - a limit on the size of files is an error of write();
+/// - a closed pipe is no error, so that the program goes on to write its other outputs;
+/// - no file can take the place of a standard stream that was closed.
+void prepare_process();
 
 }  // namespace warpdice::io

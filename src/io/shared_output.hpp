@@ -1,7 +1,6 @@
 // One output that the ranks of a team write together.
 #pragma once
 
-#include <cstdint>
 #include <string>
 
 #include "io/output.hpp"
@@ -9,42 +8,34 @@
 
 namespace warpdice::io {
 
-/// If all ranks can open the root's hidden file, each writes its own bytes there. Otherwise they go through the root.
+/// All bytes go through the root. Ranks on different hosts cannot write one file themselves: an NFS client writes back
+/// whole pages, and so would erase its neighbours' bytes.
 class SharedOutput final : public Sink {
  public:
-  /// Collective. Only the root has an `output`, which it commits afterwards. `path` is for messages.
-  SharedOutput(runtime::Team& team, Output* output, std::string path);
-  ~SharedOutput() override;
+  /// Only the root has an `output`, which it commits afterwards.
+  SharedOutput(runtime::Team& team, Output* output) : team_(team), output_(output) {}
 
   void require_room(double bytes) const override;
 
-  /// The bytes wait for the next round.
-  void write(std::string_view bytes) override { waiting_ += bytes; }
+  /// The root's bytes come first in each round, so they are written at once. The others' wait for the round's end.
+  void write(std::string_view bytes) override;
 
-  /// For what all ranks have written alike, such as a header.
-  void keep_on_root_alone();
+  /// Drops the waiting bytes of all ranks but the root. It is for what all have written alike, such as a header.
+  void keep_on_root_alone() { waiting_.clear(); }
 
-  /// Collective: puts out what waits, rank after rank.
-  void take_round() { take_round(true); }
+  /// Collective: writes the waiting bytes, rank after rank.
+  void end_round() { end_round(true); }
 
   /// Collective: takes part in rounds until all ranks have called this.
-  void sit_out();
-
-  /// Collective: after it, all bytes are in the output.
-  void close();
+  void finish_rounds();
 
  private:
-  /// Returns whether any rank goes on.
-  bool take_round(bool goes_on);
-  void write_at(std::uint64_t place, std::string_view bytes) const;
-  [[noreturn]] void fail_to_write() const;
+  /// Returns whether any rank has more to write.
+  bool end_round(bool has_more);
 
   runtime::Team& team_;
   Output* output_;
-  std::string path_;
-  int descriptor_ = -1;
   std::string waiting_;
-  std::uint64_t size_ = 0;
 };
 
 }  // namespace warpdice::io

@@ -47,16 +47,16 @@ std::string box(double x, double y, double width, double height, std::string_vie
 }
 
 std::vector<Tick> ticks(long double low, long double high) {
-  constexpr int kMostTicks = 8;
+  constexpr int kMaxTicks = 8;
   const long double span = high - low;
-  long double step = std::pow(10.0L, std::floor(std::log10(span / kMostTicks)));
+  long double step = std::pow(10.0L, std::floor(std::log10(span / kMaxTicks)));
   for (const long double factor : {2.0L, 2.5L, 2.0L}) {
-    step *= span / step > kMostTicks ? factor : 1;
+    step *= span / step > kMaxTicks ? factor : 1;
   }
   const long double largest = std::max(std::abs(low), std::abs(high));
   const int digits = std::max(6, static_cast<int>(std::log10(largest / step)) + 2);
   std::vector<Tick> found;
-  for (int k = 0; k <= kMostTicks; ++k) {
+  for (int k = 0; k <= kMaxTicks; ++k) {
     const long double value = (std::ceil(low / step) + k) * step;
     if (value <= high + step / 1000) {
       found.push_back(

@@ -14,7 +14,7 @@ inline constexpr double kRight = kWidth - 36;
 inline constexpr double kTop = 76;
 inline constexpr double kBottom = kHeight - 56;
 
-/// From 0 at the low end of an axis to 1 at the high end.
+/// These map a share of an axis, from 0 at its low end to 1 at its high end, to the picture's coordinates.
 double x_at(double share);
 double y_at(double share);
 
@@ -38,7 +38,7 @@ std::string frame(std::string_view title, std::string_view subtitle, std::string
 
 std::string baseline();
 
-/// So many frames across and down.
+/// An SVG document with a grid of `across` by `down` charts.
 std::string document(std::string_view title, const std::string& body, std::size_t across = 1, std::size_t down = 1);
 
 }  // namespace warpdice::io::svg

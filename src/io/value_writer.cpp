@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <cmath>
 #include <utility>
 
 #include "io/npy.hpp"
@@ -14,10 +15,10 @@ namespace {
 
 /// Each thread formats this many values at a time.
 constexpr std::size_t kSliceValues = 16384;
-constexpr int kMostSlices = 32;
+constexpr int kMaxSlices = 32;
 
 /// -1.2345678901234567e-308, and the longest separator.
-constexpr std::size_t kMostCharacters = 24 + 4;
+constexpr std::size_t kMaxCharacters = 24 + 4;
 
 bool is_text(Format format) { return format == Format::csv || format == Format::json; }
 
@@ -41,8 +42,8 @@ std::optional<Format> format_named(std::string_view name) {
 ValueWriter::ValueWriter(Sink& output, Format format, const Layout& layout, int threads)
     : output_(output), format_(format), layout_(layout), between_rows_("\n") {
   const std::uint64_t count = layout.count.value_or(0);
-  const std::size_t least_bytes_each = is_text(format) ? 2 : size_of(layout.dtype);
-  output.require_room(static_cast<double>(count) * static_cast<double>(least_bytes_each));
+  const std::size_t min_bytes_each = is_text(format) ? 2 : size_of(layout.dtype);
+  output.require_room(static_cast<double>(count) * static_cast<double>(min_bytes_each));
   if (format == Format::npy) {
     const std::vector shape =
         layout.columns ? std::vector{count / *layout.columns, *layout.columns} : std::vector{count};
@@ -53,7 +54,7 @@ ValueWriter::ValueWriter(Sink& output, Format format, const Layout& layout, int 
     output.write(has_json_rows(format, layout) ? "[[" : "[");
   }
   if (is_text(format)) {
-    slices_.resize(static_cast<std::size_t>(std::min(threads, kMostSlices)));
+    slices_.resize(static_cast<std::size_t>(std::min(threads, kMaxSlices)));
   }
 }
 
@@ -73,11 +74,11 @@ void ValueWriter::finish() {
 
 template <class T>
 void ValueWriter::write_text(std::uint64_t written, const T* values, std::size_t count) {
-  std::array<std::size_t, kMostSlices> lengths{};
+  std::array<std::size_t, kMaxSlices> lengths{};
   for (std::size_t done = 0; done < count; done += slices_.size() * kSliceValues) {
     const std::size_t slices = std::min(slices_.size(), (count - done + kSliceValues - 1) / kSliceValues);
     for (std::size_t slice = 0; slice < slices; ++slice) {
-      slices_[slice].resize(kSliceValues * kMostCharacters);
+      slices_[slice].resize(kSliceValues * kMaxCharacters);
     }
 #pragma omp parallel for num_threads(slices)
     for (std::size_t slice = 0; slice < slices; ++slice) {
@@ -97,7 +98,10 @@ std::size_t ValueWriter::format_slice(const T* values, std::size_t count, std::u
   std::uint64_t column = first % columns;
   char* end = text;
   for (std::size_t k = 0; k < count; ++k) {
-    end = std::to_chars(end, end + kMostCharacters, values[k]).ptr;
+    // JSON has no NaN or infinity.
+    const bool is_null = std::is_floating_point_v<T> && format_ == Format::json && !std::isfinite(values[k]);
+    end = is_null ? std::ranges::copy(std::string_view("null"), end).out
+                  : std::to_chars(end, end + kMaxCharacters, values[k]).ptr;
     if (++column < columns) {
       *end++ = ',';
       continue;

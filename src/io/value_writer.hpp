@@ -19,9 +19,9 @@ std::optional<Format> format_named(std::string_view name);
 
 struct Layout {
   Dtype dtype = Dtype::f64;
-  /// None for a stream without end, which .npy and JSON cannot hold.
+  /// The number of values, or none for an endless stream, which .npy and JSON cannot hold.
   std::optional<std::uint64_t> count;
-  /// None for a plain column. It divides the count.
+  /// The length of a row, which divides the count, or none for a plain column.
   std::optional<std::uint64_t> columns;
 };
 
@@ -32,7 +32,7 @@ class Writer {
   Writer(const Writer&) = delete;
   Writer& operator=(const Writer&) = delete;
 
-  /// The values from number `first` on.
+  /// Writes the values from index `first` on.
   virtual void write(std::uint64_t first, const void* values, std::size_t count) = 0;
   virtual void finish() = 0;
 };

@@ -1,8 +1,8 @@
 add_library(warpdice_life STATIC
   builder.cpp cells.cpp chooser.cpp cpu/processor.cpp dense.cpp fate.cpp halos.cpp life.cpp names.cpp pattern.cpp
-  reference.cpp rule.cpp rule_table.cpp slabs.cpp soup.cpp sparse.cpp
+  reference.cpp rule.cpp rule_table.cpp slabs.cpp soup.cpp sparse.cpp translation.cpp
   formats/coordinates.cpp formats/files.cpp formats/grids.cpp formats/recorder.cpp formats/recording.cpp
-  formats/rle3_reader.cpp formats/rle3_writer.cpp formats/vox.cpp)
+  formats/recording_file.cpp formats/rle3_reader.cpp formats/rle3_writer.cpp formats/vox.cpp)
 warpdice_source(warpdice_life)
 foreach(part bricks dense)
   warpdice_add_simd(warpdice_life cpu/${part}.cpp)

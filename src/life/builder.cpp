@@ -54,7 +54,7 @@ std::size_t PatternBuilder::number_of(Key key) {
     const auto [entry, is_new] = numbers_.try_emplace(key, numbers_.size());
     last_key_ = key;
     last_number_ = entry->second;
-    // At each doubling. A vector that grows, and the finished pattern, each hold a second copy.
+    // Memory is checked at each doubling. A growing vector and the finished pattern each hold a second copy.
     if (is_new && std::has_single_bit(numbers_.size())) {
       require_room(*cpu_processor(Device::cpu()),
                    4.0 * sizeof(std::uint32_t) * kBrickWords * static_cast<double>(numbers_.size() * planes_.size()),

@@ -12,10 +12,10 @@ namespace warpdice::life {
 
 class PatternBuilder {
  public:
-  /// `length` cells along x from `first`. Throws if one has another state already, or is out of reach.
+  /// Adds `length` cells along x from `first`. Throws if one has another state already, or is out of range.
   void add(Point first, std::int64_t length, std::uint8_t state);
 
-  /// A state for each of some cells along x.
+  /// Adds a run of cells along x, each with its own state.
   void add_row(Point first, std::span<const std::uint8_t> states);
 
   Pattern finish();
@@ -34,7 +34,7 @@ class PatternBuilder {
 
 Pattern pattern_of_grid(std::span<const std::uint8_t> states, const Box& box);
 
-/// 0 for no cells.
+/// It is 0 for an empty pattern.
 unsigned highest_state(const Pattern& pattern);
 
 /// Throws unless the space's size is in range, and the rule can run in it.

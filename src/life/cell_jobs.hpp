@@ -1,6 +1,6 @@
 // Work on any view of cells, written once for the CPU and a GPU.
 //
-// A job is called for each of its items, in any order and at once. `own` is a thread's tally, and `shared` the whole's.
+// A job is called for each of its items, in parallel. `own` is the thread's tally, and `shared` is that of all threads.
 #pragma once
 
 #include "life/bricks.hpp"
@@ -40,8 +40,8 @@ WARPDICE_FUNCTION bool is_empty(const Brick& brick, unsigned planes) {
   return any == 0;
 }
 
-/// An item is a brick. The sums are the living, the occupied, and the two halves of the hashes. `most` has the highest
-/// coordinates, and then the complements of the lowest.
+/// An item is a brick. The sums are the living, the occupied, and the two halves of the hashes. `maxima` has the
+/// highest coordinates, and then the complements of the lowest.
 struct Summarize {
   CellView cells;
   bool wants_hash;
@@ -56,7 +56,7 @@ struct Summarize {
   [[nodiscard]] std::uint64_t items() const { return cells.bricks; }
 
   [[nodiscard]] WARPDICE_FUNCTION std::uint64_t hash_of(const Brick& brick) const {
-    std::uint64_t whole = 0;
+    std::uint64_t total = 0;
     for (unsigned plane = cells.planes; plane-- > 0;) {
       std::uint64_t of_plane = 0;
       for (unsigned z = brick.layers; z-- > 0;) {
@@ -66,9 +66,9 @@ struct Summarize {
         }
         of_plane = hash::reduced(static_cast<std::uint64_t>(of_layer >> 64), static_cast<std::uint64_t>(of_layer));
       }
-      whole = (hash::product(whole, hash::kPlane) + of_plane) % hash::kPrime;
+      total = (hash::product(total, hash::kPlane) + of_plane) % hash::kPrime;
     }
-    return whole;
+    return total;
   }
 
   static WARPDICE_FUNCTION Shadow count(const Brick& brick, unsigned rows, unsigned planes, Tally& own) {

@@ -49,8 +49,8 @@ Summary summarize(Processor& processor, const CellView& cells, bool with_hash) {
   if (tally.sum[1] == 0) {
     return {};
   }
-  const auto high = [&](unsigned axis) { return std::int64_t{tally.most[axis]} - kReach; };
-  const auto low = [&](unsigned axis) { return std::int64_t{~tally.most[3 + axis]} - kReach; };
+  const auto high = [&](unsigned axis) { return std::int64_t{tally.maxima[axis]} - kReach; };
+  const auto low = [&](unsigned axis) { return std::int64_t{~tally.maxima[3 + axis]} - kReach; };
   return {.population = tally.sum[0],
           .decaying = tally.sum[1] - tally.sum[0],
           .bounds = Box{{low(0), low(1), low(2)}, {high(0), high(1), high(2)}},
@@ -80,7 +80,7 @@ Pattern download(Processor& processor, const CellView& cells) {
   }
   // All cores take the page faults, which the driver would take one by one.
   cpu_processor(host)->clear(bricks.words.data(), bricks.words.size() * sizeof(std::uint32_t));
-  // In pieces, since the grid may fill the card.
+  // In pieces, since the grid may fill the GPU.
   constexpr std::size_t kPiece = 65536;
   const Bricks stage(processor.device(), std::min(list.size(), kPiece), cells.planes);
   const std::size_t each = std::size_t{cells.planes} * kBrickWords;

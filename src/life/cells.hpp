@@ -7,10 +7,10 @@
 
 namespace warpdice::life {
 
-/// Whether the device has so much memory free. Small sizes are not looked into.
+/// Whether the device has this many bytes free. Small sizes pass without a query.
 bool has_room(const Processor& processor, double bytes);
 
-/// Throws if it has not, with the size needed for `what`.
+/// Throws if it has not. The message gives the size that `what` needs.
 void require_room(const Processor& processor, double bytes, std::string_view what);
 
 template <class T>
@@ -30,7 +30,7 @@ struct Occupied {
 
   Occupied(Processor& processor, const CellView& view);
 
-  /// To a grid, or to a list of bricks, whose keys it leaves alone.
+  /// Copies the bricks to a grid, or to a list of bricks. It does not write the list's keys.
   void copy_to(Processor& processor, const CellView& to) const {
     processor.run(CopyBricks{cells, list.data(), count, to});
   }

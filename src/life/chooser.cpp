@@ -33,10 +33,10 @@ Engine Chooser::first(const Window& window, double bricks) const {
 bool Chooser::wants_look(Engine current, const Window& window, bool needs_bounds) {
   ++since_look_;
   if (current == Engine::sparse) {
-    // It knows its activity, but not its bounds.
+    // The sparse engine knows its activity for free, but finding its bounds takes a pass over the cells.
     return since_look_ >= (needs_bounds ? 32U : 1U);
   }
-  // Looks take a tenth of the time at most.
+  // Sampling the activity may take at most a tenth of the time.
   const double step = dense_seconds(window);
   return step > kMargin * sparse_seconds(1) && static_cast<double>(since_look_) * step >= 10 * costs_.look;
 }

@@ -1,4 +1,4 @@
-// When the automatic engine looks at the pattern, and when it switches.
+// Decides when the automatic engine samples the pattern's activity, and when it switches engines.
 #pragma once
 
 #include <cstdint>
@@ -12,10 +12,10 @@ class Chooser {
   Chooser(const Processor& processor, unsigned planes)
       : processor_(processor), costs_(processor.costs()), planes_(planes) {}
 
-  /// To start with so many bricks.
+  /// The engine to start with, for a pattern that occupies this many bricks.
   [[nodiscard]] Engine first(const Window& window, double bricks) const;
 
-  /// Whether a look is due, which it then takes as done.
+  /// Whether it is time to sample the activity. After true, the caller must do so.
   bool wants_look(Engine current, const Window& window, bool needs_bounds);
 
   /// Whether to change over, given the activity and the generations that are known to come.
@@ -30,7 +30,7 @@ class Chooser {
   Costs costs_;
   unsigned planes_;
   std::uint64_t since_look_ = 0;
-  /// The generations for which the other engine has been the better.
+  /// For how many generations the other engine would have been faster.
   std::uint64_t regretted_ = 0;
 };
 

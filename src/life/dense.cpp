@@ -17,7 +17,7 @@ double layer_bytes(const CellView& grid) {
   return static_cast<double>(grid.pitch) * grid.rows * grid.planes * sizeof(std::uint32_t);
 }
 
-/// A sixteenth of a large grid, or as many as make a slab long enough to hide its launch.
+/// The spare layers are a sixteenth of a large grid, or enough to make a slab outlast the cost of its launch.
 std::uint32_t spare_layers_of(const CellView& grid) {
   constexpr double kEnoughBytes = 0x1p31;
   const double wanted = std::max({grid.layers / 16.0, kEnoughBytes / layer_bytes(grid), 2.0});

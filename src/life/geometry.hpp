@@ -17,8 +17,8 @@ inline Point each_axis(Point a, Point b, const auto& combine) {
 inline Point cube(std::int64_t side) { return {side, side, side}; }
 inline Point operator+(Point a, Point b) { return each_axis(a, b, std::plus{}); }
 inline Point operator-(Point a, Point b) { return each_axis(a, b, std::minus{}); }
-inline std::int64_t least_of(Point point) { return std::min({point.x, point.y, point.z}); }
-inline std::int64_t most_of(Point point) { return std::max({point.x, point.y, point.z}); }
+inline std::int64_t min_of(Point point) { return std::min({point.x, point.y, point.z}); }
+inline std::int64_t max_of(Point point) { return std::max({point.x, point.y, point.z}); }
 
 inline Point size_of(const Box& box) { return box.high - box.low + cube(1); }
 inline Box box_at(Point corner, Point size) { return {corner, corner + size - cube(1)}; }

@@ -47,7 +47,7 @@ class HaloStepper : public Stepper {
   std::uint32_t* halo(Side side) { return halos_.data() + kMarginWords + side * plane_size_; }
   std::uint32_t* edge(Side side) { return edges_.data() + side * layer_size(); }
 
-  /// None at a dead boundary, whose halo stays empty.
+  /// The rank on that side. There is none at a dead boundary, whose halo stays empty.
   [[nodiscard]] std::optional<unsigned> neighbour(Side side) const {
     const bool is_at_end = team_.rank() == (side == kBelow ? 0 : team_.size() - 1);
     if (is_at_end && !window_.wraps) {
@@ -76,7 +76,7 @@ class HaloStepper : public Stepper {
     }
   }
 
-  /// In the other order, since both neighbours may be one rank.
+  /// It receives in the reverse order of sending, since both neighbours may be the same rank.
   void receive_halos() {
     for (const Side side : {kAbove, kBelow}) {
       if (const auto rank = neighbour(side)) {

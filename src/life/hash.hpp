@@ -40,7 +40,7 @@ WARPDICE_FUNCTION std::uint64_t times_power(std::uint64_t value, std::uint64_t b
   return value;
 }
 
-/// The hash of the same cells, moved by so much.
+/// The hash of the same cells after a move by (x, y, z).
 WARPDICE_FUNCTION std::uint64_t shifted(std::uint64_t value, std::uint64_t x, std::uint64_t y, std::uint64_t z) {
   return times_power(times_power(times_power(value, kX, x), kY, y), kZ, z);
 }

@@ -5,6 +5,7 @@
 
 #include "life/builder.hpp"
 #include "life/chooser.hpp"
+#include "life/fate.hpp"
 #include "life/slabs.hpp"
 #include "life/soup.hpp"
 #include "runtime/fail.hpp"
@@ -22,12 +23,12 @@ std::unique_ptr<Processor> processor_for(const Device& device, Options options) 
     fail("life: the reference engine runs on the CPU only, got {}", device.name());
   }
   if (device.backend() != Backend::cuda) {
-    fail("life: the device must be the CPU or a CUDA card, got {}", device.name());
+    fail("life: the device must be the CPU or a CUDA GPU, got {}", device.name());
   }
   return cuda_processor(device, options.compile);
 }
 
-/// The least window with these cells and a margin, as far as coordinates reach.
+/// The smallest window around these cells and a margin, clipped to the range of the coordinates.
 Window window_around(const Box& box, std::int64_t margin) {
   const Point low = each_axis(box.low - cube(margin), kAllPlaces.low, [](auto a, auto b) { return std::max(a, b); });
   const Point high = each_axis(box.high + cube(margin), kAllPlaces.high, [](auto a, auto b) { return std::min(a, b); });
@@ -59,12 +60,12 @@ class Life::Run {
 
   void start(const Soup& soup) {
     const Box box = soup_box(space, soup);
-    const Window least = window_around(box, 0);
-    const Engine first = first_engine(box, static_cast<double>(grid_shape(least, 1).bricks));
+    const Window tight = window_around(box, 0);
+    const Engine first = first_engine(box, static_cast<double>(grid_shape(tight, 1).bricks));
     if (first == Engine::reference) {
       require_reference_room(*processor, window_for(box));
     }
-    const Window window = first == Engine::dense ? window_for(box) : least;
+    const Window window = first == Engine::dense ? window_for(box) : tight;
     std::unique_ptr<Stepper> grid = empty_grid(window);
     pour_soup(*processor, soup, box, grid->cells());
     if (first == Engine::dense) {
@@ -109,7 +110,7 @@ class Life::Run {
   const Rule rule;
   const Space space;
   const std::unique_ptr<Processor> processor;
-  /// If a team shares the grid.
+  /// It is set if a team shares the grid.
   std::optional<Slabs> slabs;
   std::unique_ptr<Stepper> stepper;
   Engine engine = Engine::dense;
@@ -142,7 +143,7 @@ class Life::Run {
 
   static std::int64_t room_in(const Window& window, const std::optional<Box>& bounds) {
     const Box all = box_at(window.corner, window.size);
-    return bounds ? std::min(least_of(bounds->low - all.low), least_of(all.high - bounds->high))
+    return bounds ? std::min(min_of(bounds->low - all.low), min_of(all.high - bounds->high))
                   : std::numeric_limits<std::int64_t>::max();
   }
 
@@ -248,6 +249,12 @@ Life::Run& Life::run() const {
 }
 
 void Life::step(std::uint64_t generations) { run().step(generations); }
+
+std::optional<Fate> Life::run_until_stable(std::uint64_t max_generations, const std::function<void()>& after_step) {
+  const std::optional<Slabs>& slabs = run().slabs;
+  return find_fate(*this, slabs ? slabs->team() : runtime::Team::alone(), max_generations, after_step);
+}
+
 std::uint64_t Life::generation() const { return run().generation; }
 Summary Life::summary() const { return run().summary(true); }
 World Life::world() const { return {rule(), space(), run().pattern(), generation()}; }

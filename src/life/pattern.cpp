@@ -37,7 +37,7 @@ Pattern pattern_of_cells(std::span<const Cell> cells) {
 }
 
 void check_sides(std::string_view what, Point size) {
-  if (least_of(size) < 1 || most_of(size) > kReach) {
+  if (min_of(size) < 1 || max_of(size) > kReach) {
     fail("life: each side of {} must be from 1 to 2^24, got {}", what, size_text(size));
   }
 }
@@ -57,7 +57,7 @@ Pattern Pattern::from_grid(std::span<const std::uint8_t> states, Point size) {
 }
 
 std::vector<std::uint8_t> Pattern::to_grid(const Box& box) const {
-  if (!contains(kAllPlaces, box) || least_of(size_of(box)) < 1) {
+  if (!contains(kAllPlaces, box) || min_of(size_of(box)) < 1) {
     fail("life: a box must go upwards, within 2^24 of the origin, got {} to {}", point_text(box.low),
          point_text(box.high));
   }

@@ -18,7 +18,7 @@ struct KernelRule {
 
 inline constexpr std::string_view kFixedRuleFile = "life/kernel/fixed_rule.cuh";
 
-/// The macros that that file takes.
+/// The macro definitions that fix the rule in that file.
 std::string fixed_rule_defines(const KernelRule& rule, bool is_plain);
 
 unsigned size_of(Neighbourhood neighbourhood);

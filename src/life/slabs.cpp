@@ -26,7 +26,7 @@ void receive_all(Team& team, unsigned from, T* values, std::size_t count) {
   }
 }
 
-/// Some bricks of a list, in a row.
+/// A contiguous range of a list of bricks.
 struct Range {
   std::size_t first, count;
 };
@@ -51,8 +51,8 @@ void copy_first(const Bricks& from, Bricks& to, std::size_t count) {
 Range range_in(const Bricks& bricks, const Window& window) {
   const std::span keys(bricks.keys.data(), bricks.keys.size());
   const auto before = [&](std::int64_t z) {
-    const Key least = key_of({0, 0, brick_with({0, 0, z + kBrickSide - 1}).z});
-    return static_cast<std::size_t>(std::ranges::lower_bound(keys, least) - keys.begin());
+    const Key first_key = key_of({0, 0, brick_with({0, 0, z + kBrickSide - 1}).z});
+    return static_cast<std::size_t>(std::ranges::lower_bound(keys, first_key) - keys.begin());
   };
   const std::size_t first = before(window.corner.z);
   return {first, before(window.corner.z + window.size.z) - first};
@@ -64,11 +64,11 @@ Box around_both(const Box& a, const Box& b) {
 
 }  // namespace
 
-unsigned most_slabs(const Space& space) { return static_cast<unsigned>((space.size.z + kBrickSide - 1) / kBrickSide); }
+unsigned max_slabs(const Space& space) { return static_cast<unsigned>((space.size.z + kBrickSide - 1) / kBrickSide); }
 
 Window Slabs::window_of(unsigned rank) const {
   const auto start = [&](std::int64_t number) {
-    return std::min(space_.size.z, most_slabs(space_) * number / team_->size() * kBrickSide);
+    return std::min(space_.size.z, max_slabs(space_) * number / team_->size() * kBrickSide);
   };
   return {.corner = {0, 0, start(rank)},
           .size = {space_.size.x, space_.size.y, start(rank + 1) - start(rank)},
@@ -80,8 +80,8 @@ std::unique_ptr<Stepper> Slabs::stepper(Processor& processor, const Rule& rule,
   return halo_stepper(*team_, processor, rule, window(), spare_layers);
 }
 
-Pattern Slabs::scatter(const Pattern& whole) const {
-  const Bricks& all = bricks_of(whole);
+Pattern Slabs::scatter(const Pattern& pattern) const {
+  const Bricks& all = bricks_of(pattern);
   std::vector<std::size_t> counts(team_->size());
   for (unsigned rank = 0; rank < team_->size(); ++rank) {
     counts[rank] = team_->of_root(range_in(all, window_of(rank)).count);
@@ -102,7 +102,7 @@ Pattern Slabs::gather(const Pattern& own) const {
   const Bricks& part = bricks_of(own);
   const std::vector<std::size_t> counts = team_->of_each(part.keys.size());
   const std::size_t total = std::reduce(counts.begin(), counts.end());
-  const bool is_for_all = total <= kMostBricksForAll;
+  const bool is_for_all = total <= kMaxBricksForAll;
   Bricks all(Device::cpu(), team_->is_root() || is_for_all ? total : 0, part.planes);
   if (!team_->is_root()) {
     send_bricks(*team_, 0, part, {0, part.keys.size()});
@@ -121,16 +121,16 @@ Pattern Slabs::gather(const Pattern& own) const {
 }
 
 Summary Slabs::total(const Summary& own) const {
-  Summary whole;
+  Summary sum;
   for (const Summary& part : team_->of_each(own)) {
-    whole.population += part.population;
-    whole.decaying += part.decaying;
-    whole.hash = (whole.hash + part.hash) % hash::kPrime;
+    sum.population += part.population;
+    sum.decaying += part.decaying;
+    sum.hash = (sum.hash + part.hash) % hash::kPrime;
     if (part.bounds) {
-      whole.bounds = around_both(whole.bounds.value_or(*part.bounds), *part.bounds);
+      sum.bounds = around_both(sum.bounds.value_or(*part.bounds), *part.bounds);
     }
   }
-  return whole;
+  return sum;
 }
 
 }  // namespace warpdice::life

@@ -1,4 +1,4 @@
-// Random starts.
+// Soups, which are patterns of random cells.
 #pragma once
 
 #include "life/stepper.hpp"
@@ -8,7 +8,7 @@ namespace warpdice::life {
 /// Checks the soup, and says where it goes.
 Box soup_box(const Space& space, const Soup& soup);
 
-/// `grid` is that of a window which has the box, or else some of its layers.
+/// Draws the soup's cells into `grid`, which holds all of the box or some of its layers.
 void pour_soup(Processor& processor, const Soup& soup, const Box& box, const CellView& grid);
 
 }  // namespace warpdice::life

@@ -111,11 +111,11 @@ class Sparse : public Stepper {
     return true;
   }
 
-  /// With a quarter of its room to spare, so that restarts are rare.
+  /// Builds an index with a quarter of its capacity to spare, so that restarts are rare.
   std::unique_ptr<Index> index_for(const Occupied& occupied) {
-    constexpr std::uint64_t kFewest = 256;
+    constexpr std::uint64_t kMinBricks = 256;
     const std::uint64_t all = bricks_in(lattice_);
-    for (std::uint64_t room = fills_space_ ? all : std::max(occupied.count * 3 / 2, kFewest);; room *= 2) {
+    for (std::uint64_t room = fills_space_ ? all : std::max(occupied.count * 3 / 2, kMinBricks);; room *= 2) {
       room = std::min(room, all);
       require_room(processor_, static_cast<double>(room) * (2.0 * planes_ * kBrickWords * sizeof(std::uint32_t) + 64),
                    fmt::format("the sparse engine, for {} bricks,", room));

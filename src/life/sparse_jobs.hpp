@@ -5,10 +5,10 @@
 
 namespace warpdice::life {
 
-/// The bricks of a space, along one axis.
+/// How one axis of a space is divided into bricks.
 struct Axis {
   std::uint32_t first, last;
-  /// In cells.
+  /// The length is in cells.
   std::uint32_t side, last_side;
   bool wraps;
 
@@ -16,7 +16,7 @@ struct Axis {
     return brick == last ? last_side : side;
   }
 
-  /// `way` is 0, 1 or 2 for the brick before, itself and the one after. All ones past a boundary.
+  /// `way` is 0, 1 or 2 for the previous, same and next brick. Past a boundary, the result has all bits set.
   [[nodiscard]] WARPDICE_FUNCTION std::uint32_t beside(std::uint32_t brick, unsigned way) const {
     if ((way == 0 && brick == first) || (way == 2 && brick == last)) {
       return !wraps ? ~0U : way == 0 ? last : first;
@@ -25,7 +25,7 @@ struct Axis {
   }
 };
 
-/// A direction is x + 3 y + 9 z, in ways.
+/// A direction is x + 3 y + 9 z, where each of the three is a `way` of Axis::beside.
 inline constexpr unsigned kDirections = 27;
 inline constexpr unsigned kItself = 13;
 
@@ -60,7 +60,7 @@ struct BrickTable {
   /// The round in which each slot's brick was last made active.
   std::uint32_t* rounds;
   unsigned slot_bits;
-  /// Of the bricks, by their numbers.
+  /// The key of each brick, by its index.
   Key* keys;
   /// Also the number of a brick that stays empty, and stands for all that are absent.
   std::uint32_t capacity;
@@ -74,7 +74,7 @@ struct BrickTable {
     return (slot + 1) & ((std::uint64_t{1} << slot_bits) - 1);
   }
 
-  /// Not while bricks are being added.
+  /// Looks up a brick's index. It must not run while bricks are being added.
   [[nodiscard]] WARPDICE_FUNCTION std::uint32_t number_of(Key key) const {
     for (std::uint64_t slot = first_slot(key); key != kNoBrick && slots[slot] != 0; slot = after(slot)) {
       if (slots[slot] == key + 1) {
@@ -123,7 +123,7 @@ struct Activate {
   Lattice lattice;
   std::uint32_t bricks;
   std::uint32_t round;
-  /// Null for every brick of the lattice.
+  /// The keys of the bricks that were stepped. Null stands for every brick of the lattice.
   const Key* stepped;
   const std::uint8_t* changes;
   std::uint64_t count;
@@ -215,7 +215,7 @@ struct Surroundings {
     return bricks[way + 3 * y_way + 9 * z_way] + layer * kBrickSide + row;
   }
 
-  /// For a word or a register of them.
+  /// `Bits` is a word, or a SIMD register of words.
   template <class Bits>
   [[nodiscard]] WARPDICE_FUNCTION Row<Bits> row_of(Bits before, Bits own, Bits after) const {
     return {(own << 1) | (before >> (width_before - 1)), own, (own >> 1) | (after << (width - 1))};
@@ -225,7 +225,7 @@ struct Surroundings {
     return row_of(*word_at(0, y, z), *word_at(1, y, z), *word_at(2, y, z));
   }
 
-  /// The cells of a row that exist.
+  /// A mask of the row's cells that lie inside the space.
   [[nodiscard]] WARPDICE_FUNCTION std::uint32_t inside(unsigned y) const {
     return y < rows ? ~0U >> (kBrickWidth - width) : 0;
   }

@@ -16,10 +16,10 @@ class Stepper {
   Stepper(const Stepper&) = delete;
   Stepper& operator=(const Stepper&) = delete;
 
-  /// One generation, of so many that the caller expects.
+  /// Steps one generation. `generations_ahead` is how many the caller expects to step in all.
   virtual void step(std::uint64_t generations_ahead) = 0;
 
-  /// Until the next step.
+  /// The view is valid until the next step.
   virtual CellView cells() = 0;
 
   /// About how many bricks the sparse engine would step next. Only that one says zero, and then nothing will ever
@@ -34,7 +34,7 @@ struct Window {
   bool wraps;
 };
 
-/// A view of such a grid, without its words.
+/// The layout of a window's grid, as a view with no memory behind it.
 CellView grid_shape(const Window& window, unsigned planes);
 
 /// Kernels count a plane's words, and jobs a grid's bricks, in 32 bits.
@@ -42,13 +42,13 @@ inline bool can_index(const CellView& grid) {
   return std::uint64_t{grid.pitch} * grid.rows < 1U << 31 && grid.bricks >> 32 == 0;
 }
 
-/// All the memory of a dense engine.
+/// The bytes that a dense engine needs for the window.
 double dense_bytes(const Window& window, unsigned planes);
 
-/// Throws if there is none for it.
+/// Throws if the device has too little memory for a dense engine.
 void require_dense_room(const Processor& processor, const Window& window, unsigned planes);
 
-/// Words on either side of a grid's, which a SIMD register may read.
+/// The padding before and after a grid, in words. A SIMD load may read into it.
 inline constexpr std::size_t kMarginWords = 64;
 
 /// The living cells of the layers past the ends of a grid that is part of a larger one.

@@ -7,15 +7,15 @@
 
 namespace warpdice::life {
 
-/// Each job says what the entries mean. All start at zero.
+/// The sums, maxima and counters of a job, which says what they mean. All start at zero.
 struct Tally {
   std::uint64_t sum[4];
-  std::uint32_t most[6];
-  /// For atomics alone, which hand out places in lists.
+  std::uint32_t maxima[6];
+  /// Atomic counters that hand out the next free index of a list.
   std::uint32_t next[2];
 
   WARPDICE_FUNCTION void raise(unsigned entry, std::uint32_t value) {
-    most[entry] = value > most[entry] ? value : most[entry];
+    maxima[entry] = value > maxima[entry] ? value : maxima[entry];
   }
 
   WARPDICE_FUNCTION void add(const Tally& other) {
@@ -23,7 +23,7 @@ struct Tally {
       sum[k] += other.sum[k];
     }
     for (unsigned k = 0; k < 6; ++k) {
-      raise(k, other.most[k]);
+      raise(k, other.maxima[k]);
     }
   }
 };
@@ -42,7 +42,7 @@ WARPDICE_FUNCTION T peek(const T* shared) {
   return *static_cast<const volatile T*>(shared);
 }
 
-/// Sets a word that is zero, and returns what it was.
+/// Compare-and-swap: sets the word if it is zero, and returns its old value.
 WARPDICE_FUNCTION std::uint64_t claim(std::uint64_t* word, std::uint64_t value) {
   return atomicCAS(reinterpret_cast<unsigned long long*>(word), 0, value);
 }

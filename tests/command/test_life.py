@@ -79,7 +79,7 @@ def test_grids_of_any_type_and_order_are_read(tmp_path):
     expected = life(f"{SOUP} --steps 5")["hash"]
     for form in (cells, np.asfortranarray(cells), cells.astype(">i4"), cells.astype(float)):
         np.save(tmp_path / "a.npy", form)
-        assert life("--rule 445 --steps 2", tmp_path / "a.npy")["hash"] == expected
+        assert life("--rule 445 --boundary torus --steps 2", tmp_path / "a.npy")["hash"] == expected
     np.save(tmp_path / "a.npy", cells == 1)
     whole = (tmp_path / "a.npy").read_bytes()
     assert life("--steps 0 -", input=whole)["population"] == (cells == 1).sum()
@@ -149,6 +149,87 @@ def test_a_killed_recording_opens_and_resumes(tmp_path):
     before = file.read_bytes()
     assert "last frame" in refusal("life --steps 1 --frame 2 --record", file, file)
     assert file.read_bytes() == before
+
+
+@pytest.mark.parametrize("boundary", ["torus", "dead"])
+@pytest.mark.parametrize(
+    ("name", "needed"),
+    [("a.csv", ["--rule", "--size", "--boundary"]), ("a.npy", ["--rule", "--boundary"])],
+)
+def test_a_file_without_its_rule_or_space_is_not_stepped(tmp_path, name, needed, boundary):
+    setting = {"--rule": "4/4/5/M", "--size": "120x9x9", "--boundary": boundary}
+
+    def given(options):
+        return " ".join(f"{option} {setting[option]}" for option in options)
+
+    soup, file = f"{given(setting)} --soup 0.2 --seed 1", tmp_path / name
+    saved = life(f"{soup} --steps 2 -o", file)
+    for left_out in needed:
+        rest = given(option for option in needed if option != left_out)
+        message = refusal(f"life {rest} --steps 1", file)
+        assert re.findall(r"--\w+", message) == [left_out]
+    for use in ("--until-stable", "--steps 0 -o b.rle3", "--steps 0 --record b"):
+        assert re.findall(r"--\w+", refusal(f"life {use}", file, cwd=tmp_path)) == needed
+    assert life(f"{given(needed)} --steps 3", file)["hash"] == life(f"{soup} --steps 5")["hash"]
+    counted = life("--steps 0", file)
+    assert (counted["hash"], counted["rule"], counted["boundary"]) == (saved["hash"], None, None)
+
+
+@pytest.mark.parametrize(
+    ("text", "line", "needed"),
+    [
+        ("3D size=9\nx=1 y=1 z=1\no!", "--steps 1", "--rule"),
+        ("3D version=1\nx=1 y=1 z=1 rule=4555\no!", "--steps 1", "--size"),
+        ("1,2,3", "--steps 0 --format npy", "--size"),
+        ("-1,2,3", "--steps 1 --boundary unbounded", "--rule"),
+    ],
+)
+def test_only_what_is_missing_is_asked_for(text, line, needed):
+    assert re.findall(r"--\w+", refusal(f"life - {line}", input=text.encode())) == [needed]
+
+
+@pytest.mark.parametrize(
+    "old", ["--seed 2 --steps 0 --record", "--seed 1 --steps 3 --format rle3 -o"]
+)
+def test_a_recording_replaces_another_file_only_by_force(tmp_path, old):
+    file, line = tmp_path / "run", "life --size 16 --soup 0.3"
+    run(f"{line} {old}", file)
+    before = file.read_bytes()
+    assert "--force" in refusal(f"{line} --seed 1 --steps 5 --record", file)
+    assert file.read_bytes() == before
+    run(f"{line} --seed 1 --steps 5 --force --record", file)
+    run(f"{line} --seed 1 --steps 5 --record", tmp_path / "new")
+    assert file.read_bytes() == (tmp_path / "new").read_bytes()
+
+
+def test_a_recording_has_one_writer_at_a_time(tmp_path):
+    file = tmp_path / "run"
+    with subprocess.Popen(
+        command(f"life {SOUP} --steps 1e12 --record-every 1e11 --record", file)
+    ) as process:
+        try:
+            while process.poll() is None and not can_be_read(file):
+                time.sleep(0.01)
+            for line in (f"life {file} --steps 1", f"life {SOUP} --steps 1 --force"):
+                assert "being recorded" in refusal(line, "--record", file, status=1)
+        finally:
+            process.kill()
+    assert life("--steps 1 --record", file, file)["generation"] == 1
+
+
+def can_be_read(file):
+    return subprocess.run(command("life --steps 0", file), capture_output=True).returncode == 0
+
+
+def test_a_failure_on_the_way_keeps_the_counts_so_far(tmp_path):
+    # The glider reaches the end of the coordinates.
+    text = GLIDER.read_text().replace("pos=4,4,15", f"pos={2**24 - 9},0,0")
+    line = "life - --boundary unbounded --steps 99 --stats a.csv --plot a.svg -o a.rle3"
+    assert "end of the coordinates" in refusal(line, input=text.encode(), cwd=tmp_path, status=1)
+    rows = np.loadtxt(tmp_path / "a.csv", int, delimiter=",", skiprows=1)
+    assert len(rows) > 10
+    assert rows.tolist() == [[generation, 10, 0] for generation in range(len(rows))]
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["a.csv", "a.svg"]
 
 
 def test_a_full_disk_ends_a_recording_run():

@@ -121,26 +121,89 @@ def test_ranks_agree_on_a_drawn_seed(tmp_path):
     ).stdout
 
 
-def test_ranks_without_a_common_folder_send_their_parts(tmp_path):
-    line = "sample normal -n 3000000 --seed 1 -o x.npy"
-    for name in "abc":
-        (tmp_path / name).mkdir()
-    launch(
-        "-n",
-        "1",
-        "--wdir",
-        tmp_path / "a",
-        *command(line),
-        ":",
-        "-n",
-        "2",
-        "--wdir",
-        tmp_path / "b",
-        *command(line),
-    )
-    run(line, cwd=tmp_path / "c")
-    assert files_in(tmp_path / "a") == files_in(tmp_path / "c")
-    assert files_in(tmp_path / "b") == {}
+def each_rank(script, ranks=3, **options):
+    """Runs a shell script on each rank, with the command as $0 and the rank as $RANK."""
+    script = f"RANK=$OMPI_COMM_WORLD_RANK; {script}"
+    return launch("-n", str(ranks), "sh", "-c", script, BIN / "warpdice", **options)
+
+
+def test_only_the_root_writes_the_file(tmp_path):
+    # Ranks on different hosts would corrupt a file on NFS. Here the others cannot write so much.
+    line = "sample normal -n 4e6 --seed 1 --threads 1 --format bin"
+    each_rank(f'[ $RANK = 0 ] || ulimit -f 20000; exec "$0" {line} -o x', cwd=tmp_path)
+    assert (tmp_path / "x").read_bytes() == run(line).stdout
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "sample normal -n 1e6 --seed $RANK -o x$RANK.npy",
+        f"price {PRICING}/asian.json -n 4096 --seed $RANK -o x$RANK.csv",
+        "bits -n 9 --seed $RANK -o x$RANK.bin",
+    ],
+)
+def test_ranks_with_different_jobs_run_apart(line, tmp_path):
+    each_rank(f'exec "$0" {line}', cwd=tmp_path)
+    written = files_in(tmp_path)
+    for rank in "012":
+        run(line.replace("$RANK", rank), cwd=tmp_path)
+    assert len(set(written.values())) == 3
+    assert written == files_in(tmp_path)
+
+
+def test_the_same_words_in_different_folders_are_different_jobs(tmp_path):
+    line = "price job.json -n 4096 --seed 1"
+    for rank, name in enumerate(["asian.json", "barrier_basket.json"]):
+        (tmp_path / str(rank)).mkdir()
+        shutil.copy(PRICING / name, tmp_path / str(rank) / "job.json")
+    each_rank(f'cd $RANK; exec "$0" {line} -o x.csv', ranks=2, cwd=tmp_path)
+    for folder in tmp_path.iterdir():
+        assert (folder / "x.csv").read_bytes() == run(line, cwd=folder).stdout
+
+
+def test_different_jobs_may_not_write_one_file(tmp_path):
+    done = each_rank('exec "$0" sample normal -n 9 --seed $RANK -o x.npy', status=2, cwd=tmp_path)
+    assert done.stderr.decode().count("different jobs") == 1
+    assert files_in(tmp_path) == {}
+
+
+@pytest.mark.parametrize(
+    "variables",
+    ["", "SLURM_STEP_NUM_TASKS=9 SLURM_NTASKS=9 SLURM_PROCID=0"],
+    ids=["bare", "nested"],
+)
+def test_a_launcher_that_only_speaks_pmix_is_recognised(variables, tmp_path):
+    line = "sample normal -n 1e6 --seed 1 --format bin"
+    hidden = "env -u OMPI_COMM_WORLD_SIZE -u OMPI_COMM_WORLD_RANK"
+    done = each_rank(f'exec {hidden} {variables} "$0" {line} --json -o x', cwd=tmp_path)
+    assert json.loads(done.stdout)["ranks"] == 3
+    assert (tmp_path / "x").read_bytes() == run(line).stdout
+
+
+SRUN_PMIX = {"PMIX_RANK": "0", "PMIX_NAMESPACE": "slurm.pmix.7.0", "SLURM_STEP_NUM_TASKS": "4"}
+
+
+@pytest.mark.parametrize(
+    ("variables", "needs_mpi"),
+    [
+        ({"OMPI_COMM_WORLD_RANK": "0", "OMPI_COMM_WORLD_SIZE": "4"}, True),
+        ({"PMI_RANK": "0", "PMI_SIZE": "4"}, True),
+        ({"PMI_ID": "0", "PMI_PORT": "unused"}, True),
+        (SRUN_PMIX, True),
+        (SRUN_PMIX | {"WARPDICE_MPI": "0"}, False),
+        (SRUN_PMIX | {"SLURM_STEP_NUM_TASKS": "1", "SLURM_NTASKS": "4"}, False),
+        (SRUN_PMIX | {"SLURM_PTY_PORT": "1"}, False),
+        (SRUN_PMIX | {"OMPI_COMM_WORLD_RANK": "0", "OMPI_COMM_WORLD_SIZE": "1"}, False),
+        # A batch script, and srun --mpi=none.
+        ({"SLURM_PROCID": "0", "SLURM_NTASKS": "4"}, False),
+        ({"SLURM_PROCID": "0", "SLURM_STEP_NUM_TASKS": "4"}, False),
+    ],
+)
+def test_the_variables_of_each_launcher(variables, needs_mpi, tmp_path):
+    # A copy without the module fails exactly when it would start MPI.
+    alone = shutil.copy(BIN / "warpdice", tmp_path)
+    done = subprocess.run([alone, "engines"], env=os.environ | variables, capture_output=True)
+    assert (done.returncode, b"warpdice-mpi.so" in done.stderr) == (needs_mpi, needs_mpi)
 
 
 @pytest.mark.parametrize(

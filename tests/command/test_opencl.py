@@ -79,8 +79,8 @@ def test_a_poor_device_does_what_it_can_exactly():
         ("uniform", "f64 arithmetic"),
         ("poisson --lam 3", "f64 arithmetic"),
         ("normal --dtype f32", "correctly rounded division"),
-        ("exponential --rate 1,2 --dtype f32", "correctly rounded division"),
-        ("weibull --a 1,2 --dtype f32", "correctly rounded division"),
+        ("exponential --rate 1,2, --dtype f32", "correctly rounded division"),
+        ("weibull --a 1,2, --dtype f32", "correctly rounded division"),
     ],
 )
 def test_a_poor_device_says_what_a_job_needs(line, lack):

@@ -28,6 +28,14 @@ def test_a_string_depends_on_the_seed_the_stream_and_its_number_alone():
     [
         ("--alphabet xyé€", "xyé€"),
         ("--alphabet hex", "0123456789abcdef"),
+        ("--alphabet HEX", "0123456789abcdef"),
+        ("--alphabet Base64", string.ascii_letters + string.digits + "+/"),
+        ("--preset BASE64URL", string.ascii_letters + string.digits + "-_"),
+        ("--alphabet base32", string.ascii_uppercase + "234567"),
+        ("--alphabet lower --alphabet digits", string.ascii_lowercase + string.digits),
+        ("--alphabet upper", string.ascii_uppercase),
+        ("--alphabet letters", string.ascii_letters),
+        ("--alphabet ACGT", "ACGT"),
         ("--preset alnum", string.ascii_letters + string.digits),
         ("--preset base58", set(string.ascii_letters + string.digits) - set("0OIl")),
         ("--range a-c --range 7-9 --alphabet _", "abc789_"),
@@ -66,12 +74,39 @@ def test_without_a_seed_nothing_tells_the_strings(tmp_path):
     assert b"predictable" in output("strings --help")
 
 
-def test_likely_mistakes_get_a_warning():
-    line = "strings -n 1 --length 5 --seed 1"
-    assert b"weak" in run(line, "--engine", "park-miller").stderr
-    assert b"--range a-z" in run(line, "--alphabet", "a-z").stderr
-    assert b"formula" in run(line, "--format", "csv").stderr
-    assert run(line, "--format", "csv", "--preset", "hex").stderr == b""
+def test_a_weak_engine_gets_a_warning():
+    assert b"weak" in run("strings -n 1 --length 5 --seed 1 --engine park-miller").stderr
+
+
+def test_secure_strings_replace_a_file_that_others_could_read(tmp_path):
+    keys = tmp_path / "keys"
+    for line, mode in (("--seed 1", 0o644), ("", 0o600)):
+        keys.touch()
+        keys.chmod(0o644)
+        run(f"strings -n 5 --length 20 {line} -o", keys)
+        assert stat.S_IMODE(keys.stat().st_mode) == mode
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        "-o k.csv",
+        "-o k.CSV --format txt",
+        "-o k.tsv --alphabet ab@",
+        "--format csv --preset base64url",
+    ],
+)
+def test_strings_that_a_spreadsheet_would_run_are_refused(options, tmp_path):
+    line = f"strings -n 9 --length 5 {options}"
+    assert "--preset alnum" in refusal(line, cwd=tmp_path)
+    assert not any(tmp_path.iterdir())
+    assert run(line, "--allow-formulas", cwd=tmp_path).stderr == b""
+
+
+def test_characters_given_one_by_one_are_literal():
+    parts = "--alphabet a --alphabet - --alphabet z"
+    # The strings that the alphabet "a-z" has always had for this seed.
+    assert lines(f"-n 2 --length 8 --seed 1 {parts}") == ["-za---aa", "---a-a-z"]
 
 
 @pytest.mark.parametrize(
@@ -86,7 +121,9 @@ def test_likely_mistakes_get_a_warning():
         (["--range", "az"], "like a-z"),
         (["--range", "a-zA-Z"], "one character"),
         (["--range", "a-1e12"], "U+10FFFF at most"),
-        (["--preset", "base64"], "alnum, hex"),
+        (["--preset", "base62"], "alnum, base32"),
+        (["--alphabet", "base62"], "looks like a name"),
+        (["--alphabet", "a-z"], "--range"),
         (["--engine", "warp", "--seed", "1"], "philox or park-miller"),
         (["--offset", "1"], "need --seed"),
         (["--engine", "park-miller"], "need --seed"),

@@ -158,11 +158,29 @@ def test_frames_orbit_and_lifes_files_are_written(tmp_path):
     (tmp_path / "block.txt").write_text(
         "".join(f"{k % 2} {k // 2 % 2} {k // 4}\n" for k in range(8))
     )
-    line = "view block.txt --size 4 --steps 2 --resolution 80x60 --frames f -o last.csv --json"
+    line = "view block.txt --rule 5766 --size 4 --boundary torus --steps 2 --resolution 80x60"
+    line += " --frames f -o last.csv --json"
     summary = json.loads(output(line, cwd=tmp_path))
     assert (summary["frames"], summary["generation"], summary["life"]["population"]) == (3, 2, 8)
     assert len({file.read_bytes() for file in (tmp_path / "f").iterdir()}) == 3
     assert len((tmp_path / "last.csv").read_text().splitlines()) == 9
+
+
+def test_a_file_without_its_rule_is_drawn_but_not_stepped(tmp_path):
+    file = saved(tmp_path, np.ones((2, 2, 2)))
+    assert is_cell(picture("", file)).any()
+    for line in ("--steps 1 --png -", "--steps 2 --benchmark", "--steps 1 --frames f"):
+        assert "give --rule and --boundary" in refusal(f"view {line}", file, cwd=tmp_path)
+
+
+def test_a_film_is_never_mixed_with_the_end_of_a_longer_one(tmp_path):
+    line = f"view {SOUP} --resolution 16x16 --frames {tmp_path} --steps"
+    run(line, 3)
+    run(line, 3)
+    assert "longer film" in refusal(line, 1)
+    assert len(list(tmp_path.iterdir())) == 4
+    run(line, 1, "--force")
+    assert len(list(tmp_path.iterdir())) == 2
 
 
 def test_the_benchmark_plays_every_frame():

@@ -75,7 +75,7 @@ void use(const life::World& world) {
 }
 
 bool as_pattern(const File& file) {
-  return accepts([&] { use(life::load(file.path)); });
+  return accepts([&] { use(io::read_pattern_file(file.path, {}).world); });
 }
 
 /// Also for .npy files, which the same readers take.

@@ -1,3 +1,6 @@
+#include <grp.h>
+#include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -93,6 +96,62 @@ TEST_P(Output, ReplacesTheOldFileOnlyOnCommitAndKeepsItsModeAndLinks) {
   EXPECT_EQ(entries(), 2);
 }
 
+TEST_P(Output, KeepsTheGroupOrRefuses) {
+  constexpr uid_t kUser = 60001;
+  constexpr gid_t kShared = 60002;
+  if (chown(path().c_str(), 0, kShared) != 0) {
+    GTEST_SKIP() << "only root can act as other users";
+  }
+  fs::permissions(path().parent_path(), fs::perms::all);
+  const auto replace_as_user = [&](std::size_t groups) {
+    if (setgroups(groups, &kShared) == 0 && setgid(kUser) == 0 && setuid(kUser) == 0) {
+      try {
+        io::Output output(path(), GetParam());
+        output.write("new");
+        output.commit();
+        std::_Exit(0);
+      } catch (const Error& error) {
+        std::fputs(error.what(), stderr);
+      }
+    }
+    std::_Exit(1);
+  };
+  chmod(path().c_str(), 0660);
+  EXPECT_EXIT(replace_as_user(1), ::testing::ExitedWithCode(0), "");
+  struct stat now{};
+  stat(path().c_str(), &now);
+  EXPECT_EQ(std::tuple(content(), now.st_gid, now.st_mode & ACCESSPERMS), std::tuple("new", kShared, 0660U));
+  EXPECT_EXIT(replace_as_user(0), ::testing::ExitedWithCode(1), "keep its group");
+  EXPECT_EQ(entries(), 1);
+}
+
+TEST_P(Output, KeepsTheAccessControlList) {
+  constexpr const char* kName = "system.posix_acl_access";
+  // Linux's format: a version, and then a tag with permissions, and an id. One other user may read, and the group not.
+  const std::vector<std::uint32_t> list{2, 0x60001, ~0U, 0x40002, 60001, 0x00004, ~0U, 0x40010, ~0U, 0x00020, ~0U};
+  const std::size_t bytes = list.size() * sizeof(std::uint32_t);
+  if (setxattr(path().c_str(), kName, list.data(), bytes, 0) != 0) {
+    GTEST_SKIP() << "this file system has no access control lists";
+  }
+  io::Output(path(), GetParam()).commit();
+  std::vector<std::uint32_t> kept(list.size());
+  getxattr(path().c_str(), kName, kept.data(), bytes);
+  EXPECT_EQ(kept, list);
+}
+
+TEST_P(Output, NeverTakesThePlaceOfAClosedStandardStream) {
+  const auto write_beside_message = [&] {
+    close(STDERR_FILENO);
+    io::Output output(path(), GetParam());
+    std::fputs("message", stderr);
+    output.write("new");
+    output.commit();
+    std::_Exit(0);
+  };
+  EXPECT_EXIT(write_beside_message(), ::testing::ExitedWithCode(0), "");
+  EXPECT_EQ(content(), "new");
+}
+
 TEST_P(Output, LeavesNothingWithoutACommit) {
   io::Output(path(), GetParam()).write("new");
   EXPECT_EQ(content(), "old");
@@ -101,7 +160,7 @@ TEST_P(Output, LeavesNothingWithoutACommit) {
 
 TEST_P(Output, LeavesNothingAfterASignal) {
   const auto interrupted = [&] {
-    io::handle_signals();
+    io::prepare_process();
     io::Output output(path(), GetParam());
     output.write("new");
     std::raise(SIGTERM);

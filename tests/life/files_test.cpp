@@ -41,7 +41,7 @@ TEST_F(LifeFiles, RandomWorldsComeBack) {
     world.generation = worlds.below(3) << 62;
     save(path("a.rle3"), world);
     ASSERT_TRUE(load(path("a.rle3")) == world) << describe(world);
-    Recorder(path("a.run"), world).finish();
+    Recorder(path("a.run"), world, Recorder::IfExists::replace).finish();
     ASSERT_TRUE(load(path("a.run")) == world) << describe(world);
     for (const std::string name : {"a.CSV", "a.npy"}) {
       if (name != "a.npy" || world.space.boundary != Boundary::unbounded) {
@@ -71,7 +71,7 @@ TEST_F(LifeFiles, UntidyFilesReadLikeCleanOnes) {
         "glider\n\nn;Z;\"Y\";X;\n1;3;2;11\n;;;\n2;3;3;12,0\n3;3;4;10\n4;3;4;11\n5;3;4;12\n6;4;2;11\n7;4;3;12\n8;4;4;"
         "10\n9;4;4;11\n0;4;4;12\n",
         "# made by hand\n11 2 3\n12\t3  3\n1e1 4 3\n11 4 3\n12 4 3\n11 2 4\n12 3 4\n10 4 4\n11 4 4\n12 4 4"}) {
-    EXPECT_TRUE(load(file_with(text)) == glider) << text;
+    EXPECT_TRUE(load(file_with(text), {glider.rule, glider.space.size, glider.space.boundary}) == glider) << text;
   }
 }
 
@@ -101,6 +101,30 @@ TEST_F(LifeFiles, BadFilesGetTheLineAndTheCause) {
     EXPECT_TRUE(refuses([&] { load(file_with(text)); }, words)) << text;
   }
   EXPECT_TRUE(refuses([&] { load(path("none")); }, "No such file"));
+}
+
+TEST_F(LifeFiles, NoRuleOrSpaceIsGuessed) {
+  const World world{Rule::parse("4/4/5/M"), {cube(200), Boundary::dead}, Pattern(std::vector{Cell{{150, 2, 3}, 3}})};
+  save(path("a.csv"), world);
+  save(path("a.npy"), world);
+  EXPECT_TRUE(refuses([&] { load(path("a.csv")); }, "its rule, size or boundary"));
+  EXPECT_TRUE(refuses([&] { load(path("a.npy"), {.rule = world.rule}); }, "give LoadOptions::boundary"));
+  EXPECT_TRUE(load(path("a.npy"), {.rule = world.rule, .boundary = Boundary::dead}) == world);
+  EXPECT_TRUE(load_pattern(path("a.csv")) == world.pattern);
+}
+
+TEST_F(LifeFiles, ARecorderAppendsOnlyToItsOwnRunAndLocksIt) {
+  const std::vector<World> worlds = record(cube(8), 2);
+  EXPECT_TRUE(refuses([&] { Recorder(path("run"), worlds[0]); }, "does not go on from its last frame"));
+  World next = worlds[1];
+  ++next.generation;
+  Recorder recorder(path("run"), worlds[1]);
+  EXPECT_THROW(Recorder::resume(path("run")), Error);
+  EXPECT_THROW(Recorder(path("run"), worlds[0], Recorder::IfExists::replace), Error);
+  recorder.add(next);
+  recorder.finish();
+  Recorder::resume(path("run")).finish();
+  EXPECT_EQ(Recording(path("run")).size(), 3U);
 }
 
 TEST_F(LifeFiles, ARecordingGivesAnyFrame) {

@@ -101,12 +101,12 @@ TEST_P(Engines, ShareAGridAmongATeam) {
   RandomWorlds worlds(4);
   for (int round = 0; round < 40;) {
     const World world = worlds.next();
-    if (world.space.boundary == Boundary::unbounded || most_slabs(world.space) < 2) {
+    if (world.space.boundary == Boundary::unbounded || max_slabs(world.space) < 2) {
       continue;
     }
     const Pattern expected = by_reference(world, 3).pattern;
     const auto spare_layers = round++ % 2 == 0 ? std::optional<std::uint32_t>(2 + worlds.below(6)) : std::nullopt;
-    testing::ThreadTeam::run(2 + worlds.below(most_slabs(world.space) - 1), [&](runtime::Team& team) {
+    testing::ThreadTeam::run(2 + worlds.below(max_slabs(world.space) - 1), [&](runtime::Team& team) {
       const auto processor = processor_on(device());
       const Slabs slabs(team, world.space);
       const auto grid = slabs.stepper(*processor, world.rule, spare_layers);

@@ -57,6 +57,52 @@ def test_a_recording_holds_each_frame(tmp_path):
     assert wd.Life.load(tmp_path / "run", generation=4).summary() == again.summary()
 
 
+def test_recording_again_appends(tmp_path):
+    file = tmp_path / "run"
+    life = wd.Life.soup(24, 0.3, "4555", seed=1)
+    life.record(file, 2)
+    life.record(file, 2)
+    life.step(2)
+    life.record(file, 1)
+    later = wd.Life.load(file)
+    later.step(2)
+    later.record(file, 1)
+    again = wd.Life.soup(24, 0.3, "4555", seed=1)
+    for generation in (0, 1, 2, 3, 4, 6, 7, 9, 10):
+        again.step(generation - again.generation)
+        assert wd.Life.load(file, generation=generation).summary() == again.summary()
+
+
+def test_recording_replaces_another_file_only_by_force(tmp_path):
+    life, other = (wd.Life.soup(24, 0.3, seed=seed) for seed in (1, 2))
+    other.record(tmp_path / "run", 1)
+    other.save(tmp_path / "other.rle3")
+    life.step(2)
+    for file in tmp_path.iterdir():
+        before = file.read_bytes()
+        with pytest.raises(ValueError, match="force=True"):
+            life.record(file, 1)
+        assert file.read_bytes() == before
+        life.record(file, 1, force=True)
+        assert wd.Life.load(file).summary() == life.summary()
+    with pytest.raises(ValueError, match="force=True"):
+        other.record(tmp_path / "run", 1)
+
+
+def test_a_file_without_its_rule_or_space_asks_for_them(tmp_path):
+    life = wd.Life.soup(12, 0.3, "4555", seed=1, boundary="dead")
+    life.save(tmp_path / "a.csv")
+    life.save(tmp_path / "a.npy")
+    with pytest.raises(ValueError, match="give rule=, shape= and boundary="):
+        wd.Life.load(tmp_path / "a.csv")
+    with pytest.raises(ValueError, match="give boundary="):
+        wd.Life.load(tmp_path / "a.npy", "4555")
+    again = wd.Life.load(tmp_path / "a.csv", "4555", shape=12, boundary="dead")
+    again.step(2)
+    life.step(2)
+    assert again.summary() == life.summary()
+
+
 def test_a_pickle_carries_on(cpu_or_cuda):
     life = wd.Life.soup((10, 20, 30), 0.2, "4/4/5/M", seed=1, boundary="dead", device=cpu_or_cuda)
     life.step(2)

@@ -5,15 +5,20 @@
 #include <string>
 
 #include "cli/common/options.hpp"
+#include "engines/catalogue.hpp"
+#include "warpdice/distance.hpp"
 
 namespace warpdice::cli {
 
 struct BitsOptions {
-  std::optional<std::string> engine;
+  /// Null if none was named.
+  const engines::EngineInfo* engine = nullptr;
   std::optional<std::string> state;
   std::optional<std::string> save_state;
-  std::optional<std::string> skip;
-  std::optional<std::string> lane;
+  Distance skip = 0;
+  /// As it was typed, for the summary.
+  std::optional<std::string> skip_text;
+  std::optional<std::uint64_t> lane;
   RunOptions run;
 };
 

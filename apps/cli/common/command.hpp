@@ -7,6 +7,9 @@
 #include <utility>
 #include <vector>
 
+#include "cli/common/invocation.hpp"
+#include "io/numbers.hpp"
+
 namespace CLI {  // NOLINT(readability-identifier-naming)
 class App;
 class Option;
@@ -16,7 +19,7 @@ namespace warpdice::cli {
 
 class Option {
  public:
-  explicit Option(CLI::Option* option) : option_(option) {}
+  Option(CLI::Option* option, GivenOption* description) : option_(option), description_(description) {}
 
   Option required();
   /// Lists it under a heading of its own in the help.
@@ -25,9 +28,13 @@ class Option {
   Option repeats_in_order();
   /// It may be given without a value, and its parser then sees an empty string.
   Option value_is_optional();
+  Option role(OptionRole role);
+  /// This output may be the file of that input option. The subcommand checks that the format stays the same.
+  Option may_update(const std::string& input);
 
  private:
   CLI::Option* option_;
+  GivenOption* description_;
 };
 
 /// A handle to the program, to one of its subcommands, or to a group of options.
@@ -44,7 +51,7 @@ class Command {
   template <class Value>
   Value& keep() {
     const auto value = std::make_shared<Value>();
-    kept_->push_back(value);
+    program_->kept.push_back(value);
     return *value;
   }
 
@@ -53,6 +60,29 @@ class Command {
   template <class Text>
   Option text(const std::string& names, const std::string& placeholder, Text& text, const std::string& help) {
     return option(names, placeholder, [&text](const std::string& typed) { text = typed; }, help);
+  }
+  /// Stores `parse(text, name)`, where the name is the option's first one, for errors.
+  template <class Value, class Parse>
+  Option value(const std::string& names, const std::string& placeholder, Value& value, Parse parse,
+               const std::string& help) {
+    const auto store = [&value, parse, name = first_name(names)](const std::string& typed) {
+      value = parse(typed, name);
+    };
+    return option(names, placeholder, store, help);
+  }
+  /// An unsigned 64-bit integer, such as 1000, 1e9 or 2^20.
+  template <class Value>
+  Option count(const std::string& names, const std::string& placeholder, Value& count, const std::string& help) {
+    return value(names, placeholder, count, io::parse_unsigned, help);
+  }
+  /// Files are declared as such, so that no output can replace an input or another output.
+  template <class Path>
+  Option input_file(const std::string& names, const std::string& placeholder, Path& path, const std::string& help) {
+    return text(names, placeholder, path, help).role(OptionRole::input_file);
+  }
+  template <class Path>
+  Option output_file(const std::string& names, const std::string& placeholder, Path& path, const std::string& help) {
+    return text(names, placeholder, path, help).role(OptionRole::output_file);
   }
   Option flag(const std::string& names, bool& is_set, const std::string& help);
   Option flag(const std::string& names, const std::function<void()>& set, const std::string& help);
@@ -64,16 +94,21 @@ class Command {
 
   [[nodiscard]] std::string help() const;
   [[nodiscard]] std::vector<std::string> subcommand_names() const;
-  /// Parses the arguments and runs their subcommand. For --help and --version, it returns the text to print instead.
-  [[nodiscard]] std::string run(const std::vector<std::string>& arguments);
+  /// For --help and --version, running the result prints their text.
+  [[nodiscard]] Invocation parse_arguments(const std::vector<std::string>& arguments);
 
  private:
-  using Kept = std::vector<std::shared_ptr<void>>;
+  struct Program {
+    std::vector<std::shared_ptr<void>> kept;
+    Invocation invocation;
+  };
 
-  Command(CLI::App* app, std::shared_ptr<Kept> kept) : app_(app), kept_(std::move(kept)) {}
+  Command(CLI::App* app, std::shared_ptr<Program> program) : app_(app), program_(std::move(program)) {}
+
+  static std::string first_name(const std::string& names) { return names.substr(0, names.find(',')); }
 
   CLI::App* app_ = nullptr;
-  std::shared_ptr<Kept> kept_;
+  std::shared_ptr<Program> program_;
 };
 
 }  // namespace warpdice::cli

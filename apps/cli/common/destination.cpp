@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "cli/common/ranks.hpp"
+#include "io/paths.hpp"
 #include "io/string_writer.hpp"
 #include "runtime/fail.hpp"
 
@@ -35,12 +36,10 @@ Destination::Destination(const RunOptions& options, io::Format plain_format, boo
   if (path_ == "") {
     fail("-o needs a file name, got an empty one");
   }
+  // Only the root writes, and a path may mean something else on another host.
+  is_standard_output_ = team().of_root(path_ && io::is_standard_output(*path_));
   if (options.format) {
-    const auto format = has_strings_ && options.format == "txt" ? io::Format::lines : io::format_named(*options.format);
-    if (!format) {
-      fail("--format must be {}csv, npy, bin or json, got '{}'", has_strings_ ? "txt, " : "", *options.format);
-    }
-    format_ = *format;
+    format_ = *options.format;
   } else if (is_standard_output()) {
     format_ = options.json ? io::Format::json : plain_format;
   } else if (path_ && path_ != "/dev/null") {
@@ -51,16 +50,15 @@ Destination::Destination(const RunOptions& options, io::Format plain_format, boo
 }
 
 io::Sink& Destination::open(const std::string& path, io::Readers readers) {
-  const bool is_shared = team().size() > 1;
   if (!team().is_root()) {
-    return shared_.emplace(team(), nullptr, path);
+    return shared_.emplace(team(), nullptr);
   }
-  io::Output& output = output_.emplace(path, is_shared ? io::Staging::named : io::Staging::unnamed, readers);
+  io::Output& output = output_.emplace(path, io::Staging::unnamed, readers);
   if (format_ == io::Format::bin || format_ == io::Format::npy) {
     refuse_terminal(output, "-o FILE or --format csv");
   }
-  if (is_shared) {
-    return shared_.emplace(team(), &output, path);
+  if (team().size() > 1) {
+    return shared_.emplace(team(), &output);
   }
   return output;
 }
@@ -92,28 +90,30 @@ void Destination::write(std::uint64_t first, const void* values, std::size_t cou
     writer_->write(first, values, count);
   }
   if (shared_) {
-    shared_->take_round();
+    shared_->end_round();
   }
 }
 
 void Destination::end_values() {
   if (shared_) {
-    shared_->sit_out();
+    shared_->finish_rounds();
   }
   if (writer_ && team().is_root()) {
     writer_->finish();
     sink_->write(format_ == io::Format::json ? "\n}\n" : "");
   }
-  if (shared_) {
-    shared_->close();
+}
+
+void Destination::commit() {
+  keep_ranks(1);
+  if (output_) {
+    output_->commit();
+    output_.reset();
   }
 }
 
 void Destination::finish(const Device& device, const Record& findings, const std::string& text) {
-  keep_ranks(1);
-  if (output_) {
-    output_->commit();
-  }
+  commit();
   std::string report = text;
   const bool summary_went_with_values = is_standard_output() && format_ == io::Format::json && findings.empty();
   if (wants_json_ && !summary_went_with_values) {

@@ -21,17 +21,22 @@ class Destination {
   Destination(const RunOptions& options, io::Format plain_format, bool prints_values);
 
   [[nodiscard]] io::Format format() const { return format_; }
-  [[nodiscard]] bool is_standard_output() const { return path_ == "-" || path_ == "/dev/stdout"; }
+  [[nodiscard]] bool is_standard_output() const { return is_standard_output_; }
+  /// Whether the reader of a pipe has gone, so that further values are discarded.
+  [[nodiscard]] bool is_closed() const { return output_ && output_->is_closed(); }
   [[nodiscard]] bool is_terminal() const { return output_ && output_->is_terminal(); }
 
   /// `summary` says what the values are, for JSON.
-  void start(Record summary, const io::Layout& layout, int threads, io::Readers readers = io::Readers::anyone);
+  void start(Record summary, const io::Layout& layout, int threads, io::Readers readers = io::Readers::usual);
 
-  /// The values from number `first` on. The ranks of a team write their pieces in turn.
+  /// Writes the values from index `first` on. The ranks of a team write their pieces in turn.
   void write(std::uint64_t first, const void* values, std::size_t count);
   void end_values();
 
-  /// Makes the file appear. Then prints the summary with `findings` as JSON, or else `text`.
+  /// Makes the file appear. All ranks but the root are idle from here on.
+  void commit();
+
+  /// Commits, and then prints the summary with `findings` as JSON, or else `text`.
   void finish(const Device& device, const Record& findings, const std::string& text);
 
  private:
@@ -41,6 +46,7 @@ class Destination {
   bool has_strings_;
   /// None if the values are not wanted.
   std::optional<std::string> path_;
+  bool is_standard_output_ = false;
   io::Format format_;
   /// Only the root has it.
   std::optional<io::Output> output_;

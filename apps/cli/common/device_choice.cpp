@@ -1,22 +1,24 @@
 #include "cli/common/device_choice.hpp"
 
+#include <fmt/core.h>
+
+#include <algorithm>
 #include <thread>
 
 #include "cli/common/ranks.hpp"
 #include "cli/common/report.hpp"
-#include "io/numbers.hpp"
-#include "runtime/fail.hpp"
 #include "runtime/gpus.hpp"
 #include "warpdice/buffer.hpp"
+#include "warpdice/error.hpp"
 
 namespace warpdice::cli {
 namespace {
 
-/// The ranks of a machine take its CUDA cards in turn. OpenCL's list has devices of all kinds, so it is left alone.
+/// The ranks of a machine take its CUDA devices in turn. OpenCL's list has devices of all kinds, so it is left alone.
 Device in_turn(const Device& first) {
   return first.backend() != Backend::cuda
              ? first
-             : Device::cuda(static_cast<int>(neighbours().place) % runtime::cuda_gpus().census().cards);
+             : Device::cuda(static_cast<int>(local_ranks().index) % runtime::cuda_gpus().census().cards);
 }
 
 Device named_device(const std::string& name) {
@@ -27,11 +29,11 @@ Device named_device(const std::string& name) {
 /// A launcher may bind a rank to cores of its own, or let all share them.
 int default_threads() {
   const int allowed = Device::cpu().threads();
-  const auto share = static_cast<int>(std::thread::hardware_concurrency() / neighbours().count);
-  return neighbours().count > 1 ? std::clamp(share, 1, allowed) : allowed;
+  const auto share = static_cast<int>(std::thread::hardware_concurrency() / local_ranks().count);
+  return local_ranks().count > 1 ? std::clamp(share, 1, allowed) : allowed;
 }
 
-/// The best device, unless it is a card that cannot take work, as when another program holds all its memory.
+/// The best device, unless it is a GPU that cannot take work, as when another program holds all its memory.
 Device working_best() {
   const Device best = in_turn(Device::best());
   try {
@@ -45,17 +47,7 @@ Device working_best() {
 
 }  // namespace
 
-int threads_of(const RunOptions& options) {
-  constexpr std::uint64_t kMostThreads = 4096;
-  if (!options.threads) {
-    return default_threads();
-  }
-  const std::uint64_t threads = io::parse_unsigned(*options.threads, "--threads");
-  if (threads == 0 || threads > kMostThreads) {
-    fail("--threads must be from 1 to {}, got {}", kMostThreads, threads);
-  }
-  return static_cast<int>(threads);
-}
+int threads_of(const RunOptions& options) { return options.threads ? *options.threads : default_threads(); }
 
 Device device_of(const RunOptions& options, JobKind job) {
   const Device cpu = Device::cpu({.threads = threads_of(options)});

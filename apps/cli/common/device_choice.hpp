@@ -6,7 +6,7 @@
 
 namespace warpdice::cli {
 
-/// What `--device auto` goes by.
+/// What `--device auto` needs to know of a job to choose between the CPU and a GPU.
 struct JobKind {
   bool repays_gpu;
   bool runs_on_opencl = true;

@@ -7,11 +7,11 @@ namespace warpdice::cli {
 
 struct Module {
   std::string_view file;
-  /// For messages.
+  /// For messages: what the module is, and the libraries that it needs.
   std::string_view title, needs;
 };
 
-/// The address of one of its functions.
+/// Loads the module, and returns the address of one of its functions.
 void* load_function(const Module& module, const char* name);
 
 }  // namespace warpdice::cli

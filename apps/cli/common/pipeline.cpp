@@ -11,11 +11,11 @@
 namespace warpdice::cli {
 namespace {
 
-/// One being made, one in transfer and one being written.
+/// One piece is being made, one is in transfer and one is being written.
 constexpr std::size_t kPiecesInFlight = 3;
 
 /// Only a piece of one long row has more, and it is then alone in memory.
-constexpr std::size_t kMostBytes = std::size_t{16} << 20;
+constexpr std::size_t kMaxPieceBytes = std::size_t{16} << 20;
 
 /// Counts the pieces that each side has finished, and lets each wait for the other.
 class Handover {
@@ -65,7 +65,7 @@ class Pieces {
   explicit Pieces(const Pipeline& pipeline)
       : pipeline_(pipeline),
         size_(pipeline.piece_size),
-        in_flight_(size_ * pipeline.value_bytes > kMostBytes ? 1 : kPiecesInFlight) {
+        in_flight_(size_ * pipeline.value_bytes > kMaxPieceBytes ? 1 : kPiecesInFlight) {
     for (std::size_t piece = 0; piece < in_flight_ && count_of(piece) > 0; ++piece) {
       downloads_.emplace_back(pipeline.device, size_ * pipeline.value_bytes);
     }
@@ -98,18 +98,18 @@ class Pieces {
   }
 
  private:
-  /// Among the pieces of all turns.
-  [[nodiscard]] std::uint64_t number_of(std::uint64_t piece) const { return piece * pipeline_.turns + pipeline_.turn; }
+  /// The index of this rank's piece among those of all ranks.
+  [[nodiscard]] std::uint64_t number_of(std::uint64_t piece) const { return piece * pipeline_.ranks + pipeline_.rank; }
 
   [[nodiscard]] std::size_t count_of(std::uint64_t piece) const {
     if (!pipeline_.count) {
       return size_;
     }
-    const std::uint64_t whole_pieces = *pipeline_.count / size_;
-    if (number_of(piece) == whole_pieces) {
+    const std::uint64_t full_pieces = *pipeline_.count / size_;
+    if (number_of(piece) == full_pieces) {
       return *pipeline_.count % size_;
     }
-    return number_of(piece) < whole_pieces ? size_ : 0;
+    return number_of(piece) < full_pieces ? size_ : 0;
   }
 
   const Pipeline& pipeline_;
@@ -126,8 +126,8 @@ std::size_t piece_size(const Device& device, std::size_t value_bytes, std::size_
   // A CPU's pieces are written while they are still in its cache. A GPU's must repay a launch and a transfer.
   constexpr std::size_t kBytesPerThread = std::size_t{1} << 20;
   const std::size_t bytes = device.backend() == Backend::cpu
-                                ? std::min(kMostBytes, kBytesPerThread * static_cast<std::size_t>(device.threads()))
-                                : kMostBytes;
+                                ? std::min(kMaxPieceBytes, kBytesPerThread * static_cast<std::size_t>(device.threads()))
+                                : kMaxPieceBytes;
   return std::max<std::uint64_t>(std::min(count.value_or(bytes), bytes / value_bytes) / row, 1) * row;
 }
 

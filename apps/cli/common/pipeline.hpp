@@ -10,30 +10,33 @@
 
 namespace warpdice::cli {
 
-/// Counted in values.
+/// A contiguous range of the output, counted in values.
 struct Piece {
   std::uint64_t first;
   std::size_t count;
 };
 
 struct Pipeline {
+  using Producer = std::function<void(const Device& where, void* out, Piece piece)>;
+  using Consumer = std::function<void(const void* values, Piece piece)>;
+
   Device device;
   std::size_t value_bytes;
   /// In values.
   std::size_t piece_size;
-  /// None for no end.
+  /// The number of values, or none for an endless output.
   std::optional<std::uint64_t> count;
-  /// It makes only the pieces `turn`, `turn + turns` and so on.
-  unsigned turn, turns;
+  /// This process makes only the pieces `rank`, `rank + ranks` and so on.
+  unsigned rank, ranks;
 
   /// Queues a piece into `out`, in the stream of `where`. Called on the caller's thread.
-  std::function<void(const Device& where, void* out, Piece piece)> produce;
+  Producer produce;
 
   /// Gets each piece in order, in host memory, on another thread.
-  std::function<void(const void* values, Piece piece)> consume;
+  Consumer consume;
 };
 
-/// A whole number of rows of so many values.
+/// How many values a piece should have. It is a multiple of `row`.
 std::size_t piece_size(const Device& device, std::size_t value_bytes, std::size_t row,
                        std::optional<std::uint64_t> count);
 

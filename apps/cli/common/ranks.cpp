@@ -1,8 +1,9 @@
 #include "cli/common/ranks.hpp"
 
 #include <cstdio>
-#include <cstdlib>
+#include <utility>
 
+#include "cli/common/launcher.hpp"
 #include "cli/common/modules.hpp"
 #include "mpi/ranks.hpp"
 #include "runtime/fail.hpp"
@@ -12,66 +13,63 @@ namespace warpdice::cli {
 namespace {
 
 mpi::Ranks* ranks = nullptr;
-
-struct Launch {
-  int rank = 0, size = 0;
-};
-
-/// As the launchers of Open MPI and MPICH tell it.
-Launch launch() {
-  const auto number = [](const char* name) {
-    const char* const text = std::getenv(name);
-    return text == nullptr ? -1 : static_cast<int>(std::strtol(text, nullptr, 10));
-  };
-  if (number("WARPDICE_MPI") == 0) {
-    return {};
-  }
-  const Launch open_mpi{number("OMPI_COMM_WORLD_RANK"), number("OMPI_COMM_WORLD_SIZE")};
-  return open_mpi.size > 0 ? open_mpi : Launch{number("PMI_RANK"), number("PMI_SIZE")};
-}
+unsigned started_ranks = 1;
+std::optional<LocalRanks> local_ranks_when_separate;
 
 }  // namespace
 
 void join_ranks() {
-  if (launch().size <= 1) {
+  const std::optional<Launch> launch = detect_launch();
+  if (!launch || launch->size.value_or(2) <= 1) {
     return;
   }
   void* join = nullptr;
   try {
     join = load_function({"warpdice-mpi.so", "MPI", "Open MPI"}, "warpdice_join_ranks");
-  } catch (const Error&) {
-    // The root lacks it too, and says so. If not, its launcher tells of this rank's leaving.
-    if (launch().rank > 0) {
+  } catch (const Error& error) {
+    // The root lacks it too, and says so. If not, the launcher reports that this rank has left.
+    if (launch->rank > 0) {
       throw Idle();
     }
-    throw;
+    fail<Error>("{}. To run each process on its own, set WARPDICE_MPI=0", error.what());
   }
   ranks = reinterpret_cast<decltype(&warpdice_join_ranks)>(join)();
-  if (ranks->size() != rank_count()) {
-    keep_ranks(launch().rank == 0 ? 1 : 0);
-    fail<Error>("{} ranks were started, and MPI sees {}: use the mpirun of the MPI that this was built with",
-                rank_count(), ranks->size());
+  started_ranks = ranks->size();
+  // Under another MPI's launcher, each process believes that it is the only one.
+  if (started_ranks != launch->size.value_or(started_ranks) || launch->rank >= started_ranks) {
+    keep_ranks(launch->rank == 0 || !launch->size ? 1 : 0);
+    fail<Error>(
+        "several ranks were started, and MPI sees {}: use the mpirun of the MPI that this was built with, or an "
+        "srun --mpi that it supports. To run each process on its own, set WARPDICE_MPI=0",
+        started_ranks);
   }
 }
 
-int conclude(int status, const std::string& complaint) {
+void separate_ranks() {
+  local_ranks_when_separate = local_ranks();
+  started_ranks = 1;
+  std::exchange(ranks, nullptr)->conclude(0, "");
+}
+
+int conclude(int status, const std::string& message) {
   if (ranks != nullptr) {
-    return ranks->conclude(status, complaint);
+    return ranks->conclude(status, message);
   }
-  std::fputs(complaint.c_str(), stderr);
+  std::fputs(message.c_str(), stderr);
   return status;
 }
 
 runtime::Team& team() { return ranks != nullptr ? *ranks : runtime::Team::alone(); }
 
-std::uint64_t rank_count() { return static_cast<std::uint64_t>(std::max(launch().size, 1)); }
+std::uint64_t rank_count() { return started_ranks; }
 
-Neighbours neighbours() {
-  return team().size() > 1 ? Neighbours{ranks->local_rank, ranks->local_size} : Neighbours{0, 1};
+LocalRanks local_ranks() {
+  return team().size() > 1 ? LocalRanks{ranks->local_rank, ranks->local_size}
+                           : local_ranks_when_separate.value_or(LocalRanks{0, 1});
 }
 
-void keep_ranks(unsigned most) {
-  if (!team().shrink(most)) {
+void keep_ranks(unsigned max_ranks) {
+  if (!team().shrink(max_ranks)) {
     throw Idle();
   }
 }
@@ -92,7 +90,7 @@ Seed draw_seed() { return team().of_root(random_seed()); }
 
 void refuse_terminal(const io::Output& output, std::string_view advice) {
   // A launcher gives its ranks a terminal, wherever its own output goes.
-  if (output.is_terminal() && launch().size <= 0) {
+  if (output.is_terminal() && !detect_launch()) {
     fail("raw bytes would garble the terminal: pipe them, or use {}", advice);
   }
 }

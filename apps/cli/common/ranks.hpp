@@ -1,4 +1,4 @@
-// The processes that mpirun has started together. Without it, there is one.
+// The processes that an MPI launcher has started together. Without a launcher, there is one.
 #pragma once
 
 #include <exception>
@@ -10,36 +10,43 @@
 
 namespace warpdice::cli {
 
-/// Call it first.
+/// Starts MPI if there is a launcher. Call it first.
 void join_ranks();
 
-/// Call it last. Of all ranks' complaints, the first is printed. Returns the exit status.
-int conclude(int status, const std::string& complaint);
+/// Collective: ends MPI, so that each rank goes on as a team of one.
+void separate_ranks();
 
-/// Those that work on the job.
+/// Call it last. It prints the error message of the first rank that failed, and returns that rank's exit status.
+int conclude(int status, const std::string& message);
+
+/// The ranks that work on the job.
 runtime::Team& team();
 
-/// All that were started.
+/// How many ranks were started for this job, idle ones included.
 std::uint64_t rank_count();
 
-struct Neighbours {
-  unsigned place, count;
+struct LocalRanks {
+  /// Of this rank among them.
+  unsigned index;
+  unsigned count;
 };
 
-/// The ranks on this machine.
-Neighbours neighbours();
+/// The ranks that share this machine's cores and GPUs.
+LocalRanks local_ranks();
 
 /// What a rank throws when nothing is left for it to do.
 struct Idle : std::exception {};
 
-/// For a job that cannot use more.
-void keep_ranks(unsigned most);
+/// Shrinks the team for a job that cannot use more ranks. The others throw Idle.
+void keep_ranks(unsigned max_ranks);
 
-/// Tells the other ranks to stop, and has this one stop if another has.
+/// Tells the other ranks to stop.
 void stop_other_ranks();
+
+/// Throws if another rank has told this one to stop.
 void check_other_ranks();
 
-/// The same on all ranks.
+/// Collective: a seed from the system, the same on all ranks.
 Seed draw_seed();
 
 /// Throws if raw bytes would go to a terminal.

@@ -24,13 +24,13 @@ struct Field {
       value;
 };
 
-/// On several lines, without a final line break. NaN becomes null.
+/// The text has several lines, and no final line break. NaN becomes null.
 std::string to_json(const Record& record);
 
-/// A line on standard error, once for all ranks.
+/// Prints a line on standard error. Only the root rank does.
 void say(std::string_view message);
 
-/// A line of this rank's own.
+/// Prints a line on standard error from any rank, with that rank's number.
 void say_of_rank(std::string_view message);
 
 std::string message_line(std::string_view message, bool names_rank);

@@ -6,6 +6,7 @@
 
 #include "cli/common/file_names.hpp"
 #include "cli/common/ranks.hpp"
+#include "io/paths.hpp"
 #include "runtime/fail.hpp"
 
 namespace warpdice::cli {
@@ -14,11 +15,9 @@ namespace {
 std::string checked_output(const FileOptions& options, std::initializer_list<std::string_view> extensions) {
   const std::string path = options.output.value_or("-");
   const auto ends_in = [&](std::string_view extension) { return has_extension(path, extension); };
-  if (path != "-" && !path.starts_with("/dev/") && std::ranges::none_of(extensions, ends_in) && !ends_in(".json")) {
+  if (path != "-" && !path.starts_with("/dev/") && !io::names_descriptor(path) &&
+      std::ranges::none_of(extensions, ends_in) && !ends_in(".json")) {
     fail("-o must end in {} or .json, got '{}'", fmt::join(extensions, ", "), path);
-  }
-  if (ends_in(".json") && is_same_file(path, options.file)) {
-    fail("-o would replace the input '{}'", path);
   }
   if (options.plot && !has_extension(*options.plot, ".svg")) {
     fail("--plot takes an .svg file, got '{}'", *options.plot);
@@ -30,7 +29,7 @@ std::string checked_output(const FileOptions& options, std::initializer_list<std
 
 ResultFiles::ResultFiles(const FileOptions& options, std::initializer_list<std::string_view> extensions)
     : options_(options),
-      is_file_(options.output && options.output != "-" && options.output != "/dev/stdout"),
+      is_file_(!io::is_standard_output(options.output.value_or("-"))),
       is_json_(is_file_ ? has_extension(options.output.value_or(""), ".json") : options.json),
       output_(checked_output(options, extensions)) {
   if (options.plot) {

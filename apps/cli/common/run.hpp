@@ -15,7 +15,7 @@ namespace warpdice::cli {
 
 struct RunKind {
   io::Dtype dtype;
-  /// For standard output, unless an option says otherwise. Lines mean that the draws are strings.
+  /// The format of standard output, unless an option says otherwise. `lines` means that the draws are strings.
   io::Format plain_format;
   /// Whether the values are wanted even without -o.
   bool prints_values;
@@ -23,9 +23,9 @@ struct RunKind {
   bool gains_from_gpu = true;
   /// False if the values do not come from the seed and stream.
   bool is_seeded = true;
-  /// The values of a draw, if it is a vector.
+  /// How many values a draw has, if it is a vector.
   std::optional<std::uint64_t> dims = std::nullopt;
-  /// Whether a new file is for its owner alone.
+  /// Whether the file is for its owner alone.
   bool is_secret = false;
 };
 
@@ -40,7 +40,7 @@ class Run {
   [[nodiscard]] Stream stream() const { return stream_; }
   [[nodiscard]] std::uint64_t offset() const { return offset_; }
   [[nodiscard]] std::uint64_t draws() const { return layout_.count.value_or(0) / row(); }
-  /// No piece has more values.
+  /// The largest number of values in a piece.
   [[nodiscard]] std::size_t piece() const { return piece_; }
   [[nodiscard]] io::Format format() const { return destination_.format(); }
 
@@ -52,10 +52,14 @@ class Run {
     return Generator(seed_, stream_, offset_ + piece.first / row(), version);
   }
 
-  /// Makes and writes the values. `about` says what they are, for JSON. `observe` may be empty.
-  void write_values(Record about, decltype(Pipeline::produce) produce, const decltype(Pipeline::consume)& observe);
+  /// Makes and writes the values. `about` says what they are, for JSON. Without `observe`, it stops
+  /// early and returns false once the reader of a pipe has gone.
+  bool write_values(Record about, Pipeline::Producer produce, const Pipeline::Consumer& observe);
 
-  /// Makes the file appear. Then prints the summary with `findings` as JSON, or else `text`.
+  /// Makes the file appear.
+  void commit() { destination_.commit(); }
+
+  /// Commits, and then prints the summary with `findings` as JSON, or else `text`.
   void finish(const Record& findings, const std::string& text) { destination_.finish(device_, findings, text); }
 
  private:

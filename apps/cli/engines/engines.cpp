@@ -7,7 +7,6 @@
 #include "engines/catalogue.hpp"
 #include "engines/period.hpp"
 #include "engines/search.hpp"
-#include "io/numbers.hpp"
 #include "io/output.hpp"
 #include "runtime/fail.hpp"
 #include "warpdice/random.hpp"
@@ -95,8 +94,8 @@ void run_engines(const EnginesOptions& options) {
     io::Output("-").write(listing(options.json));
     return;
   }
-  const Seed seed = options.seed ? Seed{io::parse_unsigned(*options.seed, "--seed")} : random_seed();
-  const engines::Finding found = engines::search(io::parse_unsigned(options.lanes.value_or("32"), "--lanes"), seed);
+  const Seed seed = options.seed ? Seed{*options.seed} : random_seed();
+  const engines::Finding found = engines::search(options.lanes.value_or(32), seed);
   if (!options.seed) {
     say(fmt::format("seed {} (give it as --seed to find this engine again)", seed.value));
   }

@@ -10,8 +10,8 @@ namespace warpdice::cli {
 
 struct EnginesOptions {
   bool search = false;
-  std::optional<std::string> lanes;
-  std::optional<std::string> seed;
+  std::optional<std::uint64_t> lanes;
+  std::optional<std::uint64_t> seed;
   bool json = false;
 };
 

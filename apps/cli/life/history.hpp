@@ -33,7 +33,7 @@ class ThinnedSeries {
 /// Every rank of a team makes its calls, and the root writes the files.
 class LifeHistory {
  public:
-  /// Checks the options and opens the files, but for the recording.
+  /// Opens all files but the recording, which needs the first generation.
   explicit LifeHistory(const LifeOptions& options);
 
   /// Takes note of the run's generation, if it is one to keep.
@@ -42,14 +42,19 @@ class LifeHistory {
   /// How many generations may pass until the next note.
   [[nodiscard]] std::uint64_t gap(const life::Life& run) const;
 
-  /// Makes the files appear.
-  void finish(const life::Life& run);
+  /// Whether the reader of the statistics has closed its pipe.
+  [[nodiscard]] bool is_closed() const { return stats_file_ && stats_file_->is_closed(); }
+
+  /// Makes the statistics and the plot appear, with the generations so far. It is not collective.
+  void save_counts(const life::Life& run);
+
+  /// Adds the last generation to the recording, and closes it.
+  void finish_recording(const life::Life& run);
 
  private:
   void record(const life::Life& run);
 
   const LifeOptions& options_;
-  std::uint64_t record_every_;
   std::optional<io::Output> stats_file_;
   std::optional<io::BufferedOutput> stats_;
   std::optional<io::Output> plot_file_;

@@ -4,12 +4,15 @@
 
 #include <chrono>
 #include <cstdio>
+#include <exception>
+#include <functional>
 #include <limits>
 
 #include "cli/common/progress.hpp"
 #include "cli/common/ranks.hpp"
 #include "cli/common/report.hpp"
-#include "io/numbers.hpp"
+#include "cli/life/history.hpp"
+#include "io/paths.hpp"
 #include "life/geometry.hpp"
 #include "runtime/fail.hpp"
 
@@ -26,30 +29,56 @@ std::uint64_t steps_of(const LifeOptions& options, std::uint64_t first) {
   if (!options.steps && !options.until_stable) {
     fail("give --steps N, or --until-stable");
   }
-  const std::uint64_t steps = io::parse_unsigned(options.steps.value_or("1e5"), "--steps");
+  const std::uint64_t steps = options.steps.value_or(100'000);
   if (steps > std::numeric_limits<std::uint64_t>::max() - first) {
     fail("the generation must stay below 2^64, got --steps {} from generation {}", steps, first);
   }
   return steps;
 }
 
-io::PatternWriter writer_of(const RunOptions& options) {
-  if (options.format) {
-    return io::writer_named(*options.format, "--format");
+/// Null if the last generation is not wanted.
+io::PatternWriter writer_of(const LifeOptions& options) {
+  if (options.format != nullptr || !options.run.output) {
+    return options.format;
   }
-  return !options.output || options.output == "-" || options.output == "/dev/null"
-             ? io::write_rle3
-             : io::writer_for_path(*options.output);
+  const std::string& path = *options.run.output;
+  const bool is_stream = path == "-" || path == "/dev/null" || io::names_descriptor(path);
+  return is_stream ? io::write_rle3 : io::writer_for_path(path);
+}
+
+/// A placeholder must neither step the cells nor be stored with them. Merely counting or listing them needs nothing.
+void require_parts(const LifeOptions& options, const LifeStart& start, io::PatternWriter writer) {
+  if (options.steps != 0U || options.until_stable || options.record || options.plot || writer == io::write_rle3) {
+    start.require();
+  } else if (writer == io::write_grid || writer == io::write_vti) {
+    start.require({.size = true});
+  }
+}
+
+/// Runs every task, so that one failure loses no other output. Then it throws the first error.
+void run_all(std::initializer_list<std::function<void()>> tasks) {
+  std::exception_ptr first_error;
+  for (const std::function<void()>& task : tasks) {
+    try {
+      task();
+    } catch (...) {
+      first_error = first_error ? first_error : std::current_exception();
+    }
+  }
+  if (first_error) {
+    std::rethrow_exception(first_error);
+  }
 }
 
 /// With a progress line, it goes in strides of a fraction of a second.
-void step_all(life::Life& run, std::uint64_t steps, LifeHistory& history, Progress& progress) {
+void step_all(life::Life& run, std::uint64_t steps, const LifeHistory& history, const std::function<void()>& note,
+              Progress& progress) {
   std::uint64_t stride = progress.is_enabled() ? 1 : steps;
   while (steps > 0) {
     const std::uint64_t now = std::min({steps, stride, history.gap(run)});
     const Clock::time_point start = Clock::now();
     run.step(now);
-    history.note(run);
+    note();
     steps -= now;
     if (progress.is_enabled()) {
       run.device().synchronize();
@@ -64,6 +93,26 @@ struct Outcome {
   std::optional<life::Fate> fate;
   double stepping_seconds;
 };
+
+Outcome step(const LifeOptions& options, life::Life& run, std::uint64_t steps, const LifeHistory& history,
+             const std::function<void()>& note) {
+  Outcome outcome{};
+  const Clock::time_point first_step = Clock::now();
+  Progress progress(!options.run.verbose && !(options.stats && io::is_standard_output(*options.stats)), steps,
+                    "generations");
+  if (options.until_stable) {
+    outcome.fate = run.run_until_stable(steps, [&] {
+      note();
+      progress.advance(1);
+    });
+  } else {
+    step_all(run, steps, history, note, progress);
+  }
+  run.device().synchronize();
+  outcome.stepping_seconds = seconds_since(first_step);
+  outcome.summary = run.summary();
+  return outcome;
+}
 
 Record record_of(const LifeOptions& options, const LifeStart& start, const life::Life& run, const Outcome& outcome) {
   const auto& [population, decaying, bounds, hash] = outcome.summary;
@@ -82,9 +131,12 @@ Record record_of(const LifeOptions& options, const LifeStart& start, const life:
   } else if (options.until_stable) {
     record.push_back({"stable", false});
   }
-  record.insert(record.end(), {{"rule", run.rule().to_string()},
-                               {"size", list_of(run.space().size)},
-                               {"boundary", std::string(to_string(run.space().boundary))}});
+  const auto add_unless = [&](bool is_missing, const Field& field) {
+    record.push_back(is_missing ? Field{field.key, nullptr} : field);
+  };
+  add_unless(start.missing().rule, {"rule", run.rule().to_string()});
+  add_unless(start.missing().size, {"size", list_of(run.space().size)});
+  add_unless(start.missing().boundary, {"boundary", std::string(to_string(run.space().boundary))});
   if (const auto& soup = start.soup()) {
     record.insert(record.end(), {{"seed", soup->seed.value}, {"stream", soup->stream.value}});
   }
@@ -106,7 +158,7 @@ std::string text_of(const LifeOptions& options, const life::Life& run, const Out
       bounds ? fmt::format(", from {} to {}\n", life::point_text(bounds->low), life::point_text(bounds->high)) : "\n";
   const std::optional<life::Fate>& fate = outcome.fate;
   if (!fate) {
-    return text + (options.until_stable ? "not stable yet; give more --steps\n" : "");
+    return text + (options.until_stable ? "no cycle found yet; give more --steps\n" : "");
   }
   if (fate->is_extinct) {
     return text + fmt::format("extinct at generation {}\n", fate->generation);
@@ -125,12 +177,18 @@ void list_rules() {
 
 }  // namespace
 
-LifeReport step_life(const LifeOptions& options, const LifeStart& start, LifeHistory& history) {
-  const io::PatternWriter writer = writer_of(options.run);
+LifeReport step_life(const LifeOptions& options, const LifeStart& start, bool only_streams_stats) {
+  const io::PatternWriter writer = writer_of(options);
   const std::uint64_t steps = steps_of(options, start.world().generation);
+  if (options.format != nullptr && !options.run.output && options.stats && io::is_standard_output(*options.stats)) {
+    fail("the outputs must differ, and both --stats and the pattern would go to standard output");
+  }
+  start.check_update(options.run.output, "-o", writer);
+  start.check_update(options.record, "--record", nullptr);
+  require_parts(options, start, writer);
+  LifeHistory history(options);
   std::optional<io::Output> output;
-  const bool saves = options.run.output || options.run.format;
-  if (saves && team().is_root()) {
+  if (writer != nullptr && team().is_root()) {
     io::check_room_for(output.emplace(options.run.output.value_or("-")), writer, start.world().space);
     if (writer != io::write_rle3 && writer != io::write_coordinates) {
       refuse_terminal(*output, "-o FILE");
@@ -139,35 +197,37 @@ LifeReport step_life(const LifeOptions& options, const LifeStart& start, LifeHis
   life::Life run = start.begin(steps);
   history.note(run);
 
-  Outcome outcome{};
-  {
-    const Clock::time_point first_step = Clock::now();
-    Progress progress(!options.run.verbose && options.stats != "-", steps, "generations");
-    if (options.until_stable) {
-      outcome.fate = run.run_until_stable(steps, [&] {
-        history.note(run);
-        progress.advance(1);
-      });
-    } else {
-      step_all(run, steps, history, progress);
+  const auto note = [&] {
+    history.note(run);
+    if (only_streams_stats && history.is_closed()) {
+      stop_other_ranks();
+      throw Idle();
     }
-    run.device().synchronize();
-    outcome.stepping_seconds = seconds_since(first_step);
+  };
+  const auto save_counts = [&] { history.save_counts(run); };
+  const auto save_last = [&] {
+    const life::World last = writer != nullptr ? run.world() : life::World{};
+    if (output) {
+      writer(*output, last);
+      output->commit();
+    }
+  };
+  Outcome outcome{};
+  try {
+    outcome = step(options, run, steps, history, note);
+  } catch (...) {
+    // A failure on the way, such as a lack of memory, still leaves the counts up to there.
+    run_all({[error = std::current_exception()] { std::rethrow_exception(error); }, save_counts});
   }
-  outcome.summary = run.summary();
-  history.finish(run);
-  const life::World last = saves ? run.world() : life::World{};
+  run_all({save_counts, [&] { history.finish_recording(run); }, save_last});
   keep_ranks(1);
-  if (output) {
-    writer(*output, last);
-    output->commit();
-  }
-
   return {run.generation(), record_of(options, start, run, outcome), text_of(options, run, outcome)};
 }
 
 bool prints_data(const LifeOptions& options) {
-  return options.stats == "-" || options.run.output == "-" || (options.run.format && !options.run.output);
+  const auto is_printed = [](const std::optional<std::string>& path) { return path && io::is_standard_output(*path); };
+  return is_printed(options.stats) || is_printed(options.plot) || is_printed(options.record) ||
+         is_printed(options.run.output) || (options.format != nullptr && !options.run.output);
 }
 
 void print_report(const std::string& report, bool beside_data) {
@@ -185,8 +245,9 @@ void run_life(const LifeOptions& options) {
     return;
   }
   const Clock::time_point began = Clock::now();
-  LifeHistory history(options);
-  LifeReport report = step_life(options, LifeStart(options), history);
+  const bool only_streams_stats = !options.run.output && options.format == nullptr && !options.plot &&
+                                  !options.record && !options.until_stable && !options.run.json;
+  LifeReport report = step_life(options, LifeStart(options), only_streams_stats);
   report.record.push_back({"seconds", seconds_since(began)});
   print_report(options.run.json ? to_json(report.record) + "\n" : report.text, prints_data(options));
 }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "cli/common/report.hpp"
-#include "cli/life/history.hpp"
 #include "cli/life/start.hpp"
 
 namespace warpdice::cli {
@@ -13,13 +12,14 @@ struct LifeReport {
   std::string text;
 };
 
-/// Steps to the end, and writes the files that the options ask for.
-LifeReport step_life(const LifeOptions& options, const LifeStart& start, LifeHistory& history);
+/// Steps to the end, and writes the files that the options ask for. With `only_streams_stats`, it ends the process
+/// quietly once their reader has gone.
+LifeReport step_life(const LifeOptions& options, const LifeStart& start, bool only_streams_stats = false);
 
 /// Whether the options send data to standard output.
 bool prints_data(const LifeOptions& options);
 
-/// On standard output, or on standard error if that has data.
+/// Prints on standard output, or on standard error if it would mix with data there.
 void print_report(const std::string& report, bool beside_data);
 
 }  // namespace warpdice::cli

@@ -1,36 +1,105 @@
 #include "cli/life/options.hpp"
 
+#include <algorithm>
+
+#include "cli/common/file_names.hpp"
+#include "io/paths.hpp"
+#include "life/names.hpp"
+#include "runtime/fail.hpp"
+
 namespace warpdice::cli {
+namespace {
+
+/// Reads N or XxYxZ.
+life::Point parse_size(std::string text, std::string_view name) {
+  std::ranges::replace(text, 'X', 'x');
+  const std::vector<std::string_view> sides = io::split_list(text, 'x');
+  if ((sides.size() != 1 && sides.size() != 3) || text.find(',') != std::string::npos) {
+    fail("{} must be like 64 or 64x32x16, got '{}'", name, text);
+  }
+  const auto side = [&](std::size_t axis) {
+    const std::uint64_t cells = io::parse_unsigned(sides[axis % sides.size()], name);
+    if (cells == 0 || cells > life::kReach) {
+      fail("each side of {} must be from 1 to 2^24, got {}", name, cells);
+    }
+    return static_cast<std::int64_t>(cells);
+  };
+  return {side(0), side(1), side(2)};
+}
+
+life::Rule parse_rule(std::string_view text, std::string_view /*name*/) { return life::Rule::parse(text); }
+
+/// The extension keeps `life --stats glider.rle3` from writing over the pattern.
+std::string parse_stats_path(const std::string& path, std::string_view name) {
+  if (!path.empty() && path != "-" && path != "/dev/null" && !io::names_descriptor(path) &&
+      !has_extension(path, ".csv")) {
+    fail("{} takes a .csv file, or - for standard output, got '{}'", name, path);
+  }
+  return path.empty() ? "-" : path;
+}
+
+std::string parse_record_path(const std::string& path, std::string_view name) {
+  if (path.empty() || path == "-") {
+    fail("{} needs the name of a file", name);
+  }
+  return path;
+}
+
+void add_start_options(Command& command, LifeOptions& options) {
+  life::LoadOptions& world = options.world;
+  command.input_file("pattern", "PATTERN", options.pattern,
+                     "RLE3, .npy, a list of x,y,z, or a recording to go on from");
+  command.count("--frame", "G", world.generation, "The generation of a recording to start from (default: its last)");
+  command.value("--rule", "R", world.rule, parse_rule,
+                "Such as 3D4,5/5, 4555, 4/4/5/M, B5/S45 or 'Clouds 1' (default: the file's, or 5766 for a soup)");
+  command.flag("--rules", options.lists_rules, "List the rules that have names");
+  command.value("--size", "N|XxYxZ", world.size, parse_size, "Of the grid (default: the file's, or 64 for a soup)");
+  command.value("--boundary", "B", world.boundary, life::boundary_named,
+                "torus, dead or unbounded (default: the file's, or torus for a soup)");
+  command.value("--soup", "DENSITY", options.soup_density, io::parse_real,
+                "Start from random cells, in place of a file");
+  command.value("--soup-size", "N|XxYxZ", options.soup_size, parse_size, "Only in a box in the middle");
+}
+
+void add_result_options(Command& command, LifeOptions& options) {
+  command
+      .value("--stats", "[F.csv]", options.stats, parse_stats_path,
+             "Write the population by generation, to standard output if no file is named")
+      .role(OptionRole::output_file)
+      .value_is_optional();
+  command.value("--plot", "F.svg", options.plot, parse_svg_path, "Draw the population by generation")
+      .role(OptionRole::output_file);
+  command
+      .value("--record", "F", options.record, parse_record_path,
+             "Record the frames. If the run goes on from the last frame of F, they are added to it")
+      .role(OptionRole::output_file)
+      .may_update("pattern");
+  command.value("--record-every", "K", options.record_every, parse_positive, "Only every Kth generation, and the last");
+  command.flag("--force", options.force, "Let --record replace a file that this run does not go on from");
+  command
+      .output_file("-o,--output", "FILE", options.run.output,
+                   "Save the last generation as .rle3, .npy, .csv, .vox or .vti")
+      .may_update("pattern");
+  command.value("--format", "F", options.format, io::writer_named,
+                "rle3, npy, csv, vox or vti, whatever the output is called");
+  command.flag("--json", options.run.json, "Print the summary as JSON");
+}
+
+}  // namespace
 
 void add_life_options(Command& command, LifeOptions& options) {
-  command.text("pattern", "PATTERN", options.pattern, "RLE3, .npy, a list of x,y,z, or a recording to go on from");
-  command.text("--frame", "G", options.frame, "The generation of a recording to start from (default: its last)");
-  command.text("--rule", "R", options.rule, "Such as 3D4,5/5, 4555, 4/4/5/M, B5/S45 or 'Clouds 1' (default 5766)");
-  command.flag("--rules", options.lists_rules, "List the rules that have names");
-  command.text("--size", "N|XxYxZ", options.size, "Of the grid (default: the file's, or 64)");
-  command.text("--boundary", "B", options.boundary, "torus (default), dead or unbounded");
-  command.text("--soup", "DENSITY", options.soup, "Start from random cells, in place of a file");
-  command.text("--soup-size", "N|XxYxZ", options.soup_size, "Only in a box in the middle");
-  command.text("--steps", "N", options.steps, "How many generations");
+  add_start_options(command, options);
+  add_seed_options(command, options.run);
+  command.count("--steps", "N", options.steps, "How many generations");
   command.flag("--until-stable", options.until_stable, "Stop at extinction or a period, within --steps (default 1e5)");
-  command.text("--engine", "E", options.engine, "auto (default), reference, dense or sparse. All give the same cells");
-  command.text("--compile", "WHEN", options.compile,
-               "Compile the rule into CUDA's kernel: auto (long jobs), always or never");
+  command.value("--engine", "E", options.engine.engine, life::engine_named,
+                "auto (default), reference, dense or sparse. All give the same cells");
   command
-      .option(
-          "--stats", "[F.csv]", [&options](const std::string& typed) { options.stats = typed.empty() ? "-" : typed; },
-          "Write the population by generation, to standard output if no file is named")
-      .value_is_optional();
-  command.text("--plot", "F.svg", options.plot, "Draw the population by generation");
-  command.text("--record", "F", options.record, "Record the frames. If F is also the PATTERN, they are added to it");
-  command.text("--record-every", "K", options.record_every, "Only every Kth generation, and the last");
-  add_run_options(command, options.run);
-  command.remove("--cols");
-  command.remove("--offset");
-  command.describe("--output", "Save the last generation as .rle3, .npy, .csv, .vox or .vti");
-  command.describe("--format", "rle3, npy, csv, vox or vti, whatever the output is called");
-  command.describe("--device", "auto, cpu or cuda[:N] (default auto)");
-  command.describe("--json", "Print the summary as JSON");
+      .value("--compile", "WHEN", options.engine.compile, life::compile_named,
+             "Compile the rule into CUDA's kernel: auto (long jobs), always or never")
+      .role(OptionRole::local_setting);
+  add_result_options(command, options);
+  add_device_options(command, options.run, "auto, cpu or cuda[:N] (default auto)");
 }
 
 void add_life(Command& app) {

@@ -5,25 +5,27 @@
 #include <string>
 
 #include "cli/common/options.hpp"
+#include "life/formats/formats.hpp"
+#include "warpdice/life.hpp"
 
 namespace warpdice::cli {
 
 struct LifeOptions {
   std::optional<std::string> pattern;
-  std::optional<std::string> frame;
-  std::optional<std::string> rule;
-  std::optional<std::string> size;
-  std::optional<std::string> boundary;
-  std::optional<std::string> soup;
-  std::optional<std::string> soup_size;
-  std::string engine = "auto";
-  std::string compile = "auto";
-  std::optional<std::string> steps;
+  /// --rule, --size, --boundary and --frame.
+  life::LoadOptions world;
+  std::optional<double> soup_density;
+  std::optional<life::Point> soup_size;
+  life::Options engine;
+  std::optional<std::uint64_t> steps;
   bool until_stable = false;
   std::optional<std::string> stats;
   std::optional<std::string> plot;
   std::optional<std::string> record;
-  std::string record_every = "1";
+  std::uint64_t record_every = 1;
+  bool force = false;
+  /// The writer that --format names, or null.
+  io::PatternWriter format = nullptr;
   bool lists_rules = false;
   RunOptions run;
 };

@@ -14,11 +14,18 @@ class LifeStart {
   /// Checks the options and reads the file.
   explicit LifeStart(const LifeOptions& options);
 
-  /// Without the cells, for a soup.
+  /// For a soup, it has no cells yet.
   [[nodiscard]] const life::World& world() const { return world_; }
   [[nodiscard]] const std::optional<life::Soup>& soup() const { return soup_; }
 
-  [[nodiscard]] const life::Options& engine() const { return engine_; }
+  /// The parts of world() that neither the file nor the options give, and that are only placeholders.
+  [[nodiscard]] io::MissingParts missing() const { return missing_; }
+
+  /// Throws if any of the parts is missing, and names the options that give them.
+  void require(io::MissingParts parts = {.rule = true, .size = true, .boundary = true}) const;
+
+  /// Throws if an output is the pattern's file, and `writer` would change its format. Null stands for a recording.
+  void check_update(const std::optional<std::string>& output, std::string_view option, io::PatternWriter writer) const;
 
   /// `auto` takes a GPU if so many generations repay it.
   [[nodiscard]] Device device_for(std::uint64_t generations) const;
@@ -29,14 +36,15 @@ class LifeStart {
   [[nodiscard]] life::Life begin(std::uint64_t generations) const;
 
  private:
-  /// About how many the first step will touch.
+  /// About how many cells the first step will touch.
   [[nodiscard]] double busy_cells() const;
-  [[nodiscard]] unsigned most_ranks() const;
+  [[nodiscard]] unsigned max_ranks() const;
   [[nodiscard]] bool repays_gpu(std::uint64_t generations) const;
 
   const LifeOptions& options_;
-  life::Options engine_;
   life::World world_;
+  io::MissingParts missing_;
+  io::PatternWriter own_format_ = nullptr;
   std::optional<life::Soup> soup_;
 };
 

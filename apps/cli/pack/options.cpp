@@ -6,8 +6,8 @@ void add_pack(Command& app) {
   Command command = app.subcommand("pack", "Give offsets to buffers whose lifetimes are known");
   auto& options = command.keep<PackOptions>();
   command
-      .text("file", "BUFFERS.csv", options.common.file,
-            "A table of id,lower,upper,size and perhaps alignment, gaps, hint and offset")
+      .input_file("file", "BUFFERS.csv", options.common.file,
+                  "A table of id,lower,upper,size and perhaps alignment, gaps, hint and offset")
       .required();
   command.text("--capacity", "C", options.capacity, "Find a fit, or prove that there is none. Without it, minimise");
   add_memory_options(command, options.common, "A .csv or .json file");

@@ -5,7 +5,7 @@ namespace warpdice::cli {
 void add_price(Command& app) {
   Command command = app.subcommand("price", "Price options, by Monte Carlo or by a local-volatility PDE");
   auto& options = command.keep<PriceOptions>();
-  command.text("file", "FILE", options.files.file, "The market and the contract, or the PDE's model and strikes")
+  command.input_file("file", "FILE", options.files.file, "The market and the contract, or the PDE's model and strikes")
       .required();
   command.text("--format", "F", options.format, "Of FILE: json (default), finpar-option or finpar-locvol");
   command.text("--dtype", "T", options.dtype, "Of the paths or the grid: f32 or f64 (default)");
@@ -14,11 +14,11 @@ void add_price(Command& app) {
   command.text("--replicas", "R", options.replicas, "Independent estimates, for the standard error (default 32)");
   command.text("--points", "P", options.points, "sobol (default) or pseudo-random");
   command.flag("--greeks", options.greeks, "Add each asset's delta and vega");
-  command.text("--plot", "F.svg", options.files.plot, "Draw the convergence, or the PDE's implied volatilities");
+  command.output_file("--plot", "F.svg", options.files.plot, "Draw the convergence, or the PDE's implied volatilities");
   command.flag("--explain", options.explains, "Show the plan of the memory on standard error");
   add_seed_options(command, options.run);
-  command.text("-o,--output", "FILE", options.files.output,
-               "A .csv or .json file, or the prices alone as .npy or .bin");
+  command.output_file("-o,--output", "FILE", options.files.output,
+                      "A .csv or .json file, or the prices alone as .npy or .bin");
   command.flag("--json", options.files.json, "Print JSON");
   add_device_options(command, options.run, "auto (default), cpu or cuda[:N]");
   command.footer("Example:\n  warpdice price examples/pricing/asian.json --greeks --seed 1");

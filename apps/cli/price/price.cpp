@@ -55,9 +55,8 @@ io::SamplingChanges changes_from(const PriceOptions& options) {
   const auto count = [](const std::optional<std::string>& typed, std::string_view flag) {
     return typed ? std::optional(io::parse_unsigned(*typed, flag)) : std::nullopt;
   };
-  io::SamplingChanges changes{.paths = count(options.paths, "--paths"),
-                              .seed = count(options.run.seed, "--seed"),
-                              .stream = count(options.run.stream, "--stream")};
+  io::SamplingChanges changes{
+      .paths = count(options.paths, "--paths"), .seed = options.run.seed, .stream = options.run.stream};
   if (options.tolerance) {
     changes.tolerance = io::parse_real(*options.tolerance, "--tolerance");
   }

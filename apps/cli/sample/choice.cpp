@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "io/numbers.hpp"
 #include "random/parameters.hpp"
 #include "runtime/fail.hpp"
 
@@ -24,39 +23,25 @@ io::Dtype dtype_for(const DistributionEntry& entry, const std::optional<std::str
   return *dtype;
 }
 
-std::vector<Wide> parsed(Typed typed, const std::string& text, const std::string& option) {
-  if (typed == Typed::size) {
-    const std::uint64_t size = io::parse_unsigned(text, option);
-    if (size == 0 || size > std::uint64_t{1} << 48) {
-      fail("{} must be from 1 to 2^48, got {}", option, size);
-    }
-    return {static_cast<Wide>(size)};
-  }
-  std::vector<Wide> values;
-  for (const std::string_view item : io::split_list(text)) {
-    values.push_back(typed == Typed::whole ? io::parse_whole(item, option) : io::parse_real(item, option));
-  }
-  return values;
-}
-
 std::string shown(const Argument& argument) {
-  constexpr std::size_t kMostShown = 6;
+  constexpr std::size_t kMaxShown = 6;
   std::string text;
-  for (std::size_t k = 0; k < std::min(argument.values.size(), kMostShown); ++k) {
+  for (std::size_t k = 0; k < std::min(argument.values.size(), kMaxShown); ++k) {
     text += k == 0 ? "" : ",";
-    text += argument.typed == Typed::whole ? fmt::format("{:.0f}", argument.values[k])
-                                           : fmt::format("{}", static_cast<double>(argument.values[k]));
+    text += argument.kind == ParameterKind::integer ? fmt::format("{:.0f}", argument.values[k])
+                                                    : fmt::format("{}", static_cast<double>(argument.values[k]));
   }
-  return argument.values.size() > kMostShown ? text + ",..." : text;
+  return argument.values.size() > kMaxShown ? text + ",..." : text;
 }
 
 }  // namespace
 
 Parameter Argument::number(std::size_t draw) const {
   const Wide value = values[draw % values.size()];
-  if (typed != Typed::whole || value < -0x1p63L || value >= 0x1p64L) {
+  if (kind != ParameterKind::integer || value < -0x1p63L || value >= 0x1p64L) {
     // An end just below the range of i64 must not round into it.
-    return static_cast<double>(value < 0 && typed == Typed::whole ? std::min(value, -0x1.0000000000001p63L) : value);
+    return static_cast<double>(value < 0 && kind == ParameterKind::integer ? std::min(value, -0x1.0000000000001p63L)
+                                                                           : value);
   }
   return value < 0 ? Parameter(static_cast<std::int64_t>(value)) : Parameter(static_cast<std::uint64_t>(value));
 }
@@ -76,9 +61,9 @@ Choice::Choice(const std::string& name, const std::map<std::string, std::string>
   for (const Slot& slot : entry_->slots) {
     const std::string parameter(slot.name == "scale" && typed.contains("rate") ? "rate" : slot.name);
     if (const auto given = typed.find(parameter); given != typed.end()) {
-      arguments_.push_back({parameter, slot.typed, parsed(slot.typed, given->second, "--" + parameter)});
+      arguments_.push_back({parameter, slot.kind, parse_parameter(slot.kind, given->second, "--" + parameter)});
     } else if (slot.fallback) {
-      arguments_.push_back({parameter, slot.typed, {*slot.fallback}});
+      arguments_.push_back({parameter, slot.kind, {*slot.fallback}});
     } else {
       fail("{} needs --{}", entry_->name, parameter);
     }
@@ -103,14 +88,14 @@ std::optional<std::uint64_t> Choice::dims() const {
   if (argument == nullptr) {
     return std::nullopt;
   }
-  return argument->typed == Typed::size ? static_cast<std::uint64_t>(argument->values.front())
-                                        : argument->values.size();
+  return argument->kind == ParameterKind::size ? static_cast<std::uint64_t>(argument->values.front())
+                                               : argument->values.size();
 }
 
 std::string Choice::title() const {
   std::vector<std::string> parts;
   for (const Argument& argument : arguments_) {
-    if (argument.typed != Typed::flag) {
+    if (argument.kind != ParameterKind::flag) {
       parts.push_back(argument.name + "=" + shown(argument));
     } else if (has_flag(argument.name)) {
       parts.push_back(argument.name);
@@ -123,11 +108,12 @@ Record Choice::parameter_record() const {
   Record record;
   for (const Argument& argument : arguments_) {
     const Wide first = argument.values.front();
-    if (argument.typed == Typed::vector || argument.cycles()) {
+    if (argument.kind == ParameterKind::vector || argument.cycles()) {
       record.push_back({argument.name, list(argument.name)});
-    } else if (argument.typed == Typed::flag) {
+    } else if (argument.kind == ParameterKind::flag) {
       record.push_back({argument.name, first != 0});
-    } else if (argument.typed == Typed::real || first >= 0x1p64L || first < -0x1p63L) {
+    } else if ((argument.kind != ParameterKind::integer && argument.kind != ParameterKind::size) || first >= 0x1p64L ||
+               first < -0x1p63L) {
       record.push_back({argument.name, static_cast<double>(first)});
     } else {
       record.push_back(first < 0 ? Field{argument.name, static_cast<std::int64_t>(first)}
@@ -152,7 +138,7 @@ statistics::Law Choice::law(std::size_t component) const {
     if (argument == nullptr) {
       return rounded(1 / rounded_list("rate").at(0));
     }
-    return argument->typed == Typed::real ? rounded_list(name).front() : argument->values.front();
+    return argument->kind == ParameterKind::real ? rounded_list(name).front() : argument->values.front();
   };
   return entry_->law(
       {.exact = exact, .list = rounded_list, .single_precision = single_precision, .component = component});

@@ -14,12 +14,12 @@ namespace warpdice::cli {
 
 struct Argument {
   std::string name;
-  Typed typed;
-  /// Wide enough for any whole number of 64 bits.
+  ParameterKind kind;
+  /// Wide enough for any integer of 64 bits.
   std::vector<statistics::Wide> values;
 
   /// Whether the draws take its values in turn.
-  [[nodiscard]] bool cycles() const { return typed != Typed::vector && values.size() > 1; }
+  [[nodiscard]] bool cycles() const { return kind != ParameterKind::vector && values.size() > 1; }
 
   /// The value for a draw, as the library takes it.
   [[nodiscard]] Parameter number(std::size_t draw) const;
@@ -39,7 +39,7 @@ class Choice {
   [[nodiscard]] std::vector<double> list(std::string_view name) const;
   [[nodiscard]] bool has_flag(std::string_view name) const;
 
-  /// The values of a draw, if it is a vector.
+  /// How many values a draw has, if it is a vector.
   [[nodiscard]] std::optional<std::uint64_t> dims() const;
 
   /// Such as "gamma(shape=2, scale=1.25)".

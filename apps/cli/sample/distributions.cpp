@@ -35,7 +35,7 @@ constexpr ParameterHelp kParameterHelp[]{
     {"lam", "Poisson's mean"},
     {"trials", "How many trials (NumPy's --n works too)"},
     {"successes", "How many successes to wait for (NumPy's --n works too)"},
-    {"p", "The chance of a success, or a list of categorical weights"},
+    {"p", "The probability of a success, or a list of categorical weights"},
     {"size", "The length of a permutation (NumPy's --x works too)"},
     {"dims", "The dimensions of a Sobol point"},
     {"scramble", "Owen-scramble Sobol points. Giving --seed does so too", true},
@@ -54,7 +54,7 @@ Distribution real(const Given& given, Names... names) {
 }
 
 template <class Type, class... Names>
-Distribution whole(const Given& given, Names... names) {
+Distribution integer(const Given& given, Names... names) {
   return made<IntegerDistribution, Type>(given, names...);
 }
 
@@ -161,43 +161,43 @@ std::vector<DistributionEntry> further_real_entries() {
   };
 }
 
-std::vector<DistributionEntry> whole_entries() {
+std::vector<DistributionEntry> integer_entries() {
   return {
       {"integers",
-       Values::whole,
-       {{"low", 0, Typed::whole}, {"high", {}, Typed::whole}, {"endpoint", 0, Typed::flag}},
+       Values::integer,
+       {{"low", 0, ParameterKind::integer}, {"high", {}, ParameterKind::integer}, {"endpoint", 0, ParameterKind::flag}},
        [](G g) -> Distribution {
          return IntegerDistribution(Integers{g.parameter("low"), g.parameter("high"), g.list("endpoint")[0] != 0});
        },
        [](N n) { return st::integers_law(n.exact("low"), n.exact("high") - 1 + n.exact("endpoint")); }},
       {"bernoulli",
-       Values::whole,
+       Values::integer,
        {{"p"}},
-       [](G g) { return whole<Bernoulli>(g, "p"); },
+       [](G g) { return integer<Bernoulli>(g, "p"); },
        [](N n) { return st::binomial_law(1, n["p"]); }},
       {"poisson",
-       Values::whole,
+       Values::integer,
        {{"lam", 1}},
-       [](G g) { return whole<Poisson>(g, "lam"); },
+       [](G g) { return integer<Poisson>(g, "lam"); },
        [](N n) { return st::poisson_law(n["lam"]); }},
       {"binomial",
-       Values::whole,
-       {{"trials"}, {"p"}},
-       [](G g) { return whole<Binomial>(g, "trials", "p"); },
+       Values::integer,
+       {{"trials", {}, ParameterKind::count}, {"p"}},
+       [](G g) { return integer<Binomial>(g, "trials", "p"); },
        [](N n) { return st::binomial_law(n["trials"], n["p"]); }},
       {"negative_binomial",
-       Values::whole,
-       {{"successes"}, {"p"}},
-       [](G g) { return whole<NegativeBinomial>(g, "successes", "p"); },
+       Values::integer,
+       {{"successes", {}, ParameterKind::fractional_count}, {"p"}},
+       [](G g) { return integer<NegativeBinomial>(g, "successes", "p"); },
        [](N n) { return st::negative_binomial_law(n["successes"], n["p"]); }},
       {"geometric",
-       Values::whole,
+       Values::integer,
        {{"p"}},
-       [](G g) { return whole<Geometric>(g, "p"); },
+       [](G g) { return integer<Geometric>(g, "p"); },
        [](N n) { return st::geometric_law(n["p"]); }},
       {"categorical",
-       Values::whole,
-       {{"p", {}, Typed::vector}},
+       Values::integer,
+       {{"p", {}, ParameterKind::vector}},
        [](G g) -> Distribution { return IntegerDistribution(Categorical(g.device, g.list("p"))); },
        [](N n) { return st::categorical_law(n.list("p")); }},
   };
@@ -207,14 +207,14 @@ std::vector<DistributionEntry> vector_entries() {
   return {
       {"dirichlet",
        Values::real,
-       {{"alpha", {}, Typed::vector}},
+       {{"alpha", {}, ParameterKind::vector}},
        [](G g) { return real<Dirichlet>(g, "alpha"); },
        dirichlet_law,
        false,
        "alpha"},
       {"multivariate_normal",
        Values::real,
-       {{"mean", {}, Typed::vector}, {"cov", {}, Typed::vector}},
+       {{"mean", {}, ParameterKind::vector}, {"cov", {}, ParameterKind::vector}},
        [](G g) -> Distribution {
          return RealDistribution(MultivariateNormal(g.device, g.list("mean"), g.list("cov")));
        },
@@ -222,8 +222,8 @@ std::vector<DistributionEntry> vector_entries() {
        false,
        "mean"},
       {"permutation",
-       Values::whole,
-       {{"size", {}, Typed::size}},
+       Values::integer,
+       {{"size", {}, ParameterKind::size}},
        [](G g) -> Distribution {
          return IntegerDistribution(Permutation{static_cast<std::size_t>(g.list("size")[0])});
        },
@@ -232,7 +232,7 @@ std::vector<DistributionEntry> vector_entries() {
        "size"},
       {"sobol",
        Values::real,
-       {{"dims", {}, Typed::size}, {"scramble", 0, Typed::flag}, {"normal", 0, Typed::flag}},
+       {{"dims", {}, ParameterKind::size}, {"scramble", 0, ParameterKind::flag}, {"normal", 0, ParameterKind::flag}},
        [](G) -> Distribution { return SobolPoints{}; },
        [](N n) { return n["normal"] != 0 ? st::normal_law(0, 1) : uniform_law(0, 1, n.single_precision); },
        false,
@@ -244,7 +244,7 @@ const std::vector<DistributionEntry>& entries() {
   static const std::vector<DistributionEntry> all = [] {
     std::vector<DistributionEntry> joined = basic_entries();
     std::ranges::copy(further_real_entries(), std::back_inserter(joined));
-    std::ranges::copy(whole_entries(), std::back_inserter(joined));
+    std::ranges::copy(integer_entries(), std::back_inserter(joined));
     std::ranges::copy(vector_entries(), std::back_inserter(joined));
     return joined;
   }();
@@ -258,11 +258,11 @@ std::string DistributionEntry::usage() const {
   for (const Slot& slot : slots) {
     const std::string_view other = takes_rate && slot.name == "scale" ? " | --rate V" : "";
     text += text.empty() ? "" : " ";
-    if (slot.typed == Typed::flag) {
+    if (slot.kind == ParameterKind::flag) {
       text += fmt::format("[--{}]", slot.name);
     } else {
       text += slot.fallback ? fmt::format("[--{} {}{}]", slot.name, *slot.fallback, other)
-                            : fmt::format("--{} {}", slot.name, slot.typed == Typed::vector ? "V,V,..." : "V");
+                            : fmt::format("--{} {}", slot.name, slot.kind == ParameterKind::vector ? "V,V,..." : "V");
     }
   }
   return text;

@@ -9,6 +9,7 @@
 #include <variant>
 #include <vector>
 
+#include "cli/sample/parameter_text.hpp"
 #include "statistics/law.hpp"
 #include "warpdice/distributions.hpp"
 
@@ -25,23 +26,10 @@ std::span<const ParameterHelp> parameter_help();
 /// A line for each distribution.
 std::string distribution_help();
 
-/// What is typed for a parameter.
-enum class Typed : std::uint8_t {
-  /// A real number, or a list that the draws take in turn.
-  real,
-  /// Likewise, of whole numbers.
-  whole,
-  /// A list that is all one parameter.
-  vector,
-  /// One whole number, the length of a row.
-  size,
-  flag,
-};
-
 struct Slot {
   std::string_view name;
   std::optional<double> fallback = std::nullopt;
-  Typed typed = Typed::real;
+  ParameterKind kind = ParameterKind::real;
 };
 
 /// Sobol points come from no Generator.
@@ -70,7 +58,7 @@ struct Numbers {
   double operator[](std::string_view name) const { return static_cast<double>(exact(name)); }
 };
 
-enum class Values : std::uint8_t { real, whole };
+enum class Values : std::uint8_t { real, integer };
 
 struct DistributionEntry {
   std::string_view name;

@@ -12,13 +12,13 @@ namespace {
 /// Calls visit(T{}) with the type that the library takes this argument's array in.
 template <class Visitor>
 auto with_array_type(const Choice& choice, const Argument& argument, const Visitor& visit) {
-  if (argument.typed == Typed::whole) {
+  if (argument.kind == ParameterKind::integer) {
     return visit(std::int64_t{});
   }
   return choice.dtype() == io::Dtype::f32 ? visit(float{}) : visit(double{});
 }
 
-/// `size` of its values, round and round.
+/// Repeats the argument's values until there are `size`.
 Buffer<std::byte> array_of(const Choice& choice, const Argument& argument, const Device& device, std::size_t size) {
   return with_array_type(choice, argument, [&]<class T>(T) {
     std::vector<T> values(size);
@@ -88,7 +88,7 @@ std::size_t check_parameters(const Choice& choice, std::uint64_t draws) {
   for (std::size_t place = 0; place < period; ++place) {
     const auto parameter_of = [&](const Argument& argument) {
       const std::size_t size = argument.values.size();
-      return argument.typed != Typed::vector
+      return argument.kind != ParameterKind::vector
                  ? argument.number(place)
                  : view_of(choice, argument, vectors.emplace_back(array_of(choice, argument, cpu, size)), 0, size);
     };
@@ -108,9 +108,9 @@ std::size_t check_parameters(const Choice& choice, std::uint64_t draws) {
 Drawing::Drawing(const Choice& choice, const Run& run, std::size_t period, bool is_seeded, AlgorithmVersion version)
     : choice_(choice), run_(run), version_(version), period_(period) {
   for (const Argument& argument : choice.arguments()) {
-    const std::size_t size = argument.typed == Typed::vector ? argument.values.size()
-                             : argument.cycles()             ? run.piece() + period
-                                                             : 0;
+    const std::size_t size = argument.kind == ParameterKind::vector ? argument.values.size()
+                             : argument.cycles()                    ? run.piece() + period
+                                                                    : 0;
     arrays_.push_back(array_of(choice, argument, run_.device(), size));
   }
   distribution_ = distribution_for({0, 0});
@@ -125,7 +125,7 @@ Drawing::Drawing(const Choice& choice, const Run& run, std::size_t period, bool 
 Distribution Drawing::distribution_for(Piece piece) const {
   return made(choice_, run_.device(), [&](const Argument& argument) {
     const Buffer<std::byte>& array = arrays_[static_cast<std::size_t>(&argument - choice_.arguments().data())];
-    if (argument.typed == Typed::vector) {
+    if (argument.kind == ParameterKind::vector) {
       return view_of(choice_, argument, array, 0, argument.values.size());
     }
     return argument.cycles() ? view_of(choice_, argument, array, piece.first % period_, piece.count)

@@ -30,7 +30,7 @@ class Drawing {
   const Run& run_;
   AlgorithmVersion version_;
   std::size_t period_;
-  /// For each argument that is an array: its values, round and round, so that any piece finds its own in a row.
+  /// For each argument that is an array: its values repeated, so that those of any piece are contiguous.
   std::vector<Buffer<std::byte>> arrays_;
   /// Made once, unless a parameter cycles.
   Distribution distribution_;

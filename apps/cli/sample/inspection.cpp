@@ -2,9 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "cli/common/file_names.hpp"
 #include "io/histogram_svg.hpp"
-#include "io/numbers.hpp"
 #include "runtime/fail.hpp"
 
 namespace warpdice::cli {
@@ -12,7 +10,7 @@ namespace warpdice::cli {
 Inspection::Inspection(const SampleOptions& options, const Choice& choice, const Run& run, const std::string& source)
     : dtype_(choice.dtype()),
       row_(choice.dims().value_or(1)),
-      component_(io::parse_unsigned(options.component.value_or("0"), "--component")),
+      component_(options.component.value_or(0)),
       title_(choice.title()) {
   if (options.component && !options.check && !options.plot) {
     fail("--component belongs to --check and --plot");
@@ -29,18 +27,12 @@ Inspection::Inspection(const SampleOptions& options, const Choice& choice, const
     fit_.emplace<statistics::Fit<double>>(choice.law(component_), count);
   }
   if (options.plot) {
-    if (!has_extension(*options.plot, ".svg")) {
-      fail("--plot must end in .svg, got '{}'", *options.plot);
-    }
     histogram_.emplace(choice.law(component_), count);
     picture_.emplace(*options.plot);
   }
 }
 
 void Inspection::add(const void* values, std::size_t count) {
-  if (!histogram_ && std::holds_alternative<std::monostate>(fit_)) {
-    return;
-  }
   io::with_type(dtype_, [&]<class T>(T) {
     using Real = std::conditional_t<std::is_same_v<T, float>, float, double>;
     constexpr std::size_t kBatch = 4096;

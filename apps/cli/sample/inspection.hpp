@@ -19,7 +19,7 @@ class Inspection {
   /// `source` says where the values come from, such as "seed 1".
   Inspection(const SampleOptions& options, const Choice& choice, const Run& run, const std::string& source);
 
-  /// Whole draws, of the run's type.
+  /// Takes complete draws, of the run's type.
   void add(const void* values, std::size_t count);
 
   /// Writes the picture, and ends the run with the report.

@@ -6,19 +6,10 @@
 #include "cli/sample/drawing.hpp"
 #include "cli/sample/inspection.hpp"
 #include "cli/sample/options.hpp"
-#include "io/numbers.hpp"
 #include "runtime/fail.hpp"
 
 namespace warpdice::cli {
 namespace {
-
-AlgorithmVersion version_of(const SampleOptions& options) {
-  const std::uint64_t version = io::parse_unsigned(options.algorithm_version, "--algorithm-version");
-  if (version != AlgorithmVersion{}.value) {
-    fail("--algorithm-version must be 1 in this release, got {}", version);
-  }
-  return {};
-}
 
 /// Only Sobol points can do without a seed.
 bool is_seeded(const SampleOptions& options, const Choice& choice) {
@@ -34,15 +25,14 @@ bool is_seeded(const SampleOptions& options, const Choice& choice) {
 void run_sample(const SampleOptions& options) {
   const Choice choice(options.distribution, options.parameters, options.dtype);
   const bool inspects = options.check || options.plot;
-  const std::uint64_t draws = io::parse_unsigned(options.run.count.value_or(""), "-n");
-  const std::size_t period = check_parameters(choice, draws);
+  const std::size_t period = check_parameters(choice, options.run.count.value_or(0));
   if (inspects && period > 1) {
     fail("--check and --plot compare with one distribution, so no parameter may be a list");
   }
   if (inspects) {
     keep_ranks(1);
   }
-  const AlgorithmVersion version = version_of(options);
+  const AlgorithmVersion version = options.algorithm_version;
   const bool seeded = is_seeded(options, choice);
   Run run(options.run, {.dtype = choice.dtype(),
                         .plain_format = io::Format::csv,
@@ -53,13 +43,14 @@ void run_sample(const SampleOptions& options) {
 
   Drawing drawing(choice, run, period, seeded, version);
   Inspection inspection(options, choice, run, seeded ? fmt::format("seed {}", run.seed().value) : "not scrambled");
+  const Pipeline::Consumer inspect = [&](const void* values, Piece piece) { inspection.add(values, piece.count); };
   run.write_values(
       {{"distribution", std::string(choice.entry().name)},
        {"parameters", choice.parameter_record()},
        {"dtype", io::name_of(choice.dtype())},
        {"algorithm_version", std::uint64_t{version.value}}},
       [&](const Device& where, void* out, Piece piece) { drawing.fill(where, out, piece); },
-      [&](const void* values, Piece piece) { inspection.add(values, piece.count); });
+      inspects ? inspect : nullptr);
   inspection.finish(run);
 }
 

@@ -2,19 +2,23 @@
 #pragma once
 
 #include <optional>
-#include <string>
-#include <utility>
 #include <vector>
 
 #include "cli/common/options.hpp"
+#include "warpdice/strings.hpp"
 
 namespace warpdice::cli {
 
 struct StringsOptions {
-  std::string length;
-  /// Each --alphabet, --range and --preset in turn, by its name without the dashes.
-  std::vector<std::pair<std::string, std::string>> alphabet;
-  std::optional<std::string> engine;
+  struct Lengths {
+    std::uint64_t min = 0, max = 0;
+  };
+
+  Lengths lengths;
+  /// Each --alphabet, --range and --preset, in the order of the command line.
+  std::vector<Alphabet> alphabets;
+  std::optional<StringEngine> engine;
+  bool allows_formulas = false;
   RunOptions run;
 };
 

@@ -6,8 +6,8 @@ void add_tridiag(Command& app) {
   Command command = app.subcommand("tridiag", "Solve tridiagonal systems");
   auto& options = command.keep<TridiagOptions>();
   command
-      .text("file", "FILE", options.file,
-            "A table of lower,diag,upper,rhs and perhaps system, or .npy of shape (4, systems, rows)")
+      .input_file("file", "FILE", options.file,
+                  "A table of lower,diag,upper,rhs and perhaps system, or .npy of shape (4, systems, rows)")
       .required();
   command.flag("--periodic", options.periodic, "The first lower and the last upper close a ring");
   command.text("--method", "M", options.method, "auto (default), thomas, scan or pivoting");

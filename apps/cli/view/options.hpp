@@ -2,26 +2,20 @@
 #pragma once
 
 #include <optional>
-#include <string>
 
 #include "cli/life/options.hpp"
+#include "viewer/session.hpp"
 
 namespace warpdice::cli {
 
 struct ViewOptions {
   LifeOptions life;
-  std::optional<std::string> png;
-  std::optional<std::string> frames;
+  /// What the options say of the session. Its show comes from `life`.
+  viewer::Session session;
   bool benchmarks = false;
-  std::optional<std::string> resolution;
-  std::optional<std::string> samples;
-  std::optional<std::string> camera;
-  std::optional<std::string> cut;
-  std::optional<std::string> colour;
-  std::string speed = "15";
-  std::string cache = "512";
-  bool is_still = false;
-  bool is_paused = false;
+  /// Their defaults depend on --benchmark.
+  std::optional<viewer::PictureSize> resolution;
+  std::optional<int> samples;
 };
 
 void add_view(Command& app);

@@ -8,10 +8,8 @@
 #include "cli/common/modules.hpp"
 #include "cli/common/progress.hpp"
 #include "cli/life/life.hpp"
-#include "cli/view/session_options.hpp"
-#include "io/input.hpp"
-#include "io/numbers.hpp"
-#include "life/formats/recording_format.hpp"
+#include "cli/view/options.hpp"
+#include "io/paths.hpp"
 #include "runtime/fail.hpp"
 
 namespace warpdice::cli {
@@ -19,8 +17,34 @@ namespace {
 
 using Entry = decltype(&warpdice_open_window);
 
+bool opens_window(const ViewOptions& options) {
+  return !options.session.png && !options.session.frames && !options.benchmarks;
+}
+
+viewer::Session session_of(const ViewOptions& options) {
+  viewer::Session session = options.session;
+  if (int{session.png.has_value()} + int{session.frames.has_value()} + int{options.benchmarks} > 1) {
+    fail("give only one of --png, --frames and --benchmark");
+  }
+  session.size = options.resolution.value_or(options.benchmarks ? viewer::PictureSize{1920, 1080}
+                                                                : viewer::PictureSize{1280, 800});
+  session.samples = options.samples.value_or(options.benchmarks ? 1 : 4);
+  return session;
+}
+
+/// Pictures left from a longer film would follow ours, and a video encoder would join the two.
+void clear_later_frames(const std::string& folder, std::size_t frames, bool force) {
+  std::error_code ignored;
+  for (std::size_t index = frames; std::filesystem::exists(viewer::frame_path(folder, index), ignored); ++index) {
+    if (!force) {
+      fail("'{}' holds a longer film, whose end would follow this one; use another folder, or give --force", folder);
+    }
+    std::filesystem::remove(viewer::frame_path(folder, index));
+  }
+}
+
 Entry entry_for(const ViewOptions& options) {
-  const bool has_window = !options.png && !options.frames && !options.benchmarks;
+  const bool has_window = opens_window(options);
   const Module module = has_window ? Module{"warpdice-window.so", "the viewer", "libepoxy, libpng, GLFW and Dear ImGui"}
                                    : Module{"warpdice-offscreen.so", "the viewer", "libepoxy and libpng"};
   const char* const name = has_window           ? "warpdice_open_window"
@@ -31,10 +55,9 @@ Entry entry_for(const ViewOptions& options) {
 
 /// A recording is replayed, unless the options ask for a run that goes on from it.
 std::optional<life::Recording> recording_to_replay(const LifeOptions& options) {
-  std::error_code ignored;
-  const bool goes_on = options.steps || options.until_stable || options.rule || options.size || options.boundary;
-  if (goes_on || !options.pattern || !std::filesystem::is_regular_file(*options.pattern, ignored) ||
-      !io::Input(*options.pattern).bytes().starts_with(io::kRecordingMagic)) {
+  const life::LoadOptions& world = options.world;
+  const bool goes_on = options.steps || options.until_stable || world.rule || world.size || world.boundary;
+  if (goes_on || !options.pattern || !io::is_recording(*options.pattern)) {
     return std::nullopt;
   }
   return life::Recording(*options.pattern);
@@ -66,9 +89,8 @@ void set_replay(viewer::Session& session, const life::Recording& recording, cons
 /// The files of `life`, and its search for a period, come first. Returns the length of the timeline.
 std::optional<std::uint64_t> steps_after_life(const LifeOptions& options, const LifeStart& start, Record& record) {
   if (options.until_stable || options.stats || options.plot || options.record || options.run.output ||
-      options.run.format) {
-    LifeHistory history(options);
-    const LifeReport report = step_life(options, start, history);
+      options.format != nullptr) {
+    const LifeReport report = step_life(options, start);
     record.push_back({"life", report.record});
     print_report(options.run.json ? "" : report.text, true);
     return report.generation - start.world().generation;
@@ -77,7 +99,7 @@ std::optional<std::uint64_t> steps_after_life(const LifeOptions& options, const 
   if (!options.steps) {
     return std::nullopt;
   }
-  return std::min(io::parse_unsigned(*options.steps, "--steps"), std::numeric_limits<std::uint64_t>::max() / 2);
+  return std::min(*options.steps, std::numeric_limits<std::uint64_t>::max() / 2);
 }
 
 std::uint64_t peak_bytes() {
@@ -107,7 +129,8 @@ void report(const ViewOptions& options, const viewer::Session& session, const vi
         1e3 * timings->slowest_frame_seconds, 1e3 * timings->usual_seek_seconds, 1e3 * timings->slowest_seek_seconds,
         peak_bytes() >> 20);
   }
-  print_report(options.life.run.json ? to_json(record) + "\n" : text, prints_data(options.life) || options.png == "-");
+  print_report(options.life.run.json ? to_json(record) + "\n" : text,
+               prints_data(options.life) || (session.png && io::is_standard_output(*session.png)));
 }
 
 }  // namespace
@@ -118,28 +141,38 @@ void run_view(const ViewOptions& options) {
     return;
   }
   viewer::Session session = session_of(options);
+  if (session.png && io::is_standard_output(*session.png) && prints_data(options.life)) {
+    fail("--png and the pattern cannot both go to standard output; give one of them a file");
+  }
   const Entry entry = entry_for(options);
   LifeOptions life = options.life;
   const std::optional<life::Recording> recording = recording_to_replay(life);
-  if (recording && !life.frame && !options.png) {
-    life.frame = std::to_string(recording->frame(0).generation);
+  if (recording && !life.world.generation && !session.png) {
+    life.world.generation = recording->frame(0).generation;
   }
   const LifeStart start(life);
+  // A picture of the cells as they are needs neither their rule nor their space.
+  if (opens_window(options) || life.steps.value_or(0) > 0) {
+    start.require();
+  }
   Record record;
   const std::optional<std::uint64_t> steps = steps_after_life(life, start, record);
   session.show = {.start = start.world(),
                   .soup = start.soup(),
                   .last = steps,
-                  .engine = start.engine(),
-                  .device = [&] { return start.device_for(steps.value_or(options.png ? 0 : 1000)); },
+                  .engine = life.engine,
+                  .device = [&] { return start.device_for(steps.value_or(session.png ? 0 : 1000)); },
                   .cpu = Device::cpu({.threads = threads_of(life.run)})};
-  session.first = options.png ? steps.value_or(0) : 0;
+  session.first = session.png ? steps.value_or(0) : 0;
   if (recording) {
     set_replay(session, *recording, start.world());
   }
   const std::size_t frames = session.show.last.value_or(0) - session.first + 1;
-  if ((options.frames && !session.show.last) || (options.benchmarks && frames < 2)) {
-    fail("{} needs --steps N, or a recording with frames to play", options.frames ? "--frames" : "--benchmark");
+  if ((session.frames && !session.show.last) || (options.benchmarks && frames < 2)) {
+    fail("{} needs --steps N, or a recording with frames to play", session.frames ? "--frames" : "--benchmark");
+  }
+  if (session.frames) {
+    clear_later_frames(*session.frames, frames, life.force);
   }
   viewer::Outcome outcome;
   {

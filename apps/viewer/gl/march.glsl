@@ -41,7 +41,7 @@ bool has_any(ivec3 voxel, int level) {
   return level == 0 ? bit_of(voxel, 0) : texelFetch(density, voxel >> level, level - 2).r > 0.0;
 }
 
-int least_axis(vec3 v) { return v.x <= v.y && v.x <= v.z ? 0 : v.y <= v.z ? 1 : 2; }
+int min_axis(vec3 v) { return v.x <= v.y && v.x <= v.z ? 0 : v.y <= v.z ? 1 : 2; }
 
 // Finite, also for a ray along an axis.
 vec3 reciprocal(vec3 direction) {
@@ -59,10 +59,10 @@ Hit march(vec3 origin, vec3 direction) {
 
   Hit hit;
   hit.found = false;
-  hit.axis = least_axis(-entries);
+  hit.axis = min_axis(-entries);
   hit.distance = max(entries[hit.axis], 0.0);
   hit.voxel = clamp(ivec3(floor(origin + hit.distance * direction)), kept_low, kept_high - 1);
-  if (hit.distance >= exits[least_axis(exits)] || any(greaterThanEqual(kept_low, kept_high))) {
+  if (hit.distance >= exits[min_axis(exits)] || any(greaterThanEqual(kept_low, kept_high))) {
     return hit;
   }
   // Whole numbers keep the place, and never go back, so that rounding can neither skip a face nor stall the walk.
@@ -77,7 +77,7 @@ Hit march(vec3 origin, vec3 direction) {
     }
     ivec3 wall = ((hit.voxel >> level) + upward) << level;
     vec3 to_wall = (vec3(wall) - origin) * inverse;
-    hit.axis = least_axis(to_wall);
+    hit.axis = min_axis(to_wall);
     hit.distance = to_wall[hit.axis];
     ivec3 last_inside = wall - upward;
     ivec3 reached = ivec3(floor(origin + hit.distance * direction));

@@ -11,11 +11,11 @@ namespace warpdice::viewer {
 
 struct Picture {
   PictureSize size;
-  /// Red, green and blue, from the bottom row up.
+  /// Three bytes a pixel, for red, green and blue, from the bottom row up.
   std::vector<std::uint8_t> pixels;
 };
 
-/// Also commits the file.
+/// Writes the picture, and commits the file.
 void write_png(io::Output& output, const Picture& picture);
 
 }  // namespace warpdice::viewer

@@ -5,10 +5,10 @@
 
 namespace warpdice::viewer {
 
-/// march.glsl and shade.glsl.
+/// The text of march.glsl and shade.glsl.
 extern const char* const kRayShader;
 
-/// As a compute shader, or as a fragment shader over one triangle that covers the picture.
+/// Builds it as a compute shader, or as a fragment shader over one triangle that covers the picture.
 GLuint ray_program(bool computes);
 
 }  // namespace warpdice::viewer

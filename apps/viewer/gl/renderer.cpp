@@ -25,15 +25,15 @@ GLuint new_texture(Unit unit, GLenum kind) {
 }
 
 void require_within(GLenum limit, std::int64_t size, std::string_view what) {
-  GLint most = 0;
-  if (glGetIntegerv(limit, &most); size > most) {
-    fail<Error>("this OpenGL driver takes at most {} {}, got {}; use a smaller one", most, what, size);
+  GLint max_size = 0;
+  if (glGetIntegerv(limit, &max_size); size > max_size) {
+    fail<Error>("this OpenGL driver takes at max_size {} {}, got {}; use a smaller one", max_size, what, size);
   }
 }
 
 void check_errors() {
   if (const GLenum error = glGetError(); error == GL_OUT_OF_MEMORY) {
-    fail<Error>("the graphics card is out of memory; use a smaller grid or picture");
+    fail<Error>("the GPU is out of memory; use a smaller grid or picture");
   } else if (error != GL_NO_ERROR) {
     fail<Error>("OpenGL reports the error {:#x}; try LIBGL_ALWAYS_SOFTWARE=1", error);
   }
@@ -71,7 +71,7 @@ Renderer::Renderer() : computes_(epoxy_gl_version() >= 43), program_(ray_program
 
 void Renderer::upload(const Volume& volume) {
   require_within(GL_MAX_TEXTURE_BUFFER_SIZE, static_cast<std::int64_t>(volume.words.size()), "blocks in a pattern");
-  require_within(GL_MAX_3D_TEXTURE_SIZE, life::most_of(volume.blocks), "blocks along a pattern");
+  require_within(GL_MAX_3D_TEXTURE_SIZE, life::max_of(volume.blocks), "blocks along a pattern");
   glBindBuffer(GL_TEXTURE_BUFFER, buffer_);
   glBufferData(GL_TEXTURE_BUFFER, static_cast<GLsizeiptr>(volume.words.size() * sizeof(std::uint64_t)),
                volume.words.data(), GL_STATIC_DRAW);

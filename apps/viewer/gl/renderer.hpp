@@ -18,14 +18,14 @@ inline constexpr std::array<std::array<int, 2>, 2> kGlVersions{{{4, 3}, {3, 3}}}
 /// Throws if OpenGL's own library is missing, for which libepoxy would abort.
 void require_gl_library();
 
-/// It needs a current context, and its objects go with that.
+/// It needs a current OpenGL context, which owns and frees its objects.
 class Renderer {
  public:
   Renderer();
   Renderer(const Renderer&) = delete;
   Renderer& operator=(const Renderer&) = delete;
 
-  /// Into its own picture. The look has a stage.
+  /// Draws into the renderer's own picture. `look` must have a stage, which Look::follow sets.
   void draw(const SharedFrame& frame, const Look& look, PictureSize size, int samples);
 
   /// Stretches the picture over part of the window.

@@ -97,7 +97,7 @@ vec3 voxel_colour(Hit hit, vec3 origin, vec3 direction, vec3 sun, float pixel) {
   vec3 light = vec3(1.0, 0.93, 0.82) * 1.45 * direct * mix(open, 1.0, 0.4) + (sky + headlight) * mix(open, 1.0, 0.15);
 
   vec3 to_edge = min(within, 1.0 - within) + across;
-  float seam = (1.0 - smoothstep(0.02, 0.04 + pixel, to_edge[least_axis(to_edge)])) * (1.0 - smoothstep(0.04, 0.25, pixel));
+  float seam = (1.0 - smoothstep(0.02, 0.04 + pixel, to_edge[min_axis(to_edge)])) * (1.0 - smoothstep(0.04, 0.25, pixel));
   return paint_of(hit.voxel) * light * (1.0 - 0.35 * seam);
 }
 
@@ -107,15 +107,15 @@ vec3 backdrop(vec3 origin, vec3 direction, vec3 sun, vec2 screen, float pixel_an
   vec3 inverse = reciprocal(direction);
   vec3 entries = min((stage_low - origin) * inverse, (stage_high - origin) * inverse);
   vec3 exits = max((stage_low - origin) * inverse, (stage_high - origin) * inverse);
-  int axis = least_axis(exits);
+  int axis = min_axis(exits);
   float distance = exits[axis];
-  if (distance < max(entries[least_axis(-entries)], 0.0)) {
+  if (distance < max(entries[min_axis(-entries)], 0.0)) {
     return colour;
   }
   vec3 point = origin + distance * direction;
   vec3 to_edge = min(point - stage_low, stage_high - point) / (distance * pixel_angle);
   to_edge[axis] = 1e9;
-  colour += vec3(0.03, 0.036, 0.07) * (1.0 - smoothstep(0.5, 2.0, to_edge[least_axis(to_edge)]));
+  colour += vec3(0.03, 0.036, 0.07) * (1.0 - smoothstep(0.5, 2.0, to_edge[min_axis(to_edge)]));
   if (axis == 2 && direction.z < 0.0) {
     colour += vec3(0.016, 0.018, 0.028) * sunlight_at(point + vec3(0.0, 0.0, 0.01), sun);
   }

@@ -84,7 +84,7 @@ OffscreenContext::OffscreenContext() {
     eglTerminate(display);
   }
   fail<Error>(
-      "no EGL driver has OpenGL 3.3; install your card's driver, or libegl-mesa0 and libgl1-mesa-dri to draw on the "
+      "no EGL driver has OpenGL 3.3; install your GPU's driver, or libegl-mesa0 and libgl1-mesa-dri to draw on the "
       "CPU");
 }
 

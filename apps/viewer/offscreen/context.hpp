@@ -3,7 +3,7 @@
 
 namespace warpdice::viewer {
 
-/// Current on this thread while it lives. It is on the first graphics card that works, or else in software.
+/// Current on this thread while it lives. It is on the first GPU that works, or else in software.
 class OffscreenContext {
  public:
   OffscreenContext();

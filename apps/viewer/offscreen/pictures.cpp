@@ -32,7 +32,7 @@ void draw_one(const Session& session, const std::string& path, Renderer& rendere
   write_png(output, picture_of(frame, look, session, renderer, outcome));
 }
 
-/// As for a film of 30 frames a second.
+/// The camera moves as it would in a film of 30 frames a second.
 void draw_all(const Session& session, const std::filesystem::path& folder, Renderer& renderer, Outcome& outcome) {
   constexpr double kSeconds = 1.0 / 30;
   std::error_code error;
@@ -47,7 +47,7 @@ void draw_all(const Session& session, const std::filesystem::path& folder, Rende
     look.follow(*frame, kSeconds);
     Picture picture = picture_of(frame, look, session, renderer, outcome);
     look.turn(session.orbits ? kOrbitSpeed * kSeconds : 0, 0);
-    const std::string path = folder / fmt::format("frame-{:06}.png", number - session.first);
+    const std::string path = frame_path(folder, number - session.first);
     writing.get();
     writing = std::async(std::launch::async, [path, picture = std::move(picture)] {
       io::Output output(path);

@@ -47,10 +47,10 @@ std::string free_name(std::uint64_t generation, const std::string& extension) {
 
 /// In a huge universe, a soup of all of it would never fit.
 life::Soup first_soup(const Show& show) {
-  constexpr std::int64_t kMostSide = 512;
+  constexpr std::int64_t kMaxSide = 512;
   const auto [x, y, z] = show.start.space.size;
   return show.soup.value_or(life::Soup{
-      .density = 0.3, .size = life::Point{std::min(x, kMostSide), std::min(y, kMostSide), std::min(z, kMostSide)}});
+      .density = 0.3, .size = life::Point{std::min(x, kMaxSide), std::min(y, kMaxSide), std::min(z, kMaxSide)}});
 }
 
 }  // namespace
@@ -94,7 +94,7 @@ void Controls::toggle_play() {
 }
 
 void Controls::change_speed(bool faster) {
-  playback.speed = std::clamp(faster ? 2 * playback.speed : (playback.speed + 1) / 2, 1, kTopSpeed);
+  playback.speed = std::clamp(faster ? 2 * playback.speed : (playback.speed + 1) / 2, 1, kMaxSpeed);
 }
 
 void Controls::toggle_colouring() {
@@ -122,7 +122,7 @@ void Controls::reseed() {
 
 void Controls::save(const std::string& extension, std::function<void(const std::string&)> write) {
   const std::uint64_t generation = playback.frame() ? playback.frame()->world.generation : 0;
-  // One after the other, so that no two take the same name.
+  // Files are saved one after the other, so that no two take the same name.
   auto earlier = saving_.empty() ? std::shared_future<std::string>() : saving_.back();
   saving_.emplace_back(std::async(std::launch::async, [=, write = std::move(write)]() mutable {
     if (earlier.valid()) {

@@ -16,13 +16,13 @@ class Controls {
  public:
   explicit Controls(const Session& session);
 
-  /// Moves the playback and the camera on, and takes the news of files that were being saved.
+  /// Advances the playback and the camera, and reports the files that have finished saving.
   void tick(double seconds);
 
   void toggle_play();
   void change_speed(bool faster);
   void toggle_colouring();
-  /// In half, or back to whole.
+  /// Cuts the volume in half along an axis, or undoes the cut.
   void toggle_cut(std::size_t axis);
 
   /// Goes on from the cells on the screen. A bad rule only sets the message.
@@ -33,12 +33,12 @@ class Controls {
   void save_pattern();
   void save_picture(Picture picture);
 
-  /// Waits for those, and throws if one failed.
+  /// Waits for the files that are being saved, and throws if one failed.
   void finish_saving();
 
   Playback playback;
   Look look;
-  /// What reseed() makes, but for the seed.
+  /// The soup that reseed() makes, with the next seed.
   life::Soup soup;
   bool orbits;
   bool shows_panel = true;

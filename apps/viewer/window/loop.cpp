@@ -1,4 +1,4 @@
-// The window's turn: keys, mouse, time, panel, picture.
+// The window's event loop: keys, mouse, time, panel and picture.
 #include <fmt/core.h>
 #include <imgui.h>
 
@@ -37,7 +37,7 @@ std::string title_of(const Playback& playback) {
 /// Draws the cells again only when that would change them.
 class Scene {
  public:
-  /// Whether it drew.
+  /// Returns whether it drew.
   bool update(Controls& controls, PictureSize size, int picture_samples) {
     const SharedFrame& frame = controls.playback.frame();
     if (!frame || size.width <= 0 || size.height <= 0) {

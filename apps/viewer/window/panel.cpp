@@ -13,7 +13,7 @@ ImVec4 rgb(int colour) { return ImColor(colour >> 16, colour >> 8 & 255, colour 
 
 constexpr int kGold = 0xFFD56B;
 
-/// ImGui's own would take a % in the user's text for a format.
+/// ImGui::Text would take a % in the user's text for a format.
 void text(const std::string& words) { ImGui::TextUnformatted(words.c_str()); }
 
 void row(const char* name, const std::string& value) {
@@ -74,7 +74,7 @@ void draw_transport(Controls& controls) {
   if (ImGui::SameLine(); ImGui::Button(playback.is_playing() ? "pause###play" : "play###play", size)) {
     controls.toggle_play();
   }
-  ImGui::SliderInt("##speed", &playback.speed, 1, kTopSpeed, "play %d frames a second",
+  ImGui::SliderInt("##speed", &playback.speed, 1, kMaxSpeed, "play %d frames a second",
                    ImGuiSliderFlags_Logarithmic | ImGuiSliderFlags_AlwaysClamp);
 }
 
@@ -118,7 +118,7 @@ void draw_keys() {
   ImGui::PopStyleVar();
 }
 
-/// Over the picture, where it shows without the panel too.
+/// The message goes over the picture, so that it also shows while the panel is hidden.
 void draw_message(const std::string& message, float left) {
   const ImVec2 screen = ImGui::GetIO().DisplaySize;
   ImGui::SetNextWindowPos({left, screen.y}, ImGuiCond_Always, {0, 1});

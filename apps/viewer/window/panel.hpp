@@ -9,7 +9,7 @@ namespace warpdice::viewer {
 
 class Panel {
  public:
-  /// In ImGui's units.
+  /// The width is in ImGui's units.
   static float width();
 
   void draw(Controls& controls);
@@ -22,7 +22,7 @@ class Panel {
   std::optional<life::Rule> rule_;
 };
 
-/// Once, after the context is made. `scale` is the screen's.
+/// Call it once, after the context is made. `scale` is the screen's content scale.
 void set_panel_style(float scale);
 
 }  // namespace warpdice::viewer

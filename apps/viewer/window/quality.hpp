@@ -29,12 +29,12 @@ class Quality {
   void note(double seconds) {
     last_seconds_ = seconds;
     // Fewer pixels are a last resort, and worth a lower frame rate.
-    const double most = moving_level_ > 0 ? 1.0 / 80 : 1.0 / 25;
-    const double least = moving_level_ >= 0 ? 1.0 / 240 : 1.0 / 75;
+    const double max_seconds = moving_level_ > 0 ? 1.0 / 80 : 1.0 / 25;
+    const double min_seconds = moving_level_ >= 0 ? 1.0 / 240 : 1.0 / 75;
     if (is_moving_) {
-      moving_level_ = std::clamp(moving_level_ + (seconds > most    ? -1
-                                                  : seconds < least ? 1
-                                                                    : 0),
+      moving_level_ = std::clamp(moving_level_ + (seconds > max_seconds   ? -1
+                                                  : seconds < min_seconds ? 1
+                                                                          : 0),
                                  kCoarsest, kFinest - 1);
     }
   }

@@ -39,7 +39,7 @@ GLFWwindow* opened(PictureSize size) {
   }
   const std::string why = glfw_error();
   glfwTerminate();
-  fail<Error>("this display has no OpenGL 3.3 ({}); install your card's driver, or libgl1 and libgl1-mesa-dri", why);
+  fail<Error>("this display has no OpenGL 3.3 ({}); install your GPU's driver, or libgl1 and libgl1-mesa-dri", why);
 }
 
 void add_key(GLFWwindow* window, int key) {

@@ -11,39 +11,50 @@
 
 namespace warpdice::life {
 
-/// What to take in place of what the file says. Cells keep their coordinates.
+/// These supply what a file lacks, and override what it says. Cells keep their coordinates.
 struct LoadOptions {
   std::optional<Rule> rule = std::nullopt;
   std::optional<Point> size = std::nullopt;
   std::optional<Boundary> boundary = std::nullopt;
-  /// Of a recording's frame, in place of its last.
+  /// The frame of a recording to load, in place of its last.
   std::optional<std::uint64_t> generation = std::nullopt;
 };
 
 /// Reads RLE3, .npy, a list of coordinates or a recording, whatever the file is called. "-" is standard input.
+///
+/// Nothing is guessed: it throws unless the file or the options give the rule, the size and the boundary. A .npy file
+/// has only its size, and a list of coordinates has none of them. An unbounded space needs no size.
 World load(const std::string& path, const LoadOptions& options = {});
 
-/// By the extension: .rle3, .npy, .csv, .vox or .vti. The file appears whole or not at all.
+/// Reads only the cells of any such file.
+Pattern load_pattern(const std::string& path);
+
+/// The extension picks the format: .rle3, .npy, .csv, .vox or .vti. The file appears complete or not at all.
 void save(const std::string& path, const World& world);
 
-/// Writes a recording, on a thread of its own. Whenever it is cut off, the frames before that can be read.
+/// Writes a recording, on a thread of its own. If it is cut off, the frames before the cut can still be read. The file
+/// is locked, so a second recorder of it is refused.
 class Recorder {
  public:
-  /// An old file stays until the first frame is written.
-  Recorder(const std::string& path, const World& first);
+  /// What to do with a file that is neither empty nor a recording that ends with the first frame.
+  enum class IfExists : std::uint8_t { refuse, replace };
 
-  /// Goes on after the last whole frame of a recording.
+  /// Starts a recording. If the file is a recording whose last frame is `first`, this appends to it.
+  Recorder(const std::string& path, const World& first, IfExists if_exists = IfExists::refuse);
+
+  /// Appends to a recording after its last complete frame, whatever that is.
   static Recorder resume(const std::string& path);
 
-  /// Without finish(), this writes what is left, and keeps any error to itself.
+  /// Without finish(), this writes the frames that are left, and ignores any error.
   ~Recorder();
   Recorder(Recorder&&) noexcept;
   Recorder& operator=(Recorder&&) noexcept;
 
-  /// A later generation, with the same rule and space. It waits only if the disk is behind, and throws what went wrong
-  /// there.
+  /// Queues a later generation, with the same rule and space. It waits only if the disk is behind, and throws the error
+  /// of an earlier write.
   void add(const World& world);
 
+  /// Writes the frames that are left, and unlocks the file.
   void finish();
 
  private:
@@ -53,14 +64,14 @@ class Recorder {
   std::unique_ptr<Writer> writer_;
 };
 
-/// Reads any frame without the others. Threads may share one, and so do its copies.
+/// Reads any frame of a recording without the others. It is safe to share among threads, and copies share the file.
 class Recording {
  public:
   struct Frame {
     std::uint64_t generation, population, decaying;
   };
 
-  /// What follows the last whole frame.
+  /// What follows the last complete frame.
   enum class Ending : std::uint8_t { nothing, cut_off, damaged };
 
   explicit Recording(const std::string& path);
@@ -69,21 +80,21 @@ class Recording {
   [[nodiscard]] const Space& space() const;
   [[nodiscard]] Ending ending() const;
 
-  /// At least 1.
+  /// The number of frames, which is at least 1.
   [[nodiscard]] std::size_t size() const;
   [[nodiscard]] Frame frame(std::size_t number) const;
   [[nodiscard]] World world(std::size_t number) const;
 
-  /// Throws if no frame is of that generation.
+  /// The index of the frame of that generation. Throws if there is none.
   [[nodiscard]] std::size_t number_of(std::uint64_t generation) const;
 
-  // Without moves, no object is ever empty.
+  // There are no move operations, so that no object is ever left empty.
   Recording(const Recording&) = default;
   Recording& operator=(const Recording&) = default;
 
  private:
   friend Recorder;
-  [[nodiscard]] std::uint64_t whole_bytes() const;
+  [[nodiscard]] std::uint64_t intact_bytes() const;
 
   class Reader;
   std::shared_ptr<const Reader> reader_;

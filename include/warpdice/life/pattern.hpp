@@ -20,7 +20,7 @@ struct Point {
   bool operator==(const Point&) const = default;
 };
 
-/// With both corners.
+/// A box of cells. Both corners are inclusive.
 struct Box {
   Point low, high;
   bool operator==(const Box&) const = default;
@@ -33,20 +33,21 @@ struct Cell {
 };
 
 struct Summary {
-  /// The living cells.
+  /// The number of living cells, which are those in state 1.
   std::uint64_t population = 0;
+  /// The number of cells in higher states.
   std::uint64_t decaying = 0;
-  /// Of both kinds. On a torus, a pattern across an edge spans the grid.
+  /// The box around all cells that are not empty. On a torus, a pattern across an edge spans the grid.
   std::optional<Box> bounds;
-  /// Of the cells' places and states, and the same from every engine.
+  /// A hash of the cells' coordinates and states. Every engine gives the same one.
   std::uint64_t hash = 0;
   bool operator==(const Summary&) const = default;
 };
 
 struct Bricks;
 
-/// It takes a bit a cell for each 32 x 16 x 16 brick that is not empty, and more with decay. It never changes, and
-/// copies share their memory.
+/// An immutable set of cells. It takes a bit a cell for each 32 x 16 x 16 brick that is not empty, and more with decay.
+/// Copies share their memory.
 class Pattern {
  public:
   Pattern();
@@ -54,16 +55,16 @@ class Pattern {
   /// A cell may be listed twice, with the same state.
   explicit Pattern(std::span<const Cell> cells);
 
-  /// From a state for each cell of a box at the origin: x runs fastest, and then y.
+  /// `states` has one for each cell of a box at the origin, with x running fastest, and then y.
   static Pattern from_grid(std::span<const std::uint8_t> states, Point size);
 
-  /// The states of a box, in that order.
+  /// The states of the cells in a box, in the order that from_grid() takes.
   [[nodiscard]] std::vector<std::uint8_t> to_grid(const Box& box) const;
 
   [[nodiscard]] std::uint8_t at(Point point) const;
   [[nodiscard]] Summary summary() const;
 
-  /// The cells that are not empty, by z, then y, then x.
+  /// These give the cells that are not empty, sorted by z, then y, then x.
   void for_each(const std::function<void(const Cell&)>& visit) const;
   [[nodiscard]] std::vector<Cell> cells() const;
 
@@ -72,7 +73,7 @@ class Pattern {
   /// For the library's own use.
   explicit Pattern(Bricks&& bricks);
 
-  // Without moves, no object is ever empty.
+  // There are no move operations, so that no object is ever left empty.
   Pattern(const Pattern&) = default;
   Pattern& operator=(const Pattern&) = default;
 
@@ -88,13 +89,13 @@ enum class Boundary : std::uint8_t { torus, dead, unbounded };
 std::string_view to_string(Boundary boundary);
 
 struct Space {
-  /// Each side is from 1 to kReach, and starts at 0. Without bounds, this only places a soup.
+  /// Each side is from 1 to kReach cells, and starts at 0. In an unbounded space, the size only places a soup.
   Point size{64, 64, 64};
   Boundary boundary = Boundary::torus;
   bool operator==(const Space&) const = default;
 };
 
-/// All that it takes to go on.
+/// The complete state of a run.
 struct World {
   Rule rule = Rule::parse("5766");
   Space space{};

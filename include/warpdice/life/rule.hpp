@@ -8,7 +8,7 @@
 
 namespace warpdice::life {
 
-/// Of 26, 6, 12, 8 and 12 cells. The last is the packing of spheres, sheared onto the grid (Bays, 1987).
+/// They have 26, 6, 12, 8 and 12 cells. The last is a packing of spheres, sheared onto the grid (Bays, 1987).
 enum class Neighbourhood : std::uint8_t { moore, von_neumann, edge, corner, hexahedral };
 
 /// State 0 is empty and 1 is alive. A living cell that does not survive goes through the other states, whatever its

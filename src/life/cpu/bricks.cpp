@@ -101,7 +101,7 @@ void step_brick(const KernelRule& rule, const BrickStep& step, std::uint64_t ent
                   [&]<class Neighbours>(Neighbours, const char*) { step_one<Neighbours>(rule.terms, step, entry); });
 }
 
-// Here for the instruction that counts bits.
+// It is compiled here, for each instruction set, so that it can use the population count instruction.
 void summarize_brick(const Summarize& job, std::uint64_t item, Tally& own) { job(item, own, nullptr); }
 
 }  // namespace warpdice::life::cpu::WARPDICE_ISA

@@ -86,7 +86,7 @@ class TileStep {
   /// Adds a layer's living cells to the sums. If Finishes, that completes the layer at `last`.
   template <bool IsFirst, bool Finishes>
   __attribute__((flatten)) void take(const std::uint32_t* living, std::size_t last) {
-    // Copies, which no store can change.
+    // The compiler can keep local copies in registers, since no store can alias them.
     const Slab slab = slab_;
     const unsigned rows = rows_;
     const std::size_t plane_size = plane_size_;

@@ -53,11 +53,11 @@ class CpuProcessor : public Processor {
 
   void step(const KernelRule& rule, const Slab& slab, double /*cells_ahead*/) override {
     // A tile's first two layers only start its sums, so it is as deep as leaves each thread several.
-    constexpr std::uint64_t kFewestWords = 16384;
+    constexpr std::uint64_t kMinWords = 16384;
     const std::uint64_t across = parts_of(slab.pitch, kTileWords);
     const std::uint64_t in_layer = across * parts_of(slab.rows, kTileRows);
     const std::uint64_t words = std::uint64_t{std::max(slab.pitch, 8U)} * slab.rows * slab.layers;
-    const int threads = words < kFewestWords ? 1 : device().threads();
+    const int threads = words < kMinWords ? 1 : device().threads();
     const std::uint64_t cuts = threads == 1 ? 1 : parts_of(16 * static_cast<std::uint64_t>(threads), in_layer);
     const auto depth = static_cast<unsigned>(std::max<std::uint64_t>(parts_of(slab.layers, cuts), 32));
     const auto step_numbered = [&](std::uint64_t number) {
@@ -89,7 +89,7 @@ class CpuProcessor : public Processor {
     const std::uint64_t items = job.items();
     const std::uint64_t each =
         std::max(kItemsInTurn<AnyJob>, items / (16 * static_cast<std::uint64_t>(device().threads())));
-    Tally whole{};
+    Tally total{};
     // An OpenMP critical section is global, so a fork could leave it locked for good.
     std::mutex mutex;
     share_out(parts_of(items, each), [&](std::uint64_t turn) {
@@ -98,13 +98,13 @@ class CpuProcessor : public Processor {
         if constexpr (std::is_same_v<AnyJob, Summarize>) {
           WARPDICE_FOR_ISA(device().isa(), summarize_brick(job, item, own));
         } else {
-          job(item, own, &whole);
+          job(item, own, &total);
         }
       }
       const std::scoped_lock lock(mutex);
-      whole.add(own);
+      total.add(own);
     });
-    return whole;
+    return total;
   }
 };
 

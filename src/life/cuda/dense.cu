@@ -23,12 +23,12 @@ __global__ void __launch_bounds__(kStripThreads, kResidentBlocks)
 }  // namespace
 
 SlabCut cut_of(const Slab& slab, unsigned strip_rows) {
-  // Two layers of each block only start its sums. Small slabs still need enough blocks to fill a large card.
+  // Two layers of each block only start its sums. Small slabs still need enough blocks to fill a large GPU.
   constexpr std::uint64_t kEnoughBlocks = 768;
-  constexpr std::uint64_t kMostDepth = 48;
+  constexpr std::uint64_t kMaxDepth = 48;
   const std::uint64_t in_layer = blocks_in_layer(slab, strip_rows);
   const auto depth =
-      static_cast<unsigned>(std::clamp<std::uint64_t>(in_layer * slab.layers / kEnoughBlocks, 2, kMostDepth));
+      static_cast<unsigned>(std::clamp<std::uint64_t>(in_layer * slab.layers / kEnoughBlocks, 2, kMaxDepth));
   return {depth, in_layer * ((slab.layers + depth - 1) / depth)};
 }
 

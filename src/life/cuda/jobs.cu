@@ -14,8 +14,8 @@ struct Launch {
   Tally* tally;
 };
 
-/// Within the warp first, so that few atomics meet.
-__device__ __forceinline__ void add_up(Tally own, Tally* whole) {
+/// Reduces within the warp first, so that few atomic operations contend.
+__device__ __forceinline__ void add_up(Tally own, Tally* total) {
   constexpr unsigned kAll = ~0U;
   if (__all_sync(kAll, (own.sum[0] | own.sum[1]) == 0 ? 1 : 0) != 0) {
     return;
@@ -26,16 +26,16 @@ __device__ __forceinline__ void add_up(Tally own, Tally* whole) {
       other.sum[k] = __shfl_xor_sync(kAll, own.sum[k], distance);
     }
     for (unsigned k = 0; k < 6; ++k) {
-      other.most[k] = __shfl_xor_sync(kAll, own.most[k], distance);
+      other.maxima[k] = __shfl_xor_sync(kAll, own.maxima[k], distance);
     }
     own.add(other);
   }
   if (threadIdx.x % kWarpSize == 0) {
     for (unsigned k = 0; k < 4; ++k) {
-      atomicAdd(reinterpret_cast<unsigned long long*>(&whole->sum[k]), own.sum[k]);
+      atomicAdd(reinterpret_cast<unsigned long long*>(&total->sum[k]), own.sum[k]);
     }
     for (unsigned k = 0; k < 6; ++k) {
-      atomicMax(&whole->most[k], own.most[k]);
+      atomicMax(&total->maxima[k], own.maxima[k]);
     }
   }
 }

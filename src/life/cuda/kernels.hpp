@@ -10,10 +10,10 @@ void launch_job(const Device& device, const Job& job, Tally* tally);
 
 void launch_bricks(const Device& device, const KernelRule& rule, const BrickStep& step);
 
-/// With the rule as an argument.
+/// Launches the general kernel, which takes the rule as an argument.
 void launch_slab(const Device& device, const KernelRule& rule, const Slab& slab);
 
-/// How a slab is cut, for strips of so many rows.
+/// How a slab is divided among blocks, for strips with a given number of rows.
 struct SlabCut {
   unsigned depth;
   std::uint64_t blocks;

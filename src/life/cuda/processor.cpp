@@ -90,7 +90,7 @@ class CudaProcessor : public Processor {
                                     wanted == Search::compiler);
       if (kernel == nullptr && compile_ == Compile::always) {
         fail<DeviceError>(
-            "life: compiling the rule needs the CUDA toolkit's libnvrtc, in a version that knows this card");
+            "life: compiling the rule needs the CUDA toolkit's libnvrtc, in a version that knows this GPU");
       }
       searched = wanted;
     }

@@ -1,6 +1,10 @@
-// Tells the formats apart.
+// Tells the formats apart, and loads and saves patterns.
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <filesystem>
+#include <fstream>
+#include <tuple>
 
 #include "io/input.hpp"
 #include "io/npy.hpp"
@@ -37,46 +41,117 @@ void check_room_for(const Output& output, PatternWriter writer, const life::Spac
   }
 }
 
-}  // namespace io
-
-namespace life {
 namespace {
 
-World frame_of(const Recording& recording, std::optional<std::uint64_t> generation) {
+life::World frame_of(const life::Recording& recording, std::optional<std::uint64_t> generation) {
   const std::uint64_t last = recording.frame(recording.size() - 1).generation;
-  if (!generation && recording.ending() == Recording::Ending::damaged) {
+  if (!generation && recording.ending() == life::Recording::Ending::damaged) {
     fail("the recording is damaged after generation {0}; ask for a frame up to that one, as by --frame {0}", last);
   }
   return recording.world(recording.number_of(generation.value_or(last)));
 }
 
-World read_any(io::Input& input, const LoadOptions& options) {
+PatternFile read_single_frame(Input& input, const life::LoadOptions& options) {
   if (options.generation) {
     fail("only a recording has frames to choose from");
   }
-  if (input.bytes().starts_with(io::kNpyMagic)) {
-    return io::read_grid(input.bytes());
+  if (input.bytes().starts_with(kNpyMagic)) {
+    return {read_grid(input.bytes()), {.rule = true, .boundary = true}, write_grid};
   }
   const std::string_view text = input.text();
-  return io::is_rle3(text) ? io::read_rle3(text, options.rule) : io::read_coordinates(text);
+  if (!is_rle3(text)) {
+    return {read_coordinates(text), {.rule = true, .size = true, .boundary = true}, write_coordinates};
+  }
+  PatternFile file{.world = {}, .missing = {}, .writer = write_rle3};
+  file.world = read_rle3(text, options.rule, file.missing);
+  return file;
+}
+
+void apply(const life::LoadOptions& options, PatternFile& file) {
+  life::World& world = file.world;
+  world.rule = options.rule.value_or(world.rule);
+  world.space = {options.size.value_or(world.space.size), options.boundary.value_or(world.space.boundary)};
+  file.missing = {.rule = file.missing.rule && !options.rule,
+                  .size = file.missing.size && !options.size && world.space.boundary != life::Boundary::unbounded,
+                  .boundary = file.missing.boundary && !options.boundary};
+}
+
+/// The placeholders must hold the cells, or the checks would speak of a rule or a grid that nobody chose.
+void fit_placeholders(life::World& world, MissingParts missing) {
+  if (missing.rule) {
+    const unsigned states = std::max(life::highest_state(world.pattern) + 1, 2U);
+    world.rule = life::Rule(world.rule.survival(), world.rule.birth(), states);
+  }
+  if (missing.size) {
+    const life::Box bounds = world.pattern.summary().bounds.value_or(life::Box{});
+    world.space.size = each_axis(bounds.high + life::cube(1), life::cube(1), std::ranges::max);
+    if (missing.boundary && life::min_of(bounds.low) < 0) {
+      world.space.boundary = life::Boundary::unbounded;
+    }
+  }
+}
+
+/// Such as "a, b and c".
+std::string listed(std::span<const std::string_view> items, std::string_view conjunction) {
+  return items.size() == 1
+             ? std::string(items.front())
+             : fmt::format("{} {} {}", fmt::join(items.first(items.size() - 1), ", "), conjunction, items.back());
 }
 
 }  // namespace
 
-World load(const std::string& path, const LoadOptions& options) {
-  io::Input input(path);
-  const auto recording = input.bytes().starts_with(io::kRecordingMagic) ? std::optional(Recording(path)) : std::nullopt;
+PatternFile read_pattern_file(const std::string& path, const life::LoadOptions& options) {
+  Input input(path);
+  const auto recording =
+      input.bytes().starts_with(kRecordingMagic) ? std::optional(life::Recording(path)) : std::nullopt;
   try {
-    World world = recording ? frame_of(*recording, options.generation) : read_any(input, options);
-    world.rule = options.rule.value_or(world.rule);
-    world.space = {options.size.value_or(world.space.size), options.boundary.value_or(world.space.boundary)};
-    check_world(world);
-    return world;
+    PatternFile file = recording ? PatternFile{frame_of(*recording, options.generation), {}, nullptr}
+                                 : read_single_frame(input, options);
+    apply(options, file);
+    fit_placeholders(file.world, file.missing);
+    check_world(file.world);
+    return file;
   } catch (const InvalidArgument& error) {
     const std::string name = fmt::format("'{}': ", path);
     fail("{}{}", std::string_view(error.what()).starts_with(name) ? "" : name, error.what());
   }
 }
+
+void require_parts(const std::string& path, MissingParts missing, const PartNames& names) {
+  std::vector<std::string_view> parts;
+  std::vector<std::string_view> options;
+  for (const auto& [is_missing, part, option] : {std::tuple{missing.rule, "rule", names.rule},
+                                                 {missing.size, "size", names.size},
+                                                 {missing.boundary, "boundary", names.boundary}}) {
+    if (is_missing) {
+      parts.emplace_back(part);
+      options.push_back(option);
+    }
+  }
+  if (!parts.empty()) {
+    fail("'{}' does not hold its {}; give {}{}", path, listed(parts, "or"), listed(options, "and"),
+         missing.boundary ? " (torus, dead or unbounded)" : "");
+  }
+}
+
+bool is_recording(const std::string& path) {
+  std::error_code ignored;
+  std::string start(kRecordingMagic.size(), '\0');
+  return path != "-" && std::filesystem::is_regular_file(path, ignored) &&
+         std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start)) && start == kRecordingMagic;
+}
+
+}  // namespace io
+
+namespace life {
+
+World load(const std::string& path, const LoadOptions& options) {
+  const io::PatternFile file = io::read_pattern_file(path, options);
+  io::require_parts(path, file.missing, {"LoadOptions::rule", "LoadOptions::size", "LoadOptions::boundary"});
+  return file.world;
+}
+
+Pattern load_pattern(const std::string& path) { return io::read_pattern_file(path, {}).world.pattern; }
 
 void save(const std::string& path, const World& world) {
   const io::PatternWriter writer = io::writer_for_path(path);

@@ -1,4 +1,4 @@
-// The formats of patterns. Readers leave the checks of the whole world to their caller.
+// The formats of patterns. Readers leave the checks of the finished world to their caller.
 #pragma once
 
 #include <optional>
@@ -10,11 +10,16 @@
 
 namespace warpdice::io {
 
-/// Golly's, for a file that names none.
+/// A placeholder for the size of a file that gives none.
 inline constexpr std::int64_t kDefaultSide = 100;
 
+/// The parts of a world that its file does not give. The world holds placeholders for them.
+struct MissingParts {
+  bool rule = false, size = false, boundary = false;
+};
+
 /// With a `rule`, the file's own is not read.
-life::World read_rle3(std::string_view text, const std::optional<life::Rule>& rule);
+life::World read_rle3(std::string_view text, const std::optional<life::Rule>& rule, MissingParts& missing);
 life::World read_grid(std::string_view npy);
 life::World read_coordinates(std::string_view text);
 
@@ -34,6 +39,27 @@ PatternWriter writer_for_path(const std::string& path);
 
 /// Throws if the writer could not write a grid of this space, so that no run is lost at its end.
 void check_room_for(const Output& output, PatternWriter writer, const life::Space& space);
+
+struct PatternFile {
+  life::World world;
+  /// What neither the file nor the options give.
+  MissingParts missing;
+  /// The writer of the file's own format. It is null for a recording.
+  PatternWriter writer = nullptr;
+};
+
+/// As life::load, but it accepts a file that lacks parts, for callers that may need only its cells.
+PatternFile read_pattern_file(const std::string& path, const life::LoadOptions& options);
+
+/// What the user calls the options that supply the parts.
+struct PartNames {
+  std::string_view rule, size, boundary;
+};
+
+/// Throws if any part is missing, and names the options to give.
+void require_parts(const std::string& path, MissingParts missing, const PartNames& names);
+
+bool is_recording(const std::string& path);
 
 /// Gathers small pieces into large writes.
 class BufferedOutput {

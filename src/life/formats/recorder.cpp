@@ -3,12 +3,13 @@
 #include <condition_variable>
 #include <deque>
 #include <exception>
-#include <filesystem>
 #include <mutex>
 #include <thread>
 
 #include "io/output.hpp"
 #include "life/builder.hpp"
+#include "life/formats/formats.hpp"
+#include "life/formats/recording_file.hpp"
 #include "life/formats/recording_format.hpp"
 #include "life/geometry.hpp"
 #include "runtime/fail.hpp"
@@ -38,7 +39,7 @@ std::string head_of(const Rule& rule, const Space& space) {
 std::string compressed_part(const CellView& cells, std::size_t first) {
   const std::size_t count = std::min(io::kBricksInPart, cells.bricks - first);
   const std::size_t words = std::size_t{cells.planes} * kBrickWords;
-  // Fresh ones would spend their time in page faults.
+  // The buffers are reused, since fresh ones would spend their time in page faults.
   thread_local std::string plain;
   thread_local std::string packed;
   plain.assign(reinterpret_cast<const char*>(cells.keys + first), count * sizeof(Key));
@@ -72,18 +73,49 @@ void write_frame(io::Output& output, const World& world) {
   }
 }
 
+std::uint64_t last_generation(const Recording& recording) { return recording.frame(recording.size() - 1).generation; }
+
+/// Why a run that is at `world` cannot append to the file. It is empty if the run can.
+std::string obstacle_to_appending(const std::string& path, const World& world) {
+  if (!io::is_recording(path)) {
+    return fmt::format("'{}' exists, and is not a recording", path);
+  }
+  try {
+    const Recording recording(path);
+    if (recording.ending() == Recording::Ending::damaged) {
+      return fmt::format("'{}' is damaged after generation {}", path, last_generation(recording));
+    }
+    if (last_generation(recording) == world.generation && recording.world(recording.size() - 1) == world) {
+      return "";
+    }
+    return fmt::format("'{}' is a recording, and this run does not go on from its last frame (generation {})", path,
+                       last_generation(recording));
+  } catch (const InvalidArgument& error) {
+    return error.what();
+  }
+}
+
 }  // namespace
 
 class Recorder::Writer {
  public:
-  /// A new recording, unless it has frames up to `last`.
-  Writer(const std::string& path, const Rule& rule, const Space& space, std::optional<std::uint64_t> last)
-      : path_(path),
-        rule_(rule),
-        space_(space),
-        last_(last),
-        output_(std::make_unique<io::Output>(path, last ? io::Staging::appended : io::Staging::unnamed)),
-        thread_([this, is_new = !last] { work(is_new); }) {}
+  /// The file is empty, or else has frames up to the generation `last`.
+  Writer(const std::string& path, std::unique_ptr<io::RecordingFile> file, const Rule& rule, const Space& space,
+         std::optional<std::uint64_t> last)
+      : path_(path), rule_(rule), space_(space), last_(last), file_(std::move(file)), thread_([this, is_new = !last] {
+          work(is_new);
+        }) {}
+
+  /// Drops what follows the last complete frame, and goes on from there.
+  static std::unique_ptr<Writer> appending(const std::string& path, std::unique_ptr<io::RecordingFile> file) {
+    const Recording recording(path);
+    const std::uint64_t last = last_generation(recording);
+    if (recording.ending() == Recording::Ending::damaged) {
+      fail("'{}': the recording is damaged after generation {}; record to another file", path, last);
+    }
+    file->truncate(recording.intact_bytes());
+    return std::make_unique<Writer>(path, std::move(file), recording.rule(), recording.space(), last);
+  }
 
   ~Writer() { stop(); }
   Writer(const Writer&) = delete;
@@ -97,9 +129,9 @@ class Recorder::Writer {
       fail("'{}': a frame must be of a generation after {}, got {}", path_, last_.value_or(0), world.generation);
     }
     // Large frames wait one at a time.
-    constexpr std::size_t kMostBricks = 65536;
+    constexpr std::size_t kMaxWaitingBricks = 65536;
     std::unique_lock lock(mutex_);
-    changed_.wait(lock, [&] { return error_ || waiting_bricks_ <= kMostBricks; });
+    changed_.wait(lock, [&] { return error_ || waiting_bricks_ <= kMaxWaitingBricks; });
     throw_error();
     waiting_.push_back(world);
     waiting_bricks_ += weight_of(world);
@@ -147,12 +179,8 @@ class Recorder::Writer {
 
   void work(bool is_new) try {
     for (; const std::optional<World> world = next_frame(); is_new = false) {
-      output_->write(is_new ? head_of(rule_, space_) : "");
-      write_frame(*output_, *world);
-      if (is_new) {
-        output_->commit();
-        output_ = std::make_unique<io::Output>(path_, io::Staging::appended);
-      }
+      file_->output().write(is_new ? head_of(rule_, space_) : "");
+      write_frame(file_->output(), *world);
     }
   } catch (...) {
     const std::scoped_lock lock(mutex_);
@@ -164,7 +192,7 @@ class Recorder::Writer {
   Rule rule_;
   Space space_;
   std::optional<std::uint64_t> last_;
-  std::unique_ptr<io::Output> output_;
+  std::unique_ptr<io::RecordingFile> file_;
 
   std::mutex mutex_;
   std::condition_variable changed_;
@@ -177,23 +205,34 @@ class Recorder::Writer {
 
 Recorder::Recorder(std::unique_ptr<Writer> writer) : writer_(std::move(writer)) {}
 
-Recorder::Recorder(const std::string& path, const World& first)
-    : Recorder(std::make_unique<Writer>(path, first.rule, first.space, std::nullopt)) {
-  add(first);
+Recorder::Recorder(const std::string& path, const World& first, IfExists if_exists) {
+  check_world(first);
+  auto file = std::make_unique<io::RecordingFile>(path);
+  if (file->was_empty()) {
+    writer_ = std::make_unique<Writer>(path, std::move(file), first.rule, first.space, std::nullopt);
+    add(first);
+    return;
+  }
+  std::string obstacle = obstacle_to_appending(path, first);
+  if (!obstacle.empty() && if_exists == IfExists::replace) {
+    // The old file stays, and stays locked, until the new one has its first frame.
+    io::Output replacement(path);
+    replacement.write(head_of(first.rule, first.space));
+    write_frame(replacement, first);
+    replacement.commit();
+    file = std::make_unique<io::RecordingFile>(path);
+    obstacle = obstacle_to_appending(path, first);
+  }
+  if (!obstacle.empty()) {
+    fail("{}; record to another file, or replace it with --force (force=True in Python)", obstacle);
+  }
+  writer_ = Writer::appending(path, std::move(file));
 }
 
 Recorder Recorder::resume(const std::string& path) {
-  const Recording recording(path);
-  const std::uint64_t last = recording.frame(recording.size() - 1).generation;
-  if (recording.ending() == Recording::Ending::damaged) {
-    fail("'{}': the recording is damaged after generation {}; record to another file", path, last);
-  }
-  auto writer = std::make_unique<Writer>(path, recording.rule(), recording.space(), last);
-  std::error_code error;
-  if (std::filesystem::resize_file(path, recording.whole_bytes(), error); error) {
-    fail<Error>("cannot write '{}': {}", path, error.message());
-  }
-  return Recorder(std::move(writer));
+  // This throws for a missing file, which locking would create.
+  const Recording existing(path);
+  return Recorder(Writer::appending(path, std::make_unique<io::RecordingFile>(path)));
 }
 
 Recorder::~Recorder() = default;

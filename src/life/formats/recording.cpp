@@ -84,7 +84,7 @@ World setting_of(const File& file) {
 class Recording::Reader {
  public:
   explicit Reader(const std::string& path) : file(path), setting(setting_of(file)) {
-    while (whole_bytes < file.size() && ending == Ending::nothing) {
+    while (intact_bytes < file.size() && ending == Ending::nothing) {
       take_frame();
     }
     if (offsets.empty()) {
@@ -139,20 +139,20 @@ class Recording::Reader {
   File file;
   World setting;
   std::vector<std::uint64_t> offsets;
-  std::uint64_t whole_bytes = sizeof(io::RecordingHead);
+  std::uint64_t intact_bytes = sizeof(io::RecordingHead);
   Ending ending = Ending::nothing;
 
  private:
   void take_frame() {
-    const std::uint64_t left = file.size() - whole_bytes;
-    const auto head = left >= sizeof(io::FrameHead) ? file.read<io::FrameHead>(whole_bytes) : io::FrameHead{};
+    const std::uint64_t left = file.size() - intact_bytes;
+    const auto head = left >= sizeof(io::FrameHead) ? file.read<io::FrameHead>(intact_bytes) : io::FrameHead{};
     if (head.checksum != checksum_of(head) || head.planes == 0 || head.planes > planes_for(255)) {
-      ending = is_blank_from(whole_bytes) || left < sizeof head ? Ending::cut_off : Ending::damaged;
+      ending = is_blank_from(intact_bytes) || left < sizeof head ? Ending::cut_off : Ending::damaged;
     } else if (head.bytes > left - sizeof head) {
       ending = Ending::cut_off;
     } else {
-      offsets.push_back(whole_bytes);
-      whole_bytes += sizeof head + head.bytes;
+      offsets.push_back(intact_bytes);
+      intact_bytes += sizeof head + head.bytes;
     }
   }
 
@@ -175,7 +175,7 @@ const Rule& Recording::rule() const { return reader_->setting.rule; }
 const Space& Recording::space() const { return reader_->setting.space; }
 Recording::Ending Recording::ending() const { return reader_->ending; }
 std::size_t Recording::size() const { return reader_->offsets.size(); }
-std::uint64_t Recording::whole_bytes() const { return reader_->whole_bytes; }
+std::uint64_t Recording::intact_bytes() const { return reader_->intact_bytes; }
 World Recording::world(std::size_t number) const { return reader_->world(number); }
 
 std::size_t Recording::number_of(std::uint64_t generation) const {

@@ -22,7 +22,7 @@ struct RecordingHead {
 struct FrameHead {
   std::uint64_t generation, population, decaying;
   std::uint64_t bricks;
-  /// Of the parts that follow. Each has its size in 32 bits, and then a zstd frame of its bricks' keys and words.
+  /// The size of the parts that follow. Each is its own size in 32 bits, and a zstd frame of keys and words.
   std::uint64_t bytes;
   std::uint32_t planes;
   std::uint32_t checksum;

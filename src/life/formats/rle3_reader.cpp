@@ -69,6 +69,8 @@ class Reader {
  public:
   explicit Reader(const std::optional<life::Rule>& rule) : rule_(rule) { world_.space.size = life::cube(kDefaultSide); }
 
+  MissingParts missing{.rule = true, .size = true};
+
   void read_line(std::string_view line) {
     if (!has_header_) {
       read_header(line);
@@ -97,6 +99,7 @@ class Reader {
     }
     has_header_ = true;
     const auto pairs = pairs_in(line);
+    missing.size = !pairs.contains("size") && !pairs.contains("dims");
     for (const auto& [key, value] : pairs) {
       if (key == "version" && value != "1") {
         fail("the version must be 1, got '{}'", excerpt(value));
@@ -119,6 +122,7 @@ class Reader {
     for (const auto& [key, value] : pairs_in(line)) {
       if (key == "rule" && !rule_) {
         world_.rule = life::Rule::parse(value);
+        missing.rule = false;
       } else if (key == "x" || key == "y" || key == "z") {
         depth_ = coordinate_in(value, key);  // z comes last
       } else if (key != "rule") {
@@ -191,7 +195,7 @@ bool is_rle3(std::string_view text) {
   return false;
 }
 
-life::World read_rle3(std::string_view text, const std::optional<life::Rule>& rule) {
+life::World read_rle3(std::string_view text, const std::optional<life::Rule>& rule, MissingParts& missing) {
   Reader reader(rule);
   Lines lines(text);
   try {
@@ -200,6 +204,7 @@ life::World read_rle3(std::string_view text, const std::optional<life::Rule>& ru
         reader.read_line(line);
       }
     }
+    missing = reader.missing;
     return reader.finish();
   } catch (const InvalidArgument& error) {
     fail("line {}: {}", lines.number(), error.what());

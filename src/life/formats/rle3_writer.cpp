@@ -13,7 +13,7 @@ std::string heading(const life::World& world, const std::optional<life::Box>& bo
   const Point size = world.space.size;
   const Point corner = bounds ? bounds->low : Point{};
   const Point extent = bounds ? life::size_of(*bounds) : Point{};
-  std::string text = fmt::format("3D version=1 size={}", life::most_of(size));
+  std::string text = fmt::format("3D version=1 size={}", life::max_of(size));
   text += corner == Point{} ? "" : fmt::format(" pos={},{},{}", corner.x, corner.y, corner.z);
   text += world.generation == 0 ? "" : fmt::format(" gen={}", world.generation);
   text += size == life::cube(size.x) ? "" : fmt::format(" dims={},{},{}", size.x, size.y, size.z);

@@ -70,11 +70,11 @@ std::vector<Model> models_of(const life::Pattern& pattern, const life::Box& boun
 }  // namespace
 
 void write_vox(Output& output, const life::World& world) {
-  constexpr std::size_t kMostBytes = 0x7fffffff;
+  constexpr std::size_t kMaxBytes = 0x7fffffff;
   const life::Summary summary = world.pattern.summary();
   const std::uint64_t cells = summary.population + summary.decaying;
   const auto refuse_beyond = [&](std::uint64_t bytes) {
-    if (bytes > kMostBytes) {
+    if (bytes > kMaxBytes) {
       fail("a .vox file holds 2 GiB, or about 5e8 cells, got {}; write .vti or .npy", cells);
     }
   };

@@ -8,18 +8,18 @@
 
 namespace warpdice::life {
 
-WARPDICE_FUNCTION constexpr unsigned bits_for(unsigned most) {
+WARPDICE_FUNCTION constexpr unsigned bits_for(unsigned max_value) {
   unsigned bits = 0;
-  while (most >> bits != 0) {
+  while (max_value >> bits != 0) {
     ++bits;
   }
   return bits;
 }
 
-template <class W, unsigned Most>
+template <class W, unsigned Max>
 struct Count {
-  static constexpr unsigned kMost = Most;
-  static constexpr unsigned kBits = bits_for(Most);
+  static constexpr unsigned kMax = Max;
+  static constexpr unsigned kBits = bits_for(Max);
   W bit[kBits > 0 ? kBits : 1];
 };
 
@@ -57,9 +57,9 @@ WARPDICE_FUNCTION void add_columns(Total& total, const W* carries, const Terms&.
   }
 }
 
-template <class W, unsigned... Most>
-WARPDICE_FUNCTION Count<W, (Most + ...)> sum(const Count<W, Most>&... terms) {
-  Count<W, (Most + ...)> total;
+template <class W, unsigned... Max>
+WARPDICE_FUNCTION Count<W, (Max + ...)> sum(const Count<W, Max>&... terms) {
+  Count<W, (Max + ...)> total;
   add_columns<0, 0>(total, static_cast<const W*>(nullptr), terms...);
   return total;
 }

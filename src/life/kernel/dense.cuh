@@ -53,7 +53,7 @@ struct Column {
   }
 };
 
-/// Measured on an H100.
+/// The shape of the strip that a thread takes, tuned on an H100.
 template <unsigned Rows, bool IsPlain>
 struct StripShape {
   static constexpr unsigned kWords = kPitchUnit;

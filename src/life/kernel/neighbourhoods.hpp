@@ -31,7 +31,7 @@ WARPDICE_FUNCTION Layer<W, ForAfter, ForOwn, ForBefore> layer_of(const W& alive,
   return {alive, for_after, for_own, for_before};
 }
 
-/// Its total has the cell itself too.
+/// The Moore neighbourhood. Its total counts the cell itself too.
 struct Moore {
   template <class W>
   struct SummedRow {

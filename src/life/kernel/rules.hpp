@@ -52,7 +52,7 @@ struct FixedRule {
 
   template <class W, class Total>
   WARPDICE_FUNCTION W lives(const W& alive, const Total& total) const {
-    constexpr unsigned long long kPossible = (4ULL << (2 * Total::kMost)) - 1;
+    constexpr unsigned long long kPossible = (4ULL << (2 * Total::kMax)) - 1;
     return part<Table & kPossible, kPossible, Total::kBits>(alive, total);
   }
 

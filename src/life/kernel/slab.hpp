@@ -15,9 +15,9 @@ struct Slab {
   /// The living cells of the layers on either side.
   const unsigned* before;
   const unsigned* after;
-  /// In cells.
+  /// The length is in cells.
   unsigned width;
-  /// The words of a row.
+  /// The number of words in a row.
   unsigned pitch;
   unsigned rows, layers;
   /// Whether x and y are those of a torus.
