@@ -224,7 +224,7 @@ class Life:
             try:
                 self._run.record(name, *counts, before in self._own_files, bool(force))
             except KeyboardInterrupt:
-                self._own_files.add(_file_version(name))
+                self._own_files |= {_file_version(name)} - {before}
                 raise
             self._own_files.discard(before)
             self._own_files.add(_file_version(name))
