@@ -89,7 +89,7 @@ struct Search {
 
 Search search_by_hash(Life& run, std::uint64_t max_generations, const std::function<void()>& after_step,
                       std::size_t max_remembered) {
-  constexpr std::size_t kPopulationsKept = 65;
+  constexpr std::size_t kPopulationsKept = 33;
   struct Sighting {
     std::uint64_t generation;
     Point corner;
@@ -135,6 +135,16 @@ Search search_by_hash(Life& run, std::uint64_t max_generations, const std::funct
   }
 }
 
+std::vector<std::uint64_t> divisors_of(std::uint64_t number) {
+  std::vector<std::uint64_t> divisors;
+  for (std::uint64_t divisor = 1; divisor <= number; ++divisor) {
+    if (number % divisor == 0) {
+      divisors.push_back(divisor);
+    }
+  }
+  return divisors;
+}
+
 /// The periods, in rising order, with which a pattern may be moving around a torus unnoticed.
 std::vector<std::uint64_t> periods_to_try(const Search& search, const Space& space) {
   std::vector<std::uint64_t> periods;
@@ -142,21 +152,21 @@ std::vector<std::uint64_t> periods_to_try(const Search& search, const Space& spa
     return periods;
   }
   if (!search.fate) {
+    // Trying a period copies the cells to the host, so one is left out if its double is tried, which covers it.
+    const auto recurs = [&populations = search.populations](std::size_t period) {
+      return period < populations.size() && populations[period] == populations.front();
+    };
     for (std::size_t period = 1; period < search.populations.size(); ++period) {
-      if (search.populations[period] == search.populations.front()) {
+      if (recurs(period) && !recurs(2 * period)) {
         periods.push_back(period);
       }
     }
-    return periods;
-  }
-  // Nothing moves by more than one cell a generation, so a lap takes at least a side's length.
-  const std::uint64_t found = search.fate->period;
-  const bool moves = search.fate->displacement != Point{};
-  const bool may_be_lap = std::cmp_greater_equal(found, min_of(space.size));
-  for (std::uint64_t period = 1; (moves || may_be_lap) && period <= (moves ? found : found / 2); ++period) {
-    if (found % period == 0) {
-      periods.push_back(period);
-    }
+  } else if (search.fate->displacement != Point{}) {
+    periods = divisors_of(search.fate->period);
+  } else if (std::cmp_greater_equal(search.fate->period, min_of(space.size))) {
+    // The period is long enough to be a lap of the torus, at no more than one cell a generation.
+    periods = divisors_of(search.fate->period);
+    periods.pop_back();
   }
   return periods;
 }
@@ -165,12 +175,13 @@ std::vector<std::uint64_t> periods_to_try(const Search& search, const Space& spa
 std::optional<Fate> first_repeat(const Device& device, const World& world, std::span<const std::uint64_t> periods) {
   Life run(device, world);
   const std::uint64_t population = run.summary().population;
+  const TranslationFinder finder(world);
   for (const std::uint64_t period : periods) {
     run.step(world.generation + period - run.generation());
     if (run.summary().population != population) {
       continue;
     }
-    if (const auto shift = find_translation(world.pattern, run.world().pattern, world.space, period)) {
+    if (const auto shift = finder.find(run.world().pattern, period)) {
       return Fate{.generation = world.generation, .period = period, .displacement = *shift};
     }
   }
@@ -198,6 +209,9 @@ std::uint64_t first_generation_of(const Fate& cycle, const Device& device, World
 std::optional<Fate> exact_fate(const Search& search, const Device& device, const World* start, const World& last,
                                std::span<const std::uint64_t> periods) {
   std::optional<Fate> fate = periods.empty() ? std::nullopt : first_repeat(device, last, periods);
+  if (fate && !search.fate) {
+    fate = first_repeat(device, last, divisors_of(fate->period));
+  }
   if (!fate && !search.has_forgotten) {
     return search.fate;
   }

@@ -1,7 +1,6 @@
 #include "life/translation.hpp"
 
-#include <array>
-#include <unordered_map>
+#include <utility>
 
 #include "life/builder.hpp"
 #include "life/cell_jobs.hpp"
@@ -11,8 +10,7 @@
 namespace warpdice::life {
 namespace {
 
-/// For each coordinate along one axis, how many cells have it. Zeros are left out.
-using Profile = std::unordered_map<std::int64_t, std::uint64_t>;
+using Profile = TranslationFinder::Profile;
 
 std::array<Profile, 3> profiles_of(const Pattern& pattern) {
   std::array<Profile, 3> profiles;
@@ -90,24 +88,25 @@ bool is_translation(const Pattern& from, const Pattern& to, Point shift, const S
   return builder.finish() == to;
 }
 
-std::optional<Point> find_translation(const Pattern& from, const Pattern& to, const Space& torus,
-                                      std::uint64_t max_distance) {
-  const std::array<Profile, 3> before = profiles_of(from);
+TranslationFinder::TranslationFinder(const World& from)
+    : from_(from.pattern), torus_(from.space), profiles_(profiles_of(from.pattern)) {}
+
+std::optional<Point> TranslationFinder::find(const Pattern& to, std::uint64_t max_distance) const {
   const std::array<Profile, 3> after = profiles_of(to);
-  const auto xs = matching_shifts(before[0], after[0], torus.size.x, max_distance);
-  const auto ys = matching_shifts(before[1], after[1], torus.size.y, max_distance);
-  const auto zs = matching_shifts(before[2], after[2], torus.size.z, max_distance);
+  const auto xs = matching_shifts(profiles_[0], after[0], torus_.size.x, max_distance);
+  const auto ys = matching_shifts(profiles_[1], after[1], torus_.size.y, max_distance);
+  const auto zs = matching_shifts(profiles_[2], after[2], torus_.size.z, max_distance);
   if (xs.empty() || ys.empty() || zs.empty()) {
     return std::nullopt;
   }
-  const std::vector<Cell> sample = sample_of(from);
+  const std::vector<Cell> sample = sample_of(from_);
   for (const std::int64_t z : zs) {
     for (const std::int64_t y : ys) {
       runtime::allow_interrupt();
       for (const std::int64_t x : xs) {
         const Point shift{x, y, z};
-        const auto arrives = [&](const Cell& cell) { return to.at(moved(cell.at, shift, torus)) == cell.state; };
-        if (std::ranges::all_of(sample, arrives) && is_translation(from, to, shift, torus)) {
+        const auto arrives = [&](const Cell& cell) { return to.at(moved(cell.at, shift, torus_)) == cell.state; };
+        if (std::ranges::all_of(sample, arrives) && is_translation(from_, to, shift, torus_)) {
           return shift;
         }
       }
