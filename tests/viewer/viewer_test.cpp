@@ -167,7 +167,7 @@ class Replay : public testing::InScratchFolder {
       return World{.pattern = life::glider_at(life::cube(static_cast<std::int64_t>(generation % 9))),
                    .generation = generation};
     };
-    life::Recorder recorder(path("run"), world(0));
+    life::Recorder recorder(path("run"), world(0), life::Recorder::IfExists::replace);
     for (std::size_t k = 1; k < frames; ++k) {
       recorder.add(world(10 * k));
     }
