@@ -49,7 +49,7 @@ add_module_tests(engines
   CUDA warp_cuda_test.cu)
 
 add_module_tests(tridiagonal
-  SOURCES cases.cpp host_test.cpp solver_test.cpp
+  SOURCES accuracy_test.cpp cases.cpp host_test.cpp solver_test.cpp
   CUDA cuda_test.cpp
   LIBRARIES warpdice_tridiagonal)
 

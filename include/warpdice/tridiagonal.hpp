@@ -73,7 +73,10 @@ enum class Status : std::uint8_t {
   untrusted,
   /// An input is NaN or infinite, or the arithmetic overflowed.
   not_finite,
-  singular
+  /// A pivot is no larger than its own rounding error.
+  singular,
+  /// Rounding errors grow so much that elimination in f64 leaves no correct digit.
+  ill_conditioned
 };
 
 constexpr bool is_solved(Status status) { return status <= Status::pivoted; }
@@ -116,7 +119,7 @@ class Solver {
   void solve(const Factors<float>& factors, Span<const float> rhs, Span<float> x, const Options& options = {});
   void solve(const Factors<double>& factors, Span<const double> rhs, Span<double> x, const Options& options = {});
 
-  [[nodiscard]] std::size_t workspace_bytes() const { return statuses_.size() + room_.size(); }
+  [[nodiscard]] std::size_t workspace_bytes() const { return statuses_.size() + workspace_.size(); }
 
   /// What the last solve began with. It is `automatic` until a system has been solved.
   [[nodiscard]] Method first_method() const { return first_method_; }
@@ -126,7 +129,7 @@ class Solver {
   void run(const Matrices<T>& matrices, const T* factors, Span<const T> rhs, Span<T> x, const Options& options);
 
   Buffer<std::byte> statuses_{Device::cpu(), 0};
-  Buffer<std::byte> room_{Device::cpu(), 0};
+  Buffer<std::byte> workspace_{Device::cpu(), 0};
   Method first_method_ = Method::automatic;
 };
 

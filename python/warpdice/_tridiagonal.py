@@ -21,7 +21,10 @@ class Status(enum.IntEnum):
     # It needs pivoting, and "thomas" or "scan" was chosen outright.
     UNTRUSTED = 2
     NOT_FINITE = 3
+    # A pivot is no larger than its own rounding error.
     SINGULAR = 4
+    # Rounding errors grow so much that elimination in float64 leaves no correct digit.
+    ILL_CONDITIONED = 5
 
 
 def solve_tridiagonal(

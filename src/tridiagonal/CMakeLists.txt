@@ -1,6 +1,7 @@
-add_library(warpdice_tridiagonal STATIC cpu/solve.cpp formats/systems.cpp gpu.cpp layout.cpp opencl.cpp shapes.cpp solver.cpp)
+add_library(warpdice_tridiagonal STATIC cpu/solve.cpp cpu/team.cpp formats/systems.cpp gpu.cpp layout.cpp opencl.cpp shapes.cpp solver.cpp)
 warpdice_source(warpdice_tridiagonal)
 warpdice_add_simd(warpdice_tridiagonal cpu/kernels.cpp)
+warpdice_add_simd(warpdice_tridiagonal cpu/finish.cpp)
 target_link_libraries(warpdice_tridiagonal PUBLIC warpdice_io PRIVATE OpenMP::OpenMP_CXX)
 
 if(WARPDICE_HAS_CUDA)

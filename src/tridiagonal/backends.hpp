@@ -8,7 +8,7 @@ namespace warpdice::tridiagonal {
 namespace cpu {
 
 template <class T>
-Method solve(const Work<T>& work, Buffer<std::byte>& room);
+Method solve(const Work<T>& work, Buffer<std::byte>& workspace);
 
 /// Thomas's factors for the work's matrices, or none if they would never be used.
 template <class T>
@@ -19,21 +19,19 @@ Buffer<T> factor(const Work<T>& work);
 namespace gpu {
 
 template <class T>
-Method solve(const Work<T>& work, Buffer<std::byte>& room);
+Method solve(const Work<T>& work, Buffer<std::byte>& workspace);
 
-/// The last two are further forms of the scan's tree_of_rows, which a back end may lack.
-enum class Step : std::uint8_t { tree_of_rows, tree_of_runs, finish, tree_in_clusters, tree_of_long_parts };
-
-struct Kernel {
-  Step step;
-  bool pivots;
-
-  [[nodiscard]] constexpr unsigned part_rows() const {
-    return step == Step::tree_of_runs         ? 1
-           : pivots                           ? kPivotedRows
-           : step == Step::tree_of_long_parts ? kLongRows
-                                              : kPlainRows;
-  }
+/// The kernels. The last two are further forms of scan_rows, which a back end may lack.
+enum class Kernel : std::uint8_t {
+  scan_rows,
+  scan_runs,
+  thomas,
+  pivot_rows,
+  pivot_runs,
+  finish_open,
+  finish_ring,
+  scan_rows_in_clusters,
+  scan_long_parts
 };
 
 struct Launch {
@@ -49,9 +47,10 @@ namespace cuda {
 /// Throws unless a kernel could use the memory.
 void check_usable(const Device& device, const void* data, std::size_t alignment, std::string_view role);
 
-/// The largest group, which for a tree is also what a multiprocessor holds at once. 0 if the kernel cannot run there.
+/// The most work-items that a group may have, or 0 if the kernel cannot run on the device. For a tree it is also what
+/// a multiprocessor holds at once.
 template <class T>
-unsigned most_items(const Device& device, gpu::Kernel kernel);
+unsigned max_items(const Device& device, gpu::Kernel kernel);
 
 template <class T>
 void launch(const Work<T>& work, const gpu::Launch& launch);
@@ -61,7 +60,7 @@ void launch(const Work<T>& work, const gpu::Launch& launch);
 namespace opencl {
 
 template <class T>
-unsigned most_items(const Device& device, gpu::Kernel kernel);
+unsigned max_items(const Device& device, gpu::Kernel kernel);
 
 template <class T>
 void launch(const Work<T>& work, const gpu::Launch& launch);

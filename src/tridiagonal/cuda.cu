@@ -1,4 +1,4 @@
-// The portable kernels as CUDA. It is compiled without contraction, so that pivoting rounds as LAPACK does.
+// The portable kernels as CUDA. It is compiled without contraction, which would break compensated arithmetic.
 #include <algorithm>
 #include <type_traits>
 
@@ -23,13 +23,24 @@ struct PlainSteps {
 #include "tridiagonal/portable/tree.inc"
 };
 
-template <class Scalar>
+template <class T>
 struct PivotedSteps {
+  using Scalar = double;
   using Real = Scalar;
   enum { kPartRows = kPivotedRows };
-  WARPDICE_TRIDIAGONAL_NAMES
+  WARPDICE_TRIDIAGONAL_NAMES_FOR(T)
 #include "tridiagonal/portable/pivoted.inc"
 #include "tridiagonal/portable/tree.inc"  // NOLINT(readability-duplicate-include)
+};
+
+template <class T, unsigned Band>
+struct Compensated {
+  using Scalar = double;
+  using Real = Scalar;
+  enum { kBand = Band, kPartRows = Band == 1 ? kOpenRows : kRingRows };
+  static constexpr bool kKeepsPivots = false;
+  WARPDICE_TRIDIAGONAL_NAMES_FOR(T)
+#include "tridiagonal/portable/compensated.inc"
 };
 
 template <class T, bool Pivots>
@@ -50,6 +61,7 @@ constexpr unsigned kScanThreads = sizeof(T) == 8          ? 512
                                   : PartRows == kLongRows ? 640
                                                           : 768;
 constexpr unsigned kOtherThreads = 256;
+constexpr unsigned kSweepThreads = 128;
 
 // The two mean the same, but under the second the compiler spills a few registers.
 #if defined(__maxnreg__)
@@ -61,7 +73,7 @@ constexpr unsigned kOtherThreads = 256;
 template <class Family>
 __device__ typename Family::Shared shared_memory() {
   extern __shared__ double memory[];
-  return {reinterpret_cast<typename Family::Slot*>(memory), nullptr};
+  return {reinterpret_cast<typename Family::SharedSlot*>(memory), nullptr};
 }
 
 template <class T, unsigned PartRows, bool IsTogether>
@@ -98,21 +110,38 @@ __global__ void __launch_bounds__(kOtherThreads) join_runs(const __grid_constant
   steps.tree_of_runs(&given.task, &given.arrays, steps.turn_of_group(&given.task), shared_memory<decltype(steps)>());
 }
 
-template <class T, bool Pivots>
-__global__ void __launch_bounds__(kOtherThreads, 2) finish(const __grid_constant__ Arguments<T> given) {
+template <class T>
+__global__ void __launch_bounds__(kSweepThreads, 4) thomas(const __grid_constant__ Arguments<T> given) {
   const Jobs& jobs = given.task.jobs;
-  const uint64_t job = number_in_launch();
-  if (job >= jobs.count) {
+  if (const uint64_t job = number_in_launch(); job < jobs.count) {
+    const Place place = place_of(&jobs, job);
+    auto* const checkpoints = static_cast<typename Plain<T>::Pivot*>(given.arrays.workspace) + job;
+    given.arrays.status[place.status] =
+        static_cast<unsigned char>(Plain<T>::thomas_sweep(&jobs, &given.arrays, place, checkpoints, jobs.count));
+  }
+}
+
+/// There may be fewer threads than jobs, since each thread needs a workspace.
+template <class T, unsigned Band>
+__global__ void __launch_bounds__(kSweepThreads, Band == 1 ? 3 : 2) finish(const __grid_constant__ Arguments<T> given) {
+  using Family = Compensated<T, Band>;
+  const Task& task = given.task;
+  const uint64_t threads =
+      group_count() * group_size() < task.jobs.count ? group_count() * group_size() : task.jobs.count;
+  if (task.wanted != kEveryJob && !Family::has_unsolved(&task.jobs, &given.arrays, number_in_launch(), threads)) {
     return;
   }
-  const Place place = place_of(&jobs, job);
-  auto* const kept = static_cast<typename Steps<T, Pivots>::Carried*>(given.arrays.room) + job;
-  const uint32_t status = Steps<T, Pivots>::finish(&jobs, &given.arrays, place, given.task.wanted, kept, jobs.count);
-  if (status > kPivoted && given.faults != nullptr) {
-    runtime::Fault fault = given.fault;
-    fault.flags = status;
-    fault.index = place.status;
-    report(given.faults, fault);
+  double* const checkpoints = static_cast<double*>(given.arrays.workspace) + number_in_launch();
+  for (uint64_t job = number_in_launch(); job < task.jobs.count; job += threads) {
+    const typename Family::Sweep sweep{
+        &task.jobs, &given.arrays, place_of(&task.jobs, job), checkpoints, threads, task.segment_parts, nullptr};
+    const uint32_t status = Family::finish(&sweep, task.wanted, task.may_pivot != 0);
+    if (status > kPivoted && given.faults != nullptr) {
+      runtime::Fault fault = given.fault;
+      fault.flags = status;
+      fault.index = sweep.place.status;
+      report(given.faults, fault);
+    }
   }
 }
 
@@ -123,22 +152,29 @@ struct Compiled {
 
 template <class Family, class T>
 Compiled of_tree(void (*kernel)(Arguments<T>)) {
-  return {reinterpret_cast<const void*>(kernel), sizeof(typename Family::Slot)};
+  return {reinterpret_cast<const void*>(kernel), sizeof(typename Family::SharedSlot)};
 }
 
 template <class T>
 Compiled compiled(gpu::Kernel kernel) {
-  switch (kernel.step) {
-    case gpu::Step::tree_of_rows:
-      return kernel.pivots ? of_tree<PivotedSteps<T>>(pivot_rows<T>)
-                           : of_tree<PlainSteps<T>>(scan_rows<T, kPlainRows, false>);
-    case gpu::Step::tree_of_runs:
-      return kernel.pivots ? of_tree<PivotedSteps<T>>(join_runs<T, true>) : of_tree<PlainSteps<T>>(join_runs<T, false>);
-    case gpu::Step::finish:
-      return {reinterpret_cast<const void*>(kernel.pivots ? finish<T, true> : finish<T, false>), 0};
-    case gpu::Step::tree_in_clusters:
+  switch (kernel) {
+    case gpu::Kernel::scan_rows:
+      return of_tree<PlainSteps<T>>(scan_rows<T, kPlainRows, false>);
+    case gpu::Kernel::scan_runs:
+      return of_tree<PlainSteps<T>>(join_runs<T, false>);
+    case gpu::Kernel::thomas:
+      return {reinterpret_cast<const void*>(thomas<T>), 0};
+    case gpu::Kernel::pivot_rows:
+      return of_tree<PivotedSteps<T>>(pivot_rows<T>);
+    case gpu::Kernel::pivot_runs:
+      return of_tree<PivotedSteps<T>>(join_runs<T, true>);
+    case gpu::Kernel::finish_open:
+      return {reinterpret_cast<const void*>(finish<T, 1>), 0};
+    case gpu::Kernel::finish_ring:
+      return {reinterpret_cast<const void*>(finish<T, 2>), 0};
+    case gpu::Kernel::scan_rows_in_clusters:
       return of_tree<PlainSteps<T>>(scan_rows<T, kPlainRows, true>);
-    case gpu::Step::tree_of_long_parts:
+    case gpu::Kernel::scan_long_parts:
       if constexpr (sizeof(T) == 4) {
         return of_tree<PlainSteps<T, kLongRows>>(scan_rows<T, kLongRows, false>);
       }
@@ -154,11 +190,11 @@ void check_usable(const Device& device, const void* data, std::size_t alignment,
 }
 
 template <class T>
-unsigned most_items(const Device& device, gpu::Kernel kernel) {
+unsigned max_items(const Device& device, gpu::Kernel kernel) {
   const runtime::cuda::CurrentDevice current(device);
   const void* const code = compiled<T>(kernel).kernel;
   if (code == nullptr ||
-      (kernel.step == gpu::Step::tree_in_clusters && !runtime::cuda::has_clusters(device, kOperation, code))) {
+      (kernel == gpu::Kernel::scan_rows_in_clusters && !runtime::cuda::has_clusters(device, kOperation, code))) {
     return 0;
   }
   return runtime::cuda::most_threads(device, kOperation, code);
@@ -171,17 +207,17 @@ void launch(const Work<T>& work, const gpu::Launch& launch) {
   Arguments<T> arguments{launch.task, work.arrays, work.throws ? runtime::cuda::fault_slot(work.device) : nullptr,
                          blank_fault(work.systems, work.jobs.count)};
   void* pointer = &arguments;
-  constexpr uint32_t kMostPivotBlocks = 4096;
-  const bool takes_turns = launch.kernel.pivots && launch.kernel.step == gpu::Step::tree_of_rows;
-  const uint32_t blocks = takes_turns ? std::min(launch.task.groups, kMostPivotBlocks) : launch.task.groups;
+  constexpr uint32_t kMaxPivotBlocks = 4096;
+  const bool takes_turns = launch.kernel == gpu::Kernel::pivot_rows;
+  const uint32_t blocks = takes_turns ? std::min(launch.task.groups, kMaxPivotBlocks) : launch.task.groups;
   const auto cluster = static_cast<unsigned>(launch.task.phase == kSolveTogether ? launch.task.tiles : 1);
   runtime::cuda::launch_blocks(
       work.device, {kOperation, kernel, blocks, launch.items, (launch.items + kSpareSlots) * shared_bytes, cluster},
       &pointer);
 }
 
-template unsigned most_items<float>(const Device&, gpu::Kernel);
-template unsigned most_items<double>(const Device&, gpu::Kernel);
+template unsigned max_items<float>(const Device&, gpu::Kernel);
+template unsigned max_items<double>(const Device&, gpu::Kernel);
 template void launch(const Work<float>&, const gpu::Launch&);
 template void launch(const Work<double>&, const gpu::Launch&);
 

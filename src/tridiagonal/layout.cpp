@@ -10,11 +10,11 @@ namespace warpdice::tridiagonal {
 namespace {
 
 /// So that sums of a few such counts, and their bytes, cannot overflow.
-constexpr uint64_t kMostElements = uint64_t{1} << 56;
+constexpr uint64_t kMaxElements = uint64_t{1} << 56;
 
 uint64_t times(uint64_t a, uint64_t b) {
   uint64_t product = 0;
-  if (__builtin_mul_overflow(a, b, &product) || product > kMostElements) {
+  if (__builtin_mul_overflow(a, b, &product) || product > kMaxElements) {
     fail("{}: a layout may span at most 2^56 elements, got {} times {}", kOperation, a, b);
   }
   return product;

@@ -7,15 +7,15 @@ void check_usable(const Device& /*device*/, const void* /*data*/, std::size_t /*
                   std::string_view /*role*/) {}
 
 template <class T>
-unsigned most_items(const Device& /*device*/, gpu::Kernel /*kernel*/) {
+unsigned max_items(const Device& /*device*/, gpu::Kernel /*kernel*/) {
   return 0;
 }
 
 template <class T>
 void launch(const Work<T>& /*work*/, const gpu::Launch& /*launch*/) {}
 
-template unsigned most_items<float>(const Device&, gpu::Kernel);
-template unsigned most_items<double>(const Device&, gpu::Kernel);
+template unsigned max_items<float>(const Device&, gpu::Kernel);
+template unsigned max_items<double>(const Device&, gpu::Kernel);
 template void launch(const Work<float>&, const gpu::Launch&);
 template void launch(const Work<double>&, const gpu::Launch&);
 

@@ -10,21 +10,21 @@ namespace warpdice::tridiagonal::gpu {
 namespace {
 
 constexpr unsigned kWarp = 32;
-constexpr unsigned kMostTilesTogether = 8;
+constexpr unsigned kMaxTilesTogether = 8;
 
 /// Small groups overlap one's loads with another's arithmetic.
 constexpr unsigned kSmallItems = 128;
 constexpr unsigned kUsualItems = 256;
 
 /// Their slots fit the 48 KiB of shared memory that a block may have without asking.
-constexpr unsigned kMostItems = 512;
+constexpr unsigned kMaxItems = 512;
 
-/// With the smallest groups, from `items` up to `most_items`, of which a cluster holds a whole job.
-std::optional<Shape> together(uint64_t parts, unsigned width, unsigned items, unsigned most_items) {
-  for (; items <= most_items; items *= 2) {
-    const uint64_t tiles = pieces_of(parts, items / width);
-    if (tiles <= kMostTilesTogether) {
-      return Shape{width, static_cast<unsigned>(pieces_of(parts, tiles)), tiles > 1};
+/// With the smallest groups, from `items` up to `max_items`, of which a cluster holds a whole job.
+std::optional<Shape> together(uint64_t parts, unsigned width, unsigned items, unsigned max_items) {
+  for (; items <= max_items; items *= 2) {
+    const uint64_t tiles = divide_up(parts, items / width);
+    if (tiles <= kMaxTilesTogether) {
+      return Shape{width, static_cast<unsigned>(divide_up(parts, tiles)), tiles > 1};
     }
   }
   return std::nullopt;
@@ -32,8 +32,8 @@ std::optional<Shape> together(uint64_t parts, unsigned width, unsigned items, un
 
 /// The jobs that a multiprocessor holds at once, less a little for each warp that a barrier must wait for.
 Shape with_merit(unsigned width, unsigned parts, Limits limits) {
-  const unsigned warps_held = std::max(limits.items, kMostItems) / kWarp;
-  const auto warps = static_cast<unsigned>(pieces_of(width * parts, kWarp));
+  const unsigned warps_held = std::max(limits.items, kMaxItems) / kWarp;
+  const auto warps = static_cast<unsigned>(divide_up(width * parts, kWarp));
   return {width, parts, false, warps_held / warps * width * (50 - warps)};
 }
 
@@ -42,7 +42,7 @@ Shape with_merit(unsigned width, unsigned parts, Limits limits) {
 Shape shape_along_rows(uint64_t parts, Limits limits) {
   const unsigned usual = std::min(kUsualItems, limits.items);
   if (parts > usual) {
-    const bool fits = parts <= std::min(kMostItems, limits.items);
+    const bool fits = parts <= std::min(kMaxItems, limits.items);
     const Shape alone{1, fits ? static_cast<unsigned>(parts) : std::min(kSmallItems, limits.items)};
     return together(parts, 1, kSmallItems, std::min(kUsualItems, limits.items_together)).value_or(alone);
   }
@@ -58,7 +58,7 @@ Shape shape_along_rows(uint64_t parts, Limits limits) {
 Shape shape_across_rows(uint64_t parts, uint64_t jobs, Limits limits) {
   // A card serves only so many requests a second, however few bytes each asks for.
   constexpr unsigned kWide = 16;
-  const unsigned most = std::min(kMostItems, limits.items);
+  const unsigned most = std::min(kMaxItems, limits.items);
   const unsigned usual = std::min(kUsualItems, most);
   const auto up_to_jobs = [&](unsigned width) { return static_cast<unsigned>(std::min<uint64_t>(width, jobs)); };
   const unsigned wide = up_to_jobs(std::min(kWide, usual / 2));
@@ -68,7 +68,7 @@ Shape shape_across_rows(uint64_t parts, uint64_t jobs, Limits limits) {
     return {up_to_jobs(std::max(std::bit_floor(usual / own), wide)), own};
   }
   const Shape alone = parts * narrow <= most ? Shape{narrow, own} : Shape{wide, usual / wide};
-  return together(parts, wide, usual, std::min(kMostItems, limits.items_together)).value_or(alone);
+  return together(parts, wide, usual, std::min(kMaxItems, limits.items_together)).value_or(alone);
 }
 
 }  // namespace warpdice::tridiagonal::gpu

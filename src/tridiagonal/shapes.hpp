@@ -16,7 +16,7 @@ struct Shape {
   unsigned padding = 0;
 };
 
-/// As a back end's most_items gives them.
+/// As a back end's max_items gives them.
 struct Limits {
   unsigned items;
   /// For groups in a cluster; 0 if there are none.

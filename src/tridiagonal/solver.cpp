@@ -13,7 +13,8 @@ namespace warpdice::tridiagonal {
 namespace {
 
 static_assert(static_cast<int>(Status::pivoted) == kPivoted && static_cast<int>(Status::untrusted) == kUntrusted &&
-              static_cast<int>(Status::not_finite) == kNotFinite && static_cast<int>(Status::singular) == kSingular);
+              static_cast<int>(Status::not_finite) == kNotFinite && static_cast<int>(Status::singular) == kSingular &&
+              static_cast<int>(Status::ill_conditioned) == kIllConditioned);
 
 template <class T>
 void check_array(const Device& device, std::string_view role, Span<T> array, uint64_t extent) {
@@ -41,7 +42,7 @@ void check_matrices(const Device& device, const Matrices<T>& matrices) {
   check_array(device, "upper", matrices.upper, extent);
 }
 
-/// The two may still be woven together, as the fields of an array of rows are.
+/// Throws if writing x would change the input. The two may be interleaved, as the fields of an array of rows are.
 template <class T>
 void check_untouched(const Jobs& jobs, const T* x, std::string_view role, const T* input, uint64_t extent,
                      bool has_same_strides) {
@@ -94,7 +95,7 @@ Work<T> work_on(const Device& device, const Matrices<T>& matrices, const Options
   const std::string job = systems == 0
                               ? fmt::format("system {}", fault.index)
                               : fmt::format("system {} with side {}", fault.index % systems, fault.index / systems);
-  fail("{}: {} {}", kOperation, job, complaint_of(static_cast<Status>(fault.flags)));
+  fail("{}: {} {}", kOperation, job, describe_failure(static_cast<Status>(fault.flags)));
 }
 
 template <class T>
@@ -106,7 +107,7 @@ Buffer<T> copy_of(const Matrices<T>& matrices, Span<const T> diagonal) {
 template <class T>
 Buffer<T> factors_of(const Matrices<T>& matrices) {
   const Work<T> work = work_on(matrices.diag.device(), matrices, {});
-  // A GPU waits for memory alone, and the factors would be as large as the matrices.
+  // A GPU is limited by memory bandwidth, and the factors are as large as the matrices, so they would gain nothing.
   return work.device.backend() == Backend::cpu ? cpu::factor(work) : Buffer<T>(work.device, 0);
 }
 
@@ -118,14 +119,16 @@ std::string_view to_string(Method method) {
 }
 
 std::string_view to_string(Status status) {
-  constexpr std::array<std::string_view, 5> kNames{"solved", "pivoted", "untrusted", "not finite", "singular"};
+  constexpr std::array<std::string_view, 6> kNames{"solved",     "pivoted",  "untrusted",
+                                                   "not finite", "singular", "ill conditioned"};
   return kNames.at(static_cast<std::size_t>(status));
 }
 
-std::string_view complaint_of(Status failure) {
-  return failure == Status::singular     ? "is singular"
-         : failure == Status::not_finite ? "has a value that is not finite, or overflows"
-                                         : "needs pivoting, which the chosen method lacks";
+std::string_view describe_failure(Status failure) {
+  return failure == Status::singular          ? "is singular"
+         : failure == Status::ill_conditioned ? "is too ill-conditioned to solve in f64"
+         : failure == Status::not_finite      ? "has a value that is not finite, or overflows"
+                                              : "needs pivoting, which the chosen method lacks";
 }
 
 void* reserve(Buffer<std::byte>& buffer, const Device& device, std::size_t bytes) {
@@ -173,7 +176,7 @@ void Solver::run(const Matrices<T>& matrices, const T* factors, Span<const T> rh
   work.arrays.x = x.data();
   work.arrays.status = static_cast<unsigned char*>(options.status ? options.status->data()
                                                                   : reserve(statuses_, device, work.jobs.count));
-  first_method_ = device.backend() == Backend::cpu ? cpu::solve(work, room_) : gpu::solve(work, room_);
+  first_method_ = device.backend() == Backend::cpu ? cpu::solve(work, workspace_) : gpu::solve(work, workspace_);
 }
 
 void Solver::solve(const Matrices<float>& matrices, Span<const float> rhs, Span<float> x, const Options& options) {

@@ -89,6 +89,24 @@ def test_each_system_gets_a_status(cpu_or_cuda):
         wd.solve_tridiagonal(lower, diag, upper, rhs, axis=1, device=cpu_or_cuda)
 
 
+@pytest.mark.parametrize("rows", [100, 290, 1000, 10_000])
+def test_poissons_equation_in_float32_has_correct_digits(rows, cpu_or_cuda):
+    rhs = np.ones(rows, np.float32)
+    expected = linalg.solve_banded((1, 1), np.repeat([[-1.0], [2], [-1]], rows, 1), np.ones(rows))
+    x = wd.solve_tridiagonal(-1, 2, -1, rhs, device=cpu_or_cuda)
+    assert x.dtype == np.float32
+    assert close(x, expected, 1e-3 * expected.max())
+
+
+def test_a_solution_without_a_correct_digit_is_refused(cpu_or_cuda):
+    arrays = 0, 3, -21, [-6] * 40 + [1]
+    x, status = wd.solve_tridiagonal(*arrays, return_status=True, device=cpu_or_cuda)
+    assert np.asarray(status) == wd.Status.ILL_CONDITIONED
+    assert np.isnan(x).all()
+    with pytest.raises(ValueError, match="too ill-conditioned"):
+        wd.solve_tridiagonal(*arrays, device=cpu_or_cuda)
+
+
 @pytest.mark.parametrize(
     ("arrays", "options", "message"),
     [

@@ -192,6 +192,12 @@ const std::vector<Family>& families() {
   static const std::vector<Family> all = [] {
     std::vector<Family> both = dominant_families();
     std::ranges::copy(hard_families(), std::back_inserter(both));
+    for (Family& family : both) {
+      for (const char* const name :
+           {"Poisson", "Poisson, inexact", "Helmholtz", "Toeplitz, convection", "lesp", "dominant by columns"}) {
+        family.is_regular = family.is_regular || family.name == name;
+      }
+    }
     return both;
   }();
   return all;
@@ -201,6 +207,54 @@ const Family& family_named(const std::string& name) {
   return families().at(
       static_cast<std::size_t>(std::ranges::find(families(), name, &Family::name) - families().begin()));
 }
+
+template <class T>
+std::vector<double> reference_solution(const td::SystemView<T>& system) {
+#if defined(__SIZEOF_FLOAT128__)
+  using Quad = __float128;
+#else
+  using Quad = long double;
+#endif
+  const std::size_t rows = system.diag.size();
+  std::vector dense(rows, std::vector<Quad>(rows + 1));
+  for (std::size_t k = 0; k < rows; ++k) {
+    dense[k][(k + rows - 1) % rows] += k > 0 || system.periodic ? system.lower[k] : 0;
+    dense[k][k] += system.diag[k];
+    dense[k][(k + 1) % rows] += k + 1 < rows || system.periodic ? system.upper[k] : 0;
+    dense[k][rows] = system.rhs[k];
+  }
+  for (std::size_t k = 0; k < rows; ++k) {
+    // Only the next row and the last have an entry in this column.
+    for (const std::size_t other : {std::min(k + 1, rows - 1), rows - 1}) {
+      if (dense[other][k] * dense[other][k] > dense[k][k] * dense[k][k]) {
+        std::swap(dense[other], dense[k]);
+      }
+    }
+    if (dense[k][k] == 0) {
+      return {};
+    }
+    for (const std::size_t other : {k + 1, rows - 1}) {
+      if (other > k && other < rows && dense[other][k] != 0) {
+        const Quad factor = std::exchange(dense[other][k], 0) / dense[k][k];
+        for (std::size_t column = k + 1; column <= rows; ++column) {
+          dense[other][column] -= dense[k][column] == 0 ? 0 : factor * dense[k][column];
+        }
+      }
+    }
+  }
+  std::vector<Quad> x(rows);
+  for (std::size_t k = rows; k-- > 0;) {
+    x[k] = dense[k][rows];
+    for (std::size_t column = k + 1; column < rows; ++column) {
+      x[k] -= dense[k][column] == 0 ? 0 : dense[k][column] * x[column];
+    }
+    x[k] /= dense[k][k];
+  }
+  return {x.begin(), x.end()};
+}
+
+template std::vector<double> reference_solution(const td::SystemView<float>&);
+template std::vector<double> reference_solution(const td::SystemView<double>&);
 
 template <class T>
 Answer<T> solved(const Device& device, const Batch<T>& batch, const How& how) {

@@ -1,6 +1,9 @@
 // Families of tridiagonal matrices, a plain solver, and a way to solve a batch in any layout.
 #pragma once
 
+#include <fmt/core.h>
+
+#include <algorithm>
 #include <cmath>
 #include <functional>
 #include <limits>
@@ -30,6 +33,8 @@ struct Family {
   /// Whether the methods without pivoting must take it.
   bool is_dominant = false;
   std::size_t most_rows = std::numeric_limits<std::size_t>::max();
+  /// Whether pivoting must solve it as an open system.
+  bool is_regular = false;
 };
 
 const std::vector<Family>& families();
@@ -114,6 +119,22 @@ std::optional<std::vector<T>> solved_plainly(const td::SystemView<T>& system) {
   return x;
 }
 
+/// The solution by dense elimination in quadruple precision, for a few hundred rows. Empty if a pivot is zero.
+template <class T>
+std::vector<double> reference_solution(const td::SystemView<T>& system);
+
+/// The largest error, as a fraction of the largest unknown.
+template <class T>
+double relative_error(const std::vector<T>& x, const std::vector<double>& expected) {
+  double error = expected.size() == x.size() ? 0 : std::numeric_limits<double>::infinity();
+  double size = 0;
+  for (std::size_t k = 0; k < expected.size(); ++k) {
+    error = std::isnan(x[k]) ? std::numeric_limits<double>::infinity() : std::max(error, std::abs(x[k] - expected[k]));
+    size = std::max(size, std::abs(expected[k]));
+  }
+  return error == 0 ? 0 : error / size;
+}
+
 enum class Arrangement : std::uint8_t { contiguous, interleaved, padded, woven };
 inline constexpr std::array kArrangements{Arrangement::contiguous, Arrangement::interleaved, Arrangement::padded,
                                           Arrangement::woven};
@@ -125,6 +146,18 @@ struct How {
   bool in_place = false;
   bool factors = false;
 };
+
+template <class T>
+std::string described(const Batch<T>& batch, const How& how) {
+  return fmt::format("{} rows, {} systems, {} sides, periodic {}, {}, arrangement {}, in place {}, factors {}",
+                     batch.rows, batch.systems, batch.sides, batch.periodic, to_string(how.method),
+                     static_cast<int>(how.arrangement), how.in_place, how.factors);
+}
+
+template <class T>
+bool is_all_nan(const std::vector<T>& values) {
+  return std::ranges::all_of(values, [](T value) { return std::isnan(value); });
+}
 
 template <class T>
 struct Answer {

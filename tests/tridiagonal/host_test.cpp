@@ -1,5 +1,6 @@
 // What the tridiagonal solvers refuse, and the yardsticks of their other tests.
 #include "bench/tridiagonal/lapack.hpp"
+#include "runtime/interrupt.hpp"
 #include "tests/tridiagonal/cases.hpp"
 
 namespace warpdice::testing {
@@ -46,6 +47,25 @@ TEST(TridiagonalThreads, DoNotChangeTheBits) {
     for (const char* const name : {"dominant", "Helmholtz"}) {
       const auto batch = filled<double>({rows, systems}, family_named(name));
       EXPECT_EQ(solved(Device::cpu({.threads = 3}), batch).x, solved(Device::cpu({.threads = 1}), batch).x);
+    }
+  }
+}
+
+TEST(TridiagonalThreads, StopWhenTheCallerIsInterrupted) {
+  struct Interrupted {};
+  const runtime::InterruptCheck interrupts([] { throw Interrupted(); });
+  for (const auto [rows, systems] : {std::pair{64U, 16'384U}, {1U << 20, 1U}, {1U << 19, 2U}}) {
+    const std::vector<float> off(rows, 1);
+    const std::vector<float> diag(rows, 4);
+    for (const int threads : {1, 3}) {
+      for (const td::Method method : kMethods) {
+        std::vector<float> x(std::size_t{rows} * systems, 1);
+        const Span<float> there(Device::cpu({.threads = threads}), x.data(), x.size());
+        const td::Options options{.method = method, .sides = {.layout = Layout::contiguous(rows, systems)}};
+        EXPECT_THROW(td::Solver().solve({off, diag, off, {.rows = rows, .systems = systems}}, there, there, options),
+                     Interrupted)
+            << rows << " rows, " << threads << " threads, " << to_string(method);
+      }
     }
   }
 }

@@ -15,18 +15,6 @@ class Tridiagonal : public OnEveryDevice {};
 WARPDICE_RUN_ON_EVERY_DEVICE(Tridiagonal);
 
 template <class T>
-std::string described(const Batch<T>& batch, const How& how) {
-  return fmt::format("{} rows, {} systems, {} sides, periodic {}, {}, arrangement {}, in place {}, factors {}",
-                     batch.rows, batch.systems, batch.sides, batch.periodic, to_string(how.method),
-                     static_cast<int>(how.arrangement), how.in_place, how.factors);
-}
-
-template <class T>
-bool is_all_nan(const std::vector<T>& values) {
-  return std::ranges::all_of(values, [](T value) { return std::isnan(value); });
-}
-
-template <class T>
 void expect_dominant_solved(const Device& device, const Batch<T>& batch, const How& how) {
   const Answer<T> answer = solved(device, batch, how);
   for (std::size_t job = 0; job < batch.jobs(); ++job) {
@@ -76,15 +64,10 @@ void expect_right_or_reported(const Device& device, const Family& family, const 
   const bool pivots = how.method == Method::automatic || how.method == Method::pivoting;
   for (std::size_t job = 0; job < batch.jobs(); ++job) {
     SCOPED_TRACE(family.name + ": " + described(batch, how));
-    const auto plain = batch.periodic ? std::nullopt : solved_plainly(batch.job(job));
-    const bool is_finite = plain && std::isfinite(td::residual_of<T>(batch.job(job), *plain).backward_error);
-    if (is_solved(answer.status[job]) || family.is_dominant || (pivots && is_finite)) {
+    if (is_solved(answer.status[job]) || family.is_dominant || (pivots && family.is_regular && !batch.periodic)) {
       ASSERT_TRUE(is_accurate(batch, answer, job));
     } else {
       ASSERT_TRUE(is_all_nan(answer.x[job]));
-    }
-    if (!batch.periodic && !plain) {
-      ASSERT_EQ(answer.status[job], pivots ? Status::singular : Status::untrusted);
     }
   }
 }
@@ -245,30 +228,6 @@ TEST_P(Tridiagonal, EveryMethodNamesValuesThatAreNotFinite) {
     }
     EXPECT_FALSE(is_solved(status[1]) || is_solved(status[3]) || is_solved(status[13])) << to_string(method);
   }
-}
-
-TEST_P(Tridiagonal, FindsTheSingularSystemsThatPlainPivotingFinds) {
-  in_both_precisions([&]<class T>(T) {
-    const Family small_integers{"small integers", [](std::size_t rows, Dice& dice) {
-                                  std::vector<Entries> matrix(rows);
-                                  const auto pick = [&] { return static_cast<double>(dice() % 7) - 3; };
-                                  std::ranges::generate(matrix, [&] { return Entries{pick(), pick(), pick()}; });
-                                  return matrix;
-                                }};
-    for (const std::size_t rows : {2, 3, 5, 12}) {
-      expect_right_or_reported(device(), small_integers, filled<T>({rows, 3000}, small_integers), {});
-    }
-  });
-}
-
-TEST_P(Tridiagonal, PivotingGivesTheValuesOfThePlainLoop) {
-  in_both_precisions([&]<class T>(T) {
-    const auto batch = filled<T>({101, 40}, family_named("uniform"));
-    const auto answer = solved(device(), batch, {Method::pivoting, Arrangement::interleaved});
-    for (std::size_t job = 0; job < batch.jobs(); ++job) {
-      ASSERT_EQ(answer.x[job], solved_plainly(batch.job(job)));
-    }
-  });
 }
 
 TEST_P(Tridiagonal, WithoutStatusesAFailureThrowsOnceTheRestIsSolved) {

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 #include "cli/common/destination.hpp"
@@ -41,6 +42,21 @@ struct Solution {
   std::vector<Verdict> verdicts;
 };
 
+/// Rounds one of the four arrays to the solver's type. A number that the type cannot hold would change the system.
+template <class T>
+std::vector<T> rounded(const std::vector<double>& given, bool is_rhs) {
+  // A right-hand side may fade to nothing, as long as its largest value is held.
+  const double largest =
+      given.empty() ? 0 : std::abs(std::ranges::max(given, {}, [](double value) { return std::abs(value); }));
+  for (const double value : given) {
+    const double size = is_rhs ? largest : std::abs(value);
+    if (sizeof(T) < sizeof(double) && std::isnormal(size) && !std::isnormal(static_cast<T>(size))) {
+      fail("f32 cannot hold {}; use --dtype f64, or scale the system", size);
+    }
+  }
+  return {given.begin(), given.end()};
+}
+
 /// Solves the systems of one size together.
 template <class T>
 Solution<T> solve(const Device& device, io::Systems& file, Method method, bool periodic) {
@@ -49,7 +65,7 @@ Solution<T> solve(const Device& device, io::Systems& file, Method method, bool p
   std::vector<Span<const T>> there;
   for (std::size_t k = 0; k < 4; ++k) {
     const std::vector<double> given = std::move(file.arrays.at(k));
-    const std::vector<T>& array = solution.arrays.at(k) = std::vector<T>(given.begin(), given.end());
+    const std::vector<T>& array = solution.arrays.at(k) = rounded<T>(given, k == 3);
     there.push_back(device.backend() == Backend::cpu ? Span<const T>(array)
                                                      : Span<const T>(copies.emplace_back(device, array)));
   }
@@ -69,7 +85,7 @@ Solution<T> solve(const Device& device, io::Systems& file, Method method, bool p
     solver.solve({part(there[0]), part(there[1]), part(there[2]), layout, periodic}, part(there[3]), part(x.span()),
                  {.method = method, .status = statuses.span()});
     for (std::size_t k = 0; const Status status : statuses.to_vector()) {
-      const bool was_pivoted = status == Status::pivoted || status == Status::singular;
+      const bool was_pivoted = status == Status::pivoted || (status >= Status::singular && method == Method::automatic);
       solution.verdicts[systems[k++]] = {status, was_pivoted ? Method::pivoting : solver.first_method()};
     }
   }
@@ -125,7 +141,7 @@ void name_failures(const io::Systems& file, const std::vector<Verdict>& verdicts
   for (std::size_t system = 0; system < verdicts.size(); ++system) {
     if (!is_solved(verdicts[system].status) && count++ < kMostNamed) {
       named += fmt::format("{}system {} {}", named.empty() ? "" : "; ", io::excerpt(name_of(file, system)),
-                           tridiagonal::complaint_of(verdicts[system].status));
+                           tridiagonal::describe_failure(verdicts[system].status));
     }
   }
   if (count > 0) {

@@ -1,4 +1,4 @@
-// Compiled once for each instruction set.
+// The SIMD kernels of Thomas's algorithm and the scan. This file is compiled once for each instruction set.
 #include "tridiagonal/cpu/kernels.hpp"
 
 #include "tridiagonal/cpu/blocks.hpp"
@@ -126,30 +126,29 @@ Outcome thomas(const Strip<T>& strip) {
   struct Kept {
     Line<T> upper, rhs;
   };
-  auto* const kept = static_cast<Kept*>(strip.arrays.room);
+  auto* const kept = static_cast<Kept*>(strip.arrays.workspace);
   typename S::Carried carried[kRegisters]{};
   const auto eliminate = [&](uint64_t number, unsigned part, typename S::Row row) WARPDICE_VISITOR {
     if constexpr (IsFactored) {
-      carried[part].upper = row.upper;
-      carried[part].rhs = S::eliminated_rhs(carried[part].rhs, row.lower, row.rhs, row.diag);
+      carried[part].row.upper = row.upper;
+      carried[part].row.rhs = S::eliminated_rhs(carried[part].row.rhs, row.lower, row.rhs, row.diag);
     } else {
       S::advance(&carried[part], row);
     }
-    kept[number].upper[part] = carried[part].upper;
-    kept[number].rhs[part] = carried[part].rhs;
+    kept[number].upper[part] = carried[part].row.upper;
+    kept[number].rhs[part] = carried[part].row.rhs;
   };
   go_down(strip, eliminate, kNothing);
 
   Line<T> probes;
   WARPDICE_UNROLL
   for (unsigned part = 0; part < kRegisters; ++part) {
-    probes[part] = S::pivot_probe({carried[part]});
+    probes[part] = S::carried_probe(carried[part]);
   }
   const LaneSet untrusted = failing<T>(probes);
   Line<T> next{};
   const auto substitute = [&](uint64_t number, unsigned part) WARPDICE_VISITOR {
-    typename S::Carried row{kept[number].upper[part], kept[number].rhs[part], Vector<T>{}};
-    return next[part] = S::substituted({row}, next[part], Vector<T>{});
+    return next[part] = S::substituted({kept[number].upper[part], kept[number].rhs[part]}, next[part]);
   };
   return {untrusted, go_up(strip, untrusted, substitute)};
 }
@@ -164,8 +163,8 @@ void factor(const Strip<T>& strip, uint64_t line) {
   const auto eliminate = [&](uint64_t number, unsigned part, typename S::Row row) WARPDICE_VISITOR {
     const Vector<T> reciprocal = S::factor_row(&carried[part], row);
     factors[0].row[number - first][part] = row.lower;
-    factors[1].row[number - first][part] = S::probed(reciprocal, carried[part].doubt);
-    factors[2].row[number - first][part] = carried[part].upper;
+    factors[1].row[number - first][part] = S::probed(reciprocal, carried[part].error);
+    factors[2].row[number - first][part] = carried[part].row.upper;
   };
   go_down<T, false>(strip, eliminate, [&](Rows rows) WARPDICE_VISITOR {
     for (unsigned k = 0; k < 3; ++k) {
@@ -195,12 +194,12 @@ void reduce(const Strip<T>& strip, typename Plain<T>::Node* const* nodes) {
   typename Simd<T>::Run runs[kRegisters]{};
   join_rows(strip, runs, [](uint64_t, unsigned, const typename Simd<T>::Link&) WARPDICE_VISITOR {});
   for (unsigned lane = 0; lane < kStripLanes<T>; ++lane) {
-    const auto& [first, last, first_doubt, last_doubt] = runs[lane / kLanes<T>];
+    const auto& [first, last, first_error, last_error] = runs[lane / kLanes<T>];
     const unsigned k = lane % kLanes<T>;
     nodes[lane]->run = {{first.offset[k], first.left[k], first.right[k]},
                         {last.lower[k], last.diag[k], last.upper[k], last.rhs[k]},
-                        first_doubt[k],
-                        last_doubt[k]};
+                        first_error[k],
+                        last_error[k]};
   }
 }
 

@@ -44,7 +44,7 @@ struct Outcome {
 
 template <class T>
 struct Kernels {
-  /// The room holds two cache lines for each row.
+  /// The workspace holds two cache lines for each row.
   Outcome (*thomas)(const Strip<T>&);
 
   /// Writes three lines of `line` factors for each row to x, which `side` spreads. They turn NaN where Thomas cannot be

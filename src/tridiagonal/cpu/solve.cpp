@@ -4,6 +4,7 @@
 #include <atomic>
 
 #include "tridiagonal/backends.hpp"
+#include "tridiagonal/cpu/finish.hpp"
 #include "tridiagonal/cpu/strips.hpp"
 #include "tridiagonal/cpu/team.hpp"
 
@@ -11,7 +12,7 @@ namespace warpdice::tridiagonal::cpu {
 namespace {
 
 /// Past this, a strip's workspace would leave the cache.
-constexpr uint64_t kMostStripRows = 1U << 15;
+constexpr uint64_t kMaxStripRows = 1U << 15;
 
 template <class T>
 Kernels<T> kernels_for(const Device& device) {
@@ -19,14 +20,14 @@ Kernels<T> kernels_for(const Device& device) {
 }
 
 template <class T>
-void thomas_in_strips(const Work<T>& work, Buffer<std::byte>& room) {
+void thomas_in_strips(const Work<T>& work, Buffer<std::byte>& workspace) {
   const Kernels<T> kernels = kernels_for<T>(work.device);
-  const uint64_t strips = pieces_of(work.jobs.count, kStripLanes<T>);
+  const uint64_t strips = divide_up(work.jobs.count, kStripLanes<T>);
   const Team team(work.device.threads(), strips, work.jobs.rows * kStripLanes<T>);
-  const Rooms rooms(room, work.device, team, work.jobs.rows * 2 * 64);
+  const Workspaces workspaces(workspace, work.device, team, work.jobs.rows * 2 * 64);
   team.for_each(strips, [&](uint64_t number, unsigned thread) {
     PlacedStrip<T> placed(work, number);
-    placed.strip.arrays.room = rooms.of(thread);
+    placed.strip.arrays.workspace = workspaces.of(thread);
     if (work.factors != nullptr) {
       placed.strip.matrix = placed.of_factors(work);
       placed.strip.arrays.lower = work.factors;
@@ -43,8 +44,10 @@ void thomas_in_strips(const Work<T>& work, Buffer<std::byte>& room) {
 }
 
 /// A job's runs, in a workspace.
-template <class Family>
+template <class T>
 struct Tree {
+  using Family = Plain<T>;
+
   typename Family::Node* nodes;
   typename Family::Link* links;
   uint64_t count;
@@ -53,13 +56,13 @@ struct Tree {
     return runs * (sizeof(typename Family::Node) + sizeof(typename Family::Link));
   }
 
-  Tree(void* room, uint64_t runs)
-      : nodes(static_cast<typename Family::Node*>(room)),
+  Tree(void* workspace, uint64_t runs)
+      : nodes(static_cast<typename Family::Node*>(workspace)),
         links(reinterpret_cast<typename Family::Link*>(nodes + runs)),
         count(runs) {}
 
   /// Joins them in pairs, and leaves each one's ends in its place. Returns the status.
-  [[nodiscard]] uint32_t solve(bool periodic) const {
+  [[nodiscard]] uint32_t solve() const {
     uint64_t level = 1;
     for (; level < count; level *= 2) {
       for (uint64_t k = level; k < count; k += 2 * level) {
@@ -67,7 +70,7 @@ struct Tree {
       }
     }
     typename Family::Edge edge{};
-    const uint32_t status = Family::closed(nodes[0].run, periodic, &edge);
+    const uint32_t status = Family::closed(nodes[0].run, &edge);
     nodes[0].ends = {edge, edge, status == Family::kSuccess ? 1U : 0U};
     for (level /= 2; level > 0; level /= 2) {
       for (uint64_t k = level; k < count; k += 2 * level) {
@@ -81,15 +84,15 @@ struct Tree {
 /// The lanes take tiles of the jobs from `first_job` on, job after job. The last tiles, being shorter, go by
 /// themselves.
 template <class T>
-void scan_jobs(const Work<T>& work, uint64_t first_job, uint64_t jobs, int threads, void* room) {
+void scan_jobs(const Work<T>& work, uint64_t first_job, uint64_t jobs, int threads, void* workspace) {
   using Node = typename Plain<T>::Node;
   const Kernels<T> kernels = kernels_for<T>(work.device);
-  const uint64_t tiles = pieces_of(work.jobs.rows, kTileRows);
+  const uint64_t tiles = divide_up(work.jobs.rows, kTileRows);
   const auto tree_of = [&](uint64_t job) {
-    return Tree<Plain<T>>(static_cast<std::byte*>(room) + job * Tree<Plain<T>>::bytes_for(tiles), tiles);
+    return Tree<T>(static_cast<std::byte*>(workspace) + job * Tree<T>::bytes_for(tiles), tiles);
   };
   const uint64_t whole_tiles = (tiles - 1) * jobs;
-  const uint64_t strips = pieces_of(whole_tiles, kStripLanes<T>) + 1;
+  const uint64_t strips = divide_up(whole_tiles, kStripLanes<T>) + 1;
   const auto for_strips = [&](const auto& visit) {
     Team(threads, strips, kTileRows * kStripLanes<T>).for_each(strips, [&](uint64_t number, unsigned /*thread*/) {
       const bool is_last = number + 1 == strips;
@@ -106,8 +109,7 @@ void scan_jobs(const Work<T>& work, uint64_t first_job, uint64_t jobs, int threa
 
   for_strips([&](const PlacedStrip<T>& placed, Node** nodes) { kernels.reduce(placed.strip, nodes); });
   for (uint64_t job = 0; job < jobs; ++job) {
-    work.arrays.status[place_of(&work.jobs, first_job + job).status] =
-        static_cast<unsigned char>(tree_of(job).solve(work.jobs.periodic != 0));
+    work.arrays.status[place_of(&work.jobs, first_job + job).status] = static_cast<unsigned char>(tree_of(job).solve());
   }
   for_strips([&](const PlacedStrip<T>& placed, Node** nodes) {
     const LaneSet overflowed = kernels.expand(placed.strip, nodes);
@@ -121,49 +123,39 @@ void scan_jobs(const Work<T>& work, uint64_t first_job, uint64_t jobs, int threa
 
 /// Threads share out short jobs, and work together on a long one.
 template <class T>
-void scan(const Work<T>& work, Buffer<std::byte>& room) {
+void scan(const Work<T>& work, Buffer<std::byte>& workspace) {
   const Jobs& jobs = work.jobs;
-  const bool are_long = jobs.rows > kMostStripRows;
+  const bool are_long = jobs.rows > kMaxStripRows;
   const uint64_t width = are_long && jobs.side_row_stride == 1 ? 1 : std::min<uint64_t>(jobs.count, kStripLanes<T>);
-  const uint64_t bands = pieces_of(jobs.count, width);
+  const uint64_t bands = divide_up(jobs.count, width);
   const Team team(are_long ? 1 : work.device.threads(), bands, jobs.rows * width);
-  const Rooms rooms(room, work.device, team, width * Tree<Plain<T>>::bytes_for(pieces_of(jobs.rows, kTileRows)));
+  const Workspaces workspaces(workspace, work.device, team,
+                              width * Tree<T>::bytes_for(divide_up(jobs.rows, kTileRows)));
   team.for_each(bands, [&](uint64_t band, unsigned thread) {
     scan_jobs(work, band * width, std::min(width, jobs.count - band * width), are_long ? work.device.threads() : 1,
-              rooms.of(thread));
+              workspaces.of(thread));
   });
 }
 
-/// Returns the status.
+/// Thomas's algorithm without SIMD, for systems that are too long or too few for strips.
 template <class T>
-uint32_t pivot_ring(const Work<T>& work, Place place, void* room) {
-  using Family = Pivoted<T>;
-  const Tree<Family> tree(room, pieces_of(work.jobs.rows, Family::kPartRows));
-  typename Family::PartLinks links{};
-  const auto rows_in = [&](uint64_t part) {
-    return static_cast<uint32_t>(std::min<uint64_t>(work.jobs.rows - part * Family::kPartRows, Family::kPartRows));
-  };
-  const auto run_of = [&](uint64_t part) {
-    typename Family::Part rows;
-    Family::read_part(&work.jobs, &work.arrays, place, part * Family::kPartRows, &rows);
-    return Family::run_of_part(&rows, rows_in(part), &links);
-  };
-  for (uint64_t part = 0; part < tree.count; ++part) {
-    tree.nodes[part].run = run_of(part);
-  }
-  uint32_t status = tree.solve(true);
-  for (uint64_t part = 0; part < tree.count && status == kPivoted; ++part) {
-    run_of(part);
-    T x[Family::kPartRows];
-    Family::unknowns_of_part(&links, rows_in(part), tree.nodes[part].ends.left, tree.nodes[part].ends.right, x);
-    status = Family::write_part(&work.jobs, &work.arrays, place, part * Family::kPartRows, x) ? kPivoted : kNotFinite;
-  }
-  return status;
+void thomas_singly(const Work<T>& work, Buffer<std::byte>& workspace) {
+  using Pivot = typename Plain<T>::Pivot;
+  const Jobs& jobs = work.jobs;
+  const Team team(work.device.threads(), jobs.count, jobs.rows);
+  const Workspaces workspaces(workspace, work.device, team, divide_up(jobs.rows, kPlainRows) * sizeof(Pivot));
+  team.for_each(jobs.count, [&](uint64_t job, unsigned thread) {
+    const Place place = place_of(&jobs, job);
+    work.arrays.status[place.status] = static_cast<unsigned char>(
+        Plain<T>::thomas_sweep(&jobs, &work.arrays, place, static_cast<Pivot*>(workspaces.of(thread)), 1));
+  });
 }
 
-/// Solves the jobs that are `wanted` one at a time, and deals with all that have failed.
-template <class Family, class T>
-void finish(const Work<T>& work, uint32_t wanted, Buffer<std::byte>& room) {
+/// Runs the compensated sweep on the jobs that are `wanted`, and gives every job its final status.
+template <class T>
+void finish(const Work<T>& work, uint32_t wanted, Buffer<std::byte>& workspace) {
+  // Longer jobs are cut into segments, and so eliminated twice, to keep the workspace in the cache.
+  constexpr uint64_t kMaxSegmentParts = 2048;
   const Jobs& jobs = work.jobs;
   unsigned char* const statuses = work.arrays.status;
   const uint64_t unsolved =
@@ -172,18 +164,18 @@ void finish(const Work<T>& work, uint32_t wanted, Buffer<std::byte>& room) {
   if (unsolved == 0) {
     return;
   }
-  const bool has_rings = jobs.periodic != 0 && wanted != kNoJob;
-  const uint64_t parts = wanted == kNoJob ? 0 : pieces_of(jobs.rows, Family::kPartRows);
+  const FinishOptions options{.wanted = wanted,
+                              .may_pivot = work.method == Method::automatic || work.method == Method::pivoting,
+                              .segment_parts = std::min(sweep_parts(jobs), kMaxSegmentParts)};
+  const auto finish_one = WARPDICE_FOR_ISA(work.device.isa(), finish_job<T>);
   const Team team(work.device.threads(), unsolved, jobs.rows);
-  const Rooms rooms(room, work.device, team,
-                    has_rings ? Tree<Pivoted<T>>::bytes_for(parts) : parts * sizeof(typename Family::Carried));
+  const Workspaces workspaces(workspace, work.device, team,
+                              sweep_bytes(jobs, options.segment_parts) + options.segment_parts * kPivotBytesInPart);
   team.for_each(jobs.count, [&](uint64_t job, unsigned thread) {
     const Place place = place_of(&jobs, job);
-    if (has_rings && (wanted == kEveryJob || statuses[place.status] == wanted)) {
-      statuses[place.status] = static_cast<unsigned char>(pivot_ring(work, place, rooms.of(thread)));
+    if (wanted == kEveryJob || statuses[place.status] != kSolved) {
+      finish_one(work, place, options, workspaces.of(thread));
     }
-    Family::finish(&jobs, &work.arrays, place, has_rings ? uint32_t{kNoJob} : wanted,
-                   static_cast<typename Family::Carried*>(rooms.of(thread)), 1);
   });
 
   const unsigned char* const failed =
@@ -199,30 +191,32 @@ void finish(const Work<T>& work, uint32_t wanted, Buffer<std::byte>& room) {
 }  // namespace
 
 template <class T>
-Method solve(const Work<T>& work, Buffer<std::byte>& room) {
+Method solve(const Work<T>& work, Buffer<std::byte>& workspace) {
   constexpr uint64_t kRowsToFillScan = 16 * kTileRows;
   const Jobs& jobs = work.jobs;
   const bool suits_strips =
-      jobs.rows <= kMostStripRows && (2 * jobs.count >= kStripLanes<T> || jobs.rows <= kRowsToFillScan);
-  const bool is_automatic = work.method == Method::automatic;
+      jobs.rows <= kMaxStripRows && (2 * jobs.count >= kStripLanes<T> || jobs.rows <= kRowsToFillScan);
   if (work.method == Method::pivoting) {
-    finish<Pivoted<T>>(work, kEveryJob, room);
+    finish(work, kEveryJob, workspace);
     return Method::pivoting;
   }
-  const bool scans = jobs.periodic != 0 || work.method == Method::scan || (is_automatic && !suits_strips);
-  if (!scans && !suits_strips) {
-    finish<Plain<T>>(work, kEveryJob, room);
-    return Method::thomas;
+  const bool scans =
+      jobs.periodic != 0 || work.method == Method::scan || (work.method == Method::automatic && !suits_strips);
+  if (scans) {
+    scan(work, workspace);
+  } else if (suits_strips) {
+    thomas_in_strips(work, workspace);
+  } else {
+    thomas_singly(work, workspace);
   }
-  scans ? scan(work, room) : thomas_in_strips(work, room);
-  finish<Pivoted<T>>(work, is_automatic ? uint32_t{kUntrusted} : uint32_t{kNoJob}, room);
+  finish(work, kUntrusted, workspace);
   return scans ? Method::scan : Method::thomas;
 }
 
 template <class T>
 Buffer<T> factor(const Work<T>& work) {
-  const bool is_used = work.jobs.periodic == 0 && work.jobs.rows <= kMostStripRows;
-  const uint64_t strips = is_used ? pieces_of(work.systems, kStripLanes<T>) : 0;
+  const bool is_used = work.jobs.periodic == 0 && work.jobs.rows <= kMaxStripRows;
+  const uint64_t strips = is_used ? divide_up(work.systems, kStripLanes<T>) : 0;
   const uint64_t line = line_of_factors(work);
   Buffer<T> factors(work.device, strips * work.jobs.rows * 3 * line);
   const Team team(work.device.threads(), strips, work.jobs.rows * kStripLanes<T>);

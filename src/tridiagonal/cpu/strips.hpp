@@ -66,13 +66,13 @@ class PlacedStrip {
   void begin(const Work<T>& work, uint64_t rows) {
     // Prefetching the next strip pays when the work is not in the cache already, and when two strips fit there.
     constexpr uint64_t kRowsInCache = 1U << 16;
-    constexpr uint64_t kMostRowsAhead = 512;
+    constexpr uint64_t kMaxRowsAhead = 512;
     strip.arrays = work.arrays;
     strip.matrix.row_stride = work.jobs.matrix_row_stride;
     strip.side.row_stride = work.jobs.side_row_stride;
     strip.rows = rows;
     strip.opens = strip.closes = 0;
-    strip.prefetches = work.jobs.count * work.jobs.rows > kRowsInCache && rows <= kMostRowsAhead;
+    strip.prefetches = work.jobs.count * work.jobs.rows > kRowsInCache && rows <= kMaxRowsAhead;
   }
 
   void set(unsigned lane, Place job, uint64_t first_row) {

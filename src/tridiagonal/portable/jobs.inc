@@ -1,16 +1,20 @@
-// A job is one system with one right-hand side. This says where each is, and how a GPU's groups share them out.
+// A job is one system with one right-hand side. This file says where each job lies in memory, and how the work-groups
+// of a GPU divide the jobs among them.
 
-/// As Status has them.
-enum { kSolved, kPivoted, kUntrusted, kNotFinite, kSingular };
+/// The values of the public Status. Between the stages of a solve, kUntrusted marks the jobs that a stage declined.
+enum { kSolved, kPivoted, kUntrusted, kNotFinite, kSingular, kIllConditioned };
 
 WARPDICE_INLINE uint32_t worse(uint32_t status, uint32_t other) { return other > status ? other : status; }
 
-/// The rows of a part, which one thread holds in its registers. The scan's are odd, so that the parts of a warp lie in
-/// different banks of its shared memory. The pivoting tree takes pairs, and with fewer rows a sweep's workspace would
-/// pass a tenth of the input.
-enum { kPlainRows = 11, kLongRows = 13, kPivotedRows = 8 };
+/// A part is the rows that one thread holds in its registers. The scan's counts are odd, so that the parts of a warp
+/// lie in different banks of shared memory. The pivoting tree takes rows in pairs, so its count is even.
+/// The last two are for the compensated sweep.
+enum { kPlainRows = 11, kLongRows = 13, kPivotedRows = 8, kOpenRows = 8, kRingRows = 4 };
 
-/// In the three diagonals, in the sides and solutions, and in the statuses.
+/// The numbers in a checkpoint of the compensated sweep: the value and the error of each entry that it carries.
+enum { kOpenCheckpointReals = 6, kRingCheckpointReals = 20 };
+
+/// A job's offset in the three diagonals, in the right-hand sides and solutions, and in the statuses.
 struct Place {
   uint64_t matrix, side, status;
 };
@@ -45,12 +49,13 @@ WARPDICE_INLINE struct Place place_of(const struct Jobs* jobs, uint64_t job) {
   return moved_along(place, jobs->axis[0], job);
 }
 
-/// A tile that is a whole job is solved at once, and so are tiles whose groups can wait for each other. Other tiles are
-/// reduced to a run each, and expanded to their unknowns once the level above has solved for their ends.
+/// The phases of a tree. A tile is the rows of a job that one work-group takes. A tile that is a whole job is solved
+/// at once, and so are tiles whose groups can wait for each other. Other tiles are reduced to a run each, and expanded
+/// to their unknowns once the level above has solved for their ends.
 enum { kSolve, kSolveTogether, kReduce, kExpand };
 
-/// For Task::wanted, besides the statuses.
-enum { kEveryJob = 0xff, kNoJob };
+/// Task::wanted is a status, or this.
+enum { kEveryJob = 0xff };
 
 /// Dense jobs of this length would all begin in one bank of shared memory, five to a warp. Padding them takes a group
 /// whose size is a multiple of the length, and some spare slots.
@@ -76,4 +81,6 @@ struct Task {
   uint32_t phase;
   /// The status of the jobs to work on.
   uint32_t wanted;
+  /// For the compensated sweep: whether it may swap rows, and the length of its segments, in parts.
+  uint32_t may_pivot, segment_parts;
 };

@@ -14,7 +14,7 @@ union Node {
 };
 
 /// A work-item's share of its group's memory.
-union Slot {
+union SharedSlot {
   union Node node;
   Real rows[kPartRows];
 };

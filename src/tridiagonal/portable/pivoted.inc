@@ -1,9 +1,8 @@
-// The methods with pivoting.
+// The pivoting tree.
 
 // clang-format off
 #include "rows.inc"
-#include "pivoting.inc"
-#include "sweep.inc"
+#include "scaling.inc"
 #include "pivoting_tree.inc"
 #include "nodes.inc"
 // clang-format on

@@ -1,8 +1,11 @@
-// Scaled partial pivoting with the columns in the order of a tree, for periodic systems and for long ones on a GPU.
+// Scaled partial pivoting with the columns in the order of a tree, for rings and long systems on a GPU.
 // After Wright, "Stable parallel elimination for boundary value ODEs" (1994).
 //
 // A run of rows is reduced to two equations in the unknowns on either side of its two ends. Two runs join by
 // eliminating the pair between them from their four equations. Entries grow at most fourfold for each level.
+//
+// Pivots alone do not reveal every ill-conditioned matrix. So the tree also solves for a random right-hand side, and
+// takes a random sum of that solution, whose size estimates the norm of the inverse (Kenney and Laub 1994).
 
 enum { kSuccess = kPivoted };
 
@@ -13,13 +16,19 @@ struct Edge {
 struct Equation {
   /// On before and after at the left end, and then at the right.
   Real at[4];
-  Real rhs;
-  /// A bound on the rounding errors in `at`, in epsilons.
-  Real doubt;
+  Real rhs, random_rhs;
+  /// A bound on the rounding errors in `at`.
+  Real error;
+};
+
+/// The random sum over a run's unknowns, as sum(at[k] * the unknown at end k) - offset.
+struct RandomSum {
+  Real at[4], offset;
 };
 
 struct Run {
   struct Equation equation[2];
+  struct RandomSum sum;
   uint32_t status;
 };
 
@@ -39,31 +48,49 @@ struct PartLinks {
   struct Link of_pair[kPartRows / 2 - 1];
 };
 
-WARPDICE_FORMULA Real larger(Real a, Real b) { return a > b ? a : b; }
-
-/// Exactly, so that its largest entry is from 1 to 2. Rows of any sizes then have an equal say in the pivots.
-WARPDICE_FORMULA struct Row scaled(struct Row row) {
-  const Real scale =
-      1 / power_of_two_within(larger(larger(magnitude(row.lower), magnitude(row.diag)), magnitude(row.upper)));
-  const struct Row result = {row.lower * scale, row.diag * scale, row.upper * scale, row.rhs * scale};
-  return result;
+/// Mixes the bits of a row's number.
+WARPDICE_FORMULA uint32_t hashed(uint32_t number) {
+  number = (number + 1) * 0x9e3779b9U;
+  number = (number ^ number >> 16) * 0x85ebca6bU;
+  number = (number ^ number >> 13) * 0xc2b2ae35U;
+  return number ^ number >> 16;
 }
 
-/// A lone row has one unknown at both its ends, and a second equation that says so.
-WARPDICE_FORMULA struct Run run_of_pair(struct Row given_first, struct Row given_second, bool has_second) {
+/// A number from 0.5 to 1.5 in size and of either sign, from one byte of the hash.
+WARPDICE_FORMULA Real random_weight(uint32_t hash, uint32_t byte) {
+  const int bits = (int)(hash >> 8 * byte & 0xff);
+  return real((Scalar)(bits < 128 ? bits - 192 : bits - 64)) * real(0x1p-7F);
+}
+
+/// A bound on a scaled row's errors, with a margin that leaves doubtful pivots to the compensated sweep.
+WARPDICE_FORMULA Real row_error(struct Row row) { return 2 * magnitude(input_error(row)) + 256 * kEpsilon; }
+
+/// The run of two rows, the first of which has the given number. A lone row has one unknown at both its ends, and a
+/// second equation that says so.
+WARPDICE_FORMULA struct Run run_of_pair(struct Row given_first, struct Row given_second, bool has_second,
+                                        uint32_t number) {
   const bool is_finite = probed_row(probed_row(0, given_first), has_second ? given_second : given_first) == 0;
-  const uint32_t status = is_finite ? kPivoted : kNotFinite;
   const struct Row first = scaled(given_first);
   const struct Row second = scaled(given_second);
-  const struct Run pair = {{{{first.lower, first.diag, first.upper, 0}, first.rhs, 1},
-                            {{0, second.lower, second.diag, second.upper}, second.rhs, 1}},
-                           status};
-  const struct Run lone = {{{{first.lower, first.diag, 0, first.upper}, first.rhs, 1}, {{0, 2, -2, 0}, 0, 0}}, status};
-  return has_second ? pair : lone;
+  const uint32_t hash = hashed(number);
+  const struct Equation of_second = {
+      {0, second.lower, second.diag, second.upper}, second.rhs, random_weight(hash, 1), row_error(second)};
+  const struct Equation of_lone = {{0, 2, -2, 0}, 0, 0, 0};
+  struct Run run = {{{{first.lower, first.diag, has_second ? first.upper : 0, has_second ? 0 : first.upper},
+                      first.rhs,
+                      random_weight(hash, 0),
+                      row_error(first)},
+                     of_lone},
+                    {{0, random_weight(hash, 2), has_second ? random_weight(hash, 3) : 0, 0}, 0},
+                    is_finite ? (uint32_t)kPivoted : (uint32_t)kNotFinite};
+  if (has_second) {
+    run.equation[1] = of_second;
+  }
+  return run;
 }
 
-/// Makes the largest of equations `column` to `count` the pivot, and takes it from the others. Returns whether it
-/// stands clear of its rounding errors.
+/// Makes the largest of the equations from `column` up to `count` the pivot, and subtracts it from the others and from
+/// the random sum, which is wide[count]. Returns whether the pivot stands well clear of its rounding errors.
 WARPDICE_FORMULA bool eliminate(struct Wide* wide, uint32_t count, uint32_t column) {
   struct Wide pivot = wide[column];
   WARPDICE_UNROLL
@@ -76,45 +103,52 @@ WARPDICE_FORMULA bool eliminate(struct Wide* wide, uint32_t count, uint32_t colu
   const Real reciprocal = 1 / pivot.middle[column];
   wide[column].middle[1] = pivot.middle[1] * reciprocal;
   wide[column].ends.rhs = pivot.ends.rhs * reciprocal;
+  wide[column].ends.random_rhs = pivot.ends.random_rhs * reciprocal;
   WARPDICE_UNROLL
   for (uint32_t j = 0; j < 4; ++j) {
-    wide[column].ends.at[j] = unless_negligible(pivot.ends.at[j] * reciprocal);
+    wide[column].ends.at[j] = pivot.ends.at[j] * reciprocal;
   }
-  const Real doubt = pivot.ends.doubt * magnitude(reciprocal);
+  const Real error = pivot.ends.error * magnitude(reciprocal);
 
   WARPDICE_UNROLL
-  for (uint32_t k = column + 1; k < count; ++k) {
+  for (uint32_t k = column + 1; k <= count; ++k) {
     const Real factor = -wide[k].middle[column];
     wide[k].middle[1] = fused(factor, wide[column].middle[1], wide[k].middle[1]);
     wide[k].ends.rhs = fused(factor, wide[column].ends.rhs, wide[k].ends.rhs);
-    wide[k].ends.doubt = fused(magnitude(factor), doubt, wide[k].ends.doubt);
+    wide[k].ends.random_rhs = fused(factor, wide[column].ends.random_rhs, wide[k].ends.random_rhs);
+    wide[k].ends.error = fused(magnitude(factor), error, wide[k].ends.error);
     WARPDICE_UNROLL
     for (uint32_t j = 0; j < 4; ++j) {
       wide[k].ends.at[j] = fused(factor, wide[column].ends.at[j], wide[k].ends.at[j]);
     }
   }
-  return probed(0, unless_lost(doubt)) == 0;
+  return probed(0, error) == 0 && !is_input_noise(pivot.middle[column], pivot.ends.error);
 }
 
-WARPDICE_FORMULA Real run_doubt(struct Run run) { return larger(run.equation[0].doubt, run.equation[1].doubt); }
+WARPDICE_FORMULA Real run_error(struct Run run) { return larger_size(run.equation[0].error, run.equation[1].error); }
 
 WARPDICE_FORMULA struct Run joined(struct Run left, struct Run right, struct Link* link) {
-  struct Wide wide[4];
+  struct Wide wide[5];
   WARPDICE_UNROLL
   for (uint32_t k = 0; k < 2; ++k) {
     const struct Equation a = left.equation[k];
     const struct Equation b = right.equation[k];
-    const struct Wide from_left = {{a.at[3], a.at[2]}, {{a.at[0], a.at[1], 0, 0}, a.rhs, a.doubt}};
-    const struct Wide from_right = {{b.at[1], b.at[0]}, {{0, 0, b.at[2], b.at[3]}, b.rhs, b.doubt}};
+    const struct Wide from_left = {{a.at[3], a.at[2]}, {{a.at[0], a.at[1], 0, 0}, a.rhs, a.random_rhs, a.error}};
+    const struct Wide from_right = {{b.at[1], b.at[0]}, {{0, 0, b.at[2], b.at[3]}, b.rhs, b.random_rhs, b.error}};
     wide[k] = from_left;
     wide[k + 2] = from_right;
   }
+  const struct RandomSum a = left.sum;
+  const struct RandomSum b = right.sum;
+  const struct Wide sum = {{a.at[3] + b.at[1], a.at[2] + b.at[0]},
+                           {{a.at[0], a.at[1], b.at[2], b.at[3]}, 0, a.offset + b.offset, 0}};
+  wide[4] = sum;
   const bool first_is_clear = eliminate(wide, 4, 0);
   const bool second_is_clear = eliminate(wide, 4, 1);
 
   struct Run run;
   // Errors add up row by row at worst, although their bound might triple.
-  const Real worst_doubt = run_doubt(left) + run_doubt(right);
+  const Real worst_error = run_error(left) + run_error(right);
   WARPDICE_UNROLL
   for (uint32_t k = 0; k < 2; ++k) {
     WARPDICE_UNROLL
@@ -123,9 +157,14 @@ WARPDICE_FORMULA struct Run joined(struct Run left, struct Run right, struct Lin
     }
     link->rhs[k] = wide[k].ends.rhs;
     run.equation[k] = wide[k + 2].ends;
-    run.equation[k].doubt = run.equation[k].doubt < worst_doubt ? run.equation[k].doubt : worst_doubt;
+    run.equation[k].error = run.equation[k].error < worst_error ? run.equation[k].error : worst_error;
   }
   link->first_on_second = wide[0].middle[1];
+  WARPDICE_UNROLL
+  for (uint32_t j = 0; j < 4; ++j) {
+    run.sum.at[j] = wide[4].ends.at[j];
+  }
+  run.sum.offset = wide[4].ends.random_rhs;
   run.status = worse(worse(left.status, right.status), first_is_clear && second_is_clear ? kPivoted : kUntrusted);
   return run;
 }
@@ -143,29 +182,34 @@ WARPDICE_FORMULA struct Edge between(struct Link link, struct Edge left, struct 
 }
 
 /// Solves a whole system's run as a ring; an open one has zeros where the ring closes. Returns the status.
-/// An open system with a doubtful pivot is left to the sweep, which decides as LAPACK does.
-WARPDICE_FORMULA uint32_t closed(struct Run run, bool periodic, struct Edge* edge) {
-  struct Wide wide[2];
+WARPDICE_FORMULA uint32_t closed(struct Run run, struct Edge* edge) {
+  struct Wide wide[3];
   WARPDICE_UNROLL
   for (uint32_t k = 0; k < 2; ++k) {
     const struct Equation ends = run.equation[k];
-    const struct Wide ring = {{ends.at[1] + ends.at[3], ends.at[0] + ends.at[2]}, {{0, 0, 0, 0}, ends.rhs, ends.doubt}};
+    const struct Wide ring = {{ends.at[1] + ends.at[3], ends.at[0] + ends.at[2]},
+                              {{0, 0, 0, 0}, ends.rhs, ends.random_rhs, ends.error}};
     wide[k] = ring;
   }
+  const struct Wide sum = {{run.sum.at[1] + run.sum.at[3], run.sum.at[0] + run.sum.at[2]},
+                           {{0, 0, 0, 0}, 0, run.sum.offset, 0}};
+  wide[2] = sum;
   const bool first_is_clear = eliminate(wide, 2, 0);
   const bool second_is_clear = eliminate(wide, 2, 1);
   edge->before = wide[1].ends.rhs;
   edge->after = fused(-wide[0].middle[1], edge->before, wide[0].ends.rhs);
-  const uint32_t status = worse(run.status, first_is_clear && second_is_clear ? kPivoted : kUntrusted);
-  return status == kUntrusted && periodic ? (uint32_t)kSingular : status;
+  // The wide margin is for an estimate that is too small by chance.
+  const bool is_accurate = magnitude(wide[2].ends.random_rhs) * kEpsilon <= real(0x1p-16F);
+  return worse(run.status, first_is_clear && second_is_clear && is_accurate ? kPivoted : kUntrusted);
 }
 
 WARPDICE_FORMULA struct Run run_of_part(const struct Part* part, uint32_t rows, struct PartLinks* links) {
-  struct Run run = run_of_pair(row_of(part, 0), row_of(part, 1), rows > 1);
+  struct Run run = run_of_pair(row_of(part, 0), row_of(part, 1), rows > 1, part->first);
   WARPDICE_UNROLL
   for (uint32_t k = 2; k < kPartRows; k += 2) {
     if (k < rows) {
-      run = joined(run, run_of_pair(row_of(part, k), row_of(part, k + 1), k + 1 < rows), &links->of_pair[k / 2 - 1]);
+      const struct Run pair = run_of_pair(row_of(part, k), row_of(part, k + 1), k + 1 < rows, part->first + k);
+      run = joined(run, pair, &links->of_pair[k / 2 - 1]);
     }
   }
   return run;

@@ -3,7 +3,6 @@
 // clang-format off
 #include "rows.inc"
 #include "thomas.inc"
-#include "sweep.inc"
 #include "schur.inc"
 #include "nodes.inc"
 // clang-format on

@@ -1,8 +1,13 @@
-// What all methods share. Real is a number, or on the CPU a SIMD register of them, and Scalar is a number.
+// What all methods share. The arrays hold numbers of the type Element. A method computes in Real, which is a Scalar or,
+// on the CPU, a SIMD register of them. Scalar is Element, except that the methods with pivoting always compute in f64.
 //
-// A method's arithmetic comes in one of two forms:
-//   a sweep (thomas.inc, pivoting.inc) goes down the rows and back, and sweep.inc drives it;
-//   a tree (schur.inc, pivoting_tree.inc) joins runs of rows, and tree.inc drives it on a GPU.
+// A method has one of two forms:
+//   a sweep (thomas.inc, pivoting.inc) goes down the rows and back up in one thread;
+//   a tree (schur.inc, pivoting_tree.inc) joins runs of adjacent rows in parallel, and tree.inc drives it on a GPU.
+//
+// Thomas and the trees are fast, and accept a system only if they can show that it is well conditioned. They decide
+// before they write, so a solve in place can go on to the next method. The compensated sweep of pivoting.inc comes
+// last: it measures its own error, and gives the final status.
 
 struct Row {
   Real lower, diag, upper, rhs;
@@ -10,6 +15,8 @@ struct Row {
 
 struct Part {
   Real lower[kPartRows], diag[kPartRows], upper[kPartRows], rhs[kPartRows];
+  /// The low bits of its first row's number in the job.
+  uint32_t first;
 };
 
 WARPDICE_FORMULA struct Row row_of(const struct Part* part, uint32_t k) {
@@ -17,45 +24,41 @@ WARPDICE_FORMULA struct Row row_of(const struct Part* part, uint32_t k) {
   return row;
 }
 
-/// From 0, the probe stays 0 for as long as the values are finite.
+/// A probe detects NaN and infinities without a branch: it starts at 0, and stays 0 as long as the values are finite.
 WARPDICE_FORMULA Real probed(Real probe, Real value) { return fused(real(0), value, probe); }
 
 WARPDICE_FORMULA Real probed_row(Real probe, struct Row row) {
   return probed(probed(probed(probed(probe, row.lower), row.diag), row.upper), row.rhs);
 }
 
-/// The methods without pivoting carry a bound on each pivot's relative rounding error, in epsilons. They make it NaN
-/// once they cannot be trusted, and NaN it stays. At this bound, the pivot might really be zero.
-WARPDICE_FORMULA Real most_doubt(void) { return real((Scalar)0.5F / kEpsilon); }
-WARPDICE_FORMULA Real unless_lost(Real doubt) { return unless_over(doubt, doubt, most_doubt()); }
+/// Thomas and the scan carry a worst-case bound on the solution's error, in epsilons of its largest unknown. They
+/// accept a system up to this bound, and decline it by making the bound NaN, which then propagates.
+WARPDICE_FORMULA Real max_error(void) { return real((Scalar)0x1p-7F / kEpsilon); }
 
-/// From row `first` on. Rows past the last read x = 0.
-WARPDICE_FORMULA void read_part(const struct Jobs* jobs, const Arrays* arrays, struct Place place, uint64_t first,
-                                struct Part* part) {
-  const uint64_t left = jobs->rows - first;
-  const uint32_t count = left < kPartRows ? (uint32_t)left : (uint32_t)kPartRows;
-  const bool opens = first == 0 && jobs->periodic == 0;
-  const bool closes = left <= kPartRows && jobs->periodic == 0;
-  WARPDICE_UNROLL
-  for (uint32_t k = 0; k < kPartRows; ++k) {
-    const uint64_t at = place.matrix + (first + k) * jobs->matrix_row_stride;
-    part->lower[k] = k < count && (k > 0 || !opens) ? arrays->lower[at] : 0;
-    part->diag[k] = k < count ? arrays->diag[at] : 1;
-    part->upper[k] = k + (closes ? 1 : 0) < count ? arrays->upper[at] : 0;
-    part->rhs[k] = k < count ? arrays->rhs[place.side + (first + k) * jobs->side_row_stride] : 0;
-  }
+/// Reads one row. The unused entries of an open system read as 0, and a row past the last reads x = 0.
+WARPDICE_FORMULA struct Row read_row(const struct Jobs* jobs, const Arrays* arrays, struct Place place, bool periodic,
+                                     uint64_t number) {
+  const uint64_t at = place.matrix + number * jobs->matrix_row_stride;
+  const bool exists = number < jobs->rows;
+  const struct Row row = {real(exists && (periodic || number > 0) ? arrays->lower[at] : 0),
+                          real(exists ? arrays->diag[at] : 1),
+                          real(exists && (periodic || number + 1 < jobs->rows) ? arrays->upper[at] : 0),
+                          real(exists ? arrays->rhs[place.side + number * jobs->side_row_stride] : 0)};
+  return row;
 }
 
-/// Returns whether the unknowns are finite.
-WARPDICE_FORMULA bool write_part(const struct Jobs* jobs, const Arrays* arrays, struct Place place, uint64_t first,
-                                 const Real* x) {
-  Real probe = 0;
+/// Reads a part of an open system as read_row would, with cheaper addressing. `first` may be just past the last row.
+WARPDICE_FORMULA void read_open_rows(const struct Jobs* jobs, const Arrays* arrays, struct Place place, uint64_t first,
+                                     struct Row* rows) {
+  const uint32_t left = jobs->rows - first > kPartRows ? (uint32_t)kPartRows + 1 : (uint32_t)(jobs->rows - first);
+  uint64_t in_matrix = place.matrix + first * jobs->matrix_row_stride;
+  uint64_t in_side = place.side + first * jobs->side_row_stride;
   WARPDICE_UNROLL
-  for (uint32_t k = 0; k < kPartRows; ++k) {
-    if (first + k < jobs->rows) {
-      arrays->x[place.side + (first + k) * jobs->side_row_stride] = x[k];
-      probe = probed(probe, x[k]);
-    }
+  for (uint32_t k = 0; k < kPartRows; ++k, in_matrix += jobs->matrix_row_stride, in_side += jobs->side_row_stride) {
+    const struct Row row = {real(k < left && (k > 0 || first > 0) ? arrays->lower[in_matrix] : 0),
+                            real(k < left ? arrays->diag[in_matrix] : 1),
+                            real(k + 1 < left ? arrays->upper[in_matrix] : 0),
+                            real(k < left ? arrays->rhs[in_side] : 0)};
+    rows[k] = row;
   }
-  return probe == 0;
 }

@@ -1,27 +1,36 @@
 // Thomas's algorithm (1949): elimination without pivoting, as a sweep.
 
-/// The last row so far, which now reads x + upper * next = rhs.
-struct Carried {
-  Real upper, rhs, doubt;
+/// An eliminated row, which reads x + upper * next = rhs.
+struct Pivot {
+  Real upper, rhs;
 };
 
-struct Pivot {
-  struct Carried row;
+/// What elimination carries from one row to the next.
+struct Carried {
+  struct Pivot row;
+  /// A bound on the rounding errors that have reached this row, in epsilons of the largest unknown. It is NaN once the
+  /// system is declined.
+  Real error;
+  /// How much back substitution amplifies an error in this row's unknown, summed over the rows above.
+  Real gain;
 };
 
 WARPDICE_FORMULA struct Carried before_first_row(void) {
-  const struct Carried carried = {real(0), real(0), real(0)};
+  const struct Carried carried = {{real(0), real(0)}, real(0), real(0)};
   return carried;
 }
 
 /// The half of a step that needs no right-hand side. Returns the reciprocal of the pivot.
 /// The step is backward stable if it takes no more from the diagonal than the row holds (Higham 1990).
 WARPDICE_FORMULA Real factor_row(struct Carried* carried, struct Row row) {
-  const Real taken = magnitude(row.lower * carried->upper);
-  const Real reciprocal = real(1) / fused(-row.lower, carried->upper, row.diag);
-  const Real doubt = fused(taken, carried->doubt, magnitude(row.diag)) * magnitude(reciprocal);
-  carried->doubt = unless_over(unless_lost(doubt), taken, magnitude(row.lower) + magnitude(row.diag));
-  carried->upper = row.upper * reciprocal;
+  const Real lower = magnitude(row.lower);
+  const Real upper = magnitude(carried->row.upper);
+  const Real row_size = lower + magnitude(row.diag);
+  const Real reciprocal = real(1) / fused(-row.lower, carried->row.upper, row.diag);
+  const Real error = fused(lower, carried->error, row_size) * magnitude(reciprocal);
+  carried->gain = fused(upper, carried->gain, real(1));
+  carried->error = unless_over(unless_over(error, error * carried->gain, max_error()), lower * upper, row_size);
+  carried->row.upper = row.upper * reciprocal;
   return reciprocal;
 }
 
@@ -29,22 +38,14 @@ WARPDICE_FORMULA Real eliminated_rhs(Real before, Real lower, Real rhs, Real rec
   return fused(-lower, before, rhs) * reciprocal;
 }
 
-/// Takes in a row, and gives the equation that solves for the unknown before it.
-WARPDICE_FORMULA struct Pivot advance(struct Carried* carried, struct Row row) {
-  const struct Pivot pivot = {*carried};
+WARPDICE_FORMULA void advance(struct Carried* carried, struct Row row) {
   const Real reciprocal = factor_row(carried, row);
-  carried->rhs = eliminated_rhs(carried->rhs, row.lower, row.rhs, reciprocal);
-  return pivot;
+  carried->row.rhs = eliminated_rhs(carried->row.rhs, row.lower, row.rhs, reciprocal);
 }
 
-WARPDICE_FORMULA Real substituted(struct Pivot pivot, Real next, Real after_next) {
-  (void)after_next;
-  return fused(-pivot.row.upper, next, pivot.row.rhs);
-}
+WARPDICE_FORMULA Real substituted(struct Pivot pivot, Real next) { return fused(-pivot.upper, next, pivot.rhs); }
 
-/// 0 if the pivot will do.
-WARPDICE_FORMULA Real pivot_probe(struct Pivot pivot) {
-  return probed(probed(real(0), pivot.row.doubt), pivot.row.rhs);
+/// 0 if all rows so far are accepted.
+WARPDICE_FORMULA Real carried_probe(struct Carried carried) {
+  return probed(probed(real(0), carried.error), carried.row.rhs);
 }
-
-WARPDICE_FORMULA uint32_t pivot_status(struct Pivot pivot) { return pivot_probe(pivot) == 0 ? kSolved : kUntrusted; }
