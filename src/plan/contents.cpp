@@ -1,6 +1,8 @@
 #include "plan/contents.hpp"
 
+#include <algorithm>
 #include <map>
+#include <utility>
 
 #include "plan/aliases.hpp"
 #include "runtime/fail.hpp"
@@ -50,8 +52,12 @@ class ByteSet {
 
 class Contents {
  public:
-  explicit Contents(const Listing& listing)
-      : listing_(listing), bindings_(listing), data_(listing.arrays.size()), holders_(listing.storages.size()) {}
+  Contents(const Listing& listing, const SkippedLoops& skipped)
+      : listing_(listing),
+        skipped_(skipped),
+        bindings_(listing),
+        data_(listing.arrays.size()),
+        holders_(listing.storages.size()) {}
 
   void check() {
     walk(listing_, 0, bindings_, [this](Index step) { visit(step); }, [this](Index loop) { leave(loop); });
@@ -107,7 +113,13 @@ class Contents {
     std::map<Index, bool> is_turned = {};
   };
 
+  [[nodiscard]] bool is_in_skipped_body(Index step) const { return skipping_ != kNone && step > skipping_; }
+
   void visit(Index number) {
+    if (is_in_skipped_body(number)) {
+      return;
+    }
+    skipping_ = std::ranges::binary_search(skipped_.loops, number) ? number : kNone;
     const Step& step = listing_.steps[number];
     if (step.kind == Kind::loop) {
       open_.push_back({number});
@@ -134,7 +146,7 @@ class Contents {
   }
 
   void check_read(Access read, const Data& data, std::string_view when) const {
-    if (data.written.holds(listing_.arrays[read.array].range)) {
+    if (read.step >= skipped_.end || data.written.holds(listing_.arrays[read.array].range)) {
       return;
     }
     const std::string why =
@@ -205,6 +217,13 @@ class Contents {
   }
 
   void leave(Index loop) {
+    if (is_in_skipped_body(loop)) {
+      return;
+    }
+    if (std::exchange(skipping_, kNone) == loop) {
+      open_.pop_back();
+      return;
+    }
     const Repetition& repetition = listing_.repetition_of(loop);
     for (const Index root : repetition.swaps) {
       std::swap(data_[root], data_[listing_.arrays[root].partner]);
@@ -230,7 +249,7 @@ class Contents {
     }
   }
 
-  /// To a pair that trades places in each trip. A loop without a count is taken to run at least once.
+  /// Adds what the trips after the first write to a pair that trades places in each trip.
   void add_later_trips(Index loop, Data& a, Data& b) const {
     const ByteSet into_a = a.writes_in(loop);
     const ByteSet into_b = b.writes_in(loop);
@@ -249,6 +268,9 @@ class Contents {
   }
 
   const Listing& listing_;
+  const SkippedLoops& skipped_;
+  /// The skipped loop whose body is being passed, if there is one.
+  Index skipping_ = kNone;
   Bindings bindings_;
   std::vector<Data> data_;
   /// For each block: the roots that may have data there, and who wrote them.
@@ -258,6 +280,6 @@ class Contents {
 
 }  // namespace
 
-void check_contents(const Listing& listing) { Contents(listing).check(); }
+void check_contents(const Listing& listing, const SkippedLoops& skipped) { Contents(listing, skipped).check(); }
 
 }  // namespace warpdice::plan

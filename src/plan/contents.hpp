@@ -5,8 +5,18 @@
 
 namespace warpdice::plan {
 
-/// Throws InvalidArgument for a read of what nothing wrote or a write in its block destroyed, and for writes that
-/// collide.
-void check_contents(const Listing& listing);
+/// Loops without a count that made no trip in some run.
+struct SkippedLoops {
+  /// Their steps, in increasing order.
+  std::vector<Index> loops = {};
+  /// Reads from this step on are not checked.
+  Index end = kNone;
+
+  auto operator<=>(const SkippedLoops&) const = default;
+};
+
+/// Throws if a statement reads what nothing wrote, or what was destroyed. A loop without a count is taken to make at
+/// least one trip unless it is listed, so the runner checks again when one makes none.
+void check_contents(const Listing& listing, const SkippedLoops& skipped = {});
 
 }  // namespace warpdice::plan

@@ -1,5 +1,9 @@
 #include "warpdice/plan/runner.hpp"
 
+#include <map>
+#include <set>
+
+#include "plan/contents.hpp"
 #include "plan/inspector.hpp"
 #include "plan/planned.hpp"
 #include "plan/recording.hpp"
@@ -46,6 +50,7 @@ struct detail::Machine {
     for (Index array = 0; array < offsets.size(); ++array) {
       offsets[array] = planned.offset_of(array);
     }
+    open_loops.clear();
     run_body(0, 0);
   }
 
@@ -54,6 +59,9 @@ struct detail::Machine {
       const Step& step = listing.steps[number];
       if (step.kind == Kind::loop) {
         repeat(number);
+        if (loop == 0) {
+          check_skipped(&OpenLoop::has_ever_run, kNone);
+        }
       } else if (step.kind == Kind::call) {
         perform(number, [&] { step.action(Context(*this, number, trip)); });
       } else if (range_of(step.reads[0]) != range_of(step.writes[0])) {
@@ -69,6 +77,9 @@ struct detail::Machine {
       if (!repetition.trips) {
         perform(loop, [&] { goes_on = repetition.goes_on(Context(*this, loop, trip)); });
       }
+      if (!repetition.trips && trip == 0) {
+        note_entry(loop, goes_on);
+      }
       if (!goes_on) {
         return;
       }
@@ -77,6 +88,42 @@ struct detail::Machine {
         std::swap(offsets[root], offsets[listing.arrays[root].partner]);
       }
     }
+  }
+
+  /// What a loop without a count has done in this run.
+  struct OpenLoop {
+    bool has_ever_run = false;
+    bool has_just_run = false;
+  };
+
+  void note_entry(Index loop, bool makes_trip) {
+    OpenLoop& entry = open_loops[loop];
+    entry = {entry.has_ever_run || makes_trip, makes_trip};
+    if (!makes_trip && listing.steps[loop].parent != 0) {
+      // What it wrote in an earlier trip of the loops around it may be gone until those have ended.
+      check_skipped(&OpenLoop::has_just_run, listing.steps[listing.lifted(loop, 0)].end, loop);
+    }
+  }
+
+  /// The plan counted on a trip of each loop. Throws if a step before `end` would read what a skipped one left
+  /// unwritten.
+  void check_skipped(bool OpenLoop::* has_made_trip, Index end, Index last_loop = kNone) {
+    SkippedLoops skipped{.end = end};
+    for (const auto& [loop, entry] : open_loops) {
+      if (!(entry.*has_made_trip) && loop <= last_loop) {
+        skipped.loops.push_back(loop);
+      }
+    }
+    if (skipped.loops.empty() || harmless_skips.contains(skipped)) {
+      return;
+    }
+    try {
+      check_contents(listing, skipped);
+    } catch (const InvalidArgument& error) {
+      fail("run: {} made no trip, and then {}", listing.step_name(skipped.loops.back()),
+           std::string_view(error.what()).substr(std::string_view("plan: ").size()));
+    }
+    harmless_skips.insert(std::move(skipped));
   }
 
   template <class Work>
@@ -100,6 +147,8 @@ struct detail::Machine {
   std::vector<Bytes> offsets;
   std::vector<bool> is_input, is_output;
   bool has_run = false;
+  std::map<Index, OpenLoop> open_loops;
+  std::set<SkippedLoops> harmless_skips;
   std::optional<Inspector> inspector;
   std::function<void()> launch_graph;
 };

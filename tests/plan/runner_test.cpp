@@ -125,6 +125,42 @@ TEST(Runner, InCheckingModeCatchesArithmeticOnWhatIsOnlyToBeWritten) {
   EXPECT_TRUE(catches<float>(Device::cpu(), add, "element 5 of 'result'"));
 }
 
+/// An inner loop that writes 'step' makes a trip in each outer trip whose bit is set in `trips`.
+void run_with_inner_trips(unsigned trips, bool has_start_value, bool is_read_inside) {
+  Program program;
+  const auto step = program.array<int>("step", 1);
+  const auto nothing = [](const Context&) {};
+  unsigned outer_trip = 0;
+  const auto goes_on = [&](const Context& context) { return context.trip() == 0 && (trips >> outer_trip++) % 2 == 1; };
+  if (has_start_value) {
+    program.input(step);
+  }
+  program.loop({.name = "outer", .trips = 2}, [&] {
+    program.loop({.name = "inner", .goes_on = goes_on}, [&] { program.add({"improve", {}, {step}, nothing}); });
+    if (is_read_inside) {
+      program.add({"use", {step}, {}, nothing});
+    }
+  });
+  if (!is_read_inside) {
+    program.output(step);
+  }
+  Runner(Device::cpu(), Plan(program)).run();
+}
+
+TEST(Runner, RefusesToReadWhatALoopWithoutATripLeftUnwritten) {
+  for (unsigned trips = 0; trips < 4; ++trips) {
+    for (const bool is_read_inside : {false, true}) {
+      EXPECT_NO_THROW(run_with_inner_trips(trips, true, is_read_inside));
+      const auto run = [&] { run_with_inner_trips(trips, false, is_read_inside); };
+      if (is_read_inside ? trips == 3 : trips != 0) {
+        EXPECT_NO_THROW(run());
+      } else {
+        EXPECT_TRUE(refuses(run, "loop 'inner' made no trip, and then")) << trips;
+      }
+    }
+  }
+}
+
 TEST(Runner, RefusesWhatItCannotRun) {
   Relay relay;
   const Plan plan(relay.program);
