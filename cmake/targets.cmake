@@ -3,6 +3,7 @@
 # For any target of the project: the internal headers and exact arithmetic.
 function(warpdice_target target)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src PUBLIC ${PROJECT_SOURCE_DIR}/include)
+  target_include_directories(${target} SYSTEM PRIVATE ${WARPDICE_UTFCPP_HEADERS})
   target_link_libraries(${target} PRIVATE fmt::fmt)
   # These follow the flags of whoever builds us, and so overrule them.
   target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-fast-math -ffp-contract=off -fno-math-errno>)

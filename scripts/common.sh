@@ -73,6 +73,8 @@ install_build_tools() {
   has_header nlohmann/json.hpp || missing+=(nlohmann-json3-dev)
   has_header boost/math/special_functions/gamma.hpp || missing+=(libboost-dev)
   has_header zstd.h || missing+=(libzstd-dev)
+  has_header csv.h || missing+=(libcsv-dev)
+  has_header utf8cpp/utf8.h || missing+=(libutfcpp-dev)
   has_header CL/cl.h || missing+=(ocl-icd-opencl-dev)
   require_packages "${missing[@]}" "$@"
 

@@ -7,7 +7,6 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "io/input.hpp"
 #include "io/numbers.hpp"
 #include "io/output.hpp"
 #include "results.hpp"
@@ -53,7 +52,6 @@ std::vector<unsigned> tests_to_run(const Options& options, const Battery& batter
 }
 
 void run_battery(const Options& options) {
-  constexpr std::size_t kLongestResults = 1 << 20;
   const Battery& battery = battery_named(options.battery);
   const Subject subject{.engine = &engines::engine_named(options.engine),
                         .seed = {options.seed},
@@ -64,16 +62,16 @@ void run_battery(const Options& options) {
   const std::string heading = heading_of(battery, subject);
   std::vector<Statistic> done;
   if (std::filesystem::exists(options.results)) {
-    done = from_file(heading, io::read_file(options.results, kLongestResults));
+    done = read_results(options.results, battery, heading);
   } else {
     // Fails now, and not after the first test, if the file cannot be made.
     save(options.results, to_file(heading, done));
   }
   run_in_children(
       tests_to_run(options, battery, done), options.jobs,
-      [&](unsigned test) { return to_rows(battery.run(subject, test)); },
+      [&](unsigned test) { return to_table(battery.run(subject, test)); },
       [&](unsigned test, const std::string& rows) {
-        const std::vector<Statistic> found = from_rows(rows);
+        const std::vector<Statistic> found = from_table(battery, rows);
         const auto later = std::ranges::find_if(done, [&](const Statistic& other) { return other.test > test; });
         done.insert(later, found.begin(), found.end());
         save(options.results, to_file(heading, done));

@@ -5,26 +5,24 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
-#include <sstream>
 
-#include "io/numbers.hpp"
+#include "io/parse_file.hpp"
+#include "io/table.hpp"
 #include "runtime/fail.hpp"
 
 namespace warpdice::quality {
 namespace {
 
-constexpr std::string_view kColumns = "test,statistic,p";
-
 // TestU01 reports a p-value within the first of 0 or 1, and its authors count the second as a clear failure.
 constexpr double kSuspect = 1e-3;
 constexpr double kFailed = 1e-10;
 
-/// Takes the next line that is not blank, without the padding that editors and spreadsheets add.
-std::string_view next_line(std::string_view& text) {
-  text.remove_prefix(std::min(text.find_first_not_of(" \t\r\n,"), text.size()));
+/// Returns the first line that is not blank, without the quotes and the separators that a spreadsheet adds.
+std::string_view heading_in(std::string_view text) {
+  constexpr std::string_view kPadding = " \t\r\n,;\"";
+  text.remove_prefix(std::min(text.find_first_not_of(kPadding), text.size()));
   const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
-  text.remove_prefix(line.size());
-  return line.substr(0, line.find_last_not_of(" \t,") + 1);
+  return line.substr(0, line.find_last_not_of(kPadding) + 1);
 }
 
 }  // namespace
@@ -35,52 +33,57 @@ std::string heading_of(const Battery& battery, const Subject& subject) {
                      subject.seed.value);
 }
 
-std::string to_rows(const std::vector<Statistic>& statistics) {
-  std::string rows;
+std::string to_table(const std::vector<Statistic>& statistics) {
+  std::string table = "test,statistic,p\n";
   for (const Statistic& statistic : statistics) {
-    rows += fmt::format("{},{},{}\n", statistic.test, statistic.name, statistic.p_value);
+    table += fmt::format("{},{},{}\n", statistic.test, io::csv_field(statistic.name), statistic.p_value);
   }
-  return rows;
+  return table;
 }
 
-std::vector<Statistic> from_rows(std::string_view rows) {
+std::vector<Statistic> from_table(const Battery& battery, std::string_view text) {
+  enum Column : std::uint8_t { kTest, kStatistic, kPValue };
+  io::Table table(text, {.columns = {"test", "statistic", "p"}, .required = 3});
+  if (table.names().size() != 3) {
+    fail("line {}: the only columns may be test, statistic and p, since the file is rewritten", table.line());
+  }
   std::vector<Statistic> statistics;
-  for (std::string_view line; !(line = next_line(rows)).empty();) {
-    if (std::ranges::count(line, ',') != 2) {
-      fail("a row of results must be {}, got '{}'", kColumns, line.substr(0, 80));
+  while (table.next()) {
+    const std::int64_t test = table.integer(kTest);
+    const double p_value = table.real(kPValue);
+    if (test < 1 || test > battery.tests || std::isnan(p_value) || p_value < 0 || p_value > 1) {
+      fail("line {}: a row must have a test from 1 to {} and a p-value from 0 to 1, got {} and {}", table.line(),
+           battery.tests, test, p_value);
     }
-    const std::size_t first = line.find(',');
-    const std::size_t last = line.rfind(',');
-    const std::uint64_t test = io::parse_unsigned(line.substr(0, first), "a test's number");
-    const double p_value = io::parse_real(line.substr(last + 1), "a p-value");
-    if (test == 0 || test > 200 || std::isnan(p_value) || p_value < 0 || p_value > 1) {
-      fail("a row of results must have a test's number and a p-value from 0 to 1, got '{}'", line.substr(0, 80));
-    }
-    statistics.push_back({.test = static_cast<unsigned>(test),
-                          .name = std::string(line.substr(first + 1, last - first - 1)),
-                          .p_value = p_value});
+    statistics.push_back({static_cast<unsigned>(test), std::string(io::trimmed(table.text(kStatistic))), p_value});
   }
   return statistics;
 }
 
 std::string to_file(const std::string& heading, const std::vector<Statistic>& statistics) {
-  return fmt::format("{}\n{}\n{}", heading, kColumns, to_rows(statistics));
+  return fmt::format("{}\n{}", heading, to_table(statistics));
 }
 
-std::vector<Statistic> from_file(const std::string& heading, std::string_view text) {
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
-    fail("the results must be ASCII or UTF-8, got UTF-16");
-  }
-  text.remove_prefix(text.starts_with("\xEF\xBB\xBF") ? 3 : 0);
-  if (text.empty()) {
-    return {};
-  }
-  for (const std::string_view wanted : {std::string_view(heading), kColumns}) {
-    if (const std::string_view line = next_line(text); line != wanted) {
-      fail("the results to resume must have the line '{}', got '{}'", wanted, line.substr(0, 120));
+std::vector<Statistic> read_results(const std::string& path, const Battery& battery, const std::string& heading) {
+  constexpr std::size_t kMaxBytes = 1 << 20;
+  return io::parse_file(path, [&](io::Input& input) {
+    if (input.bytes().size() > kMaxBytes) {
+      fail("results may have at most {} bytes, got {}", kMaxBytes, input.bytes().size());
     }
-  }
-  return from_rows(text);
+    const std::string_view text = input.text();
+    if (text.empty()) {
+      return std::vector<Statistic>();
+    }
+    if (heading_in(text) != heading) {
+      fail("the results to resume must start with the line '{}', got '{}'", heading, heading_in(text).substr(0, 120));
+    }
+    std::vector<Statistic> statistics = from_table(battery, text);
+    // The file may have been cut within that row, or within that test's rows, so the test is run again.
+    if (!statistics.empty() && !text.ends_with('\n') && !text.ends_with('\r')) {
+      std::erase_if(statistics, [test = statistics.back().test](const Statistic& row) { return row.test == test; });
+    }
+    return statistics;
+  });
 }
 
 std::string summary_of(const Battery& battery, const std::vector<Statistic>& statistics) {

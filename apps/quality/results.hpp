@@ -12,13 +12,14 @@ namespace warpdice::quality {
 /// The file's first line: its format's version, and what was tested.
 std::string heading_of(const Battery& battery, const Subject& subject);
 
-std::string to_rows(const std::vector<Statistic>& statistics);
-std::vector<Statistic> from_rows(std::string_view rows);
+/// The header and the rows, without the first line.
+std::string to_table(const std::vector<Statistic>& statistics);
+std::vector<Statistic> from_table(const Battery& battery, std::string_view text);
 
 std::string to_file(const std::string& heading, const std::vector<Statistic>& statistics);
 
 /// Refuses a file with another heading, whose results would be mixed with these.
-std::vector<Statistic> from_file(const std::string& heading, std::string_view text);
+std::vector<Statistic> read_results(const std::string& path, const Battery& battery, const std::string& heading);
 
 /// How many statistics passed, and a line for each that did not.
 std::string summary_of(const Battery& battery, const std::vector<Statistic>& statistics);

@@ -14,7 +14,6 @@
 #include <memory>
 
 #include "runtime/fail.hpp"
-#include "runtime/utf8.hpp"
 
 namespace warpdice::io {
 namespace {
@@ -39,7 +38,7 @@ std::string from_utf16(std::string_view bytes) {
 
 }  // namespace
 
-std::string read_file(const std::string& path, std::size_t most_bytes) {
+std::string read_file(const std::string& path, std::size_t max_bytes) {
   const auto close = [](std::FILE* opened) {
     if (opened != stdin) {
       std::fclose(opened);
@@ -50,8 +49,8 @@ std::string read_file(const std::string& path, std::size_t most_bytes) {
   char piece[1 << 16];
   while (file && std::feof(file.get()) == 0 && std::ferror(file.get()) == 0) {
     bytes.append(piece, std::fread(piece, 1, sizeof piece, file.get()));
-    if (bytes.size() > most_bytes) {
-      fail("'{}' may have at most {} bytes, and has more", path, most_bytes);
+    if (bytes.size() > max_bytes) {
+      fail("'{}' may have at most {} bytes, and has more", path, max_bytes);
     }
   }
   if (!file || std::ferror(file.get()) != 0) {
@@ -89,8 +88,10 @@ std::string_view Input::text() {
   if (text.starts_with("\x1F\x8B") || text.starts_with("PK\x03\x04")) {
     fail("it is compressed, or a workbook; unpack it, or save it as text");
   }
-  if (text.substr(0, 4096).find('\0') != std::string_view::npos) {
-    fail("it is not text, or is UTF-16 without a byte order mark; save it as UTF-8");
+  if (text.find('\0') != std::string_view::npos) {
+    fail(
+        "it has zero bytes, so it is not text, or is damaged, or is UTF-16 without a byte order mark; save it as "
+        "UTF-8");
   }
   return text.substr(text.starts_with(kMark) ? kMark.size() : 0);
 }

@@ -1,18 +1,18 @@
-// The bytes of a file.
+// Reads the bytes or the lines of a file.
 #pragma once
 
 #include <cstddef>
 #include <string>
 #include <string_view>
 
-#include "runtime/utf8.hpp"
+#include "runtime/messages.hpp"
 
 namespace warpdice::io {
 
-/// "-" is standard input. A longer file than `most_bytes` is refused without being read to its end.
-std::string read_file(const std::string& path, std::size_t most_bytes);
+/// Reads a whole file, or standard input for "-". One longer than `max_bytes` is refused without being read to its end.
+std::string read_file(const std::string& path, std::size_t max_bytes);
 
-/// For files of any size: one on disk is mapped. A pipe is read whole, and may have 1 GiB.
+/// An input file of any size. One on disk is mapped. A pipe is read whole, and may have 1 GiB.
 class Input {
  public:
   explicit Input(const std::string& path);
@@ -22,7 +22,7 @@ class Input {
 
   [[nodiscard]] std::string_view bytes() const { return mapped_.empty() ? read_ : mapped_; }
 
-  /// In UTF-8 without a byte order mark, also from UTF-16 with one. Throws for what is not text.
+  /// Returns the file as UTF-8 without a byte order mark. UTF-16 with a mark is converted. Throws if it is not text.
   std::string_view text();
 
  private:
@@ -31,15 +31,17 @@ class Input {
   std::string converted_;
 };
 
-/// Lines that end in LF, CR or both, and their numbers.
+/// Goes through the lines of a text, which may end in LF, CR or both.
 class Lines {
  public:
   explicit Lines(std::string_view text) : rest_(text) {}
 
-  /// False at the end.
+  /// Goes to the next line. Returns false at the end.
   bool next();
 
   [[nodiscard]] std::string_view line() const { return line_; }
+  /// The line break after the line. The last line may have none.
+  [[nodiscard]] std::string_view ending() const { return {line_.end(), rest_.begin()}; }
   [[nodiscard]] std::size_t number() const { return number_; }
 
  private:

@@ -65,7 +65,11 @@ NpyArray::NpyArray(std::string_view file) {
   dtype_ = *dtype;
   is_swapped_ = described[1] == '>';
 
-  const bool is_fortran = value_of(header, "fortran_order").starts_with("True");
+  const std::string_view order = value_of(header, "fortran_order");
+  const bool is_fortran = order.starts_with("True");
+  if (!is_fortran && !order.starts_with("False")) {
+    fail("its .npy header must have True or False as fortran_order, got {}", excerpt(order.substr(0, order.find(','))));
+  }
   auto bytes = static_cast<double>(size_of(dtype_));
   strides_.resize(shape_.size());
   for (std::uint64_t stride = 1, k = 0; k < shape_.size(); ++k) {

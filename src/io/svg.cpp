@@ -1,11 +1,10 @@
 #include "io/svg.hpp"
 
 #include <fmt/core.h>
+#include <utf8cpp/utf8.h>
 
 #include <algorithm>
 #include <cmath>
-
-#include "runtime/utf8.hpp"
 
 namespace warpdice::io::svg {
 namespace {
@@ -14,15 +13,12 @@ constexpr std::string_view kInk = "#374151";
 
 std::string escaped(std::string_view text) {
   std::string safe;
-  while (!text.empty()) {
-    const std::optional<char32_t> character = runtime::take_character(text);
-    text.remove_prefix(character ? 0 : 1);
-    const char32_t code = character.value_or(0xFFFD);
+  for (const char32_t code : utf8::utf8to32(utf8::replace_invalid(text))) {
     if (code == '<' || code == '>' || code == '&') {
       safe += fmt::format("&#{};", static_cast<int>(code));
     } else {
       // XML cannot hold these at all.
-      safe += runtime::to_utf8(code < ' ' || code == 0xFFFE || code == 0xFFFF ? ' ' : code);
+      utf8::append(code < ' ' || code == 0xFFFE || code == 0xFFFF ? U' ' : code, safe);
     }
   }
   return safe;

@@ -8,7 +8,7 @@
 
 #include "plan/listing.hpp"
 #include "runtime/fail.hpp"
-#include "runtime/utf8.hpp"
+#include "runtime/messages.hpp"
 #include "warpdice/plan/pack.hpp"
 
 namespace warpdice::plan {

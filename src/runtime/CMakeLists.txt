@@ -11,7 +11,7 @@ add_custom_command(OUTPUT embedded_sources.cpp
 
 add_library(warpdice_runtime STATIC
   cpu.cpp device.cpp disk_cache.cpp download.cpp embedded_sources.cpp entropy.cpp interrupt.cpp kernel_source.cpp
-  memory.cpp team.cpp trace.cpp utf8.cpp)
+  memory.cpp messages.cpp team.cpp trace.cpp)
 warpdice_source(warpdice_runtime)
 target_compile_features(warpdice_runtime INTERFACE cxx_std_20)
 target_link_libraries(warpdice_runtime PRIVATE OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})

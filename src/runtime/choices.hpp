@@ -9,7 +9,7 @@
 #include <string_view>
 
 #include "runtime/fail.hpp"
-#include "runtime/utf8.hpp"
+#include "runtime/messages.hpp"
 
 namespace warpdice::runtime {
 

@@ -71,6 +71,8 @@ def test_no_fit_is_proved_and_writes_no_file(tmp_path):
         ("id,lower,upper,size,hint,offset\na,0,9,4,-1,3\nb,3,5,4,0,\n", 11),
         ("id,lower,upper,size\na,0,1,9007199254740993\n\nsome,notes,follow,here\n", 2**53 + 1),
         ("id,lower,upper,size\n", 0),
+        ("Buffer ID,lower,upper,size,Align\na,0,2,10,256\nb,1,3,10,256\n", 266),
+        ("id,lower,upper,size,op,my notes\n#1,0,1,4,add,x\nb,0,1,4,,\nsum,0,1,8,,\n", 16),
     ],
 )
 def test_every_column_counts(tmp_path, text, height):
@@ -100,6 +102,9 @@ def test_ids_stay_text(tmp_path):
     [
         ("a,0,1,1,\na,1,2,1,", "line 3: the id 'a' is on line 2 too"),
         ("a,0,1,1,\nb,0,1,2,\nTotal,0,2,3,", "line 4: 'Total' is the sum of the rows above"),
+        ("a,0,1,1,\nb,0,1,2,\nSum,0,2,3,", "line 4: 'Sum' is the sum of the rows above"),
+        ("a,0,1,1,\n\nid,size,lower,upper\nb,4,5,6", "line 4: a second table begins here"),
+        ('"a\nb",0,1,1,\nc,0,1,x,', "line 4: size must be"),
         ("a,0,1,-4,", "line 2: size must not be negative"),
         ("a,0,1,1.5,", "line 2"),
         ("a,0,1,99999999999999999999,", "line 2"),
@@ -110,6 +115,26 @@ def test_ids_stay_text(tmp_path):
 )
 def test_a_mistake_is_named(tmp_path, rows, words):
     assert words in refusal("pack", saved(tmp_path, f"id,lower,upper,size,gaps\n{rows}\n"))
+
+
+def test_quoted_ids_come_back_intact(tmp_path):
+    ids = ['a "q"', "two\nlines", "three\r\n\r\n#lines", " padded ", "# hash", '5" pipe']
+    text = io.StringIO()
+    writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerows([["id", "lower", "upper", "size"], *([name, 0, 1, 1] for name in ids)])
+    table = output("pack", saved(tmp_path, text.getvalue()))
+    assert [
+        row["id"] for row in csv.DictReader(io.StringIO(table.decode(), newline=""), strict=True)
+    ] == ids
+    assert (
+        list(json.loads(output("pack --json", saved(tmp_path, table.decode())))["offsets"]) == ids
+    )
+
+
+@pytest.mark.parametrize("column", ["alignment (bytes)", "pool", "fixed offset"])
+def test_an_unknown_column_is_named(tmp_path, column):
+    path = saved(tmp_path, f"id,lower,upper,size,{column}\na,0,1,1,\nb,0,1,1,256\n")
+    assert f"line 3: the column '{column}' is not known" in refusal("pack", path)
 
 
 @pytest.mark.skipif(not MINIMALLOC.is_dir(), reason="MiniMalloc's files are absent")

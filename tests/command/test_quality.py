@@ -39,6 +39,24 @@ def test_a_run_resumes_and_gives_the_published_results(options, name, tmp_path):
     ]
 
 
+def test_results_that_a_spreadsheet_saved_are_read_and_a_cut_row_is_run_again(tmp_path):
+    results = tmp_path / "results.csv"
+    line = "smallcrush --engine warp --tests 4,7 --jobs 2 --results"
+    quality(line, results)
+    whole = results.read_text()
+    results.write_text(whole.replace(",", ";").replace("0.", "0,").replace("\n", ";;\n"), "utf-16")
+    assert "done" not in quality(line, results).stderr
+    results.write_text(whole[:-9])
+    assert "test 7 " in quality(line, results).stderr
+    assert results.read_text() == whole
+    for text, words in [
+        (whole + "11,Gap,0.5\n", "a test from 1 to 10"),
+        (whole.replace(",p\n", ",p,seed\n"), "the only columns"),
+    ]:
+        results.write_text(text)
+        assert words in quality(line, results, status=2).stderr
+
+
 def test_other_results_are_refused_and_kept(tmp_path):
     results = tmp_path / "results.csv"
     quality("smallcrush --engine warp --tests 7 --results", results)

@@ -7,6 +7,7 @@ import pytest
 from support import ROOT, device_named, output, refusal, run
 
 CLEAN = "lower,diag,upper,rhs\n0,2.5,-1,0.5\n-1,2.5,-1,1\n-1,2.5,0,5.5\n"
+NAMED = "system,lower,diag,upper,rhs\nRod A,0,4,1,5\nRod A,1,4,0,5\n"
 
 
 @pytest.fixture
@@ -43,6 +44,10 @@ def dense(lower, diag, upper, periodic=False):
         'RHS,note,Upper,DIAG,Lower\n"0,5",a,-1,"2,5",\n1,"b, c",-1,"2,5",-1\n"5,5",,,"2,5",-1\n',
         "lower;diag;upper;rhs\n#N/A;2,500;-1,000;0,500\n-1,000;2,500;-1,000;1,000\n-1,000;2,500;nan;5,500\n",
         "lower;diag;upper;rhs\n;2.500,0;-1.000;500\n-1000;2.500;-1.000;1.000\n-1000;2 500;;5.500\n",
+        "".join(f"title {k}\n" for k in range(20)) + CLEAN,
+        ",lower,diag,upper,rhs,spare\n0,0,2.5,-1,0.5\n1,-1,2.5,-1,1\n5,-1,2.5,0,5.5\n",
+        'lower,diag,upper,rhs,"my\nnotes"\n0,2.5,-1,0.5,"two\r\n#1,1,1,1"\n-1,2.5,-1,1,5" pipe\n-1,2.5,0,5.5',
+        CLEAN.replace("\n-1,2.5,0", '\n#9,9,9,9\n# the "last, row\n-1,2.5,0'),
         "lower diag upper rhs\n0 2.5D0 \u22121 5d-1\n-1 +2.5 -1 1\n-1 25e-1 0 5.5\n",
     ],
 )
@@ -70,6 +75,20 @@ def test_reads_tables_as_people_save_them(table, text):
         ),
         ("lower;diag;upper;rhs\n0;2;0;1.234\n", "line 2: rhs is '1.234', which may or may not"),
         ("lower,diag,upper,rhs,system\n0,2,0,1,a\n0,2,0,1,\n", "line 3: system is missing"),
+        ("title\n" * 21 + CLEAN, "at most 20 lines of titles"),
+        ("0,1,1,1\n" + CLEAN, "line 1: '0,1,1,1' looks like a row, and is above the header"),
+        (CLEAN + '"1,2,0,3\n1,2,0,3\n', "line 5: a quote is not closed"),
+        (CLEAN + "-2,7.5,-2,7\n", "line 5: this row is the sum of the rows above"),
+        (NAMED + "Grand total,1,8,1,3\n", "line 4: 'Grand total' looks like the sum"),
+        (NAMED + "ROD  a,1,4,0,3\n", "line 4: the system 'ROD  a' is spelt 'Rod A' on line 2"),
+        (NAMED + "#Rod A,1,4,0,3\n", "line 4: the system '#Rod A' is spelt 'Rod A' on line 2"),
+        (NAMED + "# Rod B,1,4,0,3\n", "line 4: '# Rod B,1,4,0,3' may be a row or a comment"),
+        (NAMED.replace("Rod A", "7") + "7.0,1,4,0,3\n", "'7.0' is spelt '7'"),
+        (NAMED.replace("system", "batch"), "line 2: the column 'batch' is not known"),
+        (NAMED.replace("system", ""), "line 2: column 1 does not number the rows"),
+        ("lower,diag,upper,rhs,rhs2\n0,1,0,1,2\n", "the column 'rhs2' is not known"),
+        ("id,lower,diag,upper,rhs\n1,0,4,1,1\n1,1,4,0,1\n", "line 3: the column 'id' does not"),
+        ("row,lower,diag,upper,rhs\n2,1,4,0,1\n1,0,4,1,1\n", "line 3: the column 'row' does not"),
     ],
 )
 def test_a_bad_table_gets_the_line_and_the_cause(table, text, words):
@@ -97,6 +116,38 @@ def test_systems_of_any_sizes_may_mingle(table):
     summary = json.loads(output("tridiag --json", path))
     assert summary["values"] == solved(path)
     assert (summary["systems"], summary["method"], summary["residual"]) == (4, "thomas+pivoting", 0)
+
+
+@pytest.mark.parametrize("column", ["system", "System ID", "SYSTEM_NAME"])
+def test_a_name_may_start_with_a_hash(table, column):
+    rows = "1,A,0,4,1,5\n2,A,1,4,0,5\n# a comment, with, many, commas, too\n1,#2,0,4,1,10\n2,#2,1,4,0,10\n"
+    assert solved(table(f"row,{column},lower,diag,upper,rhs\n{rows}")) == [1, 1, 2, 2]
+    rows = rows.replace("1,A", "A").replace("2,A", "A").replace("1,#", "#").replace("2,#", "#")
+    assert solved(table(f"{column},lower,diag,upper,rhs\n{rows}")) == [1, 1, 2, 2]
+
+
+@pytest.mark.parametrize("dtype", ["f32", "f64"])
+def test_a_matrix_that_is_singular_as_written_is_reported(table, dtype):
+    path = table("lower,diag,upper,rhs\n0,0.1,-0.1,1\n-0.1,0.3,-0.2,1\n-0.2,0.2,0,1\n")
+    done = run("tridiag --dtype", dtype, path, status=1)
+    assert done.stdout == b"nan\n" * 3
+    assert b"system 0 is singular" in done.stderr
+
+
+def test_an_ill_conditioned_system_has_a_status_of_its_own(table):
+    done = run(
+        "tridiag --json",
+        table("lower,diag,upper,rhs\n" + "0,3,-21,-6\n" * 40 + "0,3,0,1\n"),
+        status=1,
+    )
+    assert json.loads(done.stdout)["failures"] == [{"system": "0", "status": "ill conditioned"}]
+    assert b"system 0 is too ill-conditioned" in done.stderr
+
+
+@pytest.mark.parametrize("value", ["1e-50", "1e-42", "1e39"])
+def test_f32_refuses_a_matrix_that_it_cannot_hold(table, value):
+    path = table(f"lower,diag,upper,rhs\n0,{value},{value},1e-30\n0,1,{value},1\n")
+    assert "use --dtype f64" in refusal("tridiag --dtype f32", path)
 
 
 def test_a_system_without_a_solution_is_named_and_spoils_no_other(table, tmp_path):

@@ -64,7 +64,7 @@ TEST_F(LifeFiles, UntidyFilesReadLikeCleanOnes) {
   for (const std::string text :
        {"\xEF\xBB\xBF"
         "3D version=1 size=100 pos=10,2,3\r\nx=3 y=3 z=2 rule=3D5..7/6\r\nbo$2bo$3o/bo$2bo$3o!",
-        "\n # note\n  3D  made by pos = 10, 2 ,3 other=7\r\rx = 3, y = 3, z = 2, rule = 3d5..7/6 \r b o $ "
+        "\n # note\n  3D  made by pos = 10, 2 ,3\r\rx = 3, y = 3, z = 2, rule = 3d5..7/6 \r b o $ "
         "2bo$3o/\t\r#C more\rbo$2bo$3o! end",
         "3D pos=0,2,3 gen=-4\nx=13,y=3,z=2,rule=5766\n1\n1bo$12b0o$10booo/11bo$12bo$10b3o\n",
         "The "
@@ -86,6 +86,18 @@ TEST_F(LifeFiles, BadFilesGetTheLineAndTheCause) {
            {"3D\n16777216bo!", "line 2: a coordinate must be"},
            {"3D\nB!", "line 2: 'B' is state 2"},
            {"3D\nx=2 y=1 z=2\n2o/", "line 3: the pattern is cut short"},
+           {"3D\nx=3 y=2 z=1\n3o$o\n", "line 3: the pattern is cut short"},
+           {"3D size=9 boundry=dead\no!", "line 1: the key 'boundry' is not known"},
+           {"3D size=9 boundary dead\no!", "line 1: 'boundary dead' is not of the form key=value"},
+           {"3D size:9 gen=1\no!", "line 1: 'size:9' is not of the form key=value"},
+           {"3D size=9 SIZE=8\no!", "line 1: the key 'size' is there twice"},
+           {"3D\nx=1 y=1 z=1 rule=4555 boundary=dead\no!", "line 2: the rule must end its line"},
+           {"3D\no\nx=1 y=1 z=1 rule=4555\no!", "line 3: there may be one line like"},
+           {"3D\no!\nbob\n", "line 3: the pattern ended at its '!'"},
+           {"0,1,2\n10,10,10\n", "line 1: '0,1,2' may be a row, or the header that pandas writes"},
+           {"x,y,z,alive\n1,2,3,0\n", "line 2: the column 'alive' is not known"},
+           {"cells\n1,2,\n1,2,3\n", "line 2: expected a header"},
+           {"1,2,3,1,7\nx,y,z\n", "line 1: '1,2,3,1,7' looks like a row"},
            {"3D size=4 pos=3,0,0\n2o!", "within the grid of 4 x 4 x 4"},
            {"x = 3, y = 1, rule = B3/S23\n3o!", "line 1: RLE3 must start with"},
            {"x,y,z\n1,2\n", "line 2: z is missing"},

@@ -1,8 +1,9 @@
 // Strings: every back end against a plain restatement, and their laws.
+#include <utf8cpp/utf8.h>
+
 #include <map>
 #include <set>
 
-#include "runtime/utf8.hpp"
 #include "tests/support/awkward.hpp"
 #include "tests/support/fits.hpp"
 #include "tests/support/known_answers.hpp"
@@ -24,7 +25,7 @@ class PlainStrings {
     std::string text;
     for (std::uint32_t k = 0; k < options_.length + choice(index, 0xffffffff, 0, lengths); ++k) {
       const std::uint64_t number = choice(index, k / in_word / 4, k / in_word % 4, power(size, in_word));
-      text += runtime::to_utf8(letters[number / power(size, in_word - 1 - k % in_word) % size]);
+      utf8::append(letters[number / power(size, in_word - 1 - k % in_word) % size], text);
     }
     return text;
   }

@@ -1,25 +1,26 @@
 #include "cli/strings/options.hpp"
 
+#include <utf8cpp/utf8.h>
+
 #include <algorithm>
 
 #include "runtime/choices.hpp"
 #include "runtime/fail.hpp"
-#include "runtime/utf8.hpp"
+#include "runtime/messages.hpp"
 
 namespace warpdice::cli {
 namespace {
 
 /// One character, or a code point such as 33, 0x21 or U+0021.
 char32_t range_end(std::string_view text) {
-  std::string_view rest = text;
-  if (const auto character = runtime::take_character(rest); character && rest.empty()) {
-    return *character;
+  if (utf8::is_valid(text) && utf8::distance(text.begin(), text.end()) == 1) {
+    return utf8::peek_next(text.begin(), text.end());
   }
   const bool is_unicode = text.starts_with("U+") || text.starts_with("u+");
   try {
     const std::uint64_t code =
         io::parse_unsigned(is_unicode ? "0x" + std::string(text.substr(2)) : std::string(text), "");
-    return static_cast<char32_t>(std::min<std::uint64_t>(code, runtime::kLastCodePoint + 1));
+    return static_cast<char32_t>(std::min<std::uint64_t>(code, 0x110000));
   } catch (const InvalidArgument&) {
     fail("each end of --range must be one character in UTF-8, or a code point such as 33 or U+0021, got '{}'", text);
   }

@@ -11,11 +11,14 @@ namespace warpdice::io {
 
 life::World read_coordinates(std::string_view text) {
   constexpr std::size_t kState = 3;
-  Table table(text, {.columns = {"x", "y", "z", "state"}, .required = 3, .may_lack_header = true});
+  Table table(text, {.columns = {"x", "y", "z", "state"},
+                     .required = 3,
+                     .harmless_columns = "name|label|colour|color",
+                     .may_lack_header = true});
   life::PatternBuilder builder;
   while (table.next()) {
-    const life::Point at{table.whole(0), table.whole(1), table.whole(2)};
-    const std::int64_t state = table.has(kState) ? table.whole(kState) : 1;
+    const life::Point at{table.integer(0), table.integer(1), table.integer(2)};
+    const std::int64_t state = table.has(kState) ? table.integer(kState) : 1;
     try {
       if (state < 0 || state > 254) {
         fail("a state must be from 0 to 254, got {}", state);

@@ -1,5 +1,6 @@
 // Reads Golly's RLE3 (Andrew Trevorrow), with the additions of docs/life-files.md.
 #include <algorithm>
+#include <array>
 #include <cctype>
 #include <map>
 #include <utility>
@@ -23,12 +24,24 @@ bool is_box_line(std::string_view line) {
   return (line.starts_with('x') || line.starts_with('X')) && trimmed(line.substr(1)).starts_with('=');
 }
 
-/// The key=value pairs of a line, with the keys in small letters. A rule is all the rest of it.
+/// Golly skips words that have no '='. This refuses those that look like a setting, such as "dead" or "size:32".
+void check_stray_words(std::string_view words) {
+  std::string text(words);
+  std::ranges::transform(text, text.begin(), [](unsigned char letter) { return std::tolower(letter); });
+  const auto is_there = [&](std::string_view word) { return text.find(word) != std::string::npos; };
+  if (text.find_first_of("0123456789") != std::string::npos ||
+      std::ranges::any_of(std::array{"bound", "dead", "torus", "rule"}, is_there)) {
+    fail("'{}' is not of the form key=value; write it so, or move it to a comment", excerpt(trimmed(words)));
+  }
+}
+
+/// Returns the key=value pairs of a line, with the keys in lower case. A rule takes all the rest of the line.
 std::map<std::string, std::string_view> pairs_in(std::string_view line) {
   std::map<std::string, std::string_view> pairs;
   for (std::size_t equals = line.find('='); equals != std::string_view::npos; equals = line.find('=')) {
     const std::string_view before = trimmed(line.substr(0, equals));
     std::string key(before.substr(before.find_last_of(" \t,") + 1));
+    check_stray_words(before.substr(0, before.size() - key.size()));
     std::ranges::transform(key, key.begin(), [](unsigned char letter) { return std::tolower(letter); });
     line = trimmed(line.substr(equals + 1));
     // A space ends the value, unless it is beside a comma within a list of numbers.
@@ -43,9 +56,12 @@ std::map<std::string, std::string_view> pairs_in(std::string_view line) {
     const std::size_t next_key = key == "rule" ? std::string_view::npos : line.substr(0, end).find('=');
     end = next_key == std::string_view::npos ? end : line.rfind(',', next_key);
     const std::string_view value = line.substr(0, end);
-    pairs[key] = key == "rule" ? value : value.substr(0, value.find_last_not_of(',') + 1);
+    if (!pairs.emplace(key, key == "rule" ? value : value.substr(0, value.find_last_not_of(',') + 1)).second) {
+      fail("the key '{}' is there twice", excerpt(key));
+    }
     line.remove_prefix(value.size());
   }
+  check_stray_words(line);
   return pairs;
 }
 
@@ -74,19 +90,22 @@ class Reader {
   void read_line(std::string_view line) {
     if (!has_header_) {
       read_header(line);
+    } else if (has_ended_ && line != "!") {
+      fail("the pattern ended at its '!', and '{}' follows; remove that, or start its line with #", excerpt(line));
     } else if (is_box_line(line)) {
       read_box(line);
     } else {
-      // As in Golly, a '!' ends only its own line.
+      // As in Golly, the rest of the line after a '!' is a comment.
       std::ranges::for_each(line.substr(0, std::min(line.find('!'), line.size()) + 1),
                             [&](char tag) { read_tag(tag); });
     }
   }
 
   life::World finish() {
-    // Golly does without the '!', so that alone is no sign of harm.
-    if (count_ || prefix_ != 0 || (!has_ended_ && (!depth_ || layers_with_cells_ < *depth_))) {
-      fail("the pattern is cut short: it stops before its '!'");
+    // Golly does without the '!', but then only the box's very last cell shows that nothing is missing.
+    const bool is_complete = has_ended_ || (has_box_ && at_ == box_ + Point{0, -1, -1});
+    if (count_ || prefix_ != 0 || !is_complete) {
+      fail("the pattern is cut short: it stops before its '!'; if it is whole, add one");
     }
     world_.pattern = builder_.finish();
     return world_;
@@ -98,7 +117,7 @@ class Reader {
       fail("RLE3 must start with a line such as '3D version=1 size=30', got '{}'", excerpt(line));
     }
     has_header_ = true;
-    const auto pairs = pairs_in(line);
+    const auto pairs = pairs_in(line.substr(2));
     missing.size = !pairs.contains("size") && !pairs.contains("dims");
     for (const auto& [key, value] : pairs) {
       if (key == "version" && value != "1") {
@@ -113,18 +132,26 @@ class Reader {
         world_.generation = parse_whole(excerpt(value), "gen") < 0 ? 0 : parse_unsigned(value, "gen");
       } else if (key == "boundary") {
         world_.space.boundary = life::boundary_named(value);
+      } else if (key != "version" && key != "size") {
+        fail("the key '{}' is not known; the first line's keys are version, size, dims, pos, gen and boundary",
+             excerpt(key));
       }
     }
     life::check_space(world_.rule, world_.space);
   }
 
   void read_box(std::string_view line) {
+    if (std::exchange(has_box_, true) || at_ != Point{}) {
+      fail("there may be one line like 'x=2 y=2 z=2 rule=3D4,5/5', before the cells, got '{}'", excerpt(line));
+    }
     for (const auto& [key, value] : pairs_in(line)) {
-      if (key == "rule" && !rule_) {
+      if (key == "rule" && value.find('=') != std::string_view::npos) {
+        fail("the rule must end its line, got '{}'", excerpt(value));
+      } else if (key == "rule" && !rule_) {
         world_.rule = life::Rule::parse(value);
         missing.rule = false;
       } else if (key == "x" || key == "y" || key == "z") {
-        depth_ = coordinate_in(value, key);  // z comes last
+        (key == "x" ? box_.x : key == "y" ? box_.y : box_.z) = coordinate_in(value, key);
       } else if (key != "rule") {
         fail("the box line must be like 'x=2 y=2 z=2 rule=3D4,5/5', got the key '{}'", excerpt(key));
       }
@@ -161,7 +188,6 @@ class Reader {
     prefix_ = 0;
     if (state != 0) {
       builder_.add(corner_ + at_, count, static_cast<std::uint8_t>(state));
-      layers_with_cells_ = at_.z + 1;
     }
     at_ = tag == '/'   ? Point{0, 0, at_.z + count}
           : tag == '$' ? Point{0, at_.y + count, at_.z}
@@ -176,8 +202,9 @@ class Reader {
   Point at_;
   std::optional<std::int64_t> count_;
   int prefix_ = 0;
-  std::optional<std::int64_t> depth_;
-  std::int64_t layers_with_cells_ = 0;
+  /// The size that the box line declares.
+  Point box_;
+  bool has_box_ = false;
   bool has_header_ = false;
   bool has_ended_ = false;
 };

@@ -6,7 +6,7 @@
 #include <limits>
 #include <unordered_map>
 
-#include "io/decimals.hpp"
+#include "io/column_names.hpp"
 #include "io/parse_file.hpp"
 #include "io/table.hpp"
 #include "runtime/fail.hpp"
@@ -16,44 +16,35 @@ namespace {
 
 enum Column : std::uint8_t { kId, kLower, kUpper, kSize, kAlignment, kGaps, kHint, kOffset };
 
-/// Names such as @weights or -1 call nothing, and stay as they are.
-bool is_formula(std::string_view text) {
+/// Whether a spreadsheet would run the text. Names such as @weights or -1 call nothing, and stay as they are.
+bool is_formula(std::string_view field) {
+  const std::string_view text = trimmed(field);
   return text.starts_with('=') ||
          (text.find_first_of("+-@") == 0 && text.find_first_of("(|!") != std::string_view::npos);
 }
 
-std::string text_of(std::string_view field) {
-  std::string text;
-  field.remove_prefix(field.starts_with('\'') && is_formula(field.substr(1)) ? 1 : 0);
-  for (; !field.empty(); field.remove_prefix(field.starts_with("\"\"") ? 2 : 1)) {
-    text += field.front();
-  }
-  return text;
+/// Removes the apostrophe that an earlier run put before a formula.
+std::string_view unguarded(std::string_view field) {
+  return field.substr(field.starts_with('\'') && is_formula(field.substr(1)) ? 1 : 0);
 }
 
 class Reader {
  public:
   explicit Reader(std::string_view text)
-      : table_(text, {.columns = {"id|buffer|buffer_id", "lower|begin|start", "upper|end", "size", "alignment", "gaps",
-                                  "hint", "offset"},
+      : table_(text, {.columns = {"id|buffer|buffer_id", "lower|begin|start", "upper|end", "size", "alignment|align",
+                                  "gaps", "hint", "offset"},
                       .required = 4,
-                      .has_free_text = true}),
-        ends_are_inclusive_(same_letters(table_.names()[table_.place_of(kUpper)], "end")) {}
+                      .name_column = kId,
+                      .harmless_columns = "name|label|tensor|layer|op|operator|kind|type|dtype|shape",
+                      .may_have_notes = true}),
+        ends_are_inclusive_(is_one_of(table_.names()[table_.place_of(kUpper)], "end")) {}
 
   BufferTable read() {
     add_line(table_.names());
-    std::unordered_map<std::string_view, std::size_t> line_of;
-    bool has_passed_blank = false;
-    for (std::size_t previous = table_.line(); table_.next(); previous = table_.line()) {
-      // The format lets notes follow an empty line.
-      has_passed_blank = has_passed_blank || table_.line() > previous + 1;
-      const auto is_number = [&](Column column) {
-        return number_in(table_.fields()[table_.place_of(column)]).has_value();
-      };
-      if (has_passed_blank && !is_number(kLower) && !is_number(kUpper) && !is_number(kSize)) {
-        continue;
-      }
-      if (const auto [first, is_new] = line_of.try_emplace(table_.text(kId), table_.line()); !is_new) {
+    std::unordered_map<std::string, std::size_t> line_of;
+    while (table_.next()) {
+      if (const auto [first, is_new] = line_of.try_emplace(std::string(unguarded(table_.text(kId))), table_.line());
+          !is_new) {
         fail("line {}: the id '{}' is on line {} too; give a buffer with several lives its gaps", table_.line(),
              excerpt(first->first), first->second);
       }
@@ -64,15 +55,21 @@ class Reader {
   }
 
  private:
+  /// A buffer may well be called "total" or "sum", so a row is refused only if it also holds the sums of the rows
+  /// above.
   void refuse_total(const plan::Request& last) {
-    if (result_.requests.size() > 2 && last.size == total_size_ && same_letters(last.name, "total")) {
-      fail("line {}: '{}' is the sum of the rows above, and no buffer; remove it", table_.line(), last.name);
+    const auto upper = static_cast<std::uint64_t>(table_.integer(kUpper));
+    const bool is_total = same_letters(last.name, "total") || (upper == total_upper_ && names_total(last.name));
+    if (result_.requests.size() > 2 && last.size == total_size_ && is_total) {
+      fail("line {}: '{}' is the sum of the rows above, and no buffer; remove it or rename it", table_.line(),
+           excerpt(last.name));
     }
     total_size_ += last.size;
+    total_upper_ += upper;
   }
 
   [[nodiscard]] std::uint64_t amount(Column column) const {
-    const std::int64_t value = table_.whole(column);
+    const std::int64_t value = table_.integer(column);
     if (value < 0) {
       fail("line {}: {} must not be negative, got {}", table_.line(), table_.names()[table_.place_of(column)], value);
     }
@@ -87,16 +84,16 @@ class Reader {
   }
 
   [[nodiscard]] plan::Request request() const {
-    plan::Request request{.name = text_of(table_.text(kId)),
-                          .lower = table_.whole(kLower),
-                          .upper = upper_of(table_.whole(kUpper)),
+    plan::Request request{.name = std::string(unguarded(table_.text(kId))),
+                          .lower = table_.integer(kLower),
+                          .upper = upper_of(table_.integer(kUpper)),
                           .size = amount(kSize),
                           .alignment = table_.is_given(kAlignment) ? amount(kAlignment) : 1};
-    for (std::string_view rest = table_.is_given(kGaps) ? table_.text(kGaps) : ""; !rest.empty();
+    for (std::string_view rest = table_.is_given(kGaps) ? trimmed(table_.text(kGaps)) : ""; !rest.empty();
          rest = trimmed(rest)) {
       request.gaps.push_back(take_gap(rest));
     }
-    if (table_.is_given(kHint) && table_.whole(kHint) >= 0) {
+    if (table_.is_given(kHint) && table_.integer(kHint) >= 0) {
       request.hint = amount(kHint);
     }
     if (table_.is_given(kOffset)) {
@@ -122,26 +119,26 @@ class Reader {
     return gap;
   }
 
-  /// With its numbers in plain digits.
+  /// Adds the current row to the output, with its numbers in plain digits.
   void add_row() {
-    std::vector<std::string> fields(table_.fields().begin(), table_.fields().end());
+    std::vector<std::string> fields = table_.fields();
     for (const Column column : {kLower, kUpper, kSize, kAlignment, kHint}) {
       if (table_.is_given(column)) {
-        fields[table_.place_of(column)] = fmt::to_string(table_.whole(column));
+        fields[table_.place_of(column)] = fmt::to_string(table_.integer(column));
       }
     }
     add_line(fields);
   }
 
-  template <class Fields>
-  void add_line(const Fields& fields) {
+  void add_line(const std::vector<std::string>& fields) {
     std::string& line = result_.lines.emplace_back();
     for (std::size_t place = 0; place < fields.size(); ++place) {
       if (place != table_.place_of(kOffset)) {
-        const std::string_view field = fields[place];
-        const std::string_view quote = field.starts_with('"') || field.find(',') != std::string_view::npos ? "\"" : "";
+        const std::string& field = fields[place];
         result_.formulas += is_formula(field) ? 1U : 0U;
-        line.append(quote).append(is_formula(field) ? "'" : "").append(field).append(quote) += ',';
+        // Without quotes, a first field that starts with "# " might be read as a comment.
+        const std::string written = csv_field(is_formula(field) ? "'" + field : field);
+        line += (line.empty() && written.starts_with("# ") ? '"' + written + '"' : written) + ',';
       }
     }
   }
@@ -150,6 +147,7 @@ class Reader {
   bool ends_are_inclusive_;
   BufferTable result_;
   std::uint64_t total_size_ = 0;
+  std::uint64_t total_upper_ = 0;
 };
 
 }  // namespace

@@ -19,7 +19,8 @@ class ProgramReader {
     file.allow_only({"arrays", "inputs", "outputs", "statements", "alignment", "version"});
     file.require_version(kVersion);
     alignment_ = count_or(file, "alignment", alignment_);
-    const std::vector<Json> arrays = file.at("arrays").members();
+    std::vector<Json> arrays = file.at("arrays").members();
+    std::erase_if(arrays, [](const Json& array) { return array.key() == "comment" && !array.is_object(); });
     entries_.reserve(arrays.size());
     for (const Json& array : arrays) {
       entries_.emplace(array.key(), Entry{array});

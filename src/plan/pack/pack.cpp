@@ -8,7 +8,7 @@
 
 #include "plan/pack/packer.hpp"
 #include "runtime/fail.hpp"
-#include "runtime/utf8.hpp"
+#include "runtime/messages.hpp"
 
 namespace warpdice::plan {
 namespace {

@@ -1,10 +1,11 @@
 #include <fmt/core.h>
+#include <utf8cpp/utf8.h>
 
 #include <algorithm>
 #include <utility>
 
 #include "runtime/fail.hpp"
-#include "runtime/utf8.hpp"
+#include "runtime/messages.hpp"
 #include "warpdice/strings.hpp"
 
 namespace warpdice {
@@ -13,17 +14,16 @@ namespace {
 /// Unicode's mandatory breaks.
 constexpr std::u32string_view kLineBreaks = U"\n\v\f\r\x85\x2028\x2029";
 
-std::u32string decoded(std::string_view utf8) {
-  std::u32string characters;
-  for (std::string_view rest = utf8; !rest.empty();) {
-    const auto character = runtime::take_character(rest);
-    if (!character) {
-      fail("strings: the alphabet must be valid UTF-8, and byte {} (0x{:02x}) starts no character",
-           utf8.size() - rest.size() + 1, static_cast<unsigned char>(rest.front()));
-    }
-    characters.push_back(*character);
+constexpr char32_t kLastCodePoint = 0x10FFFF;
+
+constexpr bool is_surrogate(char32_t code) { return code >= 0xD800 && code <= 0xDFFF; }
+
+std::u32string decoded(std::string_view text) {
+  if (const std::size_t invalid = utf8::find_invalid(text); invalid != std::string_view::npos) {
+    fail("strings: the alphabet must be valid UTF-8, and byte {} (0x{:02x}) starts no character", invalid + 1,
+         static_cast<unsigned char>(text[invalid]));
   }
-  return characters;
+  return utf8::utf8to32(text);
 }
 
 struct Preset {
@@ -150,13 +150,13 @@ Alphabet::Alphabet(std::u32string characters) : characters_(std::move(characters
 }
 
 Alphabet Alphabet::range(char32_t first, char32_t last) {
-  if (first > last || last > runtime::kLastCodePoint) {
+  if (first > last || last > kLastCodePoint) {
     fail("strings: a range must go upwards, to U+10FFFF at most, got {} to {}", runtime::name_of_character(first),
          runtime::name_of_character(last));
   }
   std::u32string characters;
   for (char32_t character = first; character <= last; ++character) {
-    if (runtime::is_character(character)) {
+    if (!is_surrogate(character)) {
       characters.push_back(character);
     }
   }

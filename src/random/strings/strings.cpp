@@ -1,11 +1,12 @@
 // Checks the options of strings and their fills.
+#include <utf8cpp/utf8.h>
+
 #include <algorithm>
 #include <cstring>
 
 #include "random/output.hpp"
 #include "random/strings/tables.hpp"
 #include "runtime/fail.hpp"
-#include "runtime/utf8.hpp"
 
 namespace warpdice {
 namespace {
@@ -25,7 +26,7 @@ detail::StringShape shape_of(const StringOptions& options) {
     fail("strings: the least length must be at most the greatest, got {} and {}", options.length, longest);
   }
   const std::u32string& characters = options.alphabet.characters();
-  const std::size_t widest = runtime::to_utf8(std::ranges::max(characters)).size();
+  const std::size_t widest = utf8::utf32to8(std::u32string(1, std::ranges::max(characters))).size();
   const std::uint64_t letters = characters.size();
   // A word picks from at most 2^28 choices, so that at least 15 words in 16 are fair.
   const std::uint32_t in_word = letters <= 128 ? 4 : letters <= 16384 ? 2 : 1;
@@ -50,7 +51,7 @@ detail::StringShape shape_of(const StringOptions& options) {
 std::vector<std::uint32_t> letters_of(const Alphabet& alphabet) {
   std::vector<std::uint32_t> letters;
   for (const char32_t character : alphabet.characters()) {
-    const std::string bytes = runtime::to_utf8(character);
+    const std::string bytes = utf8::utf32to8(std::u32string(1, character));
     std::memcpy(&letters.emplace_back(), bytes.data(), bytes.size());
   }
   return letters;

@@ -3,9 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
+#include <cmath>
 #include <numeric>
 #include <unordered_map>
 
+#include "io/column_names.hpp"
 #include "io/npy.hpp"
 #include "io/parse_file.hpp"
 #include "io/table.hpp"
@@ -48,18 +51,86 @@ struct Rows {
   std::vector<Systems::System> systems;
 };
 
+/// Numbers the systems by their names. Two spellings of a name may be a slip or two systems, so they are refused.
+class SystemNames {
+ public:
+  /// Returns the number of the current row's system, and adds the system if it is new.
+  std::size_t number_of(const Table& table, std::vector<Systems::System>& systems) {
+    const std::string_view name = table.has(kSystem) ? trimmed(table.text(kSystem)) : "";
+    if (!systems.empty() && systems[last_].name == name) {
+      return last_;
+    }
+    const auto [found, is_new] = by_key_.try_emplace(key_of(name), systems.size());
+    last_ = found->second;
+    if (is_new) {
+      systems.push_back({0, 0, std::string(name)});
+      lines_.push_back(table.line());
+    } else if (systems[last_].name != name) {
+      fail("line {}: the system '{}' is spelt '{}' on line {}; spell it alike, or give the two clearly different names",
+           table.line(), excerpt(name), excerpt(systems[last_].name), lines_[last_]);
+    }
+    return last_;
+  }
+
+  [[nodiscard]] std::size_t first_line_of(std::size_t system) const { return lines_[system]; }
+
+ private:
+  /// Without letter case, spaces or a leading #, and with 01 and 1.0 as 1.
+  static std::string key_of(std::string_view name) {
+    std::string key;
+    for (std::string_view rest = name.substr(name.starts_with('#') ? 1 : 0); !rest.empty();) {
+      const bool is_no_break_space = rest.starts_with("\u00a0");
+      if (!is_no_break_space && rest.front() != ' ') {
+        key += static_cast<char>(std::tolower(static_cast<unsigned char>(rest.front())));
+      }
+      rest.remove_prefix(is_no_break_space ? 2 : 1);
+    }
+    const std::string_view digits = std::string_view(key).substr(0, key.size() - (key.ends_with(".0") ? 2 : 0));
+    const bool is_integer = !digits.empty() && digits.find_first_not_of("0123456789") == std::string_view::npos;
+    return is_integer ? std::string(digits.substr(std::min(digits.find_first_not_of('0'), digits.size() - 1))) : key;
+  }
+
+  std::unordered_map<std::string, std::size_t> by_key_;
+  std::vector<std::size_t> lines_;
+  std::size_t last_ = 0;
+};
+
+/// Whether the last row holds the sums of the rows above, as far as a spreadsheet's usual digits show. The first lower
+/// of an open system was not read, so that column is left out.
+bool ends_in_sums(const Rows& rows) {
+  return std::ranges::all_of(std::array{kDiag, kUpper, kRhs}, [&](Column column) {
+    const std::vector<double>& values = rows.arrays.at(column);
+    const double sum = std::accumulate(values.begin(), values.end() - 1, 0.0);
+    return sum != 0 && std::abs(values.back() - sum) <= 1e-9 * std::abs(sum);
+  });
+}
+
+/// Refuses a row that a spreadsheet computed from the others.
+void refuse_totals(const Rows& rows, const SystemNames& names, std::size_t last_line, bool has_names) {
+  const std::size_t count = rows.system_of_row.size();
+  for (std::size_t system = 0; system < rows.systems.size() && count > 2; ++system) {
+    if (rows.systems[system].rows == 1 && names_total(rows.systems[system].name)) {
+      fail("line {}: '{}' looks like the sum of other rows, and no system; remove it or rename it",
+           names.first_line_of(system), excerpt(rows.systems[system].name));
+    }
+  }
+  if (count > 3 && (!has_names || rows.systems[rows.system_of_row.back()].rows == 1) && ends_in_sums(rows)) {
+    fail("line {}: this row is the sum of the rows above; remove it, or if it is an equation, multiply it by 2",
+         last_line);
+  }
+}
+
 Rows rows_of(Table& table, bool periodic) {
   Rows rows;
-  std::unordered_map<std::string_view, std::size_t> numbers;
+  SystemNames names;
+  std::size_t last_line = 0;
   // Only a later row of its system shows that an upper was needed.
   std::unordered_map<std::size_t, std::string> bad_uppers;
   while (table.next()) {
-    const std::string_view name = table.has(kSystem) ? table.text(kSystem) : "";
-    const auto [found, is_first] = numbers.try_emplace(name, numbers.size());
-    const std::size_t system = found->second;
-    if (is_first) {
-      rows.systems.push_back({0, 0, std::string(name)});
-    } else if (const auto bad = bad_uppers.find(system); bad != bad_uppers.end()) {
+    last_line = table.line();
+    const std::size_t system = names.number_of(table, rows.systems);
+    const bool is_first = rows.systems[system].rows == 0;
+    if (const auto bad = bad_uppers.find(system); bad != bad_uppers.end()) {
       fail("{}", bad->second);
     }
     rows.arrays[kLower].push_back(is_first && !periodic ? 0 : table.real(kLower));
@@ -73,12 +144,16 @@ Rows rows_of(Table& table, bool periodic) {
     rows.system_of_row.push_back(system);
     ++rows.systems[system].rows;
   }
+  refuse_totals(rows, names, last_line, table.has(kSystem));
   return rows;
 }
 
 Systems from_table(std::string_view text, const SystemsOptions& options) {
-  Table table(text,
-              {.columns = {"lower", "diag", "upper", "rhs", "system"}, .required = 4, .decimal = options.decimal});
+  Table table(text, {.columns = {"lower", "diag", "upper", "rhs", "system|system_id|system_name"},
+                     .required = 4,
+                     .name_column = kSystem,
+                     .is_ordered = true,
+                     .decimal = options.decimal});
   Rows rows = rows_of(table, options.periodic);
   Systems all{
       .arrays = {}, .systems = std::move(rows.systems), .places = std::move(rows.system_of_row), .rows_of_each = {}};
