@@ -145,3 +145,9 @@ def test_a_mistake_is_named(tmp_path, change, words):
 )
 def test_bad_text_is_named(tmp_path, text, words):
     assert words in refusal("plan", saved(tmp_path, text))
+
+
+def test_the_arrays_may_have_a_comment(tmp_path):
+    program = {"arrays": {"comment": "one", "a": {"bytes": 8}}, "inputs": ["a"], "statements": []}
+    (tmp_path / "a.json").write_text(json.dumps(program))
+    assert json.loads(output("plan --json", tmp_path / "a.json"))["offsets"] == {"a": 0}

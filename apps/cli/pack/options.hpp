@@ -1,8 +1,8 @@
 // The options of `warpdice pack`.
 #pragma once
 
+#include <cstdint>
 #include <optional>
-#include <string>
 
 #include "cli/plan/options.hpp"
 
@@ -10,7 +10,7 @@ namespace warpdice::cli {
 
 struct PackOptions {
   MemoryOptions common;
-  std::optional<std::string> capacity;
+  std::optional<std::uint64_t> capacity;
 };
 
 void add_pack(Command& app);

@@ -4,7 +4,6 @@
 #include "cli/common/result_files.hpp"
 #include "cli/pack/options.hpp"
 #include "cli/plan/planning.hpp"
-#include "io/numbers.hpp"
 #include "plan/formats/arena_chart.hpp"
 #include "plan/formats/buffer_table.hpp"
 #include "runtime/fail.hpp"
@@ -31,30 +30,27 @@ std::vector<plan::Placement> boxes_of(std::span<const plan::Request> requests, c
 }  // namespace
 
 void run_pack(const PackOptions& options) {
-  plan::PackOptions wishes{.time_limit = time_limit_of(options.common)};
-  if (options.capacity) {
-    wishes.capacity = io::parse_unsigned(*options.capacity, "--capacity");
-  }
+  const plan::PackOptions pack_options{.capacity = options.capacity, .time_limit = options.common.time_limit};
   ResultFiles output(options.common, {".csv"});
   const io::BufferTable table = io::read_buffer_table(options.common.file);
-  const plan::Packing packing = plan::pack(table.requests, wishes);
+  const plan::Packing packing = plan::pack(table.requests, pack_options);
 
   Record summary{{"outcome", std::string(to_string(packing.outcome))},
                  {"buffers", std::uint64_t{table.requests.size()}},
                  {"height", packing.height},
                  {"lower_bound", packing.lower_bound},
                  {"optimal", packing.is_optimal()}};
-  if (wishes.capacity) {
-    summary.push_back({"capacity", *wishes.capacity});
+  if (options.capacity) {
+    summary.push_back({"capacity", *options.capacity});
   }
   if (packing.outcome != plan::Outcome::fits) {
     output.write_failure(summary);
     if (packing.outcome == plan::Outcome::impossible) {
-      fail<Error>("no packing fits in {}: it is proved that they need at least {}", wishes.capacity.value_or(0),
+      fail<Error>("no packing fits in {}: it is proved that they need at least {}", options.capacity.value_or(0),
                   packing.lower_bound);
     }
     fail<Error>("the time limit ran out before a fit in {} was found or ruled out; the best has {}",
-                wishes.capacity.value_or(0), verdict_on(packing));
+                options.capacity.value_or(0), verdict_on(packing));
   }
   if (output.wants_plot()) {
     output.plot(io::to_svg({.title = fmt::format("{} buffers", table.requests.size()),

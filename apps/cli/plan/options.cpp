@@ -1,9 +1,24 @@
 #include "cli/plan/options.hpp"
 
+#include "runtime/fail.hpp"
+#include "runtime/messages.hpp"
+
 namespace warpdice::cli {
+namespace {
+
+std::chrono::duration<double> parse_seconds(std::string_view text, std::string_view name) {
+  const double seconds = io::parse_real(text, name);
+  if (!(seconds >= 0)) {
+    fail("{} must be at least 0 seconds, got '{}'", name, runtime::excerpt(text));
+  }
+  return std::chrono::duration<double>(seconds);
+}
+
+}  // namespace
 
 void add_memory_options(Command& command, MemoryOptions& options, const std::string& output_help) {
-  command.text("--time-limit", "SECONDS", options.time_limit, "For the search, in place of its fixed number of steps");
+  command.value("--time-limit", "SECONDS", options.time_limit, parse_seconds,
+                "For the search, in place of its fixed number of steps");
   command.output_file("--plot", "F.svg", options.plot, "Draw the buffers over time and address");
   command.output_file("-o,--output", "FILE", options.output, output_help);
   command.flag("--json", options.json, "Print JSON: a summary, with the offsets unless they go elsewhere");

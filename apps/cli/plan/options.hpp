@@ -1,6 +1,7 @@
 // The options of `warpdice plan`.
 #pragma once
 
+#include <chrono>
 #include <optional>
 #include <string>
 
@@ -9,7 +10,7 @@
 namespace warpdice::cli {
 
 struct MemoryOptions : FileOptions {
-  std::optional<std::string> time_limit;
+  std::optional<std::chrono::duration<double>> time_limit;
 };
 
 struct PlanOptions {

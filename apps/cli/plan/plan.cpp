@@ -20,11 +20,10 @@ Record details_of(const plan::Plan& plan) {
 }  // namespace
 
 void run_plan(const PlanOptions& options) {
-  const plan::PlanOptions wishes{.reorder = !options.keeps_order,
-                                 .remove_copies = !options.keeps_copies,
-                                 .time_limit = time_limit_of(options.common)};
+  const plan::PlanOptions plan_options{
+      .reorder = !options.keeps_order, .remove_copies = !options.keeps_copies, .time_limit = options.common.time_limit};
   ResultFiles output(options.common, {".txt"});
-  const plan::Plan plan(io::read_program(options.common.file), wishes);
+  const plan::Plan plan(io::read_program(options.common.file), plan_options);
   if (output.wants_plot()) {
     output.plot(io::to_svg(
         {.title = "The arena",

@@ -1,21 +1,10 @@
 #include "cli/plan/planning.hpp"
 
-#include "io/input.hpp"
-#include "io/numbers.hpp"
-#include "runtime/fail.hpp"
+#include <fmt/core.h>
+
+#include "runtime/messages.hpp"
 
 namespace warpdice::cli {
-
-std::optional<std::chrono::duration<double>> time_limit_of(const MemoryOptions& options) {
-  if (!options.time_limit) {
-    return std::nullopt;
-  }
-  const double seconds = io::parse_real(*options.time_limit, "--time-limit");
-  if (!(seconds >= 0)) {
-    fail("--time-limit must be at least 0 seconds, got '{}'", io::excerpt(*options.time_limit));
-  }
-  return std::chrono::duration<double>(seconds);
-}
 
 std::string text_of(const plan::Plan& plan) {
   std::string text = "order\n";

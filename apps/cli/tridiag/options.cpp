@@ -1,6 +1,28 @@
 #include "cli/tridiag/options.hpp"
 
+#include "runtime/fail.hpp"
+#include "runtime/messages.hpp"
+#include "tridiagonal/names.hpp"
+
 namespace warpdice::cli {
+namespace {
+
+io::Dtype parse_real_dtype(std::string_view text, std::string_view name) {
+  const std::optional<io::Dtype> dtype = io::dtype_named(text);
+  if (!dtype || !io::is_real(*dtype)) {
+    fail("{} must be f32 or f64, got '{}'", name, runtime::excerpt(text));
+  }
+  return *dtype;
+}
+
+char parse_decimal_mark(std::string_view text, std::string_view name) {
+  if (text != "." && text != ",") {
+    fail("{} must be . or a comma, got '{}'", name, runtime::excerpt(text));
+  }
+  return text.front();
+}
+
+}  // namespace
 
 void add_tridiag(Command& app) {
   Command command = app.subcommand("tridiag", "Solve tridiagonal systems");
@@ -10,9 +32,10 @@ void add_tridiag(Command& app) {
                   "A table of lower,diag,upper,rhs and perhaps system, or .npy of shape (4, systems, rows)")
       .required();
   command.flag("--periodic", options.periodic, "The first lower and the last upper close a ring");
-  command.text("--method", "M", options.method, "auto (default), thomas, scan or pivoting");
-  command.text("--dtype", "T", options.dtype, "f32 or f64 (default)");
-  command.text("--decimal", "MARK", options.decimal, "The table's decimal mark, . or , (default: as its numbers show)");
+  command.value("--method", "M", options.method, tridiagonal::method_named, "auto (default), thomas, scan or pivoting");
+  command.value("--dtype", "T", options.dtype, parse_real_dtype, "f32 or f64 (default)");
+  command.value("--decimal", "MARK", options.decimal, parse_decimal_mark,
+                "The table's decimal mark, . or , (default: as its numbers show)");
   add_output_options(command, options.run);
   command.describe("--device", "auto (default), cpu, cuda[:N] or opencl[:N]");
   command.describe("--json", "Print JSON: the method and the residual, with x unless it goes elsewhere");

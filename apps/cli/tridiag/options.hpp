@@ -1,18 +1,20 @@
 // The options of `warpdice tridiag`.
 #pragma once
 
-#include <optional>
 #include <string>
 
 #include "cli/common/options.hpp"
+#include "io/dtype.hpp"
+#include "warpdice/tridiagonal.hpp"
 
 namespace warpdice::cli {
 
 struct TridiagOptions {
   std::string file;
-  std::string method = "auto";
-  std::string dtype = "f64";
-  std::optional<std::string> decimal;
+  tridiagonal::Method method = tridiagonal::Method::automatic;
+  io::Dtype dtype = io::Dtype::f64;
+  /// A point or a comma, or 0 to tell the decimal mark from the table.
+  char decimal = 0;
   bool periodic = false;
   RunOptions run;
 };

@@ -12,7 +12,6 @@
 #include "runtime/fail.hpp"
 #include "tridiagonal/formats/systems.hpp"
 #include "tridiagonal/jobs.hpp"
-#include "tridiagonal/names.hpp"
 #include "tridiagonal/residual.hpp"
 #include "warpdice/tridiagonal.hpp"
 
@@ -21,13 +20,6 @@ namespace {
 
 using tridiagonal::Method;
 using tridiagonal::Status;
-
-char decimal_mark_of(const std::optional<std::string>& typed) {
-  if (typed && typed != "." && typed != ",") {
-    fail("--decimal must be . or a comma, got '{}'", io::excerpt(*typed));
-  }
-  return typed ? typed->front() : '\0';
-}
 
 struct Verdict {
   Status status;
@@ -42,19 +34,23 @@ struct Solution {
   std::vector<Verdict> verdicts;
 };
 
-/// Rounds one of the four arrays to the solver's type. A number that the type cannot hold would change the system.
-template <class T>
-std::vector<T> rounded(const std::vector<double>& given, bool is_rhs) {
-  // A right-hand side may fade to nothing, as long as its largest value is held.
-  const double largest =
-      given.empty() ? 0 : std::abs(std::ranges::max(given, {}, [](double value) { return std::abs(value); }));
-  for (const double value : given) {
-    const double size = is_rhs ? largest : std::abs(value);
-    if (sizeof(T) < sizeof(double) && std::isnormal(size) && !std::isnormal(static_cast<T>(size))) {
+/// Throws if rounding to f32 would wipe out, or overflow, a row of a matrix or a whole right-hand side.
+void check_fits_f32(const io::Systems& file, bool periodic) {
+  const auto check = [](double size) {
+    if (std::isnormal(size) && !std::isnormal(static_cast<float>(size))) {
       fail("f32 cannot hold {}; use --dtype f64, or scale the system", size);
     }
+  };
+  const auto& [lower, diag, upper, rhs] = file.arrays;
+  for (const io::Systems::System& system : file.systems) {
+    double rhs_size = 0;
+    for (std::size_t k = system.first, end = k + system.rows; k < end; ++k) {
+      check(std::max({k > system.first || periodic ? std::abs(lower[k]) : 0, std::abs(diag[k]),
+                      k + 1 < end || periodic ? std::abs(upper[k]) : 0}));
+      rhs_size = std::max(rhs_size, std::abs(rhs[k]));
+    }
+    check(rhs_size);
   }
-  return {given.begin(), given.end()};
 }
 
 /// Solves the systems of one size together.
@@ -65,7 +61,7 @@ Solution<T> solve(const Device& device, io::Systems& file, Method method, bool p
   std::vector<Span<const T>> there;
   for (std::size_t k = 0; k < 4; ++k) {
     const std::vector<double> given = std::move(file.arrays.at(k));
-    const std::vector<T>& array = solution.arrays.at(k) = rounded<T>(given, k == 3);
+    const std::vector<T>& array = solution.arrays.at(k) = std::vector<T>(given.begin(), given.end());
     there.push_back(device.backend() == Backend::cpu ? Span<const T>(array)
                                                      : Span<const T>(copies.emplace_back(device, array)));
   }
@@ -135,37 +131,39 @@ Record summary_of(const io::Systems& file, const Solution<T>& solution, bool per
 
 /// Throws if any system has no solution.
 void name_failures(const io::Systems& file, const std::vector<Verdict>& verdicts) {
-  constexpr std::size_t kMostNamed = 10;
+  constexpr std::size_t kMaxNamed = 10;
   std::string named;
   std::size_t count = 0;
   for (std::size_t system = 0; system < verdicts.size(); ++system) {
-    if (!is_solved(verdicts[system].status) && count++ < kMostNamed) {
+    if (!is_solved(verdicts[system].status) && count++ < kMaxNamed) {
       named += fmt::format("{}system {} {}", named.empty() ? "" : "; ", io::excerpt(name_of(file, system)),
                            tridiagonal::describe_failure(verdicts[system].status));
     }
   }
   if (count > 0) {
     fail<Error>("{}{}. {} unknowns are nan", named,
-                count > kMostNamed ? fmt::format("; {} more failed", count - kMostNamed) : "",
+                count > kMaxNamed ? fmt::format("; {} more failed", count - kMaxNamed) : "",
                 count > 1 ? "Their" : "Its");
   }
 }
 
 template <class T>
-void run_in(io::Dtype dtype, const TridiagOptions& options) {
-  const Method method = tridiagonal::method_named(options.method, "--method");
+void run_in(const TridiagOptions& options) {
   Destination destination(options.run, io::Format::csv, true);
-  // Copying to a card takes longer than solving here.
+  // Copying to a GPU takes longer than solving on the CPU.
   const Device device = device_of(options.run, {.repays_gpu = false});
-  io::Systems file = io::read_systems(options.file, {options.periodic, decimal_mark_of(options.decimal)});
-  const Solution<T> solution = solve<T>(device, file, method, options.periodic);
+  io::Systems file = io::read_systems(options.file, {options.periodic, options.decimal});
+  if (options.dtype == io::Dtype::f32) {
+    check_fits_f32(file, options.periodic);
+  }
+  const Solution<T> solution = solve<T>(device, file, options.method, options.periodic);
 
   std::vector<T> reordered(file.places.size());
   std::ranges::transform(file.places, reordered.begin(), [&](std::size_t place) { return solution.x[place]; });
   const bool has_summary = options.run.json || destination.format() == io::Format::json;
   destination.start(
       has_summary ? summary_of(file, solution, options.periodic) : Record{},
-      {dtype, solution.x.size(), destination.format() == io::Format::csv ? std::nullopt : file.rows_of_each},
+      {options.dtype, solution.x.size(), destination.format() == io::Format::csv ? std::nullopt : file.rows_of_each},
       threads_of(options.run));
   destination.write(0, (reordered.empty() ? solution.x : reordered).data(), solution.x.size());
   destination.end_values();
@@ -176,11 +174,7 @@ void run_in(io::Dtype dtype, const TridiagOptions& options) {
 }  // namespace
 
 void run_tridiag(const TridiagOptions& options) {
-  const std::optional<io::Dtype> dtype = io::dtype_named(options.dtype);
-  if (!dtype || !io::is_real(*dtype)) {
-    fail("--dtype must be f32 or f64, got '{}'", io::excerpt(options.dtype));
-  }
-  dtype == io::Dtype::f32 ? run_in<float>(*dtype, options) : run_in<double>(*dtype, options);
+  options.dtype == io::Dtype::f32 ? run_in<float>(options) : run_in<double>(options);
 }
 
 }  // namespace warpdice::cli
