@@ -55,7 +55,7 @@ add_module_tests(tridiagonal
 
 add_module_tests(plan
   SOURCES pack_test.cpp plan_test.cpp property_test.cpp runner_test.cpp sketches.cpp
-  LIBRARIES warpdice_plan)
+  LIBRARIES warpdice_plan warpdice_tridiagonal)
 
 add_module_tests(life
   SOURCES fate_test.cpp files_test.cpp life_test.cpp
