@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -63,11 +64,10 @@ class Command {
   }
   /// Stores `parse(text, name)`, where the name is the option's first one, for errors.
   template <class Value, class Parse>
-  Option value(const std::string& names, const std::string& placeholder, Value& value, Parse parse,
+  Option value(const std::string& names, const std::string& placeholder, Value& value, const Parse& parse,
                const std::string& help) {
-    const auto store = [&value, parse, name = first_name(names)](const std::string& typed) {
-      value = parse(typed, name);
-    };
+    const auto store = [&value, parse = std::decay_t<Parse>(parse),
+                        name = first_name(names)](const std::string& typed) { value = parse(typed, name); };
     return option(names, placeholder, store, help);
   }
   /// An unsigned 64-bit integer, such as 1000, 1e9 or 2^20.

@@ -206,7 +206,11 @@ LifeReport step_life(const LifeOptions& options, const LifeStart& start, bool on
   };
   const auto save_counts = [&] { history.save_counts(run); };
   const auto save_last = [&] {
-    const life::World last = writer != nullptr ? run.world() : life::World{};
+    if (writer == nullptr) {
+      return;
+    }
+    // All ranks take part in gathering the cells.
+    const life::World last = run.world();
     if (output) {
       writer(*output, last);
       output->commit();

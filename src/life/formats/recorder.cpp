@@ -100,11 +100,14 @@ std::string obstacle_to_appending(const std::string& path, const World& world) {
 class Recorder::Writer {
  public:
   /// The file is empty, or else has frames up to the generation `last`.
-  Writer(const std::string& path, std::unique_ptr<io::RecordingFile> file, const Rule& rule, const Space& space,
+  Writer(std::string path, std::unique_ptr<io::RecordingFile> file, const Rule& rule, const Space& space,
          std::optional<std::uint64_t> last)
-      : path_(path), rule_(rule), space_(space), last_(last), file_(std::move(file)), thread_([this, is_new = !last] {
-          work(is_new);
-        }) {}
+      : path_(std::move(path)),
+        rule_(rule),
+        space_(space),
+        last_(last),
+        file_(std::move(file)),
+        thread_([this, is_new = !last] { work(is_new); }) {}
 
   /// Drops what follows the last complete frame, and goes on from there.
   static std::unique_ptr<Writer> appending(const std::string& path, std::unique_ptr<io::RecordingFile> file) {
