@@ -37,7 +37,7 @@ REACH = 2**24
 
 @dataclass(frozen=True)
 class Summary:
-    """Worked out on the device. `bounds` are the two corners of all cells that are not empty."""
+    """The counts of a generation. `bounds` are the inclusive corners of the cells' box."""
 
     population: int
     decaying: int
@@ -47,7 +47,7 @@ class Summary:
 
 @dataclass(frozen=True)
 class Fate:
-    """From `generation` on, the pattern is the same after each `period`, but moved."""
+    """A cycle: from `generation` on, each `period` moves the pattern by `displacement`."""
 
     generation: int
     is_extinct: bool
@@ -173,10 +173,13 @@ class Life:
         with self._lock:
             self._run.step(whole(generations, "generations"))
 
-    def run_until_stable(self, most: int) -> Fate | None:
-        """Steps until the cells are extinct or repeat. None if that takes more than `most`."""
+    def run_until_stable(self, max_generations: int) -> Fate | None:
+        """Steps until the cells are extinct or repeat, and returns their shortest cycle.
+
+        It returns None if no cycle is found within `max_generations`.
+        """
         with self._lock:
-            fate = self._run.run_until_stable(whole(most, "most"))
+            fate = self._run.run_until_stable(whole(max_generations, "max_generations"))
         return None if fate is None else Fate(*fate)
 
     def summary(self) -> Summary:
@@ -205,7 +208,7 @@ class Life:
         return rows
 
     def save(self, path: PathLike) -> None:
-        """By the extension: .rle3, .npy, .csv, .vox or .vti."""
+        """Saves the cells. The extension picks the format: .rle3, .npy, .csv, .vox or .vti."""
         with self._lock:
             self._run.save(path_to_write(path))
 

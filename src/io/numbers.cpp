@@ -84,7 +84,7 @@ double parse_real(std::string_view text, std::string_view what) {
   return value;
 }
 
-long double parse_whole(std::string_view text, std::string_view what) {
+long double parse_integer(std::string_view text, std::string_view what) {
   const std::string_view number = without_plus(trimmed(text));
   const std::string_view digits = number.substr(number.starts_with('-') ? 1 : 0);
   if (digits == "2^64" || digits == "18446744073709551616") {

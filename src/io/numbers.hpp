@@ -14,7 +14,7 @@ std::uint64_t parse_unsigned(std::string_view text, std::string_view what);
 double parse_real(std::string_view text, std::string_view what);
 
 /// As parse_unsigned, with a sign, and up to 2^64. A long double holds each of these exactly.
-long double parse_whole(std::string_view text, std::string_view what);
+long double parse_integer(std::string_view text, std::string_view what);
 
 /// The items between the separators.
 std::vector<std::string_view> split_list(std::string_view text, char separator = ',');

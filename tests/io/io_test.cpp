@@ -47,9 +47,9 @@ TEST(Numbers, RealsAndLists) {
     return values;
   };
   EXPECT_EQ(parse_list("+1, -2.5e-1,.5"), (std::vector{1.0, -0.25, 0.5}));
-  EXPECT_EQ(io::parse_whole("-9223372036854775807", "x"), 1 - 0x1p63L);
-  EXPECT_EQ(io::parse_whole("2^64", "x"), 0x1p64L);
-  EXPECT_TRUE(refuses([] { io::parse_whole("--1", "x"); }, "x must be a whole number"));
+  EXPECT_EQ(io::parse_integer("-9223372036854775807", "x"), 1 - 0x1p63L);
+  EXPECT_EQ(io::parse_integer("2^64", "x"), 0x1p64L);
+  EXPECT_TRUE(refuses([] { io::parse_integer("--1", "x"); }, "x must be a whole number"));
   for (const char* const text : {"", "1,", "1x", "+-1", "1 2"}) {
     EXPECT_TRUE(refuses([&] { parse_list(text); }, "x must be a number")) << text;
   }

@@ -87,7 +87,7 @@ void refuse_split_numbers(const std::vector<std::string_view>& items, std::strin
 
 long double parse_item(ParameterKind kind, std::string_view item, std::string_view option) {
   if (kind == ParameterKind::integer) {
-    return io::parse_whole(item, option);
+    return io::parse_integer(item, option);
   }
   if (kind == ParameterKind::fractional_count && is_grouped(item, '.')) {
     fail("{0} {1} could be in thousands: write '{2}', or '{1}0' for a fraction", option, item, without('.', item));

@@ -66,7 +66,7 @@ std::map<std::string, std::string_view> pairs_in(std::string_view line) {
 }
 
 std::int64_t coordinate_in(std::string_view text, std::string_view what) {
-  const long double value = parse_whole(excerpt(text), what);
+  const long double value = parse_integer(excerpt(text), what);
   if (std::abs(value) > 2 * life::kReach) {
     fail("{} must be within 2^24 of 0, got {}", what, text);
   }
@@ -129,7 +129,7 @@ class Reader {
       } else if (key == "pos") {
         corner_ = point_in(value, "pos");
       } else if (key == "gen") {
-        world_.generation = parse_whole(excerpt(value), "gen") < 0 ? 0 : parse_unsigned(value, "gen");
+        world_.generation = parse_integer(excerpt(value), "gen") < 0 ? 0 : parse_unsigned(value, "gen");
       } else if (key == "boundary") {
         world_.space.boundary = life::boundary_named(value);
       } else if (key != "version" && key != "size") {
