@@ -261,7 +261,7 @@ TEST(Strings, AnAlphabetIsNeverTakenForTheFewCharactersOfARangeOrAName) {
     EXPECT_TRUE(refuses([&] { Alphabet{text}; }, "looks like a range")) << text;
   }
   for (const char* const text :
-       {"base62", "Numbers", "digit", "hex ", "alnum_", "hex+upr", "urlsafe", "octal", "\\w"}) {
+       {"base62", "Numbers", "lowers", "hex ", "alnum_", "hex+upr", "urlsafe", "octal", "\\w"}) {
     EXPECT_TRUE(refuses([&] { Alphabet{text}; }, "looks like a name")) << text;
     EXPECT_EQ(Alphabet::literal(text).characters().size(), std::string_view(text).size());
   }
