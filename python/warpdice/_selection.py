@@ -2,6 +2,7 @@
 
 import builtins
 import math
+import warnings
 from collections.abc import MutableSequence
 from typing import Any
 
@@ -70,6 +71,8 @@ class Selection(Draws):
         items = _items(x, "x")
         if out is not None and not (isinstance(out, np.ndarray) and out.shape == items.shape):
             raise ValueError(f"out must be a NumPy array of the shape {items.shape}")
+        if out is not None:
+            _check_holds(out, items)
         if axis is None:
             mixed = items.take(self._orders((items.size,))).reshape(items.shape)
         else:
@@ -145,6 +148,26 @@ def _items(value: Values, name: str) -> NDArray[Any]:
     except (TypeError, ValueError) as error:
         raise ValueError(f"{name} must be an array in host memory: {error}") from None
     return items
+
+
+def _check_holds(out: NDArray[Any], items: NDArray[Any]) -> None:
+    """Refuses an `out` that would wrap, round, cut short or unmask any of the items."""
+    if not out.flags.writeable:
+        raise ValueError("out must be writable")
+    if np.ma.is_masked(items) and not np.ma.isMaskedArray(out):
+        raise ValueError("out must be a masked array, since x is one")
+    if out.dtype == items.dtype or out.dtype == object:
+        return
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            stored = items.astype(out.dtype)
+            # Either comparison alone misses some changes, such as -1 to 255 and back.
+            is_kept = (stored == items) & (stored.astype(items.dtype) == items)
+            is_kept |= (stored != stored) & (items != items)  # noqa: PLR0124 (NaN stays NaN)
+    except (TypeError, ValueError, OverflowError):
+        is_kept = np.array(False)
+    if not is_kept.all():
+        raise ValueError(f"out's dtype {out.dtype} cannot hold every value of x, of {items.dtype}")
 
 
 def _chances(p: Values, count: int) -> NDArray[Any] | None:
