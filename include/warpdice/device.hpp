@@ -43,7 +43,8 @@ class Device {
   /// In your context. The queue stays yours, and must run its work in order. The context is kept for good.
   static Device opencl(_cl_command_queue* queue);
 
-  /// The first CUDA card, or else an OpenCL GPU with its own memory that can do every job, or else the CPU.
+  /// The first CUDA GPU that can run this build's kernels, or else an OpenCL GPU with its own memory, or else the CPU.
+  /// Modules without an OpenCL back end use the CPU in place of such a GPU.
   static Device best();
 
   /// From "cpu", "cuda", "cuda:N", "opencl", "opencl:N" or "auto", which is best().
@@ -67,7 +68,8 @@ class Device {
     return backend_ == other.backend_ && index_ == other.index_ && context_ == other.context_;
   }
 
-  /// Waits for the work given so far, and throws what it found, such as a bad value in a parameter array.
+  /// Waits for the work given so far. Throws what the calling thread's own work found, such as a bad value in a
+  /// parameter array.
   void synchronize() const;
 
  private:
@@ -75,7 +77,13 @@ class Device {
 
   friend detail::OpenclContext* opencl_context_of(const Device& device) { return device.context_; }
 
+  /// For the modules that have no OpenCL back end. A device that the user named is returned as it is, to be refused.
+  friend Device without_automatic_opencl(const Device& device) {
+    return device.is_automatic_ && device.backend_ == Backend::opencl ? cpu() : device;
+  }
+
   Backend backend_ = Backend::cpu;
+  bool is_automatic_ = false;
   Isa isa_ = Isa::baseline;
   int index_ = 0;
   int threads_ = 0;

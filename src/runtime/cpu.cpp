@@ -1,7 +1,5 @@
 #include "runtime/cpu.hpp"
 
-#include <sys/resource.h>
-
 #include <algorithm>
 #include <cstdlib>
 #include <fstream>
@@ -54,24 +52,6 @@ std::string model_name() {
     }
   }
   return "CPU";
-}
-
-std::uint64_t free_memory() {
-  rlimit own{};
-  getrlimit(RLIMIT_AS, &own);
-  std::uint64_t bytes = own.rlim_cur;
-  std::ifstream info("/proc/meminfo");
-  for (std::string word; info >> word;) {
-    if (std::uint64_t kibibytes = 0; word == "MemAvailable:" && info >> kibibytes) {
-      bytes = std::min(bytes, kibibytes * 1024);
-    }
-  }
-  for (const char* const path : {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"}) {
-    if (std::uint64_t limit = 0; std::ifstream(path) >> limit) {
-      bytes = std::min(bytes, limit);
-    }
-  }
-  return bytes;
 }
 
 }  // namespace warpdice::runtime::cpu

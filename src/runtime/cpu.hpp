@@ -12,7 +12,8 @@ Isa widest_isa();
 
 std::string model_name();
 
-/// The bytes that this process could still fill, within its container's limit and its own.
-std::uint64_t free_memory();
+/// The bytes that this process could still fill, within its own limit and those of its control groups.
+/// `root` is where /proc and /sys are.
+std::uint64_t free_memory(const std::string& root = "");
 
 }  // namespace warpdice::runtime::cpu

@@ -1,8 +1,10 @@
 #include <fmt/core.h>
 
+#include "runtime/cuda_driver.hpp"
 #include "runtime/cuda_faults.hpp"
 #include "runtime/cuda_launch.hpp"
 #include "runtime/fail.hpp"
+#include "runtime/fork.hpp"
 #include "runtime/gpus.hpp"
 
 namespace warpdice::runtime {
@@ -29,6 +31,9 @@ std::string explain_absence(cudaError_t status) {
 }
 
 Census take_census() {
+  if (driver() != nullptr) {
+    note_driver_start();
+  }
   int cards = 0;
   const cudaError_t status = cudaGetDeviceCount(&cards);
   if (status == cudaSuccess && cards > 0) {
@@ -50,6 +55,28 @@ std::string describe(int index) {
                      card.multiProcessorCount, card.totalGlobalMem >> 20);
 }
 
+bool can_run_kernels(const Device& device) try {
+  // Asking this first spares an old GPU the context.
+  constexpr int kMinCapability = 75;
+  if (10 * attribute_of(device, cudaDevAttrComputeCapabilityMajor) +
+          attribute_of(device, cudaDevAttrComputeCapabilityMinor) <
+      kMinCapability) {
+    return false;
+  }
+  const CurrentDevice current(device);
+  return loads_kernels();
+} catch (const DeviceError&) {
+  return false;
+}
+
+/// Even a call that finds its GPU from a pointer would create a context on GPU 0 if none were current.
+template <class Release>
+void release_on(const Device& device, const Release& release) noexcept try {
+  const CurrentDevice current(device);
+  release();
+} catch (const DeviceError&) {  // NOLINT(bugprone-empty-catch): the driver has shut down, and its resources are gone
+}
+
 void* allocate(const Device& device, std::size_t bytes) {
   const CurrentDevice current(device);
   void* data = nullptr;
@@ -57,8 +84,10 @@ void* allocate(const Device& device, std::size_t bytes) {
   return data;
 }
 
-// cudaFree finds the card from the pointer, and waits for work that may still use the memory.
-void release(const Device& /*device*/, void* data) noexcept { cudaFree(data); }
+// cudaFree waits for work that may still use the memory.
+void release(const Device& device, void* data) noexcept {
+  release_on(device, [&] { cudaFree(data); });
+}
 
 void* allocate_pinned(const Device& device, std::size_t bytes) {
   const CurrentDevice current(device);
@@ -67,7 +96,9 @@ void* allocate_pinned(const Device& device, std::size_t bytes) {
   return data;
 }
 
-void release_pinned(const Device& /*device*/, void* data) noexcept { cudaFreeHost(data); }
+void release_pinned(const Device& device, void* data) noexcept {
+  release_on(device, [&] { cudaFreeHost(data); });
+}
 
 Device open_queue(const Device& device) {
   const CurrentDevice current(device);
@@ -76,7 +107,9 @@ Device open_queue(const Device& device) {
   return Device::cuda(device.index(), stream);
 }
 
-void close_queue(const Device& device) noexcept { cudaStreamDestroy(device.cuda_stream()); }
+void close_queue(const Device& device) noexcept {
+  release_on(device, [&] { cudaStreamDestroy(device.cuda_stream()); });
+}
 
 void queue_copy(const Device& device, const void* from, void* to, std::size_t bytes) {
   const CurrentDevice current(device);
@@ -95,6 +128,7 @@ void synchronize(const Device& device) {
 const Gpus& cuda_gpus() {
   static constexpr Gpus kGpus{.census = cuda::census,
                               .describe = cuda::describe,
+                              .can_run_kernels = cuda::can_run_kernels,
                               .allocate = cuda::allocate,
                               .release = cuda::release,
                               .allocate_pinned = cuda::allocate_pinned,

@@ -1,7 +1,5 @@
 #include "runtime/cuda_compile.hpp"
 
-#include <cuda.h>
-#include <dlfcn.h>
 #include <fmt/core.h>
 #include <nvrtc.h>
 
@@ -12,6 +10,7 @@
 #include <sstream>
 #include <vector>
 
+#include "runtime/cuda_driver.hpp"
 #include "runtime/cuda_launch.hpp"
 #include "runtime/disk_cache.hpp"
 #include "runtime/fail.hpp"
@@ -20,15 +19,6 @@
 
 namespace warpdice::runtime::cuda {
 namespace {
-
-// Both libraries are opened at run time, so that a program starts without them.
-#define WARPDICE_FROM(library, name) \
-  reinterpret_cast<decltype(&name)>(dlsym(library, #name))  // NOLINT(bugprone-macro-parentheses)
-
-void* driver() {
-  static void* const library = dlopen("libcuda.so.1", RTLD_NOW);
-  return library;
-}
 
 /// That of the runtime's major version, whose machine code the driver is known to take.
 void* open_compiler() {
@@ -49,12 +39,6 @@ CUfunction load(const std::optional<std::string>& machine_code, const char* name
     WARPDICE_FROM(driver(), cuModuleGetFunction)(&function, module, name);
   }
   return function;
-}
-
-int attribute_of(const Device& device, cudaDeviceAttr attribute) {
-  int value = 0;
-  check(cudaDeviceGetAttribute(&value, attribute, device.index()), "asking about the device");
-  return value;
 }
 
 }  // namespace
@@ -99,8 +83,7 @@ const CompiledKernel* CompiledKernel::find(const Device& device, std::string_vie
   if (kernel.function_ != nullptr) {
     return &kernel;
   }
-  // The driver's calls need the card's context in this thread.
-  check(cudaSetDevice(device.index()), "choosing the device");
+  const CurrentDevice current(device);
   const int capability = 10 * attribute_of(device, cudaDevAttrComputeCapabilityMajor) +
                          attribute_of(device, cudaDevAttrComputeCapabilityMinor);
   const std::string recipe =
@@ -128,8 +111,7 @@ void CompiledKernel::launch(const Device& device, std::string_view operation, st
     trace(fmt::format("{}: launch {}: {} blocks of {} threads, {} registers", device.name(), operation, blocks, threads,
                       registers));
   }
-  // A thread that has made no other call has no context yet.
-  check(cudaSetDevice(device.index()), "choosing the device");
+  const CurrentDevice current(device);
   const CUresult status = launch_kernel(function_, static_cast<unsigned>(blocks), 1, 1, threads, 1, 1, 0,
                                         device.cuda_stream(), arguments, nullptr);
   if (status != CUDA_SUCCESS) {

@@ -11,7 +11,7 @@ struct FaultSlot {
   Fault fault;
 };
 
-/// Where kernels in this device's stream report. Its next synchronisation throws what is there.
+/// Where the calling thread's kernels in this stream report. That thread's next synchronisation throws what is there.
 FaultSlot* fault_slot(const Device& device);
 
 #if defined(__CUDACC__)
@@ -23,7 +23,10 @@ __device__ inline void report(FaultSlot* slot, const Fault& fault) {
 }
 #endif
 
-/// Throws the stream's fault, if it has one, and clears it. The stream must be idle.
+/// Whether the driver can load this build's kernels on the current GPU.
+bool loads_kernels();
+
+/// Throws the calling thread's fault, if it has one, and clears it. Its work in the stream must have finished.
 void raise_fault(const Device& device);
 
 }  // namespace warpdice::runtime::cuda

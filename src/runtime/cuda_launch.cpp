@@ -9,7 +9,9 @@
 #include <utility>
 
 #include "runtime/alignment.hpp"
+#include "runtime/cuda_driver.hpp"
 #include "runtime/fail.hpp"
+#include "runtime/fork.hpp"
 #include "runtime/trace.hpp"
 
 namespace warpdice::runtime::cuda {
@@ -28,13 +30,47 @@ cudaFuncAttributes kernel_limits(const Device& device, std::string_view name, co
   return known[key] = limits;
 }
 
+struct Contexts {
+  decltype(&cuCtxGetDevice) current_device = WARPDICE_FROM(driver(), cuCtxGetDevice);
+  decltype(&cuCtxPushCurrent) push = WARPDICE_FROM(driver(), cuCtxPushCurrent);
+  decltype(&cuCtxPopCurrent) pop = WARPDICE_FROM(driver(), cuCtxPopCurrent);
+  decltype(&cuDevicePrimaryCtxRetain) retain = WARPDICE_FROM(driver(), cuDevicePrimaryCtxRetain);
+  decltype(&cuGetErrorString) error_text = WARPDICE_FROM(driver(), cuGetErrorString);
+
+  std::mutex mutex;
+  /// Each stays retained, as it would by CUDA's runtime.
+  std::map<int, CUcontext> primary;
+
+  void check(CUresult status) const {
+    if (const char* text = "an unknown error"; status != CUDA_SUCCESS) {
+      error_text(status, &text);
+      fail<DeviceError>("cuda: choosing the device failed: {}", text);
+    }
+  }
+
+  CUcontext primary_of(int index) {
+    const std::scoped_lock lock(mutex);
+    CUcontext& context = primary[index];
+    if (context == nullptr) {
+      check(retain(&context, index));
+    }
+    return context;
+  }
+};
+
+Contexts& contexts() {
+  // Never destroyed: a static Buffer may be released after this file's statics are gone.
+  static auto* const instance = new Contexts;
+  return *instance;
+}
+
+}  // namespace
+
 int attribute_of(const Device& device, cudaDeviceAttr attribute) {
   int value = 0;
   check(cudaDeviceGetAttribute(&value, attribute, device.index()), "asking about the device");
   return value;
 }
-
-}  // namespace
 
 void check(cudaError_t status, std::string_view doing) {
   if (status != cudaSuccess) {
@@ -43,30 +79,23 @@ void check(cudaError_t status, std::string_view doing) {
   }
 }
 
-CurrentDevice::CurrentDevice(const Device& device) : wanted_(device.index()) {
-  check(cudaGetDevice(&previous_), "asking for the current device");
-  if (previous_ != wanted_) {
-    check(cudaSetDevice(wanted_), "choosing the device");
+// Going back with cudaSetDevice would create a context on the previous GPU, which is GPU 0 in a new thread.
+CurrentDevice::CurrentDevice(const Device& device) {
+  check_driver(device);
+  if (CUdevice current = -1; contexts().current_device(&current) != CUDA_SUCCESS || current != device.index()) {
+    contexts().check(contexts().push(contexts().primary_of(device.index())));
+    has_pushed_ = true;
   }
 }
 
 CurrentDevice::~CurrentDevice() {
-  if (previous_ != wanted_) {
-    cudaSetDevice(previous_);
+  if (CUcontext popped = nullptr; has_pushed_) {
+    contexts().pop(&popped);
   }
 }
 
-Scratch::Scratch(const Device& device, std::size_t bytes) : device_(device), bytes_(bytes) {
-  check(cudaMallocAsync(&data_, bytes, device.cuda_stream()), "allocating scratch memory");
-  note_allocation(device.name(), bytes);
-}
-
-Scratch::~Scratch() {
-  cudaFreeAsync(data_, device_.cuda_stream());
-  note_release(device_.name(), bytes_);
-}
-
 bool is_capturing(const Device& device) {
+  const CurrentDevice current(device);
   cudaStreamCaptureStatus status{};
   check(cudaStreamIsCapturing(device.cuda_stream(), &status), "asking whether the stream is being captured");
   return status != cudaStreamCaptureStatusNone;

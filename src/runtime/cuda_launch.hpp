@@ -16,7 +16,9 @@ inline constexpr unsigned kWarpSize = 32;
 /// Throws DeviceError unless the call succeeded.
 void check(cudaError_t status, std::string_view doing);
 
-/// Makes a card current, and puts the caller's back afterwards.
+int attribute_of(const Device& device, cudaDeviceAttr attribute);
+
+/// Makes a GPU current, and afterwards leaves the thread as it was, without a context on any other GPU.
 class CurrentDevice {
  public:
   explicit CurrentDevice(const Device& device);
@@ -25,8 +27,7 @@ class CurrentDevice {
   CurrentDevice& operator=(const CurrentDevice&) = delete;
 
  private:
-  int wanted_;
-  int previous_ = 0;
+  bool has_pushed_ = false;
 };
 
 bool is_capturing(const Device& device);
@@ -35,7 +36,15 @@ bool is_capturing(const Device& device);
 void check_usable(const Device& device, const void* data, std::size_t alignment, std::string_view operation,
                   std::string_view role);
 
-/// Memory that is taken and given back in the order of the device's stream, from the card's pool.
+/// Allocates in the order of the device's stream, from a pool that keeps freed memory for the next allocation.
+/// A GPU without memory pools, such as a virtual one, gets plain allocations.
+void* allocate_in_stream(const Device& device, std::size_t bytes);
+void release_in_stream(const Device& device, void* data) noexcept;
+
+/// Gives the pools' unused memory back to the driver.
+void trim_pools();
+
+/// A temporary from allocate_in_stream.
 class Scratch {
  public:
   Scratch(const Device& device, std::size_t bytes);

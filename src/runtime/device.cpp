@@ -8,6 +8,7 @@
 
 #include "runtime/cpu.hpp"
 #include "runtime/fail.hpp"
+#include "runtime/fork.hpp"
 #include "runtime/gpus.hpp"
 #include "runtime/opencl.hpp"
 
@@ -25,8 +26,13 @@ struct GpuBackend {
 constexpr GpuBackend kCuda{"cuda", runtime::cuda_gpus, [](int index) { return Device::cuda(index); }};
 constexpr GpuBackend kOpencl{"opencl", runtime::opencl_gpus, [](int index) { return Device::opencl(index); }};
 
+const runtime::Census& census_of(const GpuBackend& backend) {
+  static const runtime::Census lost{.cards = 0, .why_none = runtime::kLostDrivers};
+  return runtime::has_lost_drivers() ? lost : backend.gpus().census();
+}
+
 void check_exists(const GpuBackend& backend, int index) {
-  const runtime::Census& census = backend.gpus().census();
+  const runtime::Census& census = census_of(backend);
   if (census.cards == 0) {
     fail<DeviceError>("{} is not available: {}", backend.name, census.why_none);
   }
@@ -89,11 +95,18 @@ Device Device::opencl(_cl_command_queue* queue) {
 }
 
 Device Device::best() {
-  if (kCuda.gpus().census().cards > 0) {
-    return cuda();
-  }
-  const std::optional<int> card = runtime::opencl::best_card();
-  return card ? opencl(*card) : cpu();
+  const auto choose = [] {
+    for (int index = 0; index < census_of(kCuda).cards; ++index) {
+      if (kCuda.gpus().can_run_kernels(cuda(index))) {
+        return cuda(index);
+      }
+    }
+    const std::optional<int> index = census_of(kOpencl).cards > 0 ? runtime::opencl::best_card() : std::nullopt;
+    return index ? opencl(*index) : cpu();
+  };
+  Device device = choose();
+  device.is_automatic_ = true;
+  return device;
 }
 
 Device Device::named(std::string_view name) {
@@ -125,6 +138,7 @@ std::string Device::description() const {
 }
 
 void Device::synchronize() const {
+  runtime::check_driver(*this);
   if (backend_ != Backend::cpu) {
     runtime::gpus_of(*this).synchronize(*this);
   }
@@ -133,7 +147,7 @@ void Device::synchronize() const {
 std::vector<DeviceInfo> list_devices() {
   std::vector<DeviceInfo> devices{{.name = "cpu", .available = true, .description = Device::cpu().description()}};
   for (const GpuBackend& backend : {kCuda, kOpencl}) {
-    const runtime::Census& census = backend.gpus().census();
+    const runtime::Census& census = census_of(backend);
     for (int index = 0; index < census.cards; ++index) {
       devices.push_back({.name = fmt::format("{}:{}", backend.name, index),
                          .available = true,

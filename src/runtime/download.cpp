@@ -1,5 +1,6 @@
 #include "runtime/download.hpp"
 
+#include "runtime/fork.hpp"
 #include "runtime/gpus.hpp"
 #include "runtime/trace.hpp"
 
@@ -14,7 +15,7 @@ OwnQueue::OwnQueue(const Device& device)
     : device_(device.backend() == Backend::cpu ? device : gpus_of(device).open_queue(device)) {}
 
 OwnQueue::~OwnQueue() {
-  if (device_.backend() != Backend::cpu) {
+  if (device_.backend() != Backend::cpu && !has_lost_drivers()) {
     gpus_of(device_).close_queue(device_);
   }
 }
@@ -27,7 +28,7 @@ PinnedMemory::PinnedMemory(const Device& device, std::size_t bytes) : device_(de
 }
 
 PinnedMemory::~PinnedMemory() {
-  if (data_ != nullptr) {
+  if (data_ != nullptr && !has_lost_drivers()) {
     gpus_of(device_).release_pinned(device_, data_);
     note_release(kPinned, bytes_);
   }

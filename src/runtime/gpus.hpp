@@ -18,6 +18,8 @@ struct Gpus {
   /// Taken once. The first call starts the driver, which can take a second.
   const Census& (*census)() = nullptr;
   std::string (*describe)(int index) = nullptr;
+  /// False for a GPU that is too old for this build, or that another process has for itself. CUDA only.
+  bool (*can_run_kernels)(const Device&) = nullptr;
 
   void* (*allocate)(const Device&, std::size_t bytes) = nullptr;
   void (*release)(const Device&, void* data) noexcept = nullptr;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "runtime/fail.hpp"
+#include "runtime/fork.hpp"
 #include "runtime/gpus.hpp"
 #include "runtime/trace.hpp"
 #include "warpdice/buffer.hpp"
@@ -54,6 +55,7 @@ void copy_through_host(const Device& from_device, const char* from, const Device
 
 Allocation allocate(const Device& device, std::size_t count, std::size_t element_size) {
   check_byte_count("Buffer", count, element_size);
+  runtime::check_driver(device);
   const std::size_t bytes = count * element_size;
   Allocation memory(nullptr, Release{.device = device, .bytes = bytes});
   if (bytes > 0) {
@@ -67,7 +69,7 @@ Allocation allocate(const Device& device, std::size_t count, std::size_t element
 void Release::operator()(void* data) const noexcept {
   if (device.backend() == Backend::cpu) {
     std::free(data);
-  } else {
+  } else if (!runtime::has_lost_drivers()) {
     runtime::gpus_of(device).release(device, data);
   }
   runtime::note_release(device.name(), bytes);
@@ -102,6 +104,7 @@ void copy_bytes(const Device& from_device, const void* from, const Device& to_de
     std::memmove(to, from, bytes);
     return;
   }
+  runtime::check_driver(from_card ? from_device : to_device);
   const bool both_cuda = from_device.backend() == Backend::cuda && to_device.backend() == Backend::cuda;
   if (from_card && to_card && !both_cuda && !from_device.shares_memory_with(to_device)) {
     copy_through_host(from_device, static_cast<const char*>(from), to_device, static_cast<char*>(to), bytes);

@@ -115,7 +115,7 @@ struct FaultSlot {
   Fault fault;
 };
 
-/// Where kernels in this device's queue report. Its next synchronisation throws what is there.
+/// Where the calling thread's kernels in this queue report. That thread's next synchronisation throws what is there.
 FaultSlot* fault_slot(const Device& device);
 
 }  // namespace warpdice::runtime::opencl

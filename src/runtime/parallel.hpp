@@ -1,6 +1,7 @@
 // A parallel loop whose body may throw. Its users link OpenMP.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <exception>
 
@@ -16,13 +17,15 @@ void in_parallel(int threads, std::size_t count, const Work& work) {
     return;
   }
   std::exception_ptr error;
+  std::atomic_flag has_failed;
 #pragma omp parallel for num_threads(threads) schedule(dynamic)
   for (std::size_t k = 0; k < count; ++k) {
     try {
       work(k);
     } catch (...) {
-#pragma omp critical(warpdice_first_error)
-      error = std::current_exception();
+      if (!has_failed.test_and_set()) {
+        error = std::current_exception();
+      }
     }
   }
   if (error) {

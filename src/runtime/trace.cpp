@@ -1,10 +1,12 @@
 #include "runtime/trace.hpp"
 
 #include <fmt/core.h>
+#include <pthread.h>
 
 #include <algorithm>
 #include <atomic>
 #include <map>
+#include <memory>
 #include <mutex>
 #include <utility>
 
@@ -27,7 +29,12 @@ struct TraceState {
 
 TraceState& state() {
   // Never destroyed: a static Buffer may be released after this file's statics are gone.
-  static auto* const instance = new TraceState;
+  static auto* const instance = [] {
+    // Another thread may hold the mutex during a fork, and the child would then never get it.
+    pthread_atfork([] { state().mutex.lock(); }, [] { state().mutex.unlock(); },
+                   [] { std::construct_at(&state().mutex); });
+    return new TraceState;
+  }();
   return *instance;
 }
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "runtime/fail.hpp"
+#include "runtime/fork.hpp"
 
 namespace warpdice::runtime::opencl {
 namespace {
@@ -79,6 +80,7 @@ struct Machine {
       census.why_none = "no libOpenCL.so.1 of version 1.2 or later is installed";
       return;
     }
+    note_driver_start();
     const auto platforms = listed<cl_platform_id>(cl().GetPlatformIDs);
     census.why_none = platforms.empty() ? "no OpenCL driver is installed" : "the drivers show no device of OpenCL 1.2";
     for (cl_platform_id platform : platforms) {
@@ -191,6 +193,7 @@ OpenclContext& context_of(const Device& device) {
   if (device.backend() != Backend::opencl) {
     fail("opencl: the device must be an OpenCL one, got {}", device.name());
   }
+  check_driver(device);
   return *opencl_context_of(device);
 }
 

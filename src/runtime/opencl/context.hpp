@@ -46,9 +46,6 @@ struct detail::OpenclContext {
   std::mutex kernels_mutex;
   std::map<std::string, cl_program> programs;
   std::map<std::string, runtime::opencl::BuiltKernel> kernels;
-
-  std::mutex slots_mutex;
-  std::map<cl_command_queue, runtime::opencl::FaultSlot*> fault_slots;
 };
 
 namespace runtime::opencl {

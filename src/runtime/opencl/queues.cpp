@@ -1,6 +1,7 @@
 // Queues, the faults that kernels report in them, and the table of all that the runtime needs.
 #include <bit>
 
+#include "runtime/fault_slots.hpp"
 #include "runtime/opencl/memory.hpp"
 
 namespace warpdice::runtime {
@@ -10,26 +11,36 @@ namespace {
 
 void finish(const Device& device) { check(cl().Finish(device.opencl_queue()), "work in the queue"); }
 
-FaultSlot* known_fault_slot(const Device& device) {
-  detail::OpenclContext& context = context_of(device);
-  const std::scoped_lock lock(context.slots_mutex);
-  const auto known = context.fault_slots.find(device.opencl_queue());
-  return known == context.fault_slots.end() ? nullptr : known->second;
+void clear_slot(const Device& device, void* slot) { queue_clear(device, slot, sizeof(FaultSlot)); }
+
+void* create_slot(const Device& device) {
+  void* const slot = allocate(device, sizeof(FaultSlot));
+  clear_slot(device, slot);
+  return slot;
+}
+
+FaultSlots& slots() {
+  static auto* const instance = new FaultSlots({.create = create_slot, .queue_clear = clear_slot});
+  return *instance;
 }
 
 void synchronize(const Device& device) {
   finish(device);
-  FaultSlot* const slot = known_fault_slot(device);
+  void* const slot = slots().find(device);
   if (slot == nullptr) {
     return;
   }
   FaultSlot found{};
   queue_copy(device, slot, &found, sizeof found);
   finish(device);
+  if (found.taken != 0) {
+    clear_slot(device, slot);
+    finish(device);
+  }
+  slots().release(device);
   if (found.taken == 0) {
     return;
   }
-  queue_clear(device, slot, sizeof found);
   if (found.is_f32 != 0) {
     for (double& value : found.fault.values) {
       value = std::bit_cast<float>(static_cast<std::uint32_t>(std::bit_cast<std::uint64_t>(value)));
@@ -48,26 +59,12 @@ void release(const Device& device, void* data) noexcept {
 
 void close_queue(const Device& device) noexcept {
   cl().Finish(device.opencl_queue());
-  detail::OpenclContext& context = *opencl_context_of(device);
-  const std::scoped_lock lock(context.slots_mutex);
-  if (const auto slot = context.fault_slots.extract(device.opencl_queue())) {
-    forget(slot.mapped());
-  }
   cl().ReleaseCommandQueue(device.opencl_queue());
 }
 
 }  // namespace
 
-FaultSlot* fault_slot(const Device& device) {
-  detail::OpenclContext& context = context_of(device);
-  const std::scoped_lock lock(context.slots_mutex);
-  if (!context.fault_slots.contains(device.opencl_queue())) {
-    void* const slot = allocate(device, sizeof(FaultSlot));
-    queue_clear(device, slot, sizeof(FaultSlot));
-    context.fault_slots[device.opencl_queue()] = static_cast<FaultSlot*>(slot);
-  }
-  return context.fault_slots[device.opencl_queue()];
-}
+FaultSlot* fault_slot(const Device& device) { return static_cast<FaultSlot*>(slots().acquire(device)); }
 
 }  // namespace opencl
 
