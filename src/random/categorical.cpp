@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "runtime/fail.hpp"
+#include "runtime/interrupt.hpp"
 #include "warpdice/tables.hpp"
 
 namespace warpdice {
@@ -28,10 +29,12 @@ std::vector<Mass> masses_of(std::span<const double> weights) {
   if (!F::is_scale(largest)) {
     fail("categorical: the largest weight must be at least {}, got {}", F::kSmallestScale, largest);
   }
-  std::vector<Mass> masses(weights.size());
-  std::ranges::transform(weights, masses.begin(), [&](double weight) {
-    return static_cast<std::uint64_t>(F::flush(weight) / largest * 0x1p62);
-  });
+  std::vector<Mass> masses;
+  masses.reserve(weights.size());
+  for (const double weight : weights) {
+    runtime::allow_interrupt_at(masses.size());
+    masses.push_back(static_cast<std::uint64_t>(F::flush(weight) / largest * 0x1p62));
+  }
   return masses;
 }
 
@@ -41,15 +44,18 @@ std::vector<detail::AliasColumn> alias_columns(std::vector<Mass> masses) {
     capacity += mass;
     mass *= masses.size();
   }
-  std::vector<detail::AliasColumn> columns(masses.size());
+  std::vector<detail::AliasColumn> columns;
+  columns.reserve(masses.size());
   std::vector<std::size_t> short_of_full;
   std::vector<std::size_t> full;
   for (std::size_t k = 0; k < masses.size(); ++k) {
-    columns[k] = {.threshold = 0, .alias = k};
+    runtime::allow_interrupt_at(k);
+    columns.push_back({.threshold = 0, .alias = k});
     (masses[k] < capacity ? short_of_full : full).push_back(k);
   }
   // The masses average the capacity exactly, so while one is short, another has more.
-  while (!short_of_full.empty()) {
+  for (std::uint64_t step = 0; !short_of_full.empty(); ++step) {
+    runtime::allow_interrupt_at(step);
     const std::size_t taker = short_of_full.back();
     const std::size_t giver = full.back();
     short_of_full.pop_back();

@@ -5,6 +5,8 @@
 #include <numeric>
 #include <span>
 
+#include "runtime/interrupt.hpp"
+
 namespace warpdice::random {
 
 Cholesky cholesky_of(std::vector<std::vector<double>> correlations) {
@@ -14,6 +16,7 @@ Cholesky cholesky_of(std::vector<std::vector<double>> correlations) {
   std::iota(factor.order.begin(), factor.order.end(), 0U);
   std::vector columns(dims, std::vector<double>(dims));
   for (std::size_t step = 0; step < dims; ++step) {
+    runtime::allow_interrupt();
     const auto left = std::span(factor.order).subspan(step);
     std::swap(left.front(), *std::ranges::max_element(left, {}, [&](std::uint32_t k) { return rest[k][k]; }));
     const std::uint32_t pivot = left.front();
@@ -31,6 +34,7 @@ Cholesky cholesky_of(std::vector<std::vector<double>> correlations) {
     }
   }
   for (std::size_t row = 0; row < dims; ++row) {
+    runtime::allow_interrupt();
     if (!std::ranges::all_of(rest[factor.order[row]], [](double x) { return std::abs(x) <= kCorrelationTolerance; })) {
       factor.bad_row = factor.order[row];
       break;

@@ -6,6 +6,7 @@
 
 #include "random/cholesky.hpp"
 #include "runtime/fail.hpp"
+#include "runtime/interrupt.hpp"
 #include "warpdice/tables.hpp"
 
 namespace warpdice {
@@ -40,6 +41,7 @@ std::vector<std::vector<double>> correlations_of(std::span<const double> cov, co
   const std::size_t dims = deviations.size();
   std::vector correlations(dims, std::vector<double>(dims));
   for (std::size_t row = 0; row < dims; ++row) {
+    runtime::allow_interrupt();
     for (std::size_t column = 0; column <= row; ++column) {
       const double below = cov[row * dims + column];
       const double above = cov[column * dims + row];
@@ -74,6 +76,7 @@ std::optional<Buffer<Real>> table_of(const Device& device, std::span<const doubl
   std::vector<Real> table;
   std::ranges::transform(mean, std::back_inserter(table), [](double x) { return F::flush(static_cast<Real>(x)); });
   for (std::size_t row = 0; row < mean.size(); ++row) {
+    runtime::allow_interrupt();
     const double deviation = factor.deviations[factor.order[row]];
     double reach = std::abs(mean[factor.order[row]]);
     for (const double correlation : factor.lower[row]) {

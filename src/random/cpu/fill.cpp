@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <atomic>
 #include <bit>
 #include <vector>
 
@@ -20,52 +21,27 @@ struct Cut {
   std::uint64_t values_each = 1;
 };
 
-/// Whether work(k) is true for each k of [first, end).
-template <class Work>
-bool all_in_parallel(int threads, std::uint64_t first, std::uint64_t end, const Work& work) {
-  bool all = true;
-  if (threads == 1) {
-    for (std::uint64_t number = first; number < end; ++number) {
-      all = work(number) && all;
-    }
-    return all;
-  }
-  // Many turns each, so that a slow core holds nobody up; long turns, so that threads seldom share a page.
-  const std::uint64_t turn = std::clamp<std::uint64_t>((end - first) / static_cast<unsigned>(16 * threads), 1, 32);
-#pragma omp parallel for num_threads(threads) schedule(dynamic, turn) reduction(&& : all)
-  for (std::uint64_t number = first; number < end; ++number) {
-    all = work(number) && all;
-  }
-  return all;
-}
-
 template <class T, class ChunkFunction>
 bool for_each_chunk(const Device& device, const Draws<T>& draws, Cut cut, const ChunkFunction& fill_one) {
   // Fewer values than this do not repay waking a thread.
   constexpr std::uint64_t kLeastValuesEach = 4 * kChunkSize;
-  constexpr std::uint64_t kValuesBetweenInterrupts = 1U << 24;
   const std::uint64_t last_index = draws.offset + (draws.count - 1);
   const std::uint64_t first_chunk = draws.offset / cut.draws;
   const std::uint64_t chunks = last_index / cut.draws - first_chunk + 1;
+  std::atomic<bool> all_valid = true;
   const auto fill_numbered = [&](std::uint64_t number) {
     const std::uint64_t start = (first_chunk + number) * cut.draws;
     const std::uint64_t first = std::max(start, draws.offset);
     const std::uint64_t last = std::min(start + (cut.draws - 1), last_index);
-    return fill_one(Chunk{.first_index = first, .count = static_cast<unsigned>(last - first + 1)});
+    if (!fill_one(Chunk{.first_index = first, .count = static_cast<unsigned>(last - first + 1)})) {
+      all_valid = false;
+    }
   };
 
   const auto threads = static_cast<int>(std::clamp<std::uint64_t>(
       std::min(chunks, draws.count * cut.values_each / kLeastValuesEach), 1, static_cast<unsigned>(device.threads())));
-  const std::uint64_t at_once = std::max<std::uint64_t>(kValuesBetweenInterrupts / cut.draws / cut.values_each, 1) *
-                                static_cast<unsigned>(threads);
-  bool all = true;
-  for (std::uint64_t first = 0; first < chunks; first += at_once) {
-    if (first > 0) {
-      runtime::allow_interrupt();
-    }
-    all = all_in_parallel(threads, first, std::min(first + at_once, chunks), fill_numbered) && all;
-  }
-  return all;
+  runtime::for_each_interruptibly(threads, chunks, std::cref(fill_numbered));
+  return all_valid;
 }
 
 /// Rows of `dims` values, about `values` in a chunk.
@@ -92,6 +68,7 @@ Real* column_room(std::size_t values) noexcept {
 template <class Valid, class FaultAt>
 void raise_first(std::uint64_t count, const Valid& is_valid, const FaultAt& fault_of) {
   for (std::uint64_t element = 0; element < count; ++element) {
+    runtime::allow_interrupt_at(element);
     if (!is_valid(element)) {
       const runtime::Fault fault = fault_of(element);
       fault.raise(fault);

@@ -1,6 +1,7 @@
 // Whole numbers that take one word each. A plain loop, which the compiler can vectorise, makes nearly all of a tile's.
 // The few that it leaves unsettled go to the scalar driver.
 #include "random/cpu/tiles.hpp"
+#include "runtime/interrupt.hpp"
 
 namespace warpdice::random::cpu::WARPDICE_ISA {
 namespace {
@@ -165,6 +166,7 @@ void shuffle(T* row, std::uint64_t size, const Source& source) {
     return;
   }
   for (std::uint64_t first = 0; first < size; first += kChunkSize) {
+    runtime::allow_interrupt_at(first);
     const Chunk chunk{first, static_cast<unsigned>(smaller<std::uint64_t>(size - first, kChunkSize))};
     if (first < Sampler::kMostChoicesAtAGlance) {
       pick_tiles<std::uint64_t, false>(source, chunk, glance, settle_one, insert);

@@ -7,6 +7,7 @@
 #include "random/output.hpp"
 #include "random/strings/tables.hpp"
 #include "runtime/fail.hpp"
+#include "runtime/interrupt.hpp"
 
 namespace warpdice {
 namespace {
@@ -74,6 +75,7 @@ std::size_t Strings::width() const { return tables_->shape.width; }
 std::vector<std::string> Strings::split(std::span<const char> rows) const {
   std::vector<std::string> strings(random::rows_of("split", random::Array(Span<const char>(rows)), width()));
   for (std::size_t k = 0; k < strings.size(); ++k) {
+    runtime::allow_interrupt_at(k);
     strings[k] = random::string_in(*this, &rows[k * width()]);
   }
   return strings;

@@ -3,6 +3,7 @@
 #include "random/output.hpp"
 #include "random/strings/tables.hpp"
 #include "runtime/gpus.hpp"
+#include "runtime/interrupt.hpp"
 
 namespace warpdice::random {
 
@@ -24,6 +25,7 @@ void fill_through_gpu(Generator& generator, Span<char> out, const Strings& strin
   try {
     Generator next = generator;
     for (std::size_t done = 0; done < out.size(); done += piece) {
+      runtime::allow_interrupt();
       const std::size_t turn = done / piece % kLanes;
       auto& lane = turn < tables.lanes.size() ? tables.lanes[turn] : tables.lanes.emplace_back(strings.device(), piece);
       const Span<char> rows = lane.rows.span().subspan(0, std::min(piece, out.size() - done));
