@@ -7,7 +7,7 @@ nanobind_add_module(warpdice_python NOMINSIZE NB_SUPPRESS_WARNINGS
   native/calls.cpp native/life.cpp native/memory.cpp native/module.cpp native/plan.cpp native/pricing.cpp
   native/random.cpp native/tridiagonal.cpp)
 warpdice_source(warpdice_python)
-target_link_libraries(warpdice_python PRIVATE warpdice warpdice_plan_json warpdice_pricing_json OpenMP::OpenMP_CXX)
+target_link_libraries(warpdice_python PRIVATE warpdice warpdice_plan_json warpdice_pricing_json OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
 # Other packages in the process bring their own CUDA runtime, which ours must not be mixed up with.
 target_link_options(warpdice_python PRIVATE LINKER:--exclude-libs,ALL)
 if(WARPDICE_HAS_CUDA)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "bindings.hpp"
+#include "runtime/fork.hpp"
 #include "runtime/interrupt.hpp"
 #include "warpdice/device.hpp"
 
@@ -10,25 +11,32 @@ namespace warpdice::python {
 /// A workspace up to this size is kept for the thread's next call.
 inline constexpr std::size_t kMostKeptBytes = std::size_t{64} << 20;
 
-/// Throws what a signal's handler raised. The GIL must not be held.
-void check_signals();
+/// Releases the GIL while it lives. Unlike nanobind's guard, it is safe in a daemon thread at exit.
+class GilRelease {
+ public:
+  GilRelease();
+  ~GilRelease();
+  GilRelease(const GilRelease&) = delete;
+  GilRelease& operator=(const GilRelease&) = delete;
 
-/// Throws if the device is a GPU whose driver was started before this process was forked.
-void check_not_forked(const Device& device);
-bool has_lost_gpus();
-void note_fork();
+ private:
+  runtime::InterruptCheck interrupts_;
+  PyThreadState* state_;
+};
 
 template <class Work>
 auto without_gil(const Work& work) {
-  const nb::gil_scoped_release release;
-  const runtime::InterruptCheck interrupts(check_signals);
+  const GilRelease release;
   return work();
 }
 
 template <class Work>
 auto work_on(const Device& device, const Work& work) {
-  check_not_forked(device);
+  runtime::check_driver(device);
   return without_gil(work);
 }
+
+/// Adds the hooks that forks and the interpreter's exit need.
+void bind_process(nb::module_& module);
 
 }  // namespace warpdice::python

@@ -1,7 +1,4 @@
 #include <algorithm>
-#include <map>
-#include <mutex>
-#include <string>
 
 #include "cuda.hpp"
 #include "runtime/cuda_launch.hpp"
@@ -13,25 +10,6 @@ namespace {
 using io::Dtype;
 using runtime::cuda::check;
 using runtime::cuda::CurrentDevice;
-
-/// Our own, since the settings of the card's default pool belong to the whole process.
-cudaMemPool_t pool_of(const Device& device) {
-  static std::mutex mutex;
-  static std::map<int, cudaMemPool_t> pools;
-  const std::scoped_lock lock(mutex);
-  if (const auto known = pools.find(device.index()); known != pools.end()) {
-    return known->second;
-  }
-  cudaMemPoolProps properties{};
-  properties.allocType = cudaMemAllocationTypePinned;
-  properties.location.type = cudaMemLocationTypeDevice;
-  properties.location.id = device.index();
-  cudaMemPool_t pool = nullptr;
-  check(cudaMemPoolCreate(&pool, &properties), "creating a memory pool");
-  std::uint64_t kept_bytes = std::uint64_t{256} << 20;
-  check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &kept_bytes), "creating a memory pool");
-  return pools[device.index()] = pool;
-}
 
 template <class Target, class Source>
 __device__ Target read_as(const void* source, std::int64_t place) {
@@ -87,15 +65,7 @@ __global__ void gather_kernel(const __grid_constant__ Gather work) {
 
 }  // namespace
 
-void* allocate(const Device& device, std::size_t bytes) {
-  const CurrentDevice current(device);
-  void* data = nullptr;
-  const cudaError_t status = cudaMallocFromPoolAsync(&data, bytes, pool_of(device), device.cuda_stream());
-  if (status != cudaSuccess) {
-    check(status, "allocating " + std::to_string(bytes) + " bytes on " + device.name());
-  }
-  return data;
-}
+void* allocate(const Device& device, std::size_t bytes) { return runtime::cuda::allocate_in_stream(device, bytes); }
 
 void release(const Device& device, void* data, bool was_shared) noexcept {
   try {
@@ -103,7 +73,7 @@ void release(const Device& device, void* data, bool was_shared) noexcept {
     if (was_shared) {
       cudaDeviceSynchronize();
     }
-    cudaFreeAsync(data, nullptr);
+    runtime::cuda::release_in_stream(Device::cuda(device.index()), data);
   } catch (const DeviceError&) {  // NOLINT(bugprone-empty-catch): the driver has shut down, and the memory is gone
   }
 }

@@ -57,10 +57,8 @@ class Memory {
         borrowed_(std::move(borrowed)) {}
 
   ~Memory() {
-    if (has_lost_gpus()) {
-      std::ignore = buffer_.release();
-    } else if (!borrowed_.is_valid() && !buffer_) {
-      const nb::gil_scoped_release release;
+    if (!borrowed_.is_valid() && !buffer_) {
+      const GilRelease release;
       cuda::release(device_, data_, was_shared_);
     }
   }

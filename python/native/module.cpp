@@ -1,6 +1,5 @@
-// The module itself: errors, devices and forks.
+// The module itself: errors and devices.
 #include <nanobind/stl/string.h>
-#include <omp.h>
 
 #include <cstring>
 
@@ -44,7 +43,6 @@ void bind_errors(nb::module_& module) {
 Device open_device(const std::string& name, int threads) {
   const Device host = Device::cpu({.threads = threads});
   const Device device = without_gil([&] { return Device::named(name); });
-  check_not_forked(device);
   return device.backend() == Backend::cpu ? host : device;
 }
 
@@ -66,7 +64,6 @@ void bind_devices(nb::module_& module) {
     for (const DeviceInfo& device : without_gil(list_devices)) {
       if (device.available) {
         devices[device.name.c_str()] = device.description;
-        check_not_forked(Device::named(device.name));
       }
     }
     return devices;
@@ -81,9 +78,7 @@ NB_MODULE(_core, module) {
   // Objects that a program still holds at its exit are no leaks.
   nb::set_leak_warnings(false);
   module.attr("version") = WARPDICE_VERSION;
-  // A child would wait for ever for the threads of its parent's pool.
-  module.def("end_threads", [] { omp_pause_resource_all(omp_pause_soft); });
-  module.def("note_fork", note_fork);
+  bind_process(module);
   bind_errors(module);
   bind_devices(module);
   bind_memory(module);

@@ -40,4 +40,4 @@ __all__ = [
 for _name in __all__:
     globals()[_name].__module__ = __name__
 
-_os.register_at_fork(before=_core.end_threads, after_in_child=_core.note_fork)
+_os.register_at_fork(before=_core.before_fork, after_in_child=_core.after_fork_in_child)
