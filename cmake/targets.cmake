@@ -33,7 +33,7 @@ function(warpdice_add_module name)
   set_property(GLOBAL APPEND PROPERTY WARPDICE_MODULES ${name})
 endfunction()
 
-# Compiles `source` into `target` once for each instruction set, with WARPDICE_ISA as its name.
+# Compiles the sources into `target` once for each instruction set, with WARPDICE_ISA as its name.
 function(warpdice_add_simd target source)
   set(sets baseline)
   if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
@@ -45,7 +45,7 @@ function(warpdice_add_simd target source)
   cmake_path(GET source STEM stem)
   foreach(isa IN LISTS sets)
     set(part ${target}_${stem}_${isa})
-    add_library(${part} OBJECT ${source})
+    add_library(${part} OBJECT ${source} ${ARGN})
     warpdice_source(${part})
     target_compile_definitions(${part} PRIVATE WARPDICE_ISA=${isa})
     # Always optimised, since the code relies on inlining. g++'s TER pass would undo the interleaving of packs.

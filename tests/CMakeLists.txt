@@ -34,13 +34,16 @@ function(add_module_tests module)
     PROPERTIES TIMEOUT 600 LABELS ${module})
 endfunction()
 
-add_module_tests(runtime SOURCES runtime_test.cpp)
+add_module_tests(runtime SOURCES faults_test.cpp free_memory_test.cpp runtime_test.cpp CUDA cuda_test.cpp)
+if(WARPDICE_HAS_CUDA)
+  target_link_options(warpdice-test-runtime PRIVATE LINKER:--wrap=cudaDeviceGetAttribute,--wrap=cudaMemPoolCreate)
+endif()
 
 add_module_tests(io SOURCES io_test.cpp LIBRARIES warpdice_io)
 
 add_module_tests(random
   SOURCES distribution_test.cpp fill_test.cpp generator_test.cpp integer_distribution_test.cpp integer_fill_test.cpp
-    maths_test.cpp philox_test.cpp rows_test.cpp sobol_test.cpp strings_test.cpp textbook_test.cpp
+    layout_test.cpp maths_test.cpp philox_test.cpp rows_test.cpp sobol_test.cpp strings_test.cpp textbook_test.cpp
   CUDA cuda_test.cu
   OPENCL opencl_test.cpp)
 
@@ -103,6 +106,11 @@ if(WARPDICE_HAS_CUDA)
   add_user_program(user_flags_cuda user_kernel.cu)
   add_user_program(user_flags_cuda_fast_math user_kernel.cu --use_fast_math)
   set_target_properties(user_flags_cuda user_flags_cuda_fast_math PROPERTIES CUDA_ARCHITECTURES 75-virtual)
+
+  # C++17 is nvcc's default.
+  add_library(kernel_headers_in_cpp17 OBJECT flags/cpp17.cu)
+  target_include_directories(kernel_headers_in_cpp17 PRIVATE ${PROJECT_SOURCE_DIR}/include)
+  set_target_properties(kernel_headers_in_cpp17 PROPERTIES CUDA_STANDARD 17 CUDA_ARCHITECTURES 75-virtual)
 
   # The stand-ins of a build without CUDA must keep compiling.
   add_library(without_cuda OBJECT

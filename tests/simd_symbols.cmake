@@ -1,10 +1,12 @@
 # Fails if an object built for one instruction set defines a weak symbol outside that set's namespace.
 # The linker could keep that copy for callers on processors without the set.
-# OBJECTS is a list of a set's name followed by its object file.
+# OBJECTS is a list of a set's name followed by its object files, and so on.
 set(checked 0)
-while(OBJECTS)
-  list(POP_FRONT OBJECTS isa object)
-  if(isa STREQUAL "baseline")
+foreach(object IN LISTS OBJECTS)
+  if(NOT object MATCHES "/")
+    set(isa ${object})
+    continue()
+  elseif(isa STREQUAL "baseline")
     continue()
   endif()
   execute_process(COMMAND ${NM} --demangle --defined-only ${object} OUTPUT_VARIABLE symbols COMMAND_ERROR_IS_FATAL ANY)
@@ -15,7 +17,7 @@ while(OBJECTS)
       message(FATAL_ERROR "${object} shares${function}")
     endif()
   endforeach()
-endwhile()
+endforeach()
 if(checked EQUAL 0)
   message(FATAL_ERROR "found no symbols to check")
 endif()

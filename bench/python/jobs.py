@@ -1,6 +1,7 @@
-"""Print the Python package's seconds for each call, and NumPy's, for warpdice-bench.
+"""Print the Python package's seconds for each call, and NumPy's and PyTorch's, for warpdice-bench.
 
-Arguments: the values in a small call, the values in a large one, and the number of rounds.
+Arguments: the values in a small call, the values in a large one, the rows of a square tensor,
+and the number of rounds.
 """
 
 import importlib
@@ -11,12 +12,14 @@ import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from types import ModuleType
 
 import numpy as np
 
 Work = Callable[[], object]
 
 SMALL_CALLS = 2000
+TENSOR_CALLS = 10
 
 
 def report(jobs: dict[str, Work], calls: int, rounds: int, wait: Work = lambda: None) -> None:
@@ -33,7 +36,39 @@ def report(jobs: dict[str, Work], calls: int, rounds: int, wait: Work = lambda: 
         print(statistics.median(times[1:]), job)
 
 
-def main(small: int, large: int, rounds: int) -> None:
+def tensor_jobs(wd: ModuleType, torch: ModuleType, side: int) -> dict[str, tuple[Work, list[Work]]]:
+    """Our way to do each job, and PyTorch's ways."""
+    rng, shape = wd.Generator(1, "cuda"), (side, side)
+    out = torch.empty(shape, device="cuda")
+    halves = torch.empty(shape, device="cuda", dtype=torch.bfloat16)
+    row = torch.linspace(0.5, 8, side, device="cuda")
+    column = row.reshape(side, 1)
+    return {
+        "normal f32, a new array": (
+            lambda: rng.normal(size=shape, dtype="float32"),
+            [lambda: torch.randn(shape, device="cuda")],
+        ),
+        "normal f32, loc a row and scale a column": (
+            lambda: rng.normal(row, column, out=out),
+            [lambda: torch.normal(row, column, out=out), lambda: torch.normal(row, column)],
+        ),
+        "gamma f32, a row of shapes": (
+            lambda: rng.gamma(row, out=out),
+            [lambda: torch._standard_gamma(row.expand(shape))],  # noqa: SLF001
+        ),
+        "normal bf16": (lambda: rng.normal(out=halves), [halves.normal_]),
+        "normal f32, transposed": (lambda: rng.normal(out=out.T), [out.T.normal_]),
+    }
+
+
+def report_tensors(wd: ModuleType, torch: ModuleType, side: int, rounds: int) -> None:
+    for job, (ours, theirs) in tensor_jobs(wd, torch, side).items():
+        ways = {f"tensor {job}": ours}
+        ways |= {f"PyTorch {way} tensor {job}": work for way, work in enumerate(theirs)}
+        report(ways, TENSOR_CALLS, rounds, torch.cuda.synchronize)
+
+
+def main(small: int, large: int, side: int, rounds: int) -> None:
     sys.path.insert(0, str(Path(__file__).parents[1] / "python"))
     wd = importlib.import_module("warpdice")
     ours, theirs = wd.Generator(1, threads=1), np.random.default_rng(1)
@@ -55,7 +90,9 @@ def main(small: int, large: int, rounds: int) -> None:
     card = wd.Generator(1, "cuda")
     on_card: dict[str, Work] = {"cuda, a new array": lambda: card.gamma(2.0, size=small)}
     if importlib.util.find_spec("torch"):
-        tensor = importlib.import_module("torch").from_dlpack(card.random(small))
+        torch = importlib.import_module("torch")
+        report_tensors(wd, torch, side, rounds)
+        tensor = torch.from_dlpack(card.random(small))
         on_card["cuda, into a tensor"] = lambda: card.gamma(2.0, out=tensor)
     report(on_card, SMALL_CALLS, rounds, card.random(1).synchronize)
 

@@ -7,6 +7,7 @@
 #include "bench/random/cuda_kernels.hpp"
 #include "bench/random/curand_peers.hpp"
 #include "bench/random/fill_work.hpp"
+#include "bench/random/listed_jobs.hpp"
 #include "runtime/gpus.hpp"
 
 namespace warpdice::bench {
@@ -21,7 +22,8 @@ class CudaJobs {
     run_awkward_fills();
     run_in_kernel();
     run_more_reals();
-    run_wholes();
+    run_integers();
+    run_listed();
     run_rows();
     run_sobol();
     return results_;
@@ -89,17 +91,11 @@ class CudaJobs {
     add("beta(2, 3) f64", fill_work(view<double>(), Beta{2, 3}), {});
     add_python("CuPy", "beta(2, 3) f64", 2.5);
     const auto f32 = view<float>();
-    add("beta(2, 3) f32", fill_work(f32, Beta{2, 3}), {});
     add("lognormal f32", fill_work(f32, LogNormal{}),
         {Curand().rival({}, curandGenerateLogNormal, f32.data(), f32.size(), 0.0F, 1.0F)});
-    add("cauchy f32", fill_work(f32, Cauchy{}), {});
-    add("laplace f32", fill_work(f32, Laplace{}), {});
-    add("weibull(2) f32", fill_work(f32, Weibull{2}), {});
-    add("standard_t(5) f32", fill_work(f32, StandardT{5}), {});
-    add("truncated_normal above 3, f32", fill_work(f32, TruncatedNormal{.low = 3}), {});
   }
 
-  void run_wholes() {
+  void run_integers() {
     const Curand curand;
     const std::size_t n = race_.values;
     const auto i32 = view<std::int32_t>();
@@ -111,17 +107,29 @@ class CudaJobs {
     add("poisson(1000) i32", fill_work(i32, Poisson{1000}), {curands_poisson(1000, {})});
     const auto each = [&](float value) { return Buffer<float>(card_, std::vector<float>(n, value)); };
     const Buffer<float> fifty = each(50);
-    const Buffer<float> chances = each(0.3F);
+    const Buffer<float> probabilities = each(0.3F);
     add("poisson(50), array of rates", fill_work(i64, Poisson{fifty}), {});
     add_python("PyTorch", "poisson(50)", 5);
-    add("binomial(50, 0.3), arrays", fill_work(i64, Binomial{fifty, chances}), {});
+    add("binomial(50, 0.3), arrays", fill_work(i64, Binomial{fifty, probabilities}), {});
     add_python("PyTorch", "binomial(50, 0.3)", 5);
-    add("negative_binomial(5, 0.3) i32", fill_work(i32, NegativeBinomial{5, 0.3}), {});
-    add("geometric(0.3) i32", fill_work(i32, Geometric{0.3}), {});
     add("integers(1000) i32", fill_work(i32, Integers{.high = 1000}), {ceiling(i32)});
     add_python("PyTorch", "integers(1000) i32");
     add("bernoulli(0.3) u8", fill_work(view<std::uint8_t>(), Bernoulli{0.3}), {});
     add("categorical of 1000, i32", fill_work(i32, Categorical(card_, rising_weights(1000))), {});
+  }
+
+  /// The distributions' own rows, apart from those that ran beside a peer.
+  void run_listed() {
+    for (const ListedJob& job : listed_jobs()) {
+      const bool is_integer = job.info->sampler.is_integer;
+      const std::string name = job.name() + (is_integer ? " i32" : " f32");
+      if (std::ranges::count(results_, name, &Result::job) == 0) {
+        add(name,
+            is_integer ? fill_work(view<std::int32_t>(), job.distribution())
+                       : fill_work(view<float>(), job.distribution()),
+            {});
+      }
+    }
   }
 
   void run_rows() {

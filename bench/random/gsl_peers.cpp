@@ -3,6 +3,7 @@
 #if defined(WARPDICE_HAS_GSL)
 
 #define HAVE_INLINE
+#include <fmt/core.h>
 #include <gsl/gsl_linalg.h>
 #include <gsl/gsl_qrng.h>
 #include <gsl/gsl_randist.h>
@@ -11,8 +12,6 @@
 #include <cmath>
 #include <memory>
 #include <numeric>
-
-#include "runtime/fail.hpp"
 
 namespace warpdice::bench {
 namespace {
@@ -58,6 +57,9 @@ std::vector<Variant> vectors(std::string_view name, std::span<double> out, const
   if (name == "multivariate_normal") {
     return normal_vectors(out, parameters);
   }
+  if (name != "sobol") {
+    return {};
+  }
   const auto dims = static_cast<unsigned>(parameters.at(0));
   const std::shared_ptr<gsl_qrng> sobol(gsl_qrng_alloc(gsl_qrng_sobol, dims), gsl_qrng_free);
   return {{"", [=] {
@@ -83,33 +85,39 @@ std::vector<Variant> gsl_reals(std::string_view name, std::span<Real> out, const
                                     {"laplace", gsl_ran_laplace},
                                     {"standard_t", gsl_ran_tdist}}) {
     if (name == known) {
-      return each(out, draw, first);
+      // These take only their last parameter, since their location is 0.
+      return each(out, draw, parameters.empty() ? 1 : parameters.back());
     }
   }
   for (const auto& [known, draw] : {std::pair<std::string_view, Two>{"gamma", gsl_ran_gamma},
                                     {"beta", gsl_ran_beta},
                                     {"lognormal", gsl_ran_lognormal},
-                                    {"weibull", gsl_ran_weibull},
-                                    {"truncated_normal", gsl_ran_gaussian_tail}}) {
+                                    {"uniform", gsl_ran_flat}}) {
     if (name == known) {
       return each(out, draw, first, second);
     }
   }
+  if (name == "weibull") {
+    return each(out, gsl_ran_weibull, second, first);
+  }
+  if (name == "truncated_normal") {
+    return each(out, gsl_ran_gaussian_tail, parameters.at(2), second);
+  }
   if constexpr (std::is_same_v<Real, double>) {
     return vectors(name, out, parameters);
   }
-  fail("GSL has no {} in f32", name);
+  return {};
 }
 
-std::vector<Variant> gsl_wholes(std::string_view name, std::span<std::int32_t> out,
-                                const std::vector<double>& parameters) {
+std::vector<Variant> gsl_integers(std::string_view name, std::span<std::int32_t> out,
+                                  const std::vector<double>& parameters) {
   const double first = parameters.at(0);
-  const auto whole = static_cast<unsigned>(first);
+  const auto size = static_cast<unsigned>(first);
   if (name == "integers") {
-    return each(out, [](gsl_rng* engine, unsigned count) { return gsl_rng_uniform_int(engine, count); }, whole);
+    return each(out, [](gsl_rng* engine, unsigned count) { return gsl_rng_uniform_int(engine, count); }, size);
   }
   if (name == "binomial") {
-    return each(out, gsl_ran_binomial, parameters.at(1), whole);
+    return each(out, gsl_ran_binomial, parameters.at(1), size);
   }
   if (name == "negative_binomial") {
     return each(out, gsl_ran_negative_binomial, parameters.at(1), first);
@@ -122,16 +130,20 @@ std::vector<Variant> gsl_wholes(std::string_view name, std::span<std::int32_t> o
     });
   }
   if (name == "permutation") {
-    return rows(out, whole, [=](gsl_rng* engine, std::int32_t* row) {
-      std::iota(row, row + whole, 0);
-      gsl_ran_shuffle(engine, row, whole, sizeof *row);
+    return rows(out, size, [=](gsl_rng* engine, std::int32_t* row) {
+      std::iota(row, row + size, 0);
+      gsl_ran_shuffle(engine, row, size, sizeof *row);
     });
   }
-  return each(out,
-              name == "poisson"     ? gsl_ran_poisson
-              : name == "geometric" ? gsl_ran_geometric
-                                    : gsl_ran_bernoulli,
-              first);
+  using One = unsigned (*)(const gsl_rng*, double);
+  for (const auto& [known, draw] : {std::pair<std::string_view, One>{"poisson", gsl_ran_poisson},
+                                    {"geometric", gsl_ran_geometric},
+                                    {"bernoulli", gsl_ran_bernoulli}}) {
+    if (name == known) {
+      return each(out, draw, first);
+    }
+  }
+  return {};
 }
 
 #else
@@ -144,8 +156,8 @@ std::vector<Variant> gsl_reals(std::string_view /*name*/, std::span<Real> /*out*
   return {};
 }
 
-std::vector<Variant> gsl_wholes(std::string_view /*name*/, std::span<std::int32_t> /*out*/,
-                                const std::vector<double>& /*parameters*/) {
+std::vector<Variant> gsl_integers(std::string_view /*name*/, std::span<std::int32_t> /*out*/,
+                                  const std::vector<double>& /*parameters*/) {
   return {};
 }
 

@@ -11,11 +11,12 @@
 
 namespace warpdice::bench {
 
-/// By warpdice's names. A vector's parameters are its alpha, its mean and then its covariance, or its dimensions.
+/// The names and the parameters are warpdice's, and a distribution that is not listed has no variants.
+/// A vector's parameters are its alpha, its mean and then its covariance, or its dimensions.
 template <class Real>
 std::vector<Variant> gsl_reals(std::string_view name, std::span<Real> out, const std::vector<double>& parameters = {});
 
-std::vector<Variant> gsl_wholes(std::string_view name, std::span<std::int32_t> out,
-                                const std::vector<double>& parameters);
+std::vector<Variant> gsl_integers(std::string_view name, std::span<std::int32_t> out,
+                                  const std::vector<double>& parameters);
 
 }  // namespace warpdice::bench

@@ -6,28 +6,21 @@
 #include <type_traits>
 #include <variant>
 
-#include "warpdice/span.hpp"
+#include "warpdice/array_view.hpp"
 
 namespace warpdice {
 
-namespace detail {
-template <class Array, class T>
-concept ArrayOf = std::convertible_to<const Array&, Span<const T>>;
-}  // namespace detail
-
-/// One number for all values, or an array with a number for each.
+/// One number for all values, or an array that is broadcast to the output by NumPy's rules.
 ///
-/// An array is viewed, not copied: it has the size and device of the output, does not overlap it, and lives until the
-/// fill has run. For real values, a number is rounded to the type of the output, and an array has that type.
-/// For whole values, an array may be of float, double, int32_t or int64_t; the ends of Integers must be of the last
-/// two.
+/// An array is viewed, not copied. It may have any type and strides. It must be on the output's device, must not
+/// overlap the output, and must live until the fill has run. A real distribution rounds its parameters to f32, unless
+/// the output is f64.
 class Parameter {
  public:
-  using Value = std::variant<std::monostate, double, std::int64_t, std::uint64_t, Span<const float>, Span<const double>,
-                             Span<const std::int32_t>, Span<const std::int64_t>>;
+  using Value = std::variant<std::monostate, double, std::int64_t, std::uint64_t, ConstArrayView>;
 
-  /// Not given.
-  Parameter() = default;
+  /// A parameter that is not given.
+  Parameter() : value_(std::monostate{}) {}
 
   template <std::floating_point Number>
   Parameter(Number number) : value_(static_cast<double>(number)) {}
@@ -36,19 +29,15 @@ class Parameter {
   Parameter(Number number)
       : value_(std::conditional_t<std::is_signed_v<Number>, std::int64_t, std::uint64_t>{number}) {}
 
-  template <detail::ArrayOf<float> Array>
-  Parameter(const Array& array) : value_(std::in_place_type<Span<const float>>, array) {}
-
-  template <detail::ArrayOf<double> Array>
-  Parameter(const Array& array) : value_(std::in_place_type<Span<const double>>, array) {}
-
-  template <detail::ArrayOf<std::int32_t> Array>
-  Parameter(const Array& array) : value_(std::in_place_type<Span<const std::int32_t>>, array) {}
-
-  template <detail::ArrayOf<std::int64_t> Array>
-  Parameter(const Array& array) : value_(std::in_place_type<Span<const std::int64_t>>, array) {}
+  template <class Array>
+    requires std::convertible_to<const Array&, ConstArrayView>
+  Parameter(const Array& array) : value_(std::in_place_type<ConstArrayView>, array) {}
 
   [[nodiscard]] const Value& value() const { return value_; }
+  [[nodiscard]] bool is_given() const { return !std::holds_alternative<std::monostate>(value_); }
+
+  /// Returns null unless it is an array.
+  [[nodiscard]] const ConstArrayView* array() const { return std::get_if<ConstArrayView>(&value_); }
 
  private:
   Value value_;

@@ -7,7 +7,7 @@
 
 #include "warpdice/buffer.hpp"
 #include "warpdice/distributions.hpp"
-#include "warpdice/integer_span.hpp"
+#include "warpdice/fill.hpp"
 #include "warpdice/kernel/philox.hpp"
 #include "warpdice/span.hpp"
 #include "warpdice/strings.hpp"
@@ -29,14 +29,8 @@ class Generator {
  public:
   explicit Generator(Seed seed, Stream stream = {}, std::uint64_t offset = 0, AlgorithmVersion version = {});
 
-  /// Fills `out` with the next draws. It runs on the device of `out` and does not wait for a GPU.
-  ///
-  /// A bad number throws, and changes nothing. A bad element of a parameter array gives NaN or -1 in its
-  /// place and throws once the fill has run: here on the CPU, at the next synchronisation on a GPU.
-  void fill(Span<float> out, const RealDistribution& distribution);
-  void fill(Span<double> out, const RealDistribution& distribution);
-  void fill(IntegerSpan out, const IntegerDistribution& distribution);
-  void fill(Span<std::uint32_t> out, Bits = {});
+  /// Fills `out` with the next draws, in row-major order. See the function fill() for outputs and errors.
+  void fill(const ArrayView& out, const Distribution& distribution = Bits{});
 
   /// `out` may also be host memory for strings on a GPU. That makes them and sends them over, and this waits for it.
   void fill(Span<char> out, const Strings& strings);
@@ -71,16 +65,15 @@ class DeviceGenerator {
   /// Carries on from where `start` is. Construct it before the capture begins.
   DeviceGenerator(const Device& device, const Generator& start);
 
-  void fill(Span<float> out, const RealDistribution& distribution);
-  void fill(Span<double> out, const RealDistribution& distribution);
-  void fill(IntegerSpan out, const IntegerDistribution& distribution);
-  void fill(Span<std::uint32_t> out, Bits = {});
+  void fill(const ArrayView& out, const Distribution& distribution = Bits{});
   void fill(Span<char> out, const Strings& strings);
 
   /// Synchronises the device given at construction, and returns a Generator that carries on from here.
   [[nodiscard]] Generator to_generator() const;
 
  private:
+  void check_output(const Device& device) const;
+
   Generator start_;
   Buffer<std::uint64_t> offset_;
 };

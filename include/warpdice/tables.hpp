@@ -7,8 +7,7 @@
 #include <span>
 
 #include "warpdice/buffer.hpp"
-#include "warpdice/kernel/integers.hpp"
-#include "warpdice/kernel/vectors.hpp"
+#include "warpdice/kernel/table_views.hpp"
 
 namespace warpdice {
 
@@ -42,7 +41,7 @@ class MultivariateNormal {
   [[nodiscard]] std::size_t dims() const;
 
   /// For kernels on that device, while this lives. Throws if the parameters are beyond the type's range.
-  template <detail::RealType Real>
+  template <class Real>
   [[nodiscard]] kernel::MultivariateNormal<Real> view() const;
 
   MultivariateNormal(const MultivariateNormal&) = default;

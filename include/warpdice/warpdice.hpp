@@ -1,11 +1,14 @@
 // The whole public interface.
 #pragma once
 
+#include "warpdice/array_view.hpp"
 #include "warpdice/buffer.hpp"
 #include "warpdice/device.hpp"
 #include "warpdice/distance.hpp"
 #include "warpdice/distributions.hpp"
+#include "warpdice/dtype.hpp"
 #include "warpdice/error.hpp"
+#include "warpdice/fill.hpp"
 #include "warpdice/kernel/classic.hpp"
 #include "warpdice/kernel/maths.hpp"
 #include "warpdice/kernel/philox.hpp"

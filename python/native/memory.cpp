@@ -1,14 +1,14 @@
 #include "memory.hpp"
 
-#include <nanobind/stl/array.h>
+#include <nanobind/ndarray.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
 #include <algorithm>
-#include <array>
 
 #include "calls.hpp"
 #include "cuda.hpp"
+#include "runtime/strided.hpp"
 #include "warpdice/buffer.hpp"
 
 namespace warpdice::python {
@@ -16,29 +16,54 @@ namespace {
 
 using Shape = std::vector<std::size_t>;
 
-nb::dlpack::dtype dlpack_type(io::Dtype type) {
-  return io::with_type(type, [](auto value) { return nb::dtype<decltype(value)>(); });
+nb::dlpack::dtype dlpack_type(DType type) {
+  using Code = nb::dlpack::dtype_code;
+  const Code code = type == DType::boolean ? Code::Bool
+                    : type == DType::bf16  ? Code::Bfloat
+                    : is_floating(type)    ? Code::Float
+                    : is_signed(type)      ? Code::Int
+                                           : Code::UInt;
+  return {static_cast<std::uint8_t>(code), static_cast<std::uint8_t>(8 * size_of(type)), 1};
 }
 
-/// A truth value counts as a byte.
-io::Dtype type_from(nb::dlpack::dtype given) {
-  for (std::uint8_t code = 0; code <= static_cast<std::uint8_t>(io::Dtype::u64); ++code) {
-    if (dlpack_type(io::Dtype{code}) == given) {
-      return io::Dtype{code};
+DType type_from(nb::dlpack::dtype given) {
+  for (std::uint8_t code = 0; code <= static_cast<std::uint8_t>(DType::boolean); ++code) {
+    if (dlpack_type(DType{code}) == given) {
+      return DType{code};
     }
   }
-  if (given != nb::dtype<bool>()) {
-    fail("arrays must be of float32, float64, integers or bool, got another type of {} bits", given.bits);
+  fail("arrays must hold real numbers, integers or bool, got another type of {} bits", given.bits);
+}
+
+/// From a format of Python's buffer protocol. The package gives bfloat16 as a structure of that name.
+DType type_from(std::string_view format, Py_ssize_t bytes) {
+  using Code = nb::dlpack::dtype_code;
+  const auto is_among = [&](std::string_view letters) {
+    return format.size() == 1 && letters.find(format[0]) != std::string_view::npos;
+  };
+  const Code code = is_among("efd")              ? Code::Float
+                    : is_among("bhilq")          ? Code::Int
+                    : is_among("BHILQ")          ? Code::UInt
+                    : is_among("?")              ? Code::Bool
+                    : format == "T{H:bfloat16:}" ? Code::Bfloat
+                                                 : Code::Complex;
+  return type_from({static_cast<std::uint8_t>(code), static_cast<std::uint8_t>(8 * bytes), 1});
+}
+
+Extents extents_of(nb::handle tuple) {
+  Extents extents;
+  for (const nb::handle item : nb::borrow<nb::tuple>(tuple)) {
+    extents.push_back(nb::cast<std::int64_t>(item));
   }
-  return io::Dtype::u8;
+  return extents;
 }
 
 /// On a GPU: our own, or another library's.
 class Memory {
  public:
-  Memory(const Device& device, std::size_t size, io::Dtype type) : device_(device), size_(size), type_(type) {
+  Memory(const Device& device, std::size_t size, DType type) : device_(device), type_(type) {
     // Some libraries take a null pointer for an error, even with no elements.
-    const std::size_t bytes = std::max<std::size_t>(1, size * io::size_of(type));
+    const std::size_t bytes = std::max<std::size_t>(1, size * size_of(type));
     work_on(device, [&] {
       if (device.backend() == Backend::cuda) {
         data_ = cuda::allocate(device, bytes);
@@ -51,7 +76,6 @@ class Memory {
 
   Memory(const Device& device, nb::ndarray<nb::ro> borrowed)
       : device_(device),
-        size_(borrowed.size()),
         type_(type_from(borrowed.dtype())),
         data_(const_cast<void*>(borrowed.data())),
         borrowed_(std::move(borrowed)) {}
@@ -67,79 +91,84 @@ class Memory {
   Memory& operator=(const Memory&) = delete;
 
   [[nodiscard]] const Device& device() const { return device_; }
-  [[nodiscard]] std::size_t size() const { return size_; }
-  [[nodiscard]] io::Dtype type() const { return type_; }
+  [[nodiscard]] DType type() const { return type_; }
   [[nodiscard]] void* data() const { return data_; }
 
-  /// Of borrowed memory: the shape, the strides in elements, and whether it holds truth values.
+  /// Of borrowed memory: the shape, and the strides in elements.
   [[nodiscard]] nb::tuple layout() const {
     const std::size_t rank = borrowed_.ndim();
     return nb::make_tuple(nb::tuple(nb::cast(std::vector(borrowed_.shape_ptr(), borrowed_.shape_ptr() + rank))),
-                          nb::tuple(nb::cast(std::vector(borrowed_.stride_ptr(), borrowed_.stride_ptr() + rank))),
-                          borrowed_.dtype() == nb::dtype<bool>());
+                          nb::tuple(nb::cast(std::vector(borrowed_.stride_ptr(), borrowed_.stride_ptr() + rank))));
   }
 
-  nb::ndarray<> share(const Shape& shape, bool as_bool) {
+  nb::ndarray<> share(const Shape& shape) {
     was_shared_ = true;
     return {data_,
             shape.size(),
             shape.data(),
             nb::find(this),
             nullptr,
-            as_bool ? nb::dtype<bool>() : dlpack_type(type_),
+            dlpack_type(type_),
             nb::device::cuda::value,
             device_.index()};
   }
 
  private:
   Device device_;
-  std::size_t size_;
-  io::Dtype type_;
+  DType type_;
   void* data_ = nullptr;
   nb::ndarray<nb::ro> borrowed_;
   std::unique_ptr<Buffer<std::byte>> buffer_;
   bool was_shared_ = false;
 };
 
-void gather(const Device& site, const Memory& source, const std::vector<std::array<std::int64_t, 4>>& axes,
-            const Memory& target) {
-  cuda::Gather work{source.data(), source.type(), target.data(), target.type(), target.size(), 0, {}};
-  for (const auto& [size, last, lag, stride] : axes) {
-    if (size == 1) {
-      continue;
-    }
-    if (work.rank == cuda::Gather::kMostAxes) {
-      fail("an array that is broadcast on a GPU may have at most {} axes longer than 1", work.rank);
-    }
-    work.axes[work.rank++] = {size, last, lag, stride};
+ArrayView device_view(const nb::tuple& parts, const Device& site) {
+  const auto& memory = nb::cast<const Memory&>(parts[0]);
+  if (!memory.device().shares_memory_with(site)) {
+    fail("all arrays must be on {}, got one on {}", site.name(), memory.device().name());
   }
-  work_on(site, [&] { cuda::gather(site, work); });
+  return {site,
+          runtime::advanced(memory.data(), memory.type(), static_cast<std::uint64_t>(nb::cast<std::int64_t>(parts[3]))),
+          memory.type(), extents_of(parts[1]), extents_of(parts[2])};
 }
 
 }  // namespace
 
-Elements::Elements(nb::handle array, const Device& site) : device_(site) {
-  if (nb::isinstance<Memory>(array)) {
-    const auto& memory = nb::cast<const Memory&>(array);
-    if (!memory.device().shares_memory_with(site)) {
-      fail("all arrays must be on {}, got one on {}", site.name(), memory.device().name());
-    }
-    data_ = memory.data();
-    size_ = memory.size();
-    type_ = memory.type();
-    return;
+void Elements::ReleaseBuffer::operator()(Py_buffer* buffer) const {
+  PyBuffer_Release(buffer);
+  delete buffer;
+}
+
+Elements::Elements(nb::handle array, const Device& site)
+    : view_(nb::isinstance<nb::tuple>(array) ? device_view(nb::borrow<nb::tuple>(array), site)
+                                             : host_view(array, site)) {}
+
+ArrayView Elements::host_view(nb::handle array, const Device& site) {
+  buffer_.reset(new Py_buffer{});
+  if (PyObject_GetBuffer(array.ptr(), buffer_.get(), PyBUF_RECORDS_RO) != 0) {
+    throw nb::python_error();
   }
-  on_host_ = nb::ndarray<nb::ro>(nb::cast<nb::ndarray<nb::ro, nb::c_contig, nb::device::cpu>>(array, false));
-  device_ = site.backend() == Backend::cpu ? site : Device::cpu();
-  data_ = const_cast<void*>(on_host_.data());
-  size_ = on_host_.size();
-  type_ = type_from(on_host_.dtype());
+  Extents shape;
+  Extents strides;
+  for (int axis = 0; axis < buffer_->ndim; ++axis) {
+    shape.push_back(buffer_->shape[axis]);
+    strides.push_back(buffer_->strides[axis] / buffer_->itemsize);
+  }
+  return {site.backend() == Backend::cpu ? site : Device::cpu(), buffer_->buf,
+          type_from(buffer_->format, buffer_->itemsize), shape, strides};
+}
+
+void* Elements::contiguous_data() const {
+  if (!runtime::is_contiguous(view_)) {
+    fail("an array that is not contiguous does not go here");
+  }
+  return view_.data();
 }
 
 void bind_memory(nb::module_& module) {
   nb::class_<Memory>(module, "Memory")
       .def("__init__", [](Memory* self, const Device& device, std::size_t size,
-                          std::uint8_t type) { new (self) Memory(device, size, io::Dtype{type}); })
+                          std::uint8_t type) { new (self) Memory(device, size, DType{type}); })
       .def_static("borrow",
                   [](const Device& device, nb::handle capsule) {
                     return new Memory(device, nb::cast<nb::ndarray<nb::ro>>(capsule, false));
@@ -147,7 +176,13 @@ void bind_memory(nb::module_& module) {
       .def_prop_ro("type", [](const Memory& memory) { return static_cast<int>(memory.type()); })
       .def("layout", &Memory::layout)
       .def("share", &Memory::share, nb::rv_policy::reference);
-  module.def("gather", gather);
+  module.def("convert", [](const Device& site, nb::handle source, nb::handle target) {
+    const Elements from(source, site);
+    const Elements to(target, site);
+    work_on(site, [&] { runtime::convert(from.view(), to.view()); });
+  });
+  module.def("dtype_code", [](const std::string& name) { return static_cast<int>(dtype_named(name).value()); });
+  module.def("empty_cache", [] { without_gil(cuda::empty_cache); });
   module.def("copy", [](const Device& site, nb::handle source, nb::handle target) {
     const Elements from(source, site);
     const Elements to(target, site);

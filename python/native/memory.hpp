@@ -1,59 +1,65 @@
 // Arrays as Python hands them over: NumPy's on the host, and Memory on a GPU.
 #pragma once
 
-#include <nanobind/ndarray.h>
+#include <memory>
+#include <span>
 
 #include "bindings.hpp"
-#include "io/dtype.hpp"
 #include "runtime/fail.hpp"
-#include "warpdice/span.hpp"
+#include "warpdice/array_view.hpp"
 
 namespace warpdice::python {
 
-/// Elements in a row, of a type that is known at run time.
+/// An array that Python has handed over. The GIL must be held when one is made or destroyed.
 class Elements {
  public:
-  /// From a contiguous NumPy array, or from a Memory, which is then used in the stream of `site`. The GIL must be held
-  /// here and in the destructor.
+  /// From a NumPy array, or from a tuple of a Memory, a shape, strides and an offset. A Memory is used in the stream of
+  /// `site`.
   Elements(nb::handle array, const Device& site);
 
-  [[nodiscard]] io::Dtype type() const { return type_; }
-  [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] const ArrayView& view() const { return view_; }
+  [[nodiscard]] DType type() const { return view_.dtype(); }
+  [[nodiscard]] std::size_t size() const { return view_.size(); }
 
+  /// It must be contiguous.
   template <class T>
   [[nodiscard]] Span<T> as() const {
-    if (!io::with_type(type_, [](auto value) { return std::same_as<decltype(value), std::remove_const_t<T>>; })) {
-      fail("an array of {} does not go here", io::name_of(type_));
+    if ((type() == DType::boolean ? DType::u8 : type()) != kDTypeOf<std::remove_const_t<T>>) {
+      fail("an array of {} does not go here", to_string(type()));
     }
-    return {device_, static_cast<T*>(data_), size_};
+    return {view_.device(), static_cast<T*>(contiguous_data()), size()};
   }
 
   /// For tables and cells, which are read on the host.
   template <class T>
   [[nodiscard]] std::span<T> on_host() const {
-    if (device_.backend() != Backend::cpu) {
-      fail("an array on {} does not go here", device_.name());
+    if (view_.device().backend() != Backend::cpu) {
+      fail("an array on {} does not go here", view_.device().name());
     }
-    return {as<T>().data(), size_};
+    return {as<T>().data(), size()};
   }
 
   template <class Byte>
   [[nodiscard]] Span<Byte> bytes() const {
-    return {device_, static_cast<Byte*>(data_), size_ * io::size_of(type_)};
+    return {view_.device(), static_cast<Byte*>(contiguous_data()), size() * size_of(type())};
   }
 
  private:
-  nb::ndarray<nb::ro> on_host_;
-  Device device_;
-  void* data_ = nullptr;
-  std::size_t size_ = 0;
-  io::Dtype type_ = io::Dtype::u8;
+  struct ReleaseBuffer {
+    void operator()(Py_buffer* buffer) const;
+  };
+
+  ArrayView host_view(nb::handle array, const Device& site);
+  [[nodiscard]] void* contiguous_data() const;
+
+  std::unique_ptr<Py_buffer, ReleaseBuffer> buffer_;
+  ArrayView view_;
 };
 
 /// Calls visit(float{}) or visit(double{}).
 template <class Visitor>
-void with_real(io::Dtype type, const Visitor& visit) {
-  type == io::Dtype::f32 ? visit(float{}) : visit(double{});
+void with_real(DType type, const Visitor& visit) {
+  type == DType::f32 ? visit(float{}) : visit(double{});
 }
 
 }  // namespace warpdice::python

@@ -8,6 +8,6 @@ namespace warpdice::python::cuda {
 void* allocate(const Device& /*device*/, std::size_t /*bytes*/) { std::abort(); }
 void release(const Device& /*device*/, void* /*data*/, bool /*was_shared*/) noexcept { std::abort(); }
 void follow_default_stream(const Device& /*device*/) { std::abort(); }
-void gather(const Device& /*device*/, const Gather& /*work*/) { std::abort(); }
+void empty_cache() {}
 
 }  // namespace warpdice::python::cuda

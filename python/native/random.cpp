@@ -6,10 +6,10 @@
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 
-#include <map>
-
 #include "calls.hpp"
 #include "memory.hpp"
+#include "random/catalogue.hpp"
+#include "runtime/strided.hpp"
 #include "warpdice/sobol.hpp"
 
 namespace warpdice::python {
@@ -19,11 +19,26 @@ namespace {
 class Arguments {
  public:
   Arguments(const Device& site, const nb::list& given, std::size_t row) : site_(site), row_(row) {
+    parameters_.reserve(given.size());
     for (const nb::handle value : given) {
       parameters_.push_back(parameter_from(value));
     }
   }
 
+  /// NumPy lets `out` be a parameter too, and the library does not, so such a parameter is copied first.
+  void separate_from(const ArrayView& out) {
+    for (Parameter& parameter : parameters_) {
+      if (const ConstArrayView* const array = parameter.array();
+          array != nullptr && array->device().shares_memory_with(out.device()) && runtime::may_overlap(*array, out)) {
+        const ArrayView copy(site_, copies_.emplace_back(site_, array->size() * size_of(array->dtype())).data(),
+                             array->dtype(), array->shape());
+        runtime::convert(*array, copy);
+        parameter = copy;
+      }
+    }
+  }
+
+  [[nodiscard]] std::span<const Parameter> all() const { return parameters_; }
   const Parameter& operator[](std::size_t place) const { return parameters_.at(place); }
   [[nodiscard]] std::span<const double> table(std::size_t place) const {
     return arrays_.at(place).on_host<const double>();
@@ -42,76 +57,40 @@ class Arguments {
       std::int64_t number = 0;
       return nb::try_cast(value, number) ? Parameter(number) : Parameter(nb::cast<std::uint64_t>(value));
     }
-    const Elements& array = arrays_.emplace_back(value, site_);
-    switch (array.type()) {
-      case io::Dtype::f32:
-        return array.as<const float>();
-      case io::Dtype::f64:
-        return array.as<const double>();
-      case io::Dtype::i32:
-        return array.as<const std::int32_t>();
-      default:
-        return array.as<const std::int64_t>();
-    }
+    return arrays_.emplace_back(value, site_).view();
   }
 
   Device site_;
   std::size_t row_;
   std::vector<Parameter> parameters_;
   std::vector<Elements> arrays_;
+  std::vector<Buffer<std::byte>> copies_;
 };
 
-using Distribution = std::variant<RealDistribution, IntegerDistribution, Bits>;
-
-template <class Law, std::size_t... Places>
-Distribution from_parameters(const Arguments& arguments) {
-  return Law{arguments[Places]...};
+Distribution distribution_named(std::string_view name, const Arguments& given) {
+  if (const random::DistributionInfo* const info = random::find_distribution(name)) {
+    return {info->id, given.all()};
+  }
+  if (name.starts_with("integers")) {
+    return Integers{given[0], given[1], name == "integers_with_end"};
+  }
+  if (name == "dirichlet") {
+    return Dirichlet{given[0], given.row()};
+  }
+  if (name == "permutation") {
+    return Permutation{given.row()};
+  }
+  if (name == "categorical") {
+    return Categorical(given.site(), given.table(0));
+  }
+  if (name == "multivariate_normal") {
+    return MultivariateNormal(given.site(), given.table(0), given.table(1));
+  }
+  if (name != "bits") {
+    fail("there is no distribution '{}'", name);
+  }
+  return Bits{};
 }
-
-Distribution distribution_named(std::string_view name, const Arguments& arguments) {
-  using Given = const Arguments&;
-  static const std::map<std::string_view, Distribution (*)(Given)> kMakers{
-      {"uniform", from_parameters<Uniform, 0, 1>},
-      {"normal", from_parameters<Normal, 0, 1>},
-      {"exponential", from_parameters<Exponential, 0>},
-      {"gamma", from_parameters<Gamma, 0, 1>},
-      {"log_gamma", from_parameters<LogGamma, 0, 1>},
-      {"chisquare", from_parameters<ChiSquare, 0>},
-      {"beta", from_parameters<Beta, 0, 1>},
-      {"cauchy", from_parameters<Cauchy, 0, 1>},
-      {"laplace", from_parameters<Laplace, 0, 1>},
-      {"lognormal", from_parameters<LogNormal, 0, 1>},
-      {"standard_t", from_parameters<StandardT, 0>},
-      {"truncated_normal", from_parameters<TruncatedNormal, 0, 1, 2, 3>},
-      {"weibull", from_parameters<Weibull, 0, 1>},
-      {"integers", from_parameters<Integers, 0, 1>},
-      {"bernoulli", from_parameters<Bernoulli, 0>},
-      {"poisson", from_parameters<Poisson, 0>},
-      {"binomial", from_parameters<Binomial, 0, 1>},
-      {"negative_binomial", from_parameters<NegativeBinomial, 0, 1>},
-      {"geometric", from_parameters<Geometric, 0>},
-      {"bits", [](Given) -> Distribution { return Bits{}; }},
-      {"integers_with_end", [](Given given) -> Distribution { return Integers{given[0], given[1], true}; }},
-      {"dirichlet", [](Given given) -> Distribution { return Dirichlet{given[0], given.row()}; }},
-      {"permutation", [](Given given) -> Distribution { return Permutation{given.row()}; }},
-      {"categorical", [](Given given) -> Distribution { return Categorical(given.site(), given.table(0)); }},
-      {"multivariate_normal",
-       [](Given given) -> Distribution { return MultivariateNormal(given.site(), given.table(0), given.table(1)); }}};
-  return kMakers.at(name)(arguments);
-}
-
-void fill_with(Generator& generator, const Elements& out, const RealDistribution& distribution) {
-  with_real(out.type(), [&]<class Real>(Real) { generator.fill(out.as<Real>(), distribution); });
-}
-
-void fill_with(Generator& generator, const Elements& out, const IntegerDistribution& distribution) {
-  io::with_type(out.type(), [&]<class T>(T) {
-    using Whole = std::conditional_t<std::integral<T>, T, std::int64_t>;
-    generator.fill(out.as<Whole>(), distribution);
-  });
-}
-
-void fill_with(Generator& generator, const Elements& out, Bits /*bits*/) { generator.fill(out.as<std::uint32_t>()); }
 
 /// The draws are set aside while the GIL is held, so threads that share a generator never get the same ones.
 template <class Work>
@@ -133,10 +112,10 @@ void take_draws(Generator& shared, const Device& site, std::uint64_t draws, cons
 void fill(Generator& generator, const Device& site, nb::handle target, std::string_view name, const nb::list& given,
           std::size_t row, bool waits) {
   const Elements out(target, site);
-  const Arguments arguments(site, given, row);
+  Arguments arguments(site, given, row);
   take_draws(generator, site, row == 0 ? 0 : out.size() / row, [&](Generator& own) {
-    const Distribution distribution = distribution_named(name, arguments);
-    std::visit([&](const auto& kind) { fill_with(own, out, kind); }, distribution);
+    arguments.separate_from(out.view());
+    own.fill(out.view(), distribution_named(name, arguments));
     if (waits) {
       site.synchronize();
     }

@@ -4,7 +4,7 @@ import os as _os
 
 from . import _core
 from ._core import DeviceError, Error
-from ._device_array import DeviceArray
+from ._device_array import DeviceArray, empty_cache
 from ._generator import Generator
 from ._life import Fate, Life, Summary
 from ._planning import Packing, Plan, pack, plan
@@ -28,6 +28,7 @@ __all__ = [
     "Status",
     "Summary",
     "devices",
+    "empty_cache",
     "pack",
     "plan",
     "price",

@@ -1,5 +1,6 @@
 """Checks of what callers pass. Each failure is a ValueError that names the argument."""
 
+import importlib
 import json
 import numbers
 import operator
@@ -22,15 +23,31 @@ Result: TypeAlias = Any
 MOST_U64 = 2**64 - 1
 MOST_I64 = 2**63 - 1
 
-# In the order of the library's own list.
-DTYPES: tuple[Dtype, ...] = tuple(
-    map(np.dtype, ("f4", "f8", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8"))
-)
-F32, F64, _, _, I32, I64, U8, _, U32, U64 = DTYPES
-BOOL: Dtype = np.dtype(bool)
+F16, F32, F64, I32, I64, U8, U32, U64, BOOL = map(np.dtype, "f2 f4 f8 i4 i8 u1 u4 u8 ?".split())  # noqa: SIM905
+# NumPy has no bfloat16. This stands for it inside the package, and users see that of ml_dtypes.
+BF16: Dtype = np.dtype([("bfloat16", "u2")])
 # The first of each is the default.
 REALS = (F64, F32)
-WHOLES = (I64, *(dtype for dtype in DTYPES[2:] if dtype != I64))
+FLOATS = (*REALS, F16, BF16)
+INTEGERS = (I64, I32, *map(np.dtype, ("i1", "i2", "u1", "u2", "u4", "u8")))
+INTEGERS_OR_BOOL = (*INTEGERS, BOOL)
+
+
+def name_of(dtype: Dtype) -> str:
+    return "bfloat16" if dtype == BF16 else str(dtype)
+
+
+def is_float(dtype: Dtype) -> bool:
+    return dtype.kind == "f" or dtype == BF16
+
+
+def public_dtype(dtype: Dtype) -> Dtype:
+    if dtype != BF16:
+        return dtype
+    try:
+        return np.dtype(importlib.import_module("ml_dtypes").bfloat16)
+    except ImportError:
+        raise ValueError("NumPy needs the package ml-dtypes for bfloat16; install it") from None
 
 
 def shown(value: object) -> str:
@@ -83,13 +100,17 @@ def axis_in(axis: Any, rank: int) -> int:
 
 
 def dtype_among(given: Any, allowed: Collection[Dtype], name: str = "dtype") -> Dtype:
+    """Takes whatever NumPy does, and the dtypes of PyTorch."""
     try:
         dtype: Dtype | None = np.dtype(given)
     except TypeError:
-        dtype = None
+        short = str(given).removeprefix("torch.")
+        dtype = next((known for known in allowed if name_of(known) == short), None)
+    if dtype is not None and dtype.kind == "V" and dtype.name == "bfloat16":
+        dtype = BF16
     if dtype is None or dtype not in allowed:
-        got = shown(given) if dtype is None else dtype
-        raise ValueError(f"{name} must be {' or '.join(map(str, allowed))}, got {got}")
+        got = shown(given) if dtype is None else name_of(dtype)
+        raise ValueError(f"{name} must be {' or '.join(map(name_of, allowed))}, got {got}")
     return dtype
 
 

@@ -2,13 +2,22 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from . import _core
-from ._arguments import BOOL, DTYPES, MOST_I64, U8, Dtype, Shape, whole
+from ._arguments import (
+    FLOATS,
+    INTEGERS_OR_BOOL,
+    MOST_I64,
+    Dtype,
+    Shape,
+    name_of,
+    public_dtype,
+    whole,
+)
 
 # DLPack's numbers for devices and streams.
 DLPACK_CUDA = 2
@@ -16,7 +25,11 @@ DLPACK_CUDA_MANAGED = 13
 NO_STREAM = -1
 DEFAULT_STREAM = 1
 
-TYPE_CODES = {dtype: code for code, dtype in enumerate(DTYPES)} | {BOOL: DTYPES.index(U8)}
+TYPE_CODES = {dtype: _core.dtype_code(name_of(dtype)) for dtype in FLOATS + INTEGERS_OR_BOOL}
+DTYPES = {code: dtype for dtype, code in TYPE_CODES.items()}
+
+# How the native module takes an array on a GPU: its memory, shape, strides and offset.
+View: TypeAlias = tuple[_core.Memory, Shape, Shape, int]
 
 
 @dataclass(slots=True)
@@ -26,6 +39,7 @@ class OnDevice:
     dtype: Dtype
     # In elements.
     strides: Shape
+    offset: int = 0
 
     @staticmethod
     def empty(device: _core.Device, shape: Shape, dtype: Dtype) -> "OnDevice":
@@ -38,8 +52,18 @@ class OnDevice:
     @staticmethod
     def borrow(device: _core.Device, capsule: object) -> "OnDevice":
         memory = _core.Memory.borrow(device, capsule)
-        shape, strides, is_bool = memory.layout()
-        return OnDevice(memory, shape, BOOL if is_bool else DTYPES[memory.type], strides)
+        shape, strides = memory.layout()
+        return OnDevice(memory, shape, DTYPES[memory.type], strides)
+
+    @property
+    def view(self) -> View:
+        return self.memory, self.shape, self.strides, self.offset
+
+    def narrowed(self, axis: int, start: int, length: int) -> "OnDevice":
+        shape = list(self.shape)
+        shape[axis] = length
+        offset = self.offset + start * self.strides[axis]
+        return OnDevice(self.memory, tuple(shape), self.dtype, self.strides, offset)
 
     @property
     def is_contiguous(self) -> bool:
@@ -52,7 +76,7 @@ class OnDevice:
 
     def download(self, device: _core.Device) -> NDArray[Any]:
         array = np.empty(self.shape, self.dtype)
-        _core.copy(device, self.memory, array)
+        _core.copy(device, self.view, array)
         return array
 
 
@@ -79,7 +103,7 @@ class DeviceArray:
 
     @property
     def dtype(self) -> Dtype:
-        return self._array.dtype
+        return public_dtype(self._array.dtype)
 
     @property
     def ndim(self) -> int:
@@ -95,7 +119,7 @@ class DeviceArray:
 
     def numpy(self) -> NDArray[Any]:
         """Waits for the values, and copies them to the host."""
-        return self._array.download(self._device)
+        return self._array.download(self._device).view(self.dtype)
 
     def synchronize(self) -> None:
         """Waits for the values."""
@@ -125,13 +149,13 @@ class DeviceArray:
             return self.numpy().__dlpack__(dl_device=dl_device, max_version=max_version)
         array = self._array
         if copy:
-            array = OnDevice.empty(self._device, self.shape, self.dtype)
-            _core.copy(self._device, self._array.memory, array.memory)
+            array = OnDevice.empty(self._device, self.shape, array.dtype)
+            _core.copy(self._device, self._array.view, array.view)
         if stream not in (None, NO_STREAM, 0, DEFAULT_STREAM):
             _core.follow_default_stream(
                 _core.Device.cuda(self._device.index, whole(stream, "stream"))
             )
-        return array.memory.share(self.shape, self.dtype == BOOL)
+        return array.memory.share(self.shape)
 
     def __len__(self) -> int:
         if not self.shape:
@@ -139,10 +163,16 @@ class DeviceArray:
         return self.shape[0]
 
     def __repr__(self) -> str:
-        return f"DeviceArray(shape={self.shape}, dtype={self.dtype}, device={self.device!r})"
+        dtype = name_of(self._array.dtype)
+        return f"DeviceArray(shape={self.shape}, dtype={dtype}, device={self.device!r})"
 
     def __reduce__(self) -> Any:
         raise TypeError("a DeviceArray does not pickle; pickle its numpy()")
+
+
+def empty_cache() -> None:
+    """Gives the GPU memory of freed arrays back to the driver, so that other processes can use it."""
+    _core.empty_cache()
 
 
 def inside(array: DeviceArray) -> OnDevice:

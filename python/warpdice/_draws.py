@@ -9,12 +9,14 @@ from numpy.typing import DTypeLike, NDArray
 
 from . import _core
 from ._arguments import (
+    BF16,
     F32,
     F64,
+    FLOATS,
     I64,
     MOST_I64,
     MOST_U64,
-    REALS,
+    is_float,
     U32,
     U64,
     Dtype,
@@ -23,13 +25,14 @@ from ._arguments import (
     Size,
     Values,
     check_pickle,
+    name_of,
     real,
     shape_of,
     text,
     whole,
 )
 from ._device_array import OnDevice
-from ._site import Array, Home, Site, dtype_of, elements_of, in_a_row
+from ._site import Array, Home, Site, dtype_of, elements_of, in_a_row, widened
 
 NUMBERS = (float, int)
 
@@ -116,15 +119,15 @@ class Draws:
         return f"{type(self).__name__}({self.seed}, device={self.device!r}, {place})"
 
     def _on_host(
-        self, law: str, parameters: list[Any], shape: Shape, dtype: Dtype, row: int = 1
+        self, distribution: str, parameters: list[Any], shape: Shape, dtype: Dtype, row: int = 1
     ) -> NDArray[Any]:
         values = np.empty(shape, dtype)
-        self._state.fill(self._home.host, values, law, parameters, row, False)
+        self._state.fill(self._home.host, values, distribution, parameters, row, False)
         return values
 
     def _draw(
         self,
-        law: str,
+        distribution: str,
         given: dict[str, Values],
         size: Size,
         allowed: Sequence[Dtype],
@@ -140,29 +143,33 @@ class Draws:
             ):
                 are_numbers = False
         site = Site(self._home, out, () if are_numbers else parameters)
-        shapes = [] if are_numbers else _take_all(site, law, given, parameters)
+        shapes = [] if are_numbers else _take_all(site, distribution, given, parameters)
         target = None if out is None else site.given_output(allowed, dtype)
         dtype = dtype_of(target, allowed, dtype)
         if size is None and target is None and not shapes:
-            return self._on_host(law, parameters, (1,), dtype).item()
-        shape = _shape_of(size, target, shapes)
-        written = site.output(target, shape, dtype)
+            value = self._on_host(distribution, parameters, (1,), dtype)
+            return (widened(value) if dtype is BF16 else value).item()
+        written = site.output(target, _shape_of(size, target, shapes), dtype, takes_strides=True)
         if not shapes:
-            self._state.fill(site.device, elements_of(written), law, parameters, 1, site.must_wait)
+            self._state.fill(
+                site.device, elements_of(written), distribution, parameters, 1, site.must_wait
+            )
             return site.result(written)
         with site:
             laid_out = [
                 value
                 if isinstance(value, NUMBERS)
-                else site.lay_out(value, shape, _parameter_type(value, dtype))
+                else site.parameter(value, _parameter_type(value, dtype))
                 for value in parameters
             ]
-            self._state.fill(site.device, elements_of(written), law, laid_out, 1, site.must_wait)
+            self._state.fill(
+                site.device, elements_of(written), distribution, laid_out, 1, site.must_wait
+            )
         return site.result(written)
 
     def _draw_from_table(
         self,
-        law: str,
+        distribution: str,
         tables: list[NDArray[Any]],
         row: Shape,
         size: Size,
@@ -176,10 +183,12 @@ class Draws:
             target = site.given_output(allowed, dtype)
             dtype = dtype_of(target, allowed, dtype)
             if size is None and target is None and not row:
-                return self._on_host(law, parameters, (1,), dtype).item()
-            written = site.output(target, _shape_of(size, target, [], row), dtype)
+                return self._on_host(distribution, parameters, (1,), dtype).item()
+            written = site.output(
+                target, _shape_of(size, target, [], row), dtype, takes_strides=True
+            )
             self._state.fill(
-                site.device, elements_of(written), law, parameters, math.prod(row), True
+                site.device, elements_of(written), distribution, parameters, math.prod(row), True
             )
             return site.result(written)
 
@@ -192,29 +201,29 @@ class Draws:
                 raise ValueError(
                     f"alpha must have a last axis that is not empty, got the shape {rows.shape}"
                 )
-            target = site.given_output(REALS, dtype)
-            dtype = dtype_of(target, REALS, dtype)
+            target = site.given_output(FLOATS, dtype)
+            dtype = dtype_of(target, FLOATS, dtype)
             shape = _shape_of(size, target, [rows.shape[:-1]], rows.shape[-1:])
-            written = site.output(target, shape, dtype)
-            laid_out = site.lay_out(rows, rows.shape if len(rows.shape) == 1 else shape, dtype)
+            written = site.output(target, shape, dtype, takes_strides=True)
+            laid_out = site.parameter(rows, _parameter_type(rows, dtype))
             self._state.fill(
                 site.device, elements_of(written), "dirichlet", [laid_out], shape[-1], True
             )
             return site.result(written)
 
 
-def _take_all(site: Site, law: str, given: dict[str, Values], parameters: list[Any]) -> list[Shape]:
+def _take_all(
+    site: Site, distribution: str, given: dict[str, Values], parameters: list[Any]
+) -> list[Shape]:
     """Makes each of `parameters` a number or an array, and returns the arrays' shapes."""
     shapes = []
-    are_ends = law.startswith("integers")
+    are_ends = distribution.startswith("integers")
     for place, name in enumerate(given):
         value = parameters[place]
         if not isinstance(value, NUMBERS):
             array = site.take(value, name)
             if array.shape or isinstance(array, OnDevice):
-                if are_ends:
-                    _check_ends(array, name)
-                parameters[place] = array
+                parameters[place] = _as_ends(array, name) if are_ends else array
                 shapes.append(array.shape)
                 continue
             value = float(array) if array.dtype.kind == "f" else int(array)
@@ -226,19 +235,24 @@ def _take_all(site: Site, law: str, given: dict[str, Values], parameters: list[A
     return shapes
 
 
-def _check_ends(array: Array, name: str) -> None:
-    if array.dtype.kind == "f" and 0 not in array.shape:
-        raise ValueError(f"{name} must hold integers, got {array.dtype}")
-    if array.dtype == U64 and (isinstance(array, OnDevice) or array.max(initial=0) > MOST_I64):
+def _as_ends(array: Array, name: str) -> Array:
+    """The library takes the ends of `integers` in any integer type that int64 holds."""
+    if is_float(array.dtype) and 0 not in array.shape:
+        raise ValueError(f"{name} must hold integers, got {name_of(array.dtype)}")
+    if isinstance(array, OnDevice) or array.dtype.kind in "ib":
+        return array
+    if array.max(initial=0) > MOST_I64:
         raise ValueError(f"an array for {name} must fit int64")
+    return array.astype(I64)
 
 
 def _parameter_type(parameter: Array, result: Dtype) -> Dtype:
-    if result.kind == "f":
-        return result
-    if parameter.dtype.kind == "f" and 0 not in parameter.shape:
-        return F32 if parameter.dtype == F32 else F64
-    return I64
+    """The type in which the library reads a parameter the fastest."""
+    if is_float(result):
+        return F64 if result == F64 else F32
+    if parameter.dtype.kind in "ib":
+        return I64
+    return F32 if parameter.dtype == F32 else F64
 
 
 def _shape_of(size: Size, target: Array | None, parameters: list[Shape], row: Shape = ()) -> Shape:

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
+from ._arguments import BF16
 from ._device_array import (
     DEFAULT_STREAM,
     DLPACK_CUDA,
@@ -71,6 +72,8 @@ class Torch(Library):
 
     def host_view(self, array: Any) -> NDArray[Any]:
         self._check(array)
+        if array.dtype == self._torch.bfloat16:
+            return np.asarray(array.view(self._torch.int16).numpy()).view(BF16)
         return np.asarray(array.numpy())
 
     def note_write(self, array: Any) -> None:
@@ -97,6 +100,10 @@ class Cupy(Library):
 
 class Jax(Library):
     is_writable = False
+
+    def host_view(self, array: Any) -> NDArray[Any]:
+        # NumPy cannot take bfloat16 through DLPack.
+        return np.asarray(array)
 
 
 class Own(Library):

@@ -14,7 +14,7 @@ from ._arguments import (
     I64,
     MOST_I64,
     U32,
-    WHOLES,
+    INTEGERS,
     Result,
     Size,
     Values,
@@ -47,7 +47,7 @@ class Selection(Draws):
             count = whole(x, "x", 0, MOST_I64)
             if count == 0:
                 return np.empty(0, I64)
-            return self._draw_from_table("permutation", [], (count,), None, WHOLES, None, None)
+            return self._draw_from_table("permutation", [], (count,), None, INTEGERS, None, None)
         items = _items(x, "x")
         axis = axis_in(axis, items.ndim)
         return items.take(self._orders((items.shape[axis],)), axis)

@@ -7,12 +7,25 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from . import _core
-from ._arguments import F64, Dtype, Result, Shape, Values, dtype_among, shown, whole
-from ._device_array import DeviceArray, OnDevice
+from ._arguments import (
+    BF16,
+    F32,
+    F64,
+    Dtype,
+    Result,
+    Shape,
+    Values,
+    dtype_among,
+    name_of,
+    public_dtype,
+    shown,
+    whole,
+)
+from ._device_array import TYPE_CODES, DeviceArray, OnDevice, View
 from ._libraries import Library, library_of
 
 Array: TypeAlias = NDArray[Any] | OnDevice
-Elements: TypeAlias = NDArray[Any] | _core.Memory
+Elements: TypeAlias = NDArray[Any] | View
 
 MOST_THREADS = 4096
 
@@ -42,7 +55,19 @@ class Home:
 
 
 def on_host(value: Values, name: str) -> NDArray[Any]:
-    """An array of numbers, from anything that is not on a GPU."""
+    """An array of numbers that NumPy can work with, from anything that is not on a GPU."""
+    array = _host_view(value, name)
+    return widened(array) if array.dtype == BF16 else array
+
+
+def widened(array: NDArray[Any]) -> NDArray[Any]:
+    """From bfloat16 to float32, which is exact."""
+    wide = np.empty(array.shape, F32)
+    _core.convert(_core.Device.named("cpu", 0), np.require(array, requirements="A"), wide)
+    return wide
+
+
+def _host_view(value: Values, name: str) -> NDArray[Any]:
     library = library_of(value.__class__)
     try:
         if library is not None and library.card(value) is not None:
@@ -52,13 +77,15 @@ def on_host(value: Values, name: str) -> NDArray[Any]:
             array = array.astype(F64)
     except (ValueError, TypeError, OverflowError, BufferError) as error:
         raise ValueError(f"{name}: {error}") from None
+    if array.dtype.kind == "V" and "bfloat16" in (array.dtype.name, name_of(array.dtype)):
+        return array.view(BF16)
     if array.dtype.kind not in "fiub":
         raise ValueError(f"{name} must hold real numbers, got {shown(value)}")
     return array
 
 
 def elements_of(array: Array) -> Elements:
-    return array.memory if isinstance(array, OnDevice) else array
+    return array.view if isinstance(array, OnDevice) else array
 
 
 def dtype_of(target: Array | None, allowed: Sequence[Dtype], dtype: DTypeLike | None) -> Dtype:
@@ -71,12 +98,21 @@ class Site:
     """A call runs where `out` lives, or else with the first input that is on a GPU, or else at
     home. On a GPU it runs in the current stream of that array's library."""
 
-    __slots__ = ("_host_out", "_out", "_out_library", "_stream", "device", "must_wait")
+    __slots__ = (
+        "_host_out",
+        "_out",
+        "_out_library",
+        "_stream",
+        "_strided_out",
+        "device",
+        "must_wait",
+    )
 
     def __init__(self, home: Home, out: Any = None, inputs: Iterable[Values] = ()) -> None:
         self._out = out
         self._host_out: NDArray[Any] | None = None
         self._out_library: Library | None = None
+        self._strided_out: OnDevice | None = None
         self._stream = 0
         self.must_wait = False
         for array in inputs if out is None else (out,):
@@ -108,19 +144,28 @@ class Site:
         self.must_wait = True
         return self._borrow(library, value, name)
 
+    def parameter(self, array: Array, wanted: Dtype) -> Elements:
+        """The array on this device, where the library broadcasts it. One that must be copied anyway
+        is converted to `wanted`, and any other keeps its type."""
+        if isinstance(array, OnDevice):
+            return array.view
+        if self.device.is_cpu:
+            return array if is_plain(array) else in_a_row(array, wanted)
+        # Axes that NumPy has broadcast need not be sent in full.
+        cuts = tuple(slice(1 if stride == 0 else None) for stride in array.strides)
+        return self._upload(in_a_row(array[cuts], wanted)).view
+
     def lay_out(
         self, array: Array, shape: Shape, dtype: Dtype, lags: Sequence[int] = ()
     ) -> Elements:
-        """The array on this device, broadcast, converted and in a row. Along an axis that is too
+        """The array on this device, broadcast, converted and contiguous. Along an axis that is too
         short it starts `lags` places late, and its ends repeat."""
         lags = lags or (0,) * len(shape)
         if isinstance(array, OnDevice):
-            return self._gather(array, shape, dtype, lags)
-        if self.device.is_cuda:
-            return self._gather(self._upload(in_a_row(array, dtype)), shape, dtype, lags)
-        array = in_a_row(stretched(array, shape, lags), dtype)
+            return self._stretched(array, shape, dtype, lags).view
         if not self.device.is_cpu:
-            return self._upload(array).memory
+            return self._stretched(self._upload(in_a_row(array, dtype)), shape, dtype, lags).view
+        array = in_a_row(stretched(array, shape, lags), dtype)
         overlaps = self._host_out is not None and np.may_share_memory(array, self._host_out)
         return array.copy() if overlaps else array
 
@@ -136,26 +181,34 @@ class Site:
         if library is not None and not library.is_writable:
             raise ValueError("out must be writable, which JAX's arrays are not")
         if library is None or self.device.is_cpu:
-            array = self._host_out = out if library is None else on_host(out, "out")
+            array = self._host_out = (
+                out if library is None and out.dtype.kind != "V" else _host_view(out, "out")
+            )
             if not array.flags.writeable:
                 raise ValueError("out must be writable")
         else:
             array = self._borrow(library, out, "out")
-            if not array.is_contiguous:
-                raise ValueError("out must be contiguous on a GPU")
         if array.dtype not in allowed:
             dtype_among(array.dtype, allowed, "out's dtype")
-        if dtype is not None and dtype_among(dtype, allowed) != array.dtype:
-            raise ValueError(f"dtype is {np.dtype(dtype)}, but out's is {array.dtype}")
+        if dtype is not None and (wanted := dtype_among(dtype, allowed)) != array.dtype:
+            raise ValueError(f"dtype is {name_of(wanted)}, but out's is {name_of(array.dtype)}")
         return array
 
-    def output(self, given: Array | None, shape: Shape, dtype: Dtype) -> Array:
-        """Where the library is to write."""
+    def output(
+        self, given: Array | None, shape: Shape, dtype: Dtype, *, takes_strides: bool = False
+    ) -> Array:
+        """Where the library is to write: `given` if it can, or else a new array."""
         if given is not None:
             if given.shape != shape:
                 raise ValueError(f"out must have the shape {shape}, got {given.shape}")
-            if isinstance(given, OnDevice) or (given.flags.c_contiguous and given.flags.aligned):
+            if isinstance(given, OnDevice):
+                if takes_strides or given.is_contiguous:
+                    return given
+                self._strided_out = given
+            elif is_plain(given) and (takes_strides or given.flags.c_contiguous):
                 return given
+        elif dtype is BF16 and not self.device.is_cuda:
+            public_dtype(dtype)  # It raises before any draws are used up.
         if self.device.is_cpu:
             return np.empty(shape, dtype)
         return OnDevice.empty(self.device, shape, dtype)
@@ -163,21 +216,24 @@ class Site:
     def result(self, written: Array) -> Result:
         """The caller's `out`, now filled, or else the new array."""
         if self._out is None:
-            return written if isinstance(written, np.ndarray) else self.new_array(written)
+            return self.new_array(written)
         if self._host_out is not None and written is not self._host_out:
             self._host_out[...] = written
+        if self._strided_out is not None:
+            _core.convert(self.device, elements_of(written), self._strided_out.view)
+            # The temporary is freed in the default stream.
+            self.device.synchronize()
         if self._out_library is not None:
             self._out_library.note_write(self._out)
         return self._out
 
     def new_array(self, written: Array) -> Result:
-        if not isinstance(written, OnDevice):
-            return written
-        if self.device.is_cuda:
-            return DeviceArray(
-                written, _core.Device.cuda(self.device.index, 0) if self._stream else self.device
-            )
-        return written.download(self.device)
+        if isinstance(written, OnDevice):
+            if self.device.is_cuda:
+                home = _core.Device.cuda(self.device.index, 0) if self._stream else self.device
+                return DeviceArray(written, home)
+            written = written.download(self.device)
+        return written.view(public_dtype(BF16)) if written.dtype.kind == "V" else written
 
     def _borrow(self, library: Library, array: Any, name: str) -> OnDevice:
         try:
@@ -188,20 +244,33 @@ class Site:
     def _upload(self, array: NDArray[Any]) -> OnDevice:
         self.must_wait = True
         copy = OnDevice.empty(self.device, array.shape, array.dtype)
-        _core.copy(self.device, array, copy.memory)
+        _core.copy(self.device, array, copy.view)
         return copy
 
-    def _gather(
+    def _stretched(
         self, array: OnDevice, shape: Shape, dtype: Dtype, lags: Sequence[int]
-    ) -> _core.Memory:
+    ) -> OnDevice:
         if array.shape == shape and array.dtype == dtype and array.is_contiguous:
-            return array.memory
-        missing = len(shape) - len(array.shape)
-        lasts = [0] * missing + [side - 1 for side in array.shape]
-        axes = list(zip(shape, lasts, lags, (0,) * missing + array.strides, strict=True))
-        gathered = OnDevice.empty(self.device, shape, dtype).memory
-        _core.gather(self.device, array.memory, axes, gathered)
-        return gathered
+            return array
+        result = target = OnDevice.empty(self.device, shape, dtype)
+        short = [k for k in range(-len(array.shape), 0) if array.shape[k] not in (1, shape[k])]
+        for axis in short:
+            target = target.narrowed(axis, lags[axis], array.shape[axis])
+        _core.convert(self.device, array.view, target.view)
+        for axis in short:
+            first, end = lags[axis], lags[axis] + array.shape[axis]
+            for edge, start, length in ((first, 0, first), (end - 1, end, shape[axis] - end)):
+                source, copies = (
+                    result.narrowed(axis, edge, 1),
+                    result.narrowed(axis, start, length),
+                )
+                _core.convert(self.device, source.view, copies.view)
+        return result
+
+
+def is_plain(array: NDArray[Any]) -> bool:
+    """Whether the library can use a NumPy array as it lies."""
+    return array.flags.aligned and array.dtype in TYPE_CODES
 
 
 def in_a_row(array: NDArray[Any], dtype: Dtype) -> NDArray[Any]:

@@ -41,7 +41,7 @@ WARPDICE_INLINE wd_warp loaded(const struct Engine* engine, const __global uint*
 }
 
 __kernel void jump(struct Engine engine, ulong generators, ARRAY(from), ARRAY(to), struct Polynomial polynomial) {
-  __local uint room[MOST_ITEMS];
+  __local uint room[MAX_ITEMS];
   wd_warp warp = loaded(&engine, POINTER(uint, from), generators, room);
   wd_warp sum = {.buffered = BUFFERED};
   for (uint term = 0; term < 32 * LANES * (1 + BUFFERED); ++term) {
@@ -56,7 +56,7 @@ __kernel void jump(struct Engine engine, ulong generators, ARRAY(from), ARRAY(to
 }
 
 __kernel void fill(struct Engine engine, ulong generators, ARRAY(states), ulong steps, ARRAY(out)) {
-  __local uint room[MOST_ITEMS];
+  __local uint room[MAX_ITEMS];
   wd_warp warp = loaded(&engine, POINTER(uint, states), generators, room);
   const ulong first = number_in_launch() / LANES * steps * LANES + item_number() % LANES;
   for (ulong step = 0; step < steps; ++step) {

@@ -21,7 +21,7 @@ void launch(const Device& device, const char* name, const WarpParameters& engine
             const More&... more) {
   constexpr unsigned kMostItems = 128;
   const std::string defines =
-      fmt::format("-DLANES={} -DBUFFERED={:d} -DMOST_ITEMS={}", engine.lanes, engine.buffered, kMostItems);
+      fmt::format("-DLANES={} -DBUFFERED={:d} -DMAX_ITEMS={}", engine.lanes, engine.buffered, kMostItems);
   const runtime::opencl::Kernel kernel(device, name, {.file = "engines/opencl.cl", .defines = defines}, name,
                                        kMostItems);
   if (kernel.group_size() < engine.lanes) {

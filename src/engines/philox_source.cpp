@@ -44,7 +44,7 @@ class PhiloxSource : public Source {
                                                .offset = offset(),
                                                .device_offset = nullptr,
                                                .quarter = quarter()};
-      random::fill(out.device(), "bits", random::WordRequest{draws});
+      random::fill(out.device(), "bits", random::Request(random::WordRequest{draws}));
       advance(count);
       done += count;
     }

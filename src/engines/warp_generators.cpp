@@ -124,7 +124,7 @@ WarpGenerators::WarpGenerators(const Device& device, const WarpParameters& engin
 WarpGenerators WarpGenerators::from_system(const Device& device, const WarpParameters& engine, std::size_t count) {
   WarpGenerators generators(device, engine, count);
   std::vector<std::uint32_t> first(count > 0 ? engine.state_words() : 0);
-  // All zeros would be a chance of one in 2^256 at most.
+  // All zeros would be a probability of one in 2^256 at most.
   runtime::system_random_bytes(first.data(), first.size() * sizeof(std::uint32_t));
   copy(first, generators.states().subspan(0, first.size()));
   space_out(generators);

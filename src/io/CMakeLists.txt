@@ -1,6 +1,6 @@
 add_library(warpdice_io STATIC
   column_names.cpp csv.cpp
-  decimals.cpp dtype.cpp histogram_svg.cpp input.cpp line_chart.cpp npy.cpp npy_reader.cpp numbers.cpp output.cpp
+  decimals.cpp histogram_svg.cpp input.cpp line_chart.cpp npy.cpp npy_reader.cpp numbers.cpp output.cpp
   paths.cpp shared_output.cpp string_writer.cpp svg.cpp table.cpp value_writer.cpp)
 warpdice_source(warpdice_io)
 target_include_directories(warpdice_io SYSTEM PRIVATE ${WARPDICE_BOOST_HEADERS} ${WARPDICE_CSV_HEADER})

@@ -1,40 +1,43 @@
-// The element types of files.
+// From a DType to the C++ type of its elements, for the readers and writers of files.
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
-#include <optional>
-#include <string>
-#include <string_view>
-#include <tuple>
+
+#include "runtime/fail.hpp"
+#include "warpdice/dtype.hpp"
 
 namespace warpdice::io {
 
-enum class Dtype : std::uint8_t { f32, f64, i8, i16, i32, i64, u8, u16, u32, u64 };
-
-/// From "f32", or NumPy's "float32", and their like.
-std::optional<Dtype> dtype_named(std::string_view name);
-
-/// Such as "f32".
-std::string name_of(Dtype dtype);
-
-/// Calls visit(T{}) with the C++ type.
-template <class Visitor, std::size_t Index = 0>
-auto with_type(Dtype dtype, const Visitor& visit) {
-  using Types = std::tuple<float, double, std::int8_t, std::int16_t, std::int32_t, std::int64_t, std::uint8_t,
-                           std::uint16_t, std::uint32_t, std::uint64_t>;
-  if constexpr (Index + 1 < std::tuple_size_v<Types>) {
-    if (static_cast<std::size_t>(dtype) != Index) {
-      return with_type<Visitor, Index + 1>(dtype, visit);
-    }
+/// Calls visit(T{}) with the arithmetic type of the elements. A bool is a byte, and half precision has no such type.
+template <class Visitor>
+auto with_type(DType dtype, const Visitor& visit) {
+  switch (dtype) {
+    case DType::f32:
+      return visit(float{});
+    case DType::f64:
+      return visit(double{});
+    case DType::i8:
+      return visit(std::int8_t{});
+    case DType::i16:
+      return visit(std::int16_t{});
+    case DType::i32:
+      return visit(std::int32_t{});
+    case DType::i64:
+      return visit(std::int64_t{});
+    case DType::u16:
+      return visit(std::uint16_t{});
+    case DType::u32:
+      return visit(std::uint32_t{});
+    case DType::u64:
+      return visit(std::uint64_t{});
+    case DType::u8:
+    case DType::boolean:
+      return visit(std::uint8_t{});
+    case DType::f16:
+    case DType::bf16:
+      break;
   }
-  return visit(std::tuple_element_t<Index, Types>{});
-}
-
-inline bool is_real(Dtype dtype) { return dtype == Dtype::f32 || dtype == Dtype::f64; }
-
-inline std::size_t size_of(Dtype dtype) {
-  return with_type(dtype, [](auto value) { return sizeof value; });
+  fail("an array of {} does not go here", to_string(dtype));
 }
 
 }  // namespace warpdice::io

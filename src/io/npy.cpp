@@ -8,8 +8,11 @@ namespace warpdice::io {
 
 static_assert(std::endian::native == std::endian::little, "elements are written as they lie in memory");
 
-std::string npy_header(Dtype dtype, std::span<const std::uint64_t> shape) {
-  return npy_header(fmt::format("<{}{}", name_of(dtype).front(), size_of(dtype)), shape);
+std::string npy_header(DType dtype, std::span<const std::uint64_t> shape) {
+  if (dtype == DType::bf16) {
+    fail("a .npy file cannot hold bf16; write .bin, .csv or .json");
+  }
+  return npy_header(fmt::format("<{}{}", to_string(dtype).front(), size_of(dtype)), shape);
 }
 
 std::string npy_header(std::string_view type, std::span<const std::uint64_t> shape) {

@@ -13,7 +13,7 @@ namespace warpdice::io {
 inline constexpr std::string_view kNpyMagic = "\x93NUMPY";
 
 /// What precedes the elements of a little-endian array in C order, in version 1.0 of the format.
-std::string npy_header(Dtype dtype, std::span<const std::uint64_t> shape);
+std::string npy_header(DType dtype, std::span<const std::uint64_t> shape);
 
 /// For any type, such as "|S8".
 std::string npy_header(std::string_view type, std::span<const std::uint64_t> shape);
@@ -31,7 +31,7 @@ class NpyArray {
 
  private:
   std::string_view data_;
-  Dtype dtype_ = Dtype::u8;
+  DType dtype_ = DType::u8;
   bool is_swapped_ = false;
   std::vector<std::uint64_t> shape_;
   std::vector<std::uint64_t> strides_;

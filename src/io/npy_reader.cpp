@@ -55,7 +55,7 @@ NpyArray::NpyArray(std::string_view file) {
 
   const std::string_view described = value_of(header, "descr");
   const std::string_view type = described.size() > 4 && described[4] == described[0] ? described.substr(2, 2) : "";
-  const auto dtype = type == "b1"   ? Dtype::u8
+  const auto dtype = type == "b1"   ? DType::u8
                      : type.empty() ? std::nullopt
                                     : dtype_named(fmt::format("{}{}", type[0], 8 * (type[1] - '0')));
   if (!dtype) {

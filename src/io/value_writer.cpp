@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "io/npy.hpp"
+#include "runtime/strided.hpp"
 
 namespace warpdice::io {
 namespace {
@@ -59,7 +60,11 @@ ValueWriter::ValueWriter(Sink& output, Format format, const Layout& layout, int 
 }
 
 void ValueWriter::write(std::uint64_t first, const void* values, std::size_t count) {
-  if (is_text(format_)) {
+  if (is_text(format_) && is_floating(layout_.dtype) && size_of(layout_.dtype) == 2) {
+    std::vector<float> wide(count);
+    runtime::convert({Device::cpu(), values, layout_.dtype, {static_cast<std::int64_t>(count)}}, wide);
+    write_text(first, wide.data(), count);
+  } else if (is_text(format_)) {
     with_type(layout_.dtype, [&]<class T>(T) { write_text(first, static_cast<const T*>(values), count); });
   } else {
     output_.write({static_cast<const char*>(values), count * size_of(layout_.dtype)});

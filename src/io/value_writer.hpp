@@ -18,7 +18,7 @@ enum class Format : std::uint8_t { csv, npy, bin, json, lines };
 std::optional<Format> format_named(std::string_view name);
 
 struct Layout {
-  Dtype dtype = Dtype::f64;
+  DType dtype = DType::f64;
   /// The number of values, or none for an endless stream, which .npy and JSON cannot hold.
   std::optional<std::uint64_t> count;
   /// The length of a row, which divides the count, or none for a plain column.

@@ -1,17 +1,34 @@
 add_library(warpdice_random STATIC
-  categorical.cpp cholesky.cpp count_table.cpp cpu/fill.cpp generator.cpp integer_checks.cpp joe_kuo.cpp
-  multivariate_normal.cpp opencl/elements.cpp opencl/fill.cpp opencl/rows.cpp output.cpp parameters.cpp
-  real_checks.cpp sobol.cpp state.cpp state_text.cpp strings/alphabet.cpp strings/secure.cpp strings/strings.cpp
-  strings/to_host.cpp)
+  categorical.cpp cholesky.cpp count_table.cpp fill.cpp generator.cpp integers.cpp joe_kuo.cpp multivariate_normal.cpp
+  output.cpp parameters.cpp sobol.cpp state.cpp state_text.cpp vectors.cpp
+  cpu/elements.cpp cpu/fill.cpp
+  generated/catalogue.cpp
+  opencl/elements.cpp opencl/fill.cpp opencl/rows.cpp
+  strings/alphabet.cpp strings/secure.cpp strings/strings.cpp strings/to_host.cpp)
 warpdice_source(warpdice_random)
-foreach(part picks rows samplers sobol strings)
-  warpdice_add_simd(warpdice_random cpu/${part}.cpp)
-endforeach()
 target_link_libraries(warpdice_random PUBLIC warpdice_runtime PRIVATE OpenMP::OpenMP_CXX)
 target_include_directories(warpdice_random SYSTEM PRIVATE ${WARPDICE_BOOST_HEADERS})
 
+# Each distribution has a source of its own for each back end, so that editing one rebuilds little else.
+include(generated/distributions.cmake)
+set(cpu_sources cpu/driver.cpp cpu/picks.cpp cpu/rows.cpp cpu/sobol.cpp cpu/strings.cpp)
+set(cuda_sources cuda/fill.cu cuda/picks.cu cuda/rows.cu cuda/sobol.cu cuda/strings.cu)
+foreach(distribution IN LISTS distributions)
+  string(REGEX MATCH "(.*):(.*)" distribution ${distribution})
+  set(stem ${CMAKE_CURRENT_BINARY_DIR}/distributions/${CMAKE_MATCH_1})
+  set(sampler ${CMAKE_MATCH_2})
+  set(include "#include \"warpdice/kernel/generated/${CMAKE_MATCH_1}.hpp\"")
+  file(CONFIGURE OUTPUT ${stem}.cpp
+    CONTENT "#include \"random/cpu/distribution.hpp\"\n${include}\nWARPDICE_DEFINE_CPU_FILL(${sampler})\n")
+  file(CONFIGURE OUTPUT ${stem}.cu
+    CONTENT "#include \"random/cuda/distribution.cuh\"\n${include}\nWARPDICE_DEFINE_CUDA_FILL(${sampler})\n")
+  list(APPEND cpu_sources ${stem}.cpp)
+  list(APPEND cuda_sources ${stem}.cu)
+endforeach()
+warpdice_add_simd(warpdice_random ${cpu_sources})
+
 if(WARPDICE_HAS_CUDA)
-  target_sources(warpdice_random PRIVATE cuda/fill.cu cuda/reals.cu cuda/rows.cu cuda/sobol.cu cuda/strings.cu cuda/wholes.cu)
+  target_sources(warpdice_random PRIVATE ${cuda_sources})
 else()
   target_sources(warpdice_random PRIVATE no_cuda.cpp)
 endif()

@@ -3,26 +3,17 @@
 #include <algorithm>
 #include <cmath>
 
+#include "random/catalogue.hpp"
+
 namespace warpdice::random {
-namespace {
 
-using F = detail::ScalarFormulas<double>;
-
-F::BinomialSetup binomial_of(const CountRequest& request) {
-  return element_setup<detail::BinomialSampler>(request.operands, 0).setup;
-}
-
-}  // namespace
-
-std::optional<CountTable> count_table(const CountRequest& request) {
-  constexpr std::uint64_t kFewestDraws = 256;
-  const bool is_binomial = request.kind == detail::DrawKind::binomial;
-  if ((!is_binomial && request.kind != detail::DrawKind::poisson) || has_arrays(request.operands) ||
-      request.draws.count < kFewestDraws) {
+std::optional<CachedSearch> cached_search(const ElementRequest& request) {
+  using F = detail::ScalarFormulas<double>;
+  constexpr std::uint64_t kMinDraws = 256;
+  if (request.sampler->search == nullptr || request.has_arrays || request.draws.count < kMinDraws) {
     return std::nullopt;
   }
-  const F::CountSetup setup =
-      is_binomial ? binomial_of(request).rare : element_setup<detail::PoissonSampler>(request.operands, 0).setup;
+  const auto [setup, origin] = request.sampler->search(request.setup);
   if (!F::is_searched(setup)) {
     return std::nullopt;
   }
@@ -40,14 +31,7 @@ std::optional<CountTable> count_table(const CountRequest& request) {
     std::fill_n(table.cell + first, end - first, static_cast<std::uint8_t>(count));
     mass *= (setup.search.start + setup.search.slope * count) / (count + 1);
   }
-  return table;
-}
-
-CountOrigin count_origin(const CountRequest& request) {
-  if (request.kind != detail::DrawKind::binomial || binomial_of(request).counts_failures == 0) {
-    return {};
-  }
-  return {.origin = static_cast<std::uint64_t>(binomial_of(request).trials), .downwards = ~std::uint64_t{0}};
+  return CachedSearch{table, origin};
 }
 
 }  // namespace warpdice::random

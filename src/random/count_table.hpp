@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "random/request.hpp"
+#include "random/operands.hpp"
 
 namespace warpdice::random {
 
@@ -15,9 +15,6 @@ struct CountTable {
 
   alignas(16) std::uint8_t cell[1U << kBits];
 };
-
-/// None where there is no search, or too few draws to repay the table. The counts are of the rarer outcome.
-std::optional<CountTable> count_table(const CountRequest& request);
 
 /// How a cell's count becomes the value.
 struct CountOrigin {
@@ -30,6 +27,17 @@ struct CountOrigin {
   }
 };
 
-CountOrigin count_origin(const CountRequest& request);
+struct CountSearch {
+  detail::ScalarFormulas<double>::CountSetup setup;
+  CountOrigin origin;
+};
+
+struct CachedSearch {
+  CountTable table;
+  CountOrigin origin;
+};
+
+/// Returns nothing where there is no search, or too few draws to repay the table.
+std::optional<CachedSearch> cached_search(const ElementRequest& request);
 
 }  // namespace warpdice::random

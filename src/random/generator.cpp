@@ -1,10 +1,8 @@
-// Checks a fill, and hands it to the back end of its output.
-
+// The generators: positions in a sequence of draws, over the stateless fill.
 #include <limits>
-#include <variant>
 
 #include "random/backends.hpp"
-#include "random/checks.hpp"
+#include "random/fill.hpp"
 #include "random/strings/tables.hpp"
 #include "runtime/entropy.hpp"
 #include "runtime/fail.hpp"
@@ -20,48 +18,72 @@ void check_room(std::string_view operation, std::uint64_t offset, std::uint64_t 
   }
 }
 
-random::Checked checked(Span<std::uint32_t> out, Bits /*bits*/) {
-  return {"bits", random::WordRequest{{.out = out.data(), .count = out.size()}}};
+/// Advances an offset, on the host or on the output's GPU, past the draws of a fill.
+class Advance {
+ public:
+  Advance(const Device& device, std::uint64_t* offset, bool is_on_gpu)
+      : device_(device), offset_(offset), is_on_gpu_(is_on_gpu) {}
+
+  void before_drawing(std::string_view operation, std::uint64_t draws) {
+    draws_ = draws;
+    if (is_on_gpu_) {
+      return;
+    }
+    check_room(operation, *offset_, draws);
+    if (device_.backend() == Backend::cuda && random::cuda::is_capturing(device_)) {
+      fail("{}: a graph would replay the same values from a Generator; capture a DeviceGenerator's fill", operation);
+    }
+    // A bad element throws at once on the CPU, and must leave the generator where it would be on a GPU.
+    if (device_.backend() == Backend::cpu) {
+      *offset_ += std::exchange(draws_, 0);
+    }
+  }
+
+  void after_drawing() const {
+    if (!is_on_gpu_) {
+      *offset_ += draws_;
+    } else if (draws_ > 0) {
+      (device_.backend() == Backend::cuda ? random::cuda::advance : random::opencl::advance)(device_, offset_, draws_);
+    }
+  }
+
+ private:
+  const Device& device_;
+  std::uint64_t* offset_;
+  bool is_on_gpu_;
+  std::uint64_t draws_ = 0;
+};
+
+void fill_from(const Generator& source, std::uint64_t* offset, bool is_on_gpu, const ArrayView& out,
+               const Distribution& distribution) {
+  DrawIndex index;
+  index.seed = source.seed();
+  index.stream = source.stream();
+  if (is_on_gpu) {
+    index.offsets.emplace(out.device(), offset, DType::u64, Extents{});
+  } else {
+    index.offset = *offset;
+  }
+  Advance advance(out.device(), offset, is_on_gpu);
+  random::fill(
+      {out, index, [&](std::string_view operation, std::uint64_t draws) { advance.before_drawing(operation, draws); }},
+      distribution);
+  advance.after_drawing();
 }
 
-using random::checked;
-
-/// Fills from `source`, at `offset`, which is on the host unless `offset_on_card`, and advances that.
-void fill_from(const Generator& source, std::uint64_t* offset, bool offset_on_card, const Device& device,
-               random::Checked fill) {
-  const std::uint64_t first = offset_on_card ? 0 : *offset;
-  const std::uint64_t count = std::visit(
-      [&](auto& request) {
-        request.draws.seed = source.seed().value;
-        request.draws.stream = source.stream().value;
-        request.draws.offset = first;
-        request.draws.device_offset = offset_on_card ? offset : nullptr;
-        return request.draws.count;
-      },
-      fill.request);
-  if (count == 0) {
+void fill_from(const Generator& source, std::uint64_t* offset, bool is_on_gpu, Span<char> out, const Strings& strings) {
+  random::StringRequest request = random::checked(out, strings);
+  if (request.draws.count == 0) {
     return;
   }
-  check_room(fill.operation, first, count);
-  if (device.backend() == Backend::cpu) {
-    // First, so that a bad element leaves the generator where it would be on a GPU.
-    *offset = first + count;
-  }
-  random::fill(device, fill.operation, fill.request);
-  if (!offset_on_card) {
-    *offset = first + count;
-  }
-}
-
-void fill_with_device_offset(const Generator& source, Buffer<std::uint64_t>& offset, const Device& device,
-                             const random::Checked& fill) {
-  if (offset.size() == 0) {
-    fail("DeviceGenerator: it has been moved from");
-  }
-  if (!offset.device().shares_memory_with(device)) {
-    fail("DeviceGenerator: the output must be on {} like the offset, got {}", offset.device().name(), device.name());
-  }
-  fill_from(source, offset.data(), device.backend() != Backend::cpu, device, fill);
+  request.draws.seed = source.seed().value;
+  request.draws.stream = source.stream().value;
+  request.draws.offset = is_on_gpu ? 0 : *offset;
+  request.draws.device_offset = is_on_gpu ? offset : nullptr;
+  Advance advance(out.device(), offset, is_on_gpu);
+  advance.before_drawing("strings", request.draws.count);
+  random::fill(out.device(), "strings", random::Request(request));
+  advance.after_drawing();
 }
 
 }  // namespace
@@ -79,20 +101,8 @@ Generator::Generator(Seed seed, Stream stream, std::uint64_t offset, AlgorithmVe
   }
 }
 
-void Generator::fill(Span<float> out, const RealDistribution& distribution) {
-  fill_from(*this, &offset_, false, out.device(), checked(out, distribution));
-}
-
-void Generator::fill(Span<double> out, const RealDistribution& distribution) {
-  fill_from(*this, &offset_, false, out.device(), checked(out, distribution));
-}
-
-void Generator::fill(IntegerSpan out, const IntegerDistribution& distribution) {
-  fill_from(*this, &offset_, false, out.device(), checked(out, distribution));
-}
-
-void Generator::fill(Span<std::uint32_t> out, Bits bits) {
-  fill_from(*this, &offset_, false, out.device(), checked(out, bits));
+void Generator::fill(const ArrayView& out, const Distribution& distribution) {
+  fill_from(*this, &offset_, false, out, distribution);
 }
 
 void Generator::fill(Span<char> out, const Strings& strings) {
@@ -100,7 +110,7 @@ void Generator::fill(Span<char> out, const Strings& strings) {
   if (out.device().backend() == Backend::cpu && strings.device().backend() != Backend::cpu) {
     random::fill_through_gpu(*this, out, strings);
   } else {
-    fill_from(*this, &offset_, false, out.device(), checked(out, strings));
+    fill_from(*this, &offset_, false, out, strings);
   }
 }
 
@@ -114,25 +124,24 @@ DeviceGenerator::DeviceGenerator(const Device& device, const Generator& start) :
   copy({Device::cpu(), &offset, 1}, offset_.span());
 }
 
-void DeviceGenerator::fill(Span<float> out, const RealDistribution& distribution) {
-  fill_with_device_offset(start_, offset_, out.device(), checked(out, distribution));
+void DeviceGenerator::check_output(const Device& device) const {
+  if (offset_.size() == 0) {
+    fail("DeviceGenerator: it has been moved from");
+  }
+  if (!offset_.device().shares_memory_with(device)) {
+    fail("DeviceGenerator: the output must be on {} like the offset, got {}", offset_.device().name(), device.name());
+  }
 }
 
-void DeviceGenerator::fill(Span<double> out, const RealDistribution& distribution) {
-  fill_with_device_offset(start_, offset_, out.device(), checked(out, distribution));
-}
-
-void DeviceGenerator::fill(IntegerSpan out, const IntegerDistribution& distribution) {
-  fill_with_device_offset(start_, offset_, out.device(), checked(out, distribution));
-}
-
-void DeviceGenerator::fill(Span<std::uint32_t> out, Bits bits) {
-  fill_with_device_offset(start_, offset_, out.device(), checked(out, bits));
+void DeviceGenerator::fill(const ArrayView& out, const Distribution& distribution) {
+  check_output(out.device());
+  fill_from(start_, offset_.data(), out.device().backend() != Backend::cpu, out, distribution);
 }
 
 void DeviceGenerator::fill(Span<char> out, const Strings& strings) {
   random::check_engine_has(strings, start_.stream(), start_.offset(), out.size() / strings.width());
-  fill_with_device_offset(start_, offset_, out.device(), checked(out, strings));
+  check_output(out.device());
+  fill_from(start_, offset_.data(), out.device().backend() != Backend::cpu, out, strings);
 }
 
 Generator DeviceGenerator::to_generator() const {

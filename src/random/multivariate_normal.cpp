@@ -109,7 +109,7 @@ const Device& MultivariateNormal::device() const { return tables_->order.device(
 
 std::size_t MultivariateNormal::dims() const { return tables_->order.size(); }
 
-template <detail::RealType Real>
+template <class Real>
 kernel::MultivariateNormal<Real> MultivariateNormal::view() const {
   const auto& table = std::get<std::optional<Buffer<Real>>>(tables_->of_type);
   if (!table) {

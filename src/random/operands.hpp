@@ -1,142 +1,156 @@
-// A sampler's parameters as the back ends read them: numbers, or arrays with an element for each value.
+// A fill of single values, as the back ends receive it, and how they read its parameters.
 #pragma once
 
 #include <cstdint>
 
+#include "random/draws.hpp"
+#include "runtime/elements.hpp"
 #include "runtime/fault.hpp"
-#include "warpdice/kernel/detail/draw.hpp"
+#include "warpdice/kernel/detail/prepared.hpp"
+
+namespace warpdice::detail {
+
+/// Raw words. They use the seed itself as the key, and so are no sampler's draws; this only lets the drivers for
+/// strided outputs serve them too.
+struct WordsSampler : SamplerTraits<DrawKind{}, true, Method::direct, 0, 1> {};
+
+}  // namespace warpdice::detail
 
 namespace warpdice::random {
 
-enum class Element : std::uint8_t { f32, f64, i32, i64 };
+struct SamplerInfo;
 
-constexpr std::size_t size_of(Element element) { return element == Element::f32 || element == Element::i32 ? 4 : 8; }
+inline constexpr int kMaxParameters = 4;
 
-/// From a parameter as users give it to what the sampler takes.
-enum class Transform : std::uint8_t { none, reciprocal, halved_degrees };
+/// The rows of a fill's Layout. kIndex gives the draw, and kPlace the element's number in error messages.
+enum LayoutRow : std::uint8_t { kOut, kIndex, kPlace, kSeeds, kStreams, kOffsets, kFirstParameter };
+static_assert(kFirstParameter + kMaxParameters == runtime::kMaxArrays);
 
-/// The array if there is one, or else the scalar.
-template <class T>
-struct Operand {
-  T scalar;
-  const void* array;
-  Element element;
-  Transform transform;
+/// The type in which a sampler takes its parameters. An integer sampler has double as its Real.
+template <class Sampler, class Real>
+using InputOf = std::conditional_t<std::is_same_v<Sampler, detail::IntegersSampler>, std::int64_t, Real>;
+
+template <class Input>
+using Inputs = detail::FixedArray<Input, kMaxParameters>;
+
+/// A parameter in the sampler's input type.
+union Number {
+  std::int64_t i64;
+  double f64;
+  float f32;
 };
 
-inline constexpr int kMostOperands = 4;
-
-template <class Real>
-struct Operands {
-  Operand<Real> item[kMostOperands];
-  /// What to report for a bad element, once its index and values are filled in.
-  runtime::Fault fault;
-};
-
-/// Those of Integers, where either end is an array.
-struct IntegerOperands {
-  Operand<std::int64_t> low, high;
-  bool endpoint;
-  /// Of the output's type.
-  std::int64_t least, most;
-  runtime::Fault fault;
-};
-
-template <class Real>
-WARPDICE_FUNCTION bool has_arrays(const Operands<Real>& operands) {
-  bool any = false;
-  for (const Operand<Real>& operand : operands.item) {
-    any = any || operand.array != nullptr;
-  }
-  return any;
-}
-
-template <class F>
-WARPDICE_FUNCTION typename F::Real transformed(Transform transform, typename F::Real given) {
-  using detail::div;
-  return transform == Transform::none         ? given
-         : transform == Transform::reciprocal ? div(F::real(1), given)
-                                              : F::chisquare_shape(given);
-}
-
-/// Unless AnyType, an array has the type T. The loads of all the elements are in flight together.
-template <bool AnyType, class T, unsigned Count>
-WARPDICE_FUNCTION detail::Few<T, Count> elements_of(const Operand<T>& operand,
-                                                    const detail::Few<std::uint64_t, Count>& elements) {
-  detail::Few<T, Count> values{};
-  const auto load_as = [&]<class Stored>(Stored) {
-    WARPDICE_UNROLL
-    for (unsigned k = 0; k < Count; ++k) {
-      values.item[k] = static_cast<T>(static_cast<const Stored*>(operand.array)[elements.item[k]]);
-    }
-  };
-  if (operand.array == nullptr) {
-    WARPDICE_UNROLL
-    for (T& value : values.item) {
-      value = operand.scalar;
-    }
-  } else if (AnyType && operand.element == Element::f32) {
-    load_as(float{});
-  } else if (AnyType && operand.element == Element::i32) {
-    load_as(std::int32_t{});
-  } else if (AnyType && operand.element == Element::i64) {
-    load_as(std::int64_t{});
+template <class Input>
+WARPDICE_FUNCTION Input as(Number number) {
+  if constexpr (std::is_same_v<Input, float>) {
+    return number.f32;
+  } else if constexpr (std::is_same_v<Input, double>) {
+    return number.f64;
   } else {
-    load_as(T{});
+    return number.i64;
   }
-  return values;
 }
 
-template <bool AnyType, class T>
-WARPDICE_FUNCTION T element_of(const Operand<T>& operand, std::uint64_t element) {
-  return elements_of<AnyType>(operand, detail::Few<std::uint64_t, 1>{{element}}).item[0];
-}
+WARPDICE_FUNCTION Number number_from(std::int64_t value) { return {.i64 = value}; }
+WARPDICE_FUNCTION Number number_from(double value) { return {.f64 = value}; }
+WARPDICE_FUNCTION Number number_from(float value) { return {.f32 = value}; }
 
-/// The parameters of some elements, as the sampler takes them.
-template <class Sampler, class Real, unsigned Count>
-WARPDICE_FUNCTION auto parameters_of(const Operands<Real>& operands,
-                                     const detail::Few<std::uint64_t, Count>& elements) {
-  detail::Few<Real, Count> values[kMostOperands];
-  WARPDICE_UNROLL
-  for (int k = 0; k < kMostOperands; ++k) {
-    Operand<Real> operand = operands.item[k];
-    operand.array = k < Sampler::kParameters ? operand.array : nullptr;
-    values[k] = elements_of<Sampler::kIsWhole>(operand, elements);
-    if (Sampler::kTakesTransforms && k < Sampler::kParameters && operand.transform != Transform::none) {
-      WARPDICE_UNROLL
-      for (Real& value : values[k].item) {
-        value = transformed<detail::ScalarFormulas<Real>>(operand.transform, value);
-      }
-    }
-  }
-  detail::Few<detail::Parameters<Real>, Count> parameters{};
-  WARPDICE_UNROLL
-  for (unsigned k = 0; k < Count; ++k) {
-    parameters.item[k] = {values[0].item[k], values[1].item[k], values[2].item[k], values[3].item[k]};
-  }
-  return parameters;
-}
-
-struct IntegerEnds {
-  std::int64_t low, high;
+/// A parameter: the array if there is one, or else the number.
+struct Operand {
+  Number number;
+  const void* array;
+  DType dtype;
+  /// Whether the sampler takes 1 over each of the array's elements.
+  bool is_reciprocal;
 };
 
-template <class Sampler, unsigned Count>
-WARPDICE_FUNCTION auto parameters_of(const IntegerOperands& operands,
-                                     const detail::Few<std::uint64_t, Count>& elements) {
-  const auto lows = elements_of<true>(operands.low, elements);
-  const auto highs = elements_of<true>(operands.high, elements);
-  detail::Few<IntegerEnds, Count> ends{};
-  WARPDICE_UNROLL
-  for (unsigned k = 0; k < Count; ++k) {
-    ends.item[k] = {lows.item[k], highs.item[k]};
-  }
-  return ends;
+/// What the validity of parameters may depend on.
+struct Target {
+  DType dtype;
+  /// The limits of an integer type, within those of i64.
+  std::int64_t min, max;
+};
+
+/// An end of the support is fixed, unless a parameter gives it.
+struct SupportRule {
+  runtime::Support fixed;
+  /// The parameter's number, or -1.
+  int low_from, high_from;
+};
+
+/// Room for the setup of any sampler.
+struct SetupBytes {
+  alignas(8) unsigned char bytes[128];
+  std::uint32_t size;
+};
+
+struct ElementRequest {
+  const SamplerInfo* sampler;
+  Draws<void> draws;
+  Target target;
+  /// For half precision only. An end comes from a parameter only if that is an array.
+  SupportRule support;
+  /// Integers has its `endpoint` as the third.
+  Operand operands[kMaxParameters];
+  bool has_arrays;
+  /// Null, or arrays that replace the seed and the stream, and that add to the offset.
+  const std::uint64_t *seeds, *streams, *offsets;
+  runtime::Layout layout;
+  /// The report of a bad element. Its index is that of the layout's first, and it has the values of the numbers.
+  runtime::Fault fault;
+  /// These two are valid unless there are arrays. The shortcut of a pick is its fast path.
+  SetupBytes setup;
+  bool has_shortcut;
+};
+
+inline bool has_key_arrays(const ElementRequest& request) {
+  return request.seeds != nullptr || request.streams != nullptr || request.offsets != nullptr;
 }
 
-template <class Sampler, class AnyOperands>
-WARPDICE_FUNCTION auto parameters_of(const AnyOperands& operands, std::uint64_t element) {
-  return parameters_of<Sampler>(operands, detail::Few<std::uint64_t, 1>{{element}}).item[0];
+/// Whether consecutive draws of one seed and stream go to consecutive elements.
+inline bool is_contiguous(const ElementRequest& request) {
+  const runtime::Layout& layout = request.layout;
+  return layout.rank == 1 && layout.stride[kOut][0] == 1 && layout.stride[kIndex][0] == 1 && !has_key_arrays(request);
+}
+
+template <class Setup>
+SetupBytes bytes_of(const Setup& setup) {
+  SetupBytes bytes{.bytes = {}, .size = sizeof setup};
+  static_assert(sizeof setup <= sizeof bytes.bytes);
+  __builtin_memcpy(bytes.bytes, &setup, sizeof setup);
+  return bytes;
+}
+
+template <class Setup>
+WARPDICE_FUNCTION Setup setup_in(const SetupBytes& given) {
+  Setup setup;
+  __builtin_memcpy(&setup, given.bytes, sizeof setup);
+  return setup;
+}
+
+/// One element's parameters, as they were given.
+template <class Input>
+WARPDICE_FUNCTION Inputs<Input> given_at(const ElementRequest& request, const runtime::Offsets& at, int count) {
+  Inputs<Input> inputs{};
+  WARPDICE_UNROLL
+  for (int k = 0; k < kMaxParameters; ++k) {
+    const Operand& operand = request.operands[k];
+    inputs.item[k] = k < count && operand.array != nullptr
+                         ? runtime::load_as<Input>(operand.array, operand.dtype, at.of[kFirstParameter + k])
+                         : as<Input>(operand.number);
+  }
+  return inputs;
+}
+
+/// From an array's element to what the sampler takes.
+template <class Input>
+WARPDICE_FUNCTION Input taken(const Operand& operand, Input given) {
+  if constexpr (detail::kIsReal<Input>) {
+    if (operand.is_reciprocal) {
+      return detail::div(Input{1}, given);
+    }
+  }
+  return given;
 }
 
 template <class Sampler, class Real>
@@ -146,50 +160,64 @@ struct ElementSetup {
 };
 
 template <class Sampler, class Real>
-WARPDICE_FUNCTION ElementSetup<Sampler, Real> setup_for(const Operands<Real>& /*operands*/,
-                                                        const detail::Parameters<Real>& parameters) {
-  using F = detail::ScalarFormulas<Real>;
-  return {Sampler::template setup<F>(parameters), Sampler::template valid<F>(parameters)};
-}
-
-template <class Sampler>
-WARPDICE_FUNCTION ElementSetup<Sampler, double> setup_for(const IntegerOperands& operands, IntegerEnds ends) {
-  return {detail::integers_setup(ends.low, ends.high, operands.endpoint),
-          detail::integers_valid(ends.low, ends.high, operands.endpoint, operands.least, operands.most)};
-}
-
-template <class Sampler, class AnyOperands>
-WARPDICE_FUNCTION auto element_setup(const AnyOperands& operands, std::uint64_t element) {
-  return setup_for<Sampler>(operands, parameters_of<Sampler>(operands, element));
-}
-
-template <class Sampler, class Real>
-WARPDICE_FUNCTION bool element_valid(const Operands<Real>& operands, std::uint64_t element) {
-  return Sampler::template valid<detail::ScalarFormulas<Real>>(parameters_of<Sampler>(operands, element));
-}
-
-template <class Sampler>
-WARPDICE_FUNCTION bool element_valid(const IntegerOperands& operands, std::uint64_t element) {
-  return element_setup<Sampler>(operands, element).valid;
-}
-
-template <bool AnyType, class Real>
-WARPDICE_FUNCTION runtime::Fault fault_at(const Operands<Real>& operands, std::uint64_t element) {
-  runtime::Fault fault = operands.fault;
-  fault.index = element;
-  for (int k = 0; k < kMostOperands; ++k) {
-    fault.values[k] = element_of<AnyType>(operands.item[k], element);
+WARPDICE_FUNCTION ElementSetup<Sampler, Real> setup_for(const Inputs<InputOf<Sampler, Real>>& inputs,
+                                                        const Target& target) {
+  const auto& given = inputs.item;
+  if constexpr (std::is_same_v<Sampler, detail::IntegersSampler>) {
+    return {detail::integers_setup(given[0], given[1], given[2] != 0),
+            detail::integers_valid(given[0], given[1], given[2] != 0, target.min, target.max)};
+  } else {
+    using F = detail::ScalarFormulas<Real>;
+    const detail::Parameters<Real> parameters{given[0], given[1], given[2], given[3]};
+    return {Sampler::template setup<F>(parameters),
+            detail::takes_parameters<Sampler, F>(parameters, target.dtype == DType::i32)};
   }
-  return fault;
 }
 
-/// The values have the bits of the two ends.
-template <bool AnyType>
-WARPDICE_FUNCTION runtime::Fault fault_at(const IntegerOperands& operands, std::uint64_t element) {
-  runtime::Fault fault = operands.fault;
-  fault.index = element;
-  fault.values[0] = detail::as_real(static_cast<std::uint64_t>(element_of<true>(operands.low, element)));
-  fault.values[1] = detail::as_real(static_cast<std::uint64_t>(element_of<true>(operands.high, element)));
+WARPDICE_FUNCTION bool has_varying_support(const ElementRequest& request) {
+  return request.support.low_from >= 0 || request.support.high_from >= 0;
+}
+
+WARPDICE_FUNCTION runtime::Support support_at(const ElementRequest& request, std::uint64_t element) {
+  const SupportRule& rule = request.support;
+  runtime::Support support = rule.fixed;
+  if (has_varying_support(request)) {
+    const Inputs<float> given = given_at<float>(request, runtime::locate(&request.layout, 0, element), kMaxParameters);
+    WARPDICE_UNROLL
+    for (int k = 0; k < kMaxParameters; ++k) {
+      support.low = k == rule.low_from ? given.item[k] : support.low;
+      support.high = k == rule.high_from ? given.item[k] : support.high;
+    }
+  }
+  return support;
+}
+
+/// Stores an element of a half-precision output. Stores NaN and returns false if the type cannot hold its support.
+WARPDICE_FUNCTION bool store_half(const ElementRequest& request, std::uint64_t element, std::uint64_t offset,
+                                  float value) {
+  const std::uint32_t dtype = runtime::code_of(request.target.dtype);
+  const runtime::Support support = support_at(request, element);
+  const bool is_covered = !has_varying_support(request) || runtime::half_covers(dtype, support);
+  runtime::store_bits(request.draws.out, dtype, offset,
+                      runtime::to_half_within(is_covered ? value : detail::no_value<float>(), dtype, support));
+  return is_covered;
+}
+
+/// The ends of Integers are reported by their bits, since a double cannot hold them all.
+template <class Input>
+WARPDICE_FUNCTION runtime::Fault fault_at(const ElementRequest& request, std::uint64_t element) {
+  const runtime::Offsets at = runtime::locate(&request.layout, 0, element);
+  const Inputs<Input> given = given_at<Input>(request, at, kMaxParameters);
+  runtime::Fault fault = request.fault;
+  fault.index += at.of[kPlace];
+  WARPDICE_UNROLL
+  for (int k = 0; k < kMaxParameters; ++k) {
+    if constexpr (detail::kIsReal<Input>) {
+      fault.values[k] = request.operands[k].array != nullptr ? given.item[k] : fault.values[k];
+    } else {
+      fault.values[k] = detail::as_real(static_cast<std::uint64_t>(given.item[k]));
+    }
+  }
   return fault;
 }
 

@@ -1,198 +1,274 @@
 #include "random/parameters.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <optional>
 #include <string>
 
-#include "random/sampler_choice.hpp"
+#include "random/output.hpp"
 #include "runtime/fail.hpp"
 
-namespace warpdice::random {
+namespace warpdice {
+
+Distribution::Scalar::Scalar(DistributionId which, std::span<const Parameter> given) : id(which) {
+  if (static_cast<std::size_t>(id) >= random::catalogue().size()) {
+    fail("Distribution: the id must be one of DistributionId's values, got {}", static_cast<int>(id));
+  }
+  const random::DistributionInfo& info = random::catalogue()[static_cast<std::size_t>(id)];
+  const auto has_reciprocal = [](const random::ParameterInfo& parameter) { return !parameter.reciprocal.empty(); };
+  const std::size_t count = info.parameters.size() + (std::ranges::any_of(info.parameters, has_reciprocal) ? 1 : 0);
+  if (given.size() > count) {
+    fail("{}: it takes at most {} parameters, got {}", info.name, count, given.size());
+  }
+  std::ranges::copy(given, parameters);
+}
+
+namespace random {
 namespace {
 
-using detail::DrawKind;
-using Wide = detail::ScalarFormulas<double>;
+// A fault's flags have a bit for each parameter that is an array, and then these.
+constexpr std::uint32_t kByReciprocal = 1U << kMaxParameters;
+constexpr std::uint32_t kDTypeUnit = 2 * kByReciprocal;
 
-// A fault's flags: a bit for each operand that is an array, and then these.
-constexpr std::uint32_t kIsWhole = 1U << kMostOperands;
-constexpr std::uint32_t kIsNarrow = 2U << kMostOperands;
+using Expectation = std::optional<std::string>;
 
-template <class Real>
-std::string_view type_name(std::uint32_t flags) {
-  if ((flags & kIsWhole) != 0) {
-    return (flags & kIsNarrow) != 0 ? "i32" : "i64";
-  }
-  return sizeof(Real) == 4 ? "f32" : "f64";
-}
-
-std::optional<std::string> broken_count_rule(Rule rule, double value, std::uint32_t flags) {
-  const bool narrow = (flags & kIsNarrow) != 0;
-  const auto unless_within = [&](double least, double most, std::string_view what) -> std::optional<std::string> {
-    if (value >= least && value <= most) {
-      return std::nullopt;
-    }
-    return fmt::format("{}from {:.10g} to {:.10g}{}", what, least, most,
-                       narrow && rule != Rule::chance && rule != Rule::some_chance ? " in i32" : "");
-  };
-  switch (rule) {
-    case Rule::chance:
-      return unless_within(0, 1, "");
-    case Rule::some_chance:
-      return unless_within(Wide::kSmallestScale, 1, "");
-    case Rule::geometric_chance:
-      return unless_within(narrow ? Wide::kLeastNarrowSuccess : Wide::kLeastSuccess, 1, "");
-    case Rule::poisson_mean:
-      return unless_within(0, narrow ? Wide::kLargestNarrowRate : Wide::kLargestCount, "");
-    default:
-      value = value == std::floor(value) ? value : -1;
-      return unless_within(0, narrow ? Wide::kMostNarrowTrials : Wide::kLargestCount, "a whole number ");
-  }
-}
-
-/// What `value` should have been, if it breaks its rule.
-template <class Real>
-std::optional<std::string> broken_rule(Rule rule, double value, std::uint32_t flags) {
-  using F = detail::ScalarFormulas<Real>;
-  constexpr std::string_view kType = sizeof(Real) == 4 ? "f32" : "f64";
-  if (rule >= Rule::chance) {
-    return broken_count_rule(rule, value, flags);
-  }
-  if (rule == Rule::unused || (rule == Rule::concentration && value == 0) || (rule == Rule::end && std::isinf(value))) {
+Expectation broken_range(const ParameterInfo& parameter, double value, DType dtype) {
+  const int size = dtype == DType::i32 ? 0 : 1;
+  const bool is_count = parameter.domain == Domain::count;
+  if (value >= parameter.min[size] && value <= parameter.max[size] && (!is_count || value == std::floor(value))) {
     return std::nullopt;
   }
-  const bool takes_any_sign = rule == Rule::finite || rule == Rule::end;
-  if (!std::isfinite(value) || (!takes_any_sign && !is_positive(value))) {
-    if (takes_any_sign) {
-      return rule == Rule::end ? "a number or an infinity" : "finite";
-    }
-    return rule == Rule::concentration ? "zero, or positive and finite" : "positive and finite";
-  }
-  const Real narrow = rounded<Real>(value);
-  if (!std::isfinite(narrow)) {
-    return fmt::format("within the range of {}", kType);
-  }
-  const bool is_like_a_scale = rule == Rule::scale || rule == Rule::beta_shape || rule == Rule::concentration;
-  if ((is_like_a_scale && narrow < F::kSmallestScale) || (rule == Rule::t_degrees && narrow < F::kFewestDegrees)) {
-    return fmt::format("at least {} in {}", is_like_a_scale ? F::kSmallestScale : F::kFewestDegrees, kType);
-  }
-  if ((rule == Rule::rate && 1 / narrow < F::kSmallestScale) ||
-      (rule == Rule::beta_shape && narrow > F::kLargestBetaShape)) {
-    return fmt::format("at most {:.3g} in {}", 1 / F::kSmallestScale, kType);
-  }
-  if (rule == Rule::concentration && narrow > F::kLargestConcentration) {
-    return fmt::format("at most {}", F::kLargestConcentration);
-  }
-  return std::nullopt;
+  const bool type_matters = parameter.min[size] != parameter.min[1] || parameter.max[size] != parameter.max[1];
+  return fmt::format("{}from {:.10g} to {:.10g}{}", is_count ? "an integer " : "", parameter.min[size],
+                     parameter.max[size], type_matters ? " in i32" : "");
 }
 
-/// One of a fault's values, as a message names it.
+/// What `value` should have been, if it is outside its domain.
 template <class Real>
-struct Culprit {
-  std::string label;
-  std::string shown;
-
-  Culprit(const runtime::Fault& fault, std::size_t k) {
-    const std::string_view name = static_cast<const Form*>(fault.context)->roles.at(k).name;
-    const bool from_array = ((fault.flags >> k) & 1U) != 0;
-    label = from_array ? fmt::format("{}[{}]", name, fault.index) : std::string(name);
-    // The shortest digits, in the precision that the value came in.
-    shown = from_array ? fmt::format("{}", static_cast<Real>(fault.values[k])) : fmt::format("{}", fault.values[k]);
+Expectation broken_domain(const ParameterInfo& parameter, double value, bool is_reciprocal, DType dtype) {
+  using F = detail::ScalarFormulas<Real>;
+  const Domain domain = parameter.domain;
+  if (domain == Domain::range || domain == Domain::count) {
+    return broken_range(parameter, value, dtype);
   }
+  if (domain == Domain::extended && !std::isfinite(value)) {
+    return std::isnan(value) ? Expectation("a number or an infinity") : std::nullopt;
+  }
+  const bool takes_any_sign = domain == Domain::finite || domain == Domain::extended;
+  if (!std::isfinite(value) || (!takes_any_sign && !is_positive(value))) {
+    return takes_any_sign ? "finite" : "positive and finite";
+  }
+  const std::string_view type = to_string(kDTypeOf<Real>);
+  const Real narrow = rounded<Real>(value);
+  if (!std::isfinite(narrow)) {
+    return fmt::format("within the range of {}", type);
+  }
+  const int size = sizeof(Real) == 4 ? 0 : 1;
+  const auto min = static_cast<Real>(domain == Domain::scale ? std::max<double>(F::kSmallestScale, parameter.min[size])
+                                                             : parameter.min[size]);
+  const auto max = static_cast<Real>(parameter.max[size]);
+  if (is_reciprocal) {
+    return 1 / narrow < min ? Expectation(fmt::format("at most {:.3g} in {}", 1 / min, type)) : std::nullopt;
+  }
+  if (narrow < min) {
+    return fmt::format("at least {} in {}", min, type);
+  }
+  return narrow > max ? Expectation(fmt::format("at most {:.3g} in {}", max, type)) : std::nullopt;
+}
+
+/// The parameters in a fault, as messages name and judge them.
+template <class Real>
+class Report {
+ public:
+  explicit Report(const runtime::Fault& fault)
+      : fault_(fault),
+        info_(*static_cast<const DistributionInfo*>(fault.context)),
+        dtype_(static_cast<DType>(fault.flags / kDTypeUnit)) {}
+
+  void check_alone(std::size_t k) const {
+    if (const Expectation expected =
+            broken_domain<Real>(info_.parameters[k], fault_.values[k], is_reciprocal(k), dtype_)) {
+      fail("{}: {} must be {}, got {}", info_.name, label(k), *expected, shown(k));
+    }
+  }
+
+  [[noreturn]] void explain() const {
+    std::string got;
+    for (std::size_t k = 0; k < info_.parameters.size(); ++k) {
+      check_alone(k);
+      got += fmt::format("{}{} = {}", got.empty() ? "" : " and ", label(k), shown(k));
+    }
+    runtime::Support support = info_.support.fixed;
+    if (const auto [_, low, high] = info_.support; low >= 0 && high >= 0 && fault_.values[low] >= fault_.values[high]) {
+      fail("{}: {} must be below {}, got {}", info_.name, name(static_cast<std::size_t>(low)),
+           name(static_cast<std::size_t>(high)), got);
+    } else {
+      support.low = low >= 0 ? static_cast<float>(fault_.values[low]) : support.low;
+      support.high = high >= 0 ? static_cast<float>(fault_.values[high]) : support.high;
+    }
+    if (runtime::is_half(runtime::code_of(dtype_)) && !runtime::half_covers(runtime::code_of(dtype_), support)) {
+      fail("{}: {} must reach both ends, and have a value between them, got {}", info_.name, to_string(dtype_), got);
+    }
+    const std::string_view type = to_string(info_.sampler.is_integer ? dtype_ : kDTypeOf<Real>);
+    fail("{}: {}, got {}", info_.name,
+         fmt::format(fmt::runtime(info_.constraint), fmt::arg("type", type),
+                     fmt::arg("min_scale", detail::ScalarFormulas<Real>::kSmallestScale)),
+         got);
+  }
+
+ private:
+  [[nodiscard]] bool is_array(std::size_t k) const { return ((fault_.flags >> k) & 1U) != 0; }
+  [[nodiscard]] bool is_reciprocal(std::size_t k) const {
+    return (fault_.flags & kByReciprocal) != 0 && !info_.parameters[k].reciprocal.empty();
+  }
+  [[nodiscard]] std::string_view name(std::size_t k) const {
+    return is_reciprocal(k) ? info_.parameters[k].reciprocal : info_.parameters[k].name;
+  }
+  [[nodiscard]] std::string label(std::size_t k) const {
+    return is_array(k) ? fmt::format("{}[{}]", name(k), fault_.index) : std::string(name(k));
+  }
+  /// The shortest digits, in the precision that the value was read in.
+  [[nodiscard]] std::string shown(std::size_t k) const {
+    return is_array(k) ? fmt::format("{}", static_cast<Real>(fault_.values[k])) : fmt::format("{}", fault_.values[k]);
+  }
+
+  const runtime::Fault& fault_;
+  const DistributionInfo& info_;
+  DType dtype_;
 };
 
 template <class Real>
-void check_alone(const runtime::Fault& fault, std::size_t k) {
-  const Form& form = *static_cast<const Form*>(fault.context);
-  if (const auto expected = broken_rule<Real>(form.roles.at(k).rule, fault.values[k], fault.flags)) {
-    const Culprit<Real> culprit(fault, k);
-    fail("{}: {} must be {}, got {}", form.operation, culprit.label, *expected, culprit.shown);
-  }
-}
-
-/// Says why the sampler refused these values.
-template <class Real>
 [[noreturn]] void explain(const runtime::Fault& fault) {
-  const Form& form = *static_cast<const Form*>(fault.context);
-  std::string got;
-  for (std::size_t k = 0; k < kMostOperands; ++k) {
-    check_alone<Real>(fault, k);
-    if (form.roles[k].rule != Rule::unused) {
-      const Culprit<Real> culprit(fault, k);
-      got += fmt::format("{}{} = {}", got.empty() ? "" : " and ", culprit.label, culprit.shown);
-    }
+  Report<Real>(fault).explain();
+}
+
+void check_output_type(const DistributionInfo& info, DType dtype) {
+  if (!info.sampler.is_integer) {
+    check_real_output(info.name, dtype);
+  } else if (info.sampler.is_pick) {
+    check_integer_output(info.name, dtype, 1);
+  } else if (dtype != DType::i32 && dtype != DType::i64) {
+    fail("{}: the output must be i32 or i64, got {}", info.name, to_string(dtype));
   }
-  for (std::size_t k = 0; k + 1 < kMostOperands; ++k) {
-    if (form.roles[k].name == "low" && fault.values[k] >= fault.values[k + 1]) {
-      fail("{}: low must be below high, got {}", form.operation, got);
-    }
-  }
-  fail("{}: {}, got {}", form.operation,
-       fmt::format(fmt::runtime(form.joint_rule), type_name<Real>(fault.flags),
-                   detail::ScalarFormulas<Real>::kSmallestScale),
-       got);
 }
 
 template <class Real>
-bool sampler_takes(DrawKind kind, const Operands<Real>& operands) {
-  bool valid = true;
-  const auto ask = [&]<class Sampler>(Sampler) { valid = element_valid<Sampler>(operands, 0); };
-  RealSamplers::with(kind, ask);
-  if constexpr (sizeof(Real) == 8) {
-    AllCounts::with(kind, ask);
-  }
-  return valid;
+void set_number(ElementRequest& request, std::size_t k, double given, bool is_reciprocal) {
+  request.fault.values[k] = given;
+  Report<Real>(request.fault).check_alone(k);
+  request.operands[k].number =
+      number_from(is_reciprocal ? detail::div(Real{1}, rounded<Real>(given)) : rounded<Real>(given));
 }
 
-Transform transform_of(Rule rule) {
-  if (rule == Rule::rate) {
-    return Transform::reciprocal;
+/// An end that a number gives becomes a fixed one.
+SupportRule support_for(const ElementRequest& request, SupportRule rule) {
+  for (const auto& [from, end] : {std::pair(&rule.low_from, &rule.fixed.low), {&rule.high_from, &rule.fixed.high}}) {
+    if (*from >= 0 && ((request.fault.flags >> *from) & 1U) == 0) {
+      *end = request.operands[std::exchange(*from, -1)].number.f32;
+    }
   }
-  return rule == Rule::halved_degrees ? Transform::halved_degrees : Transform::none;
+  return rule;
+}
+
+template <class Real>
+void set_parameters(CheckedElements& fill, const ArrayView& out, const DistributionInfo& info,
+                    std::span<const Parameter> given) {
+  ElementRequest& request = fill.request;
+  const Parameter& reciprocal = given[info.parameters.size()];
+  request.fault.raise = explain<Real>;
+  request.fault.context = &info;
+  request.fault.flags = runtime::code_of(out.dtype()) * kDTypeUnit + (reciprocal.is_given() ? kByReciprocal : 0);
+  for (std::size_t k = 0; k < info.parameters.size(); ++k) {
+    const ParameterInfo& role = info.parameters[k];
+    const bool is_reciprocal = reciprocal.is_given() && !role.reciprocal.empty();
+    if (is_reciprocal && given[k].is_given()) {
+      fail("{}: give either {} or {}, got both", info.name, role.name, role.reciprocal);
+    }
+    const Parameter& parameter = is_reciprocal ? reciprocal : given[k];
+    if (const ConstArrayView* const array = parameter.array()) {
+      fill.set_array(static_cast<int>(k), is_reciprocal ? role.reciprocal : role.name, *array, out);
+      request.operands[k].is_reciprocal = is_reciprocal;
+      request.fault.flags |= 1U << k;
+    } else if (!parameter.is_given() && role.fallback) {
+      set_number<Real>(request, k, *role.fallback, false);
+    } else {
+      check_given(info.name, role.name, parameter);
+      set_number<Real>(request, k, number_of(parameter), is_reciprocal);
+    }
+  }
 }
 
 }  // namespace
 
-template <class Real>
-runtime::Fault fault_for_array(const Form& form) {
-  return {.raise = explain<Real>, .context = &form, .flags = 1, .index = 0, .values = {}};
+const DistributionInfo* find_distribution(std::string_view name) {
+  const auto found = std::ranges::find(catalogue(), name, &DistributionInfo::name);
+  return found == catalogue().end() ? nullptr : &*found;
 }
 
-template <class Real>
-Operands<Real> checked_operands(const Form& form, const std::array<Parameter, kMostOperands>& parameters,
-                                const Array& out) {
-  Operands<Real> operands{.item = {}, .fault = fault_for_array<Real>(form)};
-  const bool is_whole = !out.type.starts_with('f');
-  operands.fault.flags = is_whole ? kIsWhole | (out.width == 4 ? kIsNarrow : 0) : 0;
-  for (std::size_t k = 0; k < kMostOperands; ++k) {
-    const Role& role = form.roles[k];
-    Operand<Real>& operand = operands.item[k];
-    operand.transform = transform_of(role.rule);
-    if (const auto array =
-            role.rule == Rule::unused ? std::nullopt : array_of(form.operation, role.name, parameters[k])) {
-      if (!is_whole) {
-        check_same_type(form.operation, role.name, *array, out);
-      }
-      check_elementwise(form.operation, role.name, *array, out);
-      operand.array = array->data;
-      operand.element = array->element();
-      operands.fault.flags |= 1U << k;
-    } else {
-      operands.fault.values[k] = number_of(parameters[k]);
-      check_alone<Real>(operands.fault, k);
-      operand.scalar = rounded<Real>(operands.fault.values[k]);
+const DistributionInfo* distribution_of(const SamplerInfo& sampler) {
+  const auto found =
+      std::ranges::find(catalogue(), sampler.number, [](const auto& info) { return info.sampler.number; });
+  return found == catalogue().end() ? nullptr : &*found;
+}
+
+CheckedElements::CheckedElements(std::string_view name, const SamplerInfo& sampler, DType dtype) : operation(name) {
+  request.sampler = &sampler;
+  request.target.dtype = dtype;
+  request.support.low_from = request.support.high_from = -1;
+}
+
+void CheckedElements::set_array(int operand, std::string_view name, const ConstArrayView& array, const ArrayView& out) {
+  strides[operand] = strides_beside(operation, name, array, out);
+  request.operands[operand].array = array.data();
+  request.operands[operand].dtype = array.dtype();
+  request.has_arrays = true;
+}
+
+CheckedElements checked(const ArrayView& out, const Distribution::Scalar& distribution) {
+  const DistributionInfo& info = catalogue()[static_cast<std::size_t>(distribution.id)];
+  check_output_type(info, out.dtype());
+  CheckedElements fill(info.name, info.sampler, out.dtype());
+  ElementRequest& request = fill.request;
+  if (works_in_f32(info.sampler, out.dtype())) {
+    set_parameters<float>(fill, out, info, distribution.parameters);
+  } else {
+    set_parameters<double>(fill, out, info, distribution.parameters);
+  }
+  if (!request.has_arrays) {
+    const auto& [first, second, third, fourth] = request.operands;
+    if (!info.sampler.takes({first.number, second.number, third.number, fourth.number}, request.target)) {
+      request.fault.raise(request.fault);
+    }
+    info.sampler.prepare(request);
+  }
+  if (const std::uint32_t dtype = runtime::code_of(out.dtype()); runtime::is_half(dtype)) {
+    request.support = support_for(request, info.support);
+    if (!has_varying_support(request) && !runtime::half_covers(dtype, request.support.fixed)) {
+      fail("{}: {} must reach both ends, and have a value between them, got {} and {}", info.name,
+           to_string(out.dtype()), request.support.fixed.low, request.support.fixed.high);
     }
   }
-  if (operands.fault.flags % kIsWhole == 0 && !sampler_takes(form.kind, operands)) {
-    explain<Real>(operands.fault);
-  }
-  return operands;
+  return fill;
 }
 
-template Operands<float> checked_operands(const Form&, const std::array<Parameter, kMostOperands>&, const Array&);
-template Operands<double> checked_operands(const Form&, const std::array<Parameter, kMostOperands>&, const Array&);
-template runtime::Fault fault_for_array<float>(const Form&);
-template runtime::Fault fault_for_array<double>(const Form&);
+template <class Real>
+void explain_concentration(const runtime::Fault& fault) {
+  using F = detail::ScalarFormulas<Real>;
+  const auto value = static_cast<Real>(fault.values[0]);
+  if (F::is_concentration(value)) {
+    fail("dirichlet: a row of alpha must not be all zeros, got alpha[{}] = {}", fault.index, value);
+  }
+  const std::string expected = !std::isfinite(value) || value < 0 ? "zero, or positive and finite"
+                               : value > 1
+                                   ? fmt::format("at most {}", F::kLargestConcentration)
+                                   : fmt::format("at least {} in {}", F::kSmallestScale, to_string(kDTypeOf<Real>));
+  fail("dirichlet: alpha[{}] must be {}, got {}", fault.index, expected, value);
+}
 
-}  // namespace warpdice::random
+template void explain_concentration<float>(const runtime::Fault&);
+template void explain_concentration<double>(const runtime::Fault&);
+
+}  // namespace random
+}  // namespace warpdice

@@ -1,13 +1,11 @@
-// The rules of the samplers' parameters, and the message for each that is broken.
+// The checks of the distributions' parameters, and the message for each that fails.
 #pragma once
 
-#include <array>
 #include <bit>
 #include <cstdint>
 #include <limits>
-#include <string_view>
 
-#include "random/output.hpp"
+#include "random/catalogue.hpp"
 
 namespace warpdice::random {
 
@@ -23,46 +21,26 @@ Real rounded(double value) {
   return is_positive(value) && value < static_cast<double>(kSmallest) ? kSmallest : static_cast<Real>(value);
 }
 
-/// What a parameter must be on its own. The sampler's own test has the last word.
-enum class Rule : std::uint8_t {
-  unused,
-  finite,
-  positive,
-  scale,
-  rate,
-  end,
-  halved_degrees,
-  t_degrees,
-  beta_shape,
-  concentration,
-  chance,
-  some_chance,
-  geometric_chance,
-  poisson_mean,
-  trials,
-};
-
-struct Role {
-  std::string_view name;
-  Rule rule = Rule::unused;
-};
-
-/// A way to give a sampler its parameters. Each lives for good, so that a fault can point to it.
-struct Form {
+/// A fill of single values that has been checked, but for the elements of its arrays. The request still lacks its
+/// draws and its layout.
+struct CheckedElements {
   std::string_view operation;
-  detail::DrawKind kind;
-  std::array<Role, kMostOperands> roles;
-  /// What is wrong if each is fine on its own and the sampler still refuses. {0} is the type, {1} its least scale.
-  std::string_view joint_rule = "the largest possible value must be within the range of {0}";
+  ElementRequest request{};
+  /// Those of each operand that is an array, as broadcast to the output.
+  Extents strides[kMaxParameters];
+
+  CheckedElements(std::string_view name, const SamplerInfo& sampler, DType dtype);
+
+  void set_array(int operand, std::string_view name, const ConstArrayView& array, const ArrayView& out);
 };
 
-/// For an output of Real, or of whole numbers if Real is double. A role that is unused may have a constant.
-template <class Real>
-Operands<Real> checked_operands(const Form& form, const std::array<Parameter, kMostOperands>& parameters,
-                                const Array& out);
+CheckedElements checked(const ArrayView& out, const Distribution::Scalar& distribution);
+CheckedElements checked(const ArrayView& out, const Integers& distribution);
+CheckedElements checked(const ArrayView& out, const Categorical& distribution);
+CheckedElements checked(const ArrayView& out, Bits distribution);
 
-/// For an element of an array that takes the form's first role.
+/// Throws for a row of Dirichlet's alpha that is not valid. The fault has its first bad element, or else its first.
 template <class Real>
-runtime::Fault fault_for_array(const Form& form);
+[[noreturn]] void explain_concentration(const runtime::Fault& fault);
 
 }  // namespace warpdice::random

@@ -7,78 +7,12 @@
 #include "random/operands.hpp"
 #include "random/strings/letters.hpp"
 #include "warpdice/kernel/sobol.hpp"
-#include "warpdice/kernel/vectors.hpp"
+#include "warpdice/kernel/table_views.hpp"
 
 namespace warpdice::random {
 
-/// Draws `offset` to `offset + count` of a seed and stream, and where they go. T is void for whole numbers.
-template <class T>
-struct Draws {
-  T* out;
-  std::uint64_t count;
-  std::uint64_t seed = 0;
-  std::uint64_t stream = 0;
-  std::uint64_t offset = 0;
-  /// If not null, the offset is read from this device memory instead, and advanced there.
-  std::uint64_t* device_offset = nullptr;
-  /// For raw words only, of which a stream has 2^66: bits 64 and 65 of the offset.
-  std::uint32_t quarter = 0;
-  /// For whole numbers only: the bytes of each.
-  std::uint32_t width = 0;
-};
-
-template <class T>
-WARPDICE_FUNCTION std::size_t width_of(const Draws<T>& draws) {
-  if constexpr (std::is_void_v<T>) {
-    return draws.width;
-  } else {
-    return sizeof(T);
-  }
-}
-
-/// The number of the Philox block that holds a group of four raw words.
-WARPDICE_FUNCTION std::uint64_t block_number(const Draws<std::uint32_t>& draws, std::uint64_t group) {
-  return group | (std::uint64_t{draws.quarter} << 62);
-}
-
-/// Calls visit(T{}) with the unsigned type of that many bytes.
-WARPDICE_ANY_CALLER
-template <class Visitor>
-WARPDICE_FUNCTION void with_width(std::uint32_t width, const Visitor& visit) {
-  if (width == 8) {
-    visit(std::uint64_t{});
-  } else if (width == 4) {
-    visit(std::uint32_t{});
-  } else if (width == 2) {
-    visit(std::uint16_t{});
-  } else {
-    visit(std::uint8_t{});
-  }
-}
-
 struct WordRequest {
   Draws<std::uint32_t> draws;
-};
-
-template <class Real, class Out = Real>
-struct SamplerRequest {
-  Draws<Out> draws;
-  detail::DrawKind kind;
-  Operands<Real> operands;
-};
-
-/// Poisson, binomial, geometric, negative binomial or Bernoulli.
-using CountRequest = SamplerRequest<double, void>;
-
-template <class Sampler>
-struct PickRequest {
-  Draws<void> draws;
-  typename Sampler::Setup setup;
-};
-
-struct IntegerArraysRequest {
-  Draws<void> draws;
-  IntegerOperands operands;
 };
 
 struct PermutationRequest {
@@ -105,8 +39,10 @@ template <class Real>
 WARPDICE_FUNCTION runtime::Fault fault_at(const DirichletRequest<Real>& request, std::uint64_t row) {
   runtime::Fault fault = request.fault;
   const std::uint64_t first = row * request.alpha_stride;
-  fault.index = first + detail::ScalarFormulas<Real>::first_bad_concentration(request.alpha + first, request.dims);
-  fault.values[0] = request.alpha[fault.index];
+  const std::uint64_t bad =
+      first + detail::ScalarFormulas<Real>::first_bad_concentration(request.alpha + first, request.dims);
+  fault.index += bad;
+  fault.values[0] = request.alpha[bad];
   return fault;
 }
 
@@ -156,10 +92,13 @@ inline std::uint64_t piece_items(const StringRequest& request) {
   return ((request.draws.count * ascii_pieces(request.shape) - 1) / kInGroup + 1) * detail::kMostPieceItems;
 }
 
-using Request =
-    std::variant<WordRequest, SamplerRequest<float>, SamplerRequest<double>, CountRequest,
-                 PickRequest<detail::IntegersSampler>, PickRequest<detail::CategoricalSampler>, IntegerArraysRequest,
-                 PermutationRequest, DirichletRequest<float>, DirichletRequest<double>, NormalVectorRequest<float>,
-                 NormalVectorRequest<double>, SobolRequest<float>, SobolRequest<double>, StringRequest>;
+using Request = std::variant<WordRequest, PermutationRequest, DirichletRequest<float>, DirichletRequest<double>,
+                             NormalVectorRequest<float>, NormalVectorRequest<double>, SobolRequest<float>,
+                             SobolRequest<double>, StringRequest>;
+
+/// From these lengths up, a GPU gives each row a block of threads, and not one thread.
+inline constexpr std::uint64_t kMinLongDirichlet = 256;
+inline constexpr std::uint64_t kMinLongNormalVector = 128;
+inline constexpr unsigned kLongRowThreads = 256;
 
 }  // namespace warpdice::random

@@ -65,9 +65,8 @@ detail::SobolTables Sobol::tables() const {
 
 template <class Real>
 void Sobol::fill_as(Span<Real> out, std::uint64_t first, bool as_normals) const {
-  const random::Array array(out);
-  random::check_device("sobol", "the tables", device(), array);
-  const std::uint64_t points = random::rows_of("sobol", array, dims());
+  random::check_device("sobol", "the tables", device(), out.device());
+  const std::uint64_t points = random::rows_of("sobol", out.size(), dims());
   if (points == 0) {
     return;
   }

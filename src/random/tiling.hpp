@@ -3,27 +3,13 @@
 
 #include <cstdint>
 
-#include "warpdice/kernel/detail/catalogue.hpp"
+#include "warpdice/kernel/detail/sampler.hpp"
 
 namespace warpdice::random {
 
-/// What limits a source's speed.
-enum class Cost : std::uint8_t { memory, light_arithmetic, medium_arithmetic, heavy_arithmetic };
+using detail::Cost;
 
-template <class Sampler, class Real>
-constexpr Cost cost_of() {
-  using detail::DrawKind;
-  constexpr DrawKind kKind = Sampler::kKind;
-  if (kKind == DrawKind::uniform) {
-    return Cost::memory;
-  }
-  if (Sampler::kScreens && (kKind == DrawKind::beta || sizeof(Real) == 8)) {
-    return Cost::medium_arithmetic;
-  }
-  const bool is_light =
-      kKind == DrawKind::normal || kKind == DrawKind::exponential || (kKind == DrawKind::gamma && sizeof(Real) == 4);
-  return is_light ? Cost::light_arithmetic : Cost::heavy_arithmetic;
-}
+constexpr Cost cost_in(detail::Costs costs, bool is_f32) { return is_f32 ? costs.in_f32 : costs.in_f64; }
 
 /// In each step of a tile, a thread makes a group of values.
 struct Tiling {
@@ -35,14 +21,10 @@ struct Tiling {
   [[nodiscard]] constexpr unsigned threads() const { return rejects ? 256 : 128; }
 
   /// Limits the registers of a kernel with retries, so that other blocks run while one waits at its barrier.
-  [[nodiscard]] constexpr unsigned resident_blocks() const {
-    return !rejects ? 1 : cost == Cost::medium_arithmetic ? 3 : 4;
-  }
+  [[nodiscard]] constexpr unsigned resident_blocks() const { return !rejects ? 1 : cost == Cost::medium ? 3 : 4; }
 
   /// Steps side by side, which share the loading of keys and coefficients.
-  [[nodiscard]] constexpr unsigned unroll() const {
-    return cost == Cost::heavy_arithmetic ? 1 : cost == Cost::medium_arithmetic ? 2 : 4;
-  }
+  [[nodiscard]] constexpr unsigned unroll() const { return cost == Cost::heavy ? 1 : cost == Cost::medium ? 2 : 4; }
 
   /// The longest tiles that still give a large card several rounds of warps. Long ones repay a thread's set-up where
   /// arithmetic is the limit. A thread has 32 bits to mark retries.

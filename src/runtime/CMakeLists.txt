@@ -10,14 +10,14 @@ add_custom_command(OUTPUT embedded_sources.cpp
   DEPENDS ${kernel_paths} ${PROJECT_SOURCE_DIR}/cmake/embed.cmake VERBATIM)
 
 add_library(warpdice_runtime STATIC
-  cpu.cpp device.cpp disk_cache.cpp download.cpp embedded_sources.cpp entropy.cpp fault_slots.cpp fork.cpp
-  free_memory.cpp interrupt.cpp kernel_source.cpp memory.cpp messages.cpp team.cpp trace.cpp)
+  array_view.cpp cpu.cpp device.cpp disk_cache.cpp download.cpp dtype.cpp embedded_sources.cpp entropy.cpp
+  fault_slots.cpp fork.cpp free_memory.cpp interrupt.cpp kernel_source.cpp memory.cpp messages.cpp strided.cpp team.cpp trace.cpp)
 warpdice_source(warpdice_runtime)
 target_compile_features(warpdice_runtime INTERFACE cxx_std_20)
 target_link_libraries(warpdice_runtime PRIVATE OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
 
 if(WARPDICE_HAS_CUDA)
-  target_sources(warpdice_runtime PRIVATE cuda.cpp cuda_faults.cu cuda_launch.cpp cuda_pool.cpp)
+  target_sources(warpdice_runtime PRIVATE cuda.cpp cuda_convert.cu cuda_faults.cu cuda_launch.cpp cuda_pool.cpp)
   target_link_libraries(warpdice_runtime PRIVATE CUDA::cudart_static)
   find_path(WARPDICE_NVRTC_HEADER nvrtc.h HINTS ${CUDAToolkit_INCLUDE_DIRS})
   target_sources(warpdice_runtime PRIVATE $<IF:$<BOOL:${WARPDICE_NVRTC_HEADER}>,cuda_compile.cpp,no_nvrtc.cpp>)

@@ -1,4 +1,5 @@
 // How much memory the process may still use. The kernel's documents on cgroups, versions 1 and 2, define the files.
+#include <fmt/core.h>
 #include <sys/resource.h>
 
 #include <algorithm>
@@ -50,7 +51,7 @@ std::optional<std::uint64_t> number_after(const fs::path& file, std::string_view
 }
 
 bool lists(const std::string& list, std::string_view item) {
-  return ("," + list + ",").find("," + std::string(item) + ",") != std::string::npos;
+  return fmt::format(",{},", list).find(fmt::format(",{},", item)) != std::string::npos;
 }
 
 /// The process's group, from lines of the form "ID:CONTROLLERS:PATH".

@@ -1,4 +1,6 @@
 #include "runtime/gpus.hpp"
+#include "runtime/strided.hpp"
+#include "warpdice/error.hpp"
 
 namespace warpdice::runtime {
 
@@ -6,6 +8,10 @@ const Gpus& cuda_gpus() {
   static const Census none{.cards = 0, .why_none = "this build has no CUDA; install the CUDA toolkit and build again"};
   static const Gpus gpus{.census = []() -> const Census& { return none; }};
   return gpus;
+}
+
+void cuda::convert(const Device& /*device*/, const Conversion& /*conversion*/, const void* /*from*/, void* /*to*/) {
+  throw DeviceError(cuda_gpus().census().why_none);
 }
 
 }  // namespace warpdice::runtime

@@ -42,11 +42,19 @@ struct Program {
   bool needs_exact_division = false;
 };
 
+/// A value whose size is known only at run time.
+struct Bytes {
+  const void* data;
+  std::size_t size;
+};
+
 /// A value, or a pointer to the device's memory, which a kernel takes as an ARRAY of runtime/dialect.inc.
 struct Argument {
   const void* data;
   /// 0 for a pointer.
   std::size_t bytes;
+
+  Argument(Bytes value) : data(value.data), bytes(value.size) {}
 
   template <class T>
   Argument(const T& argument) {

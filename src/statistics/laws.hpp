@@ -1,14 +1,19 @@
 // The law of each distribution, with NumPy's parameters.
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "statistics/law.hpp"
+#include "warpdice/distribution.hpp"
 
 namespace warpdice::statistics {
 
-/// `largest` is the number just below `high` in the sample's type, which takes what would round to `high`.
-Law uniform_law(double low, double high, double largest);
+/// That of a distribution in the catalogue, with a value for each of its parameters.
+Law law_of(DistributionId id, std::span<const double> given, bool single_precision);
+
+/// The number just below `high` in the sample's type takes what would round to `high`.
+Law uniform_law(double low, double high, bool single_precision);
 Law normal_law(double loc, double scale);
 Law gamma_law(double shape, double scale);
 Law log_gamma_law(double shape, double scale);

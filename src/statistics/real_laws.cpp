@@ -31,7 +31,9 @@ Moments from_raw_moments(const std::function<Wide(int)>& raw, Wide origin, Wide 
 
 }  // namespace
 
-Law uniform_law(double low, double high, double largest) {
+Law uniform_law(double low, double high, bool single_precision) {
+  const double largest =
+      single_precision ? std::nextafter(static_cast<float>(high), static_cast<float>(low)) : std::nextafter(high, low);
   const Wide width = Wide{high} - low;
   return {.cdf = [=](Wide x) { return x > largest ? 1 : std::clamp<Wide>((x - low) / width, 0, 1); },
           .density = [=](Wide x) { return x >= low && x < high ? 1 / width : 0; },

@@ -16,9 +16,7 @@ inline constexpr unsigned kBatch = 8;
 template <class T>
 struct DrawJob {
   using Value = T;
-  Kind kind;
-  ParameterOf<T> first;
-  ParameterOf<T> second;
+  KernelCase<T> what;
   Position position;
 
   /// Drawing together is mostly the same code again, so one sampler of each sort is enough for it.
@@ -26,7 +24,7 @@ struct DrawJob {
     kernel::Generator generator(Seed{position.seed}, Stream{position.stream}, position.offset);
     generator.discard(std::uint64_t{batch} * kBatch);
     T values[kBatch] = {};
-    with_kernel_distribution<T>(kind, first, second, [&]<class Distribution>(const Distribution& distribution) {
+    what.visit([&]<class Distribution>(const Distribution& distribution) {
       if constexpr (std::is_same_v<Distribution, kernel::Normal<float>> ||
                     std::is_same_v<Distribution, kernel::LogGamma<double>> ||
                     std::is_same_v<Distribution, kernel::Geometric<>>) {
@@ -59,15 +57,6 @@ struct MathsJob {
   }
 };
 
-/// A cast would flush a subnormal float in a program linked with -ffast-math.
-template <class Real>
-Real narrowed(double x) {
-  if (sizeof(Real) == 4 && x > 0 && x < 0x1p-126) {
-    return detail::as_real(static_cast<detail::WordOf<Real>>(x * 0x1p149));
-  }
-  return static_cast<Real>(x);
-}
-
 /// run(job, count) gives the first `count` elements. Returns the exit status.
 template <class Run>
 int check_known_answers(const Run& run) {
@@ -81,14 +70,12 @@ int check_known_answers(const Run& run) {
   try {
     for (const KnownDraws& row : known_draws()) {
       const auto digest_as = [&]<class T>(T) {
-        const DrawJob<T> job{row.what.kind, narrowed<ParameterOf<T>>(row.what.first),
-                             narrowed<ParameterOf<T>>(row.what.second), row.position};
-        return digest(run(job, row.count));
+        return digest(run(DrawJob<T>{KernelCase<T>(row.what), row.position}, row.count));
       };
       expect(row.line,
-             is_whole(row.what.kind) ? digest_as(std::int64_t{})
-             : row.is_f32            ? digest_as(float{})
-                                     : digest_as(double{}),
+             row.is_i64   ? digest_as(std::int64_t{})
+             : row.is_f32 ? digest_as(float{})
+                          : digest_as(double{}),
              row.digest);
     }
     for (const std::string& line : known_answer_lines("maths.txt")) {

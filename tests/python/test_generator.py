@@ -3,6 +3,7 @@
 import copy
 import inspect
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -58,6 +59,12 @@ ROWS = [
         "multivariate_normal --mean 1,2 --cov 2,1,1,3",
         None,
     ),
+]
+
+
+LISTED = [
+    path.stem
+    for path in (Path(__file__).parents[2] / "include/warpdice/kernel/distributions").glob("*.inc")
 ]
 
 
@@ -163,6 +170,24 @@ def test_out_is_filled_in_the_order_of_its_indices(make, device):
     assert np.array_equal(
         out, wd.Generator(5).gamma([1, 2, 3, 4, 5, 6], size=(4, 6), dtype=out.dtype)
     )
+
+
+def test_float16_is_the_float32_draw_rounded(device):
+    single = wd.Generator(5).normal([1, 2, 3], 2, (999, 3), dtype="float32")
+    halves = np.asarray(wd.Generator(5, device).normal([1, 2, 3], 2, (999, 3), dtype="float16"))
+    assert halves.dtype == np.float16
+    assert np.array_equal(halves, single.astype(np.float16))
+    assert np.asarray(wd.Generator(5, device).random(10**5, dtype="float16")).max() < 1
+
+
+@pytest.mark.parametrize("name", LISTED)
+def test_every_distribution_has_a_method_and_a_subcommand(name):
+    """Each parameter is 1, apart from those that have defaults."""
+    method = getattr(wd.Generator(3), name)
+    needed = [p.name for p in inspect.signature(method).parameters.values() if p.default is p.empty]
+    values = method(*[1] * len(needed), size=100)
+    words = " ".join(f"--{option} 1" for option in needed)
+    assert values.tobytes() == output(f"sample {name} {words} -n 100 --seed 3 --format bin")
 
 
 def test_out_may_be_a_parameter():

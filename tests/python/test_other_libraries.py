@@ -148,7 +148,6 @@ def test_systems_are_solved_where_they_are(torch):
 def test_what_cannot_be_shared_is_refused(torch):
     on_card = torch.ones(4, 4, device="cuda")
     for options, message in [
-        ({"out": on_card.T}, "contiguous"),
         ({"out": on_card.half()}, "16 bits"),
         ({"loc": on_card.clone().requires_grad_()}, "detach"),
         ({"loc": on_card, "out": np.ones((4, 4))}, "loc is on cuda:0"),
@@ -164,3 +163,30 @@ def test_tensors_on_the_host_are_filled_in_place():
     out = torch.zeros(3, 5).T
     wd.Generator(1).normal(torch.ones(3), out=out)
     assert np.array_equal(out, wd.Generator(1).normal(1, 1, (5, 3), "float32"))
+
+
+@pytest.mark.parametrize("dtype", ["float16", "bfloat16", "float32"])
+def test_a_tensor_of_any_strides_and_precision_is_filled_in_place(torch, dtype, cpu_or_cuda):
+    block = torch.zeros((70, 2, 133), dtype=getattr(torch, dtype), device=cpu_or_cuda)
+    out = block[:, 1, 3:].T
+    loc, scale = torch.arange(70, device=cpu_or_cuda), torch.ones((130, 1), device=cpu_or_cuda)
+    wd.Generator(1).normal(loc, scale.to(out.dtype), out=out)
+    single = wd.Generator(1).normal(np.arange(70), 1, (130, 70), dtype="float32")
+    assert torch.equal(out.cpu(), torch.from_numpy(single).to(out.dtype))
+    assert not block[:, 0].any()
+
+
+def test_new_arrays_in_bfloat16_go_to_pytorch(torch):
+    values = torch.from_dlpack(wd.Generator(1, "cuda").normal(size=999, dtype=torch.bfloat16))
+    single = torch.from_numpy(wd.Generator(1).normal(size=999, dtype="float32"))
+    assert torch.equal(values.cpu(), single.to(torch.bfloat16))
+
+
+def test_freed_memory_is_reused_and_can_be_given_back(torch):
+    rng = wd.Generator(1, "cuda")
+    addresses = {torch.from_dlpack(rng.random(MANY)).data_ptr() for _ in range(5)}
+    assert len(addresses) <= 2
+    torch.cuda.synchronize()
+    before = torch.cuda.mem_get_info()[0]
+    wd.empty_cache()
+    assert torch.cuda.mem_get_info()[0] >= before + 8 * MANY

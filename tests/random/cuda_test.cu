@@ -87,14 +87,14 @@ TEST_F(Cuda, ViewsOfTablesGiveKernelsTheBulkValues) {
   EXPECT_TRUE(same_bits(picks.to_vector(), filled<std::int32_t>(card(), categorical, {}, kCount)));
 }
 
-TEST_F(Cuda, LargeFillsOfWholeNumbersAndPointsEqualTheCpus) {
+TEST_F(Cuda, LargeFillsOfIntegersAndPointsEqualTheCpus) {
   constexpr std::size_t kCount = 3 * (std::size_t{1} << 24) + 12345;
   const Position at{.offset = (1ULL << 34) - 30000000};
-  for (const IntegerDistribution& distribution : std::vector<IntegerDistribution>{
+  for (const Distribution& distribution : std::vector<Distribution>{
            Poisson{10}, Poisson{50}, Binomial{1e6, 0.3}, Geometric{0.1}, Integers{0, 1e7}, Permutation{kCount}}) {
     EXPECT_TRUE(same_bits(filled<std::int32_t>(card(), distribution, at, kCount),
                           filled<std::int32_t>(Device::cpu(), distribution, at, kCount)))
-        << distribution.index();
+        << distribution.value().index();
   }
   const auto points = [&](const Device& device) {
     Buffer<float> out(device, 3 * kCount);
@@ -106,10 +106,10 @@ TEST_F(Cuda, LargeFillsOfWholeNumbersAndPointsEqualTheCpus) {
 
 TEST_F(Cuda, LargeFillsEqualTheCpus) {
   constexpr std::size_t kCount = (std::size_t{1} << 26) + 12345;
-  for (const Case& what : {Case{Kind::normal, 0, 1}, Case{Kind::exponential, 0, 1}, Case{Kind::gamma, 1, 1},
-                           Case{Kind::gamma, 0.3, 1}, Case{Kind::beta, 2, 3}, Case{Kind::truncated_normal, -1, 9}}) {
-    const Position at{.offset = (1ULL << 34) - (what.first == 1 ? 30000001 : 30000000)};
-    const RealDistribution distribution = distribution_of(what);
+  for (const Case& what : {Case{Id::normal, 0, 1}, Case{Id::exponential, 1}, Case{Id::gamma, 1, 1},
+                           Case{Id::gamma, 0.3, 1}, Case{Id::beta, 2, 3}, Case{Id::truncated_normal, 1, 2, -1, 9}}) {
+    const Position at{.offset = (1ULL << 34) - (what.given[0] == 1 ? 30000001 : 30000000)};
+    const Distribution distribution = distribution_of(what);
     EXPECT_TRUE(same_bits(filled<float>(card(), distribution, at, kCount),
                           filled<float>(Device::cpu(), distribution, at, kCount)))
         << what;
@@ -131,7 +131,7 @@ TEST_F(Cuda, FillsMoreThan2To32Elements) {
   generator_at({}).fill(buffer, Gamma{.shape = 2});
   std::vector<float> tail(10000);
   copy(buffer.span().subspan(kCount - tail.size(), tail.size()), Span<float>(tail));
-  EXPECT_TRUE(same_bits(tail, reference<float>({Kind::gamma, 2, 1}, {.offset = kCount - tail.size()}, tail.size())));
+  EXPECT_TRUE(same_bits(tail, reference<float>({Id::gamma, 2, 1}, {.offset = kCount - tail.size()}, tail.size())));
 }
 
 __global__ void write_late(float* shape) {
@@ -150,7 +150,7 @@ TEST_F(Cuda, WorksOnTheUsersMemoryInTheUsersStream) {
   generator_at({}).fill(Span(card(), memory + 1, 1), Gamma{.shape = Span(card(), memory, 1)});
   std::vector<float> value(1);
   copy(Span(card(), memory + 1, 1), Span<float>(value));
-  EXPECT_TRUE(same_bits(value, reference<float>({Kind::gamma, 2, 1}, {}, 1)));
+  EXPECT_TRUE(same_bits(value, reference<float>({Id::gamma, 2, 1}, {}, 1)));
   cudaFree(memory);
 }
 
@@ -192,7 +192,7 @@ TEST_F(Cuda, EachReplayOfAGraphDrawsNewValues) {
   check(cudaGraphInstantiate(&executable, graph, 0), "instantiating");
   for (std::uint64_t replay = 0; replay < 3; ++replay) {
     check(cudaGraphLaunch(executable, stream()), "replaying");
-    EXPECT_TRUE(same_bits(out.to_vector(), reference<float>({Kind::gamma, 2, 1}, {.offset = replay * kCount}, kCount)));
+    EXPECT_TRUE(same_bits(out.to_vector(), reference<float>({Id::gamma, 2, 1}, {.offset = replay * kCount}, kCount)));
   }
   EXPECT_EQ(resident.to_generator().offset(), 3 * kCount);
   cudaGraphExecDestroy(executable);

@@ -1,4 +1,4 @@
-// The values follow their laws, to the extremes, and the tests that say so can fail.
+// The values follow their distributions, to the extremes, and the tests that say so can fail.
 #include <algorithm>
 #include <cmath>
 #include <random>
@@ -8,37 +8,38 @@
 namespace warpdice::testing {
 namespace {
 
-TEST(Fit, EveryDistributionFitsItsLaw) {
-  std::vector<Case> cases{{Kind::uniform, 0, 1},     {Kind::uniform, -7, 0},   {Kind::normal, 0, 1},
-                          {Kind::normal, 1e4, 0.01}, {Kind::normal, 0, 1e-36}, {Kind::exponential, 0, 3},
-                          {Kind::gamma, 0.01, 1e30}, {Kind::gamma, 2, 1e-36}};
+TEST(Fit, EveryDistributionFits) {
+  std::vector<Case> cases{{Id::uniform, 0, 1},     {Id::uniform, -7, 0},   {Id::normal, 0, 1},
+                          {Id::normal, 1e4, 0.01}, {Id::normal, 0, 1e-36}, {Id::exponential, 3},
+                          {Id::gamma, 0.01, 1e30}, {Id::gamma, 2, 1e-36}};
   for (const double shape : {1e-3, 0.05, 0.3, 0.999, 1.0, 1.001, 2.0, 10.0, 128.0, 129.0, 1e4, 1e6, 1e8}) {
-    cases.insert(cases.end(), {{Kind::gamma, shape, 1.25}, {Kind::log_gamma, shape, 1.25}});
+    cases.insert(cases.end(), {{Id::gamma, shape, 1.25}, {Id::log_gamma, shape, 1.25}});
   }
-  cases.insert(cases.end(), {{Kind::beta, 2, 3},
-                             {Kind::beta, 1e-4, 1e-4},
-                             {Kind::beta, 0.5, 1e6},
-                             {Kind::beta, 1e6, 0.5},
-                             {Kind::beta, 1e5, 2e5},
-                             {Kind::cauchy, 1, 2},
-                             {Kind::laplace, 1, 2},
-                             {Kind::lognormal, 1, 5},
-                             {Kind::lognormal, 0, 1e-3},
-                             {Kind::standard_t, 0.26},
-                             {Kind::standard_t, 4},
-                             {Kind::standard_t, 1e30},
-                             {Kind::weibull, 0.05, 1},
-                             {Kind::weibull, 1000, 3},
-                             {Kind::chisquare, 0.1},
-                             {Kind::chisquare, 7},
-                             {Kind::truncated_normal, -HUGE_VAL, INFINITY},
-                             {Kind::truncated_normal, -5, 3},
-                             {Kind::truncated_normal, 0.2, 30},
-                             {Kind::truncated_normal, -1, 2.9},
-                             {Kind::truncated_normal, 81, INFINITY},
-                             {Kind::truncated_normal, -HUGE_VAL, -200},
-                             {Kind::truncated_normal, -1e-9, 1e-9},
-                             {Kind::truncated_normal, 20, 20.1}});
+  cases.insert(cases.end(), {{Id::beta, 2, 3},
+                             {Id::beta, 1e-4, 1e-4},
+                             {Id::beta, 0.5, 1e6},
+                             {Id::beta, 1e6, 0.5},
+                             {Id::beta, 1e5, 2e5},
+                             {Id::cauchy, 1, 2},
+                             {Id::laplace, 1, 2},
+                             {Id::lognormal, 1, 5},
+                             {Id::lognormal, 0, 1e-3},
+                             {Id::standard_t, 0.26},
+                             {Id::standard_t, 4},
+                             {Id::standard_t, 1e30},
+                             {Id::weibull, 0.05, 1},
+                             {Id::weibull, 1000, 3},
+                             {Id::chisquare, 0.1},
+                             {Id::chisquare, 7},
+                             {Id::truncated_normal, 1, 2, -HUGE_VAL, INFINITY},
+                             {Id::truncated_normal, 1, 2, -5, 3},
+                             {Id::truncated_normal, 1, 2, 0.2, 30},
+                             {Id::truncated_normal, 1, 2, -1, 2.9},
+                             {Id::truncated_normal, 1, 2, 81, INFINITY},
+                             {Id::truncated_normal, 1, 2, -HUGE_VAL, -200},
+                             {Id::truncated_normal, 1, 2, -1e-9, 1e-9},
+                             {Id::truncated_normal, 1, 2, 20, 20.1}});
+  std::ranges::copy(real_cases(), std::back_inserter(cases));
   std::uint64_t seed = 0;
   in_both_precisions([&]<class Real>(Real) {
     for (const Case& what : cases) {
@@ -50,7 +51,7 @@ TEST(Fit, EveryDistributionFitsItsLaw) {
 }
 
 TEST(Fit, ReportsTheMoments) {
-  const statistics::FitReport report = report_on({Kind::gamma, 4, 2}, std::vector<double>{1, 2, 3, 10});
+  const statistics::FitReport report = report_on({Id::gamma, 4, 2}, std::vector<double>{1, 2, 3, 10});
   EXPECT_NEAR(report.sample.mean, 4, 1e-12);
   EXPECT_NEAR(report.sample.standard_deviation, std::sqrt(12.5), 1e-12);
   EXPECT_NEAR(report.sample.skewness, 45 / std::pow(12.5, 1.5), 1e-12);
@@ -63,36 +64,36 @@ TEST(Fit, ReportsTheMoments) {
 }
 
 TEST(Fit, RejectsSlightlyWrongParameters) {
-  EXPECT_LT(p_value({Kind::gamma, 2, 1}, sample<float>({Kind::gamma, 2.01, 1})), kFails);
-  EXPECT_LT(p_value({Kind::gamma, 1e8, 1}, sample<double>({Kind::gamma, 1e8 + 100, 1})), kFails);
-  EXPECT_LT(p_value({Kind::log_gamma, 1e-3, 1}, sample<float>({Kind::log_gamma, 1.01e-3, 1})), kFails);
-  EXPECT_LT(p_value({Kind::normal, 0, 1}, sample<double>({Kind::normal, 0, 1.006})), kFails);
+  EXPECT_LT(p_value({Id::gamma, 2, 1}, sample<float>({Id::gamma, 2.01, 1})), kFails);
+  EXPECT_LT(p_value({Id::gamma, 1e8, 1}, sample<double>({Id::gamma, 1e8 + 100, 1})), kFails);
+  EXPECT_LT(p_value({Id::log_gamma, 1e-3, 1}, sample<float>({Id::log_gamma, 1.01e-3, 1})), kFails);
+  EXPECT_LT(p_value({Id::normal, 0, 1}, sample<double>({Id::normal, 0, 1.006})), kFails);
 }
 
 TEST(Fit, RejectsAGammaThatSkipsItsTest) {
   constexpr double kShape = 10;
-  std::vector<double> values = sample<double>({Kind::normal, 0, 1});
+  std::vector<double> values = sample<double>({Id::normal, 0, 1});
   const double d = kShape - 1.0 / 3;
   std::ranges::transform(values, values.begin(), [&](double z) { return d * std::pow(1 + z / std::sqrt(9 * d), 3); });
-  EXPECT_LT(p_value({Kind::gamma, kShape, 1}, values), kFails);
+  EXPECT_LT(p_value({Id::gamma, kShape, 1}, values), kFails);
 }
 
 TEST(Fit, RejectsANormalWithClippedTails) {
-  std::vector<float> values = sample<float>({Kind::normal, 0, 1});
+  std::vector<float> values = sample<float>({Id::normal, 0, 1});
   std::ranges::transform(values, values.begin(), [](float z) { return std::clamp(z, -3.8F, 3.8F); });
-  EXPECT_LT(p_value({Kind::normal, 0, 1}, values), kFails);
+  EXPECT_LT(p_value({Id::normal, 0, 1}, values), kFails);
 }
 
 TEST(Fit, RejectsTheRoundingOfANaiveCubeAtLargeShapes) {
-  std::vector<float> values = sample<float>({Kind::normal, 0, 1});
+  std::vector<float> values = sample<float>({Id::normal, 0, 1});
   std::ranges::transform(values, values.begin(), [](float z) { return 1e8F * std::pow(1 + z / 3e4F, 3.0F); });
-  EXPECT_LT(p_value({Kind::gamma, 1e8, 1}, values), kFails);
+  EXPECT_LT(p_value({Id::gamma, 1e8, 1}, values), kFails);
 }
 
 TEST(Fit, RejectsOneNan) {
-  std::vector<float> values = sample<float>({Kind::normal, 0, 1}, 1, 10000);
+  std::vector<float> values = sample<float>({Id::normal, 0, 1}, 1, 10000);
   values[5] = NAN;
-  EXPECT_EQ(p_value({Kind::normal, 0, 1}, values), 0);
+  EXPECT_EQ(p_value({Id::normal, 0, 1}, values), 0);
 }
 
 /// Chi-square on the 16 x 16 table of two sequences' ranks.
@@ -122,14 +123,14 @@ double independence(const std::vector<float>& xs, const std::vector<float>& ys) 
 }
 
 constexpr std::size_t kPairs = std::size_t{1} << 14;
-const std::vector<Case> kOneOfEach{{Kind::uniform, 0, 1}, {Kind::normal, 0, 1},    {Kind::exponential, 0, 1},
-                                   {Kind::gamma, 1, 1},   {Kind::gamma, 0.5, 1},   {Kind::log_gamma, 1, 1},
-                                   {Kind::beta, 1, 2},    {Kind::laplace, 0, 1},   {Kind::lognormal, 0, 1},
-                                   {Kind::poisson, 1e6},  {Kind::integers, 0, 1e6}};
+const std::vector<Case> kOneOfEach{{Id::uniform, 0, 1}, {Id::normal, 0, 1},  {Id::exponential, 1},
+                                   {Id::gamma, 1, 1},   {Id::gamma, 0.5, 1}, {Id::log_gamma, 1, 1},
+                                   {Id::beta, 1, 2},    {Id::laplace, 0, 1}, {Id::lognormal, 0, 1},
+                                   {Id::poisson, 1e6},  {kIntegers, 0, 1e6}};
 
 std::vector<float> run_of(const Case& what, Position position) {
-  if (is_whole(what.kind)) {
-    const auto counts = filled<std::int32_t>(Device::cpu(), whole_distribution_of(what), position, kPairs);
+  if (is_integer(what.id)) {
+    const auto counts = filled<std::int32_t>(Device::cpu(), distribution_of(what), position, kPairs);
     return {counts.begin(), counts.end()};
   }
   return filled<float>(Device::cpu(), distribution_of(what), position, kPairs);
@@ -144,7 +145,7 @@ TEST(Independence, OfAdjacentSeedsStreamsAndTypes) {
     const std::vector<float> base = run_of(what, {.seed = 10, .stream = 20});
     EXPECT_GT(independence(base, run_of(what, {.seed = 11, .stream = 20})), kPasses) << what;
     EXPECT_GT(independence(base, run_of(what, {.seed = 10, .stream = 21})), kPasses) << what;
-    if (is_whole(what.kind)) {
+    if (is_integer(what.id)) {
       continue;
     }
     const auto wide = filled<double>(Device::cpu(), distribution_of(what), {.seed = 10, .stream = 20}, kPairs);
@@ -156,7 +157,7 @@ TEST(Independence, OfConsecutiveDrawsOfAnyTwoDistributions) {
   for (const Case& first : kOneOfEach) {
     for (const Case& second : kOneOfEach) {
       // Distance 0 is two generators with one seed, which different kinds of draw must survive too.
-      for (const std::uint64_t distance : {first.kind == second.kind ? 2 : 0, 1}) {
+      for (const std::uint64_t distance : {first.id == second.id ? 2 : 0, 1}) {
         EXPECT_GT(independence(run_of(first, {}), run_of(second, {.offset = distance})), kPasses)
             << first << " and " << second << " at distance " << distance;
       }
@@ -234,16 +235,16 @@ TYPED_TEST(Extremes, TheSqueezeAcceptsNothingThatTheTestRejects) {
     const auto setup = F::gamma_setup(
         {std::pow(TypeParam{10}, std::uniform_real_distribution<TypeParam>(0, k % 2 == 0 ? 1 : 9)(engine)), 1});
     const TypeParam z = std::uniform_real_distribution<TypeParam>(-1, 1)(engine) * (k % 3 == 0 ? F::kNormalBound : 1);
-    const auto screened = [&](Word word) {
-      return F::gamma_shortcut_screen(setup, {.normal = {z}, .word = {word}}).accepted;
+    const auto squeezed_attempt = [&](Word word) {
+      return F::gamma_shortcut_squeeze(setup, {.normal = {z}, .word = {word}}).accepted;
     };
-    if (!screened(0)) {
+    if (!squeezed_attempt(0)) {
       continue;
     }
     // The largest uniform that passes is the one most likely to be wrong.
     Word passes = 0;
     for (Word bit = highest / 2 + 1; bit != 0; bit /= 2) {
-      passes |= screened(passes | bit) ? bit : 0;
+      passes |= squeezed_attempt(passes | bit) ? bit : 0;
     }
     ASSERT_TRUE(F::gamma_attempt(setup, {.normal = {z}, .word = {passes}}).accepted) << "d " << setup.d << ", z " << z;
     ++squeezed;
@@ -254,18 +255,18 @@ TYPED_TEST(Extremes, TheSqueezeAcceptsNothingThatTheTestRejects) {
 TYPED_TEST(Extremes, EveryPositiveShapeIsTaken) {
   using Limits = std::numeric_limits<TypeParam>;
   for (const double shape : {5e-324, 1e-310, 1e-45, 1e-30}) {
-    EXPECT_EQ(sample<TypeParam>({Kind::gamma, shape, 1}, 1, 1000), std::vector<TypeParam>(1000, 0)) << shape;
+    EXPECT_EQ(sample<TypeParam>({Id::gamma, shape, 1}, 1, 1000), std::vector<TypeParam>(1000, 0)) << shape;
   }
-  EXPECT_EQ(sample<TypeParam>({Kind::gamma, Limits::max(), 1}, 1, 1000), std::vector<TypeParam>(1000, Limits::max()));
+  EXPECT_EQ(sample<TypeParam>({Id::gamma, Limits::max(), 1}, 1, 1000), std::vector<TypeParam>(1000, Limits::max()));
 }
 
 TYPED_TEST(Extremes, ABetaOfTinyShapesIsHalfNearZeroAndHalfNearOne) {
-  const std::vector<TypeParam> values = sample<TypeParam>({Kind::beta, 1e-4, 1e-4}, 1, 100000);
+  const std::vector<TypeParam> values = sample<TypeParam>({Id::beta, 1e-4, 1e-4}, 1, 100000);
   EXPECT_TRUE(std::ranges::all_of(values, [](auto x) { return x >= 0 && x <= 1; }));
   EXPECT_NEAR(std::ranges::count_if(values, [](auto x) { return x < 1e-3; }), 50000, 700);
   EXPECT_NEAR(std::ranges::count_if(values, [](auto x) { return x > 1 - 1e-3; }), 50000, 700);
   const double tiny = TestFixture::F::kSmallestScale;
-  EXPECT_NEAR(std::ranges::count(sample<TypeParam>({Kind::beta, 3 * tiny, tiny}, 1, 100000), 1), 75000, 700);
+  EXPECT_NEAR(std::ranges::count(sample<TypeParam>({Id::beta, 3 * tiny, tiny}, 1, 100000), 1), 75000, 700);
 }
 
 TYPED_TEST(Extremes, TheLargestValuesOfAcceptedParametersAreFinite) {
@@ -294,7 +295,7 @@ TYPED_TEST(Extremes, TheLargestValuesOfAcceptedParametersAreFinite) {
 TYPED_TEST(Extremes, ATruncatedNormalKeepsItsShapeFarOut) {
   // 1e17 standard deviations out, it is exponential with that rate.
   const auto values = filled<TypeParam>(Device::cpu(), TruncatedNormal{.loc = -0x1p56, .low = 0}, {}, 1000000);
-  EXPECT_GT(p_value({Kind::exponential, 0, 0x1p-56}, values), kPasses);
+  EXPECT_GT(p_value({Id::exponential, 0x1p-56}, values), kPasses);
 }
 
 TEST(Underflow, TheBoostHasItsFullResolution) {
@@ -320,7 +321,7 @@ TEST(Underflow, TheBoostHasItsFullResolution) {
 }
 
 TEST(Underflow, LogGammaKeepsWhatGammaLoses) {
-  const std::vector<double> logs = sample<double>({Kind::log_gamma, 1e-3, 1});
+  const std::vector<double> logs = sample<double>({Id::log_gamma, 1e-3, 1});
   const double lowest = std::log(std::numeric_limits<double>::denorm_min());
   EXPECT_NEAR(static_cast<double>(std::ranges::count_if(logs, [&](double y) { return y < lowest; })) / kCount, 0.475,
               0.002);

@@ -1,4 +1,6 @@
 // Every back end against the known answers and the scalar reference.
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <random>
@@ -17,43 +19,41 @@ namespace {
 class Fill : public OnEveryDevice {};
 WARPDICE_RUN_ON_EVERY_DEVICE(Fill);
 
-/// Each sampler, each shortcut and each branch.
-const std::vector<Case> kCases{{Kind::uniform, -2, 5},
-                               {Kind::uniform, 1, 1.5},
-                               {Kind::normal, 1, 3},
-                               {Kind::normal, 0, 1e-35},
-                               {Kind::exponential, 0, 2},
-                               {Kind::gamma, 1, 1.25},
-                               {Kind::gamma, 300, 1},
-                               {Kind::gamma, 2, 1e-35},
-                               {Kind::gamma, 0.3, 2},
-                               {Kind::log_gamma, 0.01, 2},
-                               {Kind::beta, 2, 3},
-                               {Kind::beta, 0.01, 2},
-                               {Kind::cauchy, 1, 2},
-                               {Kind::laplace, 1, 2},
-                               {Kind::lognormal, 1, 2},
-                               {Kind::standard_t, 3},
-                               {Kind::truncated_normal, -2, 6},
-                               {Kind::truncated_normal, -50, -20},
-                               {Kind::weibull, 0.5, 2},
-                               {Kind::chisquare, 3}};
-
-template <class Real>
-std::uint64_t digest_of(const Device& device, const KnownDraws& row) {
-  return digest(filled<Real>(device, distribution_of(row.what), row.position, row.count));
-}
-
 void expect_known_answers(const Device& device) {
   for (const KnownDraws& row : known_draws()) {
-    if (is_whole(row.what.kind)) {
-      EXPECT_EQ(digest(filled<std::int64_t>(device, whole_distribution_of(row.what), row.position, row.count)),
-                row.digest)
-          << row.line;
-    } else {
-      EXPECT_EQ(row.is_f32 ? digest_of<float>(device, row) : digest_of<double>(device, row), row.digest) << row.line;
+    const auto digest_as = [&]<class T>(T) {
+      return digest(filled<T>(device, distribution_of(row.what), row.position, row.count));
+    };
+    EXPECT_EQ(row.is_i64   ? digest_as(std::int64_t{})
+              : row.is_f32 ? digest_as(float{})
+                           : digest_as(double{}),
+              row.digest)
+        << row.line;
+  }
+}
+
+/// A row for samplers_v1.txt.
+template <class T>
+std::string known_answer_for(const Case& what) {
+  const std::vector<T> values = reference<T>(what, {}, 4001);
+  return fmt::format("{} {} {} 1 0 0 {} {:016x} {}\n", name_of(what.id), to_string(kDTypeOf<T>),
+                     fmt::join(std::span(what.given, parameter_count(what.id)), " "), values.size(), digest(values),
+                     values[0]);
+}
+
+TEST(KnownAnswers, CoverEveryDistribution) {
+  const std::vector<KnownDraws> rows = known_draws();
+  std::string missing;
+  for (const std::vector<Case>& cases : {real_cases(), integer_cases()}) {
+    for (const Case& what : cases) {
+      if (std::ranges::none_of(rows, [&](const KnownDraws& row) { return row.what.id == what.id; })) {
+        missing += is_integer(what.id) ? known_answer_for<std::int64_t>(what)
+                                       : known_answer_for<float>(what) + known_answer_for<double>(what);
+      }
     }
   }
+  EXPECT_TRUE(missing.empty()) << "Once the other tests pass, add these rows to tests/known_answers/samplers_v1.txt:\n"
+                               << missing;
 }
 
 TEST_P(Fill, GivesTheKnownAnswers) { expect_known_answers(device()); }
@@ -78,7 +78,7 @@ TEST_P(Fill, WordsAreThoseOfTheEngine) {
 
 TEST_P(Fill, MatchesTheReferenceAtOddOffsetsLengthsAndAddresses) {
   in_both_precisions([&]<class Real>(Real) {
-    for (const Case& what : kCases) {
+    for (const Case& what : real_cases()) {
       SCOPED_TRACE(what);
       for_awkward_ranges([&](Position position, std::size_t shift, std::size_t count) {
         expect_fill_within(device(), distribution_of(what), position, shift, reference<Real>(what, position, count));
@@ -92,7 +92,7 @@ TEST_P(Fill, DoesNotDependOnChunkingOrThreads) {
   const Gamma gamma{.shape = 1.5};
   const Position start{.offset = (1ULL << 34) - 100001};
   in_both_precisions([&]<class Real>(Real) {
-    const std::vector<Real> expected = reference<Real>({Kind::gamma, 1.5, 1}, start, kCount);
+    const std::vector<Real> expected = reference<Real>({Id::gamma, 1.5, 1}, start, kCount);
     for (const int threads : {1, 2, 5}) {
       const Device where = device().backend() == Backend::cpu
                                ? Device::cpu({.threads = threads, .isa_limit = device().isa()})
@@ -124,20 +124,19 @@ TEST_P(Fill, TakesAnArrayForEitherParameterOrBoth) {
     const std::vector<Real> seconds = spread(3.1, 6);
     const Buffer<Real> first_array(device(), firsts);
     const Buffer<Real> second_array(device(), seconds);
-    for (const Kind kind : {Kind::uniform, Kind::normal, Kind::exponential, Kind::gamma, Kind::log_gamma, Kind::beta,
-                            Kind::cauchy, Kind::laplace, Kind::truncated_normal, Kind::chisquare}) {
+    for (const Id id : {Id::uniform, Id::normal, Id::gamma, Id::log_gamma, Id::beta, Id::cauchy, Id::laplace}) {
       for (const int arrays : {1, 2, 3}) {
         const bool first_varies = arrays != 2;
         const bool second_varies = arrays != 1;
         std::vector<Real> expected(kCount);
         for (std::size_t k = 0; k < kCount; ++k) {
           expected[k] =
-              reference_draw<Real>(kind, firsts[first_varies ? k : 0], seconds[second_varies ? k : 0], position, k);
+              reference_draw<Real>({id, firsts[first_varies ? k : 0], seconds[second_varies ? k : 0]}, position, k);
         }
-        SCOPED_TRACE(::testing::Message() << kKindNames[static_cast<std::size_t>(kind)] << ", arrays " << arrays);
+        SCOPED_TRACE(::testing::Message() << name_of(id) << ", arrays " << arrays);
         expect_fill_within(device(),
-                           distribution_of(kind, first_varies ? Parameter(first_array) : firsts[0],
-                                           second_varies ? Parameter(second_array) : seconds[0]),
+                           distribution_of(id, {first_varies ? Parameter(first_array) : firsts[0],
+                                                second_varies ? Parameter(second_array) : seconds[0]}),
                            position, 3, expected);
       }
     }
@@ -147,17 +146,17 @@ TEST_P(Fill, TakesAnArrayForEitherParameterOrBoth) {
 TEST_P(Fill, TakesArraysThatMixTheBranchesOfASampler) {
   constexpr std::size_t kCount = 6007;
   in_both_precisions([&]<class Real>(Real) {
-    const auto firsts = reference<Real>({Kind::uniform, 0.3, 9}, {}, kCount);
+    const auto firsts = reference<Real>({Id::uniform, 0.3, 9}, {}, kCount);
     const Buffer<Real> array(device(), firsts);
-    for (const Kind kind : {Kind::lognormal, Kind::standard_t, Kind::weibull}) {
+    for (const Id id : {Id::exponential, Id::chisquare, Id::lognormal, Id::standard_t, Id::weibull}) {
       std::vector<Real> expected(kCount);
       for (std::size_t k = 0; k < kCount; ++k) {
-        expected[k] = reference_draw<Real>(kind, firsts[k], 2, {}, k);
+        expected[k] = reference_draw<Real>({id, firsts[k], 2}, {}, k);
       }
-      expect_fill_within(device(), distribution_of(kind, array, 2), {}, 1, expected);
+      expect_fill_within(device(), distribution_of(id, {array, 2}), {}, 1, expected);
     }
-    const auto lows = reference<Real>({Kind::uniform, -4, 0.5}, {}, kCount);
-    const auto highs = reference<Real>({Kind::uniform, 1, 6}, {.seed = 2}, kCount);
+    const auto lows = reference<Real>({Id::uniform, -4, 0.5}, {}, kCount);
+    const auto highs = reference<Real>({Id::uniform, 1, 6}, {.seed = 2}, kCount);
     std::vector<Real> expected(kCount);
     for (std::size_t k = 0; k < kCount; ++k) {
       expected[k] = kernel::Generator(Seed{1}, {}, k)
@@ -173,7 +172,7 @@ TEST_P(Fill, TakesArraysThatMixTheBranchesOfASampler) {
 TEST_P(Fill, ARateIsTheReciprocalOfAScale) {
   constexpr std::size_t kCount = 1001;
   in_both_precisions([&]<class Real>(Real) {
-    const std::vector<Real> expected = reference<Real>({Kind::gamma, 2, 1 / Real{3}}, {}, kCount);
+    const std::vector<Real> expected = reference<Real>({Id::gamma, 2, 1 / Real{3}}, {}, kCount);
     const Buffer<Real> rates(device(), std::vector<Real>(kCount, 3));
     const Buffer<Real> shapes(device(), std::vector<Real>(kCount, 2));
     for (const Gamma& gamma :
@@ -182,7 +181,7 @@ TEST_P(Fill, ARateIsTheReciprocalOfAScale) {
     }
     EXPECT_EQ(kernel::Generator(Seed{1}).draw(kernel::Gamma<Real>::by_rate(2, 3)), expected[0]);
     EXPECT_TRUE(same_bits(filled<Real>(device(), Exponential{.rate = 4}, {}, kCount),
-                          reference<Real>({Kind::exponential, 0, 0.25}, {}, kCount)));
+                          reference<Real>({Id::exponential, 0.25}, {}, kCount)));
   });
 }
 
@@ -205,7 +204,7 @@ TEST_P(Fill, ABadElementGivesNanThereAndAnErrorThatNamesIt) {
       };
       EXPECT_TRUE(refuses(fill, "gamma: shape[4321] must be positive and finite, got " + shown));
       EXPECT_EQ(generator.offset(), kCount);
-      std::vector<Real> expected = reference<Real>({Kind::gamma, 2, 1}, {}, kCount);
+      std::vector<Real> expected = reference<Real>({Id::gamma, 2, 1}, {}, kCount);
       expected[kBad] = Limits::quiet_NaN();
       EXPECT_TRUE(same_bits(out.to_vector(), expected));
     }

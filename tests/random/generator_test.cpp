@@ -7,7 +7,7 @@ namespace warpdice::testing {
 namespace {
 
 template <class Real>
-::testing::AssertionResult fill_refuses(const RealDistribution& distribution, const std::string& words) {
+::testing::AssertionResult fill_refuses(const Distribution& distribution, const std::string& words) {
   std::vector<Real> out(4, 7);
   Generator generator(Seed{1});
   auto refused = refuses([&] { generator.fill(out, distribution); }, words);
@@ -18,7 +18,7 @@ template <class Real>
 }
 
 TEST(Parameters, BadNumbersAreNamed) {
-  const std::vector<std::pair<RealDistribution, std::string>> cases{
+  const std::vector<std::pair<Distribution, std::string>> cases{
       {Gamma{}, "gamma: shape must be given"},
       {Gamma{.shape = 0}, "gamma: shape must be positive and finite, got 0"},
       {Gamma{.shape = NAN}, "gamma: shape must be positive and finite, got nan"},
@@ -61,8 +61,7 @@ TEST(Parameters, AreJudgedInTheTypeOfTheOutput) {
 
 TEST(Parameters, ArraysMustMatchTheOutput) {
   const std::vector<float> three(3, 1);
-  EXPECT_TRUE(fill_refuses<float>(Gamma{.shape = three}, "must have the output's 4 elements, got 3"));
-  EXPECT_TRUE(fill_refuses<double>(Gamma{.shape = three}, "must be f64 like the output, got f32"));
+  EXPECT_TRUE(fill_refuses<float>(Gamma{.shape = three}, "must broadcast to the output's shape"));
   std::vector<float> shared(8, 1);
   const std::span all(shared);
   EXPECT_TRUE(refuses([&] { Generator(Seed{1}).fill(all.first(4), Gamma{.shape = all.subspan(3, 4)}); }, "overlap"));

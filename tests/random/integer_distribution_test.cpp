@@ -1,4 +1,4 @@
-// Whole numbers follow their laws: by sampling, and by working out the mass that a sampler gives each value.
+// Integers follow their distributions: by sampling, and by working out the mass that a sampler gives each value.
 #include <algorithm>
 #include <boost/math/distributions/binomial.hpp>
 #include <boost/math/distributions/poisson.hpp>
@@ -11,58 +11,60 @@ namespace {
 
 using F = detail::ScalarFormulas<double>;
 
-TEST(WholeLaws, EveryDistributionFits) {
+TEST(IntegerFit, EveryDistributionFits) {
+  std::vector<Case> cases{{Id::poisson, 1e-4},
+                          {Id::poisson, 10},
+                          {Id::poisson, 31.99},
+                          {Id::poisson, 32},
+                          {Id::poisson, 1e10},
+                          {Id::poisson, 1e15},
+                          {Id::binomial, 50, 0.3},
+                          {Id::binomial, 64, 0.5},
+                          {Id::binomial, 1000, 0.99},
+                          {Id::binomial, 1e9, 0.001},
+                          {Id::binomial, 1e15, 0.6},
+                          {Id::binomial, 1e15, 1e-14},
+                          {Id::negative_binomial, 0.01, 1e-6},
+                          {Id::negative_binomial, 3, 0.25},
+                          {Id::negative_binomial, 1e12, 0.5},
+                          {Id::geometric, 1e-12},
+                          {Id::geometric, 0.9},
+                          {Id::bernoulli, 0.3},
+                          {Id::bernoulli, 1e-5},
+                          {kIntegers, -3, 4},
+                          {kIntegers, 0, 3e9},
+                          {kIntegers, -0x1.8p62, 0x1.8p62}};
+  std::ranges::copy(integer_cases(), std::back_inserter(cases));
   std::uint64_t seed = 0;
-  for (const Case& what : {Case{Kind::poisson, 1e-4},
-                           {Kind::poisson, 10},
-                           {Kind::poisson, 31.99},
-                           {Kind::poisson, 32},
-                           {Kind::poisson, 1e10},
-                           {Kind::poisson, 1e15},
-                           {Kind::binomial, 50, 0.3},
-                           {Kind::binomial, 64, 0.5},
-                           {Kind::binomial, 1000, 0.99},
-                           {Kind::binomial, 1e9, 0.001},
-                           {Kind::binomial, 1e15, 0.6},
-                           {Kind::binomial, 1e15, 1e-14},
-                           {Kind::negative_binomial, 0.01, 1e-6},
-                           {Kind::negative_binomial, 3, 0.25},
-                           {Kind::negative_binomial, 1e12, 0.5},
-                           {Kind::geometric, 1e-12},
-                           {Kind::geometric, 0.9},
-                           {Kind::bernoulli, 0.3},
-                           {Kind::bernoulli, 1e-5},
-                           {Kind::integers, -3, 4},
-                           {Kind::integers, 0, 3e9},
-                           {Kind::integers, -0x1.8p62, 0x1.8p62}}) {
+  for (const Case& what : cases) {
     EXPECT_GT(p_value(what, sample<double>(what, ++seed)), kPasses) << what;
   }
 }
 
-TEST(WholeLaws, TheTestRejectsANormalApproximation) {
-  std::vector<double> values = sample<double>({Kind::normal, 1000, std::sqrt(1000)});
+TEST(IntegerFit, TheTestRejectsANormalApproximation) {
+  std::vector<double> values = sample<double>({Id::normal, 1000, std::sqrt(1000)});
   std::ranges::transform(values, values.begin(), [](double x) { return std::round(x); });
-  EXPECT_LT(p_value({Kind::poisson, 1000}, values), kFails);
+  EXPECT_LT(p_value({Id::poisson, 1000}, values), kFails);
 }
 
-TEST(WholeLaws, HugePoissonCountsHaveTheirMeanAndVariance) {
+TEST(IntegerFit, HugePoissonCountsHaveTheirMeanAndVariance) {
   for (const double lam : {1e10, 1e15}) {
-    const statistics::Moments moments = report_on({Kind::poisson, lam}, sample<double>({Kind::poisson, lam})).sample;
+    const statistics::Moments moments = report_on({Id::poisson, lam}, sample<double>({Id::poisson, lam})).sample;
     EXPECT_NEAR(moments.mean, lam, 5 * std::sqrt(lam / kCount));
     EXPECT_NEAR(moments.standard_deviation * moments.standard_deviation / lam, 1, 5 * std::sqrt(2.0 / kCount));
   }
 }
 
-TEST(WholeLaws, CertainOutcomesAreCertain) {
-  for (const auto& [what, value] : {std::pair{Case{Kind::poisson, 0}, 0},
-                                    {{Kind::binomial, 0, 0.5}, 0},
-                                    {{Kind::binomial, 99, 0}, 0},
-                                    {{Kind::binomial, 99, 1}, 99},
-                                    {{Kind::geometric, 1}, 1},
-                                    {{Kind::negative_binomial, 5, 1}, 0},
-                                    {{Kind::bernoulli, 0}, 0},
-                                    {{Kind::bernoulli, 1}, 1},
-                                    {{Kind::integers, -7, -6}, -7}}) {
+TEST(IntegerFit, CertainOutcomesAreCertain) {
+  for (const auto& [what, value] : {std::pair{Case{Id::poisson, 0}, 0},
+                                    {{Id::binomial, 0, 0.5}, 0},
+                                    {{Id::binomial, 99, 0}, 0},
+                                    {{Id::binomial, 99, 1}, 99},
+                                    {{Id::geometric, 1}, 1},
+                                    {{Id::negative_binomial, 5, 1}, 0},
+                                    {{Id::bernoulli, 0}, 0},
+                                    {{Id::bernoulli, 1}, 1},
+                                    {{kIntegers, -7, -6}, -7}}) {
     EXPECT_EQ(sample<double>(what, 1, 5000), std::vector<double>(5000, value)) << what;
   }
 }
@@ -77,7 +79,7 @@ double share_where(const Predicate& holds) {
   return static_cast<double>(count + (holds(0) ? 1 : 0)) * 0x1p-52;
 }
 
-/// The chance that one attempt under the hat gives k: the mean acceptance over the first words that lead to k.
+/// The probability that one attempt under the hat gives k: the mean acceptance over the first words that lead to k.
 template <class Sampler>
 double hat_mass(const detail::Setup<Sampler, double>& setup, const F::Hat& hat, double k) {
   const auto below = [&](double count) {
@@ -156,16 +158,16 @@ TEST(ExactMass, IntegersRejectExactlyTheSurplusWords) {
   EXPECT_GT(std::ranges::max(all), ~0ULL / 100 * 99);
 }
 
-TEST(Glances, AgreeWithAttemptsWhateverTheLowerHalf) {
+TEST(FastPaths, AgreeWithAttemptsWhateverTheLowerHalf) {
   std::mt19937_64 engine(3);
   int unsettled = 0;
   const auto expect = [&]<class Sampler>(Sampler, const auto& setup, std::uint64_t edge) {
     for (std::uint32_t upper = detail::high_half(edge) - 2, step = 0; step < 5; ++upper, ++step) {
-      const detail::Pick glance = Sampler::glance(setup, upper);
-      unsettled += glance.accepted ? 0 : 1;
+      const detail::Pick fast = Sampler::fast_path(setup, upper);
+      unsettled += fast.accepted ? 0 : 1;
       for (const std::uint32_t lower : {0U, ~0U}) {
         const detail::Pick attempt = Sampler::template attempt<F>(setup, {{}, {detail::joined_halves(upper, lower)}});
-        ASSERT_TRUE(!glance.accepted || (attempt.accepted && attempt.value == glance.value));
+        ASSERT_TRUE(!fast.accepted || (attempt.accepted && attempt.value == fast.value));
       }
     }
   };
@@ -194,8 +196,9 @@ TEST(Categorical, TheTableHoldsEachWeight) {
   }
   const long double total = std::accumulate(weights.begin(), weights.end(), 0.0L);
   for (std::size_t k = 0; k < weights.size(); ++k) {
-    const auto chance = static_cast<double>(weights[k] / total);
-    EXPECT_NEAR(static_cast<double>(masses[k] / 500), chance, chance == 0 ? 0 : 1e-15 * chance + 1e-18) << k;
+    const auto probability = static_cast<double>(weights[k] / total);
+    EXPECT_NEAR(static_cast<double>(masses[k] / 500), probability, probability == 0 ? 0 : 1e-15 * probability + 1e-18)
+        << k;
   }
   const auto values = filled<std::int32_t>(Device::cpu(), categorical, {}, kCount);
   EXPECT_GT(p_value(statistics::categorical_law(weights), std::vector<double>(values.begin(), values.end())), kPasses);

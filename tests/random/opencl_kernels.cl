@@ -5,38 +5,11 @@ struct Noise {
   Real seed, stream, offset;
 };
 
-// clang-format off
-#define REAL_DRAW(suffix, rng, kind, a, b)                        \
-  kind == 0 ? wd_uniform_##suffix(rng, a, b)                      \
-  : kind == 1 ? wd_normal_##suffix(rng, a, b)                     \
-  : kind == 2 ? wd_exponential_##suffix(rng, b)                   \
-  : kind == 3 ? wd_gamma_##suffix(rng, a, b)                      \
-  : kind == 4 ? wd_log_gamma_##suffix(rng, a, b)                  \
-  : kind == 5 ? wd_beta_##suffix(rng, a, b)                       \
-  : kind == 6 ? wd_cauchy_##suffix(rng, a, b)                     \
-  : kind == 7 ? wd_laplace_##suffix(rng, a, b)                    \
-  : kind == 8 ? wd_lognormal_##suffix(rng, a, b)                  \
-  : kind == 9 ? wd_standard_t_##suffix(rng, a)                    \
-  : kind == 10 ? wd_truncated_normal_##suffix(rng, 1, 2, a, b)    \
-  : kind == 11 ? wd_weibull_##suffix(rng, a, b)                   \
-  : wd_chisquare_##suffix(rng, a)
-// clang-format on
-
-__kernel void add(__global uint* out, struct Noise at, uint kind, uint is_f32, double a, double b) {
+// The test defines DRAW_CASES, with a case for each distribution.
+__kernel void add(__global uint* out, struct Noise at, uint number, uint is_f32, double4 given) {
   const size_t i = get_global_id(0);
   wd_generator rng = wd_generator_at(at.seed, at.stream, at.offset + i);
-  if (kind >= 13) {
-    ((__global long*)out)[i] = kind == 13   ? wd_poisson(&rng, a)
-                               : kind == 14 ? wd_binomial(&rng, a, b)
-                               : kind == 15 ? wd_geometric(&rng, a)
-                               : kind == 16 ? wd_negative_binomial(&rng, a, b)
-                               : kind == 17 ? wd_integers(&rng, a, b)
-                                            : wd_bernoulli(&rng, a);
-  } else if (is_f32) {
-    ((__global float*)out)[i] = REAL_DRAW(f32, &rng, kind, a, b);
-  } else {
-    ((__global double*)out)[i] = REAL_DRAW(f64, &rng, kind, a, b);
-  }
+  switch (number) { DRAW_CASES }
 }
 
 __kernel void philox(__global uint* out) {

@@ -1,4 +1,6 @@
 // What only OpenCL has: users' contexts, memory and kernels.
+#include <fmt/format.h>
+
 #include <fstream>
 
 #include "runtime/opencl/api.hpp"
@@ -12,6 +14,23 @@ namespace {
 using runtime::opencl::check;
 using runtime::opencl::cl;
 using runtime::opencl::info;
+
+std::string draw_cases() {
+  std::string macro = "\n#define DRAW_CASES ";
+  for (int number = 0; number <= static_cast<int>(kIntegers); ++number) {
+    const auto id = static_cast<Id>(number);
+    std::string arguments = "&rng";
+    for (std::size_t k = 0; k < parameter_count(id); ++k) {
+      arguments += fmt::format(", given.s{}", k);
+    }
+    macro +=
+        fmt::format(fmt::runtime(is_integer(id) ? "case {0}: ((__global long*)out)[i] = wd_{1}({2}); break; "
+                                                : "case {0}: if (is_f32) ((__global float*)out)[i] = wd_{1}_f32({2}); "
+                                                  "else ((__global double*)out)[i] = wd_{1}_f64({2}); break; "),
+                    number, name_of(id), arguments);
+  }
+  return macro + "\n";
+}
 
 /// Has a context and a queue of its own, as a user's program would.
 class Opencl : public ::testing::Test {
@@ -54,7 +73,8 @@ class Opencl : public ::testing::Test {
   cl_program program() {
     if (program_ == nullptr) {
       std::stringstream source;
-      source << opencl::kernel_header() << std::ifstream(WARPDICE_KNOWN_ANSWERS "/../random/opencl_kernels.cl").rdbuf();
+      source << opencl::kernel_header() << draw_cases()
+             << std::ifstream(WARPDICE_KNOWN_ANSWERS "/../random/opencl_kernels.cl").rdbuf();
       const std::string text = source.str();
       const char* start = text.c_str();
       program_ = cl().CreateProgramWithSource(context_, 1, &start, nullptr, nullptr);
@@ -119,8 +139,8 @@ TEST_F(Opencl, AFaultBelongsToItsQueue) {
 TEST_F(Opencl, UsersKernelsGiveTheKnownAnswers) {
   for (const KnownDraws& row : known_draws()) {
     Buffer<std::uint32_t> out(device_, 2 * (row.count + 63));
-    run("add", (row.count + 63) / 64 * 64, 64, memory_of(out), row.position, cl_uint(row.what.kind),
-        cl_uint(row.is_f32), row.what.first, row.what.second);
+    run("add", (row.count + 63) / 64 * 64, 64, memory_of(out), row.position, cl_uint(row.what.id), cl_uint(row.is_f32),
+        row.what.given);
     std::vector<std::uint32_t> words = out.to_vector();
     words.resize(row.is_f32 ? row.count : 2 * row.count);
     EXPECT_EQ(digest(words), row.digest) << row.line;

@@ -47,10 +47,33 @@ TEST_P(Rows, DirichletMatchesTheReference) {
   });
 }
 
+TEST_P(Rows, LongRowsMatchTheReference) {
+  in_both_precisions([&]<class Real>(Real) {
+    for (const std::size_t dims : {255, 1031, 70001}) {
+      for (const double high : {0.05, 3.0}) {
+        const std::vector<Real> alpha = reference<Real>({Id::uniform, 0.01, high}, {}, dims);
+        const auto expected = reference_rows<Real>({.offset = 5}, 3, dims, [&](std::size_t) {
+          return kernel::Dirichlet<Real>(alpha.data(), static_cast<std::uint32_t>(dims));
+        });
+        expect_fill_within(device(), Dirichlet{Buffer<Real>(device(), alpha)}, {.offset = 5}, 1, expected, dims);
+      }
+    }
+    constexpr std::size_t kDims = 600;
+    const std::vector<double> mean = reference<double>({Id::normal, 0, 1}, {}, kDims);
+    std::vector<double> cov(kDims * kDims, 0.5);
+    for (std::size_t k = 0; k < kDims; ++k) {
+      cov[k * (kDims + 1)] = 1;
+    }
+    const MultivariateNormal on_host(Device::cpu(), mean, cov);
+    const auto expected = reference_rows<Real>({}, 3, kDims, [&](std::size_t) { return on_host.view<Real>(); });
+    expect_fill_within(device(), MultivariateNormal(device(), mean, cov), {}, 1, expected, kDims);
+  });
+}
+
 TEST_P(Rows, DirichletTakesAnAlphaForEachRowAndNamesABadOne) {
   in_both_precisions([&]<class Real>(Real) {
     constexpr std::size_t kRows = 5000;
-    std::vector<Real> alpha = reference<Real>({Kind::uniform, 0.01, 1.2}, {}, 4 * kRows);
+    std::vector<Real> alpha = reference<Real>({Id::uniform, 0.01, 1.2}, {}, 4 * kRows);
     alpha[40] = 0;
     const auto expected = [&] {
       return reference_rows<Real>({}, kRows, 4,
@@ -186,7 +209,7 @@ TEST(MultivariateNormal, EveryProjectionIsNormal) {
       variance += weights[k / 3] * kCov[k] * weights[k % 3];
     }
     const double mean = std::inner_product(weights.begin(), weights.end(), kMean.begin(), 0.0);
-    EXPECT_GT(p_value({Kind::normal, mean, std::sqrt(variance)}, projected), kPasses);
+    EXPECT_GT(p_value({Id::normal, mean, std::sqrt(variance)}, projected), kPasses);
   }
 }
 

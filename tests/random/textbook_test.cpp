@@ -3,6 +3,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "random/catalogue.hpp"
 #include "tests/support/support.hpp"
 
 namespace warpdice::testing {
@@ -16,28 +17,28 @@ class Textbook {
   Textbook(const Case& what, Position position) : what_(what), position_(position) {}
 
   [[nodiscard]] Wide value(std::uint64_t index) const {
-    const Wide first = static_cast<Real>(what_.first);
-    const Wide second = static_cast<Real>(what_.second);
+    const Wide first = static_cast<Real>(what_.given[0]);
+    const Wide second = static_cast<Real>(what_.given[1]);
     constexpr int kDigits = std::numeric_limits<Real>::digits;
-    switch (what_.kind) {
-      case Kind::uniform:
+    switch (what_.id) {
+      case Id::uniform:
         return first +
                (second - first) * std::ldexp(static_cast<Wide>(word(0, 0, index) >> (kBits - kDigits)), -kDigits);
-      case Kind::normal:
+      case Id::normal:
         return first + second * normal(0, index);
-      case Kind::exponential:
-        return -second * std::log1p(-unit(word(0, 0, index)));
-      case Kind::gamma:
+      case Id::exponential:
+        return -first * std::log1p(-unit(word(0, 0, index)));
+      case Id::gamma:
         return second * std::exp(log_gamma(first, index));
-      case Kind::log_gamma:
+      case Id::log_gamma:
         return std::log(second) + log_gamma(first, index);
-      case Kind::cauchy:
+      case Id::cauchy:
         return first + second * sign(word(0, 0, index)) * std::tan(kQuarterTurn * unit(word(0, 0, index)));
-      case Kind::laplace:
+      case Id::laplace:
         return first + second * sign(word(0, 0, index)) * std::log1p(-unit(word(0, 0, index)));
-      case Kind::lognormal:
+      case Id::lognormal:
         return std::exp(first + second * normal(0, index));
-      case Kind::standard_t:
+      case Id::standard_t:
         return std::sqrt(first * (std::pow(1 - unit(word(0, 0, index)), -2 / first) - 1)) *
                std::sin(angle(word(1, 0, index)));
       default:
@@ -51,7 +52,7 @@ class Textbook {
   static constexpr int kUnitBits = kBits == 32 ? 31 : 52;
 
   [[nodiscard]] std::uint64_t word(std::uint64_t sub_draw, std::uint64_t attempt, std::uint64_t index) const {
-    const std::uint64_t kind = static_cast<std::uint64_t>(what_.kind) + 1;
+    const auto kind = static_cast<std::uint64_t>(random::catalogue()[static_cast<std::size_t>(what_.id)].sampler.kind);
     const std::uint64_t block = kind + (kBits << 16) + ((sub_draw / 2) << 32);
     Philox hash(Seed{position_.seed}, Stream{attempt + (0x77640001ULL << 32)}, 4 * block + 2 * (sub_draw % 2));
     const std::uint64_t key_low = hash();
@@ -97,11 +98,11 @@ class Textbook {
 TEST(Textbook, AgreesWithTheSamplersUpToRounding) {
   const Position position{.seed = 0xfedcba9876543210, .stream = 0x1234567800000005, .offset = (1ULL << 34) - 3001};
   in_both_precisions([&]<class Real>(Real) {
-    for (const Case what : {Case{Kind::uniform, -1, 3}, Case{Kind::normal, 1, 2}, Case{Kind::exponential, 0, 3},
-                            Case{Kind::gamma, 0.3, 2}, Case{Kind::gamma, 1, 1}, Case{Kind::gamma, 2, 1.25},
-                            Case{Kind::gamma, 200, 0.01}, Case{Kind::log_gamma, 0.3, 5}, Case{Kind::log_gamma, 7, 1},
-                            Case{Kind::cauchy, 1, 2}, Case{Kind::laplace, 1, 2}, Case{Kind::lognormal, 1, 0.5},
-                            Case{Kind::standard_t, 2.5}, Case{Kind::weibull, 1.5, 2}}) {
+    for (const Case what :
+         {Case{Id::uniform, -1, 3}, Case{Id::normal, 1, 2}, Case{Id::exponential, 3}, Case{Id::gamma, 0.3, 2},
+          Case{Id::gamma, 1, 1}, Case{Id::gamma, 2, 1.25}, Case{Id::gamma, 200, 0.01}, Case{Id::log_gamma, 0.3, 5},
+          Case{Id::log_gamma, 7, 1}, Case{Id::cauchy, 1, 2}, Case{Id::laplace, 1, 2}, Case{Id::lognormal, 1, 0.5},
+          Case{Id::standard_t, 2.5}, Case{Id::weibull, 1.5, 2}}) {
       const Textbook<Real> textbook(what, position);
       const std::vector<Real> values = filled<Real>(Device::cpu(), distribution_of(what), position, 6000);
       for (std::size_t k = 0; k < values.size(); ++k) {

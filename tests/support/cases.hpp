@@ -1,47 +1,42 @@
 // A distribution as plain data, and the plain reference for it: one scalar draw after another.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <ostream>
 #include <stdexcept>
 #include <string_view>
 
-#include "warpdice/kernel/samplers.hpp"
+#include "../generated/kernel_cases.hpp"
+#include "warpdice/distributions.hpp"
 
 namespace warpdice::testing {
 
-// clang-format off
-enum class Kind : std::uint8_t {
-  uniform, normal, exponential, gamma, log_gamma, beta, cauchy, laplace, lognormal, standard_t, truncated_normal, weibull,
-  chisquare, poisson, binomial, geometric, negative_binomial, integers, bernoulli,
-};
+using Id = DistributionId;
 
-inline constexpr std::array<std::string_view, 19> kKindNames{
-  "uniform", "normal", "exponential", "gamma", "log_gamma", "beta", "cauchy", "laplace", "lognormal", "standard_t",
-  "truncated_normal", "weibull", "chisquare", "poisson", "binomial", "geometric", "negative_binomial", "integers", "bernoulli"};
-// clang-format on
+/// Integers is not in the catalogue, so the tests give it the next number.
+inline constexpr Id kIntegers = static_cast<Id>(std::size(kDistributionNames));
 
-constexpr WARPDICE_FUNCTION bool is_whole(Kind kind) { return kind >= Kind::poisson; }
+inline std::string_view name_of(Id id) {
+  return id == kIntegers ? "integers" : kDistributionNames[static_cast<int>(id)];
+}
 
-inline Kind kind_named(std::string_view name) {
-  for (std::size_t kind = 0; kind < kKindNames.size(); ++kind) {
-    if (kKindNames[kind] == name) {
-      return static_cast<Kind>(kind);
+inline Id id_named(std::string_view name) {
+  for (int number = 0; number <= static_cast<int>(kIntegers); ++number) {
+    if (name_of(static_cast<Id>(number)) == name) {
+      return static_cast<Id>(number);
     }
   }
   throw std::runtime_error("unknown distribution");
 }
 
-/// The exponential has only the second parameter. The truncated normal's are its ends, about a loc of 1 and a scale
-/// of 2.
 struct Case {
-  Kind kind = Kind::uniform;
-  double first = 0;
-  double second = 1;
+  Id id = Id::uniform;
+  /// In the order of the members of the distribution's struct.
+  double given[4] = {};
 
   friend std::ostream& operator<<(std::ostream& out, const Case& what) {
-    return out << kKindNames[static_cast<std::size_t>(what.kind)] << "(" << what.first << ", " << what.second << ")";
+    const auto [first, second, third, fourth] = what.given;
+    return out << name_of(what.id) << "(" << first << ", " << second << ", " << third << ", " << fourth << ")";
   }
 };
 
@@ -55,65 +50,32 @@ struct Position {
 template <class T>
 using ParameterOf = std::conditional_t<std::is_integral_v<T>, double, T>;
 
-template <std::floating_point Real, class Visitor>
-WARPDICE_FUNCTION void with_kernel_distribution(Kind kind, Real first, Real second, const Visitor& visit) {
-  switch (kind) {
-    case Kind::uniform:
-      return visit(kernel::Uniform<Real>(first, second));
-    case Kind::normal:
-      return visit(kernel::Normal<Real>(first, second));
-    case Kind::exponential:
-      return visit(kernel::Exponential<Real>(second));
-    case Kind::log_gamma:
-      return visit(kernel::LogGamma<Real>(first, second));
-    case Kind::beta:
-      return visit(kernel::Beta<Real>(first, second));
-    case Kind::cauchy:
-      return visit(kernel::Cauchy<Real>(first, second));
-    case Kind::laplace:
-      return visit(kernel::Laplace<Real>(first, second));
-    case Kind::lognormal:
-      return visit(kernel::LogNormal<Real>(first, second));
-    case Kind::standard_t:
-      return visit(kernel::StandardT<Real>(first));
-    case Kind::truncated_normal:
-      return visit(kernel::TruncatedNormal<Real>(1, 2, first, second));
-    case Kind::weibull:
-      return visit(kernel::Weibull<Real>(first, second));
-    default:
-      using Either = detail::Prepared<detail::GammaSampler, Real>;
-      return visit(kind == Kind::gamma ? Either(kernel::Gamma<Real>(first, second))
-                                       : Either(kernel::ChiSquare<Real>(first)));
-  }
-}
-
-template <std::integral Count, class Visitor>
-WARPDICE_FUNCTION void with_kernel_distribution(Kind kind, double first, double second, const Visitor& visit) {
-  switch (kind) {
-    case Kind::poisson:
-      return visit(kernel::Poisson<Count>(first));
-    case Kind::binomial:
-      return visit(kernel::Binomial<Count>(first, second));
-    case Kind::geometric:
-      return visit(kernel::Geometric<Count>(first));
-    case Kind::negative_binomial:
-      return visit(kernel::NegativeBinomial<Count>(first, second));
-    case Kind::integers:
-      return visit(kernel::Integers<Count>(static_cast<Count>(first), static_cast<Count>(second)));
-    default:
-      return visit(kernel::Bernoulli<Count>(first));
-  }
-}
-
-/// Draw position.offset + element.
+/// A case as a kernel takes it.
 template <class T>
-WARPDICE_FUNCTION T draw_one(Kind kind, ParameterOf<T> first, ParameterOf<T> second, Position position,
-                             std::uint64_t element) {
-  kernel::Generator generator(Seed{position.seed}, Stream{position.stream}, position.offset + element);
-  T value = 0;
-  with_kernel_distribution<T>(kind, first, second,
-                              [&](const auto& distribution) { value = generator.draw(distribution); });
-  return value;
-}
+struct KernelCase {
+  explicit KernelCase(const Case& what) : id(what.id) {
+    for (int k = 0; k < 4; ++k) {
+      // A cast would flush a subnormal float in a program linked with -ffast-math.
+      const double x = what.given[k];
+      const bool is_subnormal = std::is_same_v<T, float> && x > 0 && x < 0x1p-126;
+      given[k] = is_subnormal ? detail::as_real(static_cast<detail::WordOf<ParameterOf<T>>>(x * 0x1p149 + 0.5))
+                              : static_cast<ParameterOf<T>>(x);
+    }
+  }
+
+  /// Calls visitor(distribution).
+  template <class Visitor>
+  WARPDICE_FUNCTION void visit(const Visitor& visitor) const {
+    if constexpr (std::is_integral_v<T>) {
+      if (id == kIntegers) {
+        return visitor(kernel::Integers<T>(static_cast<T>(given[0]), static_cast<T>(given[1])));
+      }
+    }
+    with_generated_distribution<T>(static_cast<int>(id), given, visitor);
+  }
+
+  Id id;
+  ParameterOf<T> given[4];
+};
 
 }  // namespace warpdice::testing

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "statistics/fit.hpp"
+#include "statistics/laws.hpp"
 #include "support.hpp"
 
 namespace warpdice::testing {
@@ -20,8 +21,8 @@ statistics::Law law_of(Case what, bool single_precision);
 
 template <class Real>
 std::vector<Real> sample(const Case& what, std::uint64_t seed = 1, std::size_t count = kCount) {
-  if (is_whole(what.kind)) {
-    const auto counts = filled<std::int64_t>(Device::cpu(), whole_distribution_of(what), {.seed = seed}, count);
+  if (is_integer(what.id)) {
+    const auto counts = filled<std::int64_t>(Device::cpu(), distribution_of(what), {.seed = seed}, count);
     return {counts.begin(), counts.end()};
   }
   return filled<Real>(Device::cpu(), distribution_of(what), {.seed = seed}, count);

@@ -2,8 +2,10 @@
 #pragma once
 
 #include <cstdint>
+#include <cstdlib>
 #include <cstring>
 #include <fstream>
+#include <iterator>
 #include <sstream>
 #include <stdexcept>
 #include <string>
@@ -43,27 +45,42 @@ struct KnownDraws {
   std::string line;
   Case what;
   bool is_f32 = false;
+  bool is_i64 = false;
   Position position;
   std::size_t count = 0;
   std::uint64_t digest = 0;
 };
 
+/// The header of the file describes its rows.
+inline KnownDraws known_draws_in(const std::string& line) {
+  constexpr std::size_t kFieldsAfterParameters = 6;
+  std::istringstream text(line);
+  const std::vector<std::string> words(std::istream_iterator<std::string>(text), {});
+  KnownDraws row;
+  row.line = line;
+  row.what.id = id_named(words.at(0));
+  row.is_f32 = words.at(1) == "f32";
+  row.is_i64 = words.at(1) == "i64";
+  const std::size_t end = words.size() - kFieldsAfterParameters;
+  for (std::size_t k = 2; k < end; ++k) {
+    row.what.given[k - 2] = std::strtod(words.at(k).c_str(), nullptr);
+  }
+  const auto [first, second, third, fourth] = row.what.given;
+  if (end == 4 && row.what.id == Id::exponential) {
+    row.what = {Id::exponential, {second}};
+  } else if (end == 4 && row.what.id == Id::truncated_normal) {
+    row.what = {Id::truncated_normal, {1, 2, first, second}};
+  }
+  row.position = {std::stoull(words.at(end)), std::stoull(words.at(end + 1)), std::stoull(words.at(end + 2))};
+  row.count = std::stoull(words.at(end + 3));
+  row.digest = std::stoull(words.at(end + 4), nullptr, 16);
+  return row;
+}
+
 inline std::vector<KnownDraws> known_draws() {
   std::vector<KnownDraws> rows;
   for (const std::string& line : known_answer_lines("samplers_v1.txt")) {
-    KnownDraws row;
-    row.line = line;
-    std::string name;
-    std::string dtype;
-    std::istringstream words(line);
-    words >> name >> dtype >> row.what.first >> row.what.second >> row.position.seed >> row.position.stream >>
-        row.position.offset >> row.count >> std::hex >> row.digest;
-    if (!words) {
-      throw std::runtime_error("cannot read the known answer: " + line);
-    }
-    row.what.kind = kind_named(name);
-    row.is_f32 = dtype == "f32";
-    rows.push_back(row);
+    rows.push_back(known_draws_in(line));
   }
   return rows;
 }

@@ -1,63 +1,57 @@
 #include "support.hpp"
 
+#include "random/catalogue.hpp"
+
 namespace warpdice::testing {
 
-RealDistribution distribution_of(Kind kind, const Parameter& first, const Parameter& second) {
-  switch (kind) {
-    case Kind::uniform:
-      return Uniform{.low = first, .high = second};
-    case Kind::normal:
-      return Normal{.loc = first, .scale = second};
-    case Kind::exponential:
-      return Exponential{.scale = second};
-    case Kind::gamma:
-      return Gamma{.shape = first, .scale = second};
-    case Kind::log_gamma:
-      return LogGamma{.shape = first, .scale = second};
-    case Kind::beta:
-      return Beta{first, second};
-    case Kind::cauchy:
-      return Cauchy{first, second};
-    case Kind::laplace:
-      return Laplace{first, second};
-    case Kind::lognormal:
-      return LogNormal{first, second};
-    case Kind::standard_t:
-      return StandardT{first};
-    case Kind::truncated_normal:
-      return TruncatedNormal{1, 2, first, second};
-    case Kind::weibull:
-      return Weibull{first, second};
-    default:
-      return ChiSquare{first};
+namespace {
+
+const random::DistributionInfo& info_of(Id id) { return random::catalogue()[static_cast<std::size_t>(id)]; }
+
+std::vector<Case> listed_cases(bool of_integers) {
+  std::vector<Case> cases;
+  for (const random::DistributionInfo& info : random::catalogue()) {
+    for (const std::vector<double>& given : info.test_cases) {
+      if (info.sampler.is_integer == of_integers) {
+        std::ranges::copy(given, cases.emplace_back(Case{info.id}).given);
+      }
+    }
   }
+  return cases;
 }
 
-IntegerDistribution whole_distribution_of(Kind kind, const Parameter& first, const Parameter& second) {
-  switch (kind) {
-    case Kind::poisson:
-      return Poisson{first};
-    case Kind::binomial:
-      return Binomial{first, second};
-    case Kind::geometric:
-      return Geometric{first};
-    case Kind::negative_binomial:
-      return NegativeBinomial{first, second};
-    case Kind::integers:
-      return Integers{first, second};
-    default:
-      return Bernoulli{first};
+}  // namespace
+
+bool is_integer(Id id) { return id == kIntegers || info_of(id).sampler.is_integer; }
+
+std::size_t parameter_count(Id id) { return id == kIntegers ? 2 : info_of(id).parameters.size(); }
+
+Distribution distribution_of(Id id, const std::vector<Parameter>& given) {
+  if (id == kIntegers) {
+    return Integers{given[0], given[1]};
   }
+  return {id, std::span(given).first(parameter_count(id))};
 }
+
+Distribution distribution_of(const Case& what) {
+  return distribution_of(what.id, {std::begin(what.given), std::end(what.given)});
+}
+
+std::vector<Case> real_cases() { return listed_cases(false); }
+
+std::vector<Case> integer_cases() { return listed_cases(true); }
 
 template <class T>
-T reference_draw(Kind kind, ParameterOf<T> first, ParameterOf<T> second, Position position, std::uint64_t element) {
-  return draw_one<T>(kind, first, second, position, element);
+T reference_draw(const Case& what, Position position, std::uint64_t element) {
+  kernel::Generator generator(Seed{position.seed}, Stream{position.stream}, position.offset + element);
+  T value = 0;
+  KernelCase<T>(what).visit([&](const auto& distribution) { value = generator.draw(distribution); });
+  return value;
 }
 
-template float reference_draw<float>(Kind, float, float, Position, std::uint64_t);
-template double reference_draw<double>(Kind, double, double, Position, std::uint64_t);
-template std::int64_t reference_draw<std::int64_t>(Kind, double, double, Position, std::uint64_t);
+template float reference_draw<float>(const Case&, Position, std::uint64_t);
+template double reference_draw<double>(const Case&, Position, std::uint64_t);
+template std::int64_t reference_draw<std::int64_t>(const Case&, Position, std::uint64_t);
 
 ::testing::AssertionResult refuses(const std::function<void()>& work, const std::string& words) {
   try {

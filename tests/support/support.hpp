@@ -13,43 +13,39 @@
 
 namespace warpdice::testing {
 
-RealDistribution distribution_of(Kind kind, const Parameter& first, const Parameter& second);
+bool is_integer(Id id);
 
-inline RealDistribution distribution_of(const Case& what) {
-  return distribution_of(what.kind, what.first, what.second);
-}
+std::size_t parameter_count(Id id);
 
-IntegerDistribution whole_distribution_of(Kind kind, const Parameter& first, const Parameter& second);
+/// Parameters past the distribution's own are left out.
+Distribution distribution_of(Id id, const std::vector<Parameter>& given);
+Distribution distribution_of(const Case& what);
 
-inline IntegerDistribution whole_distribution_of(const Case& what) {
-  return whole_distribution_of(what.kind, what.first, what.second);
-}
+/// The test cases that the files of the distributions list.
+std::vector<Case> real_cases();
+std::vector<Case> integer_cases();
 
 inline Generator generator_at(Position position) {
   return Generator(Seed{position.seed}, Stream{position.stream}, position.offset);
 }
 
-/// draw_one, compiled once.
+/// Draw position.offset + element, from the kernel headers.
 template <class T>
-T reference_draw(Kind kind, ParameterOf<T> first, ParameterOf<T> second, Position position, std::uint64_t element);
+T reference_draw(const Case& what, Position position, std::uint64_t element);
 
-/// Whole numbers of every type are those of i64.
+/// Integers of every type are those of i64.
 template <class T>
 std::vector<T> reference(const Case& what, Position position, std::size_t count) {
   std::vector<T> values(count);
   for (std::size_t k = 0; k < count; ++k) {
-    values[k] = static_cast<T>(reference_draw<std::conditional_t<std::is_integral_v<T>, std::int64_t, T>>(
-        what.kind, what.first, what.second, position, k));
+    values[k] =
+        static_cast<T>(reference_draw<std::conditional_t<std::is_integral_v<T>, std::int64_t, T>>(what, position, k));
   }
   return values;
 }
 
 template <class T>
-using DistributionOf = std::conditional_t<std::is_integral_v<T>, IntegerDistribution, RealDistribution>;
-
-template <class T>
-std::vector<T> filled(const Device& device, const DistributionOf<T>& distribution, Position position,
-                      std::size_t count) {
+std::vector<T> filled(const Device& device, const Distribution& distribution, Position position, std::size_t count) {
   Buffer<T> buffer(device, count);
   generator_at(position).fill(buffer, distribution);
   return buffer.to_vector();

@@ -70,7 +70,7 @@ void run_bits(const BitsOptions& options) {
   if (options.save_state) {
     check_save_state(options.run, *options.save_state);
   }
-  Run run(options.run, {.dtype = io::Dtype::u32,
+  Run run(options.run, {.dtype = DType::u32,
                         .plain_format = io::Format::bin,
                         .prints_values = true,
                         .gains_from_gpu = engine.family == engines::Family::philox,

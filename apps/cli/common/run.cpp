@@ -57,7 +57,7 @@ Run::Run(const RunOptions& options, const RunKind& kind)
     fail("-n is needed for a file, for npy and for JSON: without it the output has no end");
   }
   device_ = device_of(options, {.repays_gpu = kind.gains_from_gpu && layout_.count >= kWorthAGpu});
-  piece_ = team().of_root(piece_size(device_, io::size_of(layout_.dtype), row(), layout_.count));
+  piece_ = team().of_root(piece_size(device_, size_of(layout_.dtype), row(), layout_.count));
 }
 
 void Run::check_offset() const {
@@ -89,7 +89,7 @@ bool Run::write_values(Record about, Pipeline::Producer produce, const Pipeline:
   };
   try {
     run_pipeline({.device = device_,
-                  .value_bytes = io::size_of(layout_.dtype),
+                  .value_bytes = size_of(layout_.dtype),
                   .piece_size = piece_,
                   .count = layout_.count,
                   .rank = team().rank(),

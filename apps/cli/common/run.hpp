@@ -14,7 +14,7 @@
 namespace warpdice::cli {
 
 struct RunKind {
-  io::Dtype dtype;
+  DType dtype;
   /// The format of standard output, unless an option says otherwise. `lines` means that the draws are strings.
   io::Format plain_format;
   /// Whether the values are wanted even without -o.

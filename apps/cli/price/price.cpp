@@ -30,11 +30,11 @@ namespace finpar = pricing::finpar;
 constexpr double kWorthAGpu = 5e8;
 
 Precision precision_named(std::string_view name) {
-  const std::optional<io::Dtype> dtype = io::dtype_named(name);
-  if (!dtype || !io::is_real(*dtype)) {
+  const std::optional<DType> dtype = dtype_named(name);
+  if (!dtype || !is_floating(*dtype)) {
     fail("--dtype must be f32 or f64, got '{}'", io::excerpt(name));
   }
-  return dtype == io::Dtype::f32 ? Precision::f32 : Precision::f64;
+  return dtype == DType::f32 ? Precision::f32 : Precision::f64;
 }
 
 /// Nothing that was asked for is dropped in silence.
@@ -179,7 +179,7 @@ class Pricing {
     const std::string path = options_.files.output.value_or("-");
     const std::string bytes(reinterpret_cast<const char*>(quotes.prices.data()), quotes.prices.size() * sizeof(double));
     if (has_extension(path, ".npy")) {
-      return io::npy_header(io::Dtype::f64, std::array{std::uint64_t{quotes.prices.size()}}) + bytes;
+      return io::npy_header(DType::f64, std::array{std::uint64_t{quotes.prices.size()}}) + bytes;
     }
     return has_extension(path, ".bin") ? bytes : quotes.table;
   }

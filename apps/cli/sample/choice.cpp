@@ -12,12 +12,15 @@ namespace {
 
 using statistics::Wide;
 
-io::Dtype dtype_for(const DistributionEntry& entry, const std::optional<std::string>& typed) {
+DType dtype_for(const DistributionEntry& entry, const std::optional<std::string>& typed) {
   const bool is_real = entry.values == Values::real;
   const std::string name = typed.value_or(is_real ? "f64" : "i64");
-  const auto dtype = io::dtype_named(name);
-  if (!dtype || io::is_real(*dtype) != is_real) {
-    fail("--dtype must be {} for {}, got '{}'", is_real ? "f32 or f64" : "one of i8 to i64 and u8 to u64", entry.name,
+  const auto dtype = dtype_named(name);
+  const bool takes_half = entry.distribution != nullptr;
+  if (!dtype || is_floating(*dtype) != is_real || dtype == DType::boolean ||
+      (is_real && !takes_half && size_of(*dtype) == 2)) {
+    fail("--dtype must be {} for {}, got '{}'",
+         is_real ? (takes_half ? "f16, bf16, f32 or f64" : "f32 or f64") : "one of i8 to i64 and u8 to u64", entry.name,
          name);
   }
   return *dtype;
@@ -50,16 +53,17 @@ Choice::Choice(const std::string& name, const std::map<std::string, std::string>
                const std::optional<std::string>& dtype)
     : entry_(&distribution_named(name)), dtype_(dtype_for(*entry_, dtype)) {
   for (const auto& given : typed) {
-    const bool known = std::ranges::find(entry_->slots, given.first, &Slot::name) != entry_->slots.end();
-    if (!known && !(entry_->takes_rate && given.first == "rate")) {
+    const auto has_name = [&](const Slot& slot) { return slot.name == given.first || slot.reciprocal == given.first; };
+    if (std::ranges::none_of(entry_->slots, has_name)) {
       fail("{} takes {}, got --{}", entry_->name, entry_->usage(), given.first);
     }
   }
-  if (typed.contains("rate") && typed.contains("scale")) {
-    fail("{}: give either --scale or --rate, got both", entry_->name);
-  }
   for (const Slot& slot : entry_->slots) {
-    const std::string parameter(slot.name == "scale" && typed.contains("rate") ? "rate" : slot.name);
+    const bool by_reciprocal = typed.contains(std::string(slot.reciprocal));
+    if (by_reciprocal && typed.contains(std::string(slot.name))) {
+      fail("{}: give either --{} or --{}, got both", entry_->name, slot.name, slot.reciprocal);
+    }
+    const std::string parameter(by_reciprocal ? slot.reciprocal : slot.name);
     if (const auto given = typed.find(parameter); given != typed.end()) {
       arguments_.push_back({parameter, slot.kind, parse_parameter(slot.kind, given->second, "--" + parameter)});
     } else if (slot.fallback) {
@@ -124,7 +128,7 @@ Record Choice::parameter_record() const {
 }
 
 statistics::Law Choice::law(std::size_t component) const {
-  const bool single_precision = dtype_ == io::Dtype::f32;
+  const bool single_precision = dtype_ == DType::f32;
   const auto rounded = [=](double x) {
     return single_precision ? random::rounded<float>(x) : random::rounded<double>(x);
   };
@@ -136,7 +140,7 @@ statistics::Law Choice::law(std::size_t component) const {
   const auto exact = [&](std::string_view name) -> Wide {
     const Argument* const argument = find(name);
     if (argument == nullptr) {
-      return rounded(1 / rounded_list("rate").at(0));
+      return rounded(1 / rounded_list(std::ranges::find(entry_->slots, name, &Slot::name)->reciprocal).at(0));
     }
     return argument->kind == ParameterKind::real ? rounded_list(name).front() : argument->values.front();
   };

@@ -32,7 +32,7 @@ class Choice {
 
   [[nodiscard]] const DistributionEntry& entry() const { return *entry_; }
   [[nodiscard]] const std::vector<Argument>& arguments() const { return arguments_; }
-  [[nodiscard]] io::Dtype dtype() const { return dtype_; }
+  [[nodiscard]] DType dtype() const { return dtype_; }
 
   /// Null if there is none of that name.
   [[nodiscard]] const Argument* find(std::string_view name) const;
@@ -51,7 +51,7 @@ class Choice {
 
  private:
   const DistributionEntry* entry_;
-  io::Dtype dtype_;
+  DType dtype_;
   std::vector<Argument> arguments_;
 };
 

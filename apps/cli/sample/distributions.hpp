@@ -3,7 +3,6 @@
 
 #include <functional>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -17,11 +16,11 @@ namespace warpdice::cli {
 
 struct ParameterHelp {
   std::string_view name;
-  std::string_view meaning;
+  std::string meaning;
   bool is_flag = false;
 };
 
-std::span<const ParameterHelp> parameter_help();
+std::vector<ParameterHelp> parameter_help();
 
 /// A line for each distribution.
 std::string distribution_help();
@@ -30,12 +29,10 @@ struct Slot {
   std::string_view name;
   std::optional<double> fallback = std::nullopt;
   ParameterKind kind = ParameterKind::real;
+  std::string_view doc = {};
+  /// The name under which it may be given as its reciprocal.
+  std::string_view reciprocal = {};
 };
-
-/// Sobol points come from no Generator.
-struct SobolPoints {};
-
-using Distribution = std::variant<RealDistribution, IntegerDistribution, SobolPoints>;
 
 /// What a distribution is made from.
 struct Given {
@@ -64,10 +61,9 @@ struct DistributionEntry {
   std::string_view name;
   Values values;
   std::vector<Slot> slots;
-  Distribution (*distribution)(const Given&);
-  statistics::Law (*law)(const Numbers&);
-  /// Whether --rate may stand in for --scale.
-  bool takes_rate = false;
+  /// Empty for Sobol points, which come from no Generator.
+  std::function<Distribution(const Given&)> distribution;
+  std::function<statistics::Law(const Numbers&)> law;
   /// The parameter that gives a row's length, if each draw is a vector.
   std::string_view row_from = {};
 

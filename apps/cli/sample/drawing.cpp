@@ -15,7 +15,7 @@ auto with_array_type(const Choice& choice, const Argument& argument, const Visit
   if (argument.kind == ParameterKind::integer) {
     return visit(std::int64_t{});
   }
-  return choice.dtype() == io::Dtype::f32 ? visit(float{}) : visit(double{});
+  return is_floating(choice.dtype()) && choice.dtype() != DType::f64 ? visit(float{}) : visit(double{});
 }
 
 /// Repeats the argument's values until there are `size`.
@@ -54,16 +54,6 @@ Distribution made(const Choice& choice, const Device& device,
       {.parameter = parameter, .list = [&](std::string_view name) { return choice.list(name); }, .device = device});
 }
 
-void fill_from(Generator& generator, const Distribution& distribution, io::Dtype dtype, const Device& where, void* out,
-               std::size_t values) {
-  io::with_type(dtype, [&]<class T>(T) {
-    using Family = std::conditional_t<std::is_integral_v<T>, IntegerDistribution, RealDistribution>;
-    if (const auto* const drawn = std::get_if<Family>(&distribution)) {
-      generator.fill(Span(where, static_cast<T*>(out), values), *drawn);
-    }
-  });
-}
-
 std::size_t period_of(const Choice& choice, std::uint64_t draws) {
   std::size_t period = 1;
   for (const Argument& argument : choice.arguments()) {
@@ -85,7 +75,7 @@ std::size_t check_parameters(const Choice& choice, std::uint64_t draws) {
   const std::size_t period = period_of(choice, draws);
   const Device cpu = Device::cpu();
   std::vector<Buffer<std::byte>> vectors;
-  for (std::size_t place = 0; place < period; ++place) {
+  for (std::size_t place = 0; place < period && choice.entry().distribution; ++place) {
     const auto parameter_of = [&](const Argument& argument) {
       const std::size_t size = argument.values.size();
       return argument.kind != ParameterKind::vector
@@ -93,8 +83,7 @@ std::size_t check_parameters(const Choice& choice, std::uint64_t draws) {
                  : view_of(choice, argument, vectors.emplace_back(array_of(choice, argument, cpu, size)), 0, size);
     };
     try {
-      Generator generator(Seed{});
-      fill_from(generator, made(choice, cpu, parameter_of), choice.dtype(), cpu, nullptr, 0);
+      fill({cpu, nullptr, choice.dtype(), {0}}, made(choice, cpu, parameter_of), {});
     } catch (const InvalidArgument& error) {
       if (period == 1) {
         throw;
@@ -113,8 +102,9 @@ Drawing::Drawing(const Choice& choice, const Run& run, std::size_t period, bool 
                                                                     : 0;
     arrays_.push_back(array_of(choice, argument, run_.device(), size));
   }
-  distribution_ = distribution_for({0, 0});
-  if (std::holds_alternative<SobolPoints>(distribution_)) {
+  if (choice.entry().distribution) {
+    distribution_ = distribution_for({0, 0});
+  } else {
     sobol_.emplace(run_.device(), choice.dims().value_or(0));
     if (is_seeded) {
       sobol_->scramble(run.seed(), run.stream());
@@ -141,13 +131,13 @@ void Drawing::fill(const Device& where, void* out, Piece piece) {
       const std::uint64_t first = generator.offset();
       choice_.has_flag("normal") ? sobol_->fill_normal(points, first) : sobol_->fill(points, first);
     };
-    choice_.dtype() == io::Dtype::f32 ? fill_as(float{}) : fill_as(double{});
+    choice_.dtype() == DType::f32 ? fill_as(float{}) : fill_as(double{});
     return;
   }
   if (period_ > 1) {
     distribution_ = distribution_for(piece);
   }
-  fill_from(generator, distribution_, choice_.dtype(), where, out, piece.count);
+  generator.fill({where, out, choice_.dtype(), {static_cast<std::int64_t>(piece.count)}}, distribution_);
 }
 
 }  // namespace warpdice::cli

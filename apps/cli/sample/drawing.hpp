@@ -33,7 +33,7 @@ class Drawing {
   /// For each argument that is an array: its values repeated, so that those of any piece are contiguous.
   std::vector<Buffer<std::byte>> arrays_;
   /// Made once, unless a parameter cycles.
-  Distribution distribution_;
+  Distribution distribution_ = Bits{};
   std::optional<Sobol> sobol_;
 };
 

@@ -19,9 +19,9 @@ Inspection::Inspection(const SampleOptions& options, const Choice& choice, const
     fail("--component must be from 0 to {}, got {}", row_ - 1, component_);
   }
   const std::uint64_t count = run.layout().count.value_or(0) / row_;
-  subtitle_ = fmt::format("{} {} values{}, {}", count, io::name_of(dtype_),
+  subtitle_ = fmt::format("{} {} values{}, {}", count, to_string(dtype_),
                           choice.dims() ? fmt::format(" of component {}", component_) : "", source);
-  if (options.check && dtype_ == io::Dtype::f32) {
+  if (options.check && dtype_ == DType::f32) {
     fit_.emplace<statistics::Fit<float>>(choice.law(component_), count);
   } else if (options.check) {
     fit_.emplace<statistics::Fit<double>>(choice.law(component_), count);

@@ -26,7 +26,7 @@ class Inspection {
   void finish(Run& run);
 
  private:
-  io::Dtype dtype_;
+  DType dtype_;
   std::size_t row_;
   std::size_t component_;
   std::string title_;

@@ -26,6 +26,9 @@ void run_sample(const SampleOptions& options) {
   const Choice choice(options.distribution, options.parameters, options.dtype);
   const bool inspects = options.check || options.plot;
   const std::size_t period = check_parameters(choice, options.run.count.value_or(0));
+  if (inspects && is_floating(choice.dtype()) && size_of(choice.dtype()) == 2) {
+    fail("--check and --plot need --dtype f32 or f64; a value of half precision is the f32 one, rounded");
+  }
   if (inspects && period > 1) {
     fail("--check and --plot compare with one distribution, so no parameter may be a list");
   }
@@ -47,7 +50,7 @@ void run_sample(const SampleOptions& options) {
   run.write_values(
       {{"distribution", std::string(choice.entry().name)},
        {"parameters", choice.parameter_record()},
-       {"dtype", io::name_of(choice.dtype())},
+       {"dtype", std::string(to_string(choice.dtype()))},
        {"algorithm_version", std::uint64_t{version.value}}},
       [&](const Device& where, void* out, Piece piece) { drawing.fill(where, out, piece); },
       inspects ? inspect : nullptr);

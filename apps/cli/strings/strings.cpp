@@ -60,7 +60,7 @@ void run_strings(const StringsOptions& options) {
   const RunOptions run_options = run_options_of(options);
   const bool is_seeded = run_options.seed.has_value();
   // A CPU makes strings faster than they can be written.
-  Run run(run_options, {.dtype = io::Dtype::u8,
+  Run run(run_options, {.dtype = DType::u8,
                         .plain_format = io::Format::lines,
                         .prints_values = true,
                         .gains_from_gpu = false,

@@ -7,9 +7,9 @@
 namespace warpdice::cli {
 namespace {
 
-io::Dtype parse_real_dtype(std::string_view text, std::string_view name) {
-  const std::optional<io::Dtype> dtype = io::dtype_named(text);
-  if (!dtype || !io::is_real(*dtype)) {
+DType parse_real_dtype(std::string_view text, std::string_view name) {
+  const std::optional<DType> dtype = dtype_named(text);
+  if (!dtype || !is_floating(*dtype)) {
     fail("{} must be f32 or f64, got '{}'", name, runtime::excerpt(text));
   }
   return *dtype;

@@ -12,7 +12,7 @@ namespace warpdice::cli {
 struct TridiagOptions {
   std::string file;
   tridiagonal::Method method = tridiagonal::Method::automatic;
-  io::Dtype dtype = io::Dtype::f64;
+  DType dtype = DType::f64;
   /// A point or a comma, or 0 to tell the decimal mark from the table.
   char decimal = 0;
   bool periodic = false;

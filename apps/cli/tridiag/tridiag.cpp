@@ -153,7 +153,7 @@ void run_in(const TridiagOptions& options) {
   // Copying to a GPU takes longer than solving on the CPU.
   const Device device = device_of(options.run, {.repays_gpu = false});
   io::Systems file = io::read_systems(options.file, {options.periodic, options.decimal});
-  if (options.dtype == io::Dtype::f32) {
+  if (options.dtype == DType::f32) {
     check_fits_f32(file, options.periodic);
   }
   const Solution<T> solution = solve<T>(device, file, options.method, options.periodic);
@@ -174,7 +174,7 @@ void run_in(const TridiagOptions& options) {
 }  // namespace
 
 void run_tridiag(const TridiagOptions& options) {
-  options.dtype == io::Dtype::f32 ? run_in<float>(options) : run_in<double>(options);
+  options.dtype == DType::f32 ? run_in<float>(options) : run_in<double>(options);
 }
 
 }  // namespace warpdice::cli

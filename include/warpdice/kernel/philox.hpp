@@ -39,13 +39,17 @@ WARPDICE_FUNCTION uint64_t high_product(uint64_t a, uint64_t b) {
 /// Any number is a good seed, and neighbours give unrelated values.
 struct Seed {
   std::uint64_t value = 0;
-  bool operator==(const Seed&) const = default;
+
+  friend constexpr WARPDICE_FUNCTION bool operator==(Seed a, Seed b) { return a.value == b.value; }
+  friend constexpr WARPDICE_FUNCTION bool operator!=(Seed a, Seed b) { return a.value != b.value; }
 };
 
 /// One of a seed's 2^64 independent sequences; cuRAND calls it the subsequence.
 struct Stream {
   std::uint64_t value = 0;
-  bool operator==(const Stream&) const = default;
+
+  friend constexpr WARPDICE_FUNCTION bool operator==(Stream a, Stream b) { return a.value == b.value; }
+  friend constexpr WARPDICE_FUNCTION bool operator!=(Stream a, Stream b) { return a.value != b.value; }
 };
 
 /// The words of cuRAND's curandStatePhilox4_32_10_t for the same seed, subsequence and offset, and of
@@ -100,6 +104,7 @@ class Philox {
     return a.key_.k0 == b.key_.k0 && a.key_.k1 == b.key_.k1 && a.stream_ == b.stream_ && a.number_ == b.number_ &&
            a.slot_ == b.slot_;
   }
+  friend WARPDICE_FUNCTION bool operator!=(const Philox& a, const Philox& b) { return !(a == b); }
 
  private:
   WARPDICE_FUNCTION void advance_blocks(std::uint64_t blocks) {

@@ -7,9 +7,10 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "generated/all.hpp"
 #include "integers.hpp"
 #include "philox.hpp"
-#include "reals.hpp"
+#include "table_views.hpp"
 #include "vectors.hpp"
 
 namespace warpdice::kernel {
@@ -37,11 +38,9 @@ class Generator {
   /// when Count and the offset are both multiples of 4.
   template <class Distribution, std::size_t Count>
   WARPDICE_FUNCTION void fill(typename Distribution::result_type (&out)[Count], const Distribution& distribution) {
-    if constexpr (requires { detail::draw_together(out, distribution, next_); }) {
-      if (detail::draw_together(out, distribution, next_)) {
-        discard(Count);
-        return;
-      }
+    if (detail::draw_together(out, distribution, next_)) {
+      discard(Count);
+      return;
     }
     for (auto& value : out) {
       value = draw(distribution);

@@ -77,7 +77,7 @@ class Sobol {
   [[nodiscard]] WARPDICE_FUNCTION std::uint32_t dims() const { return tables_.dims; }
 
   /// Coordinate `dim` of point `index`.
-  template <detail::RealType Real>
+  template <class Real, detail::IfReal<Real> = true>
   [[nodiscard]] WARPDICE_FUNCTION Real uniform(std::uint64_t index, std::uint32_t dim) const {
     using F = detail::ScalarFormulas<Real>;
     const auto digits = digits_of<Real>(index, dim);
@@ -85,7 +85,7 @@ class Sobol {
   }
 
   /// Its standard normal quantile, which is always finite.
-  template <detail::RealType Real>
+  template <class Real, detail::IfReal<Real> = true>
   [[nodiscard]] WARPDICE_FUNCTION Real normal(std::uint64_t index, std::uint32_t dim) const {
     using F = detail::ScalarFormulas<Real>;
     return F::normal_quantile_inside(F::open_unit_of_digits(digits_of<Real>(index, dim)));

@@ -3,12 +3,38 @@
 
 #include <cstdint>
 
-#include "reals.hpp"
+#include "generated/gamma.hpp"
+#include "generated/log_gamma.hpp"
+#include "generated/normal.hpp"
+#include "table_views.hpp"
 
-namespace warpdice::kernel {
+namespace warpdice {
+
+namespace detail {
+
+/// Part k of a Dirichlet vector, before the parts are normalised.
+template <class Real>
+WARPDICE_FUNCTION Real draw_dirichlet_part(Real alpha, bool by_logs, std::uint64_t k, DrawPlace at) {
+  if (alpha == 0) {
+    return ScalarFormulas<Real>::absent_part(by_logs);
+  }
+  at.seed = seed_of_part(at.seed, DrawKind::dirichlet, k);
+  return by_logs ? draw_at(kernel::LogGamma<Real>(alpha), at) : draw_at(kernel::Gamma<Real>(alpha), at);
+}
+
+/// Part k of a multivariate normal vector, before the parts are correlated.
+template <class Real>
+WARPDICE_FUNCTION Real draw_normal_part(std::uint64_t k, DrawPlace at) {
+  at.seed = seed_of_part(at.seed, DrawKind::multivariate_normal, k);
+  return draw_at(kernel::Normal<Real>(), at);
+}
+
+}  // namespace detail
+
+namespace kernel {
 
 /// It views `alpha`, which must be readable where this is made and used.
-template <detail::RealType Real>
+template <class Real>
 class Dirichlet {
   using F = detail::ScalarFormulas<Real>;
 
@@ -20,20 +46,13 @@ class Dirichlet {
 
  private:
   friend WARPDICE_FUNCTION void draw_at(const Dirichlet& distribution, detail::DrawPlace at, Real* out) {
+    const auto [valid, by_logs] = distribution.kind_;
     for (std::uint64_t k = 0; k < distribution.dims_; ++k) {
-      out[k] = distribution.valid() ? distribution.part(k, at) : detail::no_value<Real>();
+      out[k] = valid ? detail::draw_dirichlet_part(distribution.alpha_[k], by_logs, k, at) : detail::no_value<Real>();
     }
-    if (distribution.valid()) {
-      F::normalise_parts(out, 1, distribution.dims_, distribution.kind_.by_logs);
+    if (valid) {
+      F::normalise_parts(out, 1, distribution.dims_, by_logs);
     }
-  }
-
-  [[nodiscard]] WARPDICE_FUNCTION Real part(std::uint64_t k, detail::DrawPlace at) const {
-    if (alpha_[k] == 0) {
-      return F::absent_part(kind_.by_logs);
-    }
-    at.seed = detail::seed_of_part(at.seed, detail::DrawKind::dirichlet, k);
-    return kind_.by_logs ? detail::draw_at(LogGamma<Real>(alpha_[k]), at) : detail::draw_at(Gamma<Real>(alpha_[k]), at);
   }
 
   const Real* alpha_;
@@ -41,21 +60,13 @@ class Dirichlet {
   typename F::DirichletKind kind_;
 };
 
-/// A view of a warpdice::MultivariateNormal's tables, from its view<Real>(). The members are not for users.
-template <detail::RealType Real>
-struct MultivariateNormal {
-  const Real* mean;
-  const Real* factor;
-  const std::uint32_t* order;
-  std::uint64_t dims;
-
-  friend WARPDICE_FUNCTION void draw_at(const MultivariateNormal& tables, detail::DrawPlace at, Real* out) {
-    for (std::uint64_t k = 0; k < tables.dims; ++k) {
-      const std::uint64_t seed = detail::seed_of_part(at.seed, detail::DrawKind::multivariate_normal, k);
-      out[k] = detail::draw_at(Normal<Real>(), {seed, at.stream, at.index});
-    }
-    detail::ScalarFormulas<Real>::correlate_parts(out, 1, tables.dims, tables.mean, tables.factor, tables.order);
+template <class Real>
+WARPDICE_FUNCTION void draw_at(const MultivariateNormal<Real>& tables, detail::DrawPlace at, Real* out) {
+  for (std::uint64_t k = 0; k < tables.dims; ++k) {
+    out[k] = detail::draw_normal_part<Real>(k, at);
   }
-};
+  detail::ScalarFormulas<Real>::correlate_parts(out, 1, tables.dims, tables.mean, tables.factor, tables.order);
+}
 
-}  // namespace warpdice::kernel
+}  // namespace kernel
+}  // namespace warpdice

@@ -48,24 +48,33 @@ struct WarpParameters {
     return changed;
   }
 
-  bool operator==(const WarpParameters&) const = default;
+  constexpr bool operator==(const WarpParameters& other) const {
+    bool same = lanes == other.lanes && left == other.left && buffered == other.buffered && output == other.output;
+    for (unsigned k = 0; k < kMostWarpLanes; ++k) {
+      same = same && a[k] == other.a[k] && b[k] == other.b[k] && right[k] == other.right[k] && c[k] == other.c[k];
+    }
+    return same;
+  }
+  constexpr bool operator!=(const WarpParameters& other) const { return !(*this == other); }
 };
 
-inline constexpr WarpParameters kWarpStandard{.lanes = 32,
-                                              .left = WARPDICE_STANDARD_LEFT,
-                                              .a = WARPDICE_STANDARD_A,
-                                              .b = WARPDICE_STANDARD_B,
-                                              .right = WARPDICE_STANDARD_RIGHT,
-                                              .output = WarpOutput::sum};
+inline constexpr WarpParameters kWarpStandard{32,
+                                              WARPDICE_STANDARD_LEFT,
+                                              WARPDICE_STANDARD_A,
+                                              WARPDICE_STANDARD_B,
+                                              WARPDICE_STANDARD_RIGHT,
+                                              /*buffered=*/false,
+                                              /*c=*/{},
+                                              WarpOutput::sum};
 
-inline constexpr WarpParameters kWarpBuffered{.lanes = 32,
-                                              .left = WARPDICE_BUFFERED_LEFT,
-                                              .a = WARPDICE_BUFFERED_A,
-                                              .b = WARPDICE_BUFFERED_B,
-                                              .right = WARPDICE_BUFFERED_RIGHT,
-                                              .buffered = true,
-                                              .c = WARPDICE_BUFFERED_C,
-                                              .output = WarpOutput::sum};
+inline constexpr WarpParameters kWarpBuffered{32,
+                                              WARPDICE_BUFFERED_LEFT,
+                                              WARPDICE_BUFFERED_A,
+                                              WARPDICE_BUFFERED_B,
+                                              WARPDICE_BUFFERED_RIGHT,
+                                              /*buffered=*/true,
+                                              WARPDICE_BUFFERED_C,
+                                              WarpOutput::sum};
 
 /// Weak: for old code only.
 inline constexpr WarpParameters kWarpCorrelated = kWarpStandard.with_output(WarpOutput::state);

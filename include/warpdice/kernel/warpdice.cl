@@ -10,7 +10,7 @@
 #endif
 
 // clang-format off
-#include "opencl/hide_names.inc"
+#include "generated/opencl/hide_names.inc"
 #include "opencl/base.cl"
 #include "opencl/warp.cl"
 #include "opencl/public_integers.cl"
@@ -27,7 +27,7 @@
 #undef WARPDICE_BITS
 #endif
 
-#include "opencl/free_names.inc"
+#include "generated/opencl/free_names.inc"
 // clang-format on
 
 #endif

@@ -67,7 +67,7 @@ void write_grid(Output& output, const life::World& world) {
   const auto [x, y, z] = life::size_of(box);
   const std::uint64_t shape[] = {static_cast<std::uint64_t>(z), static_cast<std::uint64_t>(y),
                                  static_cast<std::uint64_t>(x)};
-  output.write(npy_header(Dtype::u8, shape));
+  output.write(npy_header(DType::u8, shape));
   write_states(output, world.pattern, box);
 }
 

@@ -8,6 +8,7 @@
 
 #include "random/count_table.hpp"
 #include "random/request.hpp"
+#include "random/samplers.hpp"
 #include "runtime/isa.hpp"
 
 namespace warpdice::random::cpu {
@@ -16,8 +17,8 @@ namespace warpdice::random::cpu {
 /// that the values to retry are still in the cache.
 inline constexpr unsigned kChunkSize = 1U << 14;
 
-/// Counts are worked out in f64 on the stack, so their chunks are smaller.
-inline constexpr unsigned kCountChunkSize = 1U << 12;
+/// For values that go through buffers: counts, compound draws, and all that is converted or strided.
+inline constexpr unsigned kSmallChunkSize = 1U << 12;
 
 /// Draws of a request that do not cross a multiple of its chunk size.
 struct Chunk {
@@ -25,11 +26,26 @@ struct Chunk {
   unsigned count;
 };
 
-struct TableRequest {
-  CountRequest counts;
-  CountTable table;
-  CountOrigin origin;
+/// A chunk of single values. Its arrays and its output are contiguous, and start at the chunk's first element.
+struct ChunkJob {
+  std::uint64_t seed, stream;
+  Chunk chunk;
+  /// Each parameter is its array, in the sampler's input type, or if that is null its number.
+  const void* arrays[kMaxParameters];
+  Number numbers[kMaxParameters];
+  void* out;
+  /// Never of half precision. An integer sampler gives f64 too, as a stage of a compound one.
+  Target target;
+  /// For a pick or a cached search, without arrays.
+  const SetupBytes* setup;
+  const CachedSearch* search;
+  /// The bytes of an element of the output.
+  std::uint32_t width;
 };
+
+WARPDICE_FUNCTION bool has_arrays(const ChunkJob& job) {
+  return job.arrays[0] != nullptr || job.arrays[1] != nullptr || job.arrays[2] != nullptr || job.arrays[3] != nullptr;
+}
 
 /// Vectors are drawn a column at a time, through `columns`: room for a whole number of kRowMultiple rows, aligned
 /// to a cache line. If that is null, they are drawn a row at a time.
@@ -46,14 +62,10 @@ constexpr unsigned sobol_slab_bits(std::uint32_t dims) {
 }
 
 // Each returns whether every element had valid parameters.
+#define WARPDICE_DECLARE(Sampler) bool fill_chunk(Tag<detail::Sampler>, const ChunkJob& job);
+WARPDICE_IN_EACH_ISA(WARPDICE_FOR_ALL_SAMPLERS(WARPDICE_DECLARE))
+#undef WARPDICE_DECLARE
 WARPDICE_IN_EACH_ISA(bool fill_chunk(const WordRequest& request, Chunk chunk);
-                     bool fill_chunk(const SamplerRequest<float>& request, Chunk chunk);
-                     bool fill_chunk(const SamplerRequest<double>& request, Chunk chunk);
-                     bool fill_chunk(const CountRequest& request, Chunk chunk);
-                     bool fill_chunk(const TableRequest& request, Chunk chunk);
-                     bool fill_chunk(const PickRequest<detail::IntegersSampler>& request, Chunk chunk);
-                     bool fill_chunk(const PickRequest<detail::CategoricalSampler>& request, Chunk chunk);
-                     bool fill_chunk(const IntegerArraysRequest& request, Chunk chunk);
                      bool fill_chunk(const PermutationRequest& request, Chunk chunk);
                      bool fill_chunk(const DirichletRequest<float>& request, Chunk chunk, float* columns);
                      bool fill_chunk(const DirichletRequest<double>& request, Chunk chunk, double* columns);

@@ -1,11 +1,19 @@
 // Dirichlet and multivariate normal rows: a fill for each column, and then a pack of rows at a time.
 #include "random/cpu/stages.hpp"
-#include "warpdice/kernel/samplers.hpp"
+#include "runtime/interrupt.hpp"
+#include "warpdice/kernel/vectors.hpp"
 
 namespace warpdice::random::cpu::WARPDICE_ISA {
 namespace {
 
 using detail::DrawKind;
+
+/// Short rows are too quick to pay for a check each.
+void allow_interrupt_after_row(std::uint64_t dims) {
+  if (dims >= 256) {
+    runtime::allow_interrupt();
+  }
+}
 
 template <class Real>
 class Columns {
@@ -23,15 +31,24 @@ class Columns {
 
   [[nodiscard]] Real* column(std::uint64_t part) const { return room_ + part * height_; }
 
-  /// Draws a part of every row into `out`, from a sampler with a scale of 1.
-  void draw(std::uint64_t part, DrawKind sampler, Operand<Real> first, Real* out) const {
-    const std::uint64_t seed = detail::seed_of_part(draws_.seed, kind_, part);
-    SamplerRequest<Real> request{
-        {.out = out, .count = chunk_.count, .seed = seed, .stream = draws_.stream, .offset = chunk_.first_index},
-        sampler,
-        {.item = {first}, .fault = {}}};
-    request.operands.item[1].scalar = 1;
-    fill_chunk(request, chunk_);
+  /// Draws a part of every row into its column. The sampler's first parameter is `firsts`, or if that is null `first`,
+  /// and its scale is 1.
+  template <class Sampler>
+  void draw(std::uint64_t part, Real first, const Real* firsts = nullptr) const {
+    ChunkJob job{};
+    job.seed = detail::seed_of_part(draws_.seed, kind_, part);
+    job.stream = draws_.stream;
+    job.chunk = chunk_;
+    job.arrays[0] = firsts;
+    job.numbers[0] = number_from(first);
+    job.numbers[1] = number_from(Real{1});
+    job.out = column(part);
+    job.target.dtype = kDTypeOf<Real>;
+    fill_chunk(Tag<Sampler>{}, job);
+  }
+
+  void draw_gamma(std::uint64_t part, bool by_logs, Real shape, const Real* shapes = nullptr) const {
+    by_logs ? draw<detail::LogGammaSampler>(part, shape, shapes) : draw<detail::GammaSampler>(part, shape, shapes);
   }
 
   /// Calls combine(parts, stride) for each pack of rows, and writes them out.
@@ -44,6 +61,7 @@ class Columns {
     }
     Real* const out = draws_.out + (chunk_.first_index - draws_.offset) * dims_;
     for (unsigned first = 0; first < chunk_.count; first += Pack::kSize) {
+      allow_interrupt_after_row(dims_);
       combine(reinterpret_cast<Pack*>(room_ + first), height_ / Pack::kSize);
       const unsigned end = smaller(first + Pack::kSize, chunk_.count);
       for (std::uint64_t part = 0; part < dims_; ++part) {
@@ -63,17 +81,46 @@ class Columns {
   unsigned height_;
 };
 
-/// Returns whether distribution_of(element) was valid for every row.
-template <class Real, class DistributionOf>
-bool draw_rows(const Draws<Real>& draws, std::uint64_t dims, Chunk chunk, const DistributionOf& distribution_of) {
-  kernel::Generator generator(Seed{draws.seed}, Stream{draws.stream}, chunk.first_index);
+/// Calls draw(element, place, out) for each row, and returns whether all returned true.
+template <class Real, class Draw>
+bool draw_rows(const Draws<Real>& draws, std::uint64_t dims, Chunk chunk, const Draw& draw) {
   bool all_valid = true;
   for (unsigned k = 0; k < chunk.count; ++k) {
-    const std::uint64_t element = generator.offset() - draws.offset;
-    generator.draw(distribution_of(element), draws.out + element * dims);
-    all_valid = all_valid && !detail::ScalarFormulas<Real>::is_nan(draws.out[element * dims]);
+    const std::uint64_t element = chunk.first_index + k - draws.offset;
+    all_valid &=
+        draw(element, detail::DrawPlace{draws.seed, draws.stream, chunk.first_index + k}, draws.out + element * dims);
+    allow_interrupt_after_row(dims);
   }
   return all_valid;
+}
+
+/// The draw of kernel::Dirichlet, in loops that can be interrupted.
+template <class Real>
+bool draw_dirichlet(const Real* alpha, std::uint64_t dims, detail::DrawPlace at, Real* out) {
+  using F = detail::ScalarFormulas<Real>;
+  const auto for_each_part = [&](const auto& step) {
+    for (std::uint64_t k = 0; k < dims; ++k) {
+      runtime::allow_interrupt_at(k);
+      step(k);
+    }
+  };
+  const typename F::DirichletKind kind = F::dirichlet_kind(alpha, dims);
+  if (!kind.valid) {
+    for_each_part([&](std::uint64_t k) { out[k] = detail::no_value<Real>(); });
+    return false;
+  }
+  Real largest = F::absent_part(true);
+  for_each_part([&](std::uint64_t k) {
+    out[k] = detail::draw_dirichlet_part(alpha[k], kind.by_logs, k, at);
+    largest = detail::maximum(largest, out[k]);
+  });
+  typename F::PartSum sum{};
+  for_each_part([&](std::uint64_t k) {
+    out[k] = kind.by_logs ? F::part_from_log(out[k], largest) : out[k];
+    sum = k == 0 ? F::start_sum(out[k]) : F::add_part(sum, out[k]);
+  });
+  for_each_part([&](std::uint64_t k) { out[k] = F::share_of(out[k], sum); });
+  return true;
 }
 
 /// One part of rows that have an alpha each, and are all drawn as logarithms or all not.
@@ -85,8 +132,7 @@ void draw_varying_part(const Columns<Real>& columns, std::uint64_t part, const R
     shapes[row] = alpha[row * stride] == 0 ? 1 : alpha[row * stride];
   }
   Real* const column = columns.column(part);
-  columns.draw(part, by_logs ? DrawKind::log_gamma : DrawKind::gamma,
-               {0, shapes, sizeof(Real) == 4 ? Element::f32 : Element::f64, Transform::none}, column);
+  columns.draw_gamma(part, by_logs, 0, shapes);
   for (unsigned row = 0; row < rows; ++row) {
     column[row] = alpha[row * stride] == 0 ? detail::ScalarFormulas<Real>::absent_part(by_logs) : column[row];
   }
@@ -96,8 +142,8 @@ template <class Real>
 bool fill_dirichlet(const DirichletRequest<Real>& request, Chunk chunk, Real* room) {
   const std::uint64_t dims = request.dims;
   const std::uint64_t stride = request.alpha_stride;
-  const auto row_of = [&](std::uint64_t element) {
-    return kernel::Dirichlet<Real>(request.alpha + element * stride, dims);
+  const auto row_of = [&](std::uint64_t element, detail::DrawPlace at, Real* out) {
+    return draw_dirichlet(request.alpha + element * stride, dims, at, out);
   };
   if (room == nullptr) {
     return draw_rows(request.draws, dims, chunk, row_of);
@@ -115,8 +161,7 @@ bool fill_dirichlet(const DirichletRequest<Real>& request, Chunk chunk, Real* ro
   const Columns<Real> columns(request.draws, DrawKind::dirichlet, dims, chunk, room);
   for (std::uint64_t part = 0; part < dims; ++part) {
     if (stride == 0 && alpha[part] != 0) {
-      columns.draw(part, by_logs ? DrawKind::log_gamma : DrawKind::gamma, {alpha[part], nullptr, {}, {}},
-                   columns.column(part));
+      columns.draw_gamma(part, by_logs, alpha[part]);
     } else {
       draw_varying_part(columns, part, alpha + part, stride, chunk.count, by_logs);
     }
@@ -138,11 +183,15 @@ template <class Real>
 bool fill_normal_vectors(const NormalVectorRequest<Real>& request, Chunk chunk, Real* room) {
   const kernel::MultivariateNormal<Real>& tables = request.tables;
   if (room == nullptr) {
-    return draw_rows(request.draws, tables.dims, chunk, [&](std::uint64_t /*element*/) { return tables; });
+    return draw_rows(request.draws, tables.dims, chunk,
+                     [&](std::uint64_t /*element*/, detail::DrawPlace at, Real* out) {
+                       draw_at(tables, at, out);
+                       return true;
+                     });
   }
   const Columns<Real> columns(request.draws, DrawKind::multivariate_normal, tables.dims, chunk, room);
   for (std::uint64_t part = 0; part < tables.dims; ++part) {
-    columns.draw(part, DrawKind::normal, {}, columns.column(part));
+    columns.template draw<detail::NormalSampler>(part, 0);
   }
   using F = typename Columns<Real>::F;
   columns.finish([&](typename F::Real* parts, std::uint64_t step) {

@@ -1,4 +1,4 @@
-// A sampler's formulas as loops over SIMD packs. These are all that is compiled for each sampler; driver.hpp does the
+// A sampler's formulas as loops over SIMD packs. These are all that is compiled for each sampler; driver.cpp does the
 // rest.
 #pragma once
 
@@ -22,8 +22,8 @@ using SamplerFormulas = PackFormulas<Real, kSamplerParts>;
 /// Values are evaluated in runs of this many, a bit of one word for each.
 inline constexpr unsigned kRun = 64;
 
-inline constexpr int kMostInputs = 4;
-inline constexpr unsigned kMostSetupFields = 16;
+inline constexpr int kMaxInputs = 4;
+inline constexpr unsigned kMaxSetupFields = 16;
 
 /// Whole runs of values to make one attempt at.
 template <class Real>
@@ -32,7 +32,7 @@ struct Batch {
   const void* setups;
   std::size_t setup_stride;
   /// The normals, and then the words.
-  const detail::WordOf<Real>* inputs[kMostInputs];
+  const detail::WordOf<Real>* inputs[kMaxInputs];
   unsigned count;
   Real* values;
   /// Gets a set bit for each value that is not settled.
@@ -40,16 +40,17 @@ struct Batch {
 };
 
 template <class Real>
-using ParameterRows = Real[kMostOperands][kRun];
+using ParameterRows = Real[kMaxParameters][kRun];
 
 template <class Real>
 struct SamplerCode {
+  detail::DrawKind kind;
   int normals;
   int words;
-  bool is_whole;
+  bool is_integer;
   std::uint32_t first_retry;
   /// Sets up the packs of `count` elements. Returns a set bit for each that is not valid.
-  std::uint64_t (*prepare)(const ParameterRows<Real>& rows, unsigned count, void* setups);
+  std::uint64_t (*prepare)(const ParameterRows<Real>& rows, unsigned count, bool is_i32, void* setups);
   void (*first)(const Batch<Real>&);
   /// Null if it never rejects.
   void (*retry)(const Batch<Real>&);
@@ -60,22 +61,22 @@ using PackSetup =
     decltype(Sampler::template setup<SamplerFormulas<Real>>(typename SamplerFormulas<Real>::Parameters{}));
 
 template <class Sampler, class Real>
-std::uint64_t prepare_stage(const ParameterRows<Real>& rows, unsigned count, void* setups) {
+std::uint64_t prepare_stage(const ParameterRows<Real>& rows, unsigned count, bool is_i32, void* setups) {
   using F = SamplerFormulas<Real>;
   using Pack = typename F::Real;
-  static_assert(sizeof(PackSetup<Sampler, Real>) <= kMostSetupFields * sizeof(Pack));
+  static_assert(sizeof(PackSetup<Sampler, Real>) <= kMaxSetupFields * sizeof(Pack));
   std::uint64_t invalid = 0;
 #pragma GCC unroll 1
   for (unsigned lane = 0; lane < count; lane += Pack::kSize) {
     const typename F::Parameters parameters{Pack::load(rows[0] + lane), Pack::load(rows[1] + lane),
                                             Pack::load(rows[2] + lane), Pack::load(rows[3] + lane)};
-    invalid |= Sampler::template valid<F>(parameters).clear_bits() << lane;
+    invalid |= detail::takes_parameters<Sampler, F>(parameters, is_i32).clear_bits() << lane;
     static_cast<PackSetup<Sampler, Real>*>(setups)[lane / Pack::kSize] = Sampler::template setup<F>(parameters);
   }
   return invalid;
 }
 
-template <class Sampler, class Real, bool Screened>
+template <class Sampler, class Real, bool Squeezed>
 void attempt_stage(const Batch<Real>& given) {
   using F = SamplerFormulas<Real>;
   const Batch<Real> batch = given;
@@ -92,7 +93,7 @@ void attempt_stage(const Batch<Real>& given) {
         noise.word[k] = F::Word::load(batch.inputs[Sampler::kNormals + k] + run + lane);
       }
       typename F::Attempt attempt;
-      if constexpr (Sampler::kScreens && !Screened) {
+      if constexpr (Sampler::kHasSqueeze && !Squeezed) {
         attempt = Sampler::template attempt<F>(*setup, noise);
       } else {
         attempt = detail::first_attempt<Sampler, F>(*setup, noise);
@@ -109,12 +110,20 @@ void attempt_stage(const Batch<Real>& given) {
 /// A shortcut is set up as its parent is.
 template <class Sampler, class Real, class Parent = Sampler>
 inline constexpr SamplerCode<Real> kSamplerCode{
+    .kind = Sampler::kKind,
     .normals = Sampler::kNormals,
     .words = Sampler::kWords,
-    .is_whole = Sampler::kIsWhole,
+    .is_integer = Sampler::kIsInteger,
     .first_retry = Sampler::kFirstRetry,
     .prepare = prepare_stage<Parent, Real>,
-    .first = attempt_stage<Sampler, Real, Sampler::kScreens>,
+    .first = attempt_stage<Sampler, Real, Sampler::kHasSqueeze>,
     .retry = Sampler::kRejects ? attempt_stage<Sampler, Real, false> : nullptr};
+
+/// Fills `out` with the chunk's values. Returns whether every element had valid parameters; those that had not are NaN.
+template <class Real>
+bool run_sampler(const SamplerCode<Real>& code, const ChunkJob& job, Real* out);
+
+/// Converts counts to the job's type. NaN becomes -1.
+void store_counts(const ChunkJob& job, const double* counts);
 
 }  // namespace warpdice::random::cpu::WARPDICE_ISA

@@ -47,21 +47,18 @@ WARPDICE_FUNCTION void for_each_tile(Chunk chunk, unsigned group, unsigned size,
   }
 }
 
-/// Stores the low bytes of each value, from an element of the output on.
+/// Stores the low bytes of each value, from an element of the job's output on.
 template <class Value>
-__attribute__((noinline)) void store_wholes(const Draws<void>& draws, std::uint64_t element, const Value* values,
-                                            unsigned count) {
-  with_width(draws.width, [&]<class T>(T) {
+__attribute__((noinline)) void store_integers(const ChunkJob& job, std::uint64_t element, const Value* values,
+                                              unsigned count) {
+  with_width(job.width, [&]<class T>(T) {
     // The output need not be aligned.
-    char* const __restrict out = static_cast<char*>(draws.out) + element * sizeof(T);
+    char* const __restrict out = static_cast<char*>(job.out) + element * sizeof(T);
     for (std::size_t k = 0; k < count; ++k) {
       const auto value = static_cast<T>(values[k]);
       __builtin_memcpy(out + k * sizeof value, &value, sizeof value);
     }
   });
 }
-
-/// The part of a CountRequest that picks.cpp serves.
-bool fill_bernoulli_chunk(const CountRequest& request, Chunk chunk);
 
 }  // namespace warpdice::random::cpu::WARPDICE_ISA

@@ -1,4 +1,4 @@
-// The generic CUDA driver: one kernel fills from any source of values (sources.cuh).
+// The CUDA driver for contiguous outputs and one set of parameters. It fills from any source of values (sources.cuh).
 //
 // A warp takes a tile: a power of two of steps, each of 32 groups. Tiles are aligned to the index of the
 // draw, not to the output, so the upper half of the Philox counter is the same throughout a tile.
@@ -37,25 +37,27 @@ __device__ __forceinline__ std::uint64_t with_low_half(std::uint64_t number, std
 
 /// For a group inside the output, at an address that is aligned for it.
 template <class T, unsigned Group>
-__device__ __forceinline__ void store_aligned(const Draws<T>& draws, Place first, const detail::Few<T, Group>& values) {
+__device__ __forceinline__ void store_aligned(const Draws<T>& draws, Place first,
+                                              const detail::FixedArray<T, Group>& values) {
   store_together(draws.out + first, values);
 }
 
 __device__ __forceinline__ void store_aligned(const Draws<void>& draws, Place first,
-                                              const detail::Few<std::uint64_t, 4>& values) {
+                                              const detail::FixedArray<std::uint64_t, 4>& values) {
   with_width(draws.width, [&]<class T>(T) {
     const auto& v = values.item;
-    store_together(static_cast<T*>(draws.out) + first, detail::Few<T, 4>{{static_cast<T>(v[0]), static_cast<T>(v[1]),
-                                                                          static_cast<T>(v[2]), static_cast<T>(v[3])}});
+    store_together(static_cast<T*>(draws.out) + first,
+                   detail::FixedArray<T, 4>{
+                       {static_cast<T>(v[0]), static_cast<T>(v[1]), static_cast<T>(v[2]), static_cast<T>(v[3])}});
   });
 }
 
 /// For any step. The values go through shared memory, so that neighbouring lanes still store neighbours.
 template <class Out, class T, unsigned Group>
 __device__ __forceinline__ void store_anywhere(const Draws<Out>& draws, Place step_first, unsigned lane,
-                                               const detail::Few<T, Group>& values, T* warp_stage) {
-  struct alignas(16) Staged {
-    detail::Few<T, Group> values;
+                                               const detail::FixedArray<T, Group>& values, T* warp_stage) {
+  struct alignas(sizeof values < 16 ? sizeof values : 16) Staged {
+    detail::FixedArray<T, Group> values;
   };
   reinterpret_cast<Staged*>(warp_stage)[lane] = {values};
   __syncwarp();
@@ -96,7 +98,7 @@ __device__ __forceinline__ std::uint32_t fill_tile(const Job<Source>& job, std::
   };
   const auto make = [&](unsigned step) {
     const std::uint64_t group = with_low_half(first_group, detail::low_half(first_group) + step * kWarpSize + lane);
-    const auto made = job.source.make(job.draws, group, place_of(step));
+    const auto made = job.source.make(job.draws, group);
     if constexpr (Source::kRejects) {
       unsettled |= made.unsettled << (step * Source::kGroup);
     }
@@ -126,12 +128,13 @@ __device__ __forceinline__ std::uint32_t fill_tile(const Job<Source>& job, std::
   return unsettled;
 }
 
-/// Gathers the block's unsettled values into a queue, so that full warps work on them.
-template <class Source>
-__device__ __forceinline__ void settle_block(const Job<Source>& job, std::uint64_t first_index, std::uint64_t offset,
-                                             std::uint32_t unsettled, unsigned& queued) {
+/// Gathers the block's unsettled values into a queue, so that full warps work on them. `queued` starts as 0.
+/// retry(thread, bit, attempt) makes an attempt at the value that this bit of that thread's mask stands for, and
+/// returns whether it is settled.
+template <unsigned Threads, std::uint32_t FirstRetry, class Retry>
+__device__ __forceinline__ void settle_block(std::uint32_t unsettled, unsigned& queued, const Retry& retry) {
   constexpr unsigned kMaskBits = 32;
-  __shared__ std::uint16_t queue[Tuning<Source>::kThreads * kMaskBits];
+  __shared__ std::uint16_t queue[Threads * kMaskBits];
 
   if (unsettled != 0) {
     unsigned end = atomicAdd(&queued, static_cast<unsigned>(__popc(unsettled)));
@@ -145,25 +148,33 @@ __device__ __forceinline__ void settle_block(const Job<Source>& job, std::uint64
   __syncthreads();
 
   // One attempt a turn: a lane whose value is settled goes on to its next, and does not wait for the others'.
-  std::uint32_t attempt = Source::kFirstRetry;
+  std::uint32_t attempt = FirstRetry;
   for (unsigned entry = threadIdx.x; entry < queued;) {
-    const unsigned thread = queue[entry] / kMaskBits;
-    const unsigned bit = queue[entry] % kMaskBits;
-    const unsigned group = bit / Source::kGroup * kWarpSize + thread % kWarpSize;
-    const std::uint64_t index =
-        first_index + (thread / kWarpSize << job.tile_bits) + group * Source::kGroup + bit % Source::kGroup;
-    bool settled = index - offset >= job.draws.count;
-    if (!settled) {
-      __builtin_assume(attempt != 0 || Source::kFirstRetry == 0);
-      const auto retried = job.source.retry(job.draws, index, index - offset, attempt);
-      settled = retried.accepted;
-      if (settled) {
-        store_one(job.draws, index - offset, static_cast<typename Source::Value>(retried.value));
-      }
-    }
+    __builtin_assume(attempt != 0 || FirstRetry == 0);
+    const bool settled = retry(queue[entry] / kMaskBits, queue[entry] % kMaskBits, attempt);
     entry += settled ? blockDim.x : 0;
-    attempt = settled ? Source::kFirstRetry : attempt + 1;
+    attempt = settled ? FirstRetry : attempt + 1;
   }
+}
+
+template <class Source>
+__device__ __forceinline__ void settle_tiles(const Job<Source>& job, std::uint64_t first_index, std::uint64_t offset,
+                                             std::uint32_t unsettled, unsigned& queued) {
+  settle_block<Tuning<Source>::kThreads, Source::kFirstRetry>(
+      unsettled, queued, [&](unsigned thread, unsigned bit, std::uint32_t attempt) {
+        const unsigned group = bit / Source::kGroup * kWarpSize + thread % kWarpSize;
+        const std::uint64_t index =
+            first_index + (thread / kWarpSize << job.tile_bits) + group * Source::kGroup + bit % Source::kGroup;
+        bool settled = index - offset >= job.draws.count;
+        if (!settled) {
+          const auto retried = job.source.retry(job.draws, index, attempt);
+          settled = retried.accepted;
+          if (settled) {
+            store_one(job.draws, index - offset, static_cast<typename Source::Value>(retried.value));
+          }
+        }
+        return settled;
+      });
 }
 
 template <class Source>
@@ -183,7 +194,7 @@ __global__ void __launch_bounds__(Tuning<Source>::kThreads, Tuning<Source>::kRes
   const std::uint64_t first_tile = (offset >> job.tile_bits) + std::uint64_t{blockIdx.x} * (blockDim.x / kWarpSize);
   const std::uint32_t unsettled = fill_tile(job, first_tile + threadIdx.x / kWarpSize, offset);
   if constexpr (Source::kRejects) {
-    settle_block(job, first_tile << job.tile_bits, offset, unsettled, queued);
+    settle_tiles(job, first_tile << job.tile_bits, offset, unsettled, queued);
   }
 }
 

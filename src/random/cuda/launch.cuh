@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "random/request.hpp"
+#include "random/samplers.hpp"
 #include "runtime/cuda_launch.hpp"
 
 namespace warpdice::random::cuda {
@@ -30,32 +31,7 @@ struct Launcher {
     launch(kernel, (items + kWarpSize - 1) / kWarpSize, 128, argument);
   }
 
-  template <class T>
-  void check_array(const Operand<T>& operand) const {
-    if (operand.array != nullptr) {
-      runtime::cuda::check_usable(device, operand.array, size_of(operand.element), operation, "a parameter array");
-    }
-  }
-
-  template <class Real>
-  void check_arrays(const Operands<Real>& operands) const {
-    for (const Operand<Real>& operand : operands.item) {
-      check_array(operand);
-    }
-  }
-
-  void check_arrays(const IntegerOperands& operands) const {
-    check_array(operands.low);
-    check_array(operands.high);
-  }
-
   void operator()(const WordRequest& request) const;
-  template <class Real>
-  void operator()(const SamplerRequest<Real>& request) const;
-  void operator()(const CountRequest& request) const;
-  template <class Sampler>
-  void operator()(const PickRequest<Sampler>& request) const;
-  void operator()(const IntegerArraysRequest& request) const;
   void operator()(const PermutationRequest& request) const;
   template <class Real>
   void operator()(const DirichletRequest<Real>& request) const;
@@ -66,9 +42,14 @@ struct Launcher {
   void operator()(const StringRequest& request) const;
 };
 
+#define WARPDICE_DECLARE(Sampler) \
+  void launch_elements(Tag<detail::Sampler>, const Launcher& launcher, const ElementRequest& request);
+WARPDICE_FOR_ALL_SAMPLERS(WARPDICE_DECLARE)
+#undef WARPDICE_DECLARE
+
 template <class T>
 __device__ __forceinline__ std::uint64_t offset_of(const Draws<T>& draws) {
-  return draws.device_offset != nullptr ? *draws.device_offset : draws.offset;
+  return draws.device_offset != nullptr ? draws.offset + *draws.device_offset : draws.offset;
 }
 
 template <class T>
@@ -82,7 +63,7 @@ __device__ __forceinline__ void store_one(const Draws<void>& draws, std::uint64_
 
 /// With the widest stores that the values allow. `to` is aligned to their size, or to 16 bytes if that is less.
 template <class T, unsigned Count>
-__device__ __forceinline__ void store_together(T* to, const detail::Few<T, Count>& values) {
+__device__ __forceinline__ void store_together(T* to, const detail::FixedArray<T, Count>& values) {
   std::uint32_t words[sizeof values / 4];
   memcpy(words, &values, sizeof values);
   if constexpr (sizeof values == 4) {

@@ -3,14 +3,14 @@
 
 #include "random/cuda/launch.cuh"
 #include "runtime/cuda_faults.hpp"
-#include "warpdice/kernel/samplers.hpp"
+#include "warpdice/kernel/vectors.hpp"
 
 namespace warpdice::random::cuda {
 namespace {
 
 template <class T>
-__device__ __forceinline__ kernel::Generator generator_of_row(const Draws<T>& draws, std::uint64_t row) {
-  return kernel::Generator(Seed{draws.seed}, Stream{draws.stream}, offset_of(draws) + row);
+__device__ __forceinline__ detail::DrawPlace place_of_row(const Draws<T>& draws, std::uint64_t row) {
+  return {draws.seed, draws.stream, offset_of(draws) + row};
 }
 
 template <class Real>
@@ -24,7 +24,7 @@ __global__ void dirichlet_kernel(const __grid_constant__ DirichletJob<Real> job)
   const DirichletRequest<Real>& request = job.request;
   if (const std::uint64_t row = number_in_launch(); row < request.draws.count) {
     const kernel::Dirichlet<Real> distribution(request.alpha + row * request.alpha_stride, request.dims);
-    generator_of_row(request.draws, row).draw(distribution, request.draws.out + row * request.dims);
+    draw_at(distribution, place_of_row(request.draws, row), request.draws.out + row * request.dims);
     if (!distribution.valid()) {
       runtime::cuda::report(job.faults, fault_at(request, row));
     }
@@ -34,8 +34,46 @@ __global__ void dirichlet_kernel(const __grid_constant__ DirichletJob<Real> job)
 template <class Real>
 __global__ void normal_vector_kernel(const __grid_constant__ NormalVectorRequest<Real> request) {
   if (const std::uint64_t row = number_in_launch(); row < request.draws.count) {
-    generator_of_row(request.draws, row).draw(request.tables, request.draws.out + row * request.tables.dims);
+    draw_at(request.tables, place_of_row(request.draws, row), request.draws.out + row * request.tables.dims);
   }
+}
+
+using detail::draw_dirichlet_part;
+using detail::DrawPlace;
+#define WARPDICE_FOR_REALS \
+  template <class Real>    \
+  WARPDICE_STEP
+#define FORMULA(name) detail::ScalarFormulas<Real>::name
+#define FORMULA_TYPE(name) typename detail::ScalarFormulas<Real>::name
+#define DRAW_NORMAL_PART detail::draw_normal_part<Real>
+#include "random/long_rows.inc"
+
+template <class Real>
+__global__ void __launch_bounds__(kLongRowThreads)
+    long_dirichlet_kernel(const __grid_constant__ DirichletJob<Real> job) {
+  __shared__ Real shared[kLongRowThreads];
+  const DirichletRequest<Real>& request = job.request;
+  const std::uint64_t row = blockIdx.x;
+  const bool valid =
+      draw_long_dirichlet(request.alpha + row * request.alpha_stride, request.dims, place_of_row(request.draws, row),
+                          request.draws.out + row * request.dims, shared, nullptr);
+  if (!valid && threadIdx.x == 0) {
+    runtime::cuda::report(job.faults, fault_at(request, row));
+  }
+}
+
+template <class Real>
+__global__ void __launch_bounds__(kLongRowThreads)
+    long_normal_vector_kernel(const __grid_constant__ NormalVectorRequest<Real> request) {
+  const auto& [mean, factor, order, dims] = request.tables;
+  draw_long_normal_vector(mean, factor, order, dims, place_of_row(request.draws, blockIdx.x),
+                          request.draws.out + blockIdx.x * dims, nullptr);
+}
+
+/// Launches a block for each row.
+template <class Job>
+void launch_long_rows(const Launcher& launcher, void (*kernel)(Job), std::uint64_t rows, const Job& job) {
+  launcher.launch(kernel, rows * (kLongRowThreads / kWarpSize), kLongRowThreads, job);
 }
 
 template <class Link>
@@ -51,8 +89,8 @@ struct ShuffleJob {
 template <class Link>
 __device__ __forceinline__ std::uint64_t place_taken_by(const ShuffleJob<Link>* job, std::uint64_t row,
                                                         std::uint64_t element) {
-  return kernel::Generator(Seed{job->seed}, Stream{offset_of(job->request.draws) + row}, element)
-      .draw(kernel::Integers<std::uint64_t>(0, element, true));
+  return detail::draw_valid<detail::IntegersSampler, double, std::uint64_t>(
+      {0, element}, {job->seed, offset_of(job->request.draws) + row, element});
 }
 
 #define WARPDICE_FOR_LINKS                \
@@ -108,12 +146,21 @@ void Launcher::operator()(const PermutationRequest& request) const {
 template <class Real>
 void Launcher::operator()(const DirichletRequest<Real>& request) const {
   runtime::cuda::check_usable(device, request.alpha, sizeof(Real), operation, "the array alpha");
-  launch_each(dirichlet_kernel<Real>, request.draws.count, {request, runtime::cuda::fault_slot(device)});
+  const DirichletJob<Real> job{request, runtime::cuda::fault_slot(device)};
+  if (request.dims >= kMinLongDirichlet) {
+    launch_long_rows(*this, long_dirichlet_kernel<Real>, request.draws.count, job);
+  } else {
+    launch_each(dirichlet_kernel<Real>, request.draws.count, job);
+  }
 }
 
 template <class Real>
 void Launcher::operator()(const NormalVectorRequest<Real>& request) const {
-  launch_each(normal_vector_kernel<Real>, request.draws.count, request);
+  if (request.tables.dims >= kMinLongNormalVector) {
+    launch_long_rows(*this, long_normal_vector_kernel<Real>, request.draws.count, request);
+  } else {
+    launch_each(normal_vector_kernel<Real>, request.draws.count, request);
+  }
 }
 
 template void Launcher::operator()(const DirichletRequest<float>&) const;

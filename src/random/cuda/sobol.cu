@@ -98,7 +98,7 @@ __global__ void sobol_kernel(const __grid_constant__ SobolJob<Real> job) {
     const bool inside = job.aligned && place < size && size - place > std::uint64_t{kTurn} * job.slab_size;
 #pragma unroll kUnroll
     for (unsigned step = 1; step <= kTurn; ++step, place += job.slab_size) {
-      detail::Few<Real, kGroup> values;
+      detail::FixedArray<Real, kGroup> values;
 #pragma unroll
       for (unsigned k = 0; k < kGroup; ++k) {
         values.item[k] = coordinates[k].value(job);

@@ -3,6 +3,7 @@
 // clang-format off
 #include "warpdice/kernel/opencl/base.cl"
 #include "runtime/dialect.inc"
+#include "runtime/opencl/elements.cl"
 #include "runtime/opencl/faults.cl"
 #if defined(WARPDICE_BITS)
 #include "warpdice/kernel/opencl/precision.cl"
@@ -27,7 +28,7 @@ struct Draws {
 
 WARPDICE_INLINE struct Draws draws_of(struct Numbers numbers, __global uchar* out,
                                       const __global ulong* device_offset) {
-  const ulong offset = device_offset != 0 ? *device_offset : numbers.offset;
+  const ulong offset = numbers.offset + (device_offset != 0 ? *device_offset : 0);
   const struct Draws draws = {out, numbers.count, numbers.seed, numbers.stream, offset, numbers.quarter, numbers.width};
   return draws;
 }
@@ -36,7 +37,7 @@ WARPDICE_INLINE wd_generator generator_of(struct Draws draws, ulong place) {
   return wd_generator_at(draws.seed, draws.stream, draws.offset + place);
 }
 
-WARPDICE_INLINE void store_whole(struct Draws draws, ulong place, ulong value) {
+WARPDICE_INLINE void store_integer(struct Draws draws, ulong place, ulong value) {
   if (draws.width == 8) {
     ((__global ulong*)draws.out)[place] = value;
   } else if (draws.width == 4) {
@@ -48,6 +49,8 @@ WARPDICE_INLINE void store_whole(struct Draws draws, ulong place, ulong value) {
   }
 }
 
-/// As operands.hpp has them.
-enum { kF32, kF64, kI32, kI64 };
-enum { kAsGiven, kReciprocal, kHalvedDegrees };
+// Names a role of a sampler, whose own name is a macro.
+#define PASTED(name, role) name##_##role
+#define NAMED(name, role) PASTED(name, role)
+#define OWN_PASTED(name, role) WARPDICE_OWN(name##_##role)
+#define OWN_NAMED(name, role) OWN_PASTED(name, role)

@@ -10,9 +10,9 @@
 #define UNROLL 1
 #endif
 
-#if IS_WHOLE
+#if IS_INTEGER
 
-WARPDICE_INLINE void store_one(struct Draws draws, ulong place, Value value) { store_whole(draws, place, value); }
+WARPDICE_INLINE void store_one(struct Draws draws, ulong place, Value value) { store_integer(draws, place, value); }
 
 WARPDICE_INLINE void store_aligned(struct Draws draws, ulong first, struct Made made) {
   const ulong4 values = (ulong4)(made.value[0], made.value[1], made.value[2], made.value[3]);
@@ -134,7 +134,7 @@ __kernel void fill(DRAW_PARAMETERS, uint steps, SOURCE_PARAMETERS) {
   const ulong tile_size = steps * group_size() * GROUP;
   const ulong first_index = (draws.offset & ~(tile_size - 1)) + group_number() * tile_size;
 #if REJECTS
-  __local ushort queue[MOST_ITEMS * 32];
+  __local ushort queue[MAX_ITEMS * 32];
   __local uint queued;
   if (item_number() == 0) {
     queued = 0;

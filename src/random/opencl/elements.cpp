@@ -1,195 +1,206 @@
-// Fills whose draws are single values.
+// Fills whose draws are single values: contiguous ones by driver.cl, and all others by plain.cl.
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <vector>
+
+#include "random/catalogue.hpp"
 #include "random/opencl/launch.hpp"
-#include "random/sampler_choice.hpp"
 #include "random/tiling.hpp"
 
 namespace warpdice::random::opencl {
 namespace {
 
-using detail::DrawKind;
+using runtime::opencl::Bytes;
 
-std::string_view name_of(DrawKind kind) {
-  switch (kind) {
-#define WARPDICE_KIND(name, number) \
-  case DrawKind::name:              \
-    return #name;
-#include "warpdice/kernel/portable/kinds.inc"
-#undef WARPDICE_KIND
-  }
-  return {};
-}
-
-KeySchedule schedule_of(const auto& key_of) {
-  KeySchedule keys{};
-  for (std::uint32_t sub_draw = 0; sub_draw < std::size(keys.of_round); ++sub_draw) {
-    for (std::uint32_t attempt = 0; attempt < std::size(keys.of_attempt); ++attempt) {
-      keys.of_attempt[attempt][sub_draw] = key_of(sub_draw, attempt);
-    }
+/// As source.cl has it: the first attempt's keys for every round, and then those of the early attempts.
+std::vector<detail::PhiloxKey> key_schedule(int sub_draws, const auto& key_of) {
+  constexpr std::uint32_t kEarlyAttempts = 3;
+  const auto count = static_cast<std::uint32_t>(sub_draws);
+  std::vector<detail::PhiloxKey> keys;
+  for (std::uint32_t sub_draw = 0; sub_draw < count; ++sub_draw) {
+    const detail::PhiloxKey key = key_of(sub_draw, 0);
     for (std::uint32_t round = 0; round < detail::kPhiloxRounds; ++round) {
-      keys.of_round[sub_draw][round] = detail::round_key(keys.of_attempt[0][sub_draw], round);
+      keys.push_back(detail::round_key(key, round));
     }
+  }
+  for (std::uint32_t k = 0; k < kEarlyAttempts * count; ++k) {
+    keys.push_back(key_of(k % count, k / count));
   }
   return keys;
 }
 
-template <class Real>
-KeySchedule schedule_of(std::uint64_t seed, DrawKind kind) {
-  return schedule_of([&](std::uint32_t sub_draw, std::uint32_t attempt) {
-    return detail::sub_draw_key<Real>(seed, kind, sub_draw, attempt);
-  });
-}
-
 /// Runs driver.cl on the program's source.
 template <class T, class... Source>
-void launch_tiles(const Launcher& launcher, Program program, Tiling tiling, const Draws<T>& draws,
-                  const Source&... source) {
-  program.defines += fmt::format(" -DIS_WHOLE={:d} -DREJECTS={:d} -DUNROLL={} -DMOST_ITEMS={}", std::is_void_v<T>,
-                                 tiling.rejects, tiling.unroll(), tiling.threads());
+void launch_tiles(const Launcher& launcher, Program program, Tiling tiling, const Draws<T>& draws, int sub_draws,
+                  const auto& key_of, const Source&... source) {
+  program.defines += fmt::format(" -DSUB_DRAWS={} -DREJECTS={:d} -DUNROLL={} -DMAX_ITEMS={}", sub_draws, tiling.rejects,
+                                 tiling.unroll(), tiling.threads());
   const Kernel kernel = launcher.kernel(program, "fill", tiling.threads());
   const std::uint32_t steps = tiling.steps_for(draws.count);
   // Enough for any offset, since one that lives on the device is not known here.
   const std::uint64_t tiles = (draws.count - 1) / (steps * kernel.group_size() * tiling.group) + 2;
-  launch(kernel, tiles, draws, steps, source...);
+  const std::vector<detail::PhiloxKey> keys = key_schedule(sub_draws, key_of);
+  launch(kernel, tiles, draws, steps, Bytes{keys.data(), keys.size() * sizeof keys[0]}, source...);
 }
 
-template <class Real>
+/// As operands.cl has it.
 struct OperandNumbers {
   runtime::Fault fault;
-  Real scalar[kMostOperands];
-  Element element[kMostOperands];
-  Transform transform[kMostOperands];
+  Number number[kMaxParameters];
+  /// Of each array and of the elements' places, along the fastest axis.
+  std::uint64_t stride[kMaxParameters], place_stride;
+  std::int64_t type_min, type_max;
+  DType dtype[kMaxParameters];
+  bool is_reciprocal[kMaxParameters];
+  DType out_dtype;
 };
 
-/// Calls use() with the arguments for OPERAND_PARAMETERS.
-template <class Real, class Use>
-void with_operands(const Launcher& launcher, const Operands<Real>& operands, const Use& use) {
-  OperandNumbers<Real> numbers{};
-  numbers.fault = operands.fault;
-  for (int k = 0; k < kMostOperands; ++k) {
-    const Operand<Real>& operand = operands.item[k];
-    check_aligned(launcher.operation, "a parameter array", operand.array, size_of(operand.element));
-    numbers.scalar[k] = operand.scalar;
-    numbers.element[k] = operand.element;
-    numbers.transform[k] = operand.transform;
+class ElementLauncher {
+ public:
+  ElementLauncher(const Launcher& launcher, const ElementRequest& request)
+      : launcher_(launcher),
+        request_(request),
+        sampler_(*request.sampler),
+        distribution_(distribution_of(sampler_)),
+        is_f32_(works_in_f32(sampler_, request.target.dtype)) {}
+
+  void run() const {
+    const bool is_tiled =
+        is_contiguous(request_) && !sampler_.is_compound && !runtime::is_half(runtime::code_of(request_.target.dtype));
+    if (is_tiled && !request_.has_arrays) {
+      sampler_.is_pick ? launch_picks() : launch_with_numbers();
+    } else if (is_tiled && distribution_ != nullptr) {
+      with_operands([&](const auto&... operands) {
+        launch_tiled(sampler_program("random/opencl/sampler.cl", "", true), sampler_.traits, Cost::heavy, operands...);
+      });
+    } else {
+      launch_plain();
+    }
   }
-  const auto& [first, second, third, fourth] = operands.item;
-  use(numbers, first.array, second.array, third.array, fourth.array, runtime::opencl::fault_slot(launcher.device));
-}
 
-template <class Sampler>
-std::string operand_defines() {
-  return fmt::format("-DPARAMETERS={} -DTAKES_TRANSFORMS={:d}", Sampler::kParameters, Sampler::kTakesTransforms);
-}
+ private:
+  [[nodiscard]] std::string_view name() const { return launcher_.operation; }
 
-/// Whether the kernel divides or takes a root. With one set of parameters, the host does the set-up.
-template <class Real>
-bool divides(DrawKind kind, const Operands<Real>& operands) {
-  if (kind == DrawKind::exponential) {
-    return has_arrays(operands) && operands.item[1].transform == Transform::reciprocal;
+  [[nodiscard]] bool any_array(const auto& predicate) const {
+    return std::ranges::any_of(request_.operands,
+                               [&](const Operand& operand) { return operand.array != nullptr && predicate(operand); });
   }
-  return kind != DrawKind::uniform && kind != DrawKind::laplace && (kind != DrawKind::weibull || has_arrays(operands));
-}
 
-template <class Sampler, class Real, class Out>
-void fill_with_arrays(const Launcher& launcher, const SamplerRequest<Real, Out>& request) {
-  const std::string defines = fmt::format("-DSAMPLER={0} -DVALID={0}_valid -DHAS_ARRAYS=1 {1}", name_of(Sampler::kKind),
-                                          operand_defines<Sampler>());
-  const Program program =
-      real_program<Real>("random/opencl/sampler.cl", defines, divides(request.kind, request.operands));
-  with_operands(launcher, request.operands, [&](const auto&... operands) {
-    launch_tiles(launcher, program, {detail::kGroupSize<Sampler, Real>, Sampler::kRejects, Cost::heavy_arithmetic},
-                 request.draws, schedule_of<Real>(request.draws.seed, request.kind), operands...);
-  });
-}
+  /// Unless the kernel sets up its sampler itself, the host does.
+  [[nodiscard]] Program sampler_program(std::string_view file, std::string_view suffix, bool sets_up) const {
+    const Divides where = distribution_->divides;
+    const bool divides = where == Divides::always || (where == Divides::in_setup && sets_up) ||
+                         any_array([](const Operand& operand) { return operand.is_reciprocal; });
+    const std::string defines = fmt::format(
+        "-DSAMPLER={0}{1} -DDISTRIBUTION={0} -DPARAMETERS={2} -DIS_INTEGER={3:d} -DIS_PICK={4:d} -DHAS_ARRAYS={5:d}",
+        name(), suffix, sampler_.parameters, sampler_.is_integer, sampler_.is_pick, sets_up);
+    Program program =
+        is_f32_ ? real_program<float>(file, defines, divides) : real_program<double>(file, defines, divides);
+    program.needs_f64 =
+        program.needs_f64 || any_array([](const Operand& operand) { return operand.dtype == DType::f64; });
+    return program;
+  }
 
-template <class Sampler, class Real, class Out>
-void fill_with_numbers(const Launcher& launcher, const SamplerRequest<Real, Out>& request) {
-  const auto setup = element_setup<Sampler>(request.operands, 0).setup;
-  with_cheapest<Sampler>(request.operands, [&]<class Cheapest>(Cheapest) {
-    const std::string defines = fmt::format("-DSAMPLER={}{} -DHAS_ARRAYS=0", name_of(Sampler::kKind),
-                                            std::is_same_v<Cheapest, Sampler> ? "" : "_shortcut");
-    launch_tiles(launcher,
-                 real_program<Real>("random/opencl/sampler.cl", defines, divides(request.kind, request.operands)),
-                 {detail::kGroupSize<Cheapest, Real>, Cheapest::kRejects, cost_of<Cheapest, Real>()}, request.draws,
-                 schedule_of<Real>(request.draws.seed, request.kind), setup);
-  });
-}
+  /// Calls use() with the arguments for OPERAND_PARAMETERS.
+  void with_operands(const auto& use) const {
+    OperandNumbers numbers{};
+    numbers.fault = request_.fault;
+    numbers.place_stride = request_.layout.stride[kPlace][0];
+    numbers.type_min = request_.target.min;
+    numbers.type_max = request_.target.max;
+    numbers.out_dtype = request_.target.dtype;
+    for (int k = 0; k < kMaxParameters; ++k) {
+      const Operand& operand = request_.operands[k];
+      check_aligned(name(), "a parameter array", operand.array, size_of(operand.dtype));
+      numbers.number[k] = operand.number;
+      numbers.stride[k] = request_.layout.stride[kFirstParameter + k][0];
+      numbers.dtype[k] = operand.dtype;
+      numbers.is_reciprocal[k] = operand.is_reciprocal;
+      if (is_f32_) {
+        // The host reads every value of an f32 kernel's fault as the bits of a float.
+        numbers.fault.values[k] = std::bit_cast<double>(
+            std::uint64_t{std::bit_cast<std::uint32_t>(static_cast<float>(numbers.fault.values[k]))});
+      }
+    }
+    const auto& [first, second, third, fourth] = request_.operands;
+    use(numbers, first.array, second.array, third.array, fourth.array,
+        request_.has_arrays ? runtime::opencl::fault_slot(launcher_.device) : nullptr);
+  }
 
-template <class... Setup>
-void fill_picks(const Launcher& launcher, const Draws<void>& draws, DrawKind kind, std::string_view choice,
-                bool glances, const Setup&... setup) {
-  launch_tiles(launcher,
-               {.file = "random/opencl/picks.cl", .defines = fmt::format("-D{} -DGLANCES={:d}", choice, glances)},
-               {.group = 4, .rejects = true, .cost = glances ? Cost::light_arithmetic : Cost::heavy_arithmetic}, draws,
-               schedule_of<double>(draws.seed, kind), setup...);
-}
+  void launch_tiled(const Program& program, const SamplerTraits& traits, Cost cost, const auto&... source) const {
+    const auto key_of = [&](std::uint32_t sub_draw, std::uint32_t attempt) {
+      return (is_f32_ ? detail::sub_draw_key<float> : detail::sub_draw_key<double>)(request_.draws.seed, sampler_.kind,
+                                                                                    sub_draw, attempt);
+    };
+    const unsigned group = is_f32_ || sampler_.is_integer ? 4 : 2;
+    launch_tiles(launcher_, program, {group, traits.rejects, cost}, request_.draws, traits.sub_draws, key_of,
+                 source...);
+  }
+
+  [[nodiscard]] Bytes setup() const { return {request_.setup.bytes, request_.setup.size}; }
+
+  void launch_with_numbers() const {
+    const SamplerTraits& traits = request_.has_shortcut ? sampler_.shortcut_traits : sampler_.traits;
+    launch_tiled(sampler_program("random/opencl/sampler.cl", request_.has_shortcut ? "_shortcut" : "", false), traits,
+                 cost_in(traits.costs, is_f32_), setup());
+  }
+
+  void launch_picks() const {
+    const bool is_categorical = sampler_.number == kCategoricalSampler;
+    const Program program{.file = "random/opencl/picks.cl",
+                          .defines = fmt::format("-DPICK={} -DKIND={} -DIS_INTEGER=1 -DIS_{} -DHAS_FAST_PATH={:d}",
+                                                 name(), static_cast<int>(sampler_.kind),
+                                                 is_categorical                        ? "CATEGORICAL"
+                                                 : sampler_.number == kIntegersSampler ? "INTEGERS"
+                                                                                       : "THRESHOLD",
+                                                 request_.has_shortcut)};
+    const Cost cost = request_.has_shortcut ? Cost::light : Cost::heavy;
+    if (is_categorical) {
+      const auto table = setup_in<detail::AliasTable>(request_.setup);
+      launch_tiled(program, sampler_.traits, cost, table.columns, table.size);
+    } else {
+      launch_tiled(program, sampler_.traits, cost, setup());
+    }
+  }
+
+  void launch_plain() const {
+    constexpr std::string_view kFile = "random/opencl/plain.cl";
+    const bool is_categorical = sampler_.number == kCategoricalSampler;
+    const Program program =
+        distribution_ != nullptr
+            ? sampler_program(kFile, "", true)
+            : Program{.file = kFile,
+                      .defines = fmt::format("-DPARAMETERS=2 -DHAS_ARRAYS={:d} -DIS_{}", request_.has_arrays,
+                                             is_categorical                        ? "CATEGORICAL"
+                                             : sampler_.number == kIntegersSampler ? "INTEGERS"
+                                                                                   : "WORDS")};
+    const auto table = is_categorical ? setup_in<detail::AliasTable>(request_.setup) : detail::AliasTable{};
+    for (const std::uint64_t* const keys : {request_.seeds, request_.streams, request_.offsets}) {
+      check_aligned(name(), "an array of the index", keys, sizeof *keys);
+    }
+    with_operands([&](const auto&... operands) {
+      launch_each(launcher_.kernel(program), request_.draws.count, request_.draws, operands..., request_.layout,
+                  request_.support, request_.seeds, request_.streams, request_.offsets,
+                  setup_in<detail::IntegersSetup>(request_.setup), table.columns, table.size);
+    });
+  }
+
+  const Launcher& launcher_;
+  const ElementRequest& request_;
+  const SamplerInfo& sampler_;
+  const DistributionInfo* distribution_;
+  bool is_f32_;
+};
 
 }  // namespace
 
 void Launcher::operator()(const WordRequest& request) const {
-  launch_tiles(*this, {.file = "random/opencl/words.cl"}, {.group = 4, .rejects = false, .cost = Cost::memory},
-               request.draws,
-               schedule_of([&](std::uint32_t, std::uint32_t) { return detail::seed_key(request.draws.seed); }));
+  launch_tiles(*this, {.file = "random/opencl/words.cl", .defines = "-DIS_INTEGER=0"},
+               {.group = 4, .rejects = false, .cost = Cost::memory}, request.draws, 1,
+               [&](std::uint32_t, std::uint32_t) { return detail::seed_key(request.draws.seed); });
 }
 
-template <class Real>
-void Launcher::operator()(const SamplerRequest<Real>& request) const {
-  RealSamplers::with(request.kind, [&]<class Sampler>(Sampler) {
-    has_arrays(request.operands) ? fill_with_arrays<Sampler>(*this, request)
-                                 : fill_with_numbers<Sampler>(*this, request);
-  });
-}
-
-template void Launcher::operator()(const SamplerRequest<float>&) const;
-template void Launcher::operator()(const SamplerRequest<double>&) const;
-
-void Launcher::operator()(const CountRequest& request) const {
-  AllCounts::with(request.kind, [&]<class Sampler>(Sampler) {
-    if constexpr (Sampler::kKind == DrawKind::negative_binomial) {
-      const Kernel each = kernel(real_program<double>("random/opencl/negative_binomial.cl",
-                                                      "-DIS_WHOLE=1 " + operand_defines<Sampler>(), true));
-      with_operands(*this, request.operands, [&](const auto&... operands) {
-        launch_each(each, request.draws.count, request.draws, operands...);
-      });
-    } else if (has_arrays(request.operands)) {
-      fill_with_arrays<Sampler>(*this, request);
-    } else if constexpr (Sampler::kKind == DrawKind::bernoulli) {
-      fill_picks(*this, request.draws, request.kind, "BERNOULLI", true,
-                 element_setup<Sampler>(request.operands, 0).setup);
-    } else {
-      fill_with_numbers<Sampler>(*this, request);
-    }
-  });
-}
-
-template <class Sampler>
-void Launcher::operator()(const PickRequest<Sampler>& request) const {
-  const bool glances = Sampler::can_glance(request.setup);
-  if constexpr (Sampler::kKind == DrawKind::categorical) {
-    fill_picks(*this, request.draws, Sampler::kKind, "CATEGORICAL", glances, request.setup.columns, request.setup.size);
-  } else {
-    fill_picks(*this, request.draws, Sampler::kKind, "INTEGERS", glances, request.setup);
-  }
-}
-
-template void Launcher::operator()(const PickRequest<detail::IntegersSampler>&) const;
-template void Launcher::operator()(const PickRequest<detail::CategoricalSampler>&) const;
-
-void Launcher::operator()(const IntegerArraysRequest& request) const {
-  const auto& [low, high, endpoint, least, most, fault] = request.operands;
-  for (const Operand<std::int64_t>& end : {low, high}) {
-    check_aligned(operation, "a parameter array", end.array, size_of(end.element));
-  }
-  const struct {
-    runtime::Fault fault;
-    std::int64_t low, high, least, most;
-    Element low_element, high_element;
-    bool endpoint;
-  } ends{fault, low.scalar, high.scalar, least, most, low.element, high.element, endpoint};
-  launch_each(kernel({.file = "random/opencl/integer_arrays.cl"}), request.draws.count, request.draws, ends, low.array,
-              high.array, runtime::opencl::fault_slot(device));
-}
+void Launcher::operator()(const ElementRequest& request) const { ElementLauncher(*this, request).run(); }
 
 }  // namespace warpdice::random::opencl

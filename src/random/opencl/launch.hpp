@@ -20,12 +20,6 @@ struct Numbers {
   std::uint32_t quarter, width;
 };
 
-/// The first attempt's keys for every round, and those of the early attempts. Later ones are rare enough to hash there.
-struct KeySchedule {
-  detail::PhiloxKey of_round[4][detail::kPhiloxRounds];
-  detail::PhiloxKey of_attempt[3][4];
-};
-
 /// For a kernel whose parameters start with DRAW_PARAMETERS.
 template <class T, class... More>
 void launch(const Kernel& kernel, std::uint64_t groups, const Draws<T>& draws, const More&... more) {
@@ -58,12 +52,7 @@ struct Launcher {
 
   // elements.cpp
   void operator()(const WordRequest& request) const;
-  template <class Real>
-  void operator()(const SamplerRequest<Real>& request) const;
-  void operator()(const CountRequest& request) const;
-  template <class Sampler>
-  void operator()(const PickRequest<Sampler>& request) const;
-  void operator()(const IntegerArraysRequest& request) const;
+  void operator()(const ElementRequest& request) const;
 
   // rows.cpp
   void operator()(const PermutationRequest& request) const;

@@ -1,9 +1,12 @@
-// A sampler's parameters: numbers, or arrays with an element for each value.
+// A sampler's parameters: numbers, or arrays of any type. The first PARAMETERS of them may be arrays.
 
+/// As elements.cpp has it. A number has the bits of an Input, and a fault the numbers as they were given.
 struct OperandNumbers {
   struct Fault fault;
-  Real scalar[4];
-  uchar element[4], transform[4];
+  ulong number[4];
+  ulong stride[4], place_stride;
+  long type_min, type_max;
+  uchar dtype[4], is_reciprocal[4], out_dtype;
 };
 
 struct Operands {
@@ -16,43 +19,82 @@ struct Operands {
 #define OPERAND_PARAMETERS struct OperandNumbers operand_numbers, ARRAY(first), ARRAY(second), ARRAY(third), ARRAY(fourth), ARRAY(faults)
 #define OPERANDS {operand_numbers, {POINTER(uchar, first), POINTER(uchar, second), POINTER(uchar, third), POINTER(uchar, fourth)}, \
                   POINTER(struct FaultSlot, faults)}
+
+#if !defined(WARPDICE_BITS)
+typedef long Input;
+#define LOAD load_i64
+#define INPUT_OF_BITS(bits) as_long(bits)
+#define BITS_OF_INPUT(input) as_ulong(input)
+#define INPUT_IS_F32 false
+#else
+typedef Real Input;
+#if WARPDICE_BITS == 32
+#define LOAD load_f32
+#else
+#define LOAD load_f64
+#endif
+#define INPUT_OF_BITS(bits) as_real((Word)(bits))
+#define BITS_OF_INPUT(input) as_word(input)
+#define INPUT_IS_F32 (WARPDICE_BITS == 32)
+#endif
 // clang-format on
 
-WARPDICE_INLINE Real element_of(const struct Operands* operands, uint k, ulong place) {
-  const __global uchar* const array = operands->array[k];
-  if (k >= PARAMETERS || array == 0) {
-    return operands->numbers.scalar[k];
-  }
-#if IS_WHOLE
-  switch (operands->numbers.element[k]) {
-    case kF32:
-      return ((const __global float*)array)[place];
-    case kI32:
-      return ((const __global int*)array)[place];
-    case kI64:
-      return convert_double_rte(((const __global long*)array)[place]);
-  }
-#endif
-  return ((const __global Real*)array)[place];
-}
+/// The rows of a layout, as operands.hpp has them.
+enum { kOut, kIndex, kPlace, kSeeds, kStreams, kOffsets, kFirstParameter };
 
-WARPDICE_INLINE Real parameter_of(const struct Operands* operands, uint k, ulong place) {
-  const Real given = element_of(operands, k, place);
-  const uint transform = TAKES_TRANSFORMS && k < PARAMETERS ? operands->numbers.transform[k] : kAsGiven;
-  return transform == kAsGiven ? given : transform == kReciprocal ? div(real(1), given) : chisquare_shape(given);
-}
-
-WARPDICE_INLINE struct Parameters parameters_of(const struct Operands* operands, ulong place) {
-  return parameters_from(parameter_of(operands, 0, place), parameter_of(operands, 1, place),
-                         parameter_of(operands, 2, place), parameter_of(operands, 3, place));
-}
-
-WARPDICE_INLINE void report_element(const struct Operands* operands, ulong place) {
-  struct Fault fault = operands->numbers.fault;
-  fault.index = place;
+/// The offsets of an element of a layout that has one axis.
+WARPDICE_INLINE struct Offsets offsets_along(const struct Operands* operands, ulong element) {
+  struct Offsets at = {{0}};
+  at.of[kPlace] = element * operands->numbers.place_stride;
   WARPDICE_UNROLL
   for (uint k = 0; k < 4; ++k) {
-    fault.values[k] = as_word(element_of(operands, k, place));
+    at.of[kFirstParameter + k] = element * operands->numbers.stride[k];
   }
-  report(operands->faults, fault, WARPDICE_BITS == 32);
+  return at;
 }
+
+WARPDICE_INLINE bool is_array(const struct Operands* operands, uint k) {
+  return k < PARAMETERS && operands->array[k] != 0;
+}
+
+WARPDICE_INLINE Input given_at(const struct Operands* operands, uint k, struct Offsets at) {
+  return is_array(operands, k) ? LOAD(operands->array[k], operands->numbers.dtype[k], at.of[kFirstParameter + k])
+                               : INPUT_OF_BITS(operands->numbers.number[k]);
+}
+
+WARPDICE_INLINE void report_element(const struct Operands* operands, struct Offsets at) {
+  struct Fault fault = operands->numbers.fault;
+  fault.index += at.of[kPlace];
+  WARPDICE_UNROLL
+  for (uint k = 0; k < 4; ++k) {
+#if defined(WARPDICE_BITS)
+    fault.values[k] = is_array(operands, k) ? BITS_OF_INPUT(given_at(operands, k, at)) : fault.values[k];
+#else
+    fault.values[k] = BITS_OF_INPUT(given_at(operands, k, at));
+#endif
+  }
+  report(operands->faults, fault, INPUT_IS_F32);
+}
+
+#if defined(WARPDICE_BITS)
+
+WARPDICE_INLINE Real parameter_at(const struct Operands* operands, uint k, struct Offsets at) {
+  const Real given = given_at(operands, k, at);
+  return k < PARAMETERS && operands->numbers.is_reciprocal[k] ? div(real(1), given) : given;
+}
+
+WARPDICE_INLINE Parameters parameters_at(const struct Operands* operands, struct Offsets at) {
+  return parameters_from(parameter_at(operands, 0, at), parameter_at(operands, 1, at), parameter_at(operands, 2, at),
+                         parameter_at(operands, 3, at));
+}
+
+WARPDICE_INLINE bool takes_parameters(const struct Operands* operands, Parameters parameters) {
+#if IS_INTEGER && !IS_PICK
+  if (operands->numbers.out_dtype == kI32 && !NAMED(DISTRIBUTION, fits_i32)(parameters)) {
+    return false;
+  }
+#endif
+  return NAMED(DISTRIBUTION, valid)(parameters);
+}
+
+#endif

@@ -28,8 +28,8 @@ __kernel void trace_places(DRAW_PARAMETERS, ulong size, ARRAY(first_taker), ARRA
   const ulong row = number_in_launch() / size;
   const ulong start = row * size;
   if (row < draws.count) {
-    store_whole(draws, number_in_launch(),
-                element_at(&draws, row, size, number_in_launch() - start, POINTER(Link, first_taker) + start,
-                           POINTER(Link, next_taker) + start));
+    store_integer(draws, number_in_launch(),
+                  element_at(&draws, row, size, number_in_launch() - start, POINTER(Link, first_taker) + start,
+                             POINTER(Link, next_taker) + start));
   }
 }

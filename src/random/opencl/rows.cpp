@@ -7,6 +7,22 @@
 #include "runtime/fail.hpp"
 
 namespace warpdice::random::opencl {
+namespace {
+
+/// Runs a kernel of vectors.cl.
+template <class Real, class... More>
+void launch_vectors(const Launcher& launcher, const char* name, bool is_long, const Draws<Real>& draws,
+                    const More&... more) {
+  const Program program = real_program<Real>("random/opencl/vectors.cl",
+                                             fmt::format("-DLONG_ROW_ITEMS={}", is_long ? kLongRowThreads : 0), true);
+  if (is_long) {
+    launch(launcher.kernel(program, name, kLongRowThreads), draws.count, draws, more...);
+  } else {
+    launch_each(launcher.kernel(program, name), draws.count, draws, more...);
+  }
+}
+
+}  // namespace
 
 void Launcher::operator()(const PermutationRequest& request) const {
   if (request.size > std::numeric_limits<std::uint32_t>::max()) {
@@ -26,16 +42,14 @@ void Launcher::operator()(const PermutationRequest& request) const {
 template <class Real>
 void Launcher::operator()(const DirichletRequest<Real>& request) const {
   check_aligned(operation, "the array alpha", request.alpha, sizeof(Real));
-  launch_each(kernel(real_program<Real>("random/opencl/vectors.cl", "", true), "dirichlet"), request.draws.count,
-              request.draws, request.dims, request.alpha, request.alpha_stride, request.fault,
-              runtime::opencl::fault_slot(device));
+  launch_vectors(*this, "dirichlet", request.dims >= kMinLongDirichlet, request.draws, request.dims, request.alpha,
+                 request.alpha_stride, request.fault, runtime::opencl::fault_slot(device));
 }
 
 template <class Real>
 void Launcher::operator()(const NormalVectorRequest<Real>& request) const {
   const auto& [mean, factor, order, dims] = request.tables;
-  launch_each(kernel(real_program<Real>("random/opencl/vectors.cl", "", true), "multivariate_normal"),
-              request.draws.count, request.draws, dims, mean, factor, order);
+  launch_vectors(*this, "multivariate_normal", dims >= kMinLongNormalVector, request.draws, dims, mean, factor, order);
 }
 
 template <class Real>

@@ -1,19 +1,17 @@
 // The sampler SAMPLER, with one set of parameters or, if HAS_ARRAYS, one for each element.
 #include "draws.cl"
 
-#define PASTED_ROLE(sampler, role) WARPDICE_OWN(sampler##_##role)
-#define EXPANDED_ROLE(sampler, role) PASTED_ROLE(sampler, role)
-#define ROLE(role) EXPANDED_ROLE(SAMPLER, role)
+#define ROLE(role) OWN_NAMED(SAMPLER, role)
 
-#if IS_WHOLE
+#if IS_INTEGER
 typedef ulong Value;
 #define NO_VALUE (~0UL)
 #else
 typedef Real Value;
 #define NO_VALUE not_a_number()
 #endif
-#define GROUP (IS_WHOLE || WARPDICE_BITS == 32 ? 4 : 2)
-#define FIRST_RETRY (ROLE(shape)().screens ? 0 : 1)
+#define GROUP (IS_INTEGER || WARPDICE_BITS == 32 ? 4 : 2)
+#define FIRST_RETRY (ROLE(traits)().has_squeeze ? 0 : 1)
 #include "source.cl"
 
 #if HAS_ARRAYS
@@ -29,7 +27,7 @@ struct Source {
 #define SOURCE {keys, OPERANDS}
 
 WARPDICE_INLINE ROLE(Setup) setup_at(const struct Source* source, ulong place) {
-  return ROLE(prepare)(parameters_of(&source->operands, place));
+  return ROLE(prepare)(parameters_at(&source->operands, offsets_along(&source->operands, place)));
 }
 
 #else
@@ -58,33 +56,34 @@ WARPDICE_INLINE struct Made make(const struct Source* source, struct Draws draws
   WARPDICE_UNROLL
   for (uint slot = 0; slot < GROUP; ++slot) {
     if (slot % 2 == 0) {
-      noise = pair_noise(ROLE(shape)(), blocks, slot);
+      noise = pair_noise(ROLE(traits)(), blocks, slot);
     }
     // Slots outside the output borrow the last element's parameters, and are never stored.
     const ulong place = min(first + slot, draws.count - 1);
 #if HAS_ARRAYS
-    const bool valid = VALID(parameters_of(&source->operands, place));
+    const bool valid =
+        takes_parameters(&source->operands, parameters_at(&source->operands, offsets_along(&source->operands, place)));
 #else
     const bool valid = true;
 #endif
-    const struct Attempt attempt = ROLE(first)(setup_at(source, place), noise.item[slot % 2]);
+    const Attempt attempt = ROLE(first)(setup_at(source, place), noise.item[slot % 2]);
     made.value[slot] = valid ? (Value)attempt.value : NO_VALUE;
     made.unsettled |= attempt.accepted || !valid ? 0 : 1U << slot;
     bad_place = valid ? bad_place : min(bad_place, place);
   }
 #if HAS_ARRAYS
   if (bad_place < draws.count) {
-    report_element(&source->operands, bad_place);
+    report_element(&source->operands, offsets_along(&source->operands, bad_place));
   }
 #endif
   return made;
 }
 
 WARPDICE_INLINE struct Outcome retry(const struct Source* source, struct Draws draws, ulong place, uint number) {
-  const struct Shape shape = ROLE(shape)();
-  const struct Noise noise =
+  const struct Shape shape = ROLE(traits)();
+  const Noise noise =
       index_noise(shape, keys_of(&source->keys, shape, draws.seed, number), generator_of(draws, place), number);
-  const struct Attempt attempt = ROLE(again)(setup_at(source, place), noise);
+  const Attempt attempt = ROLE(again)(setup_at(source, place), noise);
   const struct Outcome outcome = {(Value)attempt.value, attempt.accepted};
   return outcome;
 }

@@ -13,16 +13,16 @@ struct Outcome {
   bool accepted;
 };
 
-/// As launch.hpp has it. Keys that come as arguments cost no instruction.
+/// As elements.cpp has it. Keys that come as arguments cost no instruction.
 struct KeySchedule {
-  struct PhiloxKey of_round[4][10];
-  struct Keys of_attempt[3];
+  struct PhiloxKey of_round[SUB_DRAWS][10];
+  struct PhiloxKey of_attempt[3][SUB_DRAWS];
 };
 
 WARPDICE_INLINE struct Blocks first_blocks(const struct KeySchedule* keys, ulong stream, ulong group) {
-  struct Blocks blocks;
+  struct Blocks blocks = {{{0}}};
   WARPDICE_UNROLL
-  for (uint k = 0; k < 4; ++k) {
+  for (uint k = 0; k < SUB_DRAWS; ++k) {
     blocks.item[k] = philox_counter(stream, group);
     WARPDICE_UNROLL
     for (uint round = 0; round < kPhiloxRounds; ++round) {
@@ -37,12 +37,12 @@ WARPDICE_INLINE struct Keys keys_of(const struct KeySchedule* keys, struct Shape
   if (attempt > 2) {
     return attempt_keys(shape, seed, attempt);
   }
-  struct Keys chosen;
+  struct Keys chosen = {{{0}}};
   WARPDICE_UNROLL
-  for (uint k = 0; k < 4; ++k) {
-    const struct PhiloxKey first = keys->of_attempt[0].item[k];
-    const struct PhiloxKey second = keys->of_attempt[1].item[k];
-    const struct PhiloxKey third = keys->of_attempt[2].item[k];
+  for (uint k = 0; k < SUB_DRAWS; ++k) {
+    const struct PhiloxKey first = keys->of_attempt[0][k];
+    const struct PhiloxKey second = keys->of_attempt[1][k];
+    const struct PhiloxKey third = keys->of_attempt[2][k];
     chosen.item[k].k0 = attempt == 0 ? first.k0 : attempt == 1 ? second.k0 : third.k0;
     chosen.item[k].k1 = attempt == 0 ? first.k1 : attempt == 1 ? second.k1 : third.k1;
   }

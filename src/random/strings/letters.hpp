@@ -2,7 +2,7 @@
 #pragma once
 
 #include "warpdice/kernel/classic.hpp"
-#include "warpdice/kernel/detail/catalogue.hpp"
+#include "warpdice/kernel/detail/sampler.hpp"
 
 namespace warpdice::detail {
 

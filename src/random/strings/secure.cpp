@@ -37,7 +37,7 @@ class SecureWords {
 }  // namespace
 
 void Strings::fill_securely(std::span<char> out) const {
-  random::rows_of("strings", random::Array(Span<char>(out)), width());
+  random::rows_of("strings", out.size(), width());
   const detail::StringShape shape = tables_->shape;
   SecureWords words;
   for (char* row = out.data(); row != out.data() + out.size(); row += width()) {

@@ -73,7 +73,7 @@ const Device& Strings::device() const { return tables_->letters_on_device.device
 std::size_t Strings::width() const { return tables_->shape.width; }
 
 std::vector<std::string> Strings::split(std::span<const char> rows) const {
-  std::vector<std::string> strings(random::rows_of("split", random::Array(Span<const char>(rows)), width()));
+  std::vector<std::string> strings(random::rows_of("split", rows.size(), width()));
   for (std::size_t k = 0; k < strings.size(); ++k) {
     runtime::allow_interrupt_at(k);
     strings[k] = random::string_in(*this, &rows[k * width()]);
@@ -88,13 +88,12 @@ std::string_view string_in(const Strings& strings, const char* row) {
   return {row, used - (used > 0 && tables_of(strings).shape.terminator != 0 ? 1 : 0)};
 }
 
-Checked checked(Span<char> out, const Strings& strings) {
-  const Array array(out);
-  check_device("strings", "the distribution", strings.device(), array);
+StringRequest checked(Span<char> out, const Strings& strings) {
+  check_device("strings", "the distribution", strings.device(), out.device());
   const detail::StringTables& tables = tables_of(strings);
-  return {"strings", StringRequest{{.out = out.data(), .count = rows_of("strings", array, strings.width())},
-                                   tables.shape,
-                                   tables.letters_on_device.data()}};
+  return {{.out = out.data(), .count = rows_of("strings", out.size(), strings.width())},
+          tables.shape,
+          tables.letters_on_device.data()};
 }
 
 void check_engine_has(const Strings& strings, Stream stream, std::uint64_t offset, std::uint64_t count) {

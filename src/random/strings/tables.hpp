@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "random/checks.hpp"
+#include "random/request.hpp"
 #include "runtime/download.hpp"
 #include "warpdice/random.hpp"
 #include "warpdice/strings.hpp"
@@ -33,7 +33,7 @@ struct detail::StringTables {
 
 namespace random {
 
-Checked checked(Span<char> out, const Strings& strings);
+StringRequest checked(Span<char> out, const Strings& strings);
 
 /// Throws if Park and Miller's one short sequence does not have these strings.
 void check_engine_has(const Strings& strings, Stream stream, std::uint64_t offset, std::uint64_t count);

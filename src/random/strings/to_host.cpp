@@ -12,7 +12,7 @@ void fill_through_gpu(Generator& generator, Span<char> out, const Strings& strin
   constexpr std::size_t kLanes = 2;
   const std::size_t width = strings.width();
   Generator after = generator;
-  after.discard(rows_of("strings", Array(out), width));
+  after.discard(rows_of("strings", out.size(), width));
 
   detail::StringTables& tables = tables_of(strings);
   const std::scoped_lock lock(tables.lanes_mutex);

@@ -2,57 +2,56 @@
 //
 // A Philox block holds one sub-draw for a group of two f64 values, or four of any other kind. Value i is the first
 // accepted attempt at slot i % group size of group i / group size. Attempts differ in their keys alone, except that
-// a whole number's later attempts take all their sub-draws from block i.
+// an integer's later attempts take whole blocks: words 2k and 2k + 1 are block i under the key of sub-draw k.
 #pragma once
 
 #include <cstdint>
 
 #include "../philox.hpp"
-#include "catalogue.hpp"
 #include "formulas.hpp"
+#include "sampler.hpp"
 
 namespace warpdice::detail {
 
-/// A sampler of whole numbers has double as its Real.
+/// An integer sampler has double as its Real.
 template <class Sampler, class Real>
-inline constexpr unsigned kGroupSize = Sampler::kIsWhole ? 4 : sizeof(PhiloxBlock) / sizeof(Real);
+inline constexpr unsigned kGroupSize = Sampler::kIsInteger ? 4 : sizeof(PhiloxBlock) / sizeof(Real);
 
-/// A few values that stay in registers. std::array needs a compiler flag to work in kernels.
+/// Values that stay in registers. std::array needs a compiler flag to work in kernels.
 template <class T, unsigned Size>
-struct Few {
+struct FixedArray {
   T item[Size];
 };
 
-template <RealType Real>
+template <class Real>
 using Noise = typename ScalarFormulas<Real>::Noise;
 
-template <RealType Real>
+template <class Real>
 using Parameters = typename ScalarFormulas<Real>::Parameters;
 
-template <class Sampler, class Real>
+template <class Sampler, class Real, bool IsPick = Sampler::kIsPick>
 struct SetupOf {
   using Type = decltype(Sampler::template setup<ScalarFormulas<Real>>(Parameters<Real>{}));
 };
 
 template <class Sampler, class Real>
-  requires Sampler::kGlances
-struct SetupOf<Sampler, Real> {
+struct SetupOf<Sampler, Real, true> {
   using Type = typename Sampler::Setup;
 };
 
-template <class Sampler, RealType Real>
+template <class Sampler, class Real>
 using Setup = typename SetupOf<Sampler, Real>::Type;
 
 template <class Sampler>
-using Keys = Few<PhiloxKey, Sampler::kSubDraws>;
+using Keys = FixedArray<PhiloxKey, Sampler::kSubDraws>;
 
-template <RealType Real>
+template <class Real>
 WARPDICE_FUNCTION PhiloxKey sub_draw_key(std::uint64_t seed, DrawKind kind, std::uint32_t sub_draw,
                                          std::uint32_t attempt) {
   return derived_key(seed, kAlgorithmVersion, static_cast<std::uint32_t>(kind), 8 * sizeof(Real), sub_draw, attempt);
 }
 
-template <class Sampler, RealType Real>
+template <class Sampler, class Real>
 WARPDICE_FUNCTION Keys<Sampler> attempt_keys(std::uint64_t seed, std::uint32_t attempt) {
   Keys<Sampler> keys{};
   WARPDICE_UNROLL
@@ -67,7 +66,7 @@ WARPDICE_FUNCTION std::uint64_t seed_of_part(std::uint64_t seed, DrawKind kind, 
 }
 
 /// The word of a block that belongs to one slot of its group.
-template <RealType Real>
+template <class Real>
 WARPDICE_FUNCTION WordOf<Real> slot_word(const PhiloxBlock& block, unsigned slot) {
   if constexpr (sizeof(Real) == 4) {
     return word_of(block, slot);
@@ -77,13 +76,13 @@ WARPDICE_FUNCTION WordOf<Real> slot_word(const PhiloxBlock& block, unsigned slot
 }
 
 /// Slots 2k and 2k + 1 are the two values of one Box-Muller pair.
-template <RealType Real>
+template <class Real>
 WARPDICE_FUNCTION auto slot_pair(const PhiloxBlock& block, unsigned slot) {
   return ScalarFormulas<Real>::box_muller(slot_word<Real>(block, slot & ~1U), slot_word<Real>(block, slot | 1U));
 }
 
 template <class Sampler>
-using Blocks = Few<PhiloxBlock, Sampler::kSubDraws>;
+using Blocks = FixedArray<PhiloxBlock, Sampler::kSubDraws>;
 
 template <class Sampler, class AnyKeys>
 WARPDICE_FUNCTION Blocks<Sampler> group_blocks(const AnyKeys& keys, std::uint64_t stream, std::uint64_t group) {
@@ -96,12 +95,12 @@ WARPDICE_FUNCTION Blocks<Sampler> group_blocks(const AnyKeys& keys, std::uint64_
 }
 
 /// The words of one slot's noise.
-template <class Sampler, RealType Real>
+template <class Sampler, class Real>
 WARPDICE_FUNCTION Noise<Real> slot_words(const Blocks<Sampler>& blocks, unsigned slot) {
   Noise<Real> noise{};
   WARPDICE_UNROLL
   for (int k = 0; k < Sampler::kWords; ++k) {
-    if constexpr (Sampler::kIsWhole) {
+    if constexpr (Sampler::kIsInteger) {
       noise.word[k] = joined_halves(word_of(blocks.item[2 * k], slot), word_of(blocks.item[2 * k + 1], slot));
     } else {
       noise.word[k] = slot_word<Real>(blocks.item[Sampler::kNormals + k], slot);
@@ -111,10 +110,10 @@ WARPDICE_FUNCTION Noise<Real> slot_words(const Blocks<Sampler>& blocks, unsigned
 }
 
 /// The noise of the first attempt at a whole group.
-template <class Sampler, RealType Real, class AnyKeys>
+template <class Sampler, class Real, class AnyKeys>
 WARPDICE_FUNCTION auto group_noise(const AnyKeys& keys, std::uint64_t stream, std::uint64_t group) {
   const Blocks<Sampler> blocks = group_blocks<Sampler>(keys, stream, group);
-  Few<Noise<Real>, kGroupSize<Sampler, Real>> noise{};
+  FixedArray<Noise<Real>, kGroupSize<Sampler, Real>> noise{};
   WARPDICE_UNROLL
   for (unsigned slot = 0; slot < kGroupSize<Sampler, Real>; slot += 2) {
     noise.item[slot] = slot_words<Sampler, Real>(blocks, slot);
@@ -130,13 +129,19 @@ WARPDICE_FUNCTION auto group_noise(const AnyKeys& keys, std::uint64_t stream, st
 }
 
 /// The noise of one attempt at one value, given that attempt's keys.
-template <class Sampler, RealType Real>
+template <class Sampler, class Real>
 WARPDICE_FUNCTION Noise<Real> index_noise(const Keys<Sampler>& keys, std::uint64_t stream, std::uint64_t index,
                                           std::uint32_t attempt) {
-  if constexpr (Sampler::kIsWhole) {
+  if constexpr (Sampler::kIsInteger) {
     if (attempt > 0) {
-      const PhiloxBlock block = philox_block(keys.item[0], stream, index);
-      return {{}, {joined_halves(block.c0, block.c1), joined_halves(block.c2, block.c3)}};
+      Noise<Real> noise{};
+      WARPDICE_UNROLL
+      for (int k = 0; k < Sampler::kWords; k += 2) {
+        const PhiloxBlock block = philox_block(keys.item[k / 2], stream, index);
+        noise.word[k] = joined_halves(block.c0, block.c1);
+        noise.word[k + 1] = joined_halves(block.c2, block.c3);
+      }
+      return noise;
     }
   }
   const auto slot = static_cast<unsigned>(index % kGroupSize<Sampler, Real>);
@@ -151,14 +156,14 @@ WARPDICE_FUNCTION Noise<Real> index_noise(const Keys<Sampler>& keys, std::uint64
 }
 
 /// Value `index`, given the noise of its first attempt.
-template <class Sampler, RealType Real>
+template <class Sampler, class Real>
 WARPDICE_FUNCTION auto settle(const Setup<Sampler, Real>& setup, Noise<Real> noise, std::uint64_t seed,
                               std::uint64_t stream, std::uint64_t index) {
   using F = ScalarFormulas<Real>;
   if constexpr (Sampler::kRejects) {
-    if constexpr (Sampler::kScreens) {
-      if (const auto screened = Sampler::template screen<F>(setup, noise); screened.accepted) {
-        return screened.value;
+    if constexpr (Sampler::kHasSqueeze) {
+      if (const auto squeezed_attempt = Sampler::template squeeze<F>(setup, noise); squeezed_attempt.accepted) {
+        return squeezed_attempt.value;
       }
     }
     for (std::uint32_t next = 1;; ++next) {
@@ -172,8 +177,8 @@ WARPDICE_FUNCTION auto settle(const Setup<Sampler, Real>& setup, Noise<Real> noi
   }
 }
 
-/// The definition of value `index`, with no shortcut and no glance.
-template <class Sampler, RealType Real>
+/// The definition of value `index`, with no shortcut and no fast path.
+template <class Sampler, class Real>
 WARPDICE_FUNCTION auto draw(const Setup<Sampler, Real>& setup, std::uint64_t seed, std::uint64_t stream,
                             std::uint64_t index) {
   const Noise<Real> first = index_noise<Sampler, Real>(attempt_keys<Sampler, Real>(seed, 0), stream, index, 0);
@@ -183,7 +188,7 @@ WARPDICE_FUNCTION auto draw(const Setup<Sampler, Real>& setup, std::uint64_t see
 /// What stands in the place of a value whose parameters are bad: NaN, or all ones.
 template <class T>
 WARPDICE_FUNCTION T no_value() {
-  if constexpr (RealType<T>) {
+  if constexpr (kIsReal<T>) {
     return ScalarFormulas<T>::not_a_number();
   } else {
     return static_cast<T>(-1);

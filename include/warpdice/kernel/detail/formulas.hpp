@@ -1,4 +1,4 @@
-// The portable sources, compiled as C++ for any type of lanes.
+// The common portable sources, compiled as C++ for any type of lanes. Each distribution's formulas derive from them.
 #pragma once
 
 #include <cstdint>
@@ -16,6 +16,7 @@ template <class Lanes, class Precision = typename Lanes::Scalar>
 struct Formulas;
 
 #define WARPDICE_FORMULA_TYPES           \
+  using LaneTypes = Lanes;               \
   using Scalar = typename Lanes::Scalar; \
   using ScalarWord = WordOf<Scalar>;     \
   using Real = typename Lanes::Real;     \
@@ -28,7 +29,7 @@ struct Formulas<Lanes, float> {
   WARPDICE_FORMULA_TYPES
 #include "../portable/f32.inc"
   // The rest builds on the above.
-#include "../portable/all.inc"
+#include "../portable/common.inc"
 };
 
 template <class Lanes>
@@ -36,14 +37,14 @@ struct Formulas<Lanes, double> {
   WARPDICE_FORMULA_TYPES
 #include "../portable/f64.inc"
   // The rest builds on the above.
-#include "../portable/all.inc"  // NOLINT(readability-duplicate-include)
+#include "../portable/common.inc"  // NOLINT(readability-duplicate-include)
   // Counts are worked out in f64, whatever they are stored as.
 #include "../portable/counts.inc"
 };
 
 #undef WARPDICE_FORMULA_TYPES
 
-template <RealType Real>
+template <class Real>
 using ScalarFormulas = Formulas<OneLane<Real>>;
 
 }  // namespace warpdice::detail

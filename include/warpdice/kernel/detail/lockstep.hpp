@@ -12,7 +12,7 @@
 namespace warpdice::detail {
 
 WARPDICE_ANY_CALLER
-template <RealType Real, class Source>
+template <class Real, class Source>
 WARPDICE_FUNCTION WordOf<Real> next_word(Source& source) {
   WordOf<Real> word = source();
   if constexpr (sizeof(Real) == 8) {
@@ -25,9 +25,9 @@ WARPDICE_FUNCTION WordOf<Real> next_word(Source& source) {
 template <class Sampler>
 inline constexpr unsigned kRoundAttempts = Sampler::kNormals > 0 ? 2 : 1;
 
-template <class Sampler, RealType Real, class Source>
+template <class Sampler, class Real, class Source>
 WARPDICE_FUNCTION auto round_noise(Source& source) {
-  Few<Noise<Real>, kRoundAttempts<Sampler>> noise{};
+  FixedArray<Noise<Real>, kRoundAttempts<Sampler>> noise{};
   if constexpr (Sampler::kNormals > 0) {
     WARPDICE_UNROLL
     for (int k = 0; k < Sampler::kNormals; ++k) {
@@ -47,7 +47,7 @@ WARPDICE_FUNCTION auto round_noise(Source& source) {
   return noise;
 }
 
-template <class Sampler, RealType Real>
+template <class Sampler, class Real>
 WARPDICE_FUNCTION auto cheapest_attempt(const Setup<Sampler, Real>& setup, const Noise<Real>& noise) {
   using F = ScalarFormulas<Real>;
   if constexpr (Sampler::kRejects && Sampler::kHasShortcut) {
@@ -63,6 +63,7 @@ WARPDICE_ANY_CALLER
 template <class Sampler, class Real, class Result, std::size_t Count, class Source, class All>
 WARPDICE_FUNCTION void fill_in_lockstep(Result (&out)[Count], const Prepared<Sampler, Real, Result>& distribution,
                                         Source& source, const All& all) {
+  static_assert(!Sampler::kIsCompound, "a warp engine cannot draw from a compound distribution");
   constexpr unsigned kAttempts = kRoundAttempts<Sampler>;
   const Setup<Sampler, Real>& setup = setup_of(distribution);
   if constexpr (Sampler::kRejects) {

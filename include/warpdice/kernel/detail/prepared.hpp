@@ -14,8 +14,24 @@ struct DrawPlace {
   std::uint64_t index;
 };
 
-template <class Sampler, RealType Real, class Result = Real>
+/// Whether the sampler takes these parameters. The values of a count must also fit in 32 bits if `is_i32`.
+template <class Sampler, class F>
+WARPDICE_FUNCTION auto takes_parameters(const typename F::Parameters& parameters, [[maybe_unused]] bool is_i32) {
+  if constexpr (Sampler::kIsInteger && !Sampler::kIsPick) {
+    if (is_i32) {
+      return both(Sampler::template valid<F>(parameters), Sampler::template fits_i32<F>(parameters));
+    }
+  }
+  return Sampler::template valid<F>(parameters);
+}
+
+template <class Sampler, class Real, class Result = Real>
 class Prepared {
+  static_assert(kIsReal<Real>, "a real distribution gives float or double");
+  static_assert(!Sampler::kIsInteger || std::is_integral_v<Result>, "an integer distribution gives integers");
+  static_assert(!Sampler::kIsInteger || Sampler::kIsPick || (std::is_signed_v<Result> && sizeof(Result) >= 4),
+                "a count is a signed integer of 32 or 64 bits");
+
  public:
   using result_type = Result;
 
@@ -24,7 +40,7 @@ class Prepared {
  protected:
   WARPDICE_FUNCTION explicit Prepared(const Parameters<Real>& parameters)
       : setup_(Sampler::template setup<ScalarFormulas<Real>>(parameters)),
-        valid_(Sampler::template valid<ScalarFormulas<Real>>(parameters)) {}
+        valid_(takes_parameters<Sampler, ScalarFormulas<Real>>(parameters, sizeof(Result) == 4)) {}
 
   WARPDICE_FUNCTION Prepared(const Setup<Sampler, Real>& setup, bool valid) : setup_(setup), valid_(valid) {}
 
@@ -35,26 +51,49 @@ class Prepared {
   bool valid_;
 };
 
+/// A draw from valid parameters, by the cheapest way that gives its bits.
 template <class Sampler, class Real, class Result>
-WARPDICE_FUNCTION Result draw_at(const Prepared<Sampler, Real, Result>& distribution, DrawPlace at) {
-  const Setup<Sampler, Real>& setup = setup_of(distribution);
-  if (!distribution.valid()) {
-    return no_value<Result>();
-  }
+WARPDICE_FUNCTION Result draw_valid(const Setup<Sampler, Real>& setup, DrawPlace at);
+
+/// Stage k of a compound sampler is a draw at the same stream and index, under a seed of its own.
+template <class Sampler, class Real, class... Stage>
+WARPDICE_FUNCTION Real draw_stages(TypeList<Stage...> /*stages*/, const Parameters<Real>& parameters, DrawPlace at) {
+  using F = ScalarFormulas<Real>;
+  typename F::Stages drawn{};
+  int k = 0;
+  ((drawn.value[k] = draw_valid<Stage, Real, Real>(
+        Stage::template setup<F>(Sampler::template stage<F>(k, parameters, drawn)),
+        {seed_of_part(at.seed, Sampler::kKind, static_cast<std::uint64_t>(k)), at.stream, at.index}),
+    ++k),
+   ...);
+  return Sampler::template value<F>(parameters, drawn);
+}
+
+template <class Sampler, class Real, class Result>
+WARPDICE_FUNCTION Result draw_valid(const Setup<Sampler, Real>& setup, DrawPlace at) {
   if constexpr (Sampler::kHasShortcut) {
     if (Sampler::template has_shortcut<ScalarFormulas<Real>>(setup)) {
-      return draw<typename Sampler::Shortcut, Real>(setup, at.seed, at.stream, at.index);
+      return static_cast<Result>(draw<typename Sampler::Shortcut, Real>(setup, at.seed, at.stream, at.index));
     }
   }
-  if constexpr (Sampler::kGlances) {
-    if (Sampler::can_glance(setup)) {
+  if constexpr (Sampler::kIsPick) {
+    if (Sampler::has_fast_path(setup)) {
       const PhiloxBlock uppers = philox_block(attempt_keys<Sampler, Real>(at.seed, 0).item[0], at.stream, at.index / 4);
-      if (const Pick pick = Sampler::glance(setup, word_of(uppers, at.index % 4)); pick.accepted) {
+      if (const Pick pick = Sampler::fast_path(setup, word_of(uppers, at.index % 4)); pick.accepted) {
         return static_cast<Result>(pick.value);
       }
     }
   }
-  return static_cast<Result>(draw<Sampler, Real>(setup, at.seed, at.stream, at.index));
+  if constexpr (Sampler::kIsCompound) {
+    return static_cast<Result>(draw_stages<Sampler, Real>(typename Sampler::StageList{}, setup, at));
+  } else {
+    return static_cast<Result>(draw<Sampler, Real>(setup, at.seed, at.stream, at.index));
+  }
+}
+
+template <class Sampler, class Real, class Result>
+WARPDICE_FUNCTION Result draw_at(const Prepared<Sampler, Real, Result>& distribution, DrawPlace at) {
+  return distribution.valid() ? draw_valid<Sampler, Real, Result>(setup_of(distribution), at) : no_value<Result>();
 }
 
 template <class Sampler, class Real, class Result, std::size_t Count>
@@ -71,22 +110,27 @@ WARPDICE_FUNCTION void draw_groups(Result (&out)[Count], const Setup<Sampler, Re
   }
 }
 
-/// Draws whole groups, which share their Philox blocks. Returns false, and does nothing, if they are not whole.
+/// Draws complete groups, which share their Philox blocks. Returns false, and does nothing, if that is not possible.
 template <class Sampler, class Real, class Result, std::size_t Count>
-WARPDICE_FUNCTION bool draw_together(Result (&out)[Count], const Prepared<Sampler, Real, Result>& distribution,
-                                     DrawPlace at) {
+WARPDICE_FUNCTION bool draw_together([[maybe_unused]] Result (&out)[Count],
+                                     [[maybe_unused]] const Prepared<Sampler, Real, Result>& distribution,
+                                     [[maybe_unused]] DrawPlace at) {
   constexpr unsigned kGroup = kGroupSize<Sampler, Real>;
-  if (Count % kGroup != 0 || at.index % kGroup != 0 || !distribution.valid()) {
+  if constexpr (Sampler::kIsCompound || Count % kGroup != 0) {
     return false;
-  }
-  if constexpr (Sampler::kHasShortcut) {
-    if (Sampler::template has_shortcut<ScalarFormulas<Real>>(setup_of(distribution))) {
-      draw_groups<typename Sampler::Shortcut, Real>(out, setup_of(distribution), at);
-      return true;
+  } else {
+    if (at.index % kGroup != 0 || !distribution.valid()) {
+      return false;
     }
+    if constexpr (Sampler::kHasShortcut) {
+      if (Sampler::template has_shortcut<ScalarFormulas<Real>>(setup_of(distribution))) {
+        draw_groups<typename Sampler::Shortcut, Real>(out, setup_of(distribution), at);
+        return true;
+      }
+    }
+    draw_groups<Sampler, Real>(out, setup_of(distribution), at);
+    return true;
   }
-  draw_groups<Sampler, Real>(out, setup_of(distribution), at);
-  return true;
 }
 
 }  // namespace warpdice::detail

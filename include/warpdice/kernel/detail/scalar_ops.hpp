@@ -14,9 +14,13 @@
 namespace warpdice::detail {
 
 template <class T>
-concept RealType = std::is_same_v<T, float> || std::is_same_v<T, double>;
+inline constexpr bool kIsReal = std::is_same_v<T, float> || std::is_same_v<T, double>;
 
-template <RealType Real>
+/// Limits a template to float and double. The kernel headers stay within C++17, which is nvcc's default.
+template <class T>
+using IfReal = std::enable_if_t<kIsReal<T>, bool>;
+
+template <class Real>
 using WordOf = std::conditional_t<sizeof(Real) == 4, std::uint32_t, std::uint64_t>;
 
 #if defined(__CUDA_ARCH__)
@@ -107,7 +111,7 @@ WARPDICE_FUNCTION double fma(double a, double b, double c) {
 }
 #else
 /// Without the instruction, clang's -ffast-math splits a call that it recognises into two roundings.
-template <RealType Real>
+template <class Real, IfReal<Real> = true>
 WARPDICE_FUNCTION Real call_hidden(Real (*function)(Real, Real, Real), Real a, Real b, Real c) {
   asm("" : "+r"(function));
   return function(a, b, c);
@@ -116,10 +120,17 @@ WARPDICE_FUNCTION float fma(float a, float b, float c) { return call_hidden<floa
 WARPDICE_FUNCTION double fma(double a, double b, double c) { return call_hidden<double>(::fma, a, b, c); }
 #endif
 
-WARPDICE_FUNCTION std::uint32_t as_word(float x) { return __builtin_bit_cast(std::uint32_t, x); }
-WARPDICE_FUNCTION std::uint64_t as_word(double x) { return __builtin_bit_cast(std::uint64_t, x); }
-WARPDICE_FUNCTION float as_real(std::uint32_t word) { return opaque(__builtin_bit_cast(float, word)); }
-WARPDICE_FUNCTION double as_real(std::uint64_t word) { return opaque(__builtin_bit_cast(double, word)); }
+template <class To, class From>
+WARPDICE_FUNCTION To same_bits_as(From from) {
+  To to;
+  __builtin_memcpy(&to, &from, sizeof to);
+  return to;
+}
+
+WARPDICE_FUNCTION std::uint32_t as_word(float x) { return same_bits_as<std::uint32_t>(x); }
+WARPDICE_FUNCTION std::uint64_t as_word(double x) { return same_bits_as<std::uint64_t>(x); }
+WARPDICE_FUNCTION float as_real(std::uint32_t word) { return opaque(same_bits_as<float>(word)); }
+WARPDICE_FUNCTION double as_real(std::uint64_t word) { return opaque(same_bits_as<double>(word)); }
 
 #endif
 
@@ -137,7 +148,7 @@ WARPDICE_FUNCTION double as_real(std::uint64_t word) { return opaque(__builtin_b
 WARPDICE_FUNCTION double reciprocal_ordinary(double x) { return div(1.0, x); }
 
 /// sqrt for x between 2^-100 and 2^100.
-template <RealType Real>
+template <class Real, IfReal<Real> = true>
 WARPDICE_FUNCTION Real sqrt_ordinary(Real x) {
   return sqrt(x);
 }
@@ -164,7 +175,7 @@ WARPDICE_FUNCTION float magnitude(float x) { return __builtin_fabsf(x); }
 WARPDICE_FUNCTION double magnitude(double x) { return __builtin_fabs(x); }
 
 /// Neither operand may be NaN, nor may they be zeros of opposite signs.
-template <RealType Real>
+template <class Real, IfReal<Real> = true>
 WARPDICE_FUNCTION Real minimum(Real a, Real b) {
 #if defined(__CUDA_ARCH__)
   // f64 has no such instruction, and its stand-in takes care of NaN.
@@ -174,7 +185,7 @@ WARPDICE_FUNCTION Real minimum(Real a, Real b) {
 #endif
 }
 
-template <RealType Real>
+template <class Real, IfReal<Real> = true>
 WARPDICE_FUNCTION Real maximum(Real a, Real b) {
 #if defined(__CUDA_ARCH__)
   return sizeof(Real) == 4 ? ::max(a, b) : a > b ? a : b;
@@ -184,7 +195,7 @@ WARPDICE_FUNCTION Real maximum(Real a, Real b) {
 }
 
 /// Under -ffast-math this says nothing about NaN: checks of parameters compare words instead.
-template <RealType Real>
+template <class Real, IfReal<Real> = true>
 WARPDICE_FUNCTION bool less(Real a, Real b) {
   return a < b;
 }
@@ -201,13 +212,13 @@ WARPDICE_FUNCTION bool either(bool a, bool b) { return a || b; }
 WARPDICE_FUNCTION bool is_false(bool a) { return !a; }
 WARPDICE_FUNCTION bool in_any_lane(bool a) { return a; }
 
-template <RealType Real>
+template <class Real, IfReal<Real> = true>
 WARPDICE_FUNCTION Real choose(bool condition, Real if_true, Real if_false) {
   return condition ? if_true : if_false;
 }
 
 /// One lane. The SIMD back end has a type of the same shape for each instruction set.
-template <RealType T>
+template <class T>
 struct OneLane {
   using Scalar = T;
   using Real = T;

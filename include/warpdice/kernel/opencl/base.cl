@@ -83,26 +83,26 @@ WARPDICE_INLINE wd_generator part_of(wd_generator at, uint kind, ulong part) {
 
 struct Shape {
   uint kind, type_bits, normals, words;
-  bool is_whole, rejects, screens;
+  bool is_integer, rejects, has_squeeze;
 };
 
-WARPDICE_INLINE uint sub_draws_of(struct Shape shape) {
-  return shape.is_whole ? 2 * shape.words : shape.normals + shape.words;
-}
-WARPDICE_INLINE uint values_in_group(struct Shape shape) { return shape.is_whole ? 4 : 128 / shape.type_bits; }
+WARPDICE_INLINE uint values_in_group(struct Shape shape) { return shape.is_integer ? 4 : 128 / shape.type_bits; }
+
+// The most that an attempt can have: four words of an integer sampler.
+#define WARPDICE_SUB_DRAWS 8
 
 struct Keys {
-  struct PhiloxKey item[4];
+  struct PhiloxKey item[WARPDICE_SUB_DRAWS];
 };
 
 struct Blocks {
-  struct PhiloxBlock item[4];
+  struct PhiloxBlock item[WARPDICE_SUB_DRAWS];
 };
 
 WARPDICE_INLINE struct Keys attempt_keys(struct Shape shape, ulong seed, uint attempt) {
   struct Keys keys;
   WARPDICE_UNROLL
-  for (uint k = 0; k < 4; ++k) {
+  for (uint k = 0; k < WARPDICE_SUB_DRAWS; ++k) {
     keys.item[k] = derived_key(seed, kAlgorithmVersion, shape.kind, shape.type_bits, k, attempt);
   }
   return keys;
@@ -112,28 +112,36 @@ WARPDICE_INLINE struct Keys attempt_keys(struct Shape shape, ulong seed, uint at
 WARPDICE_INLINE struct Blocks group_blocks(struct Keys keys, ulong stream, ulong group) {
   struct Blocks blocks;
   WARPDICE_UNROLL
-  for (uint k = 0; k < 4; ++k) {
+  for (uint k = 0; k < WARPDICE_SUB_DRAWS; ++k) {
     blocks.item[k] = philox_block(keys.item[k], stream, group);
   }
   return blocks;
 }
 
-struct WholeNoise {
-  ulong word[2];
+struct IntegerNoise {
+  ulong word[4];
 };
 
-WARPDICE_INLINE struct WholeNoise whole_slot_noise(struct Blocks blocks, uint slot) {
-  const struct WholeNoise noise = {{joined_halves(word_of(blocks.item[0], slot), word_of(blocks.item[1], slot)),
-                                    joined_halves(word_of(blocks.item[2], slot), word_of(blocks.item[3], slot))}};
+WARPDICE_INLINE struct IntegerNoise integer_slot_noise(struct Blocks blocks, uint slot) {
+  struct IntegerNoise noise;
+  WARPDICE_UNROLL
+  for (uint k = 0; k < 4; ++k) {
+    noise.word[k] = joined_halves(word_of(blocks.item[2 * k], slot), word_of(blocks.item[2 * k + 1], slot));
+  }
   return noise;
 }
 
-WARPDICE_INLINE struct WholeNoise whole_index_noise(struct Keys keys, wd_generator at, uint attempt) {
+WARPDICE_INLINE struct IntegerNoise integer_index_noise(struct Keys keys, wd_generator at, uint attempt) {
   if (attempt == 0) {
-    return whole_slot_noise(group_blocks(keys, at.stream, at.offset / 4), at.offset % 4);
+    return integer_slot_noise(group_blocks(keys, at.stream, at.offset / 4), at.offset % 4);
   }
-  const struct PhiloxBlock block = philox_block(keys.item[0], at.stream, at.offset);
-  const struct WholeNoise noise = {{joined_halves(block.c0, block.c1), joined_halves(block.c2, block.c3)}};
+  struct IntegerNoise noise;
+  WARPDICE_UNROLL
+  for (uint k = 0; k < 4; k += 2) {
+    const struct PhiloxBlock block = philox_block(keys.item[k / 2], at.stream, at.offset);
+    noise.word[k] = joined_halves(block.c0, block.c1);
+    noise.word[k + 1] = joined_halves(block.c2, block.c3);
+  }
   return noise;
 }
 
@@ -143,7 +151,7 @@ WARPDICE_INLINE struct Shape pick_shape(uint kind) {
 }
 
 WARPDICE_INLINE ulong pick_word(uint kind, wd_generator at, uint attempt) {
-  return whole_index_noise(attempt_keys(pick_shape(kind), at.seed, attempt), at, attempt).word[0];
+  return integer_index_noise(attempt_keys(pick_shape(kind), at.seed, attempt), at, attempt).word[0];
 }
 
 WARPDICE_INLINE ulong draw_integer(struct IntegersSetup setup, wd_generator at) {

@@ -87,7 +87,7 @@ WARPDICE_FORMULA Real choose(Mask condition, Real if_true, Real if_false) { retu
 #else
 #include "../portable/f64.inc"
 #endif
-#include "../portable/all.inc"
+#include "../portable/common.inc"
 #if WARPDICE_BITS == 64
 #include "../portable/counts.inc"
 #endif

@@ -23,7 +23,7 @@ WARPDICE_CONSTANT Scalar kOrdinaryScale = 0x1p-30F;
 WARPDICE_CONSTANT Scalar kNormalBound = 6.67F;
 WARPDICE_CONSTANT Scalar kExponentialBound = 22.2F;
 WARPDICE_CONSTANT Scalar kCauchyBound = 2.8e9F;
-WARPDICE_CONSTANT Scalar kFewestDegrees = 0.26F;
+WARPDICE_CONSTANT Scalar kMinDegrees = 0.26F;
 WARPDICE_CONSTANT Scalar kLargestBetaShape = 1e36F;
 WARPDICE_CONSTANT bool kOpenUnitIsExact = false;
 

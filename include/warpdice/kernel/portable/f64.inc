@@ -23,7 +23,7 @@ WARPDICE_CONSTANT Scalar kOrdinaryScale = 0x1p-500;
 WARPDICE_CONSTANT Scalar kNormalBound = 8.58;
 WARPDICE_CONSTANT Scalar kExponentialBound = 36.8;
 WARPDICE_CONSTANT Scalar kCauchyBound = 5.8e15;
-WARPDICE_CONSTANT Scalar kFewestDegrees = 0.052;
+WARPDICE_CONSTANT Scalar kMinDegrees = 0.052;
 WARPDICE_CONSTANT Scalar kLargestBetaShape = 1e306;
 WARPDICE_CONSTANT bool kOpenUnitIsExact = true;
 

@@ -1,24 +1,7 @@
-// The kinds of draw. They are hashed into the keys, so these numbers never change.
+// The ids of the draws that have no file in distributions/. An id is hashed into the keys, so it never changes.
 
 // clang-format off
-WARPDICE_KIND(uniform, 1)
-WARPDICE_KIND(normal, 2)
-WARPDICE_KIND(exponential, 3)
-WARPDICE_KIND(gamma, 4)
-WARPDICE_KIND(log_gamma, 5)
-WARPDICE_KIND(beta, 6)
-WARPDICE_KIND(cauchy, 7)
-WARPDICE_KIND(laplace, 8)
-WARPDICE_KIND(lognormal, 9)
-WARPDICE_KIND(standard_t, 10)
-WARPDICE_KIND(truncated_normal, 11)
-WARPDICE_KIND(weibull, 12)
-WARPDICE_KIND(poisson, 13)
-WARPDICE_KIND(binomial, 14)
-WARPDICE_KIND(geometric, 15)
-WARPDICE_KIND(negative_binomial, 16)
 WARPDICE_KIND(integers, 17)
-WARPDICE_KIND(bernoulli, 18)
 WARPDICE_KIND(categorical, 19)
 WARPDICE_KIND(permutation, 20)
 WARPDICE_KIND(dirichlet, 21)

@@ -32,20 +32,20 @@ WARPDICE_FORMULA Real negative(Real x) { return sub(real(0), x); }
 WARPDICE_FORMULA Real flip_sign(Real x, Word word) { return as_real(as_word(x) ^ (word & kSignBit)); }
 
 /// A positive normal number as (1 + fraction) * 2^exponent, with 1 + fraction between sqrt(1/2) and sqrt(2).
-struct LogArgument {
+typedef struct {
   Word exponent;
   Real fraction;
-};
+} LogArgument;
 
-WARPDICE_FORMULA struct LogArgument split_for_log(Real x) {
+WARPDICE_FORMULA LogArgument split_for_log(Real x) {
   const Word exponent = (as_word(x) - kRootHalfBits) & (kSignBit | kInfinityBits);
-  const struct LogArgument split = {exponent, sub(as_real(as_word(x) - exponent), real(1))};
+  const LogArgument split = {exponent, sub(as_real(as_word(x) - exponent), real(1))};
   return split;
 }
 
 /// The split of `rounded` = 1 + t, which keeps all digits of a small t.
-WARPDICE_FORMULA struct LogArgument split_one_plus(Real t, Real rounded) {
-  struct LogArgument split = split_for_log(rounded);
+WARPDICE_FORMULA LogArgument split_one_plus(Real t, Real rounded) {
+  LogArgument split = split_for_log(rounded);
   split.fraction = choose(equal(split.exponent, constant_word(0)), t, split.fraction);
   return split;
 }
@@ -56,11 +56,11 @@ WARPDICE_FORMULA Real log_one_plus(Real f, Real tail) {
   return fma(mul(series, f), f, f);
 }
 
-WARPDICE_FORMULA Real log_with_tail(struct LogArgument x, Real tail) {
+WARPDICE_FORMULA Real log_with_tail(LogArgument x, Real tail) {
   return fma(exponent_value(x.exponent), broadcast(kLn2High * kExponentUnit), log_one_plus(x.fraction, tail));
 }
 
-WARPDICE_FORMULA Real log_of_split(struct LogArgument x) { return log_with_tail(x, log_tail(x.fraction)); }
+WARPDICE_FORMULA Real log_of_split(LogArgument x) { return log_with_tail(x, log_tail(x.fraction)); }
 
 /// ln(x) for a positive normal x.
 WARPDICE_FORMULA Real log_positive(Real x) { return log_of_split(split_for_log(x)); }
@@ -70,7 +70,7 @@ WARPDICE_FORMULA Real log_of_one_less(Real x) { return log_of_split(split_one_pl
 
 /// sqrt(-2 ln(x)) for x in (0, 1). The root halves the error, which lets the logarithm be a cheaper one.
 WARPDICE_FORMULA Real gaussian_radius(Real x) {
-  const struct LogArgument split = split_for_log(x);
+  const LogArgument split = split_for_log(x);
   const Real whole = mul(exponent_value(split.exponent), broadcast(-2 * kLn2High * kExponentUnit));
   const Real f = split.fraction;
   return sqrt_ordinary(fma(fma(radius_tail(f), f, real(-2)), f, whole));

@@ -1,47 +1,58 @@
-// The randomness that samplers are made from, and what every sampler has in common.
-//
-// A sampler is a few functions. They branch only on in_any_lane, to pass over work whose results no lane takes:
-//   valid(parameters)      whether it takes them
-//   setup(parameters)      what it computes once for each set of valid parameters
-//   value(setup, noise)    the value, if it never rejects; or else
-//   attempt(setup, noise)  a value, and whether it is accepted; and perhaps
-//   screen(setup, noise)   the same value with a cheaper test, which accepts nearly as much and nothing else
-// It may have a shortcut: a cheaper sampler with the same bits where has_shortcut(setup) holds.
+// The random inputs that samplers are made from, and the types and helpers that all of them share.
+// docs/adding-a-distribution.md describes the functions that make up a sampler.
 //
 // From f32.inc or f64.inc:
 //   kNormalBound and the like        no standard value of that kind is larger in size
-//   kFewestDegrees                   with fewer, a value of Student's t could overflow
+//   kMinDegrees                      with fewer, a value of Student's t could overflow
 //   kSmallestScale                   the least scale that samplers take, safely above the subnormals
 //   kOrdinaryScale                   from here up, no normal or unboosted gamma value can be subnormal
 
-struct Parameters {
+typedef struct {
   Real first, second, third, fourth;
-};
+} Parameters;
 
 /// The independent inputs of one attempt at one value. Each is a sub-draw with a key of its own.
-struct Noise {
+typedef struct {
   Real normal[2];
-  Word word[2];
-};
+  Word word[4];
+} Noise;
 
-struct Attempt {
+typedef struct {
   Real value;
   Mask accepted;
-};
+} Attempt;
 
-WARPDICE_FORMULA struct Attempt choose_attempt(Mask condition, struct Attempt if_true, struct Attempt if_false) {
-  const struct Attempt attempt = {
-      choose(condition, if_true.value, if_false.value),
-      either(both(condition, if_true.accepted), both(is_false(condition), if_false.accepted))};
+/// The values that the stages of a compound sampler have drawn so far.
+typedef struct {
+  Real value[3];
+} Stages;
+
+/// A compound sampler computes nothing in advance.
+WARPDICE_FORMULA Parameters compound_setup(Parameters parameters) { return parameters; }
+
+WARPDICE_FORMULA Attempt choose_attempt(Mask condition, Attempt if_true, Attempt if_false) {
+  const Attempt attempt = {choose(condition, if_true.value, if_false.value),
+                           either(both(condition, if_true.accepted), both(is_false(condition), if_false.accepted))};
   return attempt;
 }
 
 WARPDICE_FORMULA Mask is_scale(Real x) { return is_at_least(x, broadcast(kSmallestScale)); }
 
+/// The setup of a sampler whose parameters are a location and a scale.
+WARPDICE_FORMULA Parameters location_scale_setup(Parameters parameters) {
+  parameters.first = flush(parameters.first);
+  return parameters;
+}
+
 /// For the parameters loc and scale: whether values up to `bound` scales from loc are finite.
-WARPDICE_FORMULA Mask spread_fits(struct Parameters parameters, Scalar bound) {
+WARPDICE_FORMULA Mask spread_fits(Parameters parameters, Scalar bound) {
   return both(is_scale(parameters.second),
               is_finite(fma(parameters.second, broadcast(bound), magnitude(parameters.first))));
+}
+
+/// In [0, 1), from as many of the word's top bits as the precision has.
+WARPDICE_FORMULA Real to_unit(Word word) {
+  return mul(to_real(word >> (kWordBits - kMantissaBits - 1)), broadcast(kHalfEpsilon));
 }
 
 /// ln(1 - u) for the word's uniform u. Where 1 - u is rounded, u itself keeps the small values precise.
@@ -51,16 +62,16 @@ WARPDICE_FORMULA Real log_of_complement(Word word) {
                                        : split_one_plus(negative(open_unit(word)), complement));
 }
 
-struct NormalPair {
+typedef struct {
   Real first, second;
-};
+} NormalPair;
 
 /// Two independent standard normal values, by Box and Muller (1958). Neither is ever zero.
-WARPDICE_FORMULA struct NormalPair box_muller(Word radius_word, Word angle_word) {
+WARPDICE_FORMULA NormalPair box_muller(Word radius_word, Word angle_word) {
   const Real radius = gaussian_radius(open_unit(radius_word));
   // The angle covers half a turn. The top bit, which the radius does not use, picks the half.
   const Real angle = open_signed_unit(angle_word);
   const Real cosine = flip_sign(quarter_sine(sub(real(1), magnitude(angle))), radius_word);
-  const struct NormalPair pair = {mul(radius, cosine), mul(radius, quarter_sine(angle))};
+  const NormalPair pair = {mul(radius, cosine), mul(radius, quarter_sine(angle))};
   return pair;
 }

@@ -1,7 +1,7 @@
-// Samplers that pick a whole number with one word of 64 bits, in integer arithmetic. These are never SIMD packs.
+// Picks: samplers that choose an integer with one 64-bit word, in integer arithmetic and one value at a time.
 //
-// A glance reads the word's upper half alone. Where it is settled, which is nearly always, it gives what the attempt
-// would give, for half the random bits.
+// A fast path reads only the upper half of the word. That nearly always settles the value, and it then gives what the
+// full attempt would give, for half the random bits.
 
 struct Pick {
   uint64_t value;
@@ -18,9 +18,9 @@ WARPDICE_INLINE struct IntegersSetup integers_setup(int64_t low, int64_t high, b
   return setup;
 }
 
-/// Whether the range has a value, and none outside `least` to `most`.
-WARPDICE_INLINE bool integers_valid(int64_t low, int64_t high, bool endpoint, int64_t least, int64_t most) {
-  return low >= least && (endpoint ? low <= high && high <= most : low < high && high - 1 <= most);
+/// Whether the range has a value, and none that the output's type cannot hold.
+WARPDICE_INLINE bool integers_valid(int64_t low, int64_t high, bool endpoint, int64_t type_min, int64_t type_max) {
+  return low >= type_min && (endpoint ? low <= high && high <= type_max : low < high && high - 1 <= type_max);
 }
 
 /// Lemire, "Fast random integer generation in an interval" (2019).
@@ -33,19 +33,19 @@ WARPDICE_INLINE struct Pick integers_attempt(struct IntegersSetup setup, uint64_
 }
 
 /// For a `last` below 2^32 - 1. The lower half could not carry into the value, nor leave a rest that is rejected.
-WARPDICE_INLINE struct Pick integers_glance(struct IntegersSetup setup, uint32_t upper) {
+WARPDICE_INLINE struct Pick integers_fast_path(struct IntegersSetup setup, uint32_t upper) {
   const uint64_t product = wide_product(upper, low_half(setup.last) + 1U);
   const struct Pick pick = {setup.low + high_half(product), low_half(product) - 1U < ~low_half(setup.last)};
   return pick;
 }
 
-/// `threshold` is the chance times 2^63.
+/// `threshold` is the probability times 2^63.
 WARPDICE_INLINE struct Pick bernoulli_attempt(uint64_t threshold, uint64_t word) {
   const struct Pick pick = {word / 2 < threshold ? 1U : 0U, true};
   return pick;
 }
 
-WARPDICE_INLINE struct Pick bernoulli_glance(uint64_t threshold, uint32_t upper) {
+WARPDICE_INLINE struct Pick bernoulli_fast_path(uint64_t threshold, uint32_t upper) {
   const struct Pick pick = {upper / 2 < high_half(threshold) ? 1U : 0U, upper / 2 != high_half(threshold)};
   return pick;
 }
@@ -67,7 +67,7 @@ WARPDICE_INLINE struct Pick categorical_attempt(struct AliasTable table, uint64_
   return pick;
 }
 
-WARPDICE_INLINE struct Pick categorical_glance(struct AliasTable table, uint32_t upper) {
+WARPDICE_INLINE struct Pick categorical_fast_path(struct AliasTable table, uint32_t upper) {
   const uint64_t product = wide_product(upper, table.size);
   const struct AliasColumn column = table.columns[high_half(product)];
   // The lower half adds less than `size` to the place within the column.

@@ -38,6 +38,34 @@ WARPDICE_FORMULA uint64_t first_bad_concentration(const WARPDICE_GLOBAL Real* al
   return found;
 }
 
+/// A sum of positive parts that keeps the largest apart. The others are added by Kahan's method, so that the shares of
+/// a long row still add up to 1.
+struct PartSum {
+  Real largest, others, excess;
+};
+
+WARPDICE_FORMULA struct PartSum start_sum(Real first_part) {
+  const struct PartSum sum = {first_part, real(0), real(0)};
+  return sum;
+}
+
+WARPDICE_FORMULA struct PartSum add_part(struct PartSum sum, Real part) {
+  const Real term = flush(sub(minimum(sum.largest, part), sum.excess));
+  const Real next = flush(add(sum.others, term));
+  const struct PartSum result = {maximum(sum.largest, part), next, flush(sub(flush(sub(next, sum.others)), term))};
+  return result;
+}
+
+WARPDICE_FORMULA Real share_of(Real part, struct PartSum sum) {
+  // Near 1, the total has fewer digits than the largest share, and the others' share has them all.
+  const Real total = add(sum.largest, sum.others);
+  return choose(less(sum.others, part), sub(real(1), div(sum.others, total)), flush(div(part, total)));
+}
+
+WARPDICE_FORMULA Real part_from_log(Real log_part, Real largest_log) {
+  return times_exp(real(1), sub(log_part, largest_log));
+}
+
 /// Dirichlet: gamma values over their sum. If every shape is below 1 all could underflow, so they come as logarithms.
 WARPDICE_FORMULA void normalise_parts(WARPDICE_GLOBAL Real* parts, uint64_t stride, uint64_t count, Mask are_logs) {
   if (in_any_lane(are_logs)) {
@@ -46,38 +74,35 @@ WARPDICE_FORMULA void normalise_parts(WARPDICE_GLOBAL Real* parts, uint64_t stri
       largest = maximum(largest, parts[k * stride]);
     }
     for (uint64_t k = 0; k < count; ++k) {
-      parts[k * stride] = choose(are_logs, times_exp(real(1), sub(parts[k * stride], largest)), parts[k * stride]);
+      parts[k * stride] = choose(are_logs, part_from_log(parts[k * stride], largest), parts[k * stride]);
     }
   }
-  // Kahan's sum of all but the largest, so that a long row still adds up to 1.
-  Real largest = parts[0];
-  Real others = real(0);
-  Real excess = real(0);
+  struct PartSum sum = start_sum(parts[0]);
   for (uint64_t k = 1; k < count; ++k) {
-    const Real term = flush(sub(minimum(largest, parts[k * stride]), excess));
-    const Real next = flush(add(others, term));
-    excess = flush(sub(flush(sub(next, others)), term));
-    others = next;
-    largest = maximum(largest, parts[k * stride]);
+    sum = add_part(sum, parts[k * stride]);
   }
-  const Real total = add(largest, others);
-  // Near 1, the total has fewer digits than the largest share, and the others' share has them all.
-  const Real largest_share = sub(real(1), div(others, total));
   for (uint64_t k = 0; k < count; ++k) {
-    parts[k * stride] = choose(less(others, parts[k * stride]), largest_share, flush(div(parts[k * stride], total)));
+    parts[k * stride] = share_of(parts[k * stride], sum);
   }
 }
 
-/// A multivariate normal, from standard normal values. `factor` has the rows of a lower triangle, one after another.
-/// Its row and column k belong to part order[k]. Going upwards leaves each part until nothing more needs it.
+/// Part order[row] of a multivariate normal, from standard normal parts. `factor` has the rows of a lower triangle, one
+/// after another. Its row and column k belong to part order[k].
+WARPDICE_FORMULA Real correlated_part(const WARPDICE_GLOBAL Real* parts, uint64_t stride, uint64_t row,
+                                      const WARPDICE_GLOBAL Scalar* mean, const WARPDICE_GLOBAL Scalar* factor,
+                                      const WARPDICE_GLOBAL uint32_t* order) {
+  Real sum = real(0);
+  for (uint64_t column = 0; column <= row; ++column) {
+    sum = fma(broadcast(factor[row * (row + 1) / 2 + column]), parts[order[column] * stride], sum);
+  }
+  return flush(add(sum, broadcast(mean[order[row]])));
+}
+
+/// Going from the last row to the first leaves each standard normal part in place until nothing more needs it.
 WARPDICE_FORMULA void correlate_parts(WARPDICE_GLOBAL Real* parts, uint64_t stride, uint64_t count,
                                       const WARPDICE_GLOBAL Scalar* mean, const WARPDICE_GLOBAL Scalar* factor,
                                       const WARPDICE_GLOBAL uint32_t* order) {
   for (uint64_t row = count; row-- > 0;) {
-    Real sum = real(0);
-    for (uint64_t column = 0; column <= row; ++column) {
-      sum = fma(broadcast(factor[row * (row + 1) / 2 + column]), parts[order[column] * stride], sum);
-    }
-    parts[order[row] * stride] = flush(add(sum, broadcast(mean[order[row]])));
+    parts[order[row] * stride] = correlated_part(parts, stride, row, mean, factor, order);
   }
 }

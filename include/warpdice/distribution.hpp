@@ -1,0 +1,82 @@
+// The type that holds any distribution, and the distributions that have drivers of their own.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <span>
+#include <variant>
+
+#include "warpdice/parameter.hpp"
+#include "warpdice/tables.hpp"
+
+namespace warpdice {
+
+/// distributions.hpp lists them.
+enum class DistributionId : std::uint8_t;
+
+// The empty initialisers let callers leave members out without a compiler warning.
+// NOLINTBEGIN(readability-redundant-member-init)
+
+/// Every integer of [low, high) is exactly as likely. With `endpoint`, the range includes `high`.
+/// An array for either end must hold integers.
+struct Integers {
+  Parameter low = 0;
+  Parameter high{};
+  bool endpoint = false;
+};
+
+/// Each draw is a row of the output, and sums to 1.
+struct Dirichlet {
+  /// The concentrations: one row for all draws, or an array that is broadcast to the output. Zeros are allowed.
+  Parameter alpha{};
+  /// The length of a row. 0 takes the length of alpha's last axis.
+  std::size_t dims = 0;
+};
+
+/// Each draw is a row of the output: 0 to size - 1, in an order as likely as any other.
+struct Permutation {
+  std::size_t size = 0;
+};
+
+// NOLINTEND(readability-redundant-member-init)
+
+/// Raw words of Philox4x32-10, as u32. They are those of the Philox engine with the same seed, stream and offset.
+struct Bits {};
+
+/// Any distribution with its parameters. Each of the structs, such as Gamma, converts to one.
+class Distribution {
+ public:
+  /// A distribution of single values, from distributions.hpp.
+  struct Scalar {
+    /// Four parameters and a reciprocal.
+    static constexpr std::size_t kMaxGiven = 5;
+
+    Scalar(DistributionId which, std::span<const Parameter> given);
+
+    DistributionId id;
+    Parameter parameters[kMaxGiven];
+  };
+
+  using Value = std::variant<Scalar, Integers, Categorical, Bits, Dirichlet, MultivariateNormal, Permutation>;
+
+  /// The parameters come in the order of the members of the distribution's struct. Those left out get their defaults.
+  Distribution(DistributionId id, std::span<const Parameter> parameters)
+      : value_(std::in_place_type<Scalar>, id, parameters) {}
+  Distribution(DistributionId id, std::initializer_list<Parameter> parameters)
+      : Distribution(id, std::span(parameters.begin(), parameters.end())) {}
+
+  Distribution(const Integers& distribution) : value_(distribution) {}
+  Distribution(const Categorical& distribution) : value_(distribution) {}
+  Distribution(Bits distribution) : value_(distribution) {}
+  Distribution(const Dirichlet& distribution) : value_(distribution) {}
+  Distribution(const MultivariateNormal& distribution) : value_(distribution) {}
+  Distribution(Permutation distribution) : value_(distribution) {}
+
+  [[nodiscard]] const Value& value() const { return value_; }
+
+ private:
+  Value value_;
+};
+
+}  // namespace warpdice

@@ -1,0 +1,92 @@
+/* [distribution]
+id = 14
+summary = "The binomial distribution: the number of successes in a number of trials."
+result = "integer"
+parameters = [
+  {name = "trials", python = "n", domain = "count", max = ["kMaxNarrowTrials", "kLargestCount"], doc = "The trials."},
+  {name = "p", domain = "range", min = 0, max = 1, doc = "The probability of a success."},
+]
+method = "rejection"
+noise = {words = 2}
+range = "up to 2^31 - 1 or 1e15 trials"
+algorithm = "a search, or Hörmann (1993)"
+reference = "binomial_law(trials, p)"
+test_cases = [[50, 0.7], [1000, 0.3]]
+benchmark = [[50, 0.3], [10000, 0.3]]
+*/
+
+// The sampler counts whichever outcome is the rarer.
+
+WARPDICE_CONSTANT Scalar kMaxNarrowTrials = 2147483647;
+
+typedef struct {
+  CountSetup rare;
+  Real trials;
+  Real p;                // of the rarer outcome
+  Real counts_failures;  // 1 or 0
+  Real per_other_mean, total_error;
+} BinomialSetup;
+
+WARPDICE_FORMULA Mask binomial_valid(Parameters parameters) {
+  const Real trials = flush(parameters.first);
+  const Mask in_range = is_from_zero_to(parameters.first, broadcast(kLargestCount));
+  return both(both(in_range, equal(as_word(nearest_integer(trials)), as_word(trials))),
+              is_from_zero_to(parameters.second, real(1)));
+}
+
+WARPDICE_FORMULA Mask binomial_fits_i32(Parameters parameters) {
+  return is_from_zero_to(parameters.first, broadcast(kMaxNarrowTrials));
+}
+
+WARPDICE_FORMULA BinomialSetup binomial_setup(Parameters parameters) {
+  const Real trials = flush(parameters.first);
+  const Mask counts_failures = less(real(0.5), parameters.second);
+  const Real p = choose(counts_failures, sub(real(1), parameters.second), flush(parameters.second));
+  const Real q = sub(real(1), p);
+  BinomialSetup setup = {
+      count_setup(mul(trials, p)), trials, p, choose(counts_failures, real(1), real(0)), real(0), real(0)};
+  if (in_any_lane(is_searched(setup.rare))) {
+    const Real odds = div(p, q);
+    const Search search = {times_exp(real(1), mul(trials, log_of_one_less(p))), mul(trials, odds), negative(odds)};
+    setup.rare.search = search;
+  }
+  if (in_any_lane(is_false(is_searched(setup.rare)))) {
+    const Real total = add(trials, real(2));
+    const Real divisor = mul(add(trials, real(1)), mul(p, q));
+    setup.rare.hat = hat_of(trials, p, mul(setup.rare.mean, q), p, mul(mul(divisor, divisor), total));
+    const Real per_both = reciprocal_ordinary(mul(total, mul(p, q)));
+    setup.rare.per_mean = mul(per_both, q);
+    setup.per_other_mean = mul(per_both, p);
+    setup.total_error = stirling_error(total);
+  }
+  return setup;
+}
+
+/// With x = k + 1, y = trials - k + 1 and their total N, the mass is Gamma(N) p^k q^(y-1) / ((N-1) Gamma(x) Gamma(y)).
+WARPDICE_FORMULA Attempt binomial_hat_attempt(BinomialSetup setup, Noise noise) {
+  const HatPoint point = hat_point(setup.rare.hat, noise.word[0]);
+  const Real x = add(magnitude(point.count), real(1));
+  const Real y = add(magnitude(sub(setup.trials, point.count)), real(1));
+  const Real gap = fma(add(setup.trials, real(2)), negative(setup.p), x);
+  const Real deviances = add(deviance(x, gap, setup.rare.per_mean), deviance(y, negative(gap), setup.per_other_mean));
+  const Real deficit = add(deviances, sub(add(stirling_error(x), stirling_error(y)), setup.total_error));
+  const Attempt attempt = {point.count, both(less(real(-1), point.count),
+                                             hat_accepts(setup.rare.hat, point, noise.word[1], mul(x, y), deficit))};
+  return attempt;
+}
+
+WARPDICE_FORMULA Real binomial_from_count(BinomialSetup setup, Real rare_count) {
+  return choose(less(real(0), setup.counts_failures), sub(setup.trials, rare_count), rare_count);
+}
+
+WARPDICE_FORMULA Attempt binomial_attempt(BinomialSetup setup, Noise noise) {
+  Attempt attempt = search_attempt(setup.rare.search, noise.word[0], is_searched(setup.rare));
+  if (in_any_lane(is_false(is_searched(setup.rare)))) {
+    attempt = choose_attempt(is_searched(setup.rare), attempt, binomial_hat_attempt(setup, noise));
+  }
+  attempt.accepted = both(attempt.accepted, is_false(less(setup.trials, attempt.value)));
+  attempt.value = binomial_from_count(setup, attempt.value);
+  return attempt;
+}
+
+WARPDICE_FORMULA CountSetup binomial_search(BinomialSetup setup) { return setup.rare; }

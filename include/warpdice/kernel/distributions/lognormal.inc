@@ -1,0 +1,28 @@
+/* [distribution]
+id = 9
+summary = "The log-normal distribution."
+type = "LogNormal"
+result = "real"
+parameters = [
+  {name = "mean", default = 0, domain = "finite", doc = "The mean of the logarithm."},
+  {name = "sigma", default = 1, domain = "scale", doc = "The standard deviation of the logarithm."},
+]
+support = "(0, inf)"
+method = "direct"
+noise = {normals = 1}
+algorithm = "the exponential of a normal value"
+reference = "lognormal_law(mean, sigma)"
+test_cases = [[1, 2]]
+benchmark = [[0, 1]]
+*/
+
+WARPDICE_FORMULA Parameters lognormal_setup(Parameters parameters) { return location_scale_setup(parameters); }
+
+WARPDICE_FORMULA Mask lognormal_valid(Parameters parameters) {
+  const Real largest_log = fma(parameters.second, broadcast(kNormalBound), parameters.first);
+  return both(normal_valid(parameters), less(largest_log, broadcast(kHighestExpArgument)));
+}
+
+WARPDICE_FORMULA Real lognormal_value(Parameters setup, Noise noise) {
+  return times_exp(real(1), normal_shortcut_value(setup, noise));
+}

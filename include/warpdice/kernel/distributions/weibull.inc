@@ -1,0 +1,40 @@
+/* [distribution]
+id = 12
+summary = "The Weibull distribution."
+result = "real"
+parameters = [
+  {name = "a", domain = "scale", doc = "The shape."},
+  {name = "scale", default = 1, domain = "scale", keyword_only = true, doc = "The scale."},
+]
+support = "(0, inf)"
+method = "direct"
+noise = {words = 1}
+divides = "in setup"
+range = "`a` from about 0.036 or 0.0051"
+algorithm = "inversion"
+reference = "weibull_law(a, scale)"
+test_cases = [[0.5, 2]]
+benchmark = [[2, 1]]
+*/
+
+// A Weibull value is an exponential value to the power 1 / a.
+
+typedef struct {
+  Real power, scale;
+} WeibullSetup;
+
+WARPDICE_FORMULA WeibullSetup weibull_setup(Parameters parameters) {
+  const WeibullSetup setup = {flush(div(real(1), parameters.first)), parameters.second};
+  return setup;
+}
+
+WARPDICE_FORMULA Mask weibull_valid(Parameters parameters) {
+  const Real largest_log = fma(log_positive(broadcast(kExponentialBound)), weibull_setup(parameters).power,
+                               log_positive(maximum(parameters.second, real(1))));
+  return both(both(is_scale(parameters.first), is_scale(parameters.second)),
+              less(largest_log, broadcast(kHighestExpArgument - 1)));
+}
+
+WARPDICE_FORMULA Real weibull_value(WeibullSetup setup, Noise noise) {
+  return times_exp(setup.scale, mul(log_positive(negative(log_of_complement(noise.word[0]))), setup.power));
+}

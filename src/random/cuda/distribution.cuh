@@ -1,0 +1,99 @@
+// Chooses the kernel for a fill from one sampler. The build compiles it for each distribution, through
+// WARPDICE_DEFINE_CUDA_FILL.
+#pragma once
+
+#include "random/cuda/plain.cuh"
+#include "random/cuda/sources.cuh"
+#include "random/cuda/strided.cuh"
+
+namespace warpdice::random::cuda {
+
+/// Only the cheapest samplers are held back by the strided driver, so only they get kernels of their own for half
+/// precision.
+template <class Sampler>
+inline constexpr bool kHasHalfKernel =
+    !Sampler::kRejects && (Sampler::kCosts.in_f32 == Cost::memory || Sampler::kCosts.in_f32 == Cost::light);
+
+/// Returns false, and does nothing, if it has no kernel for the output's type.
+template <class Sampler, class Real, bool IsBounded>
+bool launch_reals(const Launcher& launcher, const ElementRequest& request) {
+  const ScalarSource<Sampler, Real> source(request.draws.seed, setup_in<detail::Setup<Sampler, Real>>(request.setup));
+  if (request.draws.width == sizeof(Real)) {
+    launch_fill(launcher, typed<Real>(request.draws), source);
+    return true;
+  }
+  if constexpr (sizeof(Real) == 4 && kHasHalfKernel<Sampler>) {
+    launch_fill(launcher, typed<std::uint16_t>(request.draws),
+                HalfSource<Sampler, IsBounded>{source, runtime::code_of(request.target.dtype), request.support.fixed});
+    return true;
+  } else {
+    return false;
+  }
+}
+
+template <class Sampler>
+void launch_integers(const Launcher& launcher, const ElementRequest& request) {
+  const ScalarSource<Sampler, double> source(request.draws.seed,
+                                             setup_in<detail::Setup<Sampler, double>>(request.setup));
+  if constexpr (Sampler::kIsPick) {
+    if (request.has_shortcut) {
+      launch_fill(launcher, request.draws, PickSource<Sampler>{{source}});
+      return;
+    }
+  }
+  if constexpr (Sampler::kHasSearch) {
+    if (const auto search = cached_search(request)) {
+      launch_fill(launcher, request.draws, SearchSource<Sampler>{{source}, *search});
+      return;
+    }
+  }
+  launch_fill(launcher, request.draws, source);
+}
+
+template <class Sampler, class Real>
+bool launch_contiguous(const Launcher& launcher, const ElementRequest& request) {
+  if constexpr (Sampler::kIsInteger) {
+    launch_integers<Sampler>(launcher, request);
+    return true;
+  } else {
+    if constexpr (Sampler::kHasShortcut) {
+      if (request.has_shortcut) {
+        return launch_reals<typename Sampler::Shortcut, Real, Sampler::kIsBounded>(launcher, request);
+      }
+    }
+    return launch_reals<Sampler, Real, Sampler::kIsBounded>(launcher, request);
+  }
+}
+
+template <class Sampler, class Real>
+void launch_in_precision(const Launcher& launcher, const ElementRequest& request) {
+  if constexpr (!Sampler::kIsCompound) {
+    if (!request.has_arrays && is_contiguous(request) && launch_contiguous<Sampler, Real>(launcher, request)) {
+      return;
+    }
+    if (has_rows(request)) {
+      launch_strided<Sampler, Real>(launcher, request);
+      return;
+    }
+  }
+  launch_plain<Sampler, Real>(launcher, request);
+}
+
+template <class Sampler>
+void launch_from(const Launcher& launcher, const ElementRequest& request) {
+  if constexpr (!Sampler::kIsInteger) {
+    if (request.target.dtype != DType::f64) {
+      launch_in_precision<Sampler, float>(launcher, request);
+      return;
+    }
+  }
+  launch_in_precision<Sampler, double>(launcher, request);
+}
+
+}  // namespace warpdice::random::cuda
+
+#define WARPDICE_DEFINE_CUDA_FILL(Sampler)                                                     \
+  void warpdice::random::cuda::launch_elements(Tag<detail::Sampler>, const Launcher& launcher, \
+                                               const ElementRequest& request) {                \
+    launch_from<detail::Sampler>(launcher, request);                                           \
+  }

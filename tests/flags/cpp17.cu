@@ -1,0 +1,20 @@
+// The kernel headers compile under nvcc's default standard.
+#include <warpdice/kernel/classic.hpp>
+#include <warpdice/kernel/maths.hpp>
+#include <warpdice/kernel/samplers.hpp>
+#include <warpdice/kernel/scratch.hpp>
+#include <warpdice/kernel/sobol.hpp>
+#include <warpdice/kernel/warp.hpp>
+#include <warpdice/kernel/warp_compat.hpp>
+
+static_assert(__cplusplus == 201703L);
+
+namespace kernel = warpdice::kernel;
+
+__global__ void draw(float* out, unsigned* states) {
+  kernel::Generator generator(warpdice::Seed{1});
+  out[0] = generator.draw(kernel::TruncatedNormal<float>()) + generator.draw(kernel::NegativeBinomial<int>(2, 0.5)) +
+           generator.draw(kernel::ChiSquare<float>(2)) + generator.draw(kernel::Bernoulli<>(0.2));
+  kernel::Warp warp(states);
+  out[1] = warp.draw(kernel::Beta<float>(1, 2));
+}
