@@ -4,13 +4,13 @@
 #include <cuda_runtime_api.h>
 
 #include "bench/timing.hpp"
-#include "runtime/cuda_launch.hpp"
+#include "runtime/cuda/launch.hpp"
 
 namespace warpdice::bench {
 
-/// The time between two events around the work, in the default stream. What comes `before` keeps the card busy
+/// The time between two events around the work, in the default stream. What comes `before` keeps the GPU busy
 /// meanwhile, so that no launch latency is counted.
-inline double card_seconds_after(const Work& before, const Work& work) {
+inline double gpu_seconds_after(const Work& before, const Work& work) {
   using runtime::cuda::check;
   cudaEvent_t start = nullptr;
   cudaEvent_t stop = nullptr;
@@ -29,6 +29,6 @@ inline double card_seconds_after(const Work& before, const Work& work) {
   return milliseconds / 1e3;
 }
 
-inline double card_seconds(const Work& work) { return card_seconds_after(work, work); }
+inline double gpu_seconds(const Work& work) { return gpu_seconds_after(work, work); }
 
 }  // namespace warpdice::bench

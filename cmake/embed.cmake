@@ -5,7 +5,7 @@ foreach(file IN LISTS FILES)
   string(REGEX REPLACE "^(include|src)/" "" path ${file})
   string(APPEND table "  {\"${path}\", R\"warpdice(${text})warpdice\"sv},\n")
 endforeach()
-file(WRITE ${OUTPUT} "#include \"runtime/kernel_source.hpp\"
+file(WRITE ${OUTPUT} "#include \"runtime/compilation/kernel_source.hpp\"
 using namespace std::string_view_literals;
 static constexpr warpdice::runtime::SourceFile kFiles[] = {
 ${table}};

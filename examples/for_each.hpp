@@ -32,7 +32,7 @@ void for_each([[maybe_unused]] const warpdice::Device& device, std::size_t count
   }
 }
 
-/// The CPU, and a CUDA card if there is one.
+/// The CPU, and a CUDA GPU if there is one.
 inline std::vector<warpdice::Device> devices_to_try() {
   std::vector devices{warpdice::Device::cpu()};
   if (const warpdice::Device best = warpdice::Device::best(); best.backend() == warpdice::Backend::cuda) {

@@ -29,11 +29,11 @@ int main() try {
   constexpr std::size_t kCount = 1 << 16;
   constexpr cl_ulong kSeed = 42;
   // Your own context and queue. Here they are for the device that the library would take.
-  cl_device_id card = nullptr;
+  cl_device_id gpu = nullptr;
   check(clGetCommandQueueInfo(wd::Device::opencl().opencl_queue(), CL_QUEUE_DEVICE, sizeof(cl_device_id),
-                              static_cast<void*>(&card), nullptr));
-  cl_context context = clCreateContext(nullptr, 1, &card, nullptr, nullptr, nullptr);
-  cl_command_queue queue = clCreateCommandQueue(context, card, 0, nullptr);
+                              static_cast<void*>(&gpu), nullptr));
+  cl_context context = clCreateContext(nullptr, 1, &gpu, nullptr, nullptr, nullptr);
+  cl_command_queue queue = clCreateCommandQueue(context, gpu, 0, nullptr);
   cl_mem memory = clCreateBuffer(context, CL_MEM_READ_WRITE, kCount * sizeof(float), nullptr, nullptr);
   const wd::Device device = wd::Device::opencl(queue);
   wd::Buffer<float> x = wd::opencl::adopt<float>(device, memory);
@@ -41,7 +41,7 @@ int main() try {
   const std::string source = wd::opencl::kernel_header() + kSource;
   const char* text = source.c_str();
   cl_program program = clCreateProgramWithSource(context, 1, &text, nullptr, nullptr);
-  check(clBuildProgram(program, 1, &card, wd::opencl::build_options(device).c_str(), nullptr, nullptr));
+  check(clBuildProgram(program, 1, &gpu, wd::opencl::build_options(device).c_str(), nullptr, nullptr));
   cl_kernel kernel = clCreateKernel(program, "claim_sizes", nullptr);
   check(clSetKernelArg(kernel, 0, sizeof(cl_mem), static_cast<void*>(&memory)));
   check(clSetKernelArg(kernel, 1, sizeof kSeed, &kSeed));

@@ -74,13 +74,13 @@ __global__ void __launch_bounds__(kRows)
 int main() try {
   constexpr unsigned kSystems = 64;
   std::printf("%zu KiB planned, %zu KiB unplanned\n", kLayout.bytes / 1024, kLayout.unplanned_bytes / 1024);
-  const wd::Device card = wd::Device::cuda();
+  const wd::Device gpu = wd::Device::cuda();
   const Systems systems(kSystems);
-  const wd::Buffer<double> lower(card, systems.lower);
-  const wd::Buffer<double> diag(card, systems.diag);
-  const wd::Buffer<double> upper(card, systems.upper);
-  const wd::Buffer<double> rhs(card, systems.rhs);
-  wd::Buffer<double> x(card, rhs.size());
+  const wd::Buffer<double> lower(gpu, systems.lower);
+  const wd::Buffer<double> diag(gpu, systems.diag);
+  const wd::Buffer<double> upper(gpu, systems.upper);
+  const wd::Buffer<double> rhs(gpu, systems.rhs);
+  wd::Buffer<double> x(gpu, rhs.size());
   solve<<<kSystems, kRows>>>(lower.data(), diag.data(), upper.data(), rhs.data(), x.data());
   const bool is_right = systems.are_solved_by(x.to_vector());
   std::printf("the results are %s\n", is_right ? "right" : "wrong");

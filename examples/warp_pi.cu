@@ -26,9 +26,9 @@ __global__ void count_hits(std::uint32_t* states, unsigned long long* hits) {
 }  // namespace
 
 int main() try {
-  const wd::Device card = wd::Device::cuda();
-  wd::WarpGenerators generators(card, wd::kWarp, kWarps, wd::Seed{42});
-  wd::Buffer<unsigned long long> hits(card, std::vector<unsigned long long>{0});
+  const wd::Device gpu = wd::Device::cuda();
+  wd::WarpGenerators generators(gpu, wd::kWarp, kWarps, wd::Seed{42});
+  wd::Buffer<unsigned long long> hits(gpu, std::vector<unsigned long long>{0});
 
   count_hits<<<kWarps / 8, 256>>>(generators.states().data(), hits.data());
   count_hits<<<kWarps / 2, dim3(4, 4, 4)>>>(generators.states().data(), hits.data());

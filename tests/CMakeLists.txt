@@ -114,7 +114,7 @@ if(WARPDICE_HAS_CUDA)
 
   # The stand-ins of a build without CUDA must keep compiling.
   add_library(without_cuda OBJECT
-    ../src/engines/no_cuda.cpp ../src/life/no_cuda.cpp ../src/runtime/no_nvrtc.cpp ../src/runtime/no_cuda.cpp ../src/runtime/no_opencl.cpp
+    ../src/engines/no_cuda.cpp ../src/life/no_cuda.cpp ../src/runtime/cuda/no_nvrtc.cpp ../src/runtime/cuda/no_cuda.cpp ../src/runtime/opencl/no_opencl.cpp
     ../src/plan/no_cuda.cpp ../src/pricing/no_cuda.cpp ../src/random/no_cuda.cpp ../src/tridiagonal/no_cuda.cpp ../bench/no_cuda.cpp)
   warpdice_source(without_cuda)
   target_include_directories(without_cuda PRIVATE ${PROJECT_SOURCE_DIR})

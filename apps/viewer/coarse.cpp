@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "runtime/parallel.hpp"
+#include "runtime/cpu/parallel.hpp"
 
 namespace warpdice::viewer {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "coarse.hpp"
 #include "life/geometry.hpp"
-#include "runtime/parallel.hpp"
+#include "runtime/cpu/parallel.hpp"
 
 namespace warpdice::viewer {
 namespace {

@@ -1,4 +1,4 @@
-// Engines inside a kernel, beside cuRAND's, and the time to seed a card's worth of them.
+// Engines inside a kernel, beside cuRAND's, and the time to seed a GPU's worth of them.
 #include "bench/jobs.hpp"
 
 #include <fmt/core.h>
@@ -29,7 +29,7 @@ std::vector<Result> race_words(const Race& race, SumShape shape) {
   return results;
 }
 
-/// Wall time, with the allocation and the wait for the card. Large seeds take the host longest.
+/// Wall time, with the allocation and the wait for the GPU. Large seeds take the host longest.
 Latency seeding(const Settings& settings, const WarpParameters& engine) {
   const std::size_t warps = resident_threads() / 32;
   const Work seed_all = [&] {
@@ -45,12 +45,12 @@ Latency seeding(const Settings& settings, const WarpParameters& engine) {
 }  // namespace
 
 Section engine_jobs(const Settings& settings) {
-  if (const auto& census = runtime::cuda_gpus().census(); census.cards == 0) {
+  if (const auto& census = runtime::cuda_gpus().census(); census.gpus == 0) {
     return {.name = "engines", .conditions = "skipped: " + census.why_none, .results = {}};
   }
   const SumShape shape{.threads = resident_threads(), .each = settings.quick ? 64U : 32768U};
   const Race race{
-      .values = std::size_t{shape.threads} * shape.each, .rounds = rounds(settings), .stopwatch = card_seconds};
+      .values = std::size_t{shape.threads} * shape.each, .rounds = rounds(settings), .stopwatch = gpu_seconds};
   Section section{.name = "engines",
                   .conditions = fmt::format("{}; {} threads sum {} draws each", Device::cuda().description(),
                                             shape.threads, shape.each),

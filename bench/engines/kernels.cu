@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "bench/engines/kernels.hpp"
-#include "runtime/cuda_launch.hpp"
+#include "runtime/cuda/launch.hpp"
 #include "warpdice/warpdice.hpp"
 
 namespace warpdice::bench {
@@ -207,9 +207,9 @@ Work warp_gamma_sum(SumShape shape) {
 }
 
 unsigned resident_threads() {
-  cudaDeviceProp card{};
-  runtime::cuda::check(cudaGetDeviceProperties(&card, 0), "asking about the device");
-  return static_cast<unsigned>(card.multiProcessorCount * card.maxThreadsPerMultiProcessor);
+  cudaDeviceProp gpu{};
+  runtime::cuda::check(cudaGetDeviceProperties(&gpu, 0), "asking about the device");
+  return static_cast<unsigned>(gpu.multiProcessorCount * gpu.maxThreadsPerMultiProcessor);
 }
 
 }  // namespace warpdice::bench

@@ -25,7 +25,7 @@ Work warp_normal_sum(SumShape shape);
 Work xorwow_normal_sum(SumShape shape);
 Work warp_gamma_sum(SumShape shape);
 
-/// How many threads the card holds at once.
+/// How many threads the GPU holds at once.
 unsigned resident_threads();
 
 }  // namespace warpdice::bench

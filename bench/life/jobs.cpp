@@ -42,24 +42,23 @@ void run_on_cpu(const Settings& settings, Section& section) {
       race.run("two cores, 4555", work(avx2_cpu(2), "4555"), {{"one core", {{"", work(avx2_cpu(1), "4555")}}, 1.8}}));
 }
 
-void run_on_card(const Device& card, const Settings& settings, Section& section) {
+void run_on_gpu(const Device& gpu, const Settings& settings, Section& section) {
   constexpr int kGenerations = 10;
   const std::int64_t side = settings.quick ? 128 : 2048;
   const Race race{updates(side, kGenerations), rounds(settings)};
   const auto add = [&](const std::string& rule, std::optional<double> least, Compile compile = Compile::always,
                        const std::vector<Rival>& rivals = {}) {
     const std::string job = fmt::format("{}{}, {}^3", rule, compile == Compile::never ? ", not compiled" : "", side);
-    section.results.push_back(
-        race.run(job, steps_of(card, rule, side, kGenerations, {Engine::dense, compile}), rivals));
+    section.results.push_back(race.run(job, steps_of(gpu, rule, side, kGenerations, {Engine::dense, compile}), rivals));
     if (least) {
       section.results.back().peers.push_back({"the aim", least, 1});
     }
   };
   double aligned = 0;
   {
-    const Buffer<char> from(card, updates(side, 1) / 8);
-    Buffer<char> to(card, from.size());
-    const Rival ceiling{"copy ceiling", {{"", repeated(card, kGenerations, [&] { copy(from, to.span()); })}}, 0.75};
+    const Buffer<char> from(gpu, updates(side, 1) / 8);
+    Buffer<char> to(gpu, from.size());
+    const Rival ceiling{"copy ceiling", {{"", repeated(gpu, kGenerations, [&] { copy(from, to.span()); })}}, 0.75};
     add("4555", 9e12, Compile::always, {ceiling});
     aligned = section.results.back().rate;
     add("5766", 9e12, Compile::always, {ceiling});
@@ -80,7 +79,7 @@ void run_on_card(const Device& card, const Settings& settings, Section& section)
     const Race own{updates(other, generations), std::min(race.rounds, 5)};
     const double bits = 8 * life::dense_bytes({{}, life::cube(other), true}, 1) / life::volume_of(life::cube(other));
     Result result = own.run(fmt::format("4555, {}^3, {:.2f} bits a cell", other, bits),
-                            steps_of(card, "4555", other, generations), {});
+                            steps_of(gpu, "4555", other, generations), {});
     result.peers.push_back({fmt::format("{}^3", side), aligned, target});
     section.results.push_back(result);
   };
@@ -97,9 +96,9 @@ void run_on_card(const Device& card, const Settings& settings, Section& section)
 Section life_jobs(const Settings& settings) {
   Section section{.name = "life", .conditions = avx2_cpu(1).description(), .results = {}};
   run_on_cpu(settings, section);
-  if (const std::optional<Device> card = device_if_there("cuda")) {
-    section.conditions += "; " + card->description();
-    run_on_card(*card, settings, section);
+  if (const std::optional<Device> gpu = device_if_there("cuda")) {
+    section.conditions += "; " + gpu->description();
+    run_on_gpu(*gpu, settings, section);
   }
   return section;
 }

@@ -102,8 +102,8 @@ constexpr std::pair<Engine, const char*> kEngines[] = {{Engine::automatic, "auto
 class Scenarios {
  public:
   explicit Scenarios(const Settings& settings) : settings_(settings) {
-    if (const std::optional<Device> card = device_if_there("cuda")) {
-      devices_.push_back(*card);
+    if (const std::optional<Device> gpu = device_if_there("cuda")) {
+      devices_.push_back(*gpu);
     }
     for (const Device& device : devices_) {
       section_.conditions += device.description() + "; ";

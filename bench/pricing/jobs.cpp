@@ -114,7 +114,7 @@ Section pricing_jobs(const Settings& settings) {
 Section pricing_cuda_jobs(const Settings& settings) {
   const std::optional<Device> device = device_if_there("cuda");
   if (!device) {
-    return {.name = "pricing-cuda", .conditions = "skipped: there is no CUDA card", .results = {}};
+    return {.name = "pricing-cuda", .conditions = "skipped: there is no CUDA GPU", .results = {}};
   }
   Section section{.name = "pricing-cuda", .conditions = device->description(), .results = {}};
   race_asian(*device, job_size(settings, 24), rounds(settings), section,

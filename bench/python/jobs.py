@@ -87,14 +87,14 @@ def main(small: int, large: int, side: int, rounds: int) -> None:
         report(race, 1, rounds)
     if "cuda:0" not in wd.devices():
         return
-    card = wd.Generator(1, "cuda")
-    on_card: dict[str, Work] = {"cuda, a new array": lambda: card.gamma(2.0, size=small)}
+    gpu = wd.Generator(1, "cuda")
+    on_gpu: dict[str, Work] = {"cuda, a new array": lambda: gpu.gamma(2.0, size=small)}
     if importlib.util.find_spec("torch"):
         torch = importlib.import_module("torch")
         report_tensors(wd, torch, side, rounds)
-        tensor = torch.from_dlpack(card.random(small))
-        on_card["cuda, into a tensor"] = lambda: card.gamma(2.0, out=tensor)
-    report(on_card, SMALL_CALLS, rounds, card.random(1).synchronize)
+        tensor = torch.from_dlpack(gpu.random(small))
+        on_gpu["cuda, into a tensor"] = lambda: gpu.gamma(2.0, out=tensor)
+    report(on_gpu, SMALL_CALLS, rounds, gpu.random(1).synchronize)
 
 
 if __name__ == "__main__":

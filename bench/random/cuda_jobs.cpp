@@ -1,4 +1,4 @@
-// Fills of a card's memory, beside its store ceiling, cuRAND, PyTorch and CuPy.
+// Fills of a GPU's memory, beside its store ceiling, cuRAND, PyTorch and CuPy.
 #include <fmt/core.h>
 
 #include "bench/cuda_timing.hpp"
@@ -15,7 +15,7 @@ namespace {
 
 class CudaJobs {
  public:
-  explicit CudaJobs(const Race& race) : race_(race), python_("fills", race), memory_(card_, race.values) {}
+  explicit CudaJobs(const Race& race) : race_(race), python_("fills", race), memory_(gpu_, race.values) {}
 
   std::vector<Result> run() {
     run_fills();
@@ -32,7 +32,7 @@ class CudaJobs {
  private:
   template <class T>
   Span<T> view() {
-    return view_as<T>(card_, memory_, race_.values);
+    return view_as<T>(gpu_, memory_, race_.values);
   }
 
   template <class T>
@@ -82,7 +82,7 @@ class CudaJobs {
 
   void run_awkward_fills() {
     add("normal f32, odd offset", fill_work(view<float>(), Normal{}, 1), {ceiling(view<float>())});
-    const Buffer<float> shapes(card_, std::vector<float>(race_.values, 2));
+    const Buffer<float> shapes(gpu_, std::vector<float>(race_.values, 2));
     add("gamma(2) f32, array of shapes", fill_work(view<float>(), Gamma{.shape = shapes}), {});
     add_python("PyTorch", "gamma(2) f32");
   }
@@ -105,7 +105,7 @@ class CudaJobs {
     };
     add("poisson(10) i32", fill_work(i32, Poisson{10}), {ceiling(i32), curands_poisson(10, 1)});
     add("poisson(1000) i32", fill_work(i32, Poisson{1000}), {curands_poisson(1000, {})});
-    const auto each = [&](float value) { return Buffer<float>(card_, std::vector<float>(n, value)); };
+    const auto each = [&](float value) { return Buffer<float>(gpu_, std::vector<float>(n, value)); };
     const Buffer<float> fifty = each(50);
     const Buffer<float> probabilities = each(0.3F);
     add("poisson(50), array of rates", fill_work(i64, Poisson{fifty}), {});
@@ -115,7 +115,7 @@ class CudaJobs {
     add("integers(1000) i32", fill_work(i32, Integers{.high = 1000}), {ceiling(i32)});
     add_python("PyTorch", "integers(1000) i32");
     add("bernoulli(0.3) u8", fill_work(view<std::uint8_t>(), Bernoulli{0.3}), {});
-    add("categorical of 1000, i32", fill_work(i32, Categorical(card_, rising_weights(1000))), {});
+    add("categorical of 1000, i32", fill_work(i32, Categorical(gpu_, rising_weights(1000))), {});
   }
 
   /// The distributions' own rows, apart from those that ran beside a peer.
@@ -133,10 +133,10 @@ class CudaJobs {
   }
 
   void run_rows() {
-    const Buffer<float> alpha(card_, std::vector<float>{1, 2, 3, 4});
+    const Buffer<float> alpha(gpu_, std::vector<float>{1, 2, 3, 4});
     add("dirichlet of 4, f32", fill_work(view<float>(), Dirichlet{alpha}), {});
     add("multivariate_normal of 8, f32",
-        fill_work(view<float>(), MultivariateNormal(card_, rising_weights(8), even_covariance(8))), {});
+        fill_work(view<float>(), MultivariateNormal(gpu_, rising_weights(8), even_covariance(8))), {});
     add("one permutation, i32", fill_work(view<std::int32_t>(), Permutation{race_.values}), {});
     add_python("PyTorch", "permutation i32");
   }
@@ -164,9 +164,9 @@ class CudaJobs {
   }
 
   Race race_;
-  // Measured first, while the card's memory is free.
+  // Measured first, while the GPU's memory is free.
   PythonPeers python_;
-  Device card_ = Device::cuda();
+  Device gpu_ = Device::cuda();
   Buffer<double> memory_;
   std::vector<Result> results_;
 };
@@ -174,12 +174,12 @@ class CudaJobs {
 }  // namespace
 
 Section cuda_jobs(const Settings& settings) {
-  if (const auto& census = runtime::cuda_gpus().census(); census.cards == 0) {
+  if (const auto& census = runtime::cuda_gpus().census(); census.gpus == 0) {
     return {.name = "cuda", .conditions = "skipped: " + census.why_none, .results = {}};
   }
   const Race race{.values = std::max<std::size_t>(job_size(settings, 29), 4UL * kSummingThreads),
                   .rounds = rounds(settings),
-                  .stopwatch = card_seconds};
+                  .stopwatch = gpu_seconds};
   return {.name = "cuda",
           .conditions = fmt::format("{}; {} values", Device::cuda().description(), race.values),
           .results = CudaJobs(race).run()};

@@ -1,11 +1,11 @@
-// OpenCL's fills, beside CUDA's on the first card.
+// OpenCL's fills, beside CUDA's on the first GPU.
 #include <fmt/core.h>
 
 #include "bench/gpus.hpp"
 #include "bench/jobs.hpp"
 #include "bench/random/fill_work.hpp"
 #include "runtime/gpus.hpp"
-#include "runtime/opencl.hpp"
+#include "runtime/opencl/opencl.hpp"
 
 namespace warpdice::bench {
 
@@ -15,18 +15,18 @@ Section opencl_jobs(const Settings& settings) {
     return {.name = "opencl", .conditions = "skipped: " + runtime::opencl_gpus().census().why_none, .results = {}};
   }
   constexpr int kRepeats = 5;
-  const std::size_t values = job_size(settings, runtime::opencl::best_card() ? 29 : 22);
+  const std::size_t values = job_size(settings, runtime::opencl::best_gpu() ? 29 : 22);
   const Race race{.values = values * kRepeats, .rounds = rounds(settings)};
   Buffer<double> memory(*device, values);
-  const std::optional<Device> card = device_if_there("cuda");
-  Buffer<double> card_memory(card.value_or(Device::cpu()), card ? values : 0);
+  const std::optional<Device> gpu = device_if_there("cuda");
+  Buffer<double> gpu_memory(gpu.value_or(Device::cpu()), gpu ? values : 0);
   Section section{
       .name = "opencl", .conditions = fmt::format("{}; {} values", device->description(), values), .results = {}};
 
   const auto add = [&]<class T>(const std::string& job, T /*type*/, std::optional<double> target, const auto& work_of) {
     Rival cuda{"warpdice on CUDA", {}, target};
-    if (card) {
-      cuda.variants.push_back({"", repeated(*card, kRepeats, work_of(view_as<T>(*card, card_memory, values)))});
+    if (gpu) {
+      cuda.variants.push_back({"", repeated(*gpu, kRepeats, work_of(view_as<T>(*gpu, gpu_memory, values)))});
     }
     section.results.push_back(
         race.run(job, repeated(*device, kRepeats, work_of(view_as<T>(*device, memory, values))), {cuda}));

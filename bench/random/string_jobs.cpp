@@ -8,7 +8,7 @@
 #include "bench/random/fill_work.hpp"
 #include "runtime/download.hpp"
 #include "runtime/gpus.hpp"
-#include "runtime/opencl.hpp"
+#include "runtime/opencl/opencl.hpp"
 
 namespace warpdice::bench {
 namespace {
@@ -27,13 +27,13 @@ class StringJobs {
     const std::optional<Device> cuda = device_if_there("cuda");
     if (cuda) {
       const PythonPeers python("strings", race_);
-      add_on_card(*cuda, "printable", {.length = kLength});
+      add_on_gpu(*cuda, "printable", {.length = kLength});
       section_.results.back().peers.push_back(python.peer("PyTorch", "bytes", 2));
-      run_on_card(*cuda);
+      run_on_gpu(*cuda);
     }
-    if (const std::optional<int> card = runtime::opencl::best_card()) {
-      add_on_card(Device::opencl(*card), "printable", {.length = kLength}, cuda);
-      run_on_card(Device::opencl(*card));
+    if (const std::optional<int> gpu = runtime::opencl::best_gpu()) {
+      add_on_gpu(Device::opencl(*gpu), "printable", {.length = kLength}, cuda);
+      run_on_gpu(Device::opencl(*gpu));
     }
     return section_;
   }
@@ -58,8 +58,8 @@ class StringJobs {
     add("secure", [&, strings = Strings(cpu, {.length = kLength})] { strings.fill_securely(text); });
   }
 
-  void add_on_card(const Device& card, const std::string& job, const StringOptions& options,
-                   const std::optional<Device>& rival = {}) {
+  void add_on_gpu(const Device& gpu, const std::string& job, const StringOptions& options,
+                  const std::optional<Device>& rival = {}) {
     constexpr int kRepeats = 20;
     std::vector<Rival> rivals;
     if (rival) {
@@ -67,28 +67,28 @@ class StringJobs {
     }
     const Race race{.values = race_.values * kRepeats, .rounds = race_.rounds};
     section_.results.push_back(
-        race.run(card.name() + ", " + job, repeated(card, kRepeats, work_of(card, options)), rivals));
+        race.run(gpu.name() + ", " + job, repeated(gpu, kRepeats, work_of(gpu, options)), rivals));
   }
 
-  void run_on_card(const Device& card) {
-    section_.conditions += "; " + card.description();
-    add_on_card(card, "alnum", {.length = kLength, .alphabet = Alphabet::preset("alnum")});
-    add_on_card(card, "printable in lines", {.length = kLength, .terminator = '\n'});
-    add_on_card(card, "Cyrillic", {.length = kLength, .alphabet = Alphabet::range(U'а', U'я')});
+  void run_on_gpu(const Device& gpu) {
+    section_.conditions += "; " + gpu.description();
+    add_on_gpu(gpu, "alnum", {.length = kLength, .alphabet = Alphabet::preset("alnum")});
+    add_on_gpu(gpu, "printable in lines", {.length = kLength, .terminator = '\n'});
+    add_on_gpu(gpu, "Cyrillic", {.length = kLength, .alphabet = Alphabet::range(U'а', U'я')});
 
-    const Strings strings(card, {.length = kLength});
-    Buffer<char> rows(card, race_.values);
-    const runtime::PinnedMemory pinned(card, race_.values);
-    const Work kernel = repeated(card, 1, fill_work(rows.span(), strings));
+    const Strings strings(gpu, {.length = kLength});
+    Buffer<char> rows(gpu, race_.values);
+    const runtime::PinnedMemory pinned(gpu, race_.values);
+    const Work kernel = repeated(gpu, 1, fill_work(rows.span(), strings));
     const Work transfer =
-        repeated(card, 1, [&] { runtime::gpus_of(card).queue_copy(card, rows.data(), pinned.data(), rows.size()); });
+        repeated(gpu, 1, [&] { runtime::gpus_of(gpu).queue_copy(gpu, rows.data(), pinned.data(), rows.size()); });
     const Work both = fill_work(Span(Device::cpu(), static_cast<char*>(pinned.data()), race_.values), strings);
     section_.results.push_back(
-        race_.run(card.name() + ", into pinned memory", both, {{"the copy alone", {{"", transfer}}, 0.85}}));
+        race_.run(gpu.name() + ", into pinned memory", both, {{"the copy alone", {{"", transfer}}, 0.85}}));
     const std::vector<double> rates = race_.median_rates({&kernel, &transfer, &both});
     for (std::size_t k = 0; const char* const part : {"kernel", "transfer", "both, overlapped"}) {
       section_.latencies.push_back(
-          {.job = card.name() + ", " + part, .seconds = static_cast<double>(race_.values) / rates[k++]});
+          {.job = gpu.name() + ", " + part, .seconds = static_cast<double>(race_.values) / rates[k++]});
     }
   }
 

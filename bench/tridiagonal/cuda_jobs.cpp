@@ -1,4 +1,4 @@
-// Tridiagonal solves on a card, beside cuSPARSE and the copy ceiling. Values are rows.
+// Tridiagonal solves on a GPU, beside cuSPARSE and the copy ceiling. Values are rows.
 #include <cusparse.h>
 #include <fmt/core.h>
 
@@ -20,7 +20,7 @@ using tridiagonal::Method;
 class Cusparse {
  public:
   explicit Cusparse(TridiagonalBatch<double>& batch)
-      : card_(batch.x().device()),
+      : gpu_(batch.x().device()),
         a_(batch.lower().data()),
         b_(batch.diag().data()),
         c_(batch.upper().data()),
@@ -66,11 +66,11 @@ class Cusparse {
   Variant variant(const char* name, Size size, Solve solve, Arguments... arguments) {
     std::size_t bytes = 0;
     check(size(handle_, arguments..., &bytes));
-    const auto room = std::make_shared<Buffer<char>>(card_, bytes);
+    const auto room = std::make_shared<Buffer<char>>(gpu_, bytes);
     return {name, [=, this] { check(solve(handle_, arguments..., room->data())); }};
   }
 
-  Device card_;
+  Device gpu_;
   double *a_, *b_, *c_, *y_;
   cusparseHandle_t handle_ = nullptr;
 };
@@ -78,8 +78,8 @@ class Cusparse {
 template <class T>
 class Races {
  public:
-  Races(const Device& card, const Settings& settings, Section& section)
-      : batch(card, job_size(settings, 26)), rounds_(std::min(rounds(settings), 7)), section_(section) {}
+  Races(const Device& gpu, const Settings& settings, Section& section)
+      : batch(gpu, job_size(settings, 26)), rounds_(std::min(rounds(settings), 7)), section_(section) {}
 
   [[nodiscard]] Layout contiguous(std::size_t rows) { return Layout::contiguous(rows, batch.x().size() / rows); }
   [[nodiscard]] Layout interleaved(std::size_t rows) { return Layout::interleaved(rows, batch.x().size() / rows); }
@@ -89,7 +89,7 @@ class Races {
     const std::size_t rows = layout.rows * layout.systems;
     rivals.push_back({"copy ceiling", {{"", batch.copying(rows)}}, of_ceiling});
     batch.solver() = {};
-    const Race race{rows, rounds_, [&](const Work& work) { return card_seconds_after([&] { batch.refill(); }, work); }};
+    const Race race{rows, rounds_, [&](const Work& work) { return gpu_seconds_after([&] { batch.refill(); }, work); }};
     Result result = race.run(fmt::format("f{} {}, n = {}", 8 * sizeof(T), job, layout.rows),
                              batch.solving(layout, method, periodic), rivals);
     if (layout.rows > 1024) {
@@ -109,8 +109,8 @@ class Races {
 
 constexpr std::array<std::size_t, 10> kShortRows{64, 65, 100, 128, 256, 333, 520, 710, 1000, 1024};
 
-void run_f64(const Device& card, const Settings& settings, Section& section) {
-  Races<double> races(card, settings, section);
+void run_f64(const Device& gpu, const Settings& settings, Section& section) {
+  Races<double> races(gpu, settings, section);
   Cusparse cusparse(races.batch);
   for (const std::size_t rows : kShortRows) {
     const Layout layout = races.contiguous(rows);
@@ -140,10 +140,10 @@ void run_f64(const Device& card, const Settings& settings, Section& section) {
   }
 }
 
-void run_f32(const Device& card, const Settings& settings, Section& section) {
-  Races<float> races(card, settings, section);
+void run_f32(const Device& gpu, const Settings& settings, Section& section) {
+  Races<float> races(gpu, settings, section);
   // Just after so much memory was freed, even copies run slowly for a while.
-  repeated(card, settings.quick ? 1 : 1000, races.batch.copying(races.batch.x().size()))();
+  repeated(gpu, settings.quick ? 1 : 1000, races.batch.copying(races.batch.x().size()))();
   for (const std::size_t rows : kShortRows) {
     races.add("contiguous", races.contiguous(rows), {}, 0.85);
   }
@@ -153,31 +153,31 @@ void run_f32(const Device& card, const Settings& settings, Section& section) {
 }
 
 /// By the host's clock, which serves both back ends.
-void run_opencl(const Device& card, const Device& opencl, const Settings& settings, Section& section) {
+void run_opencl(const Device& gpu, const Device& opencl, const Settings& settings, Section& section) {
   constexpr int kTimes = 10;
   const std::size_t all_rows = job_size(settings, 26);
   TridiagonalBatch<double> ours(opencl, all_rows);
-  TridiagonalBatch<double> on_cuda(card, all_rows);
+  TridiagonalBatch<double> on_cuda(gpu, all_rows);
   for (const std::size_t rows : {std::size_t{256}, std::size_t{1024}, all_rows}) {
     const Layout layout = Layout::contiguous(rows, all_rows / rows);
     section.results.push_back(Race{kTimes * all_rows, std::min(rounds(settings), 3)}.run(
         fmt::format("f64 OpenCL, n = {}", rows), repeated(opencl, kTimes, ours.solving(layout)),
-        {{"CUDA", {{"", repeated(card, kTimes, on_cuda.solving(layout))}}}}));
+        {{"CUDA", {{"", repeated(gpu, kTimes, on_cuda.solving(layout))}}}}));
   }
 }
 
 }  // namespace
 
 Section tridiagonal_cuda_jobs(const Settings& settings) {
-  const std::optional<Device> card = device_if_there("cuda");
+  const std::optional<Device> gpu = device_if_there("cuda");
   Section section{
-      .name = "tridiagonal-cuda", .conditions = card ? card->description() : "skipped: no CUDA card", .results = {}};
-  if (card) {
-    run_f64(*card, settings, section);
-    run_f32(*card, settings, section);
+      .name = "tridiagonal-cuda", .conditions = gpu ? gpu->description() : "skipped: no CUDA GPU", .results = {}};
+  if (gpu) {
+    run_f64(*gpu, settings, section);
+    run_f32(*gpu, settings, section);
     if (const std::optional<Device> opencl = device_if_there("opencl")) {
       section.conditions += "; OpenCL on " + opencl->description();
-      run_opencl(*card, *opencl, settings, section);
+      run_opencl(*gpu, *opencl, settings, section);
     }
   }
   return section;

@@ -34,7 +34,7 @@ class Device {
  public:
   static Device cpu(CpuOptions options = {});
 
-  /// The stream stays the caller's; null is CUDA's default stream. Throws DeviceError if there is no such card.
+  /// The stream stays the caller's; null is CUDA's default stream. Throws DeviceError if there is no such GPU.
   static Device cuda(int index = 0, CUstream_st* stream = nullptr);
 
   /// GPUs come first. Each has one context and queue of the library's own.

@@ -15,7 +15,7 @@ namespace warpdice {
 /// scrambled.
 class Sobol {
  public:
-  static constexpr std::size_t kMostJoeKuoDims = 3667;
+  static constexpr std::size_t kMaxJoeKuoDims = 3667;
 
   /// With the direction numbers of Joe and Kuo (2008), for 2^64 points.
   Sobol(const Device& device, std::size_t dims);

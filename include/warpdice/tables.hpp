@@ -11,7 +11,7 @@
 
 namespace warpdice {
 
-/// Draws k with a chance in proportion to weights[k], in constant time.
+/// Draws k with a probability in proportion to weights[k], in constant time.
 class Categorical {
  public:
   /// Up to 2^31 - 1 weights, none negative. One below 2^-62 of the largest counts as zero.

@@ -9,7 +9,7 @@
 namespace warpdice::python {
 
 /// A workspace up to this size is kept for the thread's next call.
-inline constexpr std::size_t kMostKeptBytes = std::size_t{64} << 20;
+inline constexpr std::size_t kMaxKeptBytes = std::size_t{64} << 20;
 
 /// Releases the GIL while it lives. Unlike nanobind's guard, it is safe in a daemon thread at exit.
 class GilRelease {

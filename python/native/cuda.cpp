@@ -1,6 +1,6 @@
 #include "cuda.hpp"
 
-#include "runtime/cuda_launch.hpp"
+#include "runtime/cuda/launch.hpp"
 #include "warpdice/error.hpp"
 
 namespace warpdice::python::cuda {

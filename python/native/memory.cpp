@@ -8,7 +8,7 @@
 
 #include "calls.hpp"
 #include "cuda.hpp"
-#include "runtime/strided.hpp"
+#include "runtime/arrays/strided.hpp"
 #include "warpdice/buffer.hpp"
 
 namespace warpdice::python {

@@ -34,7 +34,7 @@ auto with_kept_pricer(const Device& device, Precision precision, const Work& wor
       own.emplace(device, precision, Pricer(device, precision));
     }
     auto result = work(own->pricer);
-    if (const auto plan = own->pricer.last_plan(); !plan || plan->arena_bytes() <= kMostKeptBytes) {
+    if (const auto plan = own->pricer.last_plan(); !plan || plan->arena_bytes() <= kMaxKeptBytes) {
       kept = std::move(own);
     }
     return result;
@@ -52,7 +52,7 @@ io::SamplingChanges changes_from(const nb::dict& given) {
                               .seed = optional_in<std::uint64_t>(given, "seed"),
                               .stream = optional_in<std::uint64_t>(given, "stream")};
   if (const auto replicas = optional_in<std::uint64_t>(given, "replicas")) {
-    check_count("replicas", *replicas, 1, kMostReplicas);
+    check_count("replicas", *replicas, 1, kMaxReplicas);
     changes.replicas = static_cast<std::uint32_t>(*replicas);
   }
   if (const auto points = optional_in<std::string>(given, "points")) {

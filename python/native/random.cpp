@@ -9,7 +9,7 @@
 #include "calls.hpp"
 #include "memory.hpp"
 #include "random/catalogue.hpp"
-#include "runtime/strided.hpp"
+#include "runtime/arrays/strided.hpp"
 #include "warpdice/sobol.hpp"
 
 namespace warpdice::python {

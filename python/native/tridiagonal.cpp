@@ -20,7 +20,7 @@ void with_kept_solver(const Device& site, const Work& work) {
   Solver& kept = kept_by_backend.at(static_cast<std::size_t>(site.backend()));
   Solver solver = std::exchange(kept, Solver());
   work(solver);
-  if (solver.workspace_bytes() <= kMostKeptBytes) {
+  if (solver.workspace_bytes() <= kMaxKeptBytes) {
     kept = std::move(solver);
   }
 }

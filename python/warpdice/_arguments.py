@@ -20,8 +20,8 @@ Values: TypeAlias = Any
 # A number, a NumPy array, a DeviceArray, or the `out` that was given: the arguments decide.
 Result: TypeAlias = Any
 
-MOST_U64 = 2**64 - 1
-MOST_I64 = 2**63 - 1
+MAX_U64 = 2**64 - 1
+MAX_I64 = 2**63 - 1
 
 F16, F32, F64, I32, I64, U8, U32, U64, BOOL = map(np.dtype, "f2 f4 f8 i4 i8 u1 u4 u8 ?".split())  # noqa: SIM905
 # NumPy has no bfloat16. This stands for it inside the package, and users see that of ml_dtypes.
@@ -57,7 +57,7 @@ def shown(value: object) -> str:
     return text if len(text) <= 60 else text[:57] + "..."
 
 
-def whole(value: Any, name: str, least: int = 0, most: int = MOST_U64) -> int:
+def whole(value: Any, name: str, least: int = 0, most: int = MAX_U64) -> int:
     try:
         number = operator.index(value)
     except TypeError:
@@ -87,10 +87,10 @@ def text(value: object, name: str) -> str:
 
 
 def shape_of(size: Any, name: str = "size") -> Shape:
-    if type(size) is int and 0 <= size <= MOST_I64:
+    if type(size) is int and 0 <= size <= MAX_I64:
         return (size,)
     sides = size if np.iterable(size) and not isinstance(size, str) else (size,)
-    return tuple([whole(side, name, 0, MOST_I64) for side in sides])
+    return tuple([whole(side, name, 0, MAX_I64) for side in sides])
 
 
 def axis_in(axis: Any, rank: int) -> int:

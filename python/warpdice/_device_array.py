@@ -11,7 +11,7 @@ from . import _core
 from ._arguments import (
     FLOATS,
     INTEGERS_OR_BOOL,
-    MOST_I64,
+    MAX_I64,
     Dtype,
     Shape,
     name_of,
@@ -44,7 +44,7 @@ class OnDevice:
     @staticmethod
     def empty(device: _core.Device, shape: Shape, dtype: Dtype) -> "OnDevice":
         count = math.prod(shape)
-        if count * dtype.itemsize > MOST_I64:
+        if count * dtype.itemsize > MAX_I64:
             raise ValueError(f"an array of the shape {shape} is too large")
         memory = _core.Memory(device, count, TYPE_CODES[dtype])
         return OnDevice(memory, shape, dtype, strides_in_a_row(shape))
@@ -87,7 +87,7 @@ def strides_in_a_row(shape: Shape) -> Shape:
 
 
 class DeviceArray:
-    """A result on a CUDA card. `torch.from_dlpack`, `cupy.from_dlpack` and `jax.numpy.from_dlpack`
+    """A result on a CUDA GPU. `torch.from_dlpack`, `cupy.from_dlpack` and `jax.numpy.from_dlpack`
     take it without a copy, and `numpy.asarray` copies it to the host."""
 
     __slots__ = ("_array", "_device")

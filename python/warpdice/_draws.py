@@ -14,8 +14,8 @@ from ._arguments import (
     F64,
     FLOATS,
     I64,
-    MOST_I64,
-    MOST_U64,
+    MAX_I64,
+    MAX_U64,
     is_float,
     U32,
     U64,
@@ -97,7 +97,7 @@ class Draws:
 
     def spawn(self, n_children: int) -> list[Self]:
         """Independent generators, each with a seed and a stream from four draws of this one."""
-        count = whole(n_children, "n_children", 0, MOST_I64 // 16)
+        count = whole(n_children, "n_children", 0, MAX_I64 // 16)
         keys = self._on_host("bits", [], (count, 4), U32).view(U64).tolist()
         home = self._home
         return [
@@ -139,7 +139,7 @@ class Draws:
         are_numbers = True
         for value in parameters:
             if type(value) is not float and not (
-                type(value) is int and -MOST_I64 <= value <= MOST_I64
+                type(value) is int and -MAX_I64 <= value <= MAX_I64
             ):
                 are_numbers = False
         site = Site(self._home, out, () if are_numbers else parameters)
@@ -228,9 +228,9 @@ def _take_all(
                 continue
             value = float(array) if array.dtype.kind == "f" else int(array)
         if isinstance(value, int) and are_ends:
-            value = whole(value, name, -MOST_I64 - 1, MOST_U64)
+            value = whole(value, name, -MAX_I64 - 1, MAX_U64)
         elif isinstance(value, int):
-            value = int(value) if -MOST_I64 <= value <= MOST_U64 else real(value, name)
+            value = int(value) if -MAX_I64 <= value <= MAX_U64 else real(value, name)
         parameters[place] = value
     return shapes
 
@@ -241,7 +241,7 @@ def _as_ends(array: Array, name: str) -> Array:
         raise ValueError(f"{name} must hold integers, got {name_of(array.dtype)}")
     if isinstance(array, OnDevice) or array.dtype.kind in "ib":
         return array
-    if array.max(initial=0) > MOST_I64:
+    if array.max(initial=0) > MAX_I64:
         raise ValueError(f"an array for {name} must fit int64")
     return array.astype(I64)
 

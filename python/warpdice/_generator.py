@@ -4,7 +4,7 @@ from typing import Any, TypeAlias
 
 from numpy.typing import DTypeLike
 
-from ._arguments import INTEGERS_OR_BOOL, MOST_U64, FLOATS, U32, INTEGERS, Result, Size, Values
+from ._arguments import INTEGERS_OR_BOOL, MAX_U64, FLOATS, U32, INTEGERS, Result, Size, Values
 from ._selection import Selection
 from ._site import on_host
 from ._strings import StringDraws
@@ -86,8 +86,8 @@ class Generator(Distributions, Selection, StringDraws):
         """Each of [low, high) is exactly as likely, or of [0, low) without `high`."""
         if high is None:
             low, high = 0, low
-        if isinstance(high, int) and high == MOST_U64 + 1 and not endpoint:
-            high, endpoint = MOST_U64, True
+        if isinstance(high, int) and high == MAX_U64 + 1 and not endpoint:
+            high, endpoint = MAX_U64, True
         fits_bool = (
             isinstance(low, int) and isinstance(high, int) and low >= 0 and high + endpoint <= 2
         )

@@ -26,12 +26,12 @@ class Library:
     has_stream = False
     is_writable = True
 
-    def card(self, array: Any) -> int | None:
-        """None for an array that is on no CUDA card."""
+    def gpu(self, array: Any) -> int | None:
+        """None for an array that is on no CUDA GPU."""
         kind, index = array.__dlpack_device__()
         return int(index) if kind in (DLPACK_CUDA, DLPACK_CUDA_MANAGED) else None
 
-    def stream(self, card: int) -> int:
+    def stream(self, gpu: int) -> int:
         return 0
 
     def borrow(self, array: Any, site: _core.Device, stream: int) -> OnDevice:
@@ -56,13 +56,13 @@ class Torch(Library):
         self._increment_version = self._torch.autograd.graph.increment_version
         self._raw_stream = getattr(self._torch._C, "_cuda_getCurrentRawStream", None)  # noqa: SLF001
 
-    def card(self, array: Any) -> int | None:
+    def gpu(self, array: Any) -> int | None:
         return int(array.get_device()) if array.is_cuda else None
 
-    def stream(self, card: int) -> int:
+    def stream(self, gpu: int) -> int:
         if self._raw_stream is None:
-            return int(self._torch.cuda.current_stream(card).cuda_stream)
-        return int(self._raw_stream(card))
+            return int(self._torch.cuda.current_stream(gpu).cuda_stream)
+        return int(self._raw_stream(gpu))
 
     def borrow(self, array: Any, site: _core.Device, stream: int) -> OnDevice:
         self._check(array)
@@ -91,11 +91,11 @@ class Torch(Library):
 class Cupy(Library):
     has_stream = True
 
-    def card(self, array: Any) -> int:
+    def gpu(self, array: Any) -> int:
         return int(array.device.id)
 
-    def stream(self, card: int) -> int:
-        return int(sys.modules["cupy"].cuda.get_current_stream(card).ptr)
+    def stream(self, gpu: int) -> int:
+        return int(sys.modules["cupy"].cuda.get_current_stream(gpu).ptr)
 
 
 class Jax(Library):

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from . import _core
-from ._arguments import MOST_I64, PathLike, document, path_to_read, real, shown, text, whole
+from ._arguments import MAX_I64, PathLike, document, path_to_read, real, shown, text, whole
 
 Buffer: TypeAlias = Mapping[str, Any] | Sequence[int]
 
@@ -115,7 +115,7 @@ def _listed(items: Any, name: str, lengths: tuple[int, ...] = ()) -> list[Any]:
 
 
 def _time(value: Any, name: str) -> int:
-    return whole(value, name, -MOST_I64, MOST_I64)
+    return whole(value, name, -MAX_I64, MAX_I64)
 
 
 def _optional(value: Any, name: str) -> int | None:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from ._arguments import (
     F64,
     I64,
-    MOST_I64,
+    MAX_I64,
     U32,
     INTEGERS,
     Result,
@@ -36,7 +36,7 @@ class Selection(Draws):
 
     def bytes(self, length: int) -> builtins.bytes:
         """The bytes of `bits`, lowest first."""
-        length = whole(length, "length", 0, MOST_I64)
+        length = whole(length, "length", 0, MAX_I64)
         return (
             self._on_host("bits", [], ((length + 3) // 4,), U32).view(np.uint8)[:length].tobytes()
         )
@@ -44,7 +44,7 @@ class Selection(Draws):
     def permutation(self, x: Values, axis: int = 0) -> Result:
         """0 to x - 1 in a random order, or a shuffled copy of an array."""
         if isinstance(x, int | np.integer):
-            count = whole(x, "x", 0, MOST_I64)
+            count = whole(x, "x", 0, MAX_I64)
             if count == 0:
                 return np.empty(0, I64)
             return self._draw_from_table("permutation", [], (count,), None, INTEGERS, None, None)
@@ -93,11 +93,11 @@ class Selection(Draws):
         axis: int = 0,
         shuffle: bool = True,
     ) -> Result:
-        """A sample of an array, or of 0 to a - 1, with the chances `p`, in a random order."""
+        """A sample of an array, or of 0 to a - 1, with the probabilities `p`, in a random order."""
         items = _items(a, "a")
         is_count = items.ndim == 0
         axis = 0 if is_count else axis_in(axis, items.ndim)
-        count = whole(a, "a", 0, MOST_I64) if is_count else items.shape[axis]
+        count = whole(a, "a", 0, MAX_I64) if is_count else items.shape[axis]
         shape = () if size is None else shape_of(size)
         places = self._places(count, math.prod(shape), replace, _chances(p, count)).reshape(shape)
         if is_count:

@@ -27,7 +27,7 @@ from ._libraries import Library, library_of
 Array: TypeAlias = NDArray[Any] | OnDevice
 Elements: TypeAlias = NDArray[Any] | View
 
-MOST_THREADS = 4096
+MAX_THREADS = 4096
 
 
 def devices() -> dict[str, str]:
@@ -43,7 +43,7 @@ class Home:
     def __init__(self, device: object, threads: int | None) -> None:
         # A torch.device reads as its name.
         self.name = str(device)
-        self.threads = None if threads is None else whole(threads, "threads", 1, MOST_THREADS)
+        self.threads = None if threads is None else whole(threads, "threads", 1, MAX_THREADS)
         self.host = _core.Device.named("cpu", self.threads or 0)
         self._device = self.host if self.name == "cpu" else None
 
@@ -70,7 +70,7 @@ def widened(array: NDArray[Any]) -> NDArray[Any]:
 def _host_view(value: Values, name: str) -> NDArray[Any]:
     library = library_of(value.__class__)
     try:
-        if library is not None and library.card(value) is not None:
+        if library is not None and library.gpu(value) is not None:
             raise ValueError("it must be in host memory")
         array = np.asarray(value) if library is None else library.host_view(value)
         if array.dtype.kind == "O" and array.size > 0 and not np.equal(array, None).any():  # type: ignore[call-overload]
@@ -117,10 +117,10 @@ class Site:
         self.must_wait = False
         for array in inputs if out is None else (out,):
             library = library_of(array.__class__)
-            if library is not None and (card := library.card(array)) is not None:
-                self._stream = library.stream(card)
+            if library is not None and (gpu := library.gpu(array)) is not None:
+                self._stream = library.stream(gpu)
                 self.must_wait = not library.has_stream
-                self.device = _core.Device.cuda(card, self._stream)
+                self.device = _core.Device.cuda(gpu, self._stream)
                 return
         self.device = home.open() if out is None else home.host
 
@@ -137,10 +137,10 @@ class Site:
         if type(value) is np.ndarray and value.dtype.kind in "fiub":
             return value
         library = library_of(value.__class__)
-        if library is None or (card := library.card(value)) is None:
+        if library is None or (gpu := library.gpu(value)) is None:
             return on_host(value, name)
-        if not self.device.is_cuda or card != self.device.index:
-            raise ValueError(f"{name} is on cuda:{card}, but the call runs on {self.device.name}")
+        if not self.device.is_cuda or gpu != self.device.index:
+            raise ValueError(f"{name} is on cuda:{gpu}, but the call runs on {self.device.name}")
         self.must_wait = True
         return self._borrow(library, value, name)
 

@@ -5,7 +5,7 @@ from typing import Any
 from numpy.typing import DTypeLike
 
 from . import _core
-from ._arguments import MOST_I64, REALS, Result, whole
+from ._arguments import MAX_I64, REALS, Result, whole
 from ._site import Home, Site, dtype_of, elements_of
 
 
@@ -27,7 +27,7 @@ def sobol(
     With a seed they get Owen's scrambling, and each stream is an independent replica. With
     `normal` they go through the inverse normal CDF.
     """
-    shape = whole(n, "n", 0, MOST_I64), whole(dims, "dims", 1, MOST_I64)
+    shape = whole(n, "n", 0, MAX_I64), whole(dims, "dims", 1, MAX_I64)
     key = None if seed is None else whole(seed, "seed")
     if key is None and stream != 0:
         raise ValueError("stream needs a seed, without which the points are not scrambled")

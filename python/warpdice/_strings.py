@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from . import _core
-from ._arguments import MOST_I64, U8, Result, text, whole
+from ._arguments import MAX_I64, U8, Result, text, whole
 from ._draws import Draws
 from ._site import Home, Site, elements_of
 
@@ -73,7 +73,7 @@ def strings(
 
 
 def _count(n: int) -> int:
-    return whole(n, "n", 0, MOST_I64)
+    return whole(n, "n", 0, MAX_I64)
 
 
 def _maker(

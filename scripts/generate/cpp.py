@@ -273,7 +273,7 @@ def references(distributions: list[Distribution]) -> str:
         branches += f"      return {one.reference};\n    }}\n"
     body = f"""namespace warpdice::statistics {{
 
-Law law_of(DistributionId id, std::span<const double> given, bool single_precision) {{
+ReferenceDistribution reference_of(DistributionId id, std::span<const double> given, bool single_precision) {{
   switch (id) {{
 {branches}  }}
   return {{}};
@@ -281,7 +281,11 @@ Law law_of(DistributionId id, std::span<const double> given, bool single_precisi
 
 }}  // namespace warpdice::statistics"""
     headers = sorted({f"<{one.reference_header}>" for one in distributions if one.reference_header})
-    own = ['"statistics/from_boost.hpp"', '"statistics/laws.hpp"', '"warpdice/distributions.hpp"']
+    own = [
+        '"statistics/from_boost.hpp"',
+        '"statistics/distributions.hpp"',
+        '"warpdice/distributions.hpp"',
+    ]
     return source(body, headers + own, is_header=False)
 
 

@@ -16,7 +16,7 @@ struct Jump {
   /// `from` itself, or clear of it.
   std::uint32_t* to;
   std::uint64_t generators;
-  std::uint64_t polynomial[kMostDegree / 64];
+  std::uint64_t polynomial[kMaxDegree / 64];
 };
 
 struct Fill {

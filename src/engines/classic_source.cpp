@@ -4,7 +4,7 @@
 
 #include "engines/integers.hpp"
 #include "engines/source.hpp"
-#include "random/state_text.hpp"
+#include "random/formats/state_text.hpp"
 #include "runtime/fail.hpp"
 #include "warpdice/kernel/classic.hpp"
 

@@ -2,7 +2,7 @@
 #include <cstdint>
 
 #include "engines/backends.hpp"
-#include "runtime/cuda_launch.hpp"
+#include "runtime/cuda/launch.hpp"
 #include "warpdice/kernel/detail/warp_lanes.cuh"
 
 namespace warpdice::engines::cuda {

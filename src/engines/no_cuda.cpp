@@ -1,4 +1,4 @@
-// A build without CUDA has no cards, so no Device leads here.
+// A build without CUDA has no GPUs, so no Device leads here.
 #include "engines/backends.hpp"
 #include "runtime/fail.hpp"
 

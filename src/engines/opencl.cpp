@@ -1,5 +1,5 @@
 // Launches the kernels of opencl.cl.
-#include "runtime/opencl.hpp"
+#include "runtime/opencl/opencl.hpp"
 
 #include <fmt/core.h>
 
@@ -19,11 +19,11 @@ struct Engine {
 template <class... More>
 void launch(const Device& device, const char* name, const WarpParameters& engine, std::uint64_t generators,
             const More&... more) {
-  constexpr unsigned kMostItems = 128;
+  constexpr unsigned kMaxItems = 128;
   const std::string defines =
-      fmt::format("-DLANES={} -DBUFFERED={:d} -DMAX_ITEMS={}", engine.lanes, engine.buffered, kMostItems);
+      fmt::format("-DLANES={} -DBUFFERED={:d} -DMAX_ITEMS={}", engine.lanes, engine.buffered, kMaxItems);
   const runtime::opencl::Kernel kernel(device, name, {.file = "engines/opencl.cl", .defines = defines}, name,
-                                       kMostItems);
+                                       kMaxItems);
   if (kernel.group_size() < engine.lanes) {
     fail<DeviceError>("{}: an engine of {} lanes needs as many work-items in a group, and {} allows {}", name,
                       engine.lanes, device.name(), kernel.group_size());

@@ -25,7 +25,7 @@ bool has_small_factor(const Polynomial& polynomial, const Ring& ring) {
 
 Polynomial polynomial_of(const WarpParameters& engine) {
   std::vector<std::uint32_t> state(engine.state_words(), ~0U);
-  std::uint32_t unused[kMostWarpLanes];
+  std::uint32_t unused[kMaxWarpLanes];
   std::vector<bool> bits;
   while (bits.size() < std::size_t{2} * state_bits(engine)) {
     bits.push_back(state[0] % 2 == 1);

@@ -19,7 +19,7 @@ std::uint64_t spread(std::uint32_t half) {
 }
 
 /// A Polynomial whose words are in reach, which a search's inner loop needs.
-using Words = std::array<std::uint64_t, kMostDegree / 64 + 1>;
+using Words = std::array<std::uint64_t, kMaxDegree / 64 + 1>;
 
 Words shifted_up(const Words& words, std::uint64_t lowest) {
   Words shifted;
@@ -40,7 +40,7 @@ int degree_from(const Polynomial& polynomial, int highest) {
 
 }  // namespace
 
-int degree_of(const Polynomial& polynomial) { return degree_from(polynomial, kMostDegree); }
+int degree_of(const Polynomial& polynomial) { return degree_from(polynomial, kMaxDegree); }
 
 Polynomial minimal_polynomial(const std::vector<bool>& bits) {
   Words taps{1};     // bit k: whether the bit k places back enters the recurrence
@@ -107,7 +107,7 @@ Ring::Ring(const Polynomial& modulus) : words_(static_cast<unsigned>(degree_of(m
 
 Residue Ring::square(const Residue& residue) const {
   const std::size_t words = words_;
-  std::array<std::uint64_t, 2 * kMostDegree / 64> wide{};
+  std::array<std::uint64_t, 2 * kMaxDegree / 64> wide{};
   for (std::size_t k = 0; k < 2 * words; ++k) {
     wide[k] = spread(static_cast<std::uint32_t>(residue[k / 2] >> (k % 2 * 32)));
   }

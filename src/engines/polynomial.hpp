@@ -10,13 +10,13 @@
 
 namespace warpdice::engines {
 
-inline constexpr unsigned kMostDegree = 2048;
+inline constexpr unsigned kMaxDegree = 2048;
 
 /// Bit k is the coefficient of z^k.
-using Polynomial = std::bitset<kMostDegree + 1>;
+using Polynomial = std::bitset<kMaxDegree + 1>;
 
 /// A polynomial below a ring's degree, in words, lowest first. The rest are zero.
-using Residue = std::array<std::uint64_t, kMostDegree / 64>;
+using Residue = std::array<std::uint64_t, kMaxDegree / 64>;
 
 /// -1 for the zero polynomial.
 int degree_of(const Polynomial& polynomial);

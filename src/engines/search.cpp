@@ -15,7 +15,7 @@ namespace warpdice::engines {
 namespace {
 
 /// WarpStandard needs 55.
-constexpr unsigned kMostStepsToMix = 60;
+constexpr unsigned kMaxStepsToMix = 60;
 
 /// Not the standard library's distributions, which differ between releases.
 unsigned below(Philox& random, unsigned bound) { return detail::high_half(std::uint64_t{random()} * bound); }
@@ -70,10 +70,10 @@ WarpParameters draw_candidate(unsigned lanes, Philox& random) {
   return engine;
 }
 
-/// Gives up after kMostStepsToMix.
+/// Gives up after kMaxStepsToMix.
 unsigned steps_to_mix(const WarpParameters& engine) {
   unsigned most = 0;
-  for (unsigned lane = 0; lane < engine.lanes && most <= kMostStepsToMix; ++lane) {
+  for (unsigned lane = 0; lane < engine.lanes && most <= kMaxStepsToMix; ++lane) {
     for (const std::uint32_t word : {1U, 1U << 16, 1U << 31}) {
       std::vector<std::uint32_t> state(engine.lanes);
       state[lane] = word;
@@ -81,7 +81,7 @@ unsigned steps_to_mix(const WarpParameters& engine) {
         return std::transform_reduce(state.begin(), state.end(), 0, std::plus{}, std::popcount<std::uint32_t>);
       };
       unsigned steps = 0;
-      for (std::uint32_t unused[kMostWarpLanes]; ones() < 0.45 * state_bits(engine) && steps <= kMostStepsToMix;
+      for (std::uint32_t unused[kMaxWarpLanes]; ones() < 0.45 * state_bits(engine) && steps <= kMaxStepsToMix;
            ++steps) {
         detail::warp_step(engine, state.data(), unused);
       }
@@ -101,7 +101,7 @@ std::optional<Finding> try_candidate(unsigned lanes, Seed seed, std::uint64_t nu
     return std::nullopt;
   }
   const Finding found{.engine = engine, .candidates = number + 1, .terms = terms, .steps_to_mix = steps_to_mix(engine)};
-  return found.steps_to_mix <= kMostStepsToMix ? std::optional(found) : std::nullopt;
+  return found.steps_to_mix <= kMaxStepsToMix ? std::optional(found) : std::nullopt;
 }
 
 }  // namespace

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "random/state_text.hpp"
+#include "random/formats/state_text.hpp"
 #include "runtime/fail.hpp"
 
 namespace warpdice::engines {

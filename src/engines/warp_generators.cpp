@@ -9,7 +9,7 @@
 #include "engines/backends.hpp"
 #include "engines/catalogue.hpp"
 #include "engines/period.hpp"
-#include "random/state_text.hpp"
+#include "random/formats/state_text.hpp"
 #include "runtime/entropy.hpp"
 #include "runtime/fail.hpp"
 #include "warpdice/kernel/detail/warp_step.hpp"

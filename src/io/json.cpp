@@ -82,8 +82,8 @@ class JsonDocument::Builder : public nlohmann::json::json_sax_t {
   bool open(Kind kind) {
     add(kind, "");
     open_.push_back(static_cast<std::uint32_t>(document_.nodes_.size() - 1));
-    if (open_.size() > kMostDepth) {
-      Json(document_, open_[3]).refuse(fmt::format("is nested more than {} deep", kMostDepth));
+    if (open_.size() > kMaxDepth) {
+      Json(document_, open_[3]).refuse(fmt::format("is nested more than {} deep", kMaxDepth));
     }
     return true;
   }

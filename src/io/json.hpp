@@ -14,7 +14,7 @@ class Json;
 
 class JsonDocument {
  public:
-  static constexpr std::size_t kMostDepth = 100;
+  static constexpr std::size_t kMaxDepth = 100;
 
   /// Throws for bad syntax, a repeated key, or nesting past the limit.
   explicit JsonDocument(std::string_view text);

@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "io/npy.hpp"
-#include "runtime/strided.hpp"
+#include "runtime/arrays/strided.hpp"
 
 namespace warpdice::io {
 namespace {

@@ -2,7 +2,7 @@
 #include <memory>
 
 #include "plan/recording.hpp"
-#include "runtime/cuda_launch.hpp"
+#include "runtime/cuda/launch.hpp"
 
 namespace warpdice::plan {
 

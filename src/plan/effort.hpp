@@ -1,4 +1,4 @@
-// What the searches share: a measure of their work, and repeatable chance.
+// What the searches share: a measure of their work, and repeatable probability.
 #pragma once
 
 #include <algorithm>

@@ -35,7 +35,7 @@ class Chooser {
 
   /// Removing a copy makes its target live sooner, which may raise the peak.
   void remove_copies() {
-    constexpr std::size_t kMostStepsTried = 1U << 18;
+    constexpr std::size_t kMaxStepsTried = 1U << 18;
     bool are_harmless = true;
     Usage all = without_copies(listing_, written_, [&](Index, bool is_harmless) {
       are_harmless &= is_harmless;
@@ -48,7 +48,7 @@ class Chooser {
     if (!are_harmless) {
       take_if_no_worse(without_copies(listing_, written_, [](Index, bool is_harmless) { return is_harmless; }));
     }
-    for (std::size_t k = 0; k < safe.size() && k * listing_.steps.size() < kMostStepsTried; ++k) {
+    for (std::size_t k = 0; k < safe.size() && k * listing_.steps.size() < kMaxStepsTried; ++k) {
       if (!usage().is_removed[safe[k]]) {
         take_if_no_worse(without_copies(listing_, written_,
                                         [&](Index copy, bool) { return copy == safe[k] || usage().is_removed[copy]; }));

@@ -14,13 +14,13 @@
 namespace warpdice::plan {
 namespace {
 
-constexpr Bytes kMostAlignment = Bytes{1} << 30;
-constexpr std::size_t kMostNames = 1U << 26;
+constexpr Bytes kMaxAlignment = Bytes{1} << 30;
+constexpr std::size_t kMaxNames = 1U << 26;
 
 using runtime::excerpt;
 
 void check_new_name(const std::unordered_set<std::string>& names, const std::string& name, std::string_view what) {
-  if (name.empty() || names.size() == kMostNames) {
+  if (name.empty() || names.size() == kMaxNames) {
     fail("plan: {} number {} {}", what, names.size() + 1, name.empty() ? "needs a name" : "is one too many");
   }
   if (names.contains(name)) {
@@ -104,11 +104,11 @@ Listing& Program::listing() const {
 AnyArray Program::declare(std::string name, detail::Element element, std::uint64_t count, const ArrayOptions& options) {
   std::vector<Storage>& storages = listing().storages;
   check_new_name(draft_->array_names, name, "array");
-  if (!std::has_single_bit(options.alignment) || options.alignment > kMostAlignment) {
+  if (!std::has_single_bit(options.alignment) || options.alignment > kMaxAlignment) {
     fail("plan: array '{}': its alignment must be a power of two up to 2^30, got {}", excerpt(name), options.alignment);
   }
   // Half the packer's limit leaves room for padding.
-  if (count > (kMostBytes / 2 - draft_->total) / element.size) {
+  if (count > (kMaxBytes / 2 - draft_->total) / element.size) {
     fail("plan: array '{}': with its {} elements, the arrays add up to more than 2^59 bytes", excerpt(name), count);
   }
   const Bytes bytes = count * element.size;
@@ -167,10 +167,10 @@ void Program::copy(std::string name, AnyArray from, AnyArray to) {
 
 void Program::loop(Loop loop, const std::function<void()>& body) {
   Listing& all = listing();
-  if (draft_->open.size() > kMostNesting || (loop.trips && loop.goes_on) || !body) {
+  if (draft_->open.size() > kMaxNesting || (loop.trips && loop.goes_on) || !body) {
     fail("plan: loop '{}' {}", excerpt(loop.name),
-         draft_->open.size() > kMostNesting ? fmt::format("is nested more than {} deep", kMostNesting)
-                                            : (body ? "has both a count of trips and a condition" : "needs a body"));
+         draft_->open.size() > kMaxNesting ? fmt::format("is nested more than {} deep", kMaxNesting)
+                                           : (body ? "has both a count of trips and a condition" : "needs a body"));
   }
   Repetition repetition{loop.trips, std::move(loop.goes_on)};
   std::unordered_set<Index> swapped;

@@ -127,7 +127,7 @@ std::vector<std::uint32_t> directions_of(const OptionPricing& input) {
 }
 
 std::vector<double> strikes_of(const LocVolCalib& input) {
-  check_count("the number of strikes", input.strikes, 1, kMostStrikes);
+  check_count("the number of strikes", input.strikes, 1, kMaxStrikes);
   std::vector<double> strikes(input.strikes);
   for (std::size_t k = 0; k < strikes.size(); ++k) {
     strikes[k] = static_cast<double>(k) / 1000;

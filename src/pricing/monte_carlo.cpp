@@ -10,9 +10,9 @@
 namespace warpdice::pricing {
 namespace {
 
-constexpr std::uint64_t kMostInReplica = std::uint64_t{1} << 32;
+constexpr std::uint64_t kMaxInReplica = std::uint64_t{1} << 32;
 /// Fewer paths in a replica could all miss a rare payoff, and show no error at all.
-constexpr std::uint64_t kLeastToStop = 1024;
+constexpr std::uint64_t kMinToStop = 1024;
 constexpr double kSpotBump = 0.01;
 constexpr double kVolatilityBump = 0.01;
 
@@ -34,7 +34,7 @@ Estimate estimate_from(const std::vector<double>& values) {
 Valuation converge(Simulation simulation, const Sampling& sampling) {
   const std::uint64_t most = most_paths(sampling) / sampling.replicas;
   Valuation valuation;
-  for (std::uint64_t wanted = sampling.convergence ? kLeastTile : (sampling.tolerance ? kLeastToStop : most);;
+  for (std::uint64_t wanted = sampling.convergence ? kMinTile : (sampling.tolerance ? kMinToStop : most);;
        wanted *= 2) {
     const std::uint64_t in_replica = std::min(wanted, most);
     valuation.price = estimate_from(simulation.means_until(in_replica));
@@ -42,7 +42,7 @@ Valuation converge(Simulation simulation, const Sampling& sampling) {
     if (sampling.convergence) {
       valuation.convergence.push_back({valuation.paths, valuation.price});
     }
-    if (in_replica == most || (in_replica >= kLeastToStop && valuation.price.standard_error <= sampling.tolerance)) {
+    if (in_replica == most || (in_replica >= kMinToStop && valuation.price.standard_error <= sampling.tolerance)) {
       return valuation;
     }
   }
@@ -62,12 +62,12 @@ Estimate slope_between(double low, double high, const Means& means_at) {
 std::uint64_t most_paths(const Sampling& sampling) {
   check_choice("points", sampling.points, Points::pseudo_random);
   check_count(sampling.tolerance ? "with a tolerance, replicas" : "replicas", sampling.replicas,
-              sampling.tolerance ? 2 : 1, kMostReplicas);
+              sampling.tolerance ? 2 : 1, kMaxReplicas);
   if (sampling.tolerance) {
     check_number("tolerance", *sampling.tolerance, Sign::positive);
   }
   const std::uint64_t paths = sampling.paths.value_or(std::uint64_t{1} << (sampling.tolerance ? 32 : 20));
-  check_count("paths", paths, 1, kMostInReplica * sampling.replicas);
+  check_count("paths", paths, 1, kMaxInReplica * sampling.replicas);
   return (paths + sampling.replicas - 1) / sampling.replicas * sampling.replicas;
 }
 

@@ -6,8 +6,8 @@
 #include "pricing/adi.hpp"
 #include "pricing/checks.hpp"
 #include "pricing/cuda.hpp"
+#include "runtime/cpu/parallel.hpp"
 #include "runtime/fail.hpp"
-#include "runtime/parallel.hpp"
 
 namespace warpdice::pricing {
 namespace {
@@ -18,13 +18,13 @@ using std::uint32_t;
 /// Values are in units of the spot. The tables are padded with zeros to `columns` and `rows`.
 template <class T>
 void stage_scheme(const Mesh& mesh, uint32_t columns, uint32_t rows, Staging& staging, adi::Scheme<T>& scheme) {
-  constexpr double kMostOfColumn = 1e12;
+  constexpr double kMaxOfColumn = 1e12;
   const LocalVolatility& model = mesh.model;
   const uint32_t last = mesh.columns - 1;
   std::vector<double> of_column(columns);
   std::vector<double> today(columns);
   for (uint32_t column = 1; column < last; ++column) {
-    of_column[column] = std::min(std::pow(mesh.x(column) / model.spot, 2 * model.beta), kMostOfColumn);
+    of_column[column] = std::min(std::pow(mesh.x(column) / model.spot, 2 * model.beta), kMaxOfColumn);
     today[column] =
         -mesh.dx / model.spot * std::min(column, mesh.spot_column) * (last - std::max(column, mesh.spot_column)) / last;
   }
@@ -180,7 +180,7 @@ double price_at(const Mesh& mesh, const std::vector<double>& curve, double strik
 
 std::vector<double> solve(Engine& engine, const Mesh& mesh, std::span<const double> strikes, Right right) {
   check_choice("right", right, Right::put);
-  check_count("the number of strikes", strikes.size(), 1, kMostStrikes);
+  check_count("the number of strikes", strikes.size(), 1, kMaxStrikes);
   check_numbers("strikes", strikes, Sign::not_negative);
   const std::vector<double> curve =
       engine.precision == Precision::f32 ? curve_of<float>(engine, mesh) : curve_of<double>(engine, mesh);

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "random/joe_kuo.hpp"
+#include "random/tables/joe_kuo.hpp"
 #include "warpdice/kernel/detail/draw.hpp"
 #include "warpdice/sobol.hpp"
 
@@ -29,7 +29,7 @@ std::uint32_t digits_of_bit(const std::uint32_t* directions, std::uint32_t bit) 
 
 PointSet points_for(const Sampling& sampling, std::uint32_t dims, std::vector<std::uint32_t>& known) {
   const std::size_t sobol_dims =
-      sampling.points == Points::sobol ? std::min<std::size_t>(dims, Sobol::kMostJoeKuoDims) : 0;
+      sampling.points == Points::sobol ? std::min<std::size_t>(dims, Sobol::kMaxJoeKuoDims) : 0;
   if (known.size() < sobol_dims * kDigitBits) {
     const std::vector<std::uint64_t> wide = random::joe_kuo_directions(sobol_dims);
     known.resize(sobol_dims * kDigitBits);

@@ -8,8 +8,8 @@
 #include "pricing/cpu/tiles.hpp"
 #include "pricing/cuda.hpp"
 #include "pricing/tables.hpp"
+#include "runtime/cpu/parallel.hpp"
 #include "runtime/fail.hpp"
-#include "runtime/parallel.hpp"
 
 namespace warpdice::pricing {
 namespace {
@@ -19,17 +19,17 @@ using std::uint64_t;
 
 /// Tiles grow only while there are this many, which keeps a large GPU full.
 constexpr uint64_t kEnoughTasks = 4096;
-constexpr uint64_t kMostTasksAtOnce = 8192;
-constexpr uint64_t kMostStateBytes = uint64_t{256} << 20;
+constexpr uint64_t kMaxTasksAtOnce = 8192;
+constexpr uint64_t kMaxStateBytes = uint64_t{256} << 20;
 
 uint64_t pieces_of(uint64_t count, uint64_t piece) { return (count + piece - 1) / piece; }
 
 /// It depends on the job alone, so that all ranks of a team agree.
 uint64_t tile_for(uint64_t done, uint64_t end_point, uint64_t replicas, uint64_t dims) {
-  constexpr uint64_t kMostNormals = uint64_t{1} << 22;
-  const uint64_t wanted = std::min({(end_point - done) * replicas / kEnoughTasks, end_point - done, kMostNormals / dims,
-                                    done == 0 ? end_point : done, paths::kMostTile});
-  return std::max(std::bit_floor(wanted), kLeastTile);
+  constexpr uint64_t kMaxNormals = uint64_t{1} << 22;
+  const uint64_t wanted = std::min({(end_point - done) * replicas / kEnoughTasks, end_point - done, kMaxNormals / dims,
+                                    done == 0 ? end_point : done, paths::kMaxTile});
+  return std::max(std::bit_floor(wanted), kMinTile);
 }
 
 /// Runs tasks, in launches that are short enough to report progress between them.
@@ -46,10 +46,10 @@ class Launcher {
     } else {
       room_of_worker_ = cuda::room_for(launch);
       workers_ =
-          std::min({tasks, kMostTasksAtOnce, most_workers(), std::max<uint64_t>((uint64_t{1} << 35) / normals, 1024)});
+          std::min({tasks, kMaxTasksAtOnce, most_workers(), std::max<uint64_t>((uint64_t{1} << 35) / normals, 1024)});
       at_once_ = workers_;
     }
-    at_once_ = std::min({at_once_, tasks, kMostTasksAtOnce});
+    at_once_ = std::min({at_once_, tasks, kMaxTasksAtOnce});
   }
 
   [[nodiscard]] uint64_t states() const { return workers_ * room_of_worker_; }
@@ -73,7 +73,7 @@ class Launcher {
   [[nodiscard]] uint64_t tile() const { return uint64_t{launch_.tasks.groups_in_tile} * kGroupSize; }
 
   [[nodiscard]] uint64_t most_workers() const {
-    return std::max<uint64_t>(kMostStateBytes / std::max<uint64_t>(room_of_worker_ * sizeof(Scalar), 1), 1);
+    return std::max<uint64_t>(kMaxStateBytes / std::max<uint64_t>(room_of_worker_ * sizeof(Scalar), 1), 1);
   }
 
   [[nodiscard]] uint64_t paths_in(uint64_t tasks) const {
@@ -107,8 +107,8 @@ class Launcher {
 template <class Run, class Take>
 void share_out(runtime::Team& team, uint64_t tasks, const Run& run, const Take& take) {
   std::vector<double> results;
-  for (uint64_t first = 0; first < tasks; first += kMostTasksAtOnce * team.size()) {
-    const uint64_t count = std::min(kMostTasksAtOnce * team.size(), tasks - first);
+  for (uint64_t first = 0; first < tasks; first += kMaxTasksAtOnce * team.size()) {
+    const uint64_t count = std::min(kMaxTasksAtOnce * team.size(), tasks - first);
     const uint64_t own_first = count * team.rank() / team.size();
     const uint64_t own_count = count * (team.rank() + 1) / team.size() - own_first;
     results.resize(count);

@@ -11,7 +11,7 @@
 
 namespace warpdice::pricing {
 
-inline constexpr std::uint64_t kLeastTile = paths::kBlockThreads;
+inline constexpr std::uint64_t kMinTile = paths::kBlockThreads;
 
 /// Its arguments must outlive it.
 class Simulation {
@@ -27,7 +27,7 @@ class Simulation {
         sums_(points.replicas) {}
 
   /// Goes on to `end_point`, and returns the mean payoff of each replica. Each call but the last must end at a power
-  /// of two, from kLeastTile up.
+  /// of two, from kMinTile up.
   std::vector<double> means_until(std::uint64_t end_point);
 
  private:

@@ -1,6 +1,6 @@
 add_library(warpdice_random STATIC
-  categorical.cpp cholesky.cpp count_table.cpp fill.cpp generator.cpp integers.cpp joe_kuo.cpp multivariate_normal.cpp
-  output.cpp parameters.cpp sobol.cpp state.cpp state_text.cpp vectors.cpp
+  tables/categorical.cpp tables/cholesky.cpp tables/count_table.cpp fill.cpp generator.cpp integers.cpp tables/joe_kuo.cpp tables/multivariate_normal.cpp
+  output.cpp parameters.cpp tables/sobol.cpp formats/state.cpp formats/state_text.cpp vectors.cpp
   cpu/elements.cpp cpu/fill.cpp
   generated/catalogue.cpp
   opencl/elements.cpp opencl/fill.cpp opencl/rows.cpp

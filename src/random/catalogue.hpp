@@ -6,9 +6,9 @@
 #include <string_view>
 #include <vector>
 
-#include "random/count_table.hpp"
 #include "random/operands.hpp"
 #include "random/samplers.hpp"
+#include "random/tables/count_table.hpp"
 #include "warpdice/distribution.hpp"
 
 namespace warpdice::random {

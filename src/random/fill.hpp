@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "random/draws.hpp"
-#include "runtime/strided.hpp"
+#include "runtime/arrays/strided.hpp"
 #include "warpdice/error.hpp"
 #include "warpdice/fill.hpp"
 

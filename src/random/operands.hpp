@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "random/draws.hpp"
-#include "runtime/elements.hpp"
+#include "runtime/arrays/elements.hpp"
 #include "runtime/fault.hpp"
 #include "warpdice/kernel/detail/prepared.hpp"
 

@@ -1,7 +1,7 @@
 #include "random/output.hpp"
 
+#include "runtime/arrays/strided.hpp"
 #include "runtime/fail.hpp"
-#include "runtime/strided.hpp"
 
 namespace warpdice::random {
 

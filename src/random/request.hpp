@@ -88,8 +88,8 @@ inline bool is_dense(const StringRequest& request) {
 
 /// How many work-items a GPU's groups of any size need for all the pieces.
 inline std::uint64_t piece_items(const StringRequest& request) {
-  constexpr std::uint64_t kInGroup = std::uint64_t{detail::kPieceSteps} * detail::kMostPieceItems;
-  return ((request.draws.count * ascii_pieces(request.shape) - 1) / kInGroup + 1) * detail::kMostPieceItems;
+  constexpr std::uint64_t kInGroup = std::uint64_t{detail::kPieceSteps} * detail::kMaxPieceItems;
+  return ((request.draws.count * ascii_pieces(request.shape) - 1) / kInGroup + 1) * detail::kMaxPieceItems;
 }
 
 using Request = std::variant<WordRequest, PermutationRequest, DirichletRequest<float>, DirichletRequest<double>,

@@ -26,7 +26,7 @@ struct Tiling {
   /// Steps side by side, which share the loading of keys and coefficients.
   [[nodiscard]] constexpr unsigned unroll() const { return cost == Cost::heavy ? 1 : cost == Cost::medium ? 2 : 4; }
 
-  /// The longest tiles that still give a large card several rounds of warps. Long ones repay a thread's set-up where
+  /// The longest tiles that still give a large GPU several rounds of warps. Long ones repay a thread's set-up where
   /// arithmetic is the limit. A thread has 32 bits to mark retries.
   [[nodiscard]] constexpr unsigned steps_for(std::uint64_t values) const {
     constexpr std::uint64_t kEnoughThreads = std::uint64_t{1} << 19;

@@ -10,20 +10,20 @@ add_custom_command(OUTPUT embedded_sources.cpp
   DEPENDS ${kernel_paths} ${PROJECT_SOURCE_DIR}/cmake/embed.cmake VERBATIM)
 
 add_library(warpdice_runtime STATIC
-  array_view.cpp cpu.cpp device.cpp disk_cache.cpp download.cpp dtype.cpp embedded_sources.cpp entropy.cpp
-  fault_slots.cpp fork.cpp free_memory.cpp interrupt.cpp kernel_source.cpp memory.cpp messages.cpp strided.cpp team.cpp trace.cpp)
+  arrays/array_view.cpp cpu/cpu.cpp device.cpp compilation/disk_cache.cpp download.cpp arrays/dtype.cpp embedded_sources.cpp entropy.cpp
+  fault_slots.cpp fork.cpp cpu/free_memory.cpp interrupt.cpp compilation/kernel_source.cpp memory.cpp messages.cpp arrays/strided.cpp team.cpp trace.cpp)
 warpdice_source(warpdice_runtime)
 target_compile_features(warpdice_runtime INTERFACE cxx_std_20)
 target_link_libraries(warpdice_runtime PRIVATE OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
 
 if(WARPDICE_HAS_CUDA)
-  target_sources(warpdice_runtime PRIVATE cuda.cpp cuda_convert.cu cuda_faults.cu cuda_launch.cpp cuda_pool.cpp)
+  target_sources(warpdice_runtime PRIVATE cuda/gpus.cpp cuda/convert.cu cuda/faults.cu cuda/launch.cpp cuda/pool.cpp)
   target_link_libraries(warpdice_runtime PRIVATE CUDA::cudart_static)
   find_path(WARPDICE_NVRTC_HEADER nvrtc.h HINTS ${CUDAToolkit_INCLUDE_DIRS})
-  target_sources(warpdice_runtime PRIVATE $<IF:$<BOOL:${WARPDICE_NVRTC_HEADER}>,cuda_compile.cpp,no_nvrtc.cpp>)
+  target_sources(warpdice_runtime PRIVATE $<IF:$<BOOL:${WARPDICE_NVRTC_HEADER}>,cuda/compile.cpp,cuda/no_nvrtc.cpp>)
   target_compile_definitions(warpdice_runtime PRIVATE WARPDICE_CUDA_LIBRARIES="${CUDAToolkit_LIBRARY_DIR}")
 else()
-  target_sources(warpdice_runtime PRIVATE no_cuda.cpp)
+  target_sources(warpdice_runtime PRIVATE cuda/no_cuda.cpp)
 endif()
 
 if(WARPDICE_HAS_OPENCL)
@@ -31,5 +31,5 @@ if(WARPDICE_HAS_OPENCL)
     opencl/api.cpp opencl/context.cpp opencl/interop.cpp opencl/kernels.cpp opencl/memory.cpp opencl/queues.cpp)
   target_include_directories(warpdice_runtime SYSTEM PRIVATE ${WARPDICE_OPENCL_HEADERS})
 else()
-  target_sources(warpdice_runtime PRIVATE no_opencl.cpp)
+  target_sources(warpdice_runtime PRIVATE opencl/no_opencl.cpp)
 endif()

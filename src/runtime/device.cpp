@@ -6,16 +6,16 @@
 #include <algorithm>
 #include <charconv>
 
-#include "runtime/cpu.hpp"
+#include "runtime/cpu/cpu.hpp"
 #include "runtime/fail.hpp"
 #include "runtime/fork.hpp"
 #include "runtime/gpus.hpp"
-#include "runtime/opencl.hpp"
+#include "runtime/opencl/opencl.hpp"
 
 namespace warpdice {
 namespace {
 
-constexpr int kMostThreads = 4096;
+constexpr int kMaxThreads = 4096;
 
 struct GpuBackend {
   std::string_view name;
@@ -27,17 +27,17 @@ constexpr GpuBackend kCuda{"cuda", runtime::cuda_gpus, [](int index) { return De
 constexpr GpuBackend kOpencl{"opencl", runtime::opencl_gpus, [](int index) { return Device::opencl(index); }};
 
 const runtime::Census& census_of(const GpuBackend& backend) {
-  static const runtime::Census lost{.cards = 0, .why_none = runtime::kLostDrivers};
+  static const runtime::Census lost{.gpus = 0, .why_none = runtime::kLostDrivers};
   return runtime::has_lost_drivers() ? lost : backend.gpus().census();
 }
 
 void check_exists(const GpuBackend& backend, int index) {
   const runtime::Census& census = census_of(backend);
-  if (census.cards == 0) {
+  if (census.gpus == 0) {
     fail<DeviceError>("{} is not available: {}", backend.name, census.why_none);
   }
-  if (index < 0 || index >= census.cards) {
-    fail<DeviceError>("{0}:{1} does not exist: the last card here is {0}:{2}", backend.name, index, census.cards - 1);
+  if (index < 0 || index >= census.gpus) {
+    fail<DeviceError>("{0}:{1} does not exist: the last GPU here is {0}:{2}", backend.name, index, census.gpus - 1);
   }
 }
 
@@ -57,8 +57,8 @@ std::optional<int> index_in(std::string_view text, std::string_view name) {
 }  // namespace
 
 Device Device::cpu(CpuOptions options) {
-  if (options.threads < 0 || options.threads > kMostThreads) {
-    fail("cpu: threads must be from 1 to {}, or 0 for the default, got {}", kMostThreads, options.threads);
+  if (options.threads < 0 || options.threads > kMaxThreads) {
+    fail("cpu: threads must be from 1 to {}, or 0 for the default, got {}", kMaxThreads, options.threads);
   }
   Device device;
   device.isa_ = std::min(options.isa_limit, runtime::cpu::widest_isa());
@@ -96,12 +96,12 @@ Device Device::opencl(_cl_command_queue* queue) {
 
 Device Device::best() {
   const auto choose = [] {
-    for (int index = 0; index < census_of(kCuda).cards; ++index) {
+    for (int index = 0; index < census_of(kCuda).gpus; ++index) {
       if (kCuda.gpus().can_run_kernels(cuda(index))) {
         return cuda(index);
       }
     }
-    const std::optional<int> index = census_of(kOpencl).cards > 0 ? runtime::opencl::best_card() : std::nullopt;
+    const std::optional<int> index = census_of(kOpencl).gpus > 0 ? runtime::opencl::best_gpu() : std::nullopt;
     return index ? opencl(*index) : cpu();
   };
   Device device = choose();
@@ -148,12 +148,12 @@ std::vector<DeviceInfo> list_devices() {
   std::vector<DeviceInfo> devices{{.name = "cpu", .available = true, .description = Device::cpu().description()}};
   for (const GpuBackend& backend : {kCuda, kOpencl}) {
     const runtime::Census& census = census_of(backend);
-    for (int index = 0; index < census.cards; ++index) {
+    for (int index = 0; index < census.gpus; ++index) {
       devices.push_back({.name = fmt::format("{}:{}", backend.name, index),
                          .available = true,
                          .description = backend.gpus().describe(index)});
     }
-    if (census.cards == 0) {
+    if (census.gpus == 0) {
       devices.push_back({.name = std::string(backend.name), .available = false, .description = census.why_none});
     }
   }

@@ -48,7 +48,7 @@ WARPDICE_STEP uint32_t leading_zeros(uint32_t word) { return static_cast<uint32_
 WARPDICE_STEP bool in_any_item(bool holds, uint32_t* /*word*/) { return __syncthreads_or(holds ? 1 : 0) != 0; }
 WARPDICE_STEP uint4 four_words(uint32_t a, uint32_t b, uint32_t c, uint32_t d) { return {a, b, c, d}; }
 
-/// Waits for the blocks of the cluster, and sees what they wrote. Cards before compute capability 9.0 have none.
+/// Waits for the blocks of the cluster, and sees what they wrote. GPUs before compute capability 9.0 have none.
 WARPDICE_STEP void cluster_barrier() {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
   asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory");

@@ -9,11 +9,11 @@
 namespace warpdice::runtime {
 
 struct Census {
-  int cards = 0;
+  int gpus = 0;
   std::string why_none;
 };
 
-/// A back end that the build lacks has no cards, so no Device leads to its other functions, which are null.
+/// A back end that the build lacks has no GPUs, so no Device leads to its other functions, which are null.
 struct Gpus {
   /// Taken once. The first call starts the driver, which can take a second.
   const Census& (*census)() = nullptr;
@@ -24,11 +24,11 @@ struct Gpus {
   void* (*allocate)(const Device&, std::size_t bytes) = nullptr;
   void (*release)(const Device&, void* data) noexcept = nullptr;
 
-  /// Host memory that the card can copy into while the host works.
+  /// Host memory that the GPU can copy into while the host works.
   void* (*allocate_pinned)(const Device&, std::size_t bytes) = nullptr;
   void (*release_pinned)(const Device&, void* data) noexcept = nullptr;
 
-  /// The same card and memory, with a new stream or queue.
+  /// The same GPU and memory, with a new stream or queue.
   Device (*open_queue)(const Device&) = nullptr;
   void (*close_queue)(const Device&) noexcept = nullptr;
 

@@ -40,7 +40,7 @@ void check_byte_count(std::string_view operation, std::size_t count, std::size_t
   }
 }
 
-/// For cards that cannot reach each other's memory.
+/// For GPUs that cannot reach each other's memory.
 void copy_through_host(const Device& from_device, const char* from, const Device& to_device, char* to,
                        std::size_t bytes) {
   std::vector<char> stage(std::min(bytes, 8 * kHugePage));
@@ -98,25 +98,25 @@ void copy_bytes(const Device& from_device, const void* from, const Device& to_de
   if (bytes == 0) {
     return;
   }
-  const bool from_card = from_device.backend() != Backend::cpu;
-  const bool to_card = to_device.backend() != Backend::cpu;
-  if (!from_card && !to_card) {
+  const bool from_gpu = from_device.backend() != Backend::cpu;
+  const bool to_gpu = to_device.backend() != Backend::cpu;
+  if (!from_gpu && !to_gpu) {
     std::memmove(to, from, bytes);
     return;
   }
-  runtime::check_driver(from_card ? from_device : to_device);
+  runtime::check_driver(from_gpu ? from_device : to_device);
   const bool both_cuda = from_device.backend() == Backend::cuda && to_device.backend() == Backend::cuda;
-  if (from_card && to_card && !both_cuda && !from_device.shares_memory_with(to_device)) {
+  if (from_gpu && to_gpu && !both_cuda && !from_device.shares_memory_with(to_device)) {
     copy_through_host(from_device, static_cast<const char*>(from), to_device, static_cast<char*>(to), bytes);
     return;
   }
   const bool one_queue = from_device.shares_memory_with(to_device) &&
                          from_device.cuda_stream() == to_device.cuda_stream() &&
                          from_device.opencl_queue() == to_device.opencl_queue();
-  if (from_card && to_card && !one_queue) {
+  if (from_gpu && to_gpu && !one_queue) {
     to_device.synchronize();
   }
-  const Device& mover = from_card ? from_device : to_device;
+  const Device& mover = from_gpu ? from_device : to_device;
   runtime::gpus_of(mover).queue_copy(mover, from, to, bytes);
   if (!one_queue) {
     mover.synchronize();

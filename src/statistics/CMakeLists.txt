@@ -1,3 +1,3 @@
-add_library(warpdice_statistics STATIC fit.cpp generated/references.cpp histogram.cpp law.cpp real_laws.cpp special.cpp whole_laws.cpp)
+add_library(warpdice_statistics STATIC fit.cpp generated/references.cpp histogram.cpp reference.cpp real_distributions.cpp special.cpp integer_distributions.cpp)
 warpdice_source(warpdice_statistics)
 target_include_directories(warpdice_statistics SYSTEM PRIVATE ${WARPDICE_BOOST_HEADERS})

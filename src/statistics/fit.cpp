@@ -6,19 +6,19 @@
 namespace warpdice::statistics {
 namespace {
 
-constexpr double kLeastExpected = 10;
+constexpr double kMinExpected = 10;
 
 /// The cumulative probabilities at which bins should end.
 std::vector<double> bin_ends(double count) {
-  constexpr double kMostMiddleBins = 100;
+  constexpr double kMaxMiddleBins = 100;
   constexpr double kTailRatio = 4;
-  const int middle_bins = static_cast<int>(std::clamp(count / (2 * kLeastExpected), 1.0, kMostMiddleBins));
+  const int middle_bins = static_cast<int>(std::clamp(count / (2 * kMinExpected), 1.0, kMaxMiddleBins));
   std::vector<double> ends;
   for (int bin = 1; bin < middle_bins; ++bin) {
     ends.push_back(static_cast<double>(bin) / middle_bins);
   }
   double tail = 1.0 / middle_bins / kTailRatio;
-  while (tail * count >= kLeastExpected) {
+  while (tail * count >= kMinExpected) {
     ends.insert(ends.end(), {tail, 1 - tail});
     tail /= kTailRatio;
   }
@@ -39,17 +39,17 @@ std::size_t bin_of(const std::vector<Real>& edges, Real value) {
 }  // namespace
 
 template <class Real>
-Fit<Real>::Fit(const Law& law, std::uint64_t count)
-    : exact_(law.moments), centre_(exact_.mean), spread_(exact_.standard_deviation) {
+Fit<Real>::Fit(const ReferenceDistribution& reference, std::uint64_t count)
+    : exact_(reference.moments), centre_(exact_.mean), spread_(exact_.standard_deviation) {
   if (!std::isfinite(centre_) || !std::isnormal(spread_)) {
-    centre_ = rounded_quantile<double>(law, 0.5);
-    spread_ = std::max(rounded_quantile<double>(law, 0.75) - centre_, 1.0);
+    centre_ = rounded_quantile<double>(reference, 0.5);
+    spread_ = std::max(rounded_quantile<double>(reference, 0.75) - centre_, 1.0);
   }
-  const double least_probability = kLeastExpected / 2 / static_cast<double>(count);
+  const double least_probability = kMinExpected / 2 / static_cast<double>(count);
   double below = 0;
   for (const double end : bin_ends(static_cast<double>(count))) {
-    const Real edge = rounded_quantile<Real>(law, end);
-    const double up_to = rounded_cdf(law, edge);
+    const Real edge = rounded_quantile<Real>(reference, end);
+    const double up_to = rounded_cdf(reference, edge);
     if (up_to - below >= least_probability && 1 - up_to >= least_probability) {
       edges_.push_back(edge);
       probabilities_.push_back(up_to - below);

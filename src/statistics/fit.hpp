@@ -1,4 +1,4 @@
-// How well a stream of values fits a law: moments, and Pearson's chi-square test.
+// How well a stream of values fits a distribution: moments, and Pearson's chi-square test.
 #pragma once
 
 #include <cstdint>
@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "statistics/laws.hpp"
+#include "statistics/distributions.hpp"
 #include "statistics/special.hpp"
 
 namespace warpdice::statistics {
@@ -34,7 +34,7 @@ template <class Real>
 class Fit {
  public:
   /// `count` is how many values will be added in all.
-  Fit(const Law& law, std::uint64_t count);
+  Fit(const ReferenceDistribution& reference, std::uint64_t count);
 
   void add(std::span<const Real> values);
 
@@ -44,7 +44,7 @@ class Fit {
   [[nodiscard]] std::optional<ChiSquare> chi_square() const;
 
   Moments exact_;
-  /// The mean and the standard deviation, or stand-ins where the law has none.
+  /// The mean and the standard deviation, or stand-ins where the distribution has none.
   double centre_;
   double spread_;
   /// Bin k holds the values above edges_[k - 1], up to edges_[k]. The last bin has no upper edge.
@@ -56,7 +56,7 @@ class Fit {
   bool all_finite_ = true;
   Real smallest_ = std::numeric_limits<Real>::infinity();
   Real largest_ = -std::numeric_limits<Real>::infinity();
-  /// Sums of the first four powers of the values, standardised by the law so that nothing cancels.
+  /// Sums of the first four powers of the values, standardised by the distribution so that nothing cancels.
   Wide power_sums_[4] = {};
 };
 

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <limits>
 
-#include "statistics/law.hpp"
+#include "statistics/reference.hpp"
 
 namespace warpdice::statistics {
 
@@ -19,21 +19,22 @@ double moment_or_nan(const Moment& moment) try {
 
 /// The distribution's value type is Wide.
 template <class BoostDistribution>
-Law from_boost(const BoostDistribution& exact, bool is_integer = false) {
+ReferenceDistribution from_boost(const BoostDistribution& exact, bool is_integer = false) {
   const Wide low = support(exact).first;
   const Wide high = support(exact).second;
-  Law law{.cdf = [=](Wide x) -> Wide {
-            return x < low ? 0 : x >= high ? 1 : cdf(exact, is_integer ? std::floor(x) : x);
-          },
-          .density = {},
-          .moments = {.mean = moment_or_nan([&] { return mean(exact); }),
-                      .standard_deviation = moment_or_nan([&] { return standard_deviation(exact); }),
-                      .skewness = moment_or_nan([&] { return skewness(exact); }),
-                      .excess_kurtosis = moment_or_nan([&] { return kurtosis_excess(exact); })}};
+  ReferenceDistribution reference{
+      .cdf = [=](Wide x) -> Wide { return x < low     ? 0
+                                          : x >= high ? 1
+                                                      : cdf(exact, is_integer ? std::floor(x) : x); },
+      .density = {},
+      .moments = {.mean = moment_or_nan([&] { return mean(exact); }),
+                  .standard_deviation = moment_or_nan([&] { return standard_deviation(exact); }),
+                  .skewness = moment_or_nan([&] { return skewness(exact); }),
+                  .excess_kurtosis = moment_or_nan([&] { return kurtosis_excess(exact); })}};
   if (!is_integer) {
-    law.density = [=](Wide x) -> Wide { return x <= low || x >= high ? 0 : pdf(exact, x); };
+    reference.density = [=](Wide x) -> Wide { return x <= low || x >= high ? 0 : pdf(exact, x); };
   }
-  return law;
+  return reference;
 }
 
 }  // namespace warpdice::statistics

@@ -12,19 +12,19 @@ constexpr double kTailLeftOut = 2e-4;
 
 }  // namespace
 
-Histogram::Histogram(const Law& law, std::uint64_t count)
-    : law_(law),
-      low_(rounded_quantile<double>(law, kTailLeftOut)),
-      high_(rounded_quantile<double>(law, 1 - kTailLeftOut)),
+Histogram::Histogram(const ReferenceDistribution& reference, std::uint64_t count)
+    : reference_(reference),
+      low_(rounded_quantile<double>(reference, kTailLeftOut)),
+      high_(rounded_quantile<double>(reference, 1 - kTailLeftOut)),
       counts_(static_cast<std::size_t>(std::clamp(2 * std::cbrt(static_cast<double>(count)), 10.0, 100.0))) {
-  if (!law.density) {
-    align_to_whole_numbers();
+  if (!reference.density) {
+    align_to_integers();
     return;
   }
   // A heavy tail would squeeze all else into one bar.
-  if (const double kurtosis = law.moments.excess_kurtosis; std::isnan(kurtosis) || kurtosis > 100) {
-    const double lower = rounded_quantile<double>(law, 0.25);
-    const double upper = rounded_quantile<double>(law, 0.75);
+  if (const double kurtosis = reference.moments.excess_kurtosis; std::isnan(kurtosis) || kurtosis > 100) {
+    const double lower = rounded_quantile<double>(reference, 0.25);
+    const double upper = rounded_quantile<double>(reference, 0.75);
     if (std::isnormal(upper - lower)) {
       low_ = std::max(low_, lower - 6 * (upper - lower));
       high_ = std::min(high_, upper + 6 * (upper - lower));
@@ -35,17 +35,17 @@ Histogram::Histogram(const Law& law, std::uint64_t count)
   }
   // Where the support ends just outside the range, show that end.
   const double margin = (high_ - low_) / 20;
-  if (low_ > 0 && low_ < margin && law.cdf(0) == 0) {
+  if (low_ > 0 && low_ < margin && reference.cdf(0) == 0) {
     low_ = 0;
-  } else if (law.cdf(low_ - margin) == 0) {
-    low_ = rounded_quantile<double>(law, 1e-300);
+  } else if (reference.cdf(low_ - margin) == 0) {
+    low_ = rounded_quantile<double>(reference, 1e-300);
   }
-  if (law.cdf(high_ + margin) == 1) {
-    high_ = rounded_quantile<double>(law, 1);
+  if (reference.cdf(high_ + margin) == 1) {
+    high_ = rounded_quantile<double>(reference, 1);
   }
 }
 
-void Histogram::align_to_whole_numbers() {
+void Histogram::align_to_integers() {
   const double numbers = high_ - low_ + 1;
   const double bin_width = std::ceil(numbers / static_cast<double>(counts_.size()));
   counts_.resize(static_cast<std::size_t>(std::ceil(numbers / bin_width)));
@@ -72,9 +72,9 @@ std::vector<double> Histogram::exact_densities(std::size_t parts) const {
     const Wide share = (static_cast<Wide>(part) + 0.5L) / static_cast<Wide>(parts);
     const auto bins = static_cast<Wide>(counts_.size());
     const Wide bin_start = low_ + std::floor(share * bins) / bins * span;
-    densities[part] =
-        static_cast<double>(law_.density ? law_.density(low_ + share * span) * span
-                                         : (law_.cdf(bin_start + span / bins) - law_.cdf(bin_start)) * bins);
+    densities[part] = static_cast<double>(
+        reference_.density ? reference_.density(low_ + share * span) * span
+                           : (reference_.cdf(bin_start + span / bins) - reference_.cdf(bin_start)) * bins);
   }
   return densities;
 }

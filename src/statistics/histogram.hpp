@@ -1,18 +1,18 @@
-// Counts of a stream of values in equal bins, over the range where nearly all of a law lies.
+// Counts of a stream of values in equal bins, over the range where nearly all of a distribution lies.
 #pragma once
 
 #include <cstdint>
 #include <span>
 #include <vector>
 
-#include "statistics/law.hpp"
+#include "statistics/reference.hpp"
 
 namespace warpdice::statistics {
 
 class Histogram {
  public:
-  /// `count` is how many values will be added. Throws if the law is too narrow to show.
-  Histogram(const Law& law, std::uint64_t count);
+  /// `count` is how many values will be added. Throws if the distribution is too narrow to show.
+  Histogram(const ReferenceDistribution& reference, std::uint64_t count);
 
   template <class Real>
   void add(std::span<const Real> values) {
@@ -28,15 +28,15 @@ class Histogram {
   [[nodiscard]] double low() const { return low_; }
   [[nodiscard]] double high() const { return high_; }
 
-  /// Densities of (x - low) / (high - low): that of each bin, and the law's at the middles of `parts` parts.
+  /// Densities of (x - low) / (high - low): that of each bin, and the distribution's at the middles of `parts` parts.
   [[nodiscard]] std::vector<double> bin_densities() const;
   [[nodiscard]] std::vector<double> exact_densities(std::size_t parts) const;
 
  private:
-  /// Gives each bin as many whole numbers.
-  void align_to_whole_numbers();
+  /// Gives each bin as many integers.
+  void align_to_integers();
 
-  Law law_;
+  ReferenceDistribution reference_;
   double low_;
   double high_;
   std::vector<std::uint64_t> counts_;

@@ -1,7 +1,7 @@
 // Special functions, from Boost.Math where it can reach. They share nothing with the samplers.
 #pragma once
 
-#include "statistics/law.hpp"
+#include "statistics/reference.hpp"
 
 namespace warpdice::statistics {
 
@@ -21,7 +21,7 @@ Wide polygamma(int order, Wide x);
 /// For a smooth function that changes by no more than some e^100.
 Wide integral(const std::function<Wide(Wide)>& function, Wide from, Wide to);
 
-/// The chance of a chi-square statistic at least this large.
+/// The probability of a chi-square statistic at least this large.
 double chi_square_p_value(double statistic, int degrees_of_freedom);
 
 }  // namespace warpdice::statistics

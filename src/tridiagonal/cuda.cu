@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <type_traits>
 
-#include "runtime/cuda_faults.hpp"
-#include "runtime/cuda_launch.hpp"
+#include "runtime/cuda/faults.hpp"
+#include "runtime/cuda/launch.hpp"
 #include "tridiagonal/backends.hpp"
 #include "tridiagonal/formulas.hpp"
 

@@ -1,5 +1,5 @@
 // Launches the kernels of opencl.cl.
-#include "runtime/opencl.hpp"
+#include "runtime/opencl/opencl.hpp"
 
 #include <fmt/core.h>
 

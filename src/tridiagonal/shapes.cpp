@@ -56,7 +56,7 @@ Shape shape_along_rows(uint64_t parts, Limits limits) {
 }
 
 Shape shape_across_rows(uint64_t parts, uint64_t jobs, Limits limits) {
-  // A card serves only so many requests a second, however few bytes each asks for.
+  // A GPU serves only so many requests a second, however few bytes each asks for.
   constexpr unsigned kWide = 16;
   const unsigned most = std::min(kMaxItems, limits.items);
   const unsigned usual = std::min(kUsualItems, most);

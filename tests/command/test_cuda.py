@@ -25,13 +25,13 @@ pytestmark = pytest.mark.skipif(not CUDA["available"], reason=CUDA.get("reason",
         "strings -n 2e6 --length 20-33",
     ],
 )
-def test_the_card_writes_the_cpus_bytes(line):
+def test_the_gpu_writes_the_cpus_bytes(line):
     line += " --seed 1 --format npy --device"
     same = output(line, "cuda") == output(line, "cpu")
     assert same
 
 
-def test_auto_takes_the_card_for_large_jobs_and_shows_its_launches():
+def test_auto_takes_the_gpu_for_large_jobs_and_shows_its_launches():
     done = run("sample normal -n 3e8 --seed 1 -o /dev/null --json --verbose")
     assert json.loads(done.stdout)["device"] == "cuda:0"
     assert b"threads (kernel limit" in done.stderr

@@ -249,7 +249,7 @@ def test_finpars_small_pde_has_its_published_values(saved):
 )
 def test_finpars_sets(name, flags, tolerance, size, device):
     if not device_named(device)["available"]:
-        pytest.skip("there is no CUDA card")
+        pytest.skip("there is no CUDA GPU")
     expected = json.loads((FINPAR / "f64" / f"{name}_{size}.out").read_text())
     prices = priced(f"--device {device} --format {flags}", FINPAR / "isc" / f"{name}_{size}.in")[
         "prices"

@@ -22,8 +22,8 @@ auto drawn(const Distribution& distribution, std::size_t calls) {
 }
 
 template <class Real>
-void expect_fit(const std::vector<Real>& values, const statistics::Law& law) {
-  statistics::Fit<Real> fit(law, values.size());
+void expect_fit(const std::vector<Real>& values, const statistics::ReferenceDistribution& reference) {
+  statistics::Fit<Real> fit(reference, values.size());
   fit.add(values);
   const auto test = fit.report().chi_square;
   EXPECT_GT(test ? test->p_value : 0, 1e-4);
@@ -41,19 +41,20 @@ void expect_fit(const std::vector<Real>& values, const statistics::Law& law) {
 
 TEST(Lockstep, ValuesFitTheirDistributions) {
   in_both_precisions([]<class Real>(Real) {
-    expect_fit(drawn<3>(kernel::Normal<Real>(1, 2), 3000), statistics::normal_law(1, 2));
-    expect_fit(drawn<3>(kernel::Exponential<Real>(2), 3000), statistics::gamma_law(1, 2));
+    expect_fit(drawn<3>(kernel::Normal<Real>(1, 2), 3000), statistics::normal_distribution(1, 2));
+    expect_fit(drawn<3>(kernel::Exponential<Real>(2), 3000), statistics::gamma_distribution(1, 2));
     for (const Real shape : {0.25, 1.0, 40.0}) {
-      expect_fit(drawn<1>(kernel::Gamma<Real>(shape, 2), 6000), statistics::gamma_law(shape, 2));
-      expect_fit(drawn<3>(kernel::Gamma<Real>(shape, 2), 3000), statistics::gamma_law(shape, 2));
+      expect_fit(drawn<1>(kernel::Gamma<Real>(shape, 2), 6000), statistics::gamma_distribution(shape, 2));
+      expect_fit(drawn<3>(kernel::Gamma<Real>(shape, 2), 3000), statistics::gamma_distribution(shape, 2));
     }
   });
 }
 
 TEST(Lockstep, WholeNumbersFitTheirDistributions) {
   const auto as_reals = [](const auto& values) { return std::vector<double>(values.begin(), values.end()); };
-  expect_fit(as_reals(drawn<2>(kernel::Poisson<>(1e8), 3000)), statistics::poisson_law(1e8));
-  expect_fit(as_reals(drawn<2>(kernel::Integers<int>(-5000, 5000), 3000)), statistics::integers_law(-5000, 4999));
+  expect_fit(as_reals(drawn<2>(kernel::Poisson<>(1e8), 3000)), statistics::poisson_distribution(1e8));
+  expect_fit(as_reals(drawn<2>(kernel::Integers<int>(-5000, 5000), 3000)),
+             statistics::integers_distribution(-5000, 4999));
 }
 
 TEST(Lockstep, TheBitsStayAsTheyAre) {

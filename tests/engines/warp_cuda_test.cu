@@ -8,7 +8,7 @@
 namespace warpdice::testing {
 namespace {
 
-class WarpKernels : public WithCard {};
+class WarpKernels : public WithGpu {};
 
 /// Threads part ways for uneven times between the calls.
 __device__ void scatter_threads(unsigned draw) {

@@ -19,7 +19,7 @@ void check(cudaError_t status) {
   }
 }
 
-struct RunOnCard {
+struct RunOnGpu {
   template <class Job>
   std::vector<typename Job::Value> operator()(const Job& job, std::size_t count) const {
     using Value = typename Job::Value;
@@ -39,9 +39,9 @@ struct RunOnCard {
 }  // namespace
 
 int main() {
-  if (int cards = 0; cudaGetDeviceCount(&cards) != cudaSuccess || cards == 0) {
-    std::puts("skipped: no CUDA card");
+  if (int gpus = 0; cudaGetDeviceCount(&gpus) != cudaSuccess || gpus == 0) {
+    std::puts("skipped: no CUDA GPU");
     return kSkipped;
   }
-  return testing::check_known_answers(RunOnCard{});
+  return testing::check_known_answers(RunOnGpu{});
 }

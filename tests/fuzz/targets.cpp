@@ -25,7 +25,7 @@ namespace {
 using std::string_view;
 
 /// Work past this many cells or steps is sound, but would only slow the search.
-constexpr std::uint64_t kMostWork = 20'000;
+constexpr std::uint64_t kMaxWork = 20'000;
 constexpr std::chrono::milliseconds kSearchTime{2};
 
 class File {
@@ -63,7 +63,7 @@ Device one_core() { return Device::cpu({.threads = 1}); }
 /// What was read can be saved and read again.
 void use(const life::World& world) {
   const life::Summary summary = world.pattern.summary();
-  if (summary.population + summary.decaying > kMostWork) {
+  if (summary.population + summary.decaying > kMaxWork) {
     return;
   }
   const File saved("", ".rle3");
@@ -147,7 +147,7 @@ bool recording(string_view bytes) {
 }
 
 bool is_small(const pricing::Grid& grid) {
-  return static_cast<double>(grid.x) * static_cast<double>(grid.y) * static_cast<double>(grid.times) <= kMostWork;
+  return static_cast<double>(grid.x) * static_cast<double>(grid.y) * static_cast<double>(grid.times) <= kMaxWork;
 }
 
 pricing::Precision precision_for(string_view bytes) {
@@ -162,7 +162,7 @@ bool finpar(string_view bytes) {
            price(engine, input);
          }) ||
          accepts([&] {
-           if (const auto input = io::parse_locvol_calib(bytes); is_small(input.grid) && input.strikes <= kMostWork) {
+           if (const auto input = io::parse_locvol_calib(bytes); is_small(input.grid) && input.strikes <= kMaxWork) {
              price(engine, input);
            }
          });

@@ -1,11 +1,11 @@
 // Rules that are compiled into CUDA's kernel.
-#include "runtime/cuda_compile.hpp"
+#include "runtime/cuda/compile.hpp"
 #include "tests/life/cases.hpp"
 
 namespace warpdice::life {
 namespace {
 
-TEST(CompiledRules, CompileWithoutACard) {
+TEST(CompiledRules, CompileWithoutAGpu) {
   for (const auto& [rule, capability] : {std::pair{"4555", 90}, {"3/3/200/H", 75}}) {
     const auto code = runtime::cuda::compile_for(capability, kFixedRuleFile,
                                                  fixed_rule_defines(KernelRule(Rule::parse(rule)), capability == 90));
@@ -17,7 +17,7 @@ TEST(CompiledRules, CompileWithoutACard) {
 }
 
 TEST(CompiledRules, GiveTheReferencesCells) {
-  if (const std::string why = testing::why_no_card(); !why.empty()) {
+  if (const std::string why = testing::why_no_gpu(); !why.empty()) {
     GTEST_SKIP() << why;
   }
   RandomWorlds worlds(4);

@@ -164,9 +164,9 @@ TEST(Pack, TakesNothingAndEmptyBuffers) {
 
 TEST(Pack, TakesTheWidestTimesAndSizes) {
   using Limits = std::numeric_limits<std::int64_t>;
-  const Requests requests{{.lower = Limits::min(), .upper = Limits::max(), .size = kMostBytes / 2},
-                          {.upper = 1, .size = kMostBytes / 4 + 1}};
-  EXPECT_EQ(pack(requests).height, kMostBytes / 4 * 3 + 1);
+  const Requests requests{{.lower = Limits::min(), .upper = Limits::max(), .size = kMaxBytes / 2},
+                          {.upper = 1, .size = kMaxBytes / 4 + 1}};
+  EXPECT_EQ(pack(requests).height, kMaxBytes / 4 * 3 + 1);
 }
 
 TEST(Pack, NamesABadBuffer) {

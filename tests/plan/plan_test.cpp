@@ -193,7 +193,7 @@ TEST_F(Planner, PlansAnEmptyProgramAndTheDeepestNest) {
   const auto next = array("next");
   const std::function<void(std::size_t)> nest = [&](std::size_t depth) {
     program.loop({.name = std::to_string(depth), .swaps = {{now, next}}}, [&] {
-      if (depth < kMostNesting) {
+      if (depth < kMaxNesting) {
         nest(depth + 1);
       } else {
         EXPECT_TRUE(refuses([&] { nest(depth + 1); }, "loop '33' is nested more than 32 deep"));

@@ -106,7 +106,7 @@ TEST(PricingTruth, TwinAssetsAndCertainOnes) {
       0.6, 1e-15);
 }
 
-/// 2.04 standard errors hold 95% of Student's law for 32 replicas. The bounds are 3.7 deviations of the count.
+/// 2.04 standard errors hold 95% of Student's distribution for 32 replicas. The bounds are 3.7 deviations of the count.
 TEST(PricingTruth, TheStandardErrorCoversAsOftenAsItShould) {
   const std::vector<double> dates = even_dates(4);
   const double truth = geometric_asian_call(dates, 100);

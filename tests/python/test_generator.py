@@ -1,4 +1,4 @@
-"""The distributions, against SciPy's laws, NumPy's signatures and the command's bits."""
+"""The distributions, against SciPy's distributions, NumPy's signatures and the command's bits."""
 
 import copy
 import inspect
@@ -11,7 +11,7 @@ import warpdice as wd
 from scipy import stats
 from support import output
 
-# The method, its arguments, the command's words for the same, and the law.
+# The method, its arguments, the command's words for the same, and the distribution.
 REALS = [
     ("random", (), "uniform", stats.uniform()),
     ("uniform", (-2, 5), "uniform --low -2 --high 5", stats.uniform(-2, 7)),
@@ -70,28 +70,30 @@ LISTED = [
 
 def cases(table):
     return pytest.mark.parametrize(
-        ("method", "arguments", "words", "law"), table, ids=[row[0] for row in table]
+        ("method", "arguments", "words", "reference"), table, ids=[row[0] for row in table]
     )
 
 
 @cases(REALS)
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
-def test_real_values_follow_scipys_law(method, arguments, words, law, dtype):
+def test_real_values_follow_scipys_distribution(method, arguments, words, reference, dtype):
     values = getattr(wd.Generator(1), method)(*arguments, size=50_000, dtype=dtype)
     assert values.dtype == dtype
-    assert stats.kstest(values, law.cdf).pvalue > 1e-4
+    assert stats.kstest(values, reference.cdf).pvalue > 1e-4
 
 
 @cases(WHOLES)
-def test_whole_values_follow_scipys_law(method, arguments, words, law):
+def test_whole_values_follow_scipys_distribution(method, arguments, words, reference):
     values = getattr(wd.Generator(1), method)(*arguments, size=50_000)
     assert values.dtype == np.int64
-    spread = law.cdf(values - 1) + np.random.default_rng(1).random(len(values)) * law.pmf(values)
+    spread = reference.cdf(values - 1) + np.random.default_rng(1).random(
+        len(values)
+    ) * reference.pmf(values)
     assert stats.kstest(spread, "uniform").pvalue > 1e-4
 
 
 @cases(REALS + WHOLES + ROWS)
-def test_values_have_the_commands_bits(method, arguments, words, law, cpu_or_cuda):
+def test_values_have_the_commands_bits(method, arguments, words, reference, cpu_or_cuda):
     generator = wd.Generator(7, cpu_or_cuda, stream=3, offset=11)
     values = np.asarray(getattr(generator, method)(*arguments, size=1001))
     assert values.tobytes() == output(
@@ -102,7 +104,7 @@ def test_values_have_the_commands_bits(method, arguments, words, law, cpu_or_cud
 
 @cases([row for row in REALS + WHOLES if row[1]])
 def test_an_array_parameter_gives_what_its_numbers_would(
-    method, arguments, words, law, cpu_or_cuda
+    method, arguments, words, reference, cpu_or_cuda
 ):
     expected = getattr(wd.Generator(2), method)(*arguments, size=(5, 7))
     for place, number in enumerate(arguments):

@@ -114,7 +114,7 @@ def test_inputs_wait_for_the_streams_that_make_them(torch, cupy):
         assert np.array_equal(out.get(), wd.Generator(1).normal(7, 2, 50))
 
 
-def test_inputs_are_broadcast_and_converted_on_the_card(torch, cupy):
+def test_inputs_are_broadcast_and_converted_on_the_gpu(torch, cupy):
     loc, scale = np.arange(24, dtype=np.int16).reshape(4, 6), np.linspace(1, 2, 8, dtype=np.float32)
     values = wd.Generator(1).normal(torch.tensor(loc).cuda().T, cupy.array(scale)[::-2], (2, 6, 4))
     assert values.device == "cuda:0"
@@ -146,11 +146,11 @@ def test_systems_are_solved_where_they_are(torch):
 
 
 def test_what_cannot_be_shared_is_refused(torch):
-    on_card = torch.ones(4, 4, device="cuda")
+    on_gpu = torch.ones(4, 4, device="cuda")
     for options, message in [
-        ({"out": on_card.half()}, "16 bits"),
-        ({"loc": on_card.clone().requires_grad_()}, "detach"),
-        ({"loc": on_card, "out": np.ones((4, 4))}, "loc is on cuda:0"),
+        ({"out": on_gpu.half()}, "16 bits"),
+        ({"loc": on_gpu.clone().requires_grad_()}, "detach"),
+        ({"loc": on_gpu, "out": np.ones((4, 4))}, "loc is on cuda:0"),
     ]:
         with pytest.raises(ValueError, match=message):
             wd.Generator(1).normal(**options)

@@ -8,7 +8,7 @@ namespace {
 
 using runtime::cuda::check;
 
-class Cuda : public WithCard {};
+class Cuda : public WithGpu {};
 
 __global__ void curand_and_engine_words(Position at, unsigned count, std::uint32_t* theirs, std::uint32_t* ours) {
   curandStatePhilox4_32_10_t state;
@@ -22,8 +22,8 @@ __global__ void curand_and_engine_words(Position at, unsigned count, std::uint32
 
 TEST_F(Cuda, WordsAreCurands) {
   constexpr unsigned kCount = 3000;
-  Buffer<std::uint32_t> theirs(card(), kCount);
-  Buffer<std::uint32_t> ours(card(), kCount);
+  Buffer<std::uint32_t> theirs(gpu(), kCount);
+  Buffer<std::uint32_t> ours(gpu(), kCount);
   for (const Position at : {Position{0, 0, 0}, Position{~0ULL, ~0ULL, (1ULL << 34) - 1001},
                             Position{0x0123456789abcdef, 0x100000002, ~0ULL - kCount}}) {
     curand_and_engine_words<<<1, 1, 0, stream()>>>(at, kCount, theirs.data(), ours.data());
@@ -55,7 +55,7 @@ __global__ void count_wrong_roots(unsigned* wrong) {
 }
 
 TEST_F(Cuda, TheUncheckedRootAndReciprocalAreCorrectlyRounded) {
-  Buffer<unsigned> wrong(card(), std::vector{0U});
+  Buffer<unsigned> wrong(gpu(), std::vector{0U});
   count_wrong_roots<<<1024, 256, 0, stream()>>>(wrong.data());
   check(cudaGetLastError(), "the launch");
   EXPECT_EQ(wrong.to_vector()[0], 0U);
@@ -71,12 +71,12 @@ __global__ void read_views(kernel::Sobol sobol, kernel::Categorical categorical,
 
 TEST_F(Cuda, ViewsOfTablesGiveKernelsTheBulkValues) {
   constexpr unsigned kCount = 512;
-  Sobol sobol(card(), 4);
+  Sobol sobol(gpu(), 4);
   sobol.scramble(Seed{2});
-  const Categorical categorical(card(), std::vector{1.0, 0.0, 2.5, 4.0});
-  Buffer<float> units(card(), kCount);
-  Buffer<double> normals(card(), kCount);
-  Buffer<std::int32_t> picks(card(), kCount);
+  const Categorical categorical(gpu(), std::vector{1.0, 0.0, 2.5, 4.0});
+  Buffer<float> units(gpu(), kCount);
+  Buffer<double> normals(gpu(), kCount);
+  Buffer<std::int32_t> picks(gpu(), kCount);
   read_views<<<1, kCount, 0, stream()>>>(sobol.view(), categorical.view(), units.data(), normals.data(), picks.data());
   const std::vector<float> kernel_units = units.to_vector();
   const std::vector<double> kernel_normals = normals.to_vector();
@@ -84,7 +84,7 @@ TEST_F(Cuda, ViewsOfTablesGiveKernelsTheBulkValues) {
   sobol.fill_normal(normals, 1000);
   EXPECT_TRUE(same_bits(kernel_units, units.to_vector()));
   EXPECT_TRUE(same_bits(kernel_normals, normals.to_vector()));
-  EXPECT_TRUE(same_bits(picks.to_vector(), filled<std::int32_t>(card(), categorical, {}, kCount)));
+  EXPECT_TRUE(same_bits(picks.to_vector(), filled<std::int32_t>(gpu(), categorical, {}, kCount)));
 }
 
 TEST_F(Cuda, LargeFillsOfIntegersAndPointsEqualTheCpus) {
@@ -92,7 +92,7 @@ TEST_F(Cuda, LargeFillsOfIntegersAndPointsEqualTheCpus) {
   const Position at{.offset = (1ULL << 34) - 30000000};
   for (const Distribution& distribution : std::vector<Distribution>{
            Poisson{10}, Poisson{50}, Binomial{1e6, 0.3}, Geometric{0.1}, Integers{0, 1e7}, Permutation{kCount}}) {
-    EXPECT_TRUE(same_bits(filled<std::int32_t>(card(), distribution, at, kCount),
+    EXPECT_TRUE(same_bits(filled<std::int32_t>(gpu(), distribution, at, kCount),
                           filled<std::int32_t>(Device::cpu(), distribution, at, kCount)))
         << distribution.value().index();
   }
@@ -101,7 +101,7 @@ TEST_F(Cuda, LargeFillsOfIntegersAndPointsEqualTheCpus) {
     Sobol(device, 3).fill(out, at.offset);
     return out.to_vector();
   };
-  EXPECT_TRUE(same_bits(points(card()), points(Device::cpu())));
+  EXPECT_TRUE(same_bits(points(gpu()), points(Device::cpu())));
 }
 
 TEST_F(Cuda, LargeFillsEqualTheCpus) {
@@ -110,10 +110,10 @@ TEST_F(Cuda, LargeFillsEqualTheCpus) {
                            Case{Id::gamma, 0.3, 1}, Case{Id::beta, 2, 3}, Case{Id::truncated_normal, 1, 2, -1, 9}}) {
     const Position at{.offset = (1ULL << 34) - (what.given[0] == 1 ? 30000001 : 30000000)};
     const Distribution distribution = distribution_of(what);
-    EXPECT_TRUE(same_bits(filled<float>(card(), distribution, at, kCount),
+    EXPECT_TRUE(same_bits(filled<float>(gpu(), distribution, at, kCount),
                           filled<float>(Device::cpu(), distribution, at, kCount)))
         << what;
-    EXPECT_TRUE(same_bits(filled<double>(card(), distribution, at, kCount / 2),
+    EXPECT_TRUE(same_bits(filled<double>(gpu(), distribution, at, kCount / 2),
                           filled<double>(Device::cpu(), distribution, at, kCount / 2)))
         << what;
   }
@@ -125,9 +125,9 @@ TEST_F(Cuda, FillsMoreThan2To32Elements) {
   std::size_t total_bytes = 0;
   check(cudaMemGetInfo(&free_bytes, &total_bytes), "asking about memory");
   if (free_bytes < 5 * kCount) {
-    GTEST_SKIP() << "needs 20 GiB on the card";
+    GTEST_SKIP() << "needs 20 GiB on the GPU";
   }
-  Buffer<float> buffer(card(), kCount);
+  Buffer<float> buffer(gpu(), kCount);
   generator_at({}).fill(buffer, Gamma{.shape = 2});
   std::vector<float> tail(10000);
   copy(buffer.span().subspan(kCount - tail.size(), tail.size()), Span<float>(tail));
@@ -147,42 +147,42 @@ TEST_F(Cuda, WorksOnTheUsersMemoryInTheUsersStream) {
   check(cudaMemsetAsync(memory, 0, 2 * sizeof(float), stream()), "clearing");
   // In any other stream the fill would read the zero.
   write_late<<<1, 1, 0, stream()>>>(memory);
-  generator_at({}).fill(Span(card(), memory + 1, 1), Gamma{.shape = Span(card(), memory, 1)});
+  generator_at({}).fill(Span(gpu(), memory + 1, 1), Gamma{.shape = Span(gpu(), memory, 1)});
   std::vector<float> value(1);
-  copy(Span(card(), memory + 1, 1), Span<float>(value));
+  copy(Span(gpu(), memory + 1, 1), Span<float>(value));
   EXPECT_TRUE(same_bits(value, reference<float>({Id::gamma, 2, 1}, {}, 1)));
   cudaFree(memory);
 }
 
 TEST_F(Cuda, AFaultBelongsToItsStream) {
-  const Buffer<float> shapes(card(), std::vector{-1.0F});
-  Buffer<float> out(card(), 1);
+  const Buffer<float> shapes(gpu(), std::vector{-1.0F});
+  Buffer<float> out(gpu(), 1);
   generator_at({}).fill(out, Gamma{.shape = shapes});
   check(cudaDeviceSynchronize(), "waiting");
   EXPECT_NO_THROW(Device::cuda().synchronize());
-  EXPECT_TRUE(refuses([&] { card().synchronize(); }, "shape[0]"));
-  EXPECT_NO_THROW(card().synchronize());
+  EXPECT_TRUE(refuses([&] { gpu().synchronize(); }, "shape[0]"));
+  EXPECT_NO_THROW(gpu().synchronize());
 }
 
 TEST_F(Cuda, RefusesMemoryThatItCannotUse) {
-  Buffer<float> out(card(), 4);
+  Buffer<float> out(gpu(), 4);
   const std::vector<float> on_host(4, 1);
   EXPECT_TRUE(refuses([&] { generator_at({}).fill(out, Gamma{.shape = on_host}); }, "must be on cuda:0"));
   auto* const askew = reinterpret_cast<float*>(reinterpret_cast<char*>(out.data()) + 1);
-  EXPECT_TRUE(refuses([&] { generator_at({}).fill(Span(card(), askew, 2), Normal{}); }, "aligned"));
+  EXPECT_TRUE(refuses([&] { generator_at({}).fill(Span(gpu(), askew, 2), Normal{}); }, "aligned"));
   int reads_any_memory = 0;
   check(cudaDeviceGetAttribute(&reads_any_memory, cudaDevAttrPageableMemoryAccess, 0), "asking");
   if (reads_any_memory == 0) {
     EXPECT_TRUE(
-        refuses([&] { generator_at({}).fill(out, Gamma{.shape = Span(card(), on_host.data(), 4)}); }, "host memory"));
+        refuses([&] { generator_at({}).fill(out, Gamma{.shape = Span(gpu(), on_host.data(), 4)}); }, "host memory"));
   }
 }
 
 TEST_F(Cuda, EachReplayOfAGraphDrawsNewValues) {
   constexpr std::size_t kCount = 5001;
-  Buffer<float> out(card(), kCount);
-  const Buffer<float> shapes(card(), std::vector<float>(kCount, 2));
-  DeviceGenerator resident(card(), generator_at({}));
+  Buffer<float> out(gpu(), kCount);
+  const Buffer<float> shapes(gpu(), std::vector<float>(kCount, 2));
+  DeviceGenerator resident(gpu(), generator_at({}));
   check(cudaStreamBeginCapture(stream(), cudaStreamCaptureModeGlobal), "capturing");
   EXPECT_TRUE(refuses([&] { generator_at({}).fill(out, Normal{}); }, "DeviceGenerator"));
   resident.fill(out, Gamma{.shape = shapes});
@@ -204,9 +204,9 @@ __global__ void __launch_bounds__(96) note_shape(unsigned* shape) {
   shape[1] = blockDim.x;
 }
 
-TEST_F(Cuda, ALaunchFitsTheKernelAndNotTheCard) {
-  Buffer<unsigned> shape(card(), 2);
-  runtime::cuda::launch(card(), "note_shape", note_shape, 10, 1024, shape.data());
+TEST_F(Cuda, ALaunchFitsTheKernelAndNotTheGpu) {
+  Buffer<unsigned> shape(gpu(), 2);
+  runtime::cuda::launch(gpu(), "note_shape", note_shape, 10, 1024, shape.data());
   EXPECT_EQ(shape.to_vector(), (std::vector{4U, 96U}));
 }
 

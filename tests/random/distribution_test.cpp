@@ -316,7 +316,7 @@ TEST(Underflow, TheBoostHasItsFullResolution) {
     tiny += share_of_words(step / 100.0, 1e-200);
     all += share_of_words(step / 100.0, INFINITY);
   }
-  EXPECT_NEAR(tiny / all / static_cast<double>(statistics::gamma_law(0.05, 1000).cdf(1e-200)), 1, 1e-4);
+  EXPECT_NEAR(tiny / all / static_cast<double>(statistics::gamma_distribution(0.05, 1000).cdf(1e-200)), 1, 1e-4);
   EXPECT_NEAR(tiny / all, 7e-11, 0.5e-11);
 }
 

@@ -201,7 +201,8 @@ TEST(Categorical, TheTableHoldsEachWeight) {
         << k;
   }
   const auto values = filled<std::int32_t>(Device::cpu(), categorical, {}, kCount);
-  EXPECT_GT(p_value(statistics::categorical_law(weights), std::vector<double>(values.begin(), values.end())), kPasses);
+  EXPECT_GT(p_value(statistics::categorical_distribution(weights), std::vector<double>(values.begin(), values.end())),
+            kPasses);
 }
 
 }  // namespace

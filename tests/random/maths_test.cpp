@@ -9,7 +9,7 @@
 #include "tests/support/support.hpp"
 
 #if defined(__x86_64__)
-#include "runtime/soft_fma.hpp"
+#include "runtime/cpu/soft_fma.hpp"
 #endif
 
 namespace warpdice::testing {

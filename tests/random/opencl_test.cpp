@@ -36,16 +36,16 @@ std::string draw_cases() {
 class Opencl : public ::testing::Test {
  protected:
   void SetUp() override {
-    if (const std::string why = why_no_card("opencl"); !why.empty()) {
+    if (const std::string why = why_no_gpu("opencl"); !why.empty()) {
       GTEST_SKIP() << why;
     }
-    card_ = info<cl_device_id>(cl().GetCommandQueueInfo, Device::opencl().opencl_queue(), CL_QUEUE_DEVICE);
-    context_ = cl().CreateContext(nullptr, 1, &card_, nullptr, nullptr, nullptr);
+    gpu_ = info<cl_device_id>(cl().GetCommandQueueInfo, Device::opencl().opencl_queue(), CL_QUEUE_DEVICE);
+    context_ = cl().CreateContext(nullptr, 1, &gpu_, nullptr, nullptr, nullptr);
     device_ = Device::opencl(new_queue());
   }
 
   cl_command_queue new_queue(cl_command_queue_properties properties = 0) {
-    return cl().CreateCommandQueue(context_, card_, properties, nullptr);
+    return cl().CreateCommandQueue(context_, gpu_, properties, nullptr);
   }
 
   /// Runs a kernel of opencl_kernels.cl.
@@ -64,7 +64,7 @@ class Opencl : public ::testing::Test {
 
   void expect_warps_to_match(std::size_t group);
 
-  cl_device_id card_ = nullptr;
+  cl_device_id gpu_ = nullptr;
   cl_context context_ = nullptr;
   Device device_ = Device::cpu();
   std::string options_;
@@ -78,9 +78,9 @@ class Opencl : public ::testing::Test {
       const std::string text = source.str();
       const char* start = text.c_str();
       program_ = cl().CreateProgramWithSource(context_, 1, &start, nullptr, nullptr);
-      if (cl().BuildProgram(program_, 1, &card_, (opencl::build_options(device_) + options_).c_str(), nullptr,
+      if (cl().BuildProgram(program_, 1, &gpu_, (opencl::build_options(device_) + options_).c_str(), nullptr,
                             nullptr) != CL_SUCCESS) {
-        throw std::runtime_error(info<std::string>(cl().GetProgramBuildInfo, program_, card_, CL_PROGRAM_BUILD_LOG));
+        throw std::runtime_error(info<std::string>(cl().GetProgramBuildInfo, program_, gpu_, CL_PROGRAM_BUILD_LOG));
       }
     }
     return program_;
@@ -221,7 +221,7 @@ void Opencl::expect_warps_to_match(std::size_t group) {
   run("warp_values", kGenerators * 32, group, memory_of(out), memory_of(generators.states()),
       opencl::table_of(on_device));
   std::vector<double> made = out.to_vector();
-  // Widening a NaN keeps none of its bits on some cards.
+  // Widening a NaN keeps none of its bits on some GPUs.
   for (std::vector<double>* const list : {&made, &values}) {
     std::ranges::replace_if(*list, [](double value) { return std::isnan(value); }, -1);
   }

@@ -164,8 +164,9 @@ TEST(Dirichlet, EachPartIsBetaAndRowsAddUpToOne) {
          {std::vector<Real>{1e-3, 1e-3, 1e-3}, {0.2, 3, 1e4}, {0.5, 0.9, 0.1}, {1, 1, 1}}) {
       const auto values = filled<Real>(Device::cpu(), Dirichlet{alpha}, {}, 3000000);
       for (std::size_t part = 0; part < 3; ++part) {
-        const auto law = statistics::beta_law(alpha[part], double{alpha[(part + 1) % 3]} + alpha[(part + 2) % 3]);
-        EXPECT_GT(p_value(law, column(values, 3, part)), kPasses) << alpha[0] << ", part " << part;
+        const auto reference =
+            statistics::beta_distribution(alpha[part], double{alpha[(part + 1) % 3]} + alpha[(part + 2) % 3]);
+        EXPECT_GT(p_value(reference, column(values, 3, part)), kPasses) << alpha[0] << ", part " << part;
       }
       for (std::size_t row = 0; row < values.size(); row += 3) {
         ASSERT_NEAR(double{values[row]} + values[row + 1] + values[row + 2], 1,
@@ -193,7 +194,7 @@ TEST(Dirichlet, AZeroConcentrationGivesExactZeros) {
   for (const std::size_t part : {2, 3, 4}) {
     EXPECT_TRUE(same_bits(column(values, 5, part), std::vector<double>(100000, 0)));
   }
-  EXPECT_GT(p_value(statistics::beta_law(0.09, 0.085), column(values, 5, 0)), kPasses);
+  EXPECT_GT(p_value(statistics::beta_distribution(0.09, 0.085), column(values, 5, 0)), kPasses);
 }
 
 TEST(MultivariateNormal, EveryProjectionIsNormal) {

@@ -25,7 +25,7 @@ class SobolFill : public OnEveryDevice {};
 WARPDICE_RUN_ON_EVERY_DEVICE(SobolFill);
 
 TEST_P(SobolFill, GivesBoostsPointsInEveryDimension) {
-  const Sobol sobol(device(), Sobol::kMostJoeKuoDims);
+  const Sobol sobol(device(), Sobol::kMaxJoeKuoDims);
   EXPECT_EQ(points<double>(sobol, 1), std::vector<double>(sobol.dims(), 0));
   for (const std::uint64_t first : {1ULL, (1ULL << 32) - 20, 0xaaaaaaaaaaaaaaaaULL}) {
     boost::random::sobol theirs(sobol.dims());

@@ -1,4 +1,4 @@
-// Strings: every back end against a plain restatement, and their laws.
+// Strings: every back end against a plain restatement, and their distributions.
 #include <utf8cpp/utf8.h>
 
 #include <map>

@@ -31,7 +31,7 @@ extern "C" cudaError_t __wrap_cudaMemPoolCreate(cudaMemPool_t* pool, const cudaM
 namespace warpdice::testing {
 namespace {
 
-class CudaRuntime : public WithCard {};
+class CudaRuntime : public WithGpu {};
 
 /// A permutation takes scratch memory.
 bool runs_jobs(const Device& device) {

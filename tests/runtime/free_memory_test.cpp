@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <fstream>
 
-#include "runtime/cpu.hpp"
+#include "runtime/cpu/cpu.hpp"
 #include "tests/support/scratch_folder.hpp"
 
 namespace warpdice::testing {

@@ -41,7 +41,7 @@ TEST_P(Memory, TheTraceShowsAllocationsAndLaunchesAndAFillAllocatesNothing) {
 
 TEST(Device, IsFoundByName) {
   EXPECT_EQ(Device::named("cpu").name(), "cpu");
-  EXPECT_EQ(Device::named("auto").name() == "cuda:0", why_no_card().empty());
+  EXPECT_EQ(Device::named("auto").name() == "cuda:0", why_no_gpu().empty());
   for (const char* const name : {"", "gpu", "cuda:", "cuda:-1", "cuda:1x", "opencl:", "opencl0"}) {
     EXPECT_TRUE(refuses([&] { Device::named(name); }, "must be auto, cpu, cuda, cuda:N, opencl or opencl:N")) << name;
   }

@@ -1,16 +1,16 @@
 // The base of tests that need a GPU.
 #pragma once
 
-#include "runtime/cuda_launch.hpp"
+#include "runtime/cuda/launch.hpp"
 #include "support.hpp"
 
 namespace warpdice::testing {
 
-/// Skips without a card.
-class WithCard : public ::testing::Test {
+/// Skips without a GPU.
+class WithGpu : public ::testing::Test {
  protected:
   void SetUp() override {
-    if (const std::string why = why_no_card(); !why.empty()) {
+    if (const std::string why = why_no_gpu(); !why.empty()) {
       GTEST_SKIP() << why;
     }
     runtime::cuda::check(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), "creating a stream");
@@ -22,7 +22,7 @@ class WithCard : public ::testing::Test {
   }
 
   [[nodiscard]] cudaStream_t stream() const { return stream_; }
-  [[nodiscard]] Device card() const { return Device::cuda(0, stream_); }
+  [[nodiscard]] Device gpu() const { return Device::cuda(0, stream_); }
 
  private:
   cudaStream_t stream_ = nullptr;

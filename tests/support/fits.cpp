@@ -2,14 +2,14 @@
 
 namespace warpdice::testing {
 
-statistics::Law law_of(Case what, bool single_precision) {
+statistics::ReferenceDistribution reference_of(Case what, bool single_precision) {
   if (what.id == kIntegers) {
-    return statistics::integers_law(what.given[0], statistics::Wide{what.given[1]} - 1);
+    return statistics::integers_distribution(what.given[0], statistics::Wide{what.given[1]} - 1);
   }
   for (double& value : what.given) {
     value = single_precision ? static_cast<float>(value) : value;
   }
-  return statistics::law_of(what.id, std::span(what.given, parameter_count(what.id)), single_precision);
+  return statistics::reference_of(what.id, std::span(what.given, parameter_count(what.id)), single_precision);
 }
 
 }  // namespace warpdice::testing

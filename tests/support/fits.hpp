@@ -1,11 +1,11 @@
-// Judging samples by their laws.
+// Judging samples by their distributions.
 #pragma once
 
 #include <cmath>
 #include <numeric>
 
+#include "statistics/distributions.hpp"
 #include "statistics/fit.hpp"
-#include "statistics/laws.hpp"
 #include "support.hpp"
 
 namespace warpdice::testing {
@@ -17,7 +17,7 @@ inline constexpr double kPasses = 1e-4;
 inline constexpr double kFails = 1e-8;
 
 /// With the parameters rounded to f32, if that is the sample's type.
-statistics::Law law_of(Case what, bool single_precision);
+statistics::ReferenceDistribution reference_of(Case what, bool single_precision);
 
 template <class Real>
 std::vector<Real> sample(const Case& what, std::uint64_t seed = 1, std::size_t count = kCount) {
@@ -29,25 +29,25 @@ std::vector<Real> sample(const Case& what, std::uint64_t seed = 1, std::size_t c
 }
 
 template <class Real>
-statistics::FitReport report_on(const statistics::Law& law, const std::vector<Real>& values) {
-  statistics::Fit<Real> fit(law, values.size());
+statistics::FitReport report_on(const statistics::ReferenceDistribution& reference, const std::vector<Real>& values) {
+  statistics::Fit<Real> fit(reference, values.size());
   fit.add(values);
   return fit.report();
 }
 
 template <class Real>
 statistics::FitReport report_on(const Case& what, const std::vector<Real>& values) {
-  return report_on(law_of(what, sizeof(Real) == 4), values);
+  return report_on(reference_of(what, sizeof(Real) == 4), values);
 }
 
 template <class Real>
-double p_value(const statistics::Law& law, const std::vector<Real>& values) {
-  return report_on(law, values).chi_square.value_or(statistics::ChiSquare{.p_value = NAN}).p_value;
+double p_value(const statistics::ReferenceDistribution& reference, const std::vector<Real>& values) {
+  return report_on(reference, values).chi_square.value_or(statistics::ChiSquare{.p_value = NAN}).p_value;
 }
 
 template <class Real>
 double p_value(const Case& what, const std::vector<Real>& values) {
-  return p_value(law_of(what, sizeof(Real) == 4), values);
+  return p_value(reference_of(what, sizeof(Real) == 4), values);
 }
 
 /// For counts that should all be alike.

@@ -8,7 +8,7 @@
 
 namespace {
 
-constexpr std::size_t kMostItems = 48;
+constexpr std::size_t kMaxItems = 48;
 
 cl_icd_dispatch driver;
 cl_icd_dispatch layer;
@@ -66,7 +66,7 @@ cl_int kernel_info(cl_kernel kernel, cl_device_id device, cl_kernel_work_group_i
                    std::size_t* needed) {
   const cl_int status = driver.clGetKernelWorkGroupInfo(kernel, device, what, size, value, needed);
   if (what == CL_KERNEL_WORK_GROUP_SIZE && has_flaw("groups")) {
-    *static_cast<std::size_t*>(value) = kMostItems;
+    *static_cast<std::size_t*>(value) = kMaxItems;
   }
   return status;
 }

@@ -65,7 +65,7 @@ template std::int64_t reference_draw<std::int64_t>(const Case&, Position, std::u
   return ::testing::AssertionFailure() << "nothing was thrown";
 }
 
-std::string why_no_card(const std::string& backend) {
+std::string why_no_gpu(const std::string& backend) {
   try {
     Device::named(backend);
     return "";
@@ -76,7 +76,7 @@ std::string why_no_card(const std::string& backend) {
 
 void OnEveryDevice::SetUp() {
   if (GetParam() == "cuda" || GetParam() == "opencl") {
-    if (const std::string why = why_no_card(GetParam()); !why.empty()) {
+    if (const std::string why = why_no_gpu(GetParam()); !why.empty()) {
       GTEST_SKIP() << why;
     }
     device_ = Device::named(GetParam());

@@ -70,7 +70,7 @@ template <class T>
 ::testing::AssertionResult refuses(const std::function<void()>& work, const std::string& words);
 
 /// Why the back end has no device, or nothing if it has one.
-std::string why_no_card(const std::string& backend = "cuda");
+std::string why_no_gpu(const std::string& backend = "cuda");
 
 /// Runs on each instruction set, CUDA and OpenCL, and skips those that this machine lacks.
 class OnEveryDevice : public ::testing::TestWithParam<std::string> {

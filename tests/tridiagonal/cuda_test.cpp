@@ -7,7 +7,7 @@ namespace {
 
 using runtime::cuda::check;
 
-using TridiagonalOnCuda = WithCard;
+using TridiagonalOnCuda = WithGpu;
 
 TEST_F(TridiagonalOnCuda, ReplaysInAGraph) {
   for (const std::size_t rows : {100, 5000, 50'000}) {
@@ -15,7 +15,7 @@ TEST_F(TridiagonalOnCuda, ReplaysInAGraph) {
     const auto later = filled<double>({rows, 1}, family_named("Helmholtz"));
     std::vector<Buffer<double>> there;
     for (const auto* const array : {&batch.lower, &batch.diag, &batch.upper, &batch.rhs}) {
-      there.emplace_back(card(), *array);
+      there.emplace_back(gpu(), *array);
     }
     td::Solver solver;
     const auto solve = [&] {
@@ -45,26 +45,26 @@ TEST_F(TridiagonalOnCuda, ReachesPastElement2To32) {
   std::size_t total_bytes = 0;
   check(cudaMemGetInfo(&free_bytes, &total_bytes), "asking about memory");
   if (free_bytes < 5 * kRows * kSides) {
-    GTEST_SKIP() << "needs 20 GiB on the card";
+    GTEST_SKIP() << "needs 20 GiB on the GPU";
   }
   auto last = filled<float>({kRows, 1}, family_named("dominant"));
-  const Buffer<float> lower(card(), last.lower);
-  const Buffer<float> diag(card(), last.diag);
-  const Buffer<float> upper(card(), last.upper);
-  Buffer<float> x(card(), kRows * kSides);
+  const Buffer<float> lower(gpu(), last.lower);
+  const Buffer<float> diag(gpu(), last.diag);
+  const Buffer<float> upper(gpu(), last.upper);
+  Buffer<float> x(gpu(), kRows * kSides);
   const Span<float> tail = x.span().subspan(x.size() - kRows, kRows);
   for (const td::Method method : {td::Method::automatic, td::Method::pivoting}) {
     generator_at({}).fill(x, Normal{});
     copy(tail, Span<float>(last.rhs));
     td::Solver().solve({lower, diag, upper, td::Layout::contiguous(kRows)}, x, x,
                        {.method = method, .sides = {.count = kSides}});
-    EXPECT_TRUE(is_accurate<float>(last, {{Buffer<float>(card(), tail).to_vector()}, {td::Status::solved}}, 0));
+    EXPECT_TRUE(is_accurate<float>(last, {{Buffer<float>(gpu(), tail).to_vector()}, {td::Status::solved}}, 0));
   }
 }
 
 TEST_F(TridiagonalOnCuda, RefusesArraysOnAnotherDevice) {
   const std::vector<float> host(4, 1);
-  Buffer<float> x(card(), host);
+  Buffer<float> x(gpu(), host);
   EXPECT_TRUE(refuses([&] { td::Solver().solve({host, host, host, td::Layout::contiguous(4)}, x, x); },
                       "lower must be on cuda:0 like the rest, got cpu"));
 }

@@ -18,7 +18,7 @@ namespace {
 Device in_turn(const Device& first) {
   return first.backend() != Backend::cuda
              ? first
-             : Device::cuda(static_cast<int>(local_ranks().index) % runtime::cuda_gpus().census().cards);
+             : Device::cuda(static_cast<int>(local_ranks().index) % runtime::cuda_gpus().census().gpus);
 }
 
 Device named_device(const std::string& name) {

@@ -61,7 +61,7 @@ io::SamplingChanges changes_from(const PriceOptions& options) {
     changes.tolerance = io::parse_real(*options.tolerance, "--tolerance");
   }
   if (const auto replicas = count(options.replicas, "--replicas")) {
-    pricing::check_count("--replicas", *replicas, 1, pricing::kMostReplicas);
+    pricing::check_count("--replicas", *replicas, 1, pricing::kMaxReplicas);
     changes.replicas = static_cast<std::uint32_t>(*replicas);
   }
   if (options.points) {

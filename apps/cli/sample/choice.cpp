@@ -127,7 +127,7 @@ Record Choice::parameter_record() const {
   return record;
 }
 
-statistics::Law Choice::law(std::size_t component) const {
+statistics::ReferenceDistribution Choice::reference(std::size_t component) const {
   const bool single_precision = dtype_ == DType::f32;
   const auto rounded = [=](double x) {
     return single_precision ? random::rounded<float>(x) : random::rounded<double>(x);
@@ -144,7 +144,7 @@ statistics::Law Choice::law(std::size_t component) const {
     }
     return argument->kind == ParameterKind::real ? rounded_list(name).front() : argument->values.front();
   };
-  return entry_->law(
+  return entry_->reference(
       {.exact = exact, .list = rounded_list, .single_precision = single_precision, .component = component});
 }
 

@@ -46,8 +46,8 @@ class Choice {
   [[nodiscard]] std::string title() const;
   [[nodiscard]] Record parameter_record() const;
 
-  /// The exact law of a value, or of a component of a vector. No parameter may cycle.
-  [[nodiscard]] statistics::Law law(std::size_t component) const;
+  /// The exact distribution of a value, or of a component of a vector. No parameter may cycle.
+  [[nodiscard]] statistics::ReferenceDistribution reference(std::size_t component) const;
 
  private:
   const DistributionEntry* entry_;

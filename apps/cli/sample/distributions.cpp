@@ -8,7 +8,7 @@
 
 #include "random/catalogue.hpp"
 #include "runtime/fail.hpp"
-#include "statistics/laws.hpp"
+#include "statistics/distributions.hpp"
 
 namespace warpdice::cli {
 namespace {
@@ -41,26 +41,27 @@ DistributionEntry entry_of(const random::DistributionInfo& info) {
     }
     return Distribution(info.id, parameters);
   };
-  const auto law = [&info](const Numbers& numbers) {
+  const auto reference = [&info](const Numbers& numbers) {
     std::vector<double> given(info.parameters.size());
     std::ranges::transform(info.parameters, given.begin(),
                            [&](const auto& parameter) { return numbers[parameter.name]; });
-    return st::law_of(info.id, given, numbers.single_precision);
+    return st::reference_of(info.id, given, numbers.single_precision);
   };
-  return {info.name, info.sampler.is_integer ? Values::integer : Values::real, slots, distribution, law};
+  return {info.name, info.sampler.is_integer ? Values::integer : Values::real, slots, distribution, reference};
 }
 
-st::Law dirichlet_law(const Numbers& n) {
+st::ReferenceDistribution dirichlet_distribution(const Numbers& n) {
   std::vector<double> others = n.list("alpha");
   const double own = std::exchange(others[n.component], 0);
   const double rest = std::reduce(others.begin(), others.end());
-  return own == 0 || rest == 0 ? st::constant_law(own == 0 ? 0 : 1) : st::beta_law(own, rest);
+  return own == 0 || rest == 0 ? st::constant_distribution(own == 0 ? 0 : 1) : st::beta_distribution(own, rest);
 }
 
-st::Law normal_vector_law(const Numbers& n) {
+st::ReferenceDistribution normal_vector_distribution(const Numbers& n) {
   const std::vector<double> mean = n.list("mean");
   const double variance = n.list("cov").at(n.component * (mean.size() + 1));
-  return variance == 0 ? st::constant_law(mean[n.component]) : st::normal_law(mean[n.component], std::sqrt(variance));
+  return variance == 0 ? st::constant_distribution(mean[n.component])
+                       : st::normal_distribution(mean[n.component], std::sqrt(variance));
 }
 
 using G = const Given&;
@@ -76,29 +77,29 @@ std::vector<DistributionEntry> further_entries() {
         {"high", {}, integer, "The upper end, which is never drawn."},
         {"endpoint", 0, flag, "Let it draw --high too."}},
        [](G g) { return Integers{g.parameter("low"), g.parameter("high"), g.list("endpoint")[0] != 0}; },
-       [](N n) { return st::integers_law(n.exact("low"), n.exact("high") - 1 + n.exact("endpoint")); }},
+       [](N n) { return st::integers_distribution(n.exact("low"), n.exact("high") - 1 + n.exact("endpoint")); }},
       {"categorical",
        Values::integer,
        {{"p", {}, vector, "A list of weights."}},
        [](G g) { return Categorical(g.device, g.list("p")); },
-       [](N n) { return st::categorical_law(n.list("p")); }},
+       [](N n) { return st::categorical_distribution(n.list("p")); }},
       {"dirichlet",
        Values::real,
        {{"alpha", {}, vector, "A list of concentrations. Zeros are allowed."}},
        [](G g) { return Dirichlet{g.parameter("alpha")}; },
-       dirichlet_law,
+       dirichlet_distribution,
        "alpha"},
       {"multivariate_normal",
        Values::real,
        {{"mean", {}, vector, "A list of means."}, {"cov", {}, vector, "The covariance, row after row."}},
        [](G g) { return MultivariateNormal(g.device, g.list("mean"), g.list("cov")); },
-       normal_vector_law,
+       normal_vector_distribution,
        "mean"},
       {"permutation",
        Values::integer,
        {{"size", {}, size, "The length. NumPy's --x works too."}},
        [](G g) { return Permutation{static_cast<std::size_t>(g.list("size")[0])}; },
-       [](N n) { return st::integers_law(0, n["size"] - 1); },
+       [](N n) { return st::integers_distribution(0, n["size"] - 1); },
        "size"},
       {"sobol",
        Values::real,
@@ -106,7 +107,9 @@ std::vector<DistributionEntry> further_entries() {
         {"scramble", 0, flag, "Owen-scramble the points. Giving --seed does so too."},
         {"normal", 0, flag, "Put the points through the inverse normal CDF."}},
        nullptr,
-       [](N n) { return n["normal"] != 0 ? st::normal_law(0, 1) : st::uniform_law(0, 1, n.single_precision); },
+       [](N n) {
+         return n["normal"] != 0 ? st::normal_distribution(0, 1) : st::uniform_distribution(0, 1, n.single_precision);
+       },
        "dims"},
   };
 }

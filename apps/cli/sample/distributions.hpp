@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "cli/sample/parameter_text.hpp"
-#include "statistics/law.hpp"
+#include "statistics/reference.hpp"
 #include "warpdice/distributions.hpp"
 
 namespace warpdice::cli {
@@ -44,7 +44,7 @@ struct Given {
   Device device;
 };
 
-/// What a law is made from: parameters rounded as the samplers round them, with a rate turned into a scale.
+/// What a distribution is made from: parameters rounded as the samplers round them, with a rate turned into a scale.
 struct Numbers {
   std::function<statistics::Wide(std::string_view)> exact;
   std::function<std::vector<double>(std::string_view)> list;
@@ -63,7 +63,7 @@ struct DistributionEntry {
   std::vector<Slot> slots;
   /// Empty for Sobol points, which come from no Generator.
   std::function<Distribution(const Given&)> distribution;
-  std::function<statistics::Law(const Numbers&)> law;
+  std::function<statistics::ReferenceDistribution(const Numbers&)> reference;
   /// The parameter that gives a row's length, if each draw is a vector.
   std::string_view row_from = {};
 

@@ -22,12 +22,12 @@ Inspection::Inspection(const SampleOptions& options, const Choice& choice, const
   subtitle_ = fmt::format("{} {} values{}, {}", count, to_string(dtype_),
                           choice.dims() ? fmt::format(" of component {}", component_) : "", source);
   if (options.check && dtype_ == DType::f32) {
-    fit_.emplace<statistics::Fit<float>>(choice.law(component_), count);
+    fit_.emplace<statistics::Fit<float>>(choice.reference(component_), count);
   } else if (options.check) {
-    fit_.emplace<statistics::Fit<double>>(choice.law(component_), count);
+    fit_.emplace<statistics::Fit<double>>(choice.reference(component_), count);
   }
   if (options.plot) {
-    histogram_.emplace(choice.law(component_), count);
+    histogram_.emplace(choice.reference(component_), count);
     picture_.emplace(*options.plot);
   }
 }

@@ -70,7 +70,7 @@ class Scratch {
 
  private:
   static constexpr std::size_t kUnplaced = ~std::size_t{0};
-  static constexpr std::size_t kMostSteps = 20'000;
+  static constexpr std::size_t kMaxSteps = 20'000;
 
   struct Life {
     std::size_t bytes, alignment, lower, upper;
@@ -121,7 +121,7 @@ class Scratch {
       least = search.is_placed[number] ? least : larger(least, larger(offsets[number], level) + arrays_[number].bytes);
     }
     least = larger(least, search.best.lower_bound_bytes);
-    while (least < search.best.bytes && (search.steps < kMostSteps || search.best.bytes == kUnplaced)) {
+    while (least < search.best.bytes && (search.steps < kMaxSteps || search.best.bytes == kUnplaced)) {
       if (left == 0) {
         for (std::size_t number = 0; number < Arrays; ++number) {
           search.best.offsets[number] = search.offsets[number];

@@ -85,7 +85,7 @@ class WarpEngine {
 
   /// This thread's next word.
   __device__ __forceinline__ result_type operator()() {
-    detail::check_whole_warp();
+    detail::check_full_warp();
     if constexpr (Lanes::kParts == 2) {
       second_is_due_ = !second_is_due_;
       if (!second_is_due_) {
@@ -110,12 +110,12 @@ class WarpEngine {
   __device__ __forceinline__ void fill(Result (&out)[Count],
                                        const detail::Prepared<Sampler, Real, Result>& distribution) {
     detail::fill_in_lockstep(out, distribution, *this,
-                             [](bool done) { return __all_sync(detail::kWholeWarp, done ? 1 : 0) != 0; });
+                             [](bool done) { return __all_sync(detail::kFullWarp, done ? 1 : 0) != 0; });
   }
 
   /// Writes the state to the place that it came from, so that a later launch of any shape carries on.
   __device__ __forceinline__ void save(std::uint32_t* states) const {
-    detail::check_whole_warp();
+    detail::check_full_warp();
     lanes_.store(states + generator_ * kStateWords);
   }
 

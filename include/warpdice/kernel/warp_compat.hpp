@@ -88,7 +88,7 @@ struct WarpInArray {
   }
 
   static __device__ __forceinline__ unsigned generate(unsigned* regs) {
-    check_whole_warp();
+    check_full_warp();
     Lanes lanes = unpack(regs);
     std::uint32_t word[1];
     lanes.step(kLeft, kOutput, word);
@@ -100,7 +100,7 @@ struct WarpInArray {
   }
 
   static __device__ __forceinline__ void save(const unsigned* regs, unsigned* state) {
-    check_whole_warp();
+    check_full_warp();
     unpack(regs).store(state + Lanes::own_generator() * Lanes::kStateWords);
   }
 };

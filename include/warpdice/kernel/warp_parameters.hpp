@@ -21,13 +21,13 @@ enum class WarpOutput : std::uint8_t {
   state,
 };
 
-inline constexpr unsigned kMostWarpLanes = 64;
+inline constexpr unsigned kMaxWarpLanes = 64;
 
 /// All lanes step at once. With a = x[a[i]] and b = x[b[i]], x[i] becomes (a << left) ^ (b >> right[i]).
 /// A buffered engine also xors y[i] into that, and y[i] becomes x[c[i]].
 /// `warpdice engines --search` finds more sets with a full period.
 struct WarpParameters {
-  using Table = std::uint8_t[kMostWarpLanes];
+  using Table = std::uint8_t[kMaxWarpLanes];
 
   /// 8, 16, 32 or 64; 32 if buffered.
   unsigned lanes = 32;
@@ -50,7 +50,7 @@ struct WarpParameters {
 
   constexpr bool operator==(const WarpParameters& other) const {
     bool same = lanes == other.lanes && left == other.left && buffered == other.buffered && output == other.output;
-    for (unsigned k = 0; k < kMostWarpLanes; ++k) {
+    for (unsigned k = 0; k < kMaxWarpLanes; ++k) {
       same = same && a[k] == other.a[k] && b[k] == other.b[k] && right[k] == other.right[k] && c[k] == other.c[k];
     }
     return same;

@@ -12,7 +12,7 @@
 namespace warpdice::plan {
 
 /// Of one buffer, and of all together with their alignments.
-inline constexpr std::uint64_t kMostBytes = std::uint64_t{1} << 60;
+inline constexpr std::uint64_t kMaxBytes = std::uint64_t{1} << 60;
 
 /// During [lower, upper) the buffer takes only its bytes [bottom, top), which are none by default.
 struct Gap {

@@ -35,7 +35,7 @@ Span<T> typed(const Span<std::byte>& bytes) {
 }  // namespace detail
 
 /// How deep loops may nest.
-inline constexpr std::size_t kMostNesting = 32;
+inline constexpr std::size_t kMaxNesting = 32;
 
 /// An array or a view of one program, whatever its type.
 class AnyArray {

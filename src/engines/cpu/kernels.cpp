@@ -3,7 +3,7 @@
 
 #include <utility>
 
-#include "runtime/registers.hpp"
+#include "runtime/cpu/registers.hpp"
 #include "warpdice/kernel/detail/warp_step.hpp"
 
 namespace warpdice::engines::cpu::WARPDICE_ISA {

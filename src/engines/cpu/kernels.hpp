@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "runtime/isa.hpp"
+#include "runtime/cpu/isa.hpp"
 
 namespace warpdice::engines::cpu {
 

@@ -24,8 +24,8 @@ const EngineKernels* kernels_for(const Device& device, const WarpParameters& eng
 }
 
 void plain_jump(const WarpParameters& engine, std::uint32_t* state, const std::uint64_t* polynomial) {
-  std::uint32_t sum[kMostWarpLanes]{};
-  std::uint32_t unused[kMostWarpLanes];
+  std::uint32_t sum[kMaxWarpLanes]{};
+  std::uint32_t unused[kMaxWarpLanes];
   for (unsigned term = 0; term < state_bits(engine); ++term) {
     if (((polynomial[term / 64] >> (term % 64)) & 1U) != 0) {
       std::transform(state, state + engine.state_words(), sum, sum, std::bit_xor{});
@@ -38,9 +38,9 @@ void plain_jump(const WarpParameters& engine, std::uint32_t* state, const std::u
 template <class Work>
 void for_each_generator(const Device& device, std::uint64_t generators, std::uint64_t steps_each, const Work& work) {
   // Fewer steps than this do not repay waking a thread.
-  constexpr std::uint64_t kLeastStepsEach = 4096;
+  constexpr std::uint64_t kMinStepsEach = 4096;
   const auto threads = static_cast<int>(std::clamp<std::uint64_t>(
-      std::min(generators, generators * steps_each / kLeastStepsEach), 1, static_cast<unsigned>(device.threads())));
+      std::min(generators, generators * steps_each / kMinStepsEach), 1, static_cast<unsigned>(device.threads())));
 #pragma omp parallel for num_threads(threads) if (threads > 1)
   for (std::uint64_t generator = 0; generator < generators; ++generator) {
     work(generator);

@@ -4,7 +4,7 @@
 #include "life/kernel/slab.hpp"
 #include "life/rule_table.hpp"
 #include "life/sparse_jobs.hpp"
-#include "runtime/isa.hpp"
+#include "runtime/cpu/isa.hpp"
 
 namespace warpdice::life::cpu {
 

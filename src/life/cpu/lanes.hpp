@@ -2,7 +2,7 @@
 #pragma once
 
 #include "life/kernel/rules.hpp"
-#include "runtime/registers.hpp"
+#include "runtime/cpu/registers.hpp"
 
 namespace warpdice::life::cpu::WARPDICE_ISA {
 

@@ -6,8 +6,8 @@
 #include <mutex>
 
 #include "life/cpu/kernels.hpp"
-#include "runtime/cpu.hpp"
-#include "runtime/parallel.hpp"
+#include "runtime/cpu/cpu.hpp"
+#include "runtime/cpu/parallel.hpp"
 
 namespace warpdice::life {
 

@@ -1,7 +1,7 @@
 // The sparse step. Half a warp takes a brick: a thread follows a row through the layers.
 #include "life/cuda/kernels.hpp"
 #include "life/kernel/words.cuh"
-#include "runtime/cuda_launch.hpp"
+#include "runtime/cuda/launch.hpp"
 
 namespace warpdice::life::cuda {
 namespace {

@@ -3,7 +3,7 @@
 
 #include "life/cuda/kernels.hpp"
 #include "life/kernel/dense.cuh"
-#include "runtime/cuda_launch.hpp"
+#include "runtime/cuda/launch.hpp"
 
 namespace warpdice::life::cuda {
 namespace {

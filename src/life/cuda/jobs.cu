@@ -1,6 +1,6 @@
 // One kernel runs any job, with a thread for each item.
 #include "life/cuda/kernels.hpp"
-#include "runtime/cuda_launch.hpp"
+#include "runtime/cuda/launch.hpp"
 
 namespace warpdice::life::cuda {
 namespace {

@@ -1,7 +1,7 @@
 // The CUDA back end, and its choice between the two dense kernels.
 #include "life/cuda/kernels.hpp"
-#include "runtime/cuda_compile.hpp"
-#include "runtime/cuda_launch.hpp"
+#include "runtime/cuda/compile.hpp"
+#include "runtime/cuda/launch.hpp"
 #include "runtime/fail.hpp"
 
 namespace warpdice::life {

@@ -12,8 +12,8 @@
 #include "life/formats/recording_file.hpp"
 #include "life/formats/recording_format.hpp"
 #include "life/geometry.hpp"
+#include "runtime/cpu/parallel.hpp"
 #include "runtime/fail.hpp"
-#include "runtime/parallel.hpp"
 #include "warpdice/life/files.hpp"
 
 namespace warpdice::life {

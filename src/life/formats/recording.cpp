@@ -11,8 +11,8 @@
 #include "life/builder.hpp"
 #include "life/cells.hpp"
 #include "life/formats/recording_format.hpp"
+#include "runtime/cpu/parallel.hpp"
 #include "runtime/fail.hpp"
-#include "runtime/parallel.hpp"
 #include "warpdice/life/files.hpp"
 
 namespace warpdice::life {

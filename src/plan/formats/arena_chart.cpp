@@ -16,7 +16,7 @@ namespace {
 
 using plan::Placement;
 
-constexpr std::size_t kMostBoxes = 20'000;
+constexpr std::size_t kMaxBoxes = 20'000;
 
 std::string_view colour_of(std::string_view name) {
   constexpr std::array<std::string_view, 11> kColours = {"#93c5fd", "#fca5a5", "#86efac", "#fde047",
@@ -63,9 +63,9 @@ std::string to_svg(ArenaChart chart) {
   std::ranges::sort(boxes, std::greater(), [&](const Placement& box) {
     return (x_of(box.upper) - x_of(box.lower)) * static_cast<double>(box.bytes);
   });
-  if (boxes.size() > kMostBoxes) {
-    chart.subtitle += fmt::format("; the largest {} of {} are drawn", kMostBoxes, boxes.size());
-    boxes.resize(kMostBoxes);
+  if (boxes.size() > kMaxBoxes) {
+    chart.subtitle += fmt::format("; the largest {} of {} are drawn", kMaxBoxes, boxes.size());
+    boxes.resize(kMaxBoxes);
   }
   std::vector<svg::Tick> times = svg::ticks(start, end);
   std::erase_if(times,

@@ -6,7 +6,7 @@
 namespace warpdice::plan {
 
 CoarseProblem::CoarseProblem(const Problem& fine, double doubt, std::uint64_t salt) : fine_size_(fine.size()) {
-  constexpr int kMostRounds = 32;
+  constexpr int kMaxRounds = 32;
   std::vector<Clump> clumps;
   for (Index k = 0; k < fine.size(); ++k) {
     const Item& item = fine[k];
@@ -17,7 +17,7 @@ CoarseProblem::CoarseProblem(const Problem& fine, double doubt, std::uint64_t sa
       problem_.add({k, item.size, item.alignment, item.fixed}, fine.slabs_of(k));
     }
   }
-  for (int round = 0; round < kMostRounds; ++round) {
+  for (int round = 0; round < kMaxRounds; ++round) {
     const std::size_t before = clumps.size();
     stack(clumps);
     chain(clumps, doubt, salt);

@@ -13,7 +13,7 @@
 namespace warpdice::plan {
 namespace {
 
-constexpr std::size_t kMostSlabs = 1U << 28;
+constexpr std::size_t kMaxSlabs = 1U << 28;
 
 std::string name_of(std::span<const Request> requests, std::size_t k) {
   return requests[k].name.empty() ? fmt::format("buffer {}", k)
@@ -31,7 +31,7 @@ std::string fault_of(const Request& request) {
   if (request.upper < request.lower) {
     return fmt::format("it ends at {}, before it begins at {}", request.upper, request.lower);
   }
-  if (request.alignment == 0 || std::max({request.size, request.alignment, request.offset.value_or(0)}) > kMostBytes) {
+  if (request.alignment == 0 || std::max({request.size, request.alignment, request.offset.value_or(0)}) > kMaxBytes) {
     return request.alignment == 0 ? "its alignment must be at least 1"
                                   : "its size, alignment and offset must be at most 2^60";
   }
@@ -64,12 +64,12 @@ Problem problem_of(std::span<const Request> requests) {
     const std::vector<Slab> slabs = slabs_of(request);
     total += request.size + request.alignment - 1;
     all_slabs += slabs.size() + 1;
-    if (total > kMostBytes || all_slabs > kMostSlabs) {
+    if (total > kMaxBytes || all_slabs > kMaxSlabs) {
       fail("pack: with {}, {}", name_of(requests, k),
-           total > kMostBytes ? "the sizes add up to more than 2^60" : "there are too many buffers and gaps");
+           total > kMaxBytes ? "the sizes add up to more than 2^60" : "there are too many buffers and gaps");
     }
     if (!slabs.empty()) {
-      const bool has_hint = request.hint && *request.hint <= kMostBytes;
+      const bool has_hint = request.hint && *request.hint <= kMaxBytes;
       problem.add({static_cast<Index>(k), request.size, request.alignment, request.offset,
                    has_hint ? request.hint : std::nullopt},
                   slabs);

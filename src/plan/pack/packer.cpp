@@ -16,7 +16,7 @@ namespace {
 constexpr std::uint64_t kFirstPatience = 1U << 18;
 
 /// A search's time and memory grow with the square of its buffers.
-constexpr Index kMostSearched = 4096;
+constexpr Index kMaxSearched = 4096;
 constexpr std::uint64_t kStepsToCopy = 8;
 
 std::uint64_t steps_to_place(Index buffers) { return std::uint64_t{buffers} * (buffers + kStepsToCopy); }
@@ -101,7 +101,7 @@ Verdict Packer::try_height(Bytes target, std::uint64_t patience, Effort& effort)
   effort.spend(problem_.size() / kStepsToCopy + parts_.size());
   for (auto part = parts_.begin(); part != parts_.end() && part->height > target; ++part) {
     const Index buffers = part->end - part->first;
-    const bool is_small = buffers <= kMostSearched && steps_to_place(buffers) <= 4 * patience;
+    const bool is_small = buffers <= kMaxSearched && steps_to_place(buffers) <= 4 * patience;
     const Verdict verdict =
         is_small ? solve_whole(*part, target, patience, effort) : mend(*part, target, patience, effort);
     part->height = height_of(*part, offsets_);
@@ -149,7 +149,7 @@ bool Packer::mend_around(Index buffer, Index margin, Bytes target, std::uint64_t
   const Stretch window{time.first - std::min(time.first, margin), time.end + margin};
   std::vector<Index> near;
   index_.for_each_meeting(window, [&](Index k) { near.push_back(k); });
-  if (!effort.spend(near.size()) || near.size() > kMostSearched || margin > problem_.sections() * 2) {
+  if (!effort.spend(near.size()) || near.size() > kMaxSearched || margin > problem_.sections() * 2) {
     return false;
   }
   Problem around;
@@ -172,7 +172,7 @@ bool Packer::mend_around(Index buffer, Index margin, Bytes target, std::uint64_t
 /// Many short searches of coarser problems, to find a packing soon; then one long and exact one, which can also refute.
 /// Keeps the packing, if there is one.
 Verdict Packer::solve(const Problem& problem, Bytes target, std::uint64_t patience, Effort& effort) {
-  constexpr double kMostDoubt = 0.3;
+  constexpr double kMaxRelativeError = 0.3;
   Offsets offsets;
   Verdict verdict = Verdict::unknown;
   const auto search_exactly = [&](std::uint64_t steps) {
@@ -184,7 +184,7 @@ Verdict Packer::solve(const Problem& problem, Bytes target, std::uint64_t patien
   Effort guessing(patience, effort);
   for (std::uint64_t turn = 1; verdict == Verdict::unknown && guessing.spend(kStepsToCopy * problem.size()); ++turn) {
     Chance chance(++searches_);
-    const double doubt = turn % 2 == 1 ? 0 : kMostDoubt * chance.unit();
+    const double doubt = turn % 2 == 1 ? 0 : kMaxRelativeError * chance.unit();
     const CoarseProblem coarse(problem, doubt, chance.word());
     Effort guess(2 * luby(turn) * steps_to_place(coarse.problem().size()), guessing);
     if (search_skyline(coarse.problem(), target, chance.word(), guess, offsets) == Verdict::fits) {

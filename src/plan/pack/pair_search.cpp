@@ -21,7 +21,7 @@ class PairSearch {
     for (const Item& item : problem.items()) {
       offsets_.push_back(item.fixed.value_or(0));
       const Bytes factor = item.alignment / std::gcd(period_, item.alignment);
-      period_ = factor > 2 * kMostBytes / period_ ? 2 * kMostBytes : period_ * factor;
+      period_ = factor > 2 * kMaxBytes / period_ ? 2 * kMaxBytes : period_ * factor;
     }
   }
 

@@ -288,7 +288,7 @@ Verdict SkylineSearch::solve_apart(Group buffers) {
 }
 
 Verdict SkylineSearch::solve(Group group) {
-  constexpr std::size_t kMostDeadEnds = 1U << 22;
+  constexpr std::size_t kMaxDeadEnds = 1U << 22;
   Stretch sections = problem_[group.front()].time;
   for (const Index buffer : group) {
     sections.end = std::max(sections.end, problem_[buffer].time.end);
@@ -311,7 +311,7 @@ Verdict SkylineSearch::solve(Group group) {
     rule_out(group, buffer);
   }
   if (has_branched) {
-    if (dead_ends_.size() == kMostDeadEnds) {
+    if (dead_ends_.size() == kMaxDeadEnds) {
       dead_ends_.clear();
     }
     dead_ends_.insert(hash);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "pricing/payoffs.hpp"
-#include "runtime/isa.hpp"
+#include "runtime/cpu/isa.hpp"
 
 namespace warpdice::pricing::cpu {
 

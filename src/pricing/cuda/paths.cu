@@ -1,5 +1,5 @@
 #include "pricing/cuda.hpp"
-#include "runtime/cuda_launch.hpp"
+#include "runtime/cuda/launch.hpp"
 #include "warpdice/error.hpp"
 #include "warpdice/pricing/detail/kernel.cuh"
 

@@ -24,8 +24,8 @@ struct Array {
 class Reader {
  public:
   explicit Reader(std::string_view text) : text_(text) {
-    if (text.size() > kMostFinparBytes) {
-      fail("a FinPar file may have at most {} MiB, got {} bytes", kMostFinparBytes >> 20, text.size());
+    if (text.size() > kMaxFinparBytes) {
+      fail("a FinPar file may have at most {} MiB, got {} bytes", kMaxFinparBytes >> 20, text.size());
     }
   }
 

@@ -9,8 +9,8 @@
 #include "random/catalogue.hpp"
 #include "random/cpu/kernels.hpp"
 #include "random/cpu/threads.hpp"
+#include "runtime/arrays/strided.hpp"
 #include "runtime/interrupt.hpp"
-#include "runtime/strided.hpp"
 
 namespace warpdice::random::cpu {
 namespace {

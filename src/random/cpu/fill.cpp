@@ -112,7 +112,7 @@ class Filler {
     // A column has a cost of its own, and the columns of longer rows would take too much memory.
     constexpr unsigned kMinRows = 24;
     constexpr std::uint64_t kMaxDims = 4096;
-    const Cut cut = cut_of_rows(dims, 4 * kChunkSize, dims <= kMaxDims ? 256 : 1, kMostVectorRows);
+    const Cut cut = cut_of_rows(dims, 4 * kChunkSize, dims <= kMaxDims ? 256 : 1, kMaxVectorRows);
     return for_each_chunk(device_, draws, cut, [&](Chunk chunk) {
       Real* const columns = chunk.count >= kMinRows && dims <= kMaxDims ? column_room<Real>(dims * cut.draws) : nullptr;
       return WARPDICE_FOR_ISA(device_.isa(), fill_chunk(request, chunk, columns));

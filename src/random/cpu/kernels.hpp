@@ -6,10 +6,10 @@
 
 #include <cstdint>
 
-#include "random/count_table.hpp"
 #include "random/request.hpp"
 #include "random/samplers.hpp"
-#include "runtime/isa.hpp"
+#include "random/tables/count_table.hpp"
+#include "runtime/cpu/isa.hpp"
 
 namespace warpdice::random::cpu {
 
@@ -50,7 +50,7 @@ WARPDICE_FUNCTION bool has_arrays(const ChunkJob& job) {
 /// Vectors are drawn a column at a time, through `columns`: room for a whole number of kRowMultiple rows, aligned
 /// to a cache line. If that is null, they are drawn a row at a time.
 inline constexpr unsigned kRowMultiple = 64;
-inline constexpr unsigned kMostVectorRows = 4096;
+inline constexpr unsigned kMaxVectorRows = 4096;
 
 /// Sobol points are made 2^bits at a time, so that few dimensions still fill the registers.
 constexpr unsigned sobol_slab_bits(std::uint32_t dims) {

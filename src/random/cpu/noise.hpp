@@ -4,10 +4,12 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "random/cpu/pack.hpp"
+#include "runtime/cpu/pack.hpp"
 #include "warpdice/kernel/philox.hpp"
 
 namespace warpdice::random::cpu::WARPDICE_ISA {
+
+using namespace runtime::WARPDICE_ISA;
 
 using Words = Vector<std::uint32_t>;
 

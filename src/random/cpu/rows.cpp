@@ -127,7 +127,7 @@ bool draw_dirichlet(const Real* alpha, std::uint64_t dims, detail::DrawPlace at,
 template <class Real>
 void draw_varying_part(const Columns<Real>& columns, std::uint64_t part, const Real* alpha, std::uint64_t stride,
                        unsigned rows, bool by_logs) {
-  Real shapes[kMostVectorRows];
+  Real shapes[kMaxVectorRows];
   for (unsigned row = 0; row < rows; ++row) {
     shapes[row] = alpha[row * stride] == 0 ? 1 : alpha[row * stride];
   }
@@ -150,7 +150,7 @@ bool fill_dirichlet(const DirichletRequest<Real>& request, Chunk chunk, Real* ro
   }
   // The columns take the way of most rows. Any others, and bad ones, are then drawn again one by one.
   const Real* const alpha = request.alpha + (chunk.first_index - request.draws.offset) * stride;
-  typename detail::ScalarFormulas<Real>::DirichletKind kinds[kMostVectorRows];
+  typename detail::ScalarFormulas<Real>::DirichletKind kinds[kMaxVectorRows];
   const unsigned distinct = stride == 0 ? 1 : chunk.count;
   unsigned rows_by_logs = 0;
   for (unsigned row = 0; row < distinct; ++row) {

@@ -19,7 +19,7 @@ class Speller {
  public:
   explicit Speller(const StringRequest& request) : letters_(request.letters) {
     std::uint32_t shift = 0;
-    for (std::uint32_t digit = 0; digit < request.shape.letters && runs_ <= kMostRuns; ++digit) {
+    for (std::uint32_t digit = 0; digit < request.shape.letters && runs_ <= kMaxRuns; ++digit) {
       if (digit == 0 || letters_[digit] - digit != shift) {
         before_run_[runs_] = static_cast<std::int8_t>(digit - 1);
         change_[runs_++] = static_cast<std::int8_t>(letters_[digit] - digit - shift);
@@ -29,7 +29,7 @@ class Speller {
   }
 
   WARPDICE_FUNCTION void spell(Bytes digits, char* out) const {
-    if (runs_ > kMostRuns) {
+    if (runs_ > kMaxRuns) {
       store_vector(out, digits);
       for (unsigned k = 0; k < kVectorBytes; ++k) {
         out[k] = static_cast<char>(letters_[static_cast<unsigned char>(out[k])]);
@@ -44,12 +44,12 @@ class Speller {
   }
 
  private:
-  static constexpr unsigned kMostRuns = 12;
+  static constexpr unsigned kMaxRuns = 12;
 
   const std::uint32_t* letters_;
   unsigned runs_ = 0;
-  std::int8_t before_run_[kMostRuns + 1]{};
-  std::int8_t change_[kMostRuns + 1]{};
+  std::int8_t before_run_[kMaxRuns + 1]{};
+  std::int8_t change_[kMaxRuns + 1]{};
 };
 
 /// The four digits of the even words, in the place of the odd ones. `rest` has the even words, and then what is left.

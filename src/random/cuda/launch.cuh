@@ -6,7 +6,7 @@
 
 #include "random/request.hpp"
 #include "random/samplers.hpp"
-#include "runtime/cuda_launch.hpp"
+#include "runtime/cuda/launch.hpp"
 
 namespace warpdice::random::cuda {
 

@@ -5,7 +5,7 @@
 #include <cstdint>
 
 #include "random/cuda/launch.cuh"
-#include "runtime/cuda_faults.hpp"
+#include "runtime/cuda/faults.hpp"
 
 namespace warpdice::random::cuda {
 

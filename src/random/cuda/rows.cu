@@ -2,7 +2,7 @@
 #include <limits>
 
 #include "random/cuda/launch.cuh"
-#include "runtime/cuda_faults.hpp"
+#include "runtime/cuda/faults.hpp"
 #include "warpdice/kernel/vectors.hpp"
 
 namespace warpdice::random::cuda {

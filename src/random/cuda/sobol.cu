@@ -125,7 +125,7 @@ void Launcher::operator()(const SobolRequest<Real>& request) const {
   constexpr std::uint32_t kWarpValues = kWarpSize * sizeof(uint4) / sizeof(Real);
   // Slabs this large waste few lanes, and four points make one a whole number of 16 bytes.
   constexpr std::uint32_t kSmallestSlab = 2048;
-  constexpr std::uint32_t kMostSteps = 32;
+  constexpr std::uint32_t kMaxSteps = 32;
   constexpr std::uint64_t kEnoughWarps = 16384;
   const std::uint32_t dims = request.tables.dims;
   SobolJob<Real> job{};
@@ -139,7 +139,7 @@ void Launcher::operator()(const SobolRequest<Real>& request) const {
   job.lead = (request.draws.offset - (job.first_slab << job.slab_bits)) * dims;
   job.aligned = (reinterpret_cast<std::uintptr_t>(request.draws.out) - job.lead * sizeof(Real)) % sizeof(uint4) == 0;
   const std::uint64_t slabs = (job.lead + request.draws.count * dims - 1) / job.slab_size + 1;
-  for (job.steps = kMostSteps; job.steps > kTurn && slabs / job.steps * job.warps_in_a_slab < kEnoughWarps;) {
+  for (job.steps = kMaxSteps; job.steps > kTurn && slabs / job.steps * job.warps_in_a_slab < kEnoughWarps;) {
     job.steps /= 2;
   }
   const auto uniform =

@@ -6,8 +6,8 @@
 
 #include <cstdint>
 
-#include "random/count_table.hpp"
 #include "random/cuda/kernel.cuh"
+#include "random/tables/count_table.hpp"
 
 namespace warpdice::random::cuda {
 

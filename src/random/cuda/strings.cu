@@ -43,7 +43,7 @@ void Launcher::operator()(const StringRequest& request) const {
   const StringJob job{request, source_of(request)};
   if (is_made_in_pieces(request)) {
     launch(is_dense(request) ? dense_pieces : staged_pieces, (piece_items(request) + kWarpSize - 1) / kWarpSize,
-           kMostPieceItems, job);
+           kMaxPieceItems, job);
   } else {
     launch_each(each_string, request.draws.count, job);
   }

@@ -4,7 +4,7 @@
 // aligned to the index of the draw, not to the output, so the upper half of the Philox counter is the same throughout.
 
 // Steps side by side share the loading of keys and coefficients. It is known to repay the longer build on NVIDIA's
-// cards.
+// GPUs.
 #if !defined(WARPDICE_HAS_PTX)
 #undef UNROLL
 #define UNROLL 1

@@ -6,7 +6,7 @@
 
 #include "random/request.hpp"
 #include "runtime/alignment.hpp"
-#include "runtime/opencl.hpp"
+#include "runtime/opencl/opencl.hpp"
 
 namespace warpdice::random::opencl {
 

@@ -75,7 +75,7 @@ void Launcher::operator()(const SobolRequest<Real>& request) const {
 void Launcher::operator()(const StringRequest& request) const {
   const bool in_pieces = is_made_in_pieces(request);
   const char* const name = !in_pieces ? "each_string" : is_dense(request) ? "dense_pieces" : "staged_pieces";
-  launch_each(kernel({.file = "random/opencl/strings.cl"}, name, detail::kMostPieceItems),
+  launch_each(kernel({.file = "random/opencl/strings.cl"}, name, detail::kMaxPieceItems),
               in_pieces ? piece_items(request) : request.draws.count, request.draws, request.shape, source_of(request),
               request.letters);
 }

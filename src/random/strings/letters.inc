@@ -153,4 +153,4 @@ WARPDICE_INLINE void write_string(struct StringShape shape, const WARPDICE_GLOBA
 
 /// A GPU's work-item makes this many pieces, in groups of at most so many work-items.
 WARPDICE_CONSTANT uint32_t kPieceSteps = 8;
-enum { kMostPieceItems = 256 };
+enum { kMaxPieceItems = 256 };

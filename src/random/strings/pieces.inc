@@ -1,7 +1,7 @@
 // The bodies of the GPU kernels for ASCII strings. A work-item makes a piece at a time, and its group consecutive
 // pieces.
 
-enum { kAsciiTable = 128, kStageQuads = kMostPieceItems * 17 / 16 + 2 };
+enum { kAsciiTable = 128, kStageQuads = kMaxPieceItems * 17 / 16 + 2 };
 
 struct PieceJob {
   struct StringShape shape;

@@ -31,26 +31,27 @@ unsigned nvidia_capability(cl_device_id id) {
          device_info<cl_uint>(id, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV);
 }
 
-Card card_of(cl_device_id id) {
+DeviceInfo device_info_of(cl_device_id id) {
   auto* const platform = device_info<cl_platform_id>(id, CL_DEVICE_PLATFORM);
   const std::string name = device_text(id, CL_DEVICE_NAME);
-  Card card{.id = id,
-            .description = fmt::format("{}, {}, {} compute units, {} MiB", name,
-                                       text_info(cl().GetPlatformInfo, platform, cl_platform_info{CL_PLATFORM_NAME}),
-                                       device_info<cl_uint>(id, CL_DEVICE_MAX_COMPUTE_UNITS),
-                                       device_info<cl_ulong>(id, CL_DEVICE_GLOBAL_MEM_SIZE) >> 20),
-            .compiler = fmt::format("{}\n{}\n{}\n{}", name, device_text(id, CL_DEVICE_VERSION),
-                                    device_text(id, CL_DRIVER_VERSION),
-                                    text_info(cl().GetPlatformInfo, platform, cl_platform_info{CL_PLATFORM_VERSION})),
-            .nvidia_capability = nvidia_capability(id),
-            .is_gpu = (device_info<cl_device_type>(id, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_GPU) != 0,
-            .has_own_memory = device_info<cl_bool>(id, CL_DEVICE_HOST_UNIFIED_MEMORY) == CL_FALSE,
-            .has_f64 = device_info<cl_device_fp_config>(id, CL_DEVICE_DOUBLE_FP_CONFIG) != 0,
-            .has_exact_division = (device_info<cl_device_fp_config>(id, CL_DEVICE_SINGLE_FP_CONFIG) &
-                                   CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0};
-  card.description += card.has_f64 ? "" : ", no f64";
-  card.description += card.has_exact_division ? "" : ", no correctly rounded division";
-  return card;
+  DeviceInfo gpu{
+      .id = id,
+      .description = fmt::format("{}, {}, {} compute units, {} MiB", name,
+                                 text_info(cl().GetPlatformInfo, platform, cl_platform_info{CL_PLATFORM_NAME}),
+                                 device_info<cl_uint>(id, CL_DEVICE_MAX_COMPUTE_UNITS),
+                                 device_info<cl_ulong>(id, CL_DEVICE_GLOBAL_MEM_SIZE) >> 20),
+      .compiler =
+          fmt::format("{}\n{}\n{}\n{}", name, device_text(id, CL_DEVICE_VERSION), device_text(id, CL_DRIVER_VERSION),
+                      text_info(cl().GetPlatformInfo, platform, cl_platform_info{CL_PLATFORM_VERSION})),
+      .nvidia_capability = nvidia_capability(id),
+      .is_gpu = (device_info<cl_device_type>(id, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_GPU) != 0,
+      .has_own_memory = device_info<cl_bool>(id, CL_DEVICE_HOST_UNIFIED_MEMORY) == CL_FALSE,
+      .has_f64 = device_info<cl_device_fp_config>(id, CL_DEVICE_DOUBLE_FP_CONFIG) != 0,
+      .has_exact_division = (device_info<cl_device_fp_config>(id, CL_DEVICE_SINGLE_FP_CONFIG) &
+                             CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0};
+  gpu.description += gpu.has_f64 ? "" : ", no f64";
+  gpu.description += gpu.has_exact_division ? "" : ", no correctly rounded division";
+  return gpu;
 }
 
 bool can_run_kernels(cl_device_id id) {
@@ -70,7 +71,7 @@ std::vector<Handle> listed(Query query, About... about) {
 }
 
 struct Machine {
-  std::vector<Card> cards;
+  std::vector<DeviceInfo> gpus;
   Census census;
   std::mutex mutex;
   std::list<OpenclContext> contexts;
@@ -84,20 +85,20 @@ struct Machine {
     const auto platforms = listed<cl_platform_id>(cl().GetPlatformIDs);
     census.why_none = platforms.empty() ? "no OpenCL driver is installed" : "the drivers show no device of OpenCL 1.2";
     for (cl_platform_id platform : platforms) {
-      add_cards_of(platform);
+      add_devices_of(platform);
     }
 
-    census.cards = static_cast<int>(cards.size());
+    census.gpus = static_cast<int>(gpus.size());
   }
 
   /// One broken driver must not hide the others' devices.
-  void add_cards_of(cl_platform_id platform) try {
+  void add_devices_of(cl_platform_id platform) try {
     for (cl_device_id id : listed<cl_device_id>(cl().GetDeviceIDs, platform, cl_device_type{CL_DEVICE_TYPE_ALL})) {
       if (can_run_kernels(id)) {
         // In the drivers' order, but with GPUs first, and of those, the ones with their own memory.
-        const auto rank = [](const Card& card) { return std::pair(card.is_gpu, card.has_own_memory); };
-        const Card card = card_of(id);
-        cards.insert(std::ranges::upper_bound(cards, rank(card), std::greater{}, rank), card);
+        const auto rank = [](const DeviceInfo& gpu) { return std::pair(gpu.is_gpu, gpu.has_own_memory); };
+        const DeviceInfo gpu = device_info_of(id);
+        gpus.insert(std::ranges::upper_bound(gpus, rank(gpu), std::greater{}, rank), gpu);
       }
     }
   } catch (const DeviceError& error) {
@@ -106,8 +107,8 @@ struct Machine {
 
   /// That of the whole device, for a part of one.
   [[nodiscard]] int index_of(cl_device_id id) const {
-    if (const auto found = std::ranges::find(cards, id, &Card::id); found != cards.end()) {
-      return static_cast<int>(found - cards.begin());
+    if (const auto found = std::ranges::find(gpus, id, &DeviceInfo::id); found != gpus.end()) {
+      return static_cast<int>(found - gpus.begin());
     }
     auto* const whole = can_run_kernels(id) ? device_info<cl_device_id>(id, CL_DEVICE_PARENT_DEVICE) : nullptr;
     if (whole == nullptr) {
@@ -127,40 +128,40 @@ Machine& machine() {
 
 const Census& census() { return machine().census; }
 
-std::string describe(int index) { return machine().cards.at(static_cast<std::size_t>(index)).description; }
+std::string describe(int index) { return machine().gpus.at(static_cast<std::size_t>(index)).description; }
 
-std::optional<int> best_card() {
-  const std::vector<Card>& cards = machine().cards;
-  const auto best = std::ranges::find_if(cards, [](const Card& card) {
-    return card.is_gpu && card.has_own_memory && card.has_f64 && card.has_exact_division;
+std::optional<int> best_gpu() {
+  const std::vector<DeviceInfo>& gpus = machine().gpus;
+  const auto best = std::ranges::find_if(gpus, [](const DeviceInfo& gpu) {
+    return gpu.is_gpu && gpu.has_own_memory && gpu.has_f64 && gpu.has_exact_division;
   });
-  return best == cards.end() ? std::nullopt : std::optional(static_cast<int>(best - cards.begin()));
+  return best == gpus.end() ? std::nullopt : std::optional(static_cast<int>(best - gpus.begin()));
 }
 
 cl_command_queue create_queue(const OpenclContext& context) {
   cl_int status = CL_SUCCESS;
-  cl_command_queue queue = cl().CreateCommandQueue(context.context, context.card.id, 0, &status);
+  cl_command_queue queue = cl().CreateCommandQueue(context.context, context.gpu.id, 0, &status);
   check(status, "creating a queue");
   return queue;
 }
 
 cl_command_queue own_queue(int index) {
   const std::scoped_lock lock(machine().mutex);
-  const Card& card = machine().cards.at(static_cast<std::size_t>(index));
+  const DeviceInfo& gpu = machine().gpus.at(static_cast<std::size_t>(index));
   for (OpenclContext& known : machine().contexts) {
-    if (known.card.id == card.id && known.own_queue != nullptr) {
+    if (known.gpu.id == gpu.id && known.own_queue != nullptr) {
       return known.own_queue;
     }
   }
   const cl_context_properties properties[] = {
       CL_CONTEXT_PLATFORM,
-      reinterpret_cast<cl_context_properties>(device_info<cl_platform_id>(card.id, CL_DEVICE_PLATFORM)), 0};
+      reinterpret_cast<cl_context_properties>(device_info<cl_platform_id>(gpu.id, CL_DEVICE_PLATFORM)), 0};
   cl_int status = CL_SUCCESS;
-  cl_context created = cl().CreateContext(properties, 1, &card.id, nullptr, nullptr, &status);
+  cl_context created = cl().CreateContext(properties, 1, &gpu.id, nullptr, nullptr, &status);
   check(status, "creating a context");
   OpenclContext& context = machine().contexts.emplace_back();
   context.context = created;
-  context.card = card;
+  context.gpu = gpu;
   context.own_queue = create_queue(context);
   return context.own_queue;
 }
@@ -177,15 +178,15 @@ Binding bind(cl_command_queue queue) {
   const std::scoped_lock lock(machine().mutex);
   const int index = machine().index_of(id);
   for (OpenclContext& known : machine().contexts) {
-    if (known.context == given && known.card.id == id) {
+    if (known.context == given && known.gpu.id == id) {
       return {index, &known};
     }
   }
-  Card card = card_of(id);
+  DeviceInfo gpu = device_info_of(id);
   check(cl().RetainContext(given), "keeping the context");
   OpenclContext& context = machine().contexts.emplace_back();
   context.context = given;
-  context.card = std::move(card);
+  context.gpu = std::move(gpu);
   return {index, &context};
 }
 

@@ -6,14 +6,14 @@
 #include <string>
 
 #include "runtime/gpus.hpp"
-#include "runtime/opencl.hpp"
 #include "runtime/opencl/api.hpp"
+#include "runtime/opencl/opencl.hpp"
 
 namespace warpdice {
 
 namespace runtime::opencl {
 
-struct Card {
+struct DeviceInfo {
   cl_device_id id;
   std::string description;
   /// All that a compiled program depends on, beside its source.
@@ -39,7 +39,7 @@ struct BuiltKernel {
 /// Each lives for good, and keeps its cl_context alive.
 struct detail::OpenclContext {
   cl_context context = nullptr;
-  runtime::opencl::Card card{};
+  runtime::opencl::DeviceInfo gpu{};
   /// That of Device::opencl(index). Null in a user's context.
   cl_command_queue own_queue = nullptr;
 

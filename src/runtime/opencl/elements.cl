@@ -1,4 +1,4 @@
-// runtime/elements.inc, for OpenCL C.
+// runtime/arrays/elements.inc, for OpenCL C.
 
 WARPDICE_INLINE uint float_bits(float value) { return as_uint(value); }
 WARPDICE_INLINE float float_of_bits(uint bits) { return as_float(bits); }
@@ -8,4 +8,4 @@ WARPDICE_INLINE float float_of_bits(uint bits) { return as_float(bits); }
 #endif
 // An index that is not constant would move the whole layout to slow memory.
 #define WARPDICE_LOOP_OVER_AXES WARPDICE_UNROLL
-#include "runtime/elements.inc"
+#include "runtime/arrays/elements.inc"

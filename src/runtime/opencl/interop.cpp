@@ -28,7 +28,7 @@ opencl::Place opencl::place_of(const Device& device, const void* data) {
 
 std::string opencl::build_options(const Device& device) {
   // A device without the ability refuses the option.
-  return cl::context_of(device).card.has_exact_division ? "-cl-fp32-correctly-rounded-divide-sqrt" : "";
+  return cl::context_of(device).gpu.has_exact_division ? "-cl-fp32-correctly-rounded-divide-sqrt" : "";
 }
 
 }  // namespace warpdice

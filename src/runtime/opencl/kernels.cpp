@@ -6,9 +6,9 @@
 #include <memory>
 #include <vector>
 
-#include "runtime/disk_cache.hpp"
+#include "runtime/compilation/disk_cache.hpp"
+#include "runtime/compilation/kernel_source.hpp"
 #include "runtime/fail.hpp"
-#include "runtime/kernel_source.hpp"
 #include "runtime/opencl/memory.hpp"
 #include "runtime/trace.hpp"
 #include "warpdice/opencl.hpp"
@@ -24,10 +24,10 @@ OwnedProgram from_binary(const OpenclContext& context, const std::string& binary
   const std::size_t size = binary.size();
   const auto* bytes = reinterpret_cast<const unsigned char*>(binary.data());
   OwnedProgram program(
-      cl().CreateProgramWithBinary(context.context, 1, &context.card.id, &size, &bytes, nullptr, nullptr),
+      cl().CreateProgramWithBinary(context.context, 1, &context.gpu.id, &size, &bytes, nullptr, nullptr),
       cl().ReleaseProgram);
   if (program &&
-      cl().BuildProgram(program.get(), 1, &context.card.id, options.c_str(), nullptr, nullptr) != CL_SUCCESS) {
+      cl().BuildProgram(program.get(), 1, &context.gpu.id, options.c_str(), nullptr, nullptr) != CL_SUCCESS) {
     program.reset();
   }
   return program;
@@ -39,11 +39,11 @@ OwnedProgram from_source(const OpenclContext& context, std::string_view operatio
   cl_int status = CL_SUCCESS;
   OwnedProgram program(cl().CreateProgramWithSource(context.context, 1, &text, nullptr, &status), cl().ReleaseProgram);
   check(status, "creating a program");
-  status = cl().BuildProgram(program.get(), 1, &context.card.id, options.c_str(), nullptr, nullptr);
+  status = cl().BuildProgram(program.get(), 1, &context.gpu.id, options.c_str(), nullptr, nullptr);
   if (status != CL_SUCCESS) {
     fail<DeviceError>("{}: the OpenCL driver could not build its kernel ({}) with '{}'. Its log:\n{}", operation,
                       error_name(status), options,
-                      text_info(cl().GetProgramBuildInfo, program.get(), context.card.id,
+                      text_info(cl().GetProgramBuildInfo, program.get(), context.gpu.id,
                                 cl_program_build_info{CL_PROGRAM_BUILD_LOG}));
   }
   return program;
@@ -55,7 +55,7 @@ std::string binary_of(const OpenclContext& context, cl_program program) {
       info<std::vector<cl_device_id>>(cl().GetProgramInfo, program, cl_program_info{CL_PROGRAM_DEVICES});
   const auto sizes =
       info<std::vector<std::size_t>>(cl().GetProgramInfo, program, cl_program_info{CL_PROGRAM_BINARY_SIZES});
-  const auto own = static_cast<std::size_t>(std::ranges::find(devices, context.card.id) - devices.begin());
+  const auto own = static_cast<std::size_t>(std::ranges::find(devices, context.gpu.id) - devices.begin());
   if (own >= sizes.size()) {
     return {};
   }
@@ -72,8 +72,8 @@ cl_program build(const Device& device, std::string_view operation, const Program
   const std::string source = kernel_source(program.file);
   // Some drivers print their warnings.
   const std::string options = fmt::format("-w {} -DWARPDICE_NVIDIA_CARD={} {}", warpdice::opencl::build_options(device),
-                                          context.card.nvidia_capability, program.defines);
-  const std::string recipe = fmt::format("{}\n{}\n{}", context.card.compiler, options, source);
+                                          context.gpu.nvidia_capability, program.defines);
+  const std::string recipe = fmt::format("{}\n{}\n{}", context.gpu.compiler, options, source);
   const auto cached = load_cached(recipe);
   OwnedProgram built = cached ? from_binary(context, *cached, options) : OwnedProgram(nullptr, nullptr);
   if (tracing()) {
@@ -89,27 +89,27 @@ cl_program build(const Device& device, std::string_view operation, const Program
 }
 
 void check_abilities(const Device& device, std::string_view operation, const Program& program) {
-  const Card& card = context_of(device).card;
-  if (program.needs_f64 && !card.has_f64) {
+  const DeviceInfo& gpu = context_of(device).gpu;
+  if (program.needs_f64 && !gpu.has_f64) {
     fail<DeviceError>("{}: this needs f64 arithmetic, which {} lacks; use another device", operation, device.name());
   }
-  if (program.needs_exact_division && !card.has_exact_division) {
+  if (program.needs_exact_division && !gpu.has_exact_division) {
     fail<DeviceError>(
         "{}: in f32 this needs correctly rounded division and square roots, which {} lacks; use f64 or another device",
         operation, device.name());
   }
 }
 
-void create_kernel(BuiltKernel& built, const Card& card, cl_program program, const char* name) {
+void create_kernel(BuiltKernel& built, const DeviceInfo& gpu, cl_program program, const char* name) {
   cl_int status = CL_SUCCESS;
   cl_kernel kernel = cl().CreateKernel(program, name, &status);
   check(status, "creating a kernel");
   const auto ask = [&]<class T>(T, cl_kernel_work_group_info what) {
-    return info<T>(cl().GetKernelWorkGroupInfo, kernel, card.id, what);
+    return info<T>(cl().GetKernelWorkGroupInfo, kernel, gpu.id, what);
   };
   built.most_items = std::min(
       ask(std::size_t{}, CL_KERNEL_WORK_GROUP_SIZE),
-      info<std::vector<std::size_t>>(cl().GetDeviceInfo, card.id, cl_device_info{CL_DEVICE_MAX_WORK_ITEM_SIZES}).at(0));
+      info<std::vector<std::size_t>>(cl().GetDeviceInfo, gpu.id, cl_device_info{CL_DEVICE_MAX_WORK_ITEM_SIZES}).at(0));
   built.local_bytes = ask(cl_ulong{}, CL_KERNEL_LOCAL_MEM_SIZE);
   built.kernel = kernel;
 }
@@ -127,7 +127,7 @@ Kernel::Kernel(const Device& device, std::string_view operation, const Program& 
   if (built_->kernel == nullptr) {
     cl_program& built = context.programs[key];
     built = built != nullptr ? built : build(device, operation, program);
-    create_kernel(*built_, context.card, built, name);
+    create_kernel(*built_, context.gpu, built, name);
   }
   group_size_ = static_cast<unsigned>(std::bit_floor(std::min<std::size_t>(built_->most_items, preferred_size)));
 }

@@ -3,7 +3,7 @@
 
 #include <utility>
 
-#include "runtime/registers.hpp"
+#include "runtime/cpu/registers.hpp"
 #include "tridiagonal/cpu/kernels.hpp"
 
 namespace warpdice::tridiagonal::cpu::WARPDICE_ISA {

@@ -1,7 +1,7 @@
 // The last stage of a solve on the CPU: the compensated sweep.
 #pragma once
 
-#include "runtime/isa.hpp"
+#include "runtime/cpu/isa.hpp"
 #include "tridiagonal/jobs.hpp"
 
 namespace warpdice::tridiagonal::cpu {

@@ -1,7 +1,7 @@
 // The CPU's SIMD kernels. Each works on a strip: a cache line's worth of lanes, each with its own run of rows.
 #pragma once
 
-#include "runtime/isa.hpp"
+#include "runtime/cpu/isa.hpp"
 #include "tridiagonal/formulas.hpp"
 
 namespace warpdice::tridiagonal::cpu {

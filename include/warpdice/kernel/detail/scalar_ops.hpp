@@ -134,7 +134,7 @@ WARPDICE_FUNCTION double as_real(std::uint64_t word) { return opaque(same_bits_a
 
 #endif
 
-// PTX may later run on other cards, so only the library's own build turns this on.
+// PTX may later run on other GPUs, so only the library's own build turns this on.
 #if defined(WARPDICE_MACHINE_CODE_ONLY) && defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800 && __CUDA_ARCH__ <= 1210
 
 #define WARPDICE_ROOT_BITS 32

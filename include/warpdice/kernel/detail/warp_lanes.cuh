@@ -19,7 +19,7 @@ struct BitPlanes {
   std::uint64_t plane[kBits]{};
 
   constexpr explicit BitPlanes(const WarpParameters::Table& table) {
-    for (unsigned lane = 0; lane < kMostWarpLanes; ++lane) {
+    for (unsigned lane = 0; lane < kMaxWarpLanes; ++lane) {
       for (unsigned bit = 0; bit < kBits; ++bit) {
         plane[bit] |= std::uint64_t{(table[lane] >> bit) & 1U} << lane;
       }
@@ -111,9 +111,9 @@ struct WarpLanes {
   }
 
   __device__ __forceinline__ std::uint32_t x_of(std::uint32_t lane) const {
-    const std::uint32_t low = __shfl_sync(kWholeWarp, x[0], static_cast<int>(lane), kThreads);
+    const std::uint32_t low = __shfl_sync(kFullWarp, x[0], static_cast<int>(lane), kThreads);
     if constexpr (kParts == 2) {
-      const std::uint32_t high = __shfl_sync(kWholeWarp, x[1], static_cast<int>(lane));
+      const std::uint32_t high = __shfl_sync(kFullWarp, x[1], static_cast<int>(lane));
       return lane < kThreads ? low : high;
     } else {
       return low;

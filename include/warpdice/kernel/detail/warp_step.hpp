@@ -20,7 +20,7 @@ WARPDICE_FUNCTION Word warp_output(WarpOutput output, Word a, Word b, Word next)
 /// One step of a state in its stored order, with a word for each lane to `out`. The reference for all back ends.
 inline void warp_step(const WarpParameters& engine, std::uint32_t* state, std::uint32_t* out) {
   const std::size_t stride = engine.buffered ? 2 : 1;
-  std::uint32_t x[kMostWarpLanes];
+  std::uint32_t x[kMaxWarpLanes];
   for (unsigned lane = 0; lane < engine.lanes; ++lane) {
     x[lane] = state[lane * stride];
   }

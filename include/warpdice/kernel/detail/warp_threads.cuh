@@ -16,7 +16,7 @@
 namespace warpdice::detail {
 
 inline constexpr unsigned kWarpThreads = 32;
-inline constexpr unsigned kWholeWarp = 0xffffffffU;
+inline constexpr unsigned kFullWarp = 0xffffffffU;
 
 /// CUDA forms warps from consecutive values of this.
 __device__ __forceinline__ unsigned thread_in_block() {
@@ -44,12 +44,12 @@ __device__ __forceinline__ void start_warp_check() {
 
 /// Threads may reach a call one after another, so being apart is no breach: never arriving is.
 /// This waits some seconds for them, and cannot hang as a warp barrier would.
-__device__ __noinline__ inline void await_whole_warp() {
-  constexpr unsigned kMostNaps = 1U << 21;
+__device__ __noinline__ inline void await_full_warp() {
+  constexpr unsigned kMaxNaps = 1U << 21;
   const unsigned ticket = atomicAdd(warp_arrivals(), 1U);
   const unsigned goal = (ticket / kWarpThreads + 1) * kWarpThreads;
   for (unsigned naps = 0; static_cast<int>(*static_cast<volatile unsigned*>(warp_arrivals()) - goal) < 0; ++naps) {
-    if (naps == kMostNaps) {
+    if (naps == kMaxNaps) {
       printf("warpdice: thread %u drew from a warp engine without the rest of its warp\n", thread_in_block());
       __trap();
     }
@@ -57,16 +57,16 @@ __device__ __noinline__ inline void await_whole_warp() {
   }
 }
 
-__device__ __forceinline__ void check_whole_warp() {
-  if (__activemask() != kWholeWarp) {
-    await_whole_warp();
+__device__ __forceinline__ void check_full_warp() {
+  if (__activemask() != kFullWarp) {
+    await_full_warp();
   }
 }
 
 #else
 
 __device__ __forceinline__ void start_warp_check() {}
-__device__ __forceinline__ void check_whole_warp() {}
+__device__ __forceinline__ void check_full_warp() {}
 
 #endif
 

@@ -9,7 +9,7 @@ method = "pick"
 noise = {words = 1}
 range = "`p` from 0 to 1, in steps of 2^-63"
 algorithm = "a comparison"
-reference = "binomial_law(1, p)"
+reference = "binomial_distribution(1, p)"
 test_cases = [[0.3], [0.9]]
 benchmark = [[0.3]]
 */

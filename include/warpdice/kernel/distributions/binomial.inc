@@ -10,7 +10,7 @@ method = "rejection"
 noise = {words = 2}
 range = "up to 2^31 - 1 or 1e15 trials"
 algorithm = "a search, or Hörmann (1993)"
-reference = "binomial_law(trials, p)"
+reference = "binomial_distribution(trials, p)"
 test_cases = [[50, 0.7], [1000, 0.3]]
 benchmark = [[50, 0.3], [10000, 0.3]]
 */

@@ -9,7 +9,7 @@ parameters = [
 method = "direct"
 noise = {words = 1}
 algorithm = "inversion"
-reference = "cauchy_law(loc, scale)"
+reference = "cauchy_distribution(loc, scale)"
 test_cases = [[1, 2]]
 benchmark = [[0, 1]]
 */

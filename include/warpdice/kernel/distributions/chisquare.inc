@@ -7,7 +7,7 @@ parameters = [
 ]
 range = "any `df` above 0"
 algorithm = "the values of `gamma(df / 2, 2)`"
-reference = "gamma_law(df / 2, 2)"
+reference = "gamma_distribution(df / 2, 2)"
 test_cases = [[3], [0.5]]
 benchmark = [[5]]
 */

@@ -11,7 +11,7 @@ noise = {words = 1}
 cost = "light"
 divides = "never"
 algorithm = "inversion"
-reference = "gamma_law(1, scale)"
+reference = "gamma_distribution(1, scale)"
 test_cases = [[2]]
 benchmark = [[1]]
 */

@@ -13,7 +13,7 @@ shortcut = {method = "squeeze", noise = {normals = 1, words = 1}, cost = ["light
 cost = ["light", "heavy"]
 range = "any shape above 0"
 algorithm = "Marsaglia and Tsang (2000)"
-reference = "gamma_law(shape, scale)"
+reference = "gamma_distribution(shape, scale)"
 test_cases = [[1, 1.25], [300, 1], [2, 1e-35], [0.3, 2]]
 benchmark = [[2, 1]]
 */

@@ -9,7 +9,7 @@ method = "direct"
 noise = {words = 1}
 range = "`p` from 2e-8 or 1e-12; values start at 1"
 algorithm = "inversion"
-reference = "geometric_law(p)"
+reference = "geometric_distribution(p)"
 test_cases = [[0.01]]
 benchmark = [[0.3]]
 */

@@ -10,7 +10,7 @@ method = "direct"
 noise = {words = 1}
 divides = "never"
 algorithm = "inversion"
-reference = "laplace_law(loc, scale)"
+reference = "laplace_distribution(loc, scale)"
 test_cases = [[1, 2]]
 benchmark = [[0, 1]]
 */

@@ -9,7 +9,7 @@ parameters = [
 method = "rejection"
 noise = {normals = 1, words = 1}
 algorithm = "that of `gamma`, without forming the value"
-reference = "log_gamma_law(shape, scale)"
+reference = "log_gamma_distribution(shape, scale)"
 test_cases = [[0.01, 2]]
 benchmark = [[0.01, 1]]
 */

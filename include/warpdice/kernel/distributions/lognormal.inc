@@ -11,7 +11,7 @@ support = "(0, inf)"
 method = "direct"
 noise = {normals = 1}
 algorithm = "the exponential of a normal value"
-reference = "lognormal_law(mean, sigma)"
+reference = "lognormal_distribution(mean, sigma)"
 test_cases = [[1, 2]]
 benchmark = [[0, 1]]
 */

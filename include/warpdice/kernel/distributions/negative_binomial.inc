@@ -11,7 +11,7 @@ method = "compound"
 stages = ["gamma", "poisson"]
 range = "the largest possible Poisson rate must be within the range of `poisson`"
 algorithm = "a gamma value, and then a Poisson value"
-reference = "negative_binomial_law(successes, p)"
+reference = "negative_binomial_distribution(successes, p)"
 test_cases = [[2.5, 0.1]]
 benchmark = [[5, 0.3]]
 */

@@ -12,7 +12,7 @@ shortcut = {method = "direct", noise = {normals = 1}, cost = "light"}
 cost = "light"
 range = "values reach 6.66 or 8.57 standard deviations"
 algorithm = "Box and Muller (1958)"
-reference = "normal_law(loc, scale)"
+reference = "normal_distribution(loc, scale)"
 test_cases = [[1, 3], [0, 1e-35]]
 benchmark = [[0, 1]]
 */

@@ -9,7 +9,7 @@ method = "rejection"
 noise = {words = 2}
 range = "`lam` from 0 to 2.14e9 or 1e15"
 algorithm = "a search, or Hörmann (1993)"
-reference = "poisson_law(lam)"
+reference = "poisson_distribution(lam)"
 test_cases = [[10], [50]]
 benchmark = [[10], [1000]]
 */

@@ -9,7 +9,7 @@ method = "direct"
 noise = {words = 2}
 range = "`df` from 0.26 or 0.052, below which values overflow"
 algorithm = "Bailey (1994)"
-reference = "standard_t_law(df)"
+reference = "standard_t_distribution(df)"
 test_cases = [[3]]
 benchmark = [[5]]
 */

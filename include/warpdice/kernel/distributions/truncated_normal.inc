@@ -15,7 +15,7 @@ method = "rejection"
 noise = {words = 2}
 range = "the interval is at least 1e-18 scales wide, and within 1e18 scales of `loc`"
 algorithm = "Robert (1995)"
-reference = "truncated_normal_law(loc, scale, low, high)"
+reference = "truncated_normal_distribution(loc, scale, low, high)"
 test_cases = [[1, 2, -2, 6], [1, 2, -50, -20]]
 benchmark = [[0, 1, 3, inf]]
 */

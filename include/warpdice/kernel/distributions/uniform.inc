@@ -16,7 +16,7 @@ cost = "memory"
 divides = "never"
 range = "never `high`"
 algorithm = "24 or 53 random bits"
-reference = "uniform_law(low, high, single_precision)"
+reference = "uniform_distribution(low, high, single_precision)"
 test_cases = [[-2, 5], [1, 1.5]]
 benchmark = [[0, 1]]
 */

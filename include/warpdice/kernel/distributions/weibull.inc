@@ -12,7 +12,7 @@ noise = {words = 1}
 divides = "in setup"
 range = "`a` from about 0.036 or 0.0051"
 algorithm = "inversion"
-reference = "weibull_law(a, scale)"
+reference = "weibull_distribution(a, scale)"
 test_cases = [[0.5, 2]]
 benchmark = [[2, 1]]
 */

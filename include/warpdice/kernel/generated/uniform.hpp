@@ -12,20 +12,18 @@ struct UniformFormulas : Formulas<Lanes> {
   using typename Formulas<Lanes>::Noise;
   using typename Formulas<Lanes>::Parameters;
   using typename Formulas<Lanes>::Real;
-  using typename Formulas<Lanes>::Word;
   using Formulas<Lanes>::broadcast;
   using Formulas<Lanes>::constant_word;
   using Formulas<Lanes>::flush;
   using Formulas<Lanes>::is_at_least;
   using Formulas<Lanes>::is_finite;
   using Formulas<Lanes>::kHalfEpsilon;
-  using Formulas<Lanes>::kMantissaBits;
   using Formulas<Lanes>::kOrdinaryScale;
   using Formulas<Lanes>::kSignBit;
   using Formulas<Lanes>::kSmallestNormal;
   using Formulas<Lanes>::kSmallestScale;
-  using Formulas<Lanes>::kWordBits;
   using Formulas<Lanes>::real;
+  using Formulas<Lanes>::to_unit;
 #include "../distributions/uniform.inc"
 };
 

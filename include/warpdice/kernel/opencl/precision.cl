@@ -61,7 +61,7 @@ WARPDICE_FORMULA Word slot_word(struct PhiloxBlock block, uint slot) {
 }
 #endif
 
-// The library's own builds say which card they are for.
+// The library's own builds say which GPU they are for.
 #if defined(WARPDICE_HAS_PTX) && WARPDICE_NVIDIA_CARD >= 80 && WARPDICE_NVIDIA_CARD <= 121
 #define WARPDICE_ROOT_BITS WARPDICE_BITS
 #include "../portable/nvidia_roots.inc"

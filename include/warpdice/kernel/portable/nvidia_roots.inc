@@ -1,4 +1,4 @@
-// Square roots and reciprocals for NVIDIA's cards of compute capability 8.0 to 12.1, in WARPDICE_ROOT_BITS bits.
+// Square roots and reciprocals for NVIDIA's GPUs of compute capability 8.0 to 12.1, in WARPDICE_ROOT_BITS bits.
 //
 // There sqrt.rn and div.rn compile to these instructions, behind a branch on the range that costs a tenth of a normal
 // fill.

@@ -3,7 +3,7 @@
 
 /// Owen's nested scrambling (1995) as a hash, after Laine and Karras (2011) and Burley (2020): whether a digit flips
 /// depends on the digits before it alone. A random sum and a random odd factor already give any two points exactly
-/// the joint law of Owen's scrambling, and so its variance. The other steps break up their linearity.
+/// the joint distribution of Owen's scrambling, and so its variance. The other steps break up their linearity.
 WARPDICE_FORMULA ScalarWord scrambled_digits(ScalarWord digits, ScalarWord shift, ScalarWord factor, ScalarWord twist) {
   digits ^= digits * (ScalarWord)0x9E3779B97F4A7C16UL;
   digits = digits * (factor | 1U) + shift;

@@ -258,7 +258,7 @@ struct Tasks {
 inline constexpr uint32_t kBlockWarps = 4;
 inline constexpr uint32_t kBlockThreads = kBlockWarps * kGroupSize;
 /// A warp keeps the sum of each of its groups in a lane.
-inline constexpr uint64_t kMostTile = kBlockThreads * kGroupSize;
+inline constexpr uint64_t kMaxTile = kBlockThreads * kGroupSize;
 
 template <class Scalar>
 struct Launch {
