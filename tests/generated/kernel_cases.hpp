@@ -26,6 +26,7 @@ inline constexpr const char* kDistributionNames[]{
     "geometric",
     "negative_binomial",
     "bernoulli",
+    "gumbel",
 };
 
 /// Calls visit() with the kernel distribution of that number, if it gives values of the type T.
@@ -54,6 +55,7 @@ WARPDICE_FUNCTION void with_generated_distribution(int number, const Parameter* 
       case 10: return visit(kernel::StandardT<T>(given[0]));
       case 11: return visit(kernel::TruncatedNormal<T>(given[0], given[1], given[2], given[3]));
       case 12: return visit(kernel::Weibull<T>(given[0], given[1]));
+      case 18: return visit(kernel::Gumbel<T>(given[0], given[1]));
     }
   }
 }

@@ -27,6 +27,7 @@ enum class DistributionId : std::uint8_t {
   geometric,
   negative_binomial,
   bernoulli,
+  gumbel,
 };
 
 /// The uniform distribution on [low, high).
@@ -205,6 +206,16 @@ struct Bernoulli {
   Parameter p{};
 
   operator Distribution() const { return {DistributionId::bernoulli, {p}}; }
+};
+
+/// The Gumbel distribution, which is the limit of the largest of many values.
+struct Gumbel {
+  /// The mode.
+  Parameter loc = 0;
+  /// The scale.
+  Parameter scale = 1;
+
+  operator Distribution() const { return {DistributionId::gumbel, {loc, scale}}; }
 };
 
 }  // namespace warpdice

@@ -649,3 +649,39 @@ class Distributions(Draws):
         """
         given = {"p": p}
         return self._draw("bernoulli", given, size, INTEGERS_OR_BOOL, dtype, out)
+
+    def gumbel(
+        self,
+        loc: Values = 0.0,
+        scale: Values = 1.0,
+        size: Size = None,
+        dtype: DTypeLike | None = None,
+        out: Any = None,
+    ) -> Result:
+        """The Gumbel distribution, which is the limit of the largest of many values.
+
+        Parameters
+        ----------
+        loc : number or array
+            The mode. It must be finite.
+        scale : number or array
+            The scale. It must be positive.
+        size : int or tuple of ints, optional
+            The shape of the result. The parameters are broadcast to it.
+        dtype : dtype, optional
+            float64 (the default), float32, float16 or bfloat16.
+        out : array, optional
+            An array to fill, with any strides, on the host or on a GPU.
+
+        Returns
+        -------
+        array or number
+            A number if there is no `size`, no `out`, and no array among the parameters.
+
+        Examples
+        --------
+        >>> warpdice.Generator(1).gumbel(loc=1, scale=2, size=(2, 3)).shape
+        (2, 3)
+        """
+        given = {"loc": loc, "scale": scale}
+        return self._draw("gumbel", given, size, FLOATS, dtype, out)

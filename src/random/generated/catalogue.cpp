@@ -235,6 +235,19 @@ std::span<const DistributionInfo> catalogue() {
      .sampler = describe_sampler<detail::BernoulliSampler>(),
      .test_cases = {{0.3}, {0.9}},
      .benchmark = {{0.3}}},
+    {.id = DistributionId::gumbel,
+     .name = "gumbel",
+     .summary = "The Gumbel distribution, which is the limit of the largest of many values.",
+     .parameters = {{"loc", "", "The mode.", 0, Domain::finite,
+                     {-HUGE_VAL, -HUGE_VAL}, {HUGE_VAL, HUGE_VAL}, false},
+                    {"scale", "", "The scale.", 1, Domain::scale,
+                     {-HUGE_VAL, -HUGE_VAL}, {HUGE_VAL, HUGE_VAL}, false}},
+     .constraint = "the largest possible value must be within the range of {type}",
+     .support = {{-HUGE_VALF, HUGE_VALF, 0}, -1, -1},
+     .divides = Divides::never,
+     .sampler = describe_sampler<detail::GumbelSampler>(),
+     .test_cases = {{1, 2}},
+     .benchmark = {{0, 1}}},
   };
   return *table;
 }

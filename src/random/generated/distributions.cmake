@@ -17,4 +17,5 @@ set(distributions
   binomial:BinomialSampler
   geometric:GeometricSampler
   negative_binomial:NegativeBinomialSampler
-  bernoulli:BernoulliSampler)
+  bernoulli:BernoulliSampler
+  gumbel:GumbelSampler)

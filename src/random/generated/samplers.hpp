@@ -20,4 +20,5 @@
   X(BinomialSampler) \
   X(GeometricSampler) \
   X(NegativeBinomialSampler) \
-  X(BernoulliSampler)
+  X(BernoulliSampler) \
+  X(GumbelSampler)

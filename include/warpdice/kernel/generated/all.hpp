@@ -19,3 +19,4 @@
 #include "geometric.hpp"
 #include "negative_binomial.hpp"
 #include "bernoulli.hpp"
+#include "gumbel.hpp"

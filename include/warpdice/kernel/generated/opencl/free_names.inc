@@ -188,6 +188,9 @@
 #undef geometric_setup
 #undef geometric_valid
 #undef geometric_value
+#undef gumbel_setup
+#undef gumbel_valid
+#undef gumbel_value
 #undef hat_accepts
 #undef hat_of
 #undef hat_point

@@ -79,3 +79,7 @@ WARPDICE_BY_GENERATOR(long, wd_bernoulli, (wd_generator* generator, Real p),
 WARPDICE_BY_WARP(long, wd_warp_bernoulli, (wd_warp* warp, Real p),
   bernoulli, (p, 0, 0, 0), -1)
 #endif
+WARPDICE_BY_GENERATOR(Real, WARPDICE_PUBLIC(gumbel), (wd_generator* generator, Real loc, Real scale),
+  gumbel, (loc, scale, 0, 0), not_a_number())
+WARPDICE_BY_WARP(Real, WARPDICE_PUBLIC(warp_gumbel), (wd_warp* warp, Real loc, Real scale),
+  gumbel, (loc, scale, 0, 0), not_a_number())

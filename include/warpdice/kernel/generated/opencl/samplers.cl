@@ -64,6 +64,10 @@ WARPDICE_ROLES(bernoulli, uint64_t, bernoulli_setup,
   attempt_of_pick(bernoulli_attempt(setup, noise.word[0])), attempt_of_pick(bernoulli_attempt(setup, noise.word[0])),
   18, true, 0, 1, false, false)
 #endif
+#include "../../distributions/gumbel.inc"
+WARPDICE_ROLES(gumbel, Parameters, gumbel_setup,
+  accepted_value(gumbel_value(setup, noise)), accepted_value(gumbel_value(setup, noise)),
+  32, false, 0, 1, false, false)
 #include "../../distributions/lognormal.inc"
 WARPDICE_ROLES(lognormal, Parameters, lognormal_setup,
   accepted_value(lognormal_value(setup, noise)), accepted_value(lognormal_value(setup, noise)),
