@@ -45,7 +45,8 @@ def public_dtype(dtype: Dtype) -> Dtype:
     if dtype != BF16:
         return dtype
     try:
-        return np.dtype(importlib.import_module("ml_dtypes").bfloat16)
+        bfloat16: type[np.generic] = importlib.import_module("ml_dtypes").bfloat16
+        return np.dtype(bfloat16)
     except ImportError:
         raise ValueError("NumPy needs the package ml-dtypes for bfloat16; install it") from None
 

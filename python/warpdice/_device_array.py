@@ -171,7 +171,7 @@ class DeviceArray:
 
 
 def empty_cache() -> None:
-    """Gives the GPU memory of freed arrays back to the driver, so that other processes can use it."""
+    """Gives the GPU memory of freed arrays back, so that other processes can use it."""
     _core.empty_cache()
 
 

@@ -4,7 +4,7 @@ from typing import Any, TypeAlias
 
 from numpy.typing import DTypeLike
 
-from ._arguments import INTEGERS_OR_BOOL, MAX_U64, FLOATS, U32, INTEGERS, Result, Size, Values
+from ._arguments import FLOATS, INTEGERS, INTEGERS_OR_BOOL, MAX_U64, U32, Result, Size, Values
 from ._selection import Selection
 from ._site import on_host
 from ._strings import StringDraws

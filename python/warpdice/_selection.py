@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 from ._arguments import (
     F64,
     I64,
+    INTEGERS,
     MAX_I64,
     U32,
-    INTEGERS,
     Result,
     Size,
     Values,
@@ -163,7 +163,7 @@ def _check_holds(out: NDArray[Any], items: NDArray[Any]) -> None:
             stored = items.astype(out.dtype)
             # Either comparison alone misses some changes, such as -1 to 255 and back.
             is_kept = (stored == items) & (stored.astype(items.dtype) == items)
-            is_kept |= (stored != stored) & (items != items)  # noqa: PLR0124 (NaN stays NaN)
+            is_kept |= (stored != stored) & (items != items)  # NaN stays NaN.
     except (TypeError, ValueError, OverflowError):
         is_kept = np.array(False)
     if not is_kept.all():

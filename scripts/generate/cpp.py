@@ -45,9 +45,10 @@ def formulas_class(one: Distribution) -> str:
         for parent, names in origins
         for name in names.defined & one.source.used
     }
+    usings = "".join(declarations[name] for name in sorted(declarations))
     return f"""template <class Lanes>
 struct {one.type}Formulas : {", ".join(parents)} {{
-{"".join(declarations[name] for name in sorted(declarations))}#include "../distributions/{one.name}.inc"
+{usings}#include "../distributions/{one.name}.inc"
 }};
 """
 
@@ -273,7 +274,8 @@ def references(distributions: list[Distribution]) -> str:
         branches += f"      return {one.reference};\n    }}\n"
     body = f"""namespace warpdice::statistics {{
 
-ReferenceDistribution reference_of(DistributionId id, std::span<const double> given, bool single_precision) {{
+ReferenceDistribution reference_of(DistributionId id, std::span<const double> given,
+                                   bool single_precision) {{
   switch (id) {{
 {branches}  }}
   return {{}};
@@ -308,7 +310,8 @@ inline constexpr const char* kDistributionNames[]{{{names}
 
 /// Calls visit() with the kernel distribution of that number, if it gives values of the type T.
 template <class T, class Parameter, class Visitor>
-WARPDICE_FUNCTION void with_generated_distribution(int number, const Parameter* given, const Visitor& visit) {{
+WARPDICE_FUNCTION void with_generated_distribution(int number, const Parameter* given,
+                                                   const Visitor& visit) {{
   if constexpr (std::is_integral_v<T>) {{
     switch (number) {{
 {branches(of_integers=True)}    }}

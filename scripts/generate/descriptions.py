@@ -253,7 +253,7 @@ def read_all() -> list[Distribution]:
         for path in sorted((KERNEL / "distributions").glob("*.inc")):
             name = path.stem
             everything[name] = read_one(path)
-        for name in everything:  # noqa: PLC0206 (the name is for the message)
+        for name in everything:
             link(everything[name], everything)
         for distribution in in_order_of_dependence(list(everything.values())):
             name = distribution.name

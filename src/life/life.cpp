@@ -47,7 +47,7 @@ class Life::Run {
   Run(const Device& device, const Rule& its_rule, const Space& its_space, Options options)
       : rule(its_rule),
         space(its_space),
-        processor(processor_for(device, options)),
+        processor(processor_for(without_automatic_opencl(device), options)),
         wanted_(options.engine),
         chooser_(*processor, planes_for(rule.states())) {}
 

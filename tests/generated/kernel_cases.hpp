@@ -31,7 +31,8 @@ inline constexpr const char* kDistributionNames[]{
 
 /// Calls visit() with the kernel distribution of that number, if it gives values of the type T.
 template <class T, class Parameter, class Visitor>
-WARPDICE_FUNCTION void with_generated_distribution(int number, const Parameter* given, const Visitor& visit) {
+WARPDICE_FUNCTION void with_generated_distribution(int number, const Parameter* given,
+                                                   const Visitor& visit) {
   if constexpr (std::is_integral_v<T>) {
     switch (number) {
       case 13: return visit(kernel::Poisson<T>(given[0]));

@@ -14,7 +14,7 @@ namespace wd = warpdice;
 const wd::Device device = wd::Device::cpu();
 wd::Generator rng(wd::Seed{1});
 """
-ON_A_CARD = """wd::Buffer<float> memory(wd::Device::cuda(), 8), shapes(wd::Device::cuda(), 8);
+ON_A_GPU = """wd::Buffer<float> memory(wd::Device::cuda(), 8), shapes(wd::Device::cuda(), 8);
 rng.fill(shapes, wd::Uniform{.low = 1, .high = 2});
 float* my_pointer = memory.data(); std::size_t count = 8; CUstream_st* my_stream = nullptr;"""
 
@@ -24,14 +24,14 @@ GIVEN = {
     "std::vector<int> deck(52);",
     "distributions_2": "std::vector<double> points(32); unsigned replica = 1, first_index = 5;",
     "opencl_1": "_cl_command_queue* my_queue = nullptr; _cl_mem* my_cl_mem = nullptr;",
-    "porting_1": ON_A_CARD,
+    "porting_1": ON_A_GPU,
     "porting_2": "unsigned m = 4, batch = 2; std::vector<double> dl(8, 1), d(8, 4), du(dl), x(dl);",
-    "random_1": ON_A_CARD,
-    "random_2": "wd::Seed seed{1}; float out[4]; unsigned i = 3;",
+    "random_1": ON_A_GPU,
+    "random_3": "wd::Seed seed{1}; float out[4]; unsigned i = 3;",
     "tridiagonal_1": "std::vector<double> lower(256000, 1), diag(256000, 4), upper(lower),"
     "rhs(lower), x(lower);",
 }
-NEED_A_CARD = {"porting_1", "random_1"}
+NEED_A_GPU = {"porting_1", "random_1"}
 # examples/in_opencl_kernel.cpp does the same with a real queue.
 ONLY_COMPILED = {"opencl_1"}
 CPP = {name: code for name, code in blocks("cpp").items() if "__global__" not in code}
@@ -79,7 +79,7 @@ def program(flags, tmp_path_factory):
 
 @pytest.mark.parametrize("name", sorted(CPP.keys() - ONLY_COMPILED))
 def test_cpp(name, program, tmp_path):
-    if name in NEED_A_CARD:
+    if name in NEED_A_GPU:
         need("cuda")
     assert call(program, name, cwd=tmp_path) == "done\n"
 

@@ -34,6 +34,25 @@ def test_shuffles_move_whole_slices_and_permuted_moves_each_line():
     assert sorted(shuffled.flat) == list(range(40))
 
 
+@pytest.mark.parametrize(
+    ("items", "dtype"),
+    [
+        ([300, 400], "int8"),
+        ([-1, 2], "uint8"),
+        ([0.5, 2], "int64"),
+        ([2**24 + 1], "float32"),
+        (["abc"], "U2"),
+    ],
+)
+def test_permuted_refuses_an_out_that_would_change_the_values(items, dtype):
+    rng, out = wd.Generator(1), np.zeros(len(items), dtype)
+    with pytest.raises(ValueError, match="cannot hold"):
+        rng.permuted(items, out=out)
+    assert np.array_equal(out, np.zeros(len(items), dtype))
+    assert rng.offset == 0
+    assert sorted(rng.permuted([3, 4], out=np.zeros(2, "int8"))) == [3, 4]
+
+
 @pytest.mark.parametrize("p", [None, [0.1, 0.2, 0.0, 0.3, 0.4]])
 @pytest.mark.parametrize("replace", [True, False])
 def test_each_ordered_pair_has_its_chance(p, replace):

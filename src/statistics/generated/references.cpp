@@ -8,7 +8,8 @@
 // NOLINTBEGIN
 namespace warpdice::statistics {
 
-ReferenceDistribution reference_of(DistributionId id, std::span<const double> given, bool single_precision) {
+ReferenceDistribution reference_of(DistributionId id, std::span<const double> given,
+                                   bool single_precision) {
   switch (id) {
     case DistributionId::uniform: {
       [[maybe_unused]] const double low = given[0];
