@@ -9,7 +9,7 @@ namespace {
 
 DType parse_real_dtype(std::string_view text, std::string_view name) {
   const std::optional<DType> dtype = dtype_named(text);
-  if (!dtype || !is_floating(*dtype)) {
+  if (dtype != DType::f32 && dtype != DType::f64) {
     fail("{} must be f32 or f64, got '{}'", name, runtime::excerpt(text));
   }
   return *dtype;
