@@ -4,9 +4,9 @@
 #include <new>
 
 #include "cli/bits/options.hpp"
-#include "cli/common/file_checks.hpp"
-#include "cli/common/rank_jobs.hpp"
-#include "cli/common/ranks.hpp"
+#include "cli/common/files/file_checks.hpp"
+#include "cli/common/ranks/rank_jobs.hpp"
+#include "cli/common/ranks/ranks.hpp"
 #include "cli/common/report.hpp"
 #include "cli/devices/options.hpp"
 #include "cli/engines/options.hpp"

@@ -7,7 +7,7 @@
 #include <set>
 
 #include "io/parse_file.hpp"
-#include "io/table.hpp"
+#include "io/tables/table.hpp"
 #include "runtime/fail.hpp"
 
 namespace warpdice::quality {

@@ -1,7 +1,7 @@
 // Patterns that are too wide to draw cell by cell.
 #pragma once
 
-#include "life/bricks.hpp"
+#include "life/steppers/bricks.hpp"
 
 namespace warpdice::viewer {
 

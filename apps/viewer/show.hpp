@@ -19,7 +19,7 @@ struct Show {
   std::optional<life::Soup> soup = std::nullopt;
   /// The number of the last frame. None for a run without end.
   std::optional<std::size_t> last = std::nullopt;
-  life::Options engine{};
+  life::Options algorithm{};
   /// Called only when there is stepping to do, since a GPU is slow to start.
   std::function<Device()> device = [] { return Device::cpu(); };
   Device cpu = Device::cpu();

@@ -41,9 +41,9 @@ life::Life& Source::run_before(std::size_t number) {
     device_ = show_.device();
   }
   if (nearest == 0 && show_.soup) {
-    return run_.emplace(*device_, show_.start.rule, show_.start.space, *show_.soup, show_.engine);
+    return run_.emplace(*device_, show_.start.rule, show_.start.space, *show_.soup, show_.algorithm);
   }
-  return run_.emplace(*device_, nearest == 0 ? show_.start : checkpoints_.at(nearest), show_.engine);
+  return run_.emplace(*device_, nearest == 0 ? show_.start : checkpoints_.at(nearest), show_.algorithm);
 }
 
 /// Gaps may grow with their distance from the goal, so that going back is quick near it, and possible anywhere.

@@ -1,20 +1,20 @@
-// The dense engine beside the reference, two cores and a GPU's copy ceiling. Values are cell updates.
+// The dense algorithm beside the reference, two cores and a GPU's copy ceiling. Values are cell updates.
 #include "bench/jobs.hpp"
 
 #include <fmt/core.h>
 
 #include "bench/gpus.hpp"
 #include "bench/random/fill_work.hpp"
-#include "life/stepper.hpp"
+#include "life/steppers/stepper.hpp"
 
 namespace warpdice::bench {
 namespace {
 
+using life::Algorithm;
 using life::Compile;
-using life::Engine;
 
 Work steps_of(const Device& device, std::string_view rule, std::int64_t side, std::uint64_t generations,
-              life::Options options = {Engine::dense, Compile::always}) {
+              life::Options options = {Algorithm::dense, Compile::always}) {
   const auto run = std::make_shared<life::Life>(device, life::Rule::parse(rule), life::Space{life::cube(side)},
                                                 life::Soup{0.3}, options);
   return repeated(device, 1, [=] { run->step(generations); });
@@ -26,7 +26,7 @@ std::size_t updates(std::int64_t side, std::uint64_t generations) {
 
 void run_on_cpu(const Settings& settings, Section& section) {
   const std::int64_t side = settings.quick ? 32 : 512;
-  const Work plain = steps_of(avx2_cpu(1), "4555", side, 1, {Engine::reference});
+  const Work plain = steps_of(avx2_cpu(1), "4555", side, 1, {Algorithm::reference});
   const Peer reference{"reference", Race{updates(side, 1), 1}.median_rates({&plain}).front(), 200};
   constexpr std::uint64_t kGenerations = 4;
   const Race race{updates(side, kGenerations), rounds(settings)};
@@ -49,7 +49,8 @@ void run_on_gpu(const Device& gpu, const Settings& settings, Section& section) {
   const auto add = [&](const std::string& rule, std::optional<double> least, Compile compile = Compile::always,
                        const std::vector<Rival>& rivals = {}) {
     const std::string job = fmt::format("{}{}, {}^3", rule, compile == Compile::never ? ", not compiled" : "", side);
-    section.results.push_back(race.run(job, steps_of(gpu, rule, side, kGenerations, {Engine::dense, compile}), rivals));
+    section.results.push_back(
+        race.run(job, steps_of(gpu, rule, side, kGenerations, {Algorithm::dense, compile}), rivals));
     if (least) {
       section.results.back().peers.push_back({"the aim", least, 1});
     }

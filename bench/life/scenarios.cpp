@@ -7,15 +7,15 @@
 
 #include "bench/gpus.hpp"
 #include "bench/jobs.hpp"
-#include "io/line_chart.hpp"
+#include "io/charts/line_chart.hpp"
 #include "io/output.hpp"
-#include "life/stepper.hpp"
+#include "life/steppers/stepper.hpp"
 #include "warpdice/life/files.hpp"
 
 namespace warpdice::bench {
 namespace {
 
-using life::Engine;
+using life::Algorithm;
 using life::Pattern;
 
 constexpr int kGenerations = 10;
@@ -54,17 +54,17 @@ constexpr Scenario kScenarios[] = {
     {"cluster", {"3D4..7/5,6", "3D1..3/1,4,5F"}, [](std::int64_t /*side*/) { return soup_of(6, 0.35); }},
     {"decay", {"3D25,26/", "3D6/F"}, [](std::int64_t side) { return soup_of(side, 0.99); }}};
 
-double stepping_seconds(const Device& device, Engine engine, const life::World& world) {
-  life::Life run(device, world, {engine});
+double stepping_seconds(const Device& device, Algorithm algorithm, const life::World& world) {
+  life::Life run(device, world, {algorithm});
   device.synchronize();
   return wall_seconds(repeated(device, 1, [&] { run.step(kGenerations); }));
 }
 
-double recording_seconds(const Device& device, Engine engine, const life::World& world) {
+double recording_seconds(const Device& device, Algorithm algorithm, const life::World& world) {
   const std::string path =
       std::filesystem::temp_directory_path() / fmt::format("warpdice-bench-{}.recording", getpid());
   const double seconds = wall_seconds([&] {
-    life::Life run(device, world, {engine});
+    life::Life run(device, world, {algorithm});
     life::Recorder recorder(path, run.world());
     for (int generation = 0; generation < kGenerations; ++generation) {
       run.step();
@@ -94,10 +94,10 @@ std::vector<double> medians(std::size_t engines, double patience,
   return middles;
 }
 
-constexpr std::pair<Engine, const char*> kEngines[] = {{Engine::automatic, "auto"},
-                                                       {Engine::dense, "dense"},
-                                                       {Engine::sparse, "sparse"},
-                                                       {Engine::reference, "reference"}};
+constexpr std::pair<Algorithm, const char*> kEngines[] = {{Algorithm::automatic, "auto"},
+                                                          {Algorithm::dense, "dense"},
+                                                          {Algorithm::sparse, "sparse"},
+                                                          {Algorithm::reference, "reference"}};
 
 class Scenarios {
  public:
@@ -158,9 +158,9 @@ class Scenarios {
     }
   }
 
-  static void plot(io::LineChart& chart, const Device& device, const std::string& engine, const life::World& world,
+  static void plot(io::LineChart& chart, const Device& device, const std::string& algorithm, const life::World& world,
                    double seconds) {
-    const std::string name = (device.backend() == Backend::cpu ? "cpu " : "cuda ") + engine;
+    const std::string name = (device.backend() == Backend::cpu ? "cpu " : "cuda ") + algorithm;
     const auto found = std::ranges::find(chart.series, name, &io::Series::name);
     (found != chart.series.end() ? *found : chart.series.emplace_back(io::Series{name, {}}))
         .points.emplace_back(world.space.size.x, seconds);

@@ -38,35 +38,33 @@ void pack_files(const Settings& settings, Section& section) {
 }
 
 /// Mostly small, with a long tail.
-std::uint64_t skewed(std::mt19937_64& chance, unsigned bits) {
-  return 1 + chance() % (std::uint64_t{2} << chance() % bits);
-}
+std::uint64_t skewed(std::mt19937_64& rng, unsigned bits) { return 1 + rng() % (std::uint64_t{2} << rng() % bits); }
 
 std::vector<plan::Request> random_buffers(std::size_t count) {
-  std::mt19937_64 chance(count);
+  std::mt19937_64 rng(count);
   std::vector<plan::Request> requests(count);
   for (plan::Request& request : requests) {
-    request.lower = static_cast<std::int64_t>(chance() % count);
-    request.upper = request.lower + static_cast<std::int64_t>(skewed(chance, 10));
-    request.size = 256 * skewed(chance, 12);
+    request.lower = static_cast<std::int64_t>(rng() % count);
+    request.upper = request.lower + static_cast<std::int64_t>(skewed(rng, 10));
+    request.size = 256 * skewed(rng, 12);
   }
   return requests;
 }
 
 /// Each statement makes an array from two earlier ones. One in ten is a copy, and one in ten works in place.
 plan::Program random_program(std::size_t count) {
-  std::mt19937_64 chance(count);
+  std::mt19937_64 rng(count);
   plan::Program program;
   std::vector<std::pair<plan::AnyArray, std::uint64_t>> arrays{{program.array("input", 256), 256}};
   program.input(arrays[0].first);
   const auto earlier = [&](unsigned bits) {
-    return arrays[arrays.size() - std::min(arrays.size(), skewed(chance, bits))];
+    return arrays[arrays.size() - std::min(arrays.size(), skewed(rng, bits))];
   };
   for (std::size_t k = 0; k < count; ++k) {
     const std::string name = std::to_string(k);
     const auto [near, near_bytes] = earlier(3);
     const plan::AnyArray far = earlier(10).first;
-    const std::uint64_t bytes = k % 10 == 0 ? near_bytes : 256 * skewed(chance, 12);
+    const std::uint64_t bytes = k % 10 == 0 ? near_bytes : 256 * skewed(rng, 12);
     const plan::AnyArray made = k % 10 == 5 ? near : arrays.emplace_back(program.array(name, bytes), bytes).first;
     if (k % 10 == 0) {
       program.copy(name, near, made);

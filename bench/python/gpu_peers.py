@@ -51,12 +51,12 @@ def torch_jobs(torch: ModuleType, count: int) -> Jobs:
             gamma = torch._standard_gamma  # noqa: SLF001
             ways: list[Work] = [partial(gamma, values), partial(gamma, values[:1].expand(count))]
             yield f"gamma({shape}) {name}", ways
-    fifty, chances = (torch.full((count,), value, device="cuda") for value in (50.0, 0.3))
+    fifty, probabilities = (torch.full((count,), value, device="cuda") for value in (50.0, 0.3))
     yield "poisson(50)", [partial(torch.poisson, fifty)]
-    yield "binomial(50, 0.3)", [partial(torch.binomial, fifty, chances)]
-    wholes = torch.empty(count, device="cuda", dtype=torch.int32)
-    yield "integers(1000) i32", [partial(wholes.random_, 1000)]
-    yield "permutation i32", [partial(torch.randperm, count, out=wholes)]
+    yield "binomial(50, 0.3)", [partial(torch.binomial, fifty, probabilities)]
+    integers = torch.empty(count, device="cuda", dtype=torch.int32)
+    yield "integers(1000) i32", [partial(integers.random_, 1000)]
+    yield "permutation i32", [partial(torch.randperm, count, out=integers)]
 
 
 def torch_strings(torch: ModuleType, count: int) -> Jobs:

@@ -1,4 +1,4 @@
-// 3D cellular automata, on the CPU and CUDA. Every engine gives the same cells.
+// 3D cellular automata, on the CPU and CUDA. Every algorithm gives the same cells.
 #pragma once
 
 #include <cstdint>
@@ -23,7 +23,7 @@ struct Soup {
 };
 
 /// The algorithm that steps the cells.
-enum class Engine : std::uint8_t {
+enum class Algorithm : std::uint8_t {
   /// Switches between dense and sparse as the pattern grows or dies.
   automatic,
   /// The plain loop, on one CPU core.
@@ -34,13 +34,14 @@ enum class Engine : std::uint8_t {
   sparse,
 };
 
-std::string_view to_string(Engine engine);
+std::string_view to_string(Algorithm algorithm);
 
-/// Whether CUDA's dense engine gets a kernel with the rule compiled in. That takes a second once, and is kept on disk.
+/// Whether CUDA's dense algorithm gets a kernel with the rule compiled in. That takes a second once, and is kept on
+/// disk.
 enum class Compile : std::uint8_t { for_long_jobs, always, never };
 
 struct Options {
-  Engine engine = Engine::automatic;
+  Algorithm algorithm = Algorithm::automatic;
   Compile compile = Compile::for_long_jobs;
 };
 
@@ -85,8 +86,8 @@ class Life {
   [[nodiscard]] const Space& space() const;
   [[nodiscard]] const Device& device() const;
 
-  /// The engine that holds the cells now, which is never `automatic`.
-  [[nodiscard]] Engine engine() const;
+  /// The algorithm that holds the cells now, which is never `automatic`.
+  [[nodiscard]] Algorithm algorithm() const;
 
  private:
   friend struct Maker;

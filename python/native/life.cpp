@@ -136,8 +136,8 @@ void record(Life& run, const nb::bytes& file, std::uint64_t generations, std::ui
 void bind_life(nb::module_& module) {
   const auto plain = nb::arg();
   const auto or_none = nb::arg().none();
-  nb::class_<Setting>(module, "LifeSetting").def("__init__", [](Setting* self, const Device& device, Name engine) {
-    new (self) Setting{device, {.engine = engine_named(engine, "engine")}};
+  nb::class_<Setting>(module, "LifeSetting").def("__init__", [](Setting* self, const Device& device, Name algorithm) {
+    new (self) Setting{device, {.algorithm = algorithm_named(algorithm, "engine")}};
   });
   nb::class_<Life>(module, "Life")
       .def_static("from_grid", from_grid)

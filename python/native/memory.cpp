@@ -122,12 +122,12 @@ class Memory {
   bool was_shared_ = false;
 };
 
-ArrayView device_view(const nb::tuple& parts, const Device& site) {
+ArrayView device_view(const nb::tuple& parts, const Device& device) {
   const auto& memory = nb::cast<const Memory&>(parts[0]);
-  if (!memory.device().shares_memory_with(site)) {
-    fail("all arrays must be on {}, got one on {}", site.name(), memory.device().name());
+  if (!memory.device().shares_memory_with(device)) {
+    fail("all arrays must be on {}, got one on {}", device.name(), memory.device().name());
   }
-  return {site,
+  return {device,
           runtime::advanced(memory.data(), memory.type(), static_cast<std::uint64_t>(nb::cast<std::int64_t>(parts[3]))),
           memory.type(), extents_of(parts[1]), extents_of(parts[2])};
 }
@@ -139,11 +139,11 @@ void Elements::ReleaseBuffer::operator()(Py_buffer* buffer) const {
   delete buffer;
 }
 
-Elements::Elements(nb::handle array, const Device& site)
-    : view_(nb::isinstance<nb::tuple>(array) ? device_view(nb::borrow<nb::tuple>(array), site)
-                                             : host_view(array, site)) {}
+Elements::Elements(nb::handle array, const Device& device)
+    : view_(nb::isinstance<nb::tuple>(array) ? device_view(nb::borrow<nb::tuple>(array), device)
+                                             : host_view(array, device)) {}
 
-ArrayView Elements::host_view(nb::handle array, const Device& site) {
+ArrayView Elements::host_view(nb::handle array, const Device& device) {
   buffer_.reset(new Py_buffer{});
   if (PyObject_GetBuffer(array.ptr(), buffer_.get(), PyBUF_RECORDS_RO) != 0) {
     throw nb::python_error();
@@ -154,7 +154,7 @@ ArrayView Elements::host_view(nb::handle array, const Device& site) {
     shape.push_back(buffer_->shape[axis]);
     strides.push_back(buffer_->strides[axis] / buffer_->itemsize);
   }
-  return {site.backend() == Backend::cpu ? site : Device::cpu(), buffer_->buf,
+  return {device.backend() == Backend::cpu ? device : Device::cpu(), buffer_->buf,
           type_from(buffer_->format, buffer_->itemsize), shape, strides};
 }
 
@@ -176,20 +176,20 @@ void bind_memory(nb::module_& module) {
       .def_prop_ro("type", [](const Memory& memory) { return static_cast<int>(memory.type()); })
       .def("layout", &Memory::layout)
       .def("share", &Memory::share, nb::rv_policy::reference);
-  module.def("convert", [](const Device& site, nb::handle source, nb::handle target) {
-    const Elements from(source, site);
-    const Elements to(target, site);
-    work_on(site, [&] { runtime::convert(from.view(), to.view()); });
+  module.def("convert", [](const Device& device, nb::handle source, nb::handle target) {
+    const Elements from(source, device);
+    const Elements to(target, device);
+    work_on(device, [&] { runtime::convert(from.view(), to.view()); });
   });
   module.def("dtype_code", [](const std::string& name) { return static_cast<int>(dtype_named(name).value()); });
   module.def("empty_cache", [] { without_gil(cuda::empty_cache); });
-  module.def("copy", [](const Device& site, nb::handle source, nb::handle target) {
-    const Elements from(source, site);
-    const Elements to(target, site);
-    work_on(site, [&] { copy(from.bytes<const std::byte>(), to.bytes<std::byte>()); });
+  module.def("copy", [](const Device& device, nb::handle source, nb::handle target) {
+    const Elements from(source, device);
+    const Elements to(target, device);
+    work_on(device, [&] { copy(from.bytes<const std::byte>(), to.bytes<std::byte>()); });
   });
   module.def("follow_default_stream",
-             [](const Device& site) { work_on(site, [&] { cuda::follow_default_stream(site); }); });
+             [](const Device& device) { work_on(device, [&] { cuda::follow_default_stream(device); }); });
 }
 
 }  // namespace warpdice::python

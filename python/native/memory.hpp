@@ -14,8 +14,8 @@ namespace warpdice::python {
 class Elements {
  public:
   /// From a NumPy array, or from a tuple of a Memory, a shape, strides and an offset. A Memory is used in the stream of
-  /// `site`.
-  Elements(nb::handle array, const Device& site);
+  /// `device`.
+  Elements(nb::handle array, const Device& device);
 
   [[nodiscard]] const ArrayView& view() const { return view_; }
   [[nodiscard]] DType type() const { return view_.dtype(); }
@@ -49,7 +49,7 @@ class Elements {
     void operator()(Py_buffer* buffer) const;
   };
 
-  ArrayView host_view(nb::handle array, const Device& site);
+  ArrayView host_view(nb::handle array, const Device& device);
   [[nodiscard]] void* contiguous_data() const;
 
   std::unique_ptr<Py_buffer, ReleaseBuffer> buffer_;

@@ -18,7 +18,7 @@ namespace {
 /// What a distribution is made from.
 class Arguments {
  public:
-  Arguments(const Device& site, const nb::list& given, std::size_t row) : site_(site), row_(row) {
+  Arguments(const Device& device, const nb::list& given, std::size_t row) : device_(device), row_(row) {
     parameters_.reserve(given.size());
     for (const nb::handle value : given) {
       parameters_.push_back(parameter_from(value));
@@ -30,7 +30,7 @@ class Arguments {
     for (Parameter& parameter : parameters_) {
       if (const ConstArrayView* const array = parameter.array();
           array != nullptr && array->device().shares_memory_with(out.device()) && runtime::may_overlap(*array, out)) {
-        const ArrayView copy(site_, copies_.emplace_back(site_, array->size() * size_of(array->dtype())).data(),
+        const ArrayView copy(device_, copies_.emplace_back(device_, array->size() * size_of(array->dtype())).data(),
                              array->dtype(), array->shape());
         runtime::convert(*array, copy);
         parameter = copy;
@@ -43,7 +43,7 @@ class Arguments {
   [[nodiscard]] std::span<const double> table(std::size_t place) const {
     return arrays_.at(place).on_host<const double>();
   }
-  [[nodiscard]] const Device& site() const { return site_; }
+  [[nodiscard]] const Device& device() const { return device_; }
 
   /// The elements of one draw.
   [[nodiscard]] std::size_t row() const { return row_; }
@@ -57,10 +57,10 @@ class Arguments {
       std::int64_t number = 0;
       return nb::try_cast(value, number) ? Parameter(number) : Parameter(nb::cast<std::uint64_t>(value));
     }
-    return arrays_.emplace_back(value, site_).view();
+    return arrays_.emplace_back(value, device_).view();
   }
 
-  Device site_;
+  Device device_;
   std::size_t row_;
   std::vector<Parameter> parameters_;
   std::vector<Elements> arrays_;
@@ -81,10 +81,10 @@ Distribution distribution_named(std::string_view name, const Arguments& given) {
     return Permutation{given.row()};
   }
   if (name == "categorical") {
-    return Categorical(given.site(), given.table(0));
+    return Categorical(given.device(), given.table(0));
   }
   if (name == "multivariate_normal") {
-    return MultivariateNormal(given.site(), given.table(0), given.table(1));
+    return MultivariateNormal(given.device(), given.table(0), given.table(1));
   }
   if (name != "bits") {
     fail("there is no distribution '{}'", name);
@@ -94,12 +94,12 @@ Distribution distribution_named(std::string_view name, const Arguments& given) {
 
 /// The draws are set aside while the GIL is held, so threads that share a generator never get the same ones.
 template <class Work>
-void take_draws(Generator& shared, const Device& site, std::uint64_t draws, const Work& work) {
+void take_draws(Generator& shared, const Device& device, std::uint64_t draws, const Work& work) {
   const Generator before = shared;
   shared.discard(draws);
   const Generator after = shared;
   try {
-    work_on(site, [&] {
+    work_on(device, [&] {
       Generator own = before;
       work(own);
     });
@@ -109,15 +109,15 @@ void take_draws(Generator& shared, const Device& site, std::uint64_t draws, cons
   }
 }
 
-void fill(Generator& generator, const Device& site, nb::handle target, std::string_view name, const nb::list& given,
+void fill(Generator& generator, const Device& device, nb::handle target, std::string_view name, const nb::list& given,
           std::size_t row, bool waits) {
-  const Elements out(target, site);
-  Arguments arguments(site, given, row);
-  take_draws(generator, site, row == 0 ? 0 : out.size() / row, [&](Generator& own) {
+  const Elements out(target, device);
+  Arguments arguments(device, given, row);
+  take_draws(generator, device, row == 0 ? 0 : out.size() / row, [&](Generator& own) {
     arguments.separate_from(out.view());
     own.fill(out.view(), distribution_named(name, arguments));
     if (waits) {
-      site.synchronize();
+      device.synchronize();
     }
   });
 }
@@ -129,11 +129,11 @@ Alphabet alphabet_from(const std::vector<std::string>& texts) {
 void bind_strings(nb::module_& module) {
   nb::class_<Strings>(module, "Strings")
       .def("__init__",
-           [](Strings* self, const Device& site, std::size_t shortest, std::size_t longest,
+           [](Strings* self, const Device& device, std::size_t shortest, std::size_t longest,
               const std::vector<std::string>& alphabet) {
-             work_on(site, [&] {
+             work_on(device, [&] {
                new (self)
-                   Strings(site, {.length = shortest, .max_length = longest, .alphabet = alphabet_from(alphabet)});
+                   Strings(device, {.length = shortest, .max_length = longest, .alphabet = alphabet_from(alphabet)});
              });
            })
       .def_prop_ro("width", &Strings::width)
@@ -156,18 +156,18 @@ void bind_strings(nb::module_& module) {
       });
 }
 
-void fill_sobol(const Device& site, nb::handle target, std::size_t dims, std::optional<std::uint64_t> seed,
+void fill_sobol(const Device& device, nb::handle target, std::size_t dims, std::optional<std::uint64_t> seed,
                 std::uint64_t stream, std::uint64_t first, bool as_normals) {
-  const Elements out(target, site);
-  work_on(site, [&] {
-    Sobol points(site, dims);
+  const Elements out(target, device);
+  work_on(device, [&] {
+    Sobol points(device, dims);
     if (seed) {
       points.scramble(Seed{*seed}, Stream{stream});
     }
     with_real(out.type(), [&]<class Real>(Real) {
       as_normals ? points.fill_normal(out.as<Real>(), first) : points.fill(out.as<Real>(), first);
     });
-    site.synchronize();
+    device.synchronize();
   });
 }
 

@@ -15,9 +15,9 @@ using namespace tridiagonal;
 
 /// The solver leaves its place while it works, since a signal's handler may call in again.
 template <class Work>
-void with_kept_solver(const Device& site, const Work& work) {
+void with_kept_solver(const Device& device, const Work& work) {
   thread_local std::array<Solver, 3> kept_by_backend;
-  Solver& kept = kept_by_backend.at(static_cast<std::size_t>(site.backend()));
+  Solver& kept = kept_by_backend.at(static_cast<std::size_t>(device.backend()));
   Solver solver = std::exchange(kept, Solver());
   work(solver);
   if (solver.workspace_bytes() <= kMaxKeptBytes) {
@@ -26,12 +26,12 @@ void with_kept_solver(const Device& site, const Work& work) {
 }
 
 /// `arrays` are the three diagonals, the right-hand sides, the solutions and, if they are wanted, the statuses.
-void solve(const Device& site, const nb::list& given, const std::vector<std::size_t>& shape, std::size_t axis,
+void solve(const Device& device, const nb::list& given, const std::vector<std::size_t>& shape, std::size_t axis,
            bool shares_matrix, bool periodic, std::string_view method) {
   enum Place : std::uint8_t { kLower, kDiag, kUpper, kRhs, kSolution, kStatus };
   std::vector<Elements> arrays;
   for (const nb::handle array : given) {
-    arrays.emplace_back(array, site);
+    arrays.emplace_back(array, device);
   }
   Options options{.method = method_named(method, "method")};
   Layout layout = Layout::along(shape, axis);
@@ -42,14 +42,14 @@ void solve(const Device& site, const nb::list& given, const std::vector<std::siz
   if (arrays.size() > kStatus) {
     options.status = arrays[kStatus].bytes<Status>();
   }
-  work_on(site, [&] {
-    with_kept_solver(site, [&](Solver& solver) {
+  work_on(device, [&] {
+    with_kept_solver(device, [&](Solver& solver) {
       with_real(arrays.at(kSolution).type(), [&]<class Real>(Real) {
         const auto input = [&](Place place) { return arrays[place].template as<const Real>(); };
         solver.solve(Matrices<Real>{input(kLower), input(kDiag), input(kUpper), layout, periodic}, input(kRhs),
                      arrays[kSolution].template as<Real>(), options);
       });
-      site.synchronize();
+      device.synchronize();
     });
   });
 }

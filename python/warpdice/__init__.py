@@ -3,13 +3,13 @@
 import os as _os
 
 from . import _core
+from ._context import devices
 from ._core import DeviceError, Error
 from ._device_array import DeviceArray, empty_cache
 from ._generator import Generator
 from ._life import Fate, Life, Summary
 from ._planning import Packing, Plan, pack, plan
 from ._pricing import Prices, price
-from ._site import devices
 from ._sobol import sobol
 from ._strings import strings
 from ._tridiagonal import Status, solve_tridiagonal

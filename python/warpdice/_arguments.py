@@ -58,7 +58,7 @@ def shown(value: object) -> str:
     return text if len(text) <= 60 else text[:57] + "..."
 
 
-def whole(value: Any, name: str, least: int = 0, most: int = MAX_U64) -> int:
+def integer(value: Any, name: str, least: int = 0, most: int = MAX_U64) -> int:
     try:
         number = operator.index(value)
     except TypeError:
@@ -91,13 +91,13 @@ def shape_of(size: Any, name: str = "size") -> Shape:
     if type(size) is int and 0 <= size <= MAX_I64:
         return (size,)
     sides = size if np.iterable(size) and not isinstance(size, str) else (size,)
-    return tuple([whole(side, name, 0, MAX_I64) for side in sides])
+    return tuple([integer(side, name, 0, MAX_I64) for side in sides])
 
 
 def axis_in(axis: Any, rank: int) -> int:
     if rank == 0:
         raise ValueError("the array must have at least one axis")
-    return whole(axis, "axis", -rank, rank - 1) % rank
+    return integer(axis, "axis", -rank, rank - 1) % rank
 
 
 def dtype_among(given: Any, allowed: Collection[Dtype], name: str = "dtype") -> Dtype:

@@ -14,9 +14,9 @@ from ._arguments import (
     MAX_I64,
     Dtype,
     Shape,
+    integer,
     name_of,
     public_dtype,
-    whole,
 )
 
 # DLPack's numbers for devices and streams.
@@ -47,7 +47,7 @@ class OnDevice:
         if count * dtype.itemsize > MAX_I64:
             raise ValueError(f"an array of the shape {shape} is too large")
         memory = _core.Memory(device, count, TYPE_CODES[dtype])
-        return OnDevice(memory, shape, dtype, strides_in_a_row(shape))
+        return OnDevice(memory, shape, dtype, contiguous_strides(shape))
 
     @staticmethod
     def borrow(device: _core.Device, capsule: object) -> "OnDevice":
@@ -67,7 +67,7 @@ class OnDevice:
 
     @property
     def is_contiguous(self) -> bool:
-        wanted = strides_in_a_row(self.shape)
+        wanted = contiguous_strides(self.shape)
         if self.strides == wanted or 0 in self.shape:
             return True
         return all(
@@ -80,7 +80,7 @@ class OnDevice:
         return array
 
 
-def strides_in_a_row(shape: Shape) -> Shape:
+def contiguous_strides(shape: Shape) -> Shape:
     if len(shape) == 1:
         return (1,)
     return tuple([math.prod(shape[axis + 1 :]) for axis in range(len(shape))])
@@ -153,7 +153,7 @@ class DeviceArray:
             _core.copy(self._device, self._array.view, array.view)
         if stream not in (None, NO_STREAM, 0, DEFAULT_STREAM):
             _core.follow_default_stream(
-                _core.Device.cuda(self._device.index, whole(stream, "stream"))
+                _core.Device.cuda(self._device.index, integer(stream, "stream"))
             )
         return array.memory.share(self.shape)
 

@@ -24,21 +24,21 @@ from ._arguments import (
     Size,
     Values,
     check_pickle,
+    integer,
     is_float,
     name_of,
     real,
     shape_of,
     text,
-    whole,
 )
+from ._context import Array, CallContext, DeviceChoice, contiguous, dtype_of, elements_of, widened
 from ._device_array import OnDevice
-from ._site import Array, Home, Site, dtype_of, elements_of, in_a_row, widened
 
 NUMBERS = (float, int)
 
 
 def seed_of(seed: int | None) -> int:
-    return _core.random_seed() if seed is None else whole(seed, "seed")
+    return _core.random_seed() if seed is None else integer(seed, "seed")
 
 
 class Draws:
@@ -54,10 +54,10 @@ class Draws:
         threads: int | None = None,
     ) -> None:
         self._state = _core.Generator(
-            seed_of(seed), whole(stream, "stream"), whole(offset, "offset")
+            seed_of(seed), integer(stream, "stream"), integer(offset, "offset")
         )
-        self._home = Home(device, threads)
-        self._home.open()
+        self._choice = DeviceChoice(device, threads)
+        self._choice.open()
 
     @property
     def seed(self) -> int:
@@ -74,11 +74,11 @@ class Draws:
 
     @property
     def device(self) -> str:
-        return self._home.name
+        return self._choice.name
 
     def discard(self, draws: int) -> None:
         """Skips draws, in constant time."""
-        self._state.discard(whole(draws, "draws"))
+        self._state.discard(integer(draws, "draws"))
 
     def save(self) -> str:
         """The state as one line, which C++ and every later release can restore."""
@@ -93,26 +93,31 @@ class Draws:
 
     def to(self, device: object) -> Self:
         """A copy on another device. It gives the values that this one would."""
-        return self.restore(self.save(), device, threads=self._home.threads)
+        return self.restore(self.save(), device, threads=self._choice.threads)
 
     def spawn(self, n_children: int) -> list[Self]:
         """Independent generators, each with a seed and a stream from four draws of this one."""
-        count = whole(n_children, "n_children", 0, MAX_I64 // 16)
+        count = integer(n_children, "n_children", 0, MAX_I64 // 16)
         keys = self._on_host("bits", [], (count, 4), U32).view(U64).tolist()
-        home = self._home
+        choice = self._choice
         return [
-            type(self)(seed, home.name, stream=stream, threads=home.threads)
+            type(self)(seed, choice.name, stream=stream, threads=choice.threads)
             for seed, stream in keys
         ]
 
     def __getstate__(self) -> dict[str, Any]:
-        home = self._home
-        return {"version": 1, "state": self.save(), "device": home.name, "threads": home.threads}
+        choice = self._choice
+        return {
+            "version": 1,
+            "state": self.save(),
+            "device": choice.name,
+            "threads": choice.threads,
+        }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         check_pickle(state, "Generator")
         self._state = _core.Generator.restore(state["state"])
-        self._home = Home(state["device"], state["threads"])
+        self._choice = DeviceChoice(state["device"], state["threads"])
 
     def __repr__(self) -> str:
         place = f"stream={self.stream}, offset={self.offset}"
@@ -122,7 +127,7 @@ class Draws:
         self, distribution: str, parameters: list[Any], shape: Shape, dtype: Dtype, row: int = 1
     ) -> NDArray[Any]:
         values = np.empty(shape, dtype)
-        self._state.fill(self._home.host, values, distribution, parameters, row, False)
+        self._state.fill(self._choice.host, values, distribution, parameters, row, False)
         return values
 
     def _draw(
@@ -142,30 +147,30 @@ class Draws:
                 type(value) is int and -MAX_I64 <= value <= MAX_I64
             ):
                 are_numbers = False
-        site = Site(self._home, out, () if are_numbers else parameters)
-        shapes = [] if are_numbers else _take_all(site, distribution, given, parameters)
-        target = None if out is None else site.given_output(allowed, dtype)
+        context = CallContext(self._choice, out, () if are_numbers else parameters)
+        shapes = [] if are_numbers else _take_all(context, distribution, given, parameters)
+        target = None if out is None else context.given_output(allowed, dtype)
         dtype = dtype_of(target, allowed, dtype)
         if size is None and target is None and not shapes:
             value = self._on_host(distribution, parameters, (1,), dtype)
             return (widened(value) if dtype is BF16 else value).item()
-        written = site.output(target, _shape_of(size, target, shapes), dtype, takes_strides=True)
+        written = context.output(target, _shape_of(size, target, shapes), dtype, takes_strides=True)
         if not shapes:
             self._state.fill(
-                site.device, elements_of(written), distribution, parameters, 1, site.must_wait
+                context.device, elements_of(written), distribution, parameters, 1, context.must_wait
             )
-            return site.result(written)
-        with site:
+            return context.result(written)
+        with context:
             laid_out = [
                 value
                 if isinstance(value, NUMBERS)
-                else site.parameter(value, _parameter_type(value, dtype))
+                else context.parameter(value, _parameter_type(value, dtype))
                 for value in parameters
             ]
             self._state.fill(
-                site.device, elements_of(written), distribution, laid_out, 1, site.must_wait
+                context.device, elements_of(written), distribution, laid_out, 1, context.must_wait
             )
-        return site.result(written)
+        return context.result(written)
 
     def _draw_from_table(
         self,
@@ -178,42 +183,42 @@ class Draws:
         out: Any,
     ) -> Result:
         """Draws of the shape `row`, from parameters that the host reads."""
-        parameters = [in_a_row(table, F64) for table in tables]
-        with Site(self._home, out) as site:
-            target = site.given_output(allowed, dtype)
+        parameters = [contiguous(table, F64) for table in tables]
+        with CallContext(self._choice, out) as context:
+            target = context.given_output(allowed, dtype)
             dtype = dtype_of(target, allowed, dtype)
             if size is None and target is None and not row:
                 return self._on_host(distribution, parameters, (1,), dtype).item()
-            written = site.output(
+            written = context.output(
                 target, _shape_of(size, target, [], row), dtype, takes_strides=True
             )
             self._state.fill(
-                site.device, elements_of(written), distribution, parameters, math.prod(row), True
+                context.device, elements_of(written), distribution, parameters, math.prod(row), True
             )
-            return site.result(written)
+            return context.result(written)
 
     def _draw_dirichlet(
         self, alpha: Values, size: Size, dtype: DTypeLike | None, out: Any
     ) -> Result:
-        with Site(self._home, out, (alpha,)) as site:
-            rows = site.take(alpha, "alpha")
+        with CallContext(self._choice, out, (alpha,)) as context:
+            rows = context.take(alpha, "alpha")
             if not rows.shape or rows.shape[-1] == 0:
                 raise ValueError(
                     f"alpha must have a last axis that is not empty, got the shape {rows.shape}"
                 )
-            target = site.given_output(FLOATS, dtype)
+            target = context.given_output(FLOATS, dtype)
             dtype = dtype_of(target, FLOATS, dtype)
             shape = _shape_of(size, target, [rows.shape[:-1]], rows.shape[-1:])
-            written = site.output(target, shape, dtype, takes_strides=True)
-            laid_out = site.parameter(rows, _parameter_type(rows, dtype))
+            written = context.output(target, shape, dtype, takes_strides=True)
+            laid_out = context.parameter(rows, _parameter_type(rows, dtype))
             self._state.fill(
-                site.device, elements_of(written), "dirichlet", [laid_out], shape[-1], True
+                context.device, elements_of(written), "dirichlet", [laid_out], shape[-1], True
             )
-            return site.result(written)
+            return context.result(written)
 
 
 def _take_all(
-    site: Site, distribution: str, given: dict[str, Values], parameters: list[Any]
+    context: CallContext, distribution: str, given: dict[str, Values], parameters: list[Any]
 ) -> list[Shape]:
     """Makes each of `parameters` a number or an array, and returns the arrays' shapes."""
     shapes = []
@@ -221,14 +226,14 @@ def _take_all(
     for place, name in enumerate(given):
         value = parameters[place]
         if not isinstance(value, NUMBERS):
-            array = site.take(value, name)
+            array = context.take(value, name)
             if array.shape or isinstance(array, OnDevice):
                 parameters[place] = _as_ends(array, name) if are_ends else array
                 shapes.append(array.shape)
                 continue
             value = float(array) if array.dtype.kind == "f" else int(array)
         if isinstance(value, int) and are_ends:
-            value = whole(value, name, -MAX_I64 - 1, MAX_U64)
+            value = integer(value, name, -MAX_I64 - 1, MAX_U64)
         elif isinstance(value, int):
             value = int(value) if -MAX_I64 <= value <= MAX_U64 else real(value, name)
         parameters[place] = value

@@ -5,8 +5,8 @@ from typing import Any, TypeAlias
 from numpy.typing import DTypeLike
 
 from ._arguments import FLOATS, INTEGERS, INTEGERS_OR_BOOL, MAX_U64, U32, Result, Size, Values
+from ._context import on_host
 from ._selection import Selection
-from ._site import on_host
 from ._strings import StringDraws
 from .generated.distributions import Distributions
 

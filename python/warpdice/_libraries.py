@@ -34,9 +34,9 @@ class Library:
     def stream(self, gpu: int) -> int:
         return 0
 
-    def borrow(self, array: Any, site: _core.Device, stream: int) -> OnDevice:
+    def borrow(self, array: Any, device: _core.Device, stream: int) -> OnDevice:
         """Ready for work in that stream."""
-        return OnDevice.borrow(site, array.__dlpack__(stream=stream or DEFAULT_STREAM))
+        return OnDevice.borrow(device, array.__dlpack__(stream=stream or DEFAULT_STREAM))
 
     def host_view(self, array: Any) -> NDArray[Any]:
         return np.from_dlpack(array)
@@ -64,11 +64,11 @@ class Torch(Library):
             return int(self._torch.cuda.current_stream(gpu).cuda_stream)
         return int(self._raw_stream(gpu))
 
-    def borrow(self, array: Any, site: _core.Device, stream: int) -> OnDevice:
+    def borrow(self, array: Any, device: _core.Device, stream: int) -> OnDevice:
         self._check(array)
-        if stream != self.stream(site.index):
-            return super().borrow(array, site, stream)
-        return OnDevice.borrow(site, self._to_dlpack(array))
+        if stream != self.stream(device.index):
+            return super().borrow(array, device, stream)
+        return OnDevice.borrow(device, self._to_dlpack(array))
 
     def host_view(self, array: Any) -> NDArray[Any]:
         self._check(array)
@@ -109,9 +109,9 @@ class Jax(Library):
 class Own(Library):
     has_stream = True
 
-    def borrow(self, array: Any, site: _core.Device, stream: int) -> OnDevice:
+    def borrow(self, array: Any, device: _core.Device, stream: int) -> OnDevice:
         if stream != 0:
-            _core.follow_default_stream(site)
+            _core.follow_default_stream(device)
         return inside(array)
 
 

@@ -17,17 +17,17 @@ from ._arguments import (
     PathLike,
     Values,
     check_pickle,
+    integer,
     path_to_read,
     path_to_write,
     real,
     shape_of,
     shown,
     text,
-    whole,
 )
+from ._context import DeviceChoice, contiguous, on_host
 from ._draws import seed_of
 from ._locks import ForkSafeLock
-from ._site import Home, in_a_row, on_host
 
 Triple: TypeAlias = tuple[int, int, int]
 Sides: TypeAlias = int | Sequence[int]
@@ -104,7 +104,7 @@ class Life:
             text(boundary, "boundary"),
             real(density, "density"),
             seed_of(seed),
-            whole(stream, "stream"),
+            integer(stream, "stream"),
             None if box is None else _triple(box, "box"),
         )
         return life
@@ -137,7 +137,7 @@ class Life:
             None if rule is None else text(rule, "rule"),
             None if shape is None else _triple(shape, "shape"),
             None if boundary is None else text(boundary, "boundary"),
-            None if generation is None else whole(generation, "generation"),
+            None if generation is None else integer(generation, "generation"),
         )
         if generation is None and rule is None and shape is None and boundary is None:
             life._own_files.add(version)
@@ -166,12 +166,12 @@ class Life:
 
     @property
     def device(self) -> str:
-        return self._home.name
+        return self._choice.name
 
     def step(self, generations: int = 1) -> None:
         """After Ctrl-C, `generation` says how far it came."""
         with self._lock:
-            self._run.step(whole(generations, "generations"))
+            self._run.step(integer(generations, "generations"))
 
     def run_until_stable(self, max_generations: int) -> Fate | None:
         """Steps until the cells are extinct or repeat, and returns their shortest cycle.
@@ -179,7 +179,7 @@ class Life:
         It returns None if no cycle is found within `max_generations`.
         """
         with self._lock:
-            fate = self._run.run_until_stable(whole(max_generations, "max_generations"))
+            fate = self._run.run_until_stable(integer(max_generations, "max_generations"))
         return None if fate is None else Fate(*fate)
 
     def summary(self) -> Summary:
@@ -221,7 +221,7 @@ class Life:
         unless `force` is true, which replaces it. The file is locked meanwhile.
         """
         name = path_to_write(path)
-        counts = whole(generations, "generations"), whole(every, "every", 1)
+        counts = integer(generations, "generations"), integer(every, "every", 1)
         with self._lock:
             before = _file_version(name)
             try:
@@ -236,7 +236,7 @@ class Life:
         """A copy on another device."""
         life = type(self).__new__(type(self))
         life.__setstate__(self.__getstate__() | {"device": device})
-        life._home.open()
+        life._choice.open()
         return life
 
     def __getstate__(self) -> dict[str, Any]:
@@ -245,13 +245,13 @@ class Life:
             if not isinstance(recording, bytes):
                 self._run.record(bytes(Path(folder, "state")), 0, 1, False, False)
                 recording = Path(folder, "state").read_bytes()
-        home = self._home
+        choice = self._choice
         return {
             "version": 1,
             "recording": recording,
             "engine": self._engine,
-            "device": home.name,
-            "threads": home.threads,
+            "device": choice.name,
+            "threads": choice.threads,
         }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -268,7 +268,7 @@ class Life:
         """A pickle takes up its device only here, so that it opens on a machine without one."""
         with self._lock:
             if isinstance(self._opened, bytes):
-                setting = _core.LifeSetting(self._home.open(), self._engine)
+                setting = _core.LifeSetting(self._choice.open(), self._engine)
                 with tempfile.TemporaryDirectory() as folder:
                     path = Path(folder, "state")
                     path.write_bytes(self._opened)
@@ -280,13 +280,13 @@ class Life:
     def _remember(self, engine: str, device: object, threads: int | None) -> None:
         self._lock = ForkSafeLock("Life")
         self._engine = text(engine, "engine")
-        self._home = Home(device, threads)
+        self._choice = DeviceChoice(device, threads)
         # The files that held earlier generations of this run when it last read or wrote them.
         self._own_files: set[tuple[int, ...]] = set()
 
     def _settle(self, engine: str, device: object, threads: int | None) -> _core.LifeSetting:
         self._remember(engine, device, threads)
-        return _core.LifeSetting(self._home.open(), self._engine)
+        return _core.LifeSetting(self._choice.open(), self._engine)
 
 
 def _file_version(name: bytes) -> tuple[int, ...]:
@@ -302,7 +302,7 @@ def _triple(sides: Sides, name: str) -> Triple:
     given = shape_of(sides, name)
     if len(given) not in (1, 3):
         raise ValueError(f"{name} must be one number or three, got {shown(sides)}")
-    z, y, x = (whole(given[axis % len(given)], name, 1, REACH) for axis in range(3))
+    z, y, x = (integer(given[axis % len(given)], name, 1, REACH) for axis in range(3))
     return z, y, x
 
 
@@ -311,7 +311,7 @@ def _states(cells: Values) -> NDArray[Any]:
     if given.ndim != 3:
         raise ValueError(f"cells must have three axes, got the shape {given.shape}")
     with np.errstate(invalid="ignore"):
-        states = in_a_row(given, U8)
+        states = contiguous(given, U8)
     if given.dtype != U8 and not np.array_equal(states, given):
-        raise ValueError("cells must hold whole numbers from 0 to 254")
+        raise ValueError("cells must hold integers from 0 to 254")
     return states

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from . import _core
-from ._arguments import MAX_I64, PathLike, document, path_to_read, real, shown, text, whole
+from ._arguments import MAX_I64, PathLike, document, integer, path_to_read, real, shown, text
 
 Buffer: TypeAlias = Mapping[str, Any] | Sequence[int]
 
@@ -90,8 +90,8 @@ def _request(place: int, item: Any) -> tuple[Any, ...]:
         text(str(fields.get("id", place)), f"{name}.id"),
         _time(fields.get("lower"), f"{name}.lower"),
         _time(fields.get("upper"), f"{name}.upper"),
-        whole(fields.get("size"), f"{name}.size"),
-        whole(fields.get("alignment", 1), f"{name}.alignment"),
+        integer(fields.get("size"), f"{name}.size"),
+        integer(fields.get("alignment", 1), f"{name}.alignment"),
         [_gap(gap, f"{name}.gaps") for gap in _listed(fields.get("gaps", ()), f"{name}.gaps")],
         _optional(fields.get("hint"), f"{name}.hint"),
         _optional(fields.get("offset"), f"{name}.offset"),
@@ -100,7 +100,7 @@ def _request(place: int, item: Any) -> tuple[Any, ...]:
 
 def _gap(gap: Any, name: str) -> tuple[int, ...]:
     lower, upper, bottom, top = [*_listed(gap, name, (2, 4)), 0, 0][:4]
-    return _time(lower, name), _time(upper, name), whole(bottom, name), whole(top, name)
+    return _time(lower, name), _time(upper, name), integer(bottom, name), integer(top, name)
 
 
 def _listed(items: Any, name: str, lengths: tuple[int, ...] = ()) -> list[Any]:
@@ -115,11 +115,11 @@ def _listed(items: Any, name: str, lengths: tuple[int, ...] = ()) -> list[Any]:
 
 
 def _time(value: Any, name: str) -> int:
-    return whole(value, name, -MAX_I64, MAX_I64)
+    return integer(value, name, -MAX_I64, MAX_I64)
 
 
 def _optional(value: Any, name: str) -> int | None:
-    return None if value is None else whole(value, name)
+    return None if value is None else integer(value, name)
 
 
 def _seconds(time_limit: float | None) -> float | None:

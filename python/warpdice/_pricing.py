@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from . import _core
-from ._arguments import F32, REALS, PathLike, document, dtype_among, real, text, whole
-from ._site import Home
+from ._arguments import F32, REALS, PathLike, document, dtype_among, integer, real, text
+from ._context import DeviceChoice
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +57,7 @@ def price(
     """
     counts = {"paths": paths, "replicas": replicas, "seed": seed, "stream": stream}
     sampling: dict[str, Any] = {
-        name: whole(count, name) for name, count in counts.items() if count is not None
+        name: integer(count, name) for name, count in counts.items() if count is not None
     }
     if tolerance is not None:
         sampling["tolerance"] = real(tolerance, "tolerance")
@@ -66,7 +66,9 @@ def price(
     if greeks:
         sampling["greeks"] = True
     in_f32 = dtype_among(dtype, REALS) == F32
-    result = _core.price(*document(job, "job"), Home(device, threads).open(), in_f32, sampling)
+    result = _core.price(
+        *document(job, "job"), DeviceChoice(device, threads).open(), in_f32, sampling
+    )
     for doubt in result.pop("doubts"):
         warnings.warn(doubt, RuntimeWarning, stacklevel=2)
     result |= {name: np.array(value) for name, value in result.items() if isinstance(value, list)}

@@ -19,12 +19,12 @@ from ._arguments import (
     Size,
     Values,
     axis_in,
+    integer,
     shape_of,
     shown,
-    whole,
 )
+from ._context import contiguous, on_host
 from ._draws import Draws
-from ._site import in_a_row, on_host
 
 # A sample below this share of the items is drawn without a whole permutation. The values that a
 # seed gives depend on it.
@@ -36,7 +36,7 @@ class Selection(Draws):
 
     def bytes(self, length: int) -> builtins.bytes:
         """The bytes of `bits`, lowest first."""
-        length = whole(length, "length", 0, MAX_I64)
+        length = integer(length, "length", 0, MAX_I64)
         return (
             self._on_host("bits", [], ((length + 3) // 4,), U32).view(np.uint8)[:length].tobytes()
         )
@@ -44,7 +44,7 @@ class Selection(Draws):
     def permutation(self, x: Values, axis: int = 0) -> Result:
         """0 to x - 1 in a random order, or a shuffled copy of an array."""
         if isinstance(x, int | np.integer):
-            count = whole(x, "x", 0, MAX_I64)
+            count = integer(x, "x", 0, MAX_I64)
             if count == 0:
                 return np.empty(0, I64)
             return self._draw_from_table("permutation", [], (count,), None, INTEGERS, None, None)
@@ -97,30 +97,32 @@ class Selection(Draws):
         items = _items(a, "a")
         is_count = items.ndim == 0
         axis = 0 if is_count else axis_in(axis, items.ndim)
-        count = whole(a, "a", 0, MAX_I64) if is_count else items.shape[axis]
+        count = integer(a, "a", 0, MAX_I64) if is_count else items.shape[axis]
         shape = () if size is None else shape_of(size)
-        places = self._places(count, math.prod(shape), replace, _chances(p, count)).reshape(shape)
+        places = self._places(count, math.prod(shape), replace, _probabilities(p, count)).reshape(
+            shape
+        )
         if is_count:
             return places.item() if size is None else places
         return items.take(places, axis)
 
     def _places(
-        self, count: int, wanted: int, replace: bool, chances: NDArray[Any] | None
+        self, count: int, wanted: int, replace: bool, probabilities: NDArray[Any] | None
     ) -> NDArray[Any]:
         if wanted == 0:
             return np.empty(0, I64)
-        available = count if chances is None else int(np.count_nonzero(chances))
+        available = count if probabilities is None else int(np.count_nonzero(probabilities))
         if available < (1 if replace else wanted):
             raise ValueError(f"cannot choose {wanted} of {available} possible items")
         if replace:
-            if chances is None:
+            if probabilities is None:
                 return self._on_host("integers", [0, count], (wanted,), I64)
-            return self._on_host("categorical", [chances], (wanted,), I64)
-        if chances is not None:
+            return self._on_host("categorical", [probabilities], (wanted,), I64)
+        if probabilities is not None:
             # The first to arrive in a race of exponential clocks (Efraimidis and Spirakis, 2006).
             with np.errstate(all="ignore"):
-                arrivals = self._on_host("exponential", [1], (count,), F64) / chances
-            arrivals[chances == 0] = np.nan
+                arrivals = self._on_host("exponential", [1], (count,), F64) / probabilities
+            arrivals[probabilities == 0] = np.nan
             return np.argsort(arrivals, kind="stable")[:wanted].copy()
         if wanted * SMALL_SHARE < count:
             return self._first_swaps(count, wanted)
@@ -170,16 +172,16 @@ def _check_holds(out: NDArray[Any], items: NDArray[Any]) -> None:
         raise ValueError(f"out's dtype {out.dtype} cannot hold every value of x, of {items.dtype}")
 
 
-def _chances(p: Values, count: int) -> NDArray[Any] | None:
+def _probabilities(p: Values, count: int) -> NDArray[Any] | None:
     if p is None:
         return None
     given = on_host(p, "p")
     if given.shape != (count,):
         raise ValueError(f"p must have the shape ({count},), got {given.shape}")
-    chances = in_a_row(given, F64)
+    probabilities = contiguous(given, F64)
     slack = math.sqrt(np.finfo(given.dtype if given.dtype.kind == "f" else F64).eps)
-    if not (chances >= 0).all() or abs(chances.sum() - 1) > slack:
+    if not (probabilities >= 0).all() or abs(probabilities.sum() - 1) > slack:
         raise ValueError(
             "p must have no negative numbers and sum to 1; categorical takes any weights"
         )
-    return chances
+    return probabilities

@@ -5,8 +5,8 @@ from typing import Any
 from numpy.typing import DTypeLike
 
 from . import _core
-from ._arguments import MAX_I64, REALS, Result, whole
-from ._site import Home, Site, dtype_of, elements_of
+from ._arguments import MAX_I64, REALS, Result, integer
+from ._context import CallContext, DeviceChoice, dtype_of, elements_of
 
 
 def sobol(
@@ -27,20 +27,20 @@ def sobol(
     With a seed they get Owen's scrambling, and each stream is an independent replica. With
     `normal` they go through the inverse normal CDF.
     """
-    shape = whole(n, "n", 0, MAX_I64), whole(dims, "dims", 1, MAX_I64)
-    key = None if seed is None else whole(seed, "seed")
+    shape = integer(n, "n", 0, MAX_I64), integer(dims, "dims", 1, MAX_I64)
+    key = None if seed is None else integer(seed, "seed")
     if key is None and stream != 0:
         raise ValueError("stream needs a seed, without which the points are not scrambled")
-    with Site(Home(device, threads), out) as site:
-        target = site.given_output(REALS, dtype)
-        points = site.output(target, shape, dtype_of(target, REALS, dtype))
+    with CallContext(DeviceChoice(device, threads), out) as context:
+        target = context.given_output(REALS, dtype)
+        points = context.output(target, shape, dtype_of(target, REALS, dtype))
         _core.fill_sobol(
-            site.device,
+            context.device,
             elements_of(points),
             shape[1],
             key,
-            whole(stream, "stream"),
-            whole(offset, "offset"),
+            integer(stream, "stream"),
+            integer(offset, "offset"),
             bool(normal),
         )
-        return site.result(points)
+        return context.result(points)

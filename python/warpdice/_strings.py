@@ -6,9 +6,9 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from . import _core
-from ._arguments import MAX_I64, U8, Result, text, whole
+from ._arguments import MAX_I64, U8, Result, integer, text
+from ._context import CallContext, DeviceChoice, elements_of
 from ._draws import Draws
-from ._site import Home, Site, elements_of
 
 Alphabet: TypeAlias = str | Sequence[str]
 
@@ -25,7 +25,7 @@ class StringDraws(Draws):
         alphabet: Alphabet = "printable",
     ) -> list[str]:
         """As `warpdice.strings` with a seed. Whoever knows the seed knows the strings."""
-        maker = _maker(self._home.open(), length, max_length, alphabet)
+        maker = _maker(self._choice.open(), length, max_length, alphabet)
         rows = np.empty((_count(n), maker.width), U8)
         maker.fill(self._state, rows, len(rows))
         return maker.split(rows)
@@ -40,11 +40,11 @@ class StringDraws(Draws):
         out: Any = None,
     ) -> Result:
         """The same strings as rows of UTF-8 and then zeros, in an array of uint8 on the device."""
-        with Site(self._home, out) as site:
-            maker = _maker(site.device, length, max_length, alphabet)
-            rows = site.output(site.given_output((U8,), None), (_count(n), maker.width), U8)
+        with CallContext(self._choice, out) as context:
+            maker = _maker(context.device, length, max_length, alphabet)
+            rows = context.output(context.given_output((U8,), None), (_count(n), maker.width), U8)
             maker.fill(self._state, elements_of(rows), rows.shape[0])
-            return site.result(rows)
+            return context.result(rows)
 
 
 def strings(
@@ -66,20 +66,20 @@ def strings(
     """
     if seed is not None:
         return StringDraws(seed).strings(n, length, max_length=max_length, alphabet=alphabet)
-    maker = _maker(Home("cpu", None).host, length, max_length, alphabet)
+    maker = _maker(DeviceChoice("cpu", None).host, length, max_length, alphabet)
     rows = np.empty((_count(n), maker.width), U8)
     maker.fill_securely(rows)
     return maker.split(rows)
 
 
 def _count(n: int) -> int:
-    return whole(n, "n", 0, MAX_I64)
+    return integer(n, "n", 0, MAX_I64)
 
 
 def _maker(
     device: _core.Device, length: int, max_length: int | None, alphabet: Alphabet
 ) -> _core.Strings:
-    shortest = whole(length, "length")
-    longest = shortest if max_length is None else whole(max_length, "max_length")
+    shortest = integer(length, "length")
+    longest = shortest if max_length is None else integer(max_length, "max_length")
     parts = alphabet if isinstance(alphabet, list | tuple) else [alphabet]
     return _core.Strings(device, shortest, longest, [text(part, "alphabet") for part in parts])

@@ -7,8 +7,8 @@ import numpy as np
 
 from . import _core
 from ._arguments import F32, F64, REALS, U8, Result, Shape, Values, axis_in, text
+from ._context import Array, CallContext, DeviceChoice, elements_of
 from ._device_array import OnDevice
-from ._site import Array, Home, Site, elements_of
 
 NAMES = ("lower", "diag", "upper", "rhs")
 
@@ -49,10 +49,10 @@ def solve_tridiagonal(
     for a Status of each beside the solutions. `out` may be `rhs`.
     """
     given = lower, diag, upper, rhs
-    with Site(Home(device, threads), out, given) as site:
-        arrays = [site.take(value, name) for value, name in zip(given, NAMES, strict=True)]
+    with CallContext(DeviceChoice(device, threads), out, given) as context:
+        arrays = [context.take(value, name) for value, name in zip(given, NAMES, strict=True)]
         shares_matrix = all(len(array.shape) <= 1 for array in arrays[:3])
-        target = site.given_output(REALS, None)
+        target = context.given_output(REALS, None)
         are_single = all(array.dtype == F32 for array in arrays if array.shape)
         dtype = target.dtype if target is not None else F32 if are_single else F64
 
@@ -61,7 +61,7 @@ def solve_tridiagonal(
         arrays = [_with_rank(array, rank, axis) for array in arrays]
         shape = _common_shape(arrays, axis, periodic)
         line = _along(shape[axis], rank, axis)
-        solution = site.output(target, shape, dtype)
+        solution = context.output(target, shape, dtype)
 
         elements = []
         for array, name in zip(arrays, NAMES, strict=True):
@@ -72,16 +72,16 @@ def solve_tridiagonal(
             else:
                 filled = array if array.shape[axis] > 0 else np.zeros((1,) * rank)
                 elements.append(
-                    site.lay_out(
+                    context.lay_out(
                         filled, line if shares_matrix and name != "rhs" else shape, dtype, lags
                     )
                 )
         results = [solution]
         if return_status:
-            results.append(site.output(None, shape[:axis] + shape[axis + 1 :], U8))
+            results.append(context.output(None, shape[:axis] + shape[axis + 1 :], U8))
         elements += map(elements_of, results)
         _core.solve_tridiagonal(
-            site.device,
+            context.device,
             elements,
             shape,
             axis,
@@ -90,8 +90,8 @@ def solve_tridiagonal(
             text(method, "method"),
         )
         if return_status:
-            return site.result(solution), site.new_array(results[1])
-        return site.result(solution)
+            return context.result(solution), context.new_array(results[1])
+        return context.result(solution)
 
 
 def _along(length: int, rank: int, axis: int) -> Shape:

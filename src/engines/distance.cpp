@@ -41,7 +41,7 @@ Distance Distance::parse(std::string_view text) {
   if (auto number = number_from(text)) {
     return Distance(std::move(*number));
   }
-  fail("skip: the distance must be a whole number, such as 1000, 1e40 or 2^128, got '{}'", text.substr(0, 60));
+  fail("skip: the distance must be an integer, such as 1000, 1e40 or 2^128, got '{}'", text.substr(0, 60));
 }
 
 }  // namespace warpdice

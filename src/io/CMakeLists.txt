@@ -1,7 +1,7 @@
 add_library(warpdice_io STATIC
-  column_names.cpp csv.cpp
-  decimals.cpp histogram_svg.cpp input.cpp line_chart.cpp npy.cpp npy_reader.cpp numbers.cpp output.cpp
-  paths.cpp shared_output.cpp string_writer.cpp svg.cpp table.cpp value_writer.cpp)
+  tables/column_names.cpp tables/csv.cpp
+  tables/decimals.cpp charts/histogram_svg.cpp input.cpp charts/line_chart.cpp npy.cpp npy_reader.cpp numbers.cpp output.cpp
+  paths.cpp shared_output.cpp string_writer.cpp charts/svg.cpp tables/table.cpp value_writer.cpp)
 warpdice_source(warpdice_io)
 target_include_directories(warpdice_io SYSTEM PRIVATE ${WARPDICE_BOOST_HEADERS} ${WARPDICE_CSV_HEADER})
 target_link_libraries(warpdice_io PUBLIC warpdice_runtime PRIVATE OpenMP::OpenMP_CXX Threads::Threads ${WARPDICE_CSV})

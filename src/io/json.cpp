@@ -158,12 +158,12 @@ bool Json::flag() const {
 }
 
 std::uint64_t Json::count() const {
-  require(Kind::number, "a whole number");
+  require(Kind::number, "an integer");
   try {
     // Python writes a whole float as 4096.0.
     return parse_unsigned(letters().substr(0, letters().size() - (letters().ends_with(".0") ? 2 : 0)), "");
   } catch (const InvalidArgument&) {
-    refuse(fmt::format("must be a whole number from 0 to 2^64 - 1, got {}", excerpt(letters())));
+    refuse(fmt::format("must be an integer from 0 to 2^64 - 1, got {}", excerpt(letters())));
   }
 }
 

@@ -68,7 +68,7 @@ std::uint64_t parse_unsigned(std::string_view text, std::string_view what) {
   if (const auto value = unsigned_from(without_plus(trimmed(text)))) {
     return *value;
   }
-  fail("{} must be a whole number from 0 to 2^64 - 1, such as 1000 or 1e9, got '{}'", what, text);
+  fail("{} must be an integer from 0 to 2^64 - 1, such as 1000 or 1e9, got '{}'", what, text);
 }
 
 double parse_real(std::string_view text, std::string_view what) {
@@ -93,7 +93,7 @@ long double parse_integer(std::string_view text, std::string_view what) {
   if (const auto size = unsigned_from(digits)) {
     return digits == number || *size == 0 ? static_cast<long double>(*size) : -static_cast<long double>(*size);
   }
-  fail("{} must be a whole number of at most 64 bits, got '{}'", what, text);
+  fail("{} must be an integer of at most 64 bits, got '{}'", what, text);
 }
 
 std::vector<std::string_view> split_list(std::string_view text, char separator) {

@@ -1,6 +1,6 @@
 add_library(warpdice_life STATIC
-  builder.cpp cells.cpp chooser.cpp cpu/processor.cpp dense.cpp fate.cpp halos.cpp life.cpp names.cpp pattern.cpp
-  reference.cpp rule.cpp rule_table.cpp slabs.cpp soup.cpp sparse.cpp translation.cpp
+  builder.cpp cells.cpp steppers/chooser.cpp cpu/processor.cpp steppers/dense.cpp cycles/fate.cpp steppers/halos.cpp life.cpp names.cpp pattern.cpp
+  steppers/reference.cpp rule.cpp rule_table.cpp steppers/slabs.cpp soup.cpp steppers/sparse.cpp cycles/translation.cpp
   formats/coordinates.cpp formats/files.cpp formats/grids.cpp formats/recorder.cpp formats/recording.cpp
   formats/recording_file.cpp formats/rle3_reader.cpp formats/rle3_writer.cpp formats/vox.cpp)
 warpdice_source(warpdice_life)

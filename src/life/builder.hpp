@@ -6,7 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "life/bricks.hpp"
+#include "life/steppers/bricks.hpp"
 
 namespace warpdice::life {
 

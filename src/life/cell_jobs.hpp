@@ -3,8 +3,8 @@
 // A job is called for each of its items, in parallel. `own` is the thread's tally, and `shared` is that of all threads.
 #pragma once
 
-#include "life/bricks.hpp"
 #include "life/hash.hpp"
+#include "life/steppers/bricks.hpp"
 #include "life/tally.hpp"
 
 namespace warpdice::life {

@@ -1,13 +1,13 @@
-// Checks a run, keeps its engine and that one's window, and switches engines.
+// Checks a run, keeps its algorithm and that one's window, and switches algorithms.
 #include "warpdice/life.hpp"
 
 #include <limits>
 
 #include "life/builder.hpp"
-#include "life/chooser.hpp"
-#include "life/fate.hpp"
-#include "life/slabs.hpp"
+#include "life/cycles/fate.hpp"
 #include "life/soup.hpp"
+#include "life/steppers/chooser.hpp"
+#include "life/steppers/slabs.hpp"
 #include "runtime/fail.hpp"
 #include "runtime/interrupt.hpp"
 #include "runtime/trace.hpp"
@@ -19,8 +19,8 @@ std::unique_ptr<Processor> processor_for(const Device& device, Options options) 
   if (device.backend() == Backend::cpu) {
     return cpu_processor(device);
   }
-  if (options.engine == Engine::reference) {
-    fail("life: the reference engine runs on the CPU only, got {}", device.name());
+  if (options.algorithm == Algorithm::reference) {
+    fail("life: the reference algorithm runs on the CPU only, got {}", device.name());
   }
   if (device.backend() != Backend::cuda) {
     fail("life: the device must be the CPU or a CUDA GPU, got {}", device.name());
@@ -48,27 +48,27 @@ class Life::Run {
       : rule(its_rule),
         space(its_space),
         processor(processor_for(without_automatic_opencl(device), options)),
-        wanted_(options.engine),
+        wanted_(options.algorithm),
         chooser_(*processor, planes_for(rule.states())) {}
 
   void start(const World& world) {
     const std::optional<Box> bounds = check_world(world).bounds;
     generation = world.generation;
     const Uploaded cells(*processor, slabs ? slabs->scatter(world.pattern) : world.pattern);
-    hold(cells.view(), first_engine(bounds, static_cast<double>(cells.view().bricks)), bounds);
+    hold(cells.view(), first_algorithm(bounds, static_cast<double>(cells.view().bricks)), bounds);
   }
 
   void start(const Soup& soup) {
     const Box box = soup_box(space, soup);
     const Window tight = window_around(box, 0);
-    const Engine first = first_engine(box, static_cast<double>(grid_shape(tight, 1).bricks));
-    if (first == Engine::reference) {
+    const Algorithm first = first_algorithm(box, static_cast<double>(grid_shape(tight, 1).bricks));
+    if (first == Algorithm::reference) {
       require_reference_room(*processor, window_for(box));
     }
-    const Window window = first == Engine::dense ? window_for(box) : tight;
+    const Window window = first == Algorithm::dense ? window_for(box) : tight;
     std::unique_ptr<Stepper> grid = empty_grid(window);
     pour_soup(*processor, soup, box, grid->cells());
-    if (first == Engine::dense) {
+    if (first == Algorithm::dense) {
       adopt(std::move(grid), first, window, box);
     } else {
       hold(grid->cells(), first, box);
@@ -81,14 +81,14 @@ class Life::Run {
     }
     for (std::uint64_t ahead = generations; ahead > 0; --ahead, ++generation) {
       runtime::allow_interrupt();
-      if (engine == Engine::sparse && stepper->activity() == 0) {
+      if (algorithm == Algorithm::sparse && stepper->activity() == 0) {
         generation += ahead;
         return;
       }
-      if (wanted_ == Engine::automatic && has_stepped_ && chooser_.wants_look(engine, window_, is_unbounded())) {
+      if (wanted_ == Algorithm::automatic && has_stepped_ && chooser_.wants_look(algorithm, window_, is_unbounded())) {
         reconsider(ahead);
       }
-      if (is_unbounded() && engine != Engine::sparse && room_ == 0) {
+      if (is_unbounded() && algorithm != Algorithm::sparse && room_ == 0) {
         make_room();
       }
       stepper->step(ahead);
@@ -113,7 +113,7 @@ class Life::Run {
   /// It is set if a team shares the grid.
   std::optional<Slabs> slabs;
   std::unique_ptr<Stepper> stepper;
-  Engine engine = Engine::dense;
+  Algorithm algorithm = Algorithm::dense;
   std::uint64_t generation = 0;
 
  private:
@@ -134,11 +134,11 @@ class Life::Run {
     return slabs ? slabs->stepper(*processor, rule) : dense_stepper(*processor, rule, window);
   }
 
-  [[nodiscard]] Engine first_engine(const std::optional<Box>& bounds, double bricks) const {
-    if (wanted_ != Engine::automatic) {
+  [[nodiscard]] Algorithm first_algorithm(const std::optional<Box>& bounds, double bricks) const {
+    if (wanted_ != Algorithm::automatic) {
       return wanted_;
     }
-    return rule.birth() % 2 == 1 ? Engine::dense : chooser_.first(window_for(bounds), bricks);
+    return rule.birth() % 2 == 1 ? Algorithm::dense : chooser_.first(window_for(bounds), bricks);
   }
 
   static std::int64_t room_in(const Window& window, const std::optional<Box>& bounds) {
@@ -147,28 +147,28 @@ class Life::Run {
                   : std::numeric_limits<std::int64_t>::max();
   }
 
-  void adopt(std::unique_ptr<Stepper> next, Engine kind, const Window& window, const std::optional<Box>& bounds) {
+  void adopt(std::unique_ptr<Stepper> next, Algorithm kind, const Window& window, const std::optional<Box>& bounds) {
     stepper = std::move(next);
-    engine = kind;
+    algorithm = kind;
     window_ = window;
     room_ = room_in(window, bounds);
     has_stepped_ = false;
     if (runtime::tracing()) {
       runtime::trace(fmt::format("{}: generation {}: {}", processor->device().name(), generation,
-                                 kind == Engine::sparse ? "sparse bricks" : "a grid of " + size_text(window.size)));
+                                 kind == Algorithm::sparse ? "sparse bricks" : "a grid of " + size_text(window.size)));
     }
   }
 
-  /// Moves the cells into a new engine. If that fails, the old one stays.
-  void hold(const CellView& cells, Engine kind, const std::optional<Box>& bounds) {
+  /// Moves the cells into a new algorithm. If that fails, the old one stays.
+  void hold(const CellView& cells, Algorithm kind, const std::optional<Box>& bounds) {
     const Window window = window_for(bounds);
     std::unique_ptr<Stepper> next;
-    if (kind == Engine::dense) {
+    if (kind == Algorithm::dense) {
       next = empty_grid(window);
       Occupied(*processor, cells).copy_to(*processor, next->cells());
     } else {
-      next = kind == Engine::sparse ? sparse_stepper(*processor, rule, space, cells)
-                                    : reference_stepper(*processor, rule, window, download(*processor, cells));
+      next = kind == Algorithm::sparse ? sparse_stepper(*processor, rule, space, cells)
+                                       : reference_stepper(*processor, rule, window, download(*processor, cells));
     }
     adopt(std::move(next), kind, window, bounds);
   }
@@ -179,30 +179,30 @@ class Life::Run {
     const Window fitting = window_for(bounds);
     if (room_ < kMargin / 3 || volume_of(window_.size) > 3 * volume_of(fitting.size)) {
       const bool stays =
-          wanted_ != Engine::automatic || chooser_.first(fitting, 2 * stepper->activity()) == Engine::dense;
-      hold(stepper->cells(), stays ? engine : Engine::sparse, bounds);
+          wanted_ != Algorithm::automatic || chooser_.first(fitting, 2 * stepper->activity()) == Algorithm::dense;
+      hold(stepper->cells(), stays ? algorithm : Algorithm::sparse, bounds);
     }
-    if (room_ == 0 && engine != Engine::sparse) {
+    if (room_ == 0 && algorithm != Algorithm::sparse) {
       fail_at_edge();
     }
   }
 
   void reconsider(std::uint64_t generations_ahead) {
-    const bool needs_bounds = is_unbounded() && engine == Engine::sparse;
+    const bool needs_bounds = is_unbounded() && algorithm == Algorithm::sparse;
     const std::optional<Box> bounds = needs_bounds ? summary(false).bounds : std::nullopt;
-    if (!chooser_.wants_switch(engine, needs_bounds ? window_for(bounds) : window_, stepper->activity(),
+    if (!chooser_.wants_switch(algorithm, needs_bounds ? window_for(bounds) : window_, stepper->activity(),
                                generations_ahead)) {
       return;
     }
     try {
-      hold(stepper->cells(), engine == Engine::sparse ? Engine::dense : Engine::sparse, bounds);
+      hold(stepper->cells(), algorithm == Algorithm::sparse ? Algorithm::dense : Algorithm::sparse, bounds);
     } catch (const InvalidArgument&) {
       // There is no room for both at once. This one still works.
-      wanted_ = engine;
+      wanted_ = algorithm;
     }
   }
 
-  Engine wanted_;
+  Algorithm wanted_;
   Chooser chooser_;
   Window window_{};
   /// The generations until cells could leave the window.
@@ -224,7 +224,7 @@ Life::Life(const Device& device, const Rule& rule, const Space& space, const Sou
 struct Maker {
   static Life shared(runtime::Team& team, const Device& device, const World& world, const std::optional<Soup>& soup,
                      Compile compile) {
-    auto run = std::make_unique<Life::Run>(device, world.rule, world.space, Options{Engine::dense, compile});
+    auto run = std::make_unique<Life::Run>(device, world.rule, world.space, Options{Algorithm::dense, compile});
     run->slabs.emplace(team, world.space);
     soup ? run->start(*soup) : run->start(world);
     return Life(std::move(run));
@@ -261,6 +261,6 @@ World Life::world() const { return {rule(), space(), run().pattern(), generation
 const Rule& Life::rule() const { return run().rule; }
 const Space& Life::space() const { return run().space; }
 const Device& Life::device() const { return run().processor->device(); }
-Engine Life::engine() const { return run().engine; }
+Algorithm Life::algorithm() const { return run().algorithm; }
 
 }  // namespace warpdice::life

@@ -6,20 +6,20 @@ namespace warpdice::life {
 namespace {
 
 constexpr std::string_view kBoundaries[] = {"torus", "dead", "unbounded"};
-constexpr std::string_view kEngines[] = {"auto", "reference", "dense", "sparse"};
+constexpr std::string_view kAlgorithms[] = {"auto", "reference", "dense", "sparse"};
 constexpr std::string_view kCompiles[] = {"auto", "always", "never"};
 
 }  // namespace
 
 std::string_view to_string(Boundary boundary) { return kBoundaries[static_cast<unsigned>(boundary)]; }
-std::string_view to_string(Engine engine) { return kEngines[static_cast<unsigned>(engine)]; }
+std::string_view to_string(Algorithm algorithm) { return kAlgorithms[static_cast<unsigned>(algorithm)]; }
 
 Boundary boundary_named(std::string_view name, std::string_view what) {
   return runtime::choice_named<Boundary>(name, kBoundaries, what);
 }
 
-Engine engine_named(std::string_view name, std::string_view what) {
-  return runtime::choice_named<Engine>(name, kEngines, what);
+Algorithm algorithm_named(std::string_view name, std::string_view what) {
+  return runtime::choice_named<Algorithm>(name, kAlgorithms, what);
 }
 
 Compile compile_named(std::string_view name, std::string_view what) {

@@ -9,7 +9,7 @@ namespace warpdice::life {
 
 /// `what` names the thing in the error.
 Boundary boundary_named(std::string_view name, std::string_view what = "the boundary");
-Engine engine_named(std::string_view name, std::string_view what);
+Algorithm algorithm_named(std::string_view name, std::string_view what);
 Compile compile_named(std::string_view name, std::string_view what);
 
 }  // namespace warpdice::life

@@ -7,14 +7,14 @@
 
 #include "life/kernel/slab.hpp"
 #include "life/rule_table.hpp"
-#include "life/sparse_jobs.hpp"
+#include "life/steppers/sparse_jobs.hpp"
 #include "warpdice/life.hpp"
 
 namespace warpdice::life {
 
 using Job = std::variant<Summarize, ListOccupied, CopyBricks, SampleChanges, PackRows, EnterBricks, Activate>;
 
-/// Roughly the seconds that things take, by which the automatic engine chooses.
+/// Roughly the seconds that things take, by which the automatic algorithm chooses.
 struct Costs {
   /// A dense step has a fixed cost, and one for each word of a row that is rounded up to so many.
   double dense_step, dense_word;

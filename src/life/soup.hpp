@@ -1,7 +1,7 @@
 // Soups, which are patterns of random cells.
 #pragma once
 
-#include "life/stepper.hpp"
+#include "life/steppers/stepper.hpp"
 
 namespace warpdice::life {
 

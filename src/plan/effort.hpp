@@ -23,9 +23,9 @@ inline std::uint64_t mixed(std::uint64_t word) {
   return word ^ (word >> 31);
 }
 
-class Chance {
+class Rng {
  public:
-  explicit Chance(std::uint64_t seed) : state_(mixed(seed)) {}
+  explicit Rng(std::uint64_t seed) : state_(mixed(seed)) {}
 
   std::uint64_t word() { return mixed(state_ += 0x9e3779b97f4a7c15U); }
   double unit() { return static_cast<double>(word() >> 11) * 0x1p-53; }

@@ -1,7 +1,7 @@
 // A finished plan.
 #pragma once
 
-#include "plan/body.hpp"
+#include "plan/passes/body.hpp"
 #include "warpdice/plan/planner.hpp"
 
 namespace warpdice::plan {

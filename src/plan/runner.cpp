@@ -3,8 +3,8 @@
 #include <map>
 #include <set>
 
-#include "plan/contents.hpp"
 #include "plan/inspector.hpp"
+#include "plan/passes/contents.hpp"
 #include "plan/planned.hpp"
 #include "plan/recording.hpp"
 #include "runtime/fail.hpp"

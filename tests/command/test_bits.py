@@ -124,7 +124,7 @@ def test_refusals(tmp_path, raw):
     assert "from 0 to 31" in refusal("bits --engine warp --lane 32")
     assert "only a warp engine" in refusal("bits --engine kiss99 --lane 0")
     assert "at most 2^32" in refusal("bits --engine mt19937 --skip 2^33")
-    assert "whole number" in refusal("bits --engine warp --skip 1.5")
+    assert "integer" in refusal("bits --engine warp --skip 1.5")
     assert "stream 1" in refusal("bits --engine park-miller --stream 1")
     assert "multiple of 32" in refusal("bits --engine warp -n 33 --save-state", state)
     assert "needs -n" in refusal("bits --save-state", state)

@@ -84,7 +84,7 @@ def test_grids_of_any_type_and_order_are_read(tmp_path):
     whole = (tmp_path / "a.npy").read_bytes()
     assert life("--steps 0 -", input=whole)["population"] == (cells == 1).sum()
     assert "cut short" in refusal("life --steps 0 -", input=whole[:-1])
-    for bad, words in ((cells[0], "shape"), (cells / 2, "whole number"), (cells * 1j, "elements")):
+    for bad, words in ((cells[0], "shape"), (cells / 2, "integer"), (cells * 1j, "elements")):
         np.save(tmp_path / "a.npy", bad)
         assert words in refusal("life --steps 0", tmp_path / "a.npy")
 

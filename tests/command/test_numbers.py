@@ -62,17 +62,17 @@ def test_what_has_one_meaning_is_read(line, name, text, expected):
 @pytest.mark.parametrize(
     ("line", "words"),
     [
-        ("sample binomial --p 0.5 -n 2 --trials 1.000", "--trials must be a whole number"),
-        ("sample binomial --p 0.5 -n 2 --n 1.000", "--trials must be a whole number"),
+        ("sample binomial --p 0.5 -n 2 --trials 1.000", "--trials must be an integer"),
+        ("sample binomial --p 0.5 -n 2 --n 1.000", "--trials must be an integer"),
         ("sample negative_binomial --p 0.5 -n 2 --successes 1.000", "could be in thousands"),
         ("sample poisson -n 4 --lam 1,000,2,000", "commas separate"),
         ("sample categorical -n 4 --p 0,05,0,95", "commas separate"),
         ("sample normal -n 2 --loc 1,", "must be a number"),
-        ("sample permutation -n 2 --size 1,000", "--size must be a whole number"),
-        ("strings -n 2 --length 1.000", "--length must be a whole number"),
-        ("bits -n 2 --skip 1.000", "whole number"),
+        ("sample permutation -n 2 --size 1,000", "--size must be an integer"),
+        ("strings -n 2 --length 1.000", "--length must be an integer"),
+        ("bits -n 2 --skip 1.000", "integer"),
         ("life --soup 0,5 --steps 1", "--soup must be a number"),
-        ("life --soup 0.5 --steps 1.000", "--steps must be a whole number"),
+        ("life --soup 0.5 --steps 1.000", "--steps must be an integer"),
     ],
 )
 def test_refusals(line, words):

@@ -33,7 +33,9 @@ def test_a_run_resumes_and_gives_the_published_results(options, name, tmp_path):
     assert "test 4 " in resumed.stderr
     assert "test 7 " not in resumed.stderr
     assert "2 of 10 tests, 2 statistics, 0 failed" in resumed.stdout
-    published = (ROOT / f"docs/quality/warp.smallcrush{name}.csv").read_text().splitlines()
+    published = (
+        (ROOT / f"docs/quality/smallcrush/warp.smallcrush{name}.csv").read_text().splitlines()
+    )
     assert results.read_text().splitlines() == [
         row for row in published if row.startswith(("#", "test", "4,", "7,"))
     ]

@@ -156,7 +156,7 @@ def test_the_plotted_bars_follow_the_curve(tmp_path, line):
         ("sample gamma --shape 2 --scale 1 --rate 1 -n 1", "either --scale or --rate"),
         ("sample gamma --shape 1e-300 -n 1 --plot p.svg", "no density to draw"),
         ("sample normal --shape 2 -n 1", "normal takes [--loc 0] [--scale 1], got --shape"),
-        ("sample normal -n -1", "-n must be a whole number"),
+        ("sample normal -n -1", "-n must be an integer"),
         ("sample normal -n 10 --cols 3", "--cols must divide"),
         ("sample normal -n 10 --cols 0", "--cols must be at least 1"),
         ("sample normal -n 1 --dtype f16", "--dtype must be f32 or f64"),

@@ -46,7 +46,8 @@ def dense(lower, diag, upper, periodic=False):
         "lower;diag;upper;rhs\n;2.500,0;-1.000;500\n-1000;2.500;-1.000;1.000\n-1000;2 500;;5.500\n",
         "".join(f"title {k}\n" for k in range(20)) + CLEAN,
         ",lower,diag,upper,rhs,spare\n0,0,2.5,-1,0.5\n1,-1,2.5,-1,1\n5,-1,2.5,0,5.5\n",
-        'lower,diag,upper,rhs,"my\nnotes"\n0,2.5,-1,0.5,"two\r\n#1,1,1,1"\n-1,2.5,-1,1,5" pipe\n-1,2.5,0,5.5',
+        'lower,diag,upper,rhs,"my\nnotes"\n0,2.5,-1,0.5,"two\r\n#1,1,1,1"\n'
+        '-1,2.5,-1,1,5" pipe\n-1,2.5,0,5.5',
         CLEAN.replace("\n-1,2.5,0", '\n#9,9,9,9\n# the "last, row\n-1,2.5,0'),
         "lower diag upper rhs\n0 2.5D0 \u22121 5d-1\n-1 +2.5 -1 1\n-1 25e-1 0 5.5\n",
     ],
@@ -120,7 +121,8 @@ def test_systems_of_any_sizes_may_mingle(table):
 
 @pytest.mark.parametrize("column", ["system", "System ID", "SYSTEM_NAME"])
 def test_a_name_may_start_with_a_hash(table, column):
-    rows = "1,A,0,4,1,5\n2,A,1,4,0,5\n# a comment, with, many, commas, too\n1,#2,0,4,1,10\n2,#2,1,4,0,10\n"
+    rows = "1,A,0,4,1,5\n2,A,1,4,0,5\n# a comment, with, many, commas, too\n"
+    rows += "1,#2,0,4,1,10\n2,#2,1,4,0,10\n"
     assert solved(table(f"row,{column},lower,diag,upper,rhs\n{rows}")) == [1, 1, 2, 2]
     rows = rows.replace("1,A", "A").replace("2,A", "A").replace("1,#", "#").replace("2,#", "#")
     assert solved(table(f"{column},lower,diag,upper,rhs\n{rows}")) == [1, 1, 2, 2]

@@ -50,7 +50,7 @@ TEST(Lockstep, ValuesFitTheirDistributions) {
   });
 }
 
-TEST(Lockstep, WholeNumbersFitTheirDistributions) {
+TEST(Lockstep, IntegersFitTheirDistributions) {
   const auto as_reals = [](const auto& values) { return std::vector<double>(values.begin(), values.end()); };
   expect_fit(as_reals(drawn<2>(kernel::Poisson<>(1e8), 3000)), statistics::poisson_distribution(1e8));
   expect_fit(as_reals(drawn<2>(kernel::Integers<int>(-5000, 5000), 3000)),

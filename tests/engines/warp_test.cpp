@@ -135,7 +135,7 @@ TEST(WarpSkips, DistancesWrapAtThePeriod) {
   EXPECT_NE(after(Distance::power_of_two(1023)), after(1));
   for (const char* const bad :
        {"", "-1", "2^", "2^-1", "3^4", "1.5", "1.55e1", "e5", "1 000", "2^18446744073709551616"}) {
-    EXPECT_TRUE(refuses([&] { Distance::parse(bad); }, "whole number")) << bad;
+    EXPECT_TRUE(refuses([&] { Distance::parse(bad); }, "integer")) << bad;
   }
 }
 

@@ -155,7 +155,7 @@ pricing::Precision precision_for(string_view bytes) {
 }
 
 bool finpar(string_view bytes) {
-  pricing::Engine engine(one_core(), precision_for(bytes));
+  pricing::Algorithm engine(one_core(), precision_for(bytes));
   return accepts([&] {
            auto input = io::parse_option_pricing(bytes);
            input.paths = std::min<std::uint64_t>(input.paths, 100);

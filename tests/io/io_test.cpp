@@ -7,7 +7,7 @@
 #include <filesystem>
 #include <fstream>
 
-#include "io/histogram_svg.hpp"
+#include "io/charts/histogram_svg.hpp"
 #include "io/numbers.hpp"
 #include "io/output.hpp"
 #include "tests/support/support.hpp"
@@ -34,7 +34,7 @@ TEST(Numbers, CountsAreExact) {
   }
   for (const char* const text : {"", "-1", "1.5", "1.000", "1,000", "1e-1", "e5", ".e1", "1e", "2e19", "1e999999999999",
                                  "2^64", "0x", "nan", "18446744073709551616"}) {
-    EXPECT_TRUE(refuses([&] { io::parse_unsigned(text, "n"); }, "n must be a whole number")) << text;
+    EXPECT_TRUE(refuses([&] { io::parse_unsigned(text, "n"); }, "n must be an integer")) << text;
   }
 }
 
@@ -49,7 +49,7 @@ TEST(Numbers, RealsAndLists) {
   EXPECT_EQ(parse_list("+1, -2.5e-1,.5"), (std::vector{1.0, -0.25, 0.5}));
   EXPECT_EQ(io::parse_integer("-9223372036854775807", "x"), 1 - 0x1p63L);
   EXPECT_EQ(io::parse_integer("2^64", "x"), 0x1p64L);
-  EXPECT_TRUE(refuses([] { io::parse_integer("--1", "x"); }, "x must be a whole number"));
+  EXPECT_TRUE(refuses([] { io::parse_integer("--1", "x"); }, "x must be an integer"));
   for (const char* const text : {"", "1,", "1x", "+-1", "1 2"}) {
     EXPECT_TRUE(refuses([&] { parse_list(text); }, "x must be a number")) << text;
   }

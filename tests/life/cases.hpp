@@ -81,7 +81,7 @@ inline World after(const Device& device, const World& world, std::uint64_t gener
 }
 
 inline World by_reference(const World& world, std::uint64_t generations) {
-  return after(Device::cpu(), world, generations, {Engine::reference});
+  return after(Device::cpu(), world, generations, {Algorithm::reference});
 }
 
 inline std::string describe(const World& world) {

@@ -25,7 +25,7 @@ TEST(CompiledRules, GiveTheReferencesCells) {
     World world = worlds.next();
     world.space.size =
         each_axis(world.space.size, {round % 2 == 0 ? 128 : 1, 4, 1}, [](auto a, auto b) { return std::max(a, b); });
-    ASSERT_TRUE(after(Device::cuda(), world, 3, {Engine::dense, Compile::always}) == by_reference(world, 3))
+    ASSERT_TRUE(after(Device::cuda(), world, 3, {Algorithm::dense, Compile::always}) == by_reference(world, 3))
         << describe(world);
   }
 }

@@ -1,7 +1,7 @@
 // The cycle that a pattern ends in is the shortest one, from its first generation.
-#include "life/fate.hpp"
+#include "life/cycles/fate.hpp"
 
-#include "life/slabs.hpp"
+#include "life/steppers/slabs.hpp"
 #include "tests/life/cases.hpp"
 #include "tests/support/thread_team.hpp"
 

@@ -102,12 +102,12 @@ TEST_F(LifeFiles, BadFilesGetTheLineAndTheCause) {
            {"x = 3, y = 1, rule = B3/S23\n3o!", "line 1: RLE3 must start with"},
            {"x,y,z\n1,2\n", "line 2: z is missing"},
            {"1,2,3\n1,2,3,4\n", "line 2: expected 3 fields, got 4"},
-           {"x,y,z\n1,2,3.5\n", "line 2: z must be a whole number, got '3.5'"},
+           {"x,y,z\n1,2,3.5\n", "line 2: z must be an integer, got '3.5'"},
            {"x;y;z\n1;2;3.000\n", "line 2: z is '3.000', which may or may not be in thousands"},
            {"z,y,a\n1,2,3\n", "line 1: expected a header with the columns x, y, z"},
            {"1,2,x\n1,2,3\n", "line 1: expected a header"},
-           {"x,y,z\n#DIV/0!,2,3\n", "line 2: x must be a whole number, got '#DIV/0!'"},
-           {"x,y,z\n1,2,3\n#N/A,2,3\n", "line 3: x must be a whole number, got '#N/A'"},
+           {"x,y,z\n#DIV/0!,2,3\n", "line 2: x must be an integer, got '#DIV/0!'"},
+           {"x,y,z\n1,2,3\n#N/A,2,3\n", "line 3: x must be an integer, got '#N/A'"},
            {"x,y,z,X\n", "two columns called x"},
            {"x,y,z,state\n1,2,3,255\n", "line 2: a state must be from 0 to 254"}}) {
     EXPECT_TRUE(refuses([&] { load(file_with(text)); }, words)) << text;

@@ -1,7 +1,7 @@
 // The engines of the automata.
 #include <map>
 
-#include "life/slabs.hpp"
+#include "life/steppers/slabs.hpp"
 #include "tests/life/cases.hpp"
 #include "tests/support/thread_team.hpp"
 
@@ -70,7 +70,7 @@ TEST_P(Engines, GiveTheReferencesCellsForRandomWorlds) {
     const World world = worlds.next();
     const std::uint64_t generations = 1 + worlds.below(world.space.boundary == Boundary::unbounded ? 3 : 7);
     const World expected = by_reference(world, generations);
-    for (const Engine engine : {Engine::dense, Engine::sparse, Engine::automatic}) {
+    for (const Algorithm engine : {Algorithm::dense, Algorithm::sparse, Algorithm::automatic}) {
       Life run(device(), world, {engine});
       run.step(generations);
       ASSERT_TRUE(run.world() == expected) << describe(world) << ", engine " << static_cast<int>(engine);
@@ -130,7 +130,7 @@ TEST_P(Engines, AgreeOverLongRunsThatGrowAndDie) {
                                                                  {"Clouds 1", Boundary::torus, {300, 130, 70}, 40}};
   for (const auto& [rule, boundary, box, generations] : cases) {
     std::vector<Life> runs;
-    for (const Engine engine : {Engine::dense, Engine::sparse, Engine::automatic}) {
+    for (const Algorithm engine : {Algorithm::dense, Algorithm::sparse, Algorithm::automatic}) {
       runs.emplace_back(device(), Rule::parse(rule), Space{{300, 130, 70}, boundary},
                         Soup{.density = 0.45, .seed = {3}, .size = box}, Options{engine});
       runs.back().step(generations);
@@ -146,11 +146,11 @@ TEST_P(Engines, AGliderCrossesAHugeTorusAndTheOrigin) {
     EXPECT_TRUE(after(device(), {.space = space, .pattern = glider_at(start)}, 2000, {}).pattern == glider_at(end));
   }
   const World roaming{.space = {.boundary = Boundary::unbounded}, .pattern = glider_at({})};
-  EXPECT_TRUE(after(device(), roaming, 400, {Engine::dense}).pattern == glider_at({100, 100, 0}));
+  EXPECT_TRUE(after(device(), roaming, 400, {Algorithm::dense}).pattern == glider_at({100, 100, 0}));
 }
 
 TEST_P(Engines, StopAtTheEndOfTheCoordinatesWithTheCellsWhole) {
-  for (const Engine engine : {Engine::dense, Engine::sparse}) {
+  for (const Algorithm engine : {Algorithm::dense, Algorithm::sparse}) {
     Life run(device(), {.space = {.boundary = Boundary::unbounded}, .pattern = glider_at({kReach - 20, 0, 0})},
              {engine});
     EXPECT_THROW(run.step(100), Error);
@@ -162,24 +162,24 @@ TEST_P(Engines, StopAtTheEndOfTheCoordinatesWithTheCellsWhole) {
 TEST_P(Engines, AutomaticSwitchesBothWays) {
   const std::int64_t side = device().backend() == Backend::cpu ? 200 : 1200;
   Life dying(device(), Rule::parse("3D26/"), {cube(side)}, {.density = 0.99});
-  EXPECT_EQ(dying.engine(), Engine::dense);
+  EXPECT_EQ(dying.algorithm(), Algorithm::dense);
   dying.step(500);
-  EXPECT_EQ(dying.engine(), Engine::sparse);
+  EXPECT_EQ(dying.algorithm(), Algorithm::sparse);
   // A still universe skips any number of generations.
   dying.step(~std::uint64_t{0} - 500);
   EXPECT_TRUE(refuses([&] { dying.step(); }, "below 2^64"));
 
   Life growing(device(), Rule::parse("3D/1,3,5,7"), {cube(side)}, {.density = 1, .size = cube(2)});
-  EXPECT_EQ(growing.engine(), Engine::sparse);
+  EXPECT_EQ(growing.algorithm(), Algorithm::sparse);
   growing.step(static_cast<std::uint64_t>(side));
-  EXPECT_EQ(growing.engine(), Engine::dense);
+  EXPECT_EQ(growing.algorithm(), Algorithm::dense);
 }
 
 TEST_P(Engines, ASoupIsTheGeneratorsBernoulliDraws) {
   const Point box{75, 9, 21};
   std::vector<std::uint8_t> draws(75 * 9 * 21);
   Generator(Seed{5}, Stream{6}).fill(draws, Bernoulli{0.3});
-  for (const Engine engine : {Engine::dense, Engine::sparse}) {
+  for (const Algorithm engine : {Algorithm::dense, Algorithm::sparse}) {
     const Life run(device(), World{}.rule, {{100, 40, 21}}, {0.3, Seed{5}, Stream{6}, box}, {engine});
     EXPECT_EQ(run.world().pattern.to_grid(box_at({12, 15, 0}, box)), draws);
     EXPECT_EQ(run.summary().population, static_cast<std::uint64_t>(std::ranges::count(draws, 1)));
@@ -208,8 +208,9 @@ TEST_P(Engines, FindExtinctionPeriodsAndDisplacements) {
 TEST_P(Engines, RefuseWhatCannotRun) {
   const Rule rule = World{}.rule;
   EXPECT_TRUE(refuses([&] { Life(device(), rule, {cube(1000000)}, {}); }, "needs 118.0 PiB of memory"));
-  EXPECT_TRUE(refuses([&] { Life(device(), {.space = {cube(100000)}}, {Engine::dense}); }, "needs 120.8 TiB"));
-  EXPECT_TRUE(refuses([&] { Life(device(), {Rule::parse("/0/2/M"), {cube(kReach)}}, {Engine::sparse}); }, "of memory"));
+  EXPECT_TRUE(refuses([&] { Life(device(), {.space = {cube(100000)}}, {Algorithm::dense}); }, "needs 120.8 TiB"));
+  EXPECT_TRUE(
+      refuses([&] { Life(device(), {Rule::parse("/0/2/M"), {cube(kReach)}}, {Algorithm::sparse}); }, "of memory"));
   EXPECT_TRUE(
       refuses([&] { Life(device(), {Rule::parse("/0/2/M"), {.boundary = Boundary::unbounded}}); }, "birth on 0"));
   EXPECT_TRUE(refuses([&] { Life(device(), rule, {{4, 0, 4}}, {}); }, "from 1 to 2^24, got 4 x 0 x 4"));

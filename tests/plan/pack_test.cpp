@@ -66,8 +66,8 @@ bool can_fit(const Requests& requests, Bytes capacity) {
 enum Feature : std::uint8_t { kAlignments = 1, kGaps = 2, kWindows = 4, kHints = 8, kFixed = 16 };
 
 Requests random_requests(std::uint64_t seed, std::size_t count, std::uint64_t times, unsigned features) {
-  Chance chance(seed);
-  const auto below = [&](std::uint64_t limit) { return chance.word() % limit; };
+  Rng rng(seed);
+  const auto below = [&](std::uint64_t limit) { return rng.word() % limit; };
   const auto has = [&](Feature feature) { return (features & feature) != 0 && below(2) == 0; };
   Requests requests(count);
   for (Request& request : requests) {
@@ -116,7 +116,7 @@ TEST(Pack, KeepsLargerProblemsApartWithEveryFeatureAndRepeatsItself) {
 }
 
 /// Cuts a full rectangle of time and memory in two, again and again.
-void cut_up(const Request& whole, std::size_t pieces, Chance& chance, Requests& requests) {
+void cut_up(const Request& whole, std::size_t pieces, Rng& rng, Requests& requests) {
   const auto length = static_cast<std::uint64_t>(whole.upper - whole.lower);
   if (pieces == 1 || length < 4 || whole.size < 4) {
     requests.push_back(whole);
@@ -124,22 +124,22 @@ void cut_up(const Request& whole, std::size_t pieces, Chance& chance, Requests& 
   }
   Request first = whole;
   Request second = whole;
-  if (chance.word() % 2 == 0) {
-    first.upper = second.lower = whole.lower + static_cast<std::int64_t>(length / 4 + chance.word() % (length / 2));
+  if (rng.word() % 2 == 0) {
+    first.upper = second.lower = whole.lower + static_cast<std::int64_t>(length / 4 + rng.word() % (length / 2));
   } else {
-    first.size = whole.size / 4 + chance.word() % (whole.size / 2);
+    first.size = whole.size / 4 + rng.word() % (whole.size / 2);
     second.size -= first.size;
   }
-  cut_up(first, pieces / 2, chance, requests);
-  cut_up(second, pieces - pieces / 2, chance, requests);
+  cut_up(first, pieces / 2, rng, requests);
+  cut_up(second, pieces - pieces / 2, rng, requests);
 }
 
 TEST(Pack, FillsARectangleThatWasCutUp) {
   int too_hard_for_greed = 0;
   for (std::uint64_t seed = 0; seed < 10; ++seed) {
-    Chance chance(seed);
+    Rng rng(seed);
     Requests requests;
-    cut_up({.upper = 500, .size = 1024}, 300, chance, requests);
+    cut_up({.upper = 500, .size = 1024}, 300, rng, requests);
     const Packing packing = pack(requests, {.capacity = 1024});
     EXPECT_EQ(packing.outcome, Outcome::fits) << seed;
     EXPECT_TRUE(is_sound(requests, packing)) << seed;

@@ -1,8 +1,8 @@
 // Thousands of random programs, planned and as written.
 #include <gtest/gtest.h>
 
-#include "plan/contents.hpp"
-#include "plan/hazards.hpp"
+#include "plan/passes/contents.hpp"
+#include "plan/passes/hazards.hpp"
 #include "plan/planned.hpp"
 #include "tests/plan/sketches.hpp"
 #include "warpdice/error.hpp"
@@ -96,14 +96,14 @@ TEST(RandomPrograms, WithoutLoopsOrBlocksAreRefusedOnlyIfTheyReadWhatNothingWrot
   EXPECT_GT(refused, 10);
 }
 
-Order any_order(const Body& body, std::optional<Hazard> dropped, Chance& chance) {
+Order any_order(const Body& body, std::optional<Hazard> dropped, Rng& rng) {
   std::vector<Edge> edges = hazards_of(body);
   std::erase_if(edges, [&](const Edge& edge) { return edge.hazard == dropped; });
   const Graph graph(body.size(), edges);
   Order order;
   std::vector<bool> has_run(body.size());
   while (order.size() < body.size()) {
-    const auto next = static_cast<Index>(chance.word() % body.size());
+    const auto next = static_cast<Index>(rng.word() % body.size());
     if (!has_run[next] &&
         std::ranges::all_of(graph.before[next], [&](Index other) -> bool { return has_run[other]; })) {
       has_run[next] = true;
@@ -115,7 +115,7 @@ Order any_order(const Body& body, std::optional<Hazard> dropped, Chance& chance)
 
 /// How many programs go wrong in a random order that keeps all other edges. The verifier must see each.
 int wrong_without(std::optional<Hazard> dropped) {
-  Chance chance(1);
+  Rng rng(1);
   int wrong = 0;
   for_sound_programs(3000, {}, [&](const Sketch&, SketchedProgram& sketched, const Trace& expected) {
     const Listing& listing = listing_of(sketched.program());
@@ -123,7 +123,7 @@ int wrong_without(std::optional<Hazard> dropped) {
         dropped ? usage_of(listing) : without_copies(listing, usage_of(listing), [](Index, bool) { return true; });
     Effort effort(1000);
     const Layout layout = layout_of(
-        listing, usage, schedule_of(listing, usage, [&](const Body& body) { return any_order(body, dropped, chance); }),
+        listing, usage, schedule_of(listing, usage, [&](const Body& body) { return any_order(body, dropped, rng); }),
         &effort);
     const bool is_wrong =
         sketched.run(Plan(std::make_shared<plan::detail::Planned>(plan::detail::Planned{listing, layout}))) != expected;
@@ -140,20 +140,20 @@ TEST(HazardEdges, OfWritesAfterReadsAreNeeded) { EXPECT_GT(wrong_without(Hazard:
 TEST(HazardEdges, OfWritesAfterWritesAreNeeded) { EXPECT_GT(wrong_without(Hazard::write_after_write), 100); }
 
 TEST(Verifier, SeesEveryMovedArrayThatChangesAResult) {
-  Chance chance(2);
+  Rng rng(2);
   int wrong = 0;
-  for_sound_programs(
-      3000, {.has_mixed_alignments = false}, [&](const Sketch&, SketchedProgram& sketched, const Trace& expected) {
-        const Plan plan(sketched.program(), {.remove_copies = false});
-        auto moved = std::make_shared<plan::detail::Planned>(planned_of(plan));
-        moved->layout.places[chance.word() % moved->layout.places.size()].offset = chance.word() % 16 * 8;
-        moved->layout.bytes += 512;
-        if (fault_of(moved->listing, moved->layout).empty()) {
-          EXPECT_TRUE(sketched.run(Plan(moved)) == expected);
-        } else {
-          ++wrong;
-        }
-      });
+  for_sound_programs(3000, {.has_mixed_alignments = false},
+                     [&](const Sketch&, SketchedProgram& sketched, const Trace& expected) {
+                       const Plan plan(sketched.program(), {.remove_copies = false});
+                       auto moved = std::make_shared<plan::detail::Planned>(planned_of(plan));
+                       moved->layout.places[rng.word() % moved->layout.places.size()].offset = rng.word() % 16 * 8;
+                       moved->layout.bytes += 512;
+                       if (fault_of(moved->listing, moved->layout).empty()) {
+                         EXPECT_TRUE(sketched.run(Plan(moved)) == expected);
+                       } else {
+                         ++wrong;
+                       }
+                     });
   EXPECT_GT(wrong, 500);
 }
 

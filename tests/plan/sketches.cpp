@@ -16,7 +16,7 @@ using plan::mixed;
 
 class Sketcher {
  public:
-  Sketcher(std::uint64_t seed, const SketchOptions& options) : chance_(seed), options_(options) {}
+  Sketcher(std::uint64_t seed, const SketchOptions& options) : rng_(seed), options_(options) {}
 
   Sketch sketch() {
     left_ = 2 + below(options_.most_statements - 1);
@@ -43,7 +43,7 @@ class Sketcher {
  private:
   static constexpr std::size_t kNobody = ~std::size_t{0};
 
-  std::size_t below(std::size_t limit) { return chance_.word() % limit; }
+  std::size_t below(std::size_t limit) { return rng_.word() % limit; }
 
   void add_root() {
     const std::size_t number = sketch_.arrays.size();
@@ -134,7 +134,7 @@ class Sketcher {
     return node;
   }
 
-  plan::Chance chance_;
+  plan::Rng rng_;
   SketchOptions options_;
   Sketch sketch_;
   std::size_t left_ = 0;

@@ -37,7 +37,7 @@ REALS = [
     ("standard_t", (4,), "standard_t --df 4", stats.t(4)),
     ("weibull", (1.5,), "weibull --a 1.5", stats.weibull_min(1.5)),
 ]
-WHOLES = [
+INTEGERS = [
     ("integers", (-3, 9), "integers --low -3 --high 9", stats.randint(-3, 9)),
     ("poisson", (10,), "poisson --lam 10", stats.poisson(10)),
     ("binomial", (40, 0.3), "binomial --trials 40 --p 0.3", stats.binom(40, 0.3)),
@@ -82,8 +82,8 @@ def test_real_values_follow_scipys_distribution(method, arguments, words, refere
     assert stats.kstest(values, reference.cdf).pvalue > 1e-4
 
 
-@cases(WHOLES)
-def test_whole_values_follow_scipys_distribution(method, arguments, words, reference):
+@cases(INTEGERS)
+def test_integers_follow_scipys_distribution(method, arguments, words, reference):
     values = getattr(wd.Generator(1), method)(*arguments, size=50_000)
     assert values.dtype == np.int64
     spread = reference.cdf(values - 1) + np.random.default_rng(1).random(
@@ -92,7 +92,7 @@ def test_whole_values_follow_scipys_distribution(method, arguments, words, refer
     assert stats.kstest(spread, "uniform").pvalue > 1e-4
 
 
-@cases(REALS + WHOLES + ROWS)
+@cases(REALS + INTEGERS + ROWS)
 def test_values_have_the_commands_bits(method, arguments, words, reference, cpu_or_cuda):
     generator = wd.Generator(7, cpu_or_cuda, stream=3, offset=11)
     values = np.asarray(getattr(generator, method)(*arguments, size=1001))
@@ -102,7 +102,7 @@ def test_values_have_the_commands_bits(method, arguments, words, reference, cpu_
     assert generator.offset == 1012
 
 
-@cases([row for row in REALS + WHOLES if row[1]])
+@cases([row for row in REALS + INTEGERS if row[1]])
 def test_an_array_parameter_gives_what_its_numbers_would(
     method, arguments, words, reference, cpu_or_cuda
 ):

@@ -121,8 +121,8 @@ def test_a_pickle_of_format_1_opens_without_its_device():
     ("call", "message"),
     [
         (lambda: wd.Life(np.ones((3, 3))), "three axes"),
-        (lambda: wd.Life(np.full((3, 3, 3), 0.5)), "whole numbers"),
-        (lambda: wd.Life(np.full((3, 3, 3), 257)), "whole numbers"),
+        (lambda: wd.Life(np.full((3, 3, 3), 0.5)), "integers"),
+        (lambda: wd.Life(np.full((3, 3, 3), 257)), "integers"),
         (lambda: wd.Life(np.full((3, 3, 3), 2)), "state"),
         (lambda: wd.Life(np.ones((9, 9, 9)), shape=4), "4"),
         (lambda: wd.Life.soup((3, 3)), "one number or three"),
@@ -131,7 +131,7 @@ def test_a_pickle_of_format_1_opens_without_its_device():
         (lambda: wd.Life.soup(8, boundary="wall"), "boundary must be"),
         (lambda: wd.Life.soup(8).step(-1), "generations"),
         (lambda: wd.Life.soup(8).save("cells.docx"), "rle3"),
-        (lambda: wd.Life.load(ROOT / "docs/clouds.png"), "clouds.png"),
+        (lambda: wd.Life.load(ROOT / "docs/images/clouds.png"), "clouds.png"),
     ],
 )
 def test_bad_arguments_are_value_errors(call, message):

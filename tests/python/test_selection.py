@@ -55,13 +55,16 @@ def test_permuted_refuses_an_out_that_would_change_the_values(items, dtype):
 
 @pytest.mark.parametrize("p", [None, [0.1, 0.2, 0.0, 0.3, 0.4]])
 @pytest.mark.parametrize("replace", [True, False])
-def test_each_ordered_pair_has_its_chance(p, replace):
-    rng, chances, trials = wd.Generator(3), p or [0.2] * 5, 4000
+def test_each_ordered_pair_has_its_probability(p, replace):
+    rng, probabilities, trials = wd.Generator(3), p or [0.2] * 5, 4000
     counts = collections.Counter(tuple(rng.choice(5, 2, replace, p)) for _ in range(trials))
     expected = {
-        (a, b): trials * chances[a] * chances[b] / (1 if replace else 1 - chances[a])
+        (a, b): trials
+        * probabilities[a]
+        * probabilities[b]
+        / (1 if replace else 1 - probabilities[a])
         for a, b in itertools.product(range(5), repeat=2)
-        if chances[a] * chances[b] > 0 and (replace or a != b)
+        if probabilities[a] * probabilities[b] > 0 and (replace or a != b)
     }
     assert set(counts) == set(expected)
     assert (

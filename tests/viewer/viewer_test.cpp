@@ -96,7 +96,7 @@ bool always() { return true; }
 TEST(Source, GoesBackAndForthWithinAnyBudget) {
   const Show soup{.start = {life::Rule::parse("Pyroclastic"), {{20, 9, 7}}}, .soup = life::Soup{.density = 0.3}};
   std::vector<World> worlds;
-  for (life::Life run(Device::cpu(), soup.start.rule, soup.start.space, {.density = 0.3}, {life::Engine::reference});
+  for (life::Life run(Device::cpu(), soup.start.rule, soup.start.space, {.density = 0.3}, {life::Algorithm::reference});
        worlds.size() < 300; run.step()) {
     worlds.push_back(run.world());
   }

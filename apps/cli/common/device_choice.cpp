@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <thread>
 
-#include "cli/common/ranks.hpp"
+#include "cli/common/ranks/ranks.hpp"
 #include "cli/common/report.hpp"
 #include "runtime/gpus.hpp"
 #include "warpdice/buffer.hpp"

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "cli/common/file_names.hpp"
+#include "cli/common/files/file_names.hpp"
 #include "runtime/fail.hpp"
 
 namespace warpdice::cli {

@@ -5,7 +5,7 @@
 
 #include <cstdio>
 
-#include "cli/common/ranks.hpp"
+#include "cli/common/ranks/ranks.hpp"
 
 namespace warpdice::cli {
 namespace {

@@ -6,7 +6,7 @@
 #include <cstdio>
 #include <nlohmann/json.hpp>
 
-#include "cli/common/ranks.hpp"
+#include "cli/common/ranks/ranks.hpp"
 
 namespace warpdice::cli {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "cli/common/device_choice.hpp"
 #include "cli/common/progress.hpp"
-#include "cli/common/ranks.hpp"
+#include "cli/common/ranks/ranks.hpp"
 #include "runtime/fail.hpp"
 
 namespace warpdice::cli {

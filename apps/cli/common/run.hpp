@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "cli/common/destination.hpp"
+#include "cli/common/files/destination.hpp"
 #include "cli/common/options.hpp"
 #include "cli/common/pipeline.hpp"
 #include "cli/common/report.hpp"

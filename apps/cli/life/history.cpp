@@ -2,7 +2,7 @@
 
 #include <limits>
 
-#include "cli/common/ranks.hpp"
+#include "cli/common/ranks/ranks.hpp"
 #include "life/geometry.hpp"
 
 namespace warpdice::cli {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "cli/life/options.hpp"
-#include "io/line_chart.hpp"
+#include "io/charts/line_chart.hpp"
 #include "life/formats/formats.hpp"
 #include "warpdice/life.hpp"
 

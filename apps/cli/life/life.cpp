@@ -9,7 +9,7 @@
 #include <limits>
 
 #include "cli/common/progress.hpp"
-#include "cli/common/ranks.hpp"
+#include "cli/common/ranks/ranks.hpp"
 #include "cli/common/report.hpp"
 #include "cli/life/history.hpp"
 #include "io/paths.hpp"
@@ -143,7 +143,7 @@ Record record_of(const LifeOptions& options, const LifeStart& start, const life:
   if (options.run.output) {
     record.push_back({"output", *options.run.output});
   }
-  record.insert(record.end(), {{"engine", std::string(to_string(run.engine()))},
+  record.insert(record.end(), {{"engine", std::string(to_string(run.algorithm()))},
                                {"device", run.device().name()},
                                {"ranks", rank_count()},
                                {"stepping_seconds", outcome.stepping_seconds}});

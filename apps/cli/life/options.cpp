@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "cli/common/file_names.hpp"
+#include "cli/common/files/file_names.hpp"
 #include "io/paths.hpp"
 #include "life/names.hpp"
 #include "runtime/fail.hpp"
@@ -92,10 +92,10 @@ void add_life_options(Command& command, LifeOptions& options) {
   add_seed_options(command, options.run);
   command.count("--steps", "N", options.steps, "How many generations");
   command.flag("--until-stable", options.until_stable, "Stop at extinction or a period, within --steps (default 1e5)");
-  command.value("--engine", "E", options.engine.engine, life::engine_named,
+  command.value("--engine", "E", options.stepping.algorithm, life::algorithm_named,
                 "auto (default), reference, dense or sparse. All give the same cells");
   command
-      .value("--compile", "WHEN", options.engine.compile, life::compile_named,
+      .value("--compile", "WHEN", options.stepping.compile, life::compile_named,
              "Compile the rule into CUDA's kernel: auto (long jobs), always or never")
       .role(OptionRole::local_setting);
   add_result_options(command, options);

@@ -16,7 +16,7 @@ struct LifeOptions {
   life::LoadOptions world;
   std::optional<double> soup_density;
   std::optional<life::Point> soup_size;
-  life::Options engine;
+  life::Options stepping;
   std::optional<std::uint64_t> steps;
   bool until_stable = false;
   std::optional<std::string> stats;

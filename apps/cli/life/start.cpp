@@ -3,13 +3,13 @@
 #include <fmt/format.h>
 
 #include "cli/common/device_choice.hpp"
-#include "cli/common/ranks.hpp"
+#include "cli/common/ranks/ranks.hpp"
 #include "cli/common/report.hpp"
 #include "io/paths.hpp"
-#include "life/bricks.hpp"
 #include "life/builder.hpp"
 #include "life/geometry.hpp"
-#include "life/slabs.hpp"
+#include "life/steppers/bricks.hpp"
+#include "life/steppers/slabs.hpp"
 #include "runtime/fail.hpp"
 #include "warpdice/life/files.hpp"
 
@@ -59,18 +59,18 @@ void LifeStart::check_update(const std::optional<std::string>& output, std::stri
 
 double LifeStart::busy_cells() const {
   const bool steps_all =
-      options_.engine.engine == life::Engine::dense && world_.space.boundary != life::Boundary::unbounded;
+      options_.stepping.algorithm == life::Algorithm::dense && world_.space.boundary != life::Boundary::unbounded;
   return team().of_root(steps_all ? life::volume_of(world_.space.size)
                         : soup_   ? life::volume_of(soup_->size.value_or(world_.space.size))
                                   : 32.0 * static_cast<double>(bricks_of(world_.pattern).words.size()));
 }
 
 unsigned LifeStart::max_ranks() const {
-  // Below this share of busy cells, the sparse engine on one rank is likely to be faster.
+  // Below this share of busy cells, the sparse algorithm on one rank is likely to be faster.
   constexpr double kBusyShare = 1.0 / 16;
   const bool is_busy = busy_cells() >= kBusyShare * life::volume_of(world_.space.size) || world_.rule.birth() % 2 == 1;
-  const bool may_be_dense =
-      options_.engine.engine == life::Engine::dense || options_.engine.engine == life::Engine::automatic;
+  const bool may_be_dense = options_.stepping.algorithm == life::Algorithm::dense ||
+                            options_.stepping.algorithm == life::Algorithm::automatic;
   return may_be_dense && is_busy && world_.space.boundary != life::Boundary::unbounded ? life::max_slabs(world_.space)
                                                                                        : 1;
 }
@@ -80,7 +80,7 @@ bool LifeStart::repays_gpu(std::uint64_t generations) const {
   constexpr double kWorthAGpu = 5e10;
   constexpr double kFillsAGpu = 4e6;
   const double cells = busy_cells();
-  return options_.engine.engine != life::Engine::reference && cells >= kFillsAGpu &&
+  return options_.stepping.algorithm != life::Algorithm::reference && cells >= kFillsAGpu &&
          cells * (static_cast<double>(generations) + (soup_ ? 30 : 0)) >= kWorthAGpu;
 }
 
@@ -97,9 +97,9 @@ void LifeStart::say_seed() const {
 life::Life LifeStart::begin(std::uint64_t generations) const {
   keep_ranks(max_ranks());
   const Device device = device_for(generations);
-  life::Life run = team().size() > 1 ? life::share_life(team(), device, world_, soup_, options_.engine.compile)
-                   : soup_           ? life::Life(device, world_.rule, world_.space, *soup_, options_.engine)
-                                     : life::Life(device, world_, options_.engine);
+  life::Life run = team().size() > 1 ? life::share_life(team(), device, world_, soup_, options_.stepping.compile)
+                   : soup_           ? life::Life(device, world_.rule, world_.space, *soup_, options_.stepping)
+                                     : life::Life(device, world_, options_.stepping);
   say_seed();
   return run;
 }

@@ -1,7 +1,7 @@
 // `warpdice pack`.
 #include "plan/pack/pack.hpp"
 
-#include "cli/common/result_files.hpp"
+#include "cli/common/files/result_files.hpp"
 #include "cli/pack/options.hpp"
 #include "cli/plan/planning.hpp"
 #include "plan/formats/arena_chart.hpp"

@@ -1,7 +1,7 @@
 // `warpdice plan`.
 #include <fmt/core.h>
 
-#include "cli/common/result_files.hpp"
+#include "cli/common/files/result_files.hpp"
 #include "cli/plan/planning.hpp"
 #include "plan/formats/arena_chart.hpp"
 #include "plan/formats/program_file.hpp"

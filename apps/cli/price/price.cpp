@@ -3,10 +3,10 @@
 #include <cstdio>
 
 #include "cli/common/device_choice.hpp"
-#include "cli/common/file_names.hpp"
+#include "cli/common/files/file_names.hpp"
+#include "cli/common/files/result_files.hpp"
 #include "cli/common/progress.hpp"
-#include "cli/common/ranks.hpp"
-#include "cli/common/result_files.hpp"
+#include "cli/common/ranks/ranks.hpp"
 #include "cli/plan/planning.hpp"
 #include "cli/price/options.hpp"
 #include "cli/price/reports.hpp"

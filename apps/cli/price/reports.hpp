@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "cli/common/report.hpp"
-#include "io/line_chart.hpp"
+#include "io/charts/line_chart.hpp"
 #include "pricing/formats/pricing_file.hpp"
 
 namespace warpdice::cli {

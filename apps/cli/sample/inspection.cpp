@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "io/histogram_svg.hpp"
+#include "io/charts/histogram_svg.hpp"
 #include "runtime/fail.hpp"
 
 namespace warpdice::cli {

@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "cli/common/ranks.hpp"
+#include "cli/common/ranks/ranks.hpp"
 #include "cli/common/run.hpp"
 #include "cli/sample/choice.hpp"
 #include "cli/sample/drawing.hpp"

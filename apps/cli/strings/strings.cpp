@@ -1,5 +1,5 @@
-#include "cli/common/file_names.hpp"
-#include "cli/common/ranks.hpp"
+#include "cli/common/files/file_names.hpp"
+#include "cli/common/ranks/ranks.hpp"
 #include "cli/common/run.hpp"
 #include "cli/strings/options.hpp"
 #include "random/strings/tables.hpp"

@@ -5,8 +5,8 @@
 #include <cmath>
 #include <map>
 
-#include "cli/common/destination.hpp"
 #include "cli/common/device_choice.hpp"
+#include "cli/common/files/destination.hpp"
 #include "cli/tridiag/options.hpp"
 #include "io/input.hpp"
 #include "runtime/fail.hpp"

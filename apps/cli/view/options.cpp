@@ -3,7 +3,7 @@
 #include <cmath>
 #include <filesystem>
 
-#include "cli/common/file_names.hpp"
+#include "cli/common/files/file_names.hpp"
 #include "io/input.hpp"
 #include "runtime/fail.hpp"
 

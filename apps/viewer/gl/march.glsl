@@ -65,7 +65,7 @@ Hit march(vec3 origin, vec3 direction) {
   if (hit.distance >= exits[min_axis(exits)] || any(greaterThanEqual(kept_low, kept_high))) {
     return hit;
   }
-  // Whole numbers keep the place, and never go back, so that rounding can neither skip a face nor stall the walk.
+  // Integers keep the place, and never go back, so that rounding can neither skip a face nor stall the walk.
   for (int level = top_level; is_kept(hit.voxel);) {
     if (has_any(hit.voxel, level)) {
       if (level == 0) {

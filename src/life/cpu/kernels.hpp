@@ -3,7 +3,7 @@
 
 #include "life/kernel/slab.hpp"
 #include "life/rule_table.hpp"
-#include "life/sparse_jobs.hpp"
+#include "life/steppers/sparse_jobs.hpp"
 #include "runtime/cpu/isa.hpp"
 
 namespace warpdice::life::cpu {

@@ -27,7 +27,7 @@ class CpuProcessor : public Processor {
   using Processor::Processor;
 
   [[nodiscard]] Costs costs() const override {
-    // In the seconds of one core, since the threads serve both engines alike.
+    // In the seconds of one core, since the threads serve both algorithms alike.
     const unsigned lanes = device().isa() == Isa::avx512 ? 16 : device().isa() == Isa::avx2 ? 8 : 4;
     return {.dense_step = 0.3e-6,
             .dense_word = 19e-9 / lanes,

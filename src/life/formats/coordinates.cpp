@@ -1,7 +1,7 @@
 // Lists of coordinates.
 #include <fmt/format.h>
 
-#include "io/table.hpp"
+#include "io/tables/table.hpp"
 #include "life/builder.hpp"
 #include "life/formats/formats.hpp"
 #include "life/geometry.hpp"

@@ -53,7 +53,7 @@ life::World read_grid(std::string_view npy) {
       for (std::size_t x = 0; x < values.size(); ++x) {
         states[x] = values[x] >= 0 && values[x] <= 254 ? static_cast<std::uint8_t>(values[x]) : 0;
         if (states[x] != values[x]) {
-          fail("a state must be a whole number from 0 to 254, got {} at [{}, {}, {}]", values[x], z, y, x);
+          fail("a state must be an integer from 0 to 254, got {} at [{}, {}, {}]", values[x], z, y, x);
         }
       }
       builder.add_row({0, static_cast<std::int64_t>(y), static_cast<std::int64_t>(z)}, states);

@@ -9,7 +9,7 @@
 #include <functional>
 #include <tuple>
 
-#include "io/svg.hpp"
+#include "io/charts/svg.hpp"
 
 namespace warpdice::io {
 namespace {

@@ -6,9 +6,9 @@
 #include <limits>
 #include <unordered_map>
 
-#include "io/column_names.hpp"
 #include "io/parse_file.hpp"
-#include "io/table.hpp"
+#include "io/tables/column_names.hpp"
+#include "io/tables/table.hpp"
 #include "runtime/fail.hpp"
 
 namespace warpdice::io {

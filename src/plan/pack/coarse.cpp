@@ -5,7 +5,7 @@
 
 namespace warpdice::plan {
 
-CoarseProblem::CoarseProblem(const Problem& fine, double doubt, std::uint64_t salt) : fine_size_(fine.size()) {
+CoarseProblem::CoarseProblem(const Problem& fine, double skipped_share, std::uint64_t salt) : fine_size_(fine.size()) {
   constexpr int kMaxRounds = 32;
   std::vector<Clump> clumps;
   for (Index k = 0; k < fine.size(); ++k) {
@@ -20,7 +20,7 @@ CoarseProblem::CoarseProblem(const Problem& fine, double doubt, std::uint64_t sa
   for (int round = 0; round < kMaxRounds; ++round) {
     const std::size_t before = clumps.size();
     stack(clumps);
-    chain(clumps, doubt, salt);
+    chain(clumps, skipped_share, salt);
     if (clumps.size() == before) {
       break;
     }
@@ -48,12 +48,12 @@ void CoarseProblem::stack(std::vector<Clump>& clumps) {
   clumps = std::move(stacks);
 }
 
-void CoarseProblem::chain(std::vector<Clump>& clumps, double doubt, std::uint64_t salt) {
+void CoarseProblem::chain(std::vector<Clump>& clumps, double skipped_share, std::uint64_t salt) {
   const auto start = [](const Clump& clump) { return std::tuple(clump.size, clump.alignment, clump.lower); };
   std::ranges::sort(clumps, {}, [&](const Clump& clump) { return std::pair(start(clump), clump.upper); });
   std::vector<bool> is_taken(clumps.size());
   const auto heir_of = [&](const Clump& clump) -> const Clump* {
-    if (Chance(salt + mixed(clump.size) + static_cast<std::uint64_t>(clump.upper)).unit() < doubt) {
+    if (Rng(salt + mixed(clump.size) + static_cast<std::uint64_t>(clump.upper)).unit() < skipped_share) {
       return nullptr;
     }
     // Those that start together are taken in order.

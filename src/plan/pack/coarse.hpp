@@ -9,8 +9,8 @@ namespace warpdice::plan {
 
 class CoarseProblem {
  public:
-  /// Equal sizes may be a coincidence, so it passes over the share `doubt` of those, picked by `salt`.
-  CoarseProblem(const Problem& fine, double doubt, std::uint64_t salt);
+  /// Equal sizes may be a coincidence, so it passes over the share `skipped_share` of those, picked by `salt`.
+  CoarseProblem(const Problem& fine, double skipped_share, std::uint64_t salt);
 
   [[nodiscard]] const Problem& problem() const { return problem_; }
   [[nodiscard]] Offsets refined(const Offsets& offsets) const;
@@ -29,7 +29,7 @@ class CoarseProblem {
   };
 
   void stack(std::vector<Clump>& clumps);
-  void chain(std::vector<Clump>& clumps, double doubt, std::uint64_t salt);
+  void chain(std::vector<Clump>& clumps, double skipped_share, std::uint64_t salt);
 
   Index fine_size_;
   std::vector<Join> joins_;

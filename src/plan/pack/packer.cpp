@@ -172,7 +172,7 @@ bool Packer::mend_around(Index buffer, Index margin, Bytes target, std::uint64_t
 /// Many short searches of coarser problems, to find a packing soon; then one long and exact one, which can also refute.
 /// Keeps the packing, if there is one.
 Verdict Packer::solve(const Problem& problem, Bytes target, std::uint64_t patience, Effort& effort) {
-  constexpr double kMaxRelativeError = 0.3;
+  constexpr double kMaxSkippedShare = 0.3;
   Offsets offsets;
   Verdict verdict = Verdict::unknown;
   const auto search_exactly = [&](std::uint64_t steps) {
@@ -183,11 +183,11 @@ Verdict Packer::solve(const Problem& problem, Bytes target, std::uint64_t patien
   search_exactly(std::min(patience / 8, 2 * steps_to_place(problem.size())));
   Effort guessing(patience, effort);
   for (std::uint64_t turn = 1; verdict == Verdict::unknown && guessing.spend(kStepsToCopy * problem.size()); ++turn) {
-    Chance chance(++searches_);
-    const double doubt = turn % 2 == 1 ? 0 : kMaxRelativeError * chance.unit();
-    const CoarseProblem coarse(problem, doubt, chance.word());
+    Rng rng(++searches_);
+    const double skipped_share = turn % 2 == 1 ? 0 : kMaxSkippedShare * rng.unit();
+    const CoarseProblem coarse(problem, skipped_share, rng.word());
     Effort guess(2 * luby(turn) * steps_to_place(coarse.problem().size()), guessing);
-    if (search_skyline(coarse.problem(), target, chance.word(), guess, offsets) == Verdict::fits) {
+    if (search_skyline(coarse.problem(), target, rng.word(), guess, offsets) == Verdict::fits) {
       offsets = coarse.refined(offsets);
       verdict = Verdict::fits;
     }

@@ -26,7 +26,7 @@ class SkylineSearch {
     bool is_resting;
   };
 
-  void rank_buffers(Chance chance);
+  void rank_buffers(Rng rng);
   Verdict solve_apart(Group buffers);
   Verdict solve(Group group);
   Verdict place_and_solve(Group group, Index buffer);
@@ -74,7 +74,7 @@ SkylineSearch::SkylineSearch(const Problem& problem, Bytes capacity, std::uint64
     room_.push_back(rounded_up(item.size, problem.common_alignment()));
     low_.push_back(item.fixed.value_or(0));
   }
-  rank_buffers(Chance(seed));
+  rank_buffers(Rng(seed));
 }
 
 Verdict SkylineSearch::run() {
@@ -85,16 +85,16 @@ Verdict SkylineSearch::run() {
 
 /// Long and large buffers are the hardest to find room for, and so are those in crowded sections. No one weighing of
 /// these suits every problem, so each search draws its own.
-void SkylineSearch::rank_buffers(Chance chance) {
-  const double of_size = chance.unit() * chance.unit();
-  const double of_crowd = chance.unit() < 0.5 ? 0 : std::pow(1000, chance.unit()) / static_cast<double>(capacity_);
-  const double noise = chance.unit();
-  worth_of_snugness_ = 2 * chance.unit();
+void SkylineSearch::rank_buffers(Rng rng) {
+  const double of_size = rng.unit() * rng.unit();
+  const double of_crowd = rng.unit() < 0.5 ? 0 : std::pow(1000, rng.unit()) / static_cast<double>(capacity_);
+  const double noise = rng.unit();
+  worth_of_snugness_ = 2 * rng.unit();
   const std::vector<Bytes> loads = problem_.loads();
   for (const Item& item : problem_.items()) {
     const Bytes crowd = std::ranges::max(std::span(loads).subspan(item.time.first, item.time.length()));
     rank_.push_back((1 - of_size) * std::log(item.time.length()) + of_size * std::log(item.size) +
-                    of_crowd * static_cast<double>(crowd) + noise * chance.unit());
+                    of_crowd * static_cast<double>(crowd) + noise * rng.unit());
   }
 }
 

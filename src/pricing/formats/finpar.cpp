@@ -57,7 +57,7 @@ class Reader {
   /// For a value of the last field.
   [[nodiscard]] std::uint32_t checked_whole(double value) const {
     if (value < 0 || value >= 0x1p32 || value != std::floor(value)) {
-      refuse(fmt::format("expected a whole number from 0 to 2^32 - 1, got {}", value));
+      refuse(fmt::format("expected an integer from 0 to 2^32 - 1, got {}", value));
     }
     return static_cast<std::uint32_t>(value);
   }
