@@ -160,7 +160,7 @@ void run_view(const ViewOptions& options) {
   session.show = {.start = start.world(),
                   .soup = start.soup(),
                   .last = steps,
-                  .algorithm = life.algorithm,
+                  .algorithm = life.stepping,
                   .device = [&] { return start.device_for(steps.value_or(session.png ? 0 : 1000)); },
                   .cpu = Device::cpu({.threads = threads_of(life.run)})};
   session.first = session.png ? steps.value_or(0) : 0;
