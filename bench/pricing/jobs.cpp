@@ -20,7 +20,7 @@ using pricing::Precision;
 struct Set {
   const char* name;
   /// The target in f32 on an H100.
-  double most_milliseconds;
+  double max_milliseconds;
 };
 
 constexpr std::array<Set, 6> kSets{{{"option_pricing_small", 0.29},
@@ -99,12 +99,12 @@ Section pricing_jobs(const Settings& settings) {
   race_asian(device, paths, rounds(settings), section,
              [&](pricing::Points points) { return std::vector{quantlib_rival(points, paths)}; });
   for_sets(settings, section, [&](const Set& set, const auto& input, Precision precision) {
-    pricing::Engine engine(device, precision);
+    pricing::Workspace workspace(device, precision);
     // The reference takes up to half a minute, so it runs once.
     const double plain = wall_seconds([&] {
       precision == Precision::f32 ? pricing::reference::price<float>(input) : pricing::reference::price<double>(input);
     });
-    const double ours = median_seconds(rounds(settings), [&] { price(engine, input); });
+    const double ours = median_seconds(rounds(settings), [&] { price(workspace, input); });
     section.latencies.push_back(
         {fmt::format("{} {}, {:.3g}x the reference", set.name, name_of(precision), plain / ours), ours, plain / 5});
   });
@@ -114,18 +114,18 @@ Section pricing_jobs(const Settings& settings) {
 Section pricing_cuda_jobs(const Settings& settings) {
   const std::optional<Device> device = device_if_there("cuda");
   if (!device) {
-    return {.name = "pricing-cuda", .conditions = "skipped: there is no CUDA card", .results = {}};
+    return {.name = "pricing-cuda", .conditions = "skipped: there is no CUDA GPU", .results = {}};
   }
   Section section{.name = "pricing-cuda", .conditions = device->description(), .results = {}};
   race_asian(*device, job_size(settings, 24), rounds(settings), section,
              [](pricing::Points /*points*/) { return std::vector<Rival>(); });
   for_sets(settings, section, [&](const Set& set, const auto& input, Precision precision) {
-    pricing::Engine engine(*device, precision);
-    const double seconds = median_seconds(5 * rounds(settings), [&] { price(engine, input); });
+    pricing::Workspace workspace(*device, precision);
+    const double seconds = median_seconds(5 * rounds(settings), [&] { price(workspace, input); });
     section.latencies.push_back(
         {fmt::format("{} {}, arena {} KiB", set.name, name_of(precision),
-                     engine.last_plan.value().arena_bytes() / 1024),
-         seconds, precision == Precision::f32 ? std::optional(set.most_milliseconds / 1000) : std::nullopt});
+                     workspace.last_plan.value().arena_bytes() / 1024),
+         seconds, precision == Precision::f32 ? std::optional(set.max_milliseconds / 1000) : std::nullopt});
   });
   return section;
 }

@@ -101,9 +101,9 @@ class Pricer {
 
  private:
   struct State;
-  [[nodiscard]] State& engine() const;
+  [[nodiscard]] State& workspace() const;
 
-  std::unique_ptr<State> engine_;
+  std::unique_ptr<State> workspace_;
 };
 
 /// Black's formula, without discounting.

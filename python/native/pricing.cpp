@@ -8,7 +8,7 @@
 #include "io/parse_file.hpp"
 #include "pricing/checks.hpp"
 #include "pricing/formats/pricing_file.hpp"
-#include "pricing/model.hpp"
+#include "pricing/monte_carlo/model.hpp"
 #include "pricing/review.hpp"
 #include "warpdice/random.hpp"
 
@@ -52,7 +52,7 @@ io::SamplingChanges changes_from(const nb::dict& given) {
                               .seed = optional_in<std::uint64_t>(given, "seed"),
                               .stream = optional_in<std::uint64_t>(given, "stream")};
   if (const auto replicas = optional_in<std::uint64_t>(given, "replicas")) {
-    check_count("replicas", *replicas, 1, kMostReplicas);
+    check_count("replicas", *replicas, 1, kMaxReplicas);
     changes.replicas = static_cast<std::uint32_t>(*replicas);
   }
   if (const auto points = optional_in<std::string>(given, "points")) {

@@ -1,7 +1,9 @@
 add_library(warpdice_pricing STATIC
-  black.cpp checks.cpp engine.cpp finpar.cpp mesh.cpp model.cpp monte_carlo.cpp pde.cpp points.cpp pricer.cpp
-  reference_paths.cpp reference_pde.cpp review.cpp schedule.cpp simulation.cpp tables.cpp terms.cpp
-  formats/finpar.cpp)
+  black.cpp checks.cpp finpar.cpp pricer.cpp reference_paths.cpp reference_pde.cpp review.cpp workspace.cpp
+  formats/finpar.cpp
+  monte_carlo/model.cpp monte_carlo/points.cpp monte_carlo/schedule.cpp monte_carlo/simulation.cpp
+  monte_carlo/tables.cpp monte_carlo/terms.cpp monte_carlo/valuation.cpp
+  pde/douglas.cpp pde/mesh.cpp)
 warpdice_source(warpdice_pricing)
 warpdice_add_simd(warpdice_pricing cpu/tiles.cpp)
 target_link_libraries(warpdice_pricing PUBLIC warpdice_random warpdice_tridiagonal warpdice_plan PRIVATE OpenMP::OpenMP_CXX)

@@ -1,10 +1,10 @@
-// The CUDA back end. Nothing here waits for the card.
+// The CUDA back end. Nothing here waits for the GPU.
 #pragma once
 
 #include <cstdint>
 
-#include "pricing/adi.hpp"
-#include "pricing/payoffs.hpp"
+#include "pricing/monte_carlo/payoffs.hpp"
+#include "pricing/pde/adi.hpp"
 #include "warpdice/device.hpp"
 
 namespace warpdice::pricing::cuda {
@@ -12,7 +12,7 @@ namespace warpdice::pricing::cuda {
 /// The numbers that a block needs in the arena: none, if its states fit in shared memory.
 template <class Scalar>
 std::uint64_t room_for(const detail::paths::Launch<Scalar>& launch) {
-  // What every card gives a block, less the kernel's own.
+  // What every GPU gives a block, less the kernel's own.
   constexpr std::uint64_t kSharedBytes = 47 << 10;
   const std::uint64_t numbers = std::uint64_t{launch.state_size} * detail::paths::kBlockThreads;
   return numbers * sizeof(Scalar) <= kSharedBytes ? 0 : numbers;

@@ -4,9 +4,9 @@
 #include <numeric>
 
 #include "pricing/checks.hpp"
-#include "pricing/pde.hpp"
-#include "pricing/simulation.hpp"
-#include "pricing/terms.hpp"
+#include "pricing/monte_carlo/simulation.hpp"
+#include "pricing/monte_carlo/terms.hpp"
+#include "pricing/pde/douglas.hpp"
 #include "runtime/fail.hpp"
 
 namespace warpdice::pricing::finpar {
@@ -127,7 +127,7 @@ std::vector<std::uint32_t> directions_of(const OptionPricing& input) {
 }
 
 std::vector<double> strikes_of(const LocVolCalib& input) {
-  check_count("the number of strikes", input.strikes, 1, kMostStrikes);
+  check_count("the number of strikes", input.strikes, 1, kMaxStrikes);
   std::vector<double> strikes(input.strikes);
   for (std::size_t k = 0; k < strikes.size(); ++k) {
     strikes[k] = static_cast<double>(k) / 1000;
@@ -135,20 +135,20 @@ std::vector<double> strikes_of(const LocVolCalib& input) {
   return strikes;
 }
 
-std::vector<double> price(Engine& engine, const OptionPricing& input) {
+std::vector<double> price(Workspace& workspace, const OptionPricing& input) {
   const std::vector<Case> cases = cases_of(input);
   const std::vector<std::uint32_t> directions = directions_of(input);
   const PointSet points{.directions = directions};
   std::vector<double> prices;
   prices.reserve(cases.size());
   for (const Case& one : cases) {
-    prices.push_back(Simulation(engine, one.model, one.contract, points, 1).means_until(input.paths + 1).front());
+    prices.push_back(Simulation(workspace, one.model, one.contract, points, 1).means_until(input.paths + 1).front());
   }
   return prices;
 }
 
-std::vector<double> price(Engine& engine, const LocVolCalib& input) {
-  return solve(engine, finpar_mesh(input.model, input.grid), strikes_of(input), Right::call);
+std::vector<double> price(Workspace& workspace, const LocVolCalib& input) {
+  return solve(workspace, finpar_mesh(input.model, input.grid), strikes_of(input), Right::call);
 }
 
 }  // namespace warpdice::pricing::finpar

@@ -4,10 +4,10 @@
 #include <cstdint>
 #include <vector>
 
-#include "pricing/engine.hpp"
-#include "pricing/mesh.hpp"
-#include "pricing/model.hpp"
-#include "pricing/points.hpp"
+#include "pricing/monte_carlo/model.hpp"
+#include "pricing/monte_carlo/points.hpp"
+#include "pricing/pde/mesh.hpp"
+#include "pricing/workspace.hpp"
 
 namespace warpdice::pricing::finpar {
 
@@ -41,7 +41,7 @@ std::vector<std::uint32_t> directions_of(const OptionPricing& input);
 std::vector<double> strikes_of(const LocVolCalib& input);
 
 /// A price for each model, or for each strike.
-std::vector<double> price(Engine& engine, const OptionPricing& input);
-std::vector<double> price(Engine& engine, const LocVolCalib& input);
+std::vector<double> price(Workspace& workspace, const OptionPricing& input);
+std::vector<double> price(Workspace& workspace, const LocVolCalib& input);
 
 }  // namespace warpdice::pricing::finpar

@@ -3,8 +3,8 @@
 #include <bit>
 #include <cmath>
 
+#include "pricing/monte_carlo/terms.hpp"
 #include "pricing/reference.hpp"
-#include "pricing/terms.hpp"
 
 namespace warpdice::pricing::reference {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "pricing/mesh.hpp"
+#include "pricing/pde/mesh.hpp"
 #include "warpdice/pricing.hpp"
 
 namespace warpdice::pricing {

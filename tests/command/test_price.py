@@ -214,7 +214,7 @@ def test_both_dialects_of_finpar_follow_its_description(saved):
         ("[[0.3]]", "[[0.3, 1]]", "line 6, volatilities: this row has 2 values"),
         ("[[3900.0], [3900.0]]", "[[3900.0]]", "starting prices: it has the shape [1][1]"),
         ("1000", "4096", "number of paths must be from 1 to 4095"),
-        ("1000", "10.5", "number of paths: expected a whole number"),
+        ("1000", "10.5", "number of paths: expected an integer"),
         ("[[1], [0], [0]]", "[[2], [0], [0]]", "bridge indices must make each point"),
         ("2048", "4096", "must be below 2^12"),
         ("1 -- line [0]", "2", "assets must be 3 for contract 2"),

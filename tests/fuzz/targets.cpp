@@ -155,15 +155,15 @@ pricing::Precision precision_for(string_view bytes) {
 }
 
 bool finpar(string_view bytes) {
-  pricing::Engine engine(one_core(), precision_for(bytes));
+  pricing::Workspace workspace(one_core(), precision_for(bytes));
   return accepts([&] {
            auto input = io::parse_option_pricing(bytes);
            input.paths = std::min<std::uint64_t>(input.paths, 100);
-           price(engine, input);
+           price(workspace, input);
          }) ||
          accepts([&] {
            if (const auto input = io::parse_locvol_calib(bytes); is_small(input.grid) && input.strikes <= kMostWork) {
-             price(engine, input);
+             price(workspace, input);
            }
          });
 }

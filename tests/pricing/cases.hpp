@@ -28,9 +28,9 @@ template <class Real>
 inline constexpr pricing::Precision kPrecisionOf =
     sizeof(Real) == 4 ? pricing::Precision::f32 : pricing::Precision::f64;
 
-/// Within five standard errors, which must be below `most_error` themselves.
-inline ::testing::AssertionResult covers(pricing::Estimate estimate, double truth, double most_error) {
-  if (std::abs(estimate.value - truth) <= 5 * estimate.standard_error && estimate.standard_error <= most_error) {
+/// Within five standard errors, which must be below `max_error` themselves.
+inline ::testing::AssertionResult covers(pricing::Estimate estimate, double truth, double max_error) {
+  if (std::abs(estimate.value - truth) <= 5 * estimate.standard_error && estimate.standard_error <= max_error) {
     return ::testing::AssertionSuccess();
   }
   return ::testing::AssertionFailure() << estimate.value << " +- " << estimate.standard_error << " for " << truth;

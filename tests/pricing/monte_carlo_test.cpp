@@ -1,12 +1,11 @@
 // Monte Carlo prices against the plain reference, and from device to device.
-#include "pricing/monte_carlo.hpp"
-
 #include <random>
 
+#include "pricing/monte_carlo/schedule.hpp"
+#include "pricing/monte_carlo/simulation.hpp"
+#include "pricing/monte_carlo/terms.hpp"
+#include "pricing/monte_carlo/valuation.hpp"
 #include "pricing/reference.hpp"
-#include "pricing/schedule.hpp"
-#include "pricing/simulation.hpp"
-#include "pricing/terms.hpp"
 #include "tests/pricing/cases.hpp"
 #include "tests/support/thread_team.hpp"
 
@@ -35,34 +34,35 @@ std::vector<Contract> contracts_over(const std::vector<double>& dates) {
       Autocallable{.notional = 100, .references = {95, 95, 100}, .barrier = 0.7, .watch = Watch::on_every_date}};
 }
 
-void expect_reference(Engine& engine, const Market& market, const std::vector<double>& dates, const Contract& contract,
-                      Points kind, std::uint64_t count) {
+void expect_reference(Workspace& workspace, const Market& market, const std::vector<double>& dates,
+                      const Contract& contract, Points kind, std::uint64_t count) {
   const Model model = model_of(market, dates, kind);
   const Contract terms = completed(contract, model);
-  const PointSet points = points_for({.replicas = 3, .seed = Seed{7}, .points = kind}, model.dims(), engine.directions);
-  const std::vector<double> means = Simulation(engine, model, terms, points).means_until(count);
+  const PointSet points =
+      points_for({.replicas = 3, .seed = Seed{7}, .points = kind}, model.dims(), workspace.directions);
+  const std::vector<double> means = Simulation(workspace, model, terms, points).means_until(count);
   for (std::uint32_t replica = 0; replica < 3; ++replica) {
     const double expected = reference::mean_payoff<double>(model, terms, points, replica, 0, count);
     EXPECT_NE(expected, 0);
-    EXPECT_NEAR(means[replica], expected, engine.precision == Precision::f32 ? 2e-4 : 1e-11);
+    EXPECT_NEAR(means[replica], expected, workspace.precision == Precision::f32 ? 2e-4 : 1e-11);
   }
 }
 
 TEST_P(PricingPaths, MatchTheReference) {
   const std::vector dates{0.1, 0.15, 0.5, 0.6, 0.9, 1.3, 2.0};
   for (const Precision precision : {Precision::f32, Precision::f64}) {
-    Engine engine(device(), precision);
+    Workspace workspace(device(), precision);
     for (const Contract& contract : contracts_over(dates)) {
-      expect_reference(engine, kThreeAssets, dates, contract, Points::sobol, 1100);
-      expect_reference(engine, kThreeAssets, dates, contract, Points::pseudo_random, 333);
+      expect_reference(workspace, kThreeAssets, dates, contract, Points::sobol, 1100);
+      expect_reference(workspace, kThreeAssets, dates, contract, Points::pseudo_random, 333);
     }
   }
 }
 
 TEST_P(PricingPaths, MatchItPastSobolsDimensionsAndSharedMemory) {
-  Engine engine(device(), Precision::f64);
+  Workspace workspace(device(), Precision::f64);
   const Market many{.spots = std::vector(70, 100.0), .volatilities = std::vector(70, 0.3)};
-  expect_reference(engine, many, even_dates(55), Option{.strike = 99, .average = Average::arithmetic}, Points::sobol,
+  expect_reference(workspace, many, even_dates(55), Option{.strike = 99, .average = Average::arithmetic}, Points::sobol,
                    131);
 }
 
@@ -135,9 +135,9 @@ TEST_P(PricingPaths, TakeNoMoreMemoryForMorePaths) {
 
 TEST_P(PricingPaths, AreSharedByATeamWithoutChangingTheSum) {
   const auto price_in = [&](runtime::Team& team) {
-    Engine engine(device(), Precision::f64);
-    engine.team = &team;
-    return simulate(engine, kOneAsset, even_dates(3), Option{.strike = 100}, {.paths = 50'000, .replicas = 5})
+    Workspace workspace(device(), Precision::f64);
+    workspace.team = &team;
+    return simulate(workspace, kOneAsset, even_dates(3), Option{.strike = 100}, {.paths = 50'000, .replicas = 5})
         .price.value;
   };
   const double alone = price_in(runtime::Team::alone());
@@ -152,14 +152,14 @@ TEST(PricingBridge, KeepsFewPoints) {
 
 /// Any order of points, each from any two before it.
 TEST_P(PricingPaths, FollowAnyBridgeOfAFile) {
-  std::mt19937 chance(3);
+  std::mt19937 random(3);
   finpar::OptionPricing input{.contract = 3, .paths = 700, .dates = 40, .assets = 3, .models = 2, .bits = 10};
   const auto fill = [&](std::vector<double>& values, std::size_t count, double low, double high) {
     std::generate_n(std::back_inserter(values), count,
-                    [&] { return std::uniform_real_distribution(low, high)(chance); });
+                    [&] { return std::uniform_real_distribution(low, high)(random); });
   };
   for (std::size_t k = 0; k < 1200; ++k) {
-    input.directions.push_back(static_cast<std::uint32_t>(chance() % (2U << k % 10) | 1U) << (9 - k % 10));
+    input.directions.push_back(static_cast<std::uint32_t>(random() % (2U << k % 10) | 1U) << (9 - k % 10));
   }
   fill(input.factors, 18, -0.7, 0.7);
   fill(input.volatilities, 240, 0.1, 0.2);
@@ -168,13 +168,13 @@ TEST_P(PricingPaths, FollowAnyBridgeOfAFile) {
   input.spots = {3700, 12000, 1200, 4000, 11000, 1100};
   std::vector<std::uint32_t> order(41);
   std::iota(order.begin(), order.end(), 0U);
-  std::shuffle(order.begin() + 1, order.end(), chance);
+  std::shuffle(order.begin() + 1, order.end(), random);
   for (std::uint32_t step = 1; step <= 40; ++step) {
     input.bridge.push_back(
-        {order[step], order[chance() % step], order[chance() % step], 0.5, 0.4, step % 7 == 0 ? 0 : 0.6});
+        {order[step], order[random() % step], order[random() % step], 0.5, 0.4, step % 7 == 0 ? 0 : 0.6});
   }
-  Engine engine(device(), Precision::f64);
-  const std::vector<double> prices = price(engine, input);
+  Workspace workspace(device(), Precision::f64);
+  const std::vector<double> prices = price(workspace, input);
   const std::vector<double> expected = reference::price<double>(input);
   EXPECT_NEAR(prices.at(0), expected.at(0), 1e-10);
   EXPECT_NEAR(prices.at(1), expected.at(1), 1e-10);

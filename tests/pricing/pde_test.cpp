@@ -1,6 +1,5 @@
 // The forward solve against the plain backward one, and against closed forms.
-#include "pricing/pde.hpp"
-
+#include "pricing/pde/douglas.hpp"
 #include "pricing/reference.hpp"
 #include "tests/pricing/cases.hpp"
 
@@ -21,8 +20,8 @@ void expect_reference(const Device& device, const Mesh& mesh) {
       return std::max(reference::roll_back<double>(mesh, strike, right), 0.0);
     });
     for (const Precision precision : {Precision::f32, Precision::f64}) {
-      Engine engine(device, precision);
-      const std::vector<double> prices = solve(engine, mesh, strikes, right);
+      Workspace workspace(device, precision);
+      const std::vector<double> prices = solve(workspace, mesh, strikes, right);
       for (std::size_t k = 0; k < strikes.size(); ++k) {
         EXPECT_NEAR(prices[k], expected[k], spot * (precision == Precision::f32 ? 3e-5 : 1e-10))
             << mesh.columns << " x " << mesh.rows << ", strike " << k;

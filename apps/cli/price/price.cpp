@@ -16,8 +16,8 @@
 #include "io/parse_file.hpp"
 #include "pricing/checks.hpp"
 #include "pricing/formats/finpar.hpp"
-#include "pricing/monte_carlo.hpp"
-#include "pricing/pde.hpp"
+#include "pricing/monte_carlo/valuation.hpp"
+#include "pricing/pde/douglas.hpp"
 #include "runtime/fail.hpp"
 
 namespace warpdice::cli {
@@ -61,7 +61,7 @@ io::SamplingChanges changes_from(const PriceOptions& options) {
     changes.tolerance = io::parse_real(*options.tolerance, "--tolerance");
   }
   if (const auto replicas = count(options.replicas, "--replicas")) {
-    pricing::check_count("--replicas", *replicas, 1, pricing::kMostReplicas);
+    pricing::check_count("--replicas", *replicas, 1, pricing::kMaxReplicas);
     changes.replicas = static_cast<std::uint32_t>(*replicas);
   }
   if (options.points) {
@@ -95,14 +95,14 @@ class Pricing {
   void run(const finpar::LocVolCalib& input) {
     refuse_sampling(options_, false, false);
     const pricing::Mesh mesh = pricing::finpar_mesh(input.model, input.grid);
-    on_mesh(mesh, [&](pricing::Engine& engine) { return quotes_of(price(engine, input)); });
+    on_mesh(mesh, [&](pricing::Workspace& workspace) { return quotes_of(price(workspace, input)); });
   }
 
   void run(const io::GridJob& job) {
     refuse_sampling(options_, false, true);
     const pricing::Mesh mesh = pricing::mesh_of(job.model, job.grid);
-    on_mesh(mesh, [&](pricing::Engine& engine) {
-      return quotes_of(job, solve(engine, mesh, job.strikes, job.right), precision_);
+    on_mesh(mesh, [&](pricing::Workspace& workspace) {
+      return quotes_of(job, solve(workspace, mesh, job.strikes, job.right), precision_);
     });
   }
 
@@ -111,7 +111,7 @@ class Pricing {
     input.paths = options_.paths ? io::parse_unsigned(*options_.paths, "--paths") : input.paths;
     const std::uint64_t paths = input.paths * input.models;
     work(static_cast<double>(paths) * static_cast<double>(input.dates * input.assets), paths, "paths",
-         [&](pricing::Engine& engine) { return quotes_of(price(engine, input)); });
+         [&](pricing::Workspace& workspace) { return quotes_of(price(workspace, input)); });
   }
 
   void run(io::PathJob job) {
@@ -120,10 +120,10 @@ class Pricing {
     job.sampling.greeks = options_.greeks;
     job.sampling.convergence = options_.files.plot.has_value();
     const std::size_t assets = job.market.spots.size();
-    const std::uint64_t paths = most_paths(job.sampling) * (options_.greeks ? 1 + 4 * assets : 1);
+    const std::uint64_t paths = max_paths(job.sampling) * (options_.greeks ? 1 + 4 * assets : 1);
     work(static_cast<double>(paths) * static_cast<double>(job.dates.size() * assets),
-         job.sampling.tolerance ? std::nullopt : std::optional(paths), "paths", [&](pricing::Engine& engine) {
-           Quotes quotes = quotes_of(job, simulate(engine, job.market, job.dates, job.contract, job.sampling));
+         job.sampling.tolerance ? std::nullopt : std::optional(paths), "paths", [&](pricing::Workspace& workspace) {
+           Quotes quotes = quotes_of(job, simulate(workspace, job.market, job.dates, job.contract, job.sampling));
            if (!job.has_seed) {
              quotes.notes.push_back(
                  fmt::format("seed {} (give it as --seed to get this price again)", job.sampling.seed.value));
@@ -133,7 +133,7 @@ class Pricing {
   }
 
  private:
-  using Price = std::function<Quotes(pricing::Engine&)>;
+  using Price = std::function<Quotes(pricing::Workspace&)>;
 
   void on_mesh(const pricing::Mesh& mesh, const Price& price) {
     // One solve gives all strikes, so there is nothing to share.
@@ -142,34 +142,34 @@ class Pricing {
   }
 
   void work(double effort, std::optional<std::uint64_t> total, const char* unit, const Price& price) {
-    pricing::Engine engine(device_of(options_.run, {.repays_gpu = effort >= kWorthAGpu, .runs_on_opencl = false}),
-                           precision_);
+    pricing::Workspace workspace(device_of(options_.run, {.repays_gpu = effort >= kWorthAGpu, .runs_on_opencl = false}),
+                                 precision_);
     const Quotes quotes = [&] {
       Progress progress(!options_.run.verbose, total, unit);
-      engine.team = &team();
-      engine.on_progress = [&](std::uint64_t done) {
+      workspace.team = &team();
+      workspace.on_progress = [&](std::uint64_t done) {
         check_other_ranks();
         progress.advance(done);
       };
-      return price(engine);
+      return price(workspace);
     }();
     keep_ranks(1);
     std::ranges::for_each(quotes.notes, say);
-    write(quotes, engine);
+    write(quotes, workspace);
   }
 
-  void write(const Quotes& quotes, const pricing::Engine& engine) {
+  void write(const Quotes& quotes, const pricing::Workspace& workspace) {
     Record summary{{"prices", quotes.prices}};
     summary.insert(summary.end(), quotes.details.begin(), quotes.details.end());
     summary.push_back({"dtype", std::string(precision_ == Precision::f32 ? "f32" : "f64")});
-    if (options_.explains && engine.last_plan) {
-      std::fputs(text_of(*engine.last_plan).c_str(), stderr);
-      summary.push_back({"memory", sizes_of(*engine.last_plan)});
+    if (options_.explains && workspace.last_plan) {
+      std::fputs(text_of(*workspace.last_plan).c_str(), stderr);
+      summary.push_back({"memory", sizes_of(*workspace.last_plan)});
     }
     if (files_->wants_plot()) {
       files_->plot(io::to_svg(quotes.charts));
     }
-    files_->write([&] { return plain_form(quotes); }, summary, [] { return Record(); }, engine.device);
+    files_->write([&] { return plain_form(quotes); }, summary, [] { return Record(); }, workspace.device);
     if (!quotes.shortfall.empty()) {
       throw Error(quotes.shortfall);
     }

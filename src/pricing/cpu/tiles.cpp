@@ -129,7 +129,7 @@ double sum_tile(const paths::Launch<Scalar>& launch, const Function& payoff, std
   const paths::Tasks& tasks = launch.tasks;
   const uint32_t first_group = tasks.group_of(task);
   PackPoints<Scalar> points(launch.sequence, tasks.replica_of(task));
-  double sums[paths::kMostTile / kGroupSize] = {};
+  double sums[paths::kMaxTile / kGroupSize] = {};
   for (uint32_t k = 0; k < tasks.groups_in_tile && !tasks.is_past_end(first_group + k); ++k) {
     alignas(64) Scalar paid[kGroupSize];
     for (uint32_t lane = 0; lane < kGroupSize; lane += Pack<Scalar>::kSize) {

@@ -1,7 +1,7 @@
 // The CPU's Monte Carlo kernel, with a path in each SIMD lane.
 #pragma once
 
-#include "pricing/payoffs.hpp"
+#include "pricing/monte_carlo/payoffs.hpp"
 #include "runtime/isa.hpp"
 
 namespace warpdice::pricing::cpu {

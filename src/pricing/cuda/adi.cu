@@ -28,8 +28,8 @@ namespace {
 using adi::kThreadCells;
 
 constexpr unsigned kAllLanes = 0xffffffffU;
-constexpr unsigned kMostThreads = 256;
-constexpr unsigned kMostInCluster = 8;
+constexpr unsigned kMaxThreads = 256;
+constexpr unsigned kMaxInCluster = 8;
 constexpr uint32_t kLevels = 5;
 
 template <class Stage>
@@ -115,7 +115,7 @@ WARPDICE_STEP void meet(Meeting meeting) {
 /// Each thread keeps part of a column in registers for good, and in between solves part of a row. `exchange` turns the
 /// one into the other, and gets the values in the end.
 template <class T>
-__global__ void __launch_bounds__(kMostThreads) all_steps(const adi::Scheme<T> scheme, T* exchange, Meeting meeting) {
+__global__ void __launch_bounds__(kMaxThreads) all_steps(const adi::Scheme<T> scheme, T* exchange, Meeting meeting) {
   const uint32_t pitch = adi::fused_extent(scheme.columns);
   const uint32_t lanes_in_row = pitch / kThreadCells;
   const uint32_t lanes_in_column = adi::fused_extent(scheme.rows) / kThreadCells;
@@ -156,11 +156,11 @@ template <class T>
 runtime::cuda::BlockLaunch shape_for(const Device& device, uint32_t columns, uint32_t rows) {
   const auto* const kernel = reinterpret_cast<const void*>(all_steps<T>);
   const unsigned threads = adi::fused_extent(columns) * adi::fused_extent(rows) / kThreadCells;
-  if (threads <= kMostThreads) {
+  if (threads <= kMaxThreads) {
     return {"price", kernel, 1, threads, 0};
   }
-  if (threads <= kMostInCluster * kMostThreads && runtime::cuda::has_clusters(device, "price", kernel)) {
-    return {"price", kernel, kMostInCluster, threads / kMostInCluster, 0, kMostInCluster};
+  if (threads <= kMaxInCluster * kMaxThreads && runtime::cuda::has_clusters(device, "price", kernel)) {
+    return {"price", kernel, kMaxInCluster, threads / kMaxInCluster, 0, kMaxInCluster};
   }
   constexpr unsigned kInGrid = 128;
   return {"price", kernel, threads / kInGrid, kInGrid, 0, 1, true};
@@ -172,12 +172,12 @@ template <class Stage>
 void for_each_cell(const Device& device, const Stage& stage) {
   const runtime::cuda::CurrentDevice current(device);
   const uint32_t warps = (stage.scheme.columns * stage.scheme.rows - 1) / runtime::cuda::kWarpSize + 1;
-  runtime::cuda::launch(device, "price", each_cell<Stage>, warps, kMostThreads, stage);
+  runtime::cuda::launch(device, "price", each_cell<Stage>, warps, kMaxThreads, stage);
 }
 
 template <class T>
 bool can_fuse(const Device& device, uint32_t columns, uint32_t rows) {
-  if (std::max(columns, rows) > adi::kMostFusedLine) {
+  if (std::max(columns, rows) > adi::kMaxFusedLine) {
     return false;
   }
   const runtime::cuda::CurrentDevice current(device);

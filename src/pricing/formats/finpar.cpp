@@ -24,8 +24,8 @@ struct Array {
 class Reader {
  public:
   explicit Reader(std::string_view text) : text_(text) {
-    if (text.size() > kMostFinparBytes) {
-      fail("a FinPar file may have at most {} MiB, got {} bytes", kMostFinparBytes >> 20, text.size());
+    if (text.size() > kMaxFinparBytes) {
+      fail("a FinPar file may have at most {} MiB, got {} bytes", kMaxFinparBytes >> 20, text.size());
     }
   }
 
@@ -39,7 +39,7 @@ class Reader {
     return number();
   }
 
-  std::uint32_t whole(std::string_view field) { return checked_whole(real(field)); }
+  std::uint32_t integer(std::string_view field) { return checked_integer(real(field)); }
 
   Array reals(std::string_view field, const std::vector<std::size_t>& wanted) {
     field_ = field;
@@ -55,9 +55,9 @@ class Reader {
   }
 
   /// For a value of the last field.
-  [[nodiscard]] std::uint32_t checked_whole(double value) const {
+  [[nodiscard]] std::uint32_t checked_integer(double value) const {
     if (value < 0 || value >= 0x1p32 || value != std::floor(value)) {
-      refuse(fmt::format("expected a whole number from 0 to 2^32 - 1, got {}", value));
+      refuse(fmt::format("expected an integer from 0 to 2^32 - 1, got {}", value));
     }
     return static_cast<std::uint32_t>(value);
   }
@@ -154,9 +154,9 @@ std::vector<pricing::BridgeStep> read_bridge(Reader& reader, std::size_t dates) 
   std::vector<pricing::BridgeStep> bridge(dates);
   const std::vector<double> indices = reader.reals("bridge indices", {3, dates}).values;
   for (std::size_t step = 0; step < dates; ++step) {
-    bridge[step].target = reader.checked_whole(indices[step]);
-    bridge[step].left = reader.checked_whole(indices[dates + step]);
-    bridge[step].right = reader.checked_whole(indices[2 * dates + step]);
+    bridge[step].target = reader.checked_integer(indices[step]);
+    bridge[step].left = reader.checked_integer(indices[dates + step]);
+    bridge[step].right = reader.checked_integer(indices[2 * dates + step]);
   }
   const std::vector<double> weights = reader.reals("bridge weights", {3, dates}).values;
   for (std::size_t step = 0; step < dates; ++step) {
@@ -172,18 +172,18 @@ std::vector<pricing::BridgeStep> read_bridge(Reader& reader, std::size_t dates) 
 pricing::finpar::OptionPricing parse_option_pricing(std::string_view text) {
   Reader reader(text);
   pricing::finpar::OptionPricing input;
-  input.contract = reader.whole("contract");
-  input.paths = reader.whole("number of paths");
+  input.contract = reader.integer("contract");
+  input.paths = reader.integer("number of paths");
   const bool has_counts = !reader.is_at('[');
-  input.dates = has_counts ? reader.whole("number of dates") : kAny;
-  input.assets = has_counts ? reader.whole("number of assets") : kAny;
-  input.models = has_counts ? reader.whole("number of models") : kAny;
-  input.bits = has_counts ? reader.whole("number of bits") : kAny;
+  input.dates = has_counts ? reader.integer("number of dates") : kAny;
+  input.assets = has_counts ? reader.integer("number of assets") : kAny;
+  input.models = has_counts ? reader.integer("number of models") : kAny;
+  input.bits = has_counts ? reader.integer("number of bits") : kAny;
 
   const Array directions = reader.reals("direction integers", {kAny, input.bits});
   input.bits = directions.shape[1];
   std::ranges::transform(directions.values, std::back_inserter(input.directions),
-                         [&](double value) { return reader.checked_whole(value); });
+                         [&](double value) { return reader.checked_integer(value); });
   Array factors = reader.reals("Cholesky factor", {input.models, input.assets, input.assets});
   input.models = factors.shape[0];
   input.assets = factors.shape[1];
@@ -211,8 +211,8 @@ pricing::finpar::LocVolCalib parse_locvol_calib(std::string_view text) {
   Reader reader(text);
   // Braces evaluate from left to right.
   const pricing::finpar::LocVolCalib input{
-      reader.whole("number of strikes"),
-      {reader.whole("points in x"), reader.whole("points in y"), reader.whole("points in time")},
+      reader.integer("number of strikes"),
+      {reader.integer("points in x"), reader.integer("points in y"), reader.integer("points in time")},
       {reader.real("s0"), reader.real("maturity"), reader.real("alpha"), reader.real("nu"), reader.real("beta")}};
   reader.finish();
   return input;

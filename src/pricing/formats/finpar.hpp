@@ -7,7 +7,7 @@
 
 namespace warpdice::io {
 
-inline constexpr std::size_t kMostFinparBytes = std::size_t{64} << 20;
+inline constexpr std::size_t kMaxFinparBytes = std::size_t{64} << 20;
 
 pricing::finpar::OptionPricing parse_option_pricing(std::string_view text);
 pricing::finpar::LocVolCalib parse_locvol_calib(std::string_view text);

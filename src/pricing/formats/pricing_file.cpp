@@ -6,8 +6,8 @@
 
 #include "io/input.hpp"
 #include "io/json.hpp"
-#include "pricing/mesh.hpp"
-#include "pricing/model.hpp"
+#include "pricing/monte_carlo/model.hpp"
+#include "pricing/pde/mesh.hpp"
 #include "runtime/fail.hpp"
 
 namespace warpdice::io {
@@ -17,7 +17,7 @@ using namespace pricing;
 using Names = std::initializer_list<std::string_view>;
 
 constexpr std::uint64_t kVersion = 1;
-constexpr std::size_t kMostBytes = std::size_t{64} << 20;
+constexpr std::size_t kMaxBytes = std::size_t{64} << 20;
 
 enum class Type : std::uint8_t { european, asian, barrier, basket, worst_of, best_of, autocallable };
 
@@ -114,7 +114,7 @@ std::vector<double> dates_of(const Json& value) {
   if (maturity <= 0) {
     value.at("maturity").refuse(fmt::format("must be positive, got {}", maturity));
   }
-  std::vector<double> dates(count_until(value.at("count"), kMostDates), maturity);
+  std::vector<double> dates(count_until(value.at("count"), kMaxDates), maturity);
   for (std::size_t k = 1; k < dates.size(); ++k) {
     dates[k - 1] = maturity * static_cast<double>(k) / static_cast<double>(dates.size());
   }
@@ -187,7 +187,7 @@ PathJob path_job_of(const Json& file) {
   job.contract = contract_of(file.at("contract"), job.market.spots.size());
   job.sampling.paths = count_in(file, "paths");
   if (const auto replicas = file.find("replicas")) {
-    job.sampling.replicas = static_cast<std::uint32_t>(count_until(*replicas, kMostReplicas));
+    job.sampling.replicas = static_cast<std::uint32_t>(count_until(*replicas, kMaxReplicas));
   }
   if (const auto points = file.find("points")) {
     job.sampling.points = points_named(points->text(), "points");
@@ -217,8 +217,8 @@ GridJob grid_job_of(const Json& file) {
 }  // namespace
 
 std::variant<PathJob, GridJob> parse_pricing_job(std::string_view text) {
-  if (text.size() > kMostBytes) {
-    fail("the file may have at most {} MiB, got {} bytes", kMostBytes >> 20, text.size());
+  if (text.size() > kMaxBytes) {
+    fail("the file may have at most {} MiB, got {} bytes", kMaxBytes >> 20, text.size());
   }
   const JsonDocument document(text);
   const Json file = document.root();

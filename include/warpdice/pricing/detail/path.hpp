@@ -114,7 +114,7 @@ class Calendar {
 
   [[nodiscard]] WARPDICE_FUNCTION const Tables<Scalar>& tables() const { return tables_; }
 
-  WARPDICE_FUNCTION bool turn_page() {
+  WARPDICE_FUNCTION bool advance() {
     const bool has_more = date_ < tables_.dates;
     date_ += has_more ? 1 : 0;
     return has_more;
@@ -142,7 +142,7 @@ class Path : public Calendar<typename Lanes::Scalar> {
   }
 
   WARPDICE_FUNCTION bool next() {
-    if (!this->turn_page()) {
+    if (!this->advance()) {
       return false;
     }
     const Tables<Scalar>& tables = this->tables();
@@ -218,7 +218,7 @@ class StoredPath : public Calendar<Scalar> {
   WARPDICE_FUNCTION StoredPath(const Tables<Scalar>& tables, const Scalar* spots, uint32_t lanes)
       : Calendar<Scalar>(tables), spots_(spots), lanes_(lanes) {}
 
-  WARPDICE_FUNCTION bool next() { return this->turn_page(); }
+  WARPDICE_FUNCTION bool next() { return this->advance(); }
 
   [[nodiscard]] WARPDICE_FUNCTION Real spot(uint32_t asset) const {
     return spots_[(this->date() * this->assets() + asset) * lanes_];
@@ -258,7 +258,7 @@ struct Tasks {
 inline constexpr uint32_t kBlockWarps = 4;
 inline constexpr uint32_t kBlockThreads = kBlockWarps * kGroupSize;
 /// A warp keeps the sum of each of its groups in a lane.
-inline constexpr uint64_t kMostTile = kBlockThreads * kGroupSize;
+inline constexpr uint64_t kMaxTile = kBlockThreads * kGroupSize;
 
 template <class Scalar>
 struct Launch {

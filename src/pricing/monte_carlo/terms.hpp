@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "pricing/model.hpp"
+#include "pricing/monte_carlo/model.hpp"
 
 namespace warpdice::pricing {
 

@@ -1,4 +1,4 @@
-#include "pricing/points.hpp"
+#include "pricing/monte_carlo/points.hpp"
 
 #include <algorithm>
 #include <bit>

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "pricing/model.hpp"
+#include "pricing/monte_carlo/model.hpp"
 
 namespace warpdice::pricing {
 

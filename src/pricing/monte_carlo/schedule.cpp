@@ -1,4 +1,4 @@
-#include "pricing/schedule.hpp"
+#include "pricing/monte_carlo/schedule.hpp"
 
 namespace warpdice::pricing {
 namespace {

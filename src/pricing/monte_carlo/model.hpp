@@ -11,11 +11,11 @@ namespace warpdice::pricing {
 
 namespace paths = detail::paths;
 
-inline constexpr std::size_t kMostAssets = 1024;
-inline constexpr std::size_t kMostDates = std::size_t{1} << 16;
+inline constexpr std::size_t kMaxAssets = 1024;
+inline constexpr std::size_t kMaxDates = std::size_t{1} << 16;
 /// Of dates times assets.
-inline constexpr std::size_t kMostDims = std::size_t{1} << 20;
-inline constexpr std::uint32_t kMostReplicas = 4096;
+inline constexpr std::size_t kMaxDims = std::size_t{1} << 20;
+inline constexpr std::uint32_t kMaxReplicas = 4096;
 
 /// W[target] = left_weight W[left] + right_weight W[right] + deviation z, where W[0] = 0 and W[k] is of date k.
 struct BridgeStep {

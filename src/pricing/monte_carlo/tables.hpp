@@ -1,8 +1,8 @@
 // Models and contracts, staged as the kernels' tables.
 #pragma once
 
-#include "pricing/model.hpp"
-#include "pricing/payoffs.hpp"
+#include "pricing/monte_carlo/model.hpp"
+#include "pricing/monte_carlo/payoffs.hpp"
 #include "pricing/staging.hpp"
 
 namespace warpdice::pricing {

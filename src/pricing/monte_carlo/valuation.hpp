@@ -1,15 +1,15 @@
 // Prices, their standard errors and their greeks, from the means of replicas.
 #pragma once
 
-#include "pricing/engine.hpp"
+#include "pricing/workspace.hpp"
 
 namespace warpdice::pricing {
 
 /// What Pricer::price does.
-Valuation simulate(Engine& engine, const Market& market, std::span<const double> dates, const Contract& contract,
+Valuation simulate(Workspace& workspace, const Market& market, std::span<const double> dates, const Contract& contract,
                    const Sampling& sampling);
 
 /// The paths of the price, or the most of them with a tolerance. It checks the sampling.
-std::uint64_t most_paths(const Sampling& sampling);
+std::uint64_t max_paths(const Sampling& sampling);
 
 }  // namespace warpdice::pricing

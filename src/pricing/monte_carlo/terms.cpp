@@ -1,4 +1,4 @@
-#include "pricing/terms.hpp"
+#include "pricing/monte_carlo/terms.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -20,9 +20,9 @@ namespace warpdice::pricing {
 /// What memory of the host has too.
 inline const plan::ArrayOptions kInArena{.alignment = 64};
 
-class Engine {
+class Workspace {
  public:
-  Engine(const Device& given_device, Precision given_precision);
+  Workspace(const Device& given_device, Precision given_precision);
 
   /// Plans the program with the staged tables as its input `tables`, and runs it in the arena.
   plan::Runner run(plan::Program& program, plan::Array<std::byte> tables);

@@ -1,11 +1,11 @@
-#include "pricing/pde.hpp"
+#include "pricing/pde/douglas.hpp"
 
 #include <algorithm>
 #include <cmath>
 
-#include "pricing/adi.hpp"
 #include "pricing/checks.hpp"
 #include "pricing/cuda.hpp"
+#include "pricing/pde/adi.hpp"
 #include "runtime/fail.hpp"
 #include "runtime/parallel.hpp"
 
@@ -18,13 +18,13 @@ using std::uint32_t;
 /// Values are in units of the spot. The tables are padded with zeros to `columns` and `rows`.
 template <class T>
 void stage_scheme(const Mesh& mesh, uint32_t columns, uint32_t rows, Staging& staging, adi::Scheme<T>& scheme) {
-  constexpr double kMostOfColumn = 1e12;
+  constexpr double kMaxOfColumn = 1e12;
   const LocalVolatility& model = mesh.model;
   const uint32_t last = mesh.columns - 1;
   std::vector<double> of_column(columns);
   std::vector<double> today(columns);
   for (uint32_t column = 1; column < last; ++column) {
-    of_column[column] = std::min(std::pow(mesh.x(column) / model.spot, 2 * model.beta), kMostOfColumn);
+    of_column[column] = std::min(std::pow(mesh.x(column) / model.spot, 2 * model.beta), kMaxOfColumn);
     today[column] =
         -mesh.dx / model.spot * std::min(column, mesh.spot_column) * (last - std::max(column, mesh.spot_column)) / last;
   }
@@ -66,8 +66,8 @@ void run_stage(const Device& device, const Stage& stage) {
 template <class T>
 class Stages {
  public:
-  Stages(Engine& engine, const adi::Scheme<T>& scheme) : engine_(engine), scheme_(scheme) {
-    const std::span rows = engine.staging.reserve(y_matrix_, 3 * std::size_t{scheme.rows});
+  Stages(Workspace& workspace, const adi::Scheme<T>& scheme) : workspace_(workspace), scheme_(scheme) {
+    const std::span rows = workspace.staging.reserve(y_matrix_, 3 * std::size_t{scheme.rows});
     for (uint32_t row = 0; row < scheme.rows; ++row) {
       const adi::Row<T> equation = scheme.along_y(row);
       rows[row] = equation.lower;
@@ -100,13 +100,13 @@ class Stages {
                    }});
       program.add({"solve along x", {beside, diag, change}, {change, statuses}, [=, this](const Context& c) {
                      const auto layout = tridiagonal::Layout::contiguous(scheme_.columns, scheme_.rows);
-                     engine_.solver.solve({c.read(beside), c.read(diag), c.read(beside), layout}, c.read(change),
-                                          c.write(change), {.status = c.write(statuses)});
+                     workspace_.solver.solve({c.read(beside), c.read(diag), c.read(beside), layout}, c.read(change),
+                                             c.write(change), {.status = c.write(statuses)});
                    }});
       program.add({"advance", {q, change, values}, {values}, [=, this](const Context& c) {
                      run_stage(c.device(), adi::Advance<T>{scheme_, c.read(q).data(), c.read(change).data(),
                                                            c.write(values).data()});
-                     engine_.report(1);
+                     workspace_.report(1);
                    }});
     });
   }
@@ -117,32 +117,32 @@ class Stages {
     const auto line = [&](uint32_t k) { return Span<const T>(q.device(), y_matrix_ + k * scheme_.rows, scheme_.rows); };
     const tridiagonal::Layout shared{
         .rows = scheme_.rows, .systems = scheme_.columns, .row_stride = 1, .system_stride = 0};
-    engine_.solver.solve(
+    workspace_.solver.solve(
         {line(0), line(1), line(2), shared}, values, q,
         {.sides = {.layout = tridiagonal::Layout::interleaved(scheme_.rows, scheme_.columns)}, .status = statuses});
   }
 
-  Engine& engine_;
+  Workspace& workspace_;
   const adi::Scheme<T>& scheme_;
   const T* y_matrix_ = nullptr;
 };
 
 /// The values at maturity, summed over y.
 template <class T>
-std::vector<double> curve_of(Engine& engine, const Mesh& mesh) {
-  const bool is_fused = !engine.is_on_cpu() && cuda::can_fuse<T>(engine.device, mesh.columns, mesh.rows);
+std::vector<double> curve_of(Workspace& workspace, const Mesh& mesh) {
+  const bool is_fused = !workspace.is_on_cpu() && cuda::can_fuse<T>(workspace.device, mesh.columns, mesh.rows);
   const uint32_t columns = is_fused ? adi::fused_extent(mesh.columns) : mesh.columns;
   const uint32_t rows = is_fused ? adi::fused_extent(mesh.rows) : mesh.rows;
   adi::Scheme<T> scheme{};
-  engine.staging.clear();
-  stage_scheme(mesh, columns, rows, engine.staging, scheme);
+  workspace.staging.clear();
+  stage_scheme(mesh, columns, rows, workspace.staging, scheme);
   std::optional<Stages<T>> stages;
   if (!is_fused) {
-    stages.emplace(engine, scheme);
+    stages.emplace(workspace, scheme);
   }
 
   plan::Program program;
-  const auto tables = program.array("tables", engine.staging.size(), kInArena);
+  const auto tables = program.array("tables", workspace.staging.size(), kInArena);
   const auto values = program.array<T>("values", columns * rows, kInArena);
   program.output(values);
   if (stages) {
@@ -150,11 +150,11 @@ std::vector<double> curve_of(Engine& engine, const Mesh& mesh) {
   } else {
     program.add({"take all steps", {tables}, {values}, [&](const Context& c) {
                    cuda::take_all_steps(c.device(), scheme, c.write(values).data());
-                   engine.report(mesh.steps);
+                   workspace.report(mesh.steps);
                  }});
   }
   std::vector<T> result(std::size_t{columns} * mesh.rows);
-  copy<T>(engine.run(program, tables).output(values).subspan(0, result.size()), result);
+  copy<T>(workspace.run(program, tables).output(values).subspan(0, result.size()), result);
 
   std::vector<double> curve(mesh.columns);
   for (std::size_t start = 0; start < result.size(); start += columns) {
@@ -178,12 +178,12 @@ double price_at(const Mesh& mesh, const std::vector<double>& curve, double strik
 
 }  // namespace
 
-std::vector<double> solve(Engine& engine, const Mesh& mesh, std::span<const double> strikes, Right right) {
+std::vector<double> solve(Workspace& workspace, const Mesh& mesh, std::span<const double> strikes, Right right) {
   check_choice("right", right, Right::put);
-  check_count("the number of strikes", strikes.size(), 1, kMostStrikes);
+  check_count("the number of strikes", strikes.size(), 1, kMaxStrikes);
   check_numbers("strikes", strikes, Sign::not_negative);
   const std::vector<double> curve =
-      engine.precision == Precision::f32 ? curve_of<float>(engine, mesh) : curve_of<double>(engine, mesh);
+      workspace.precision == Precision::f32 ? curve_of<float>(workspace, mesh) : curve_of<double>(workspace, mesh);
   if (!std::ranges::all_of(curve, [](double value) { return std::isfinite(value); })) {
     fail("price: the PDE's values are not finite; is alpha, nu or the maturity too large?");
   }

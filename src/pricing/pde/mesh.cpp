@@ -1,4 +1,4 @@
-#include "pricing/mesh.hpp"
+#include "pricing/pde/mesh.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -18,10 +18,10 @@ Mesh checked_mesh(const LocalVolatility& model, const Grid& grid, std::size_t la
   if (std::isnan(model.beta) || model.beta < 0 || model.beta > 2) {
     fail("price: beta must be from 0 to 2, got {}", model.beta);
   }
-  check_count("grid.x", grid.x, 3, kMostMeshPoints);
-  check_count("grid.y", grid.y, 1, kMostMeshPoints);
-  check_count("grid.times", grid.times, 2, kMostMeshPoints);
-  check_count("grid.x times grid.y", grid.x * grid.y, 1, kMostCells);
+  check_count("grid.x", grid.x, 3, kMaxMeshPoints);
+  check_count("grid.y", grid.y, 1, kMaxMeshPoints);
+  check_count("grid.times", grid.times, 2, kMaxMeshPoints);
+  check_count("grid.x times grid.y", grid.x * grid.y, 1, kMaxCells);
   const double width = grid.width.value_or(20 * model.alpha * model.spot * std::sqrt(model.maturity));
   check_number("grid.width", width, Sign::positive);
   const double dx = width / static_cast<double>(grid.x);

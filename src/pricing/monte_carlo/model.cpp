@@ -1,4 +1,4 @@
-#include "pricing/model.hpp"
+#include "pricing/monte_carlo/model.hpp"
 
 #include <cmath>
 
@@ -100,9 +100,9 @@ std::vector<BridgeStep> walk_over(const std::vector<double>& times) {
 }  // namespace
 
 void check_shape(std::size_t assets, std::size_t dates) {
-  check_count("the number of spots", assets, 1, kMostAssets);
-  check_count("the number of dates", dates, 1, kMostDates);
-  check_count("the number of spots times that of dates", assets * dates, 1, kMostDims);
+  check_count("the number of spots", assets, 1, kMaxAssets);
+  check_count("the number of dates", dates, 1, kMaxDates);
+  check_count("the number of spots times that of dates", assets * dates, 1, kMaxDims);
 }
 
 Model model_of(const Market& market, std::span<const double> dates, Points points) {

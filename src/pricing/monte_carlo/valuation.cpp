@@ -1,18 +1,18 @@
-#include "pricing/monte_carlo.hpp"
+#include "pricing/monte_carlo/valuation.hpp"
 
 #include <cmath>
 #include <limits>
 
 #include "pricing/checks.hpp"
-#include "pricing/simulation.hpp"
-#include "pricing/terms.hpp"
+#include "pricing/monte_carlo/simulation.hpp"
+#include "pricing/monte_carlo/terms.hpp"
 
 namespace warpdice::pricing {
 namespace {
 
-constexpr std::uint64_t kMostInReplica = std::uint64_t{1} << 32;
+constexpr std::uint64_t kMaxInReplica = std::uint64_t{1} << 32;
 /// Fewer paths in a replica could all miss a rare payoff, and show no error at all.
-constexpr std::uint64_t kLeastToStop = 1024;
+constexpr std::uint64_t kMinToStop = 1024;
 constexpr double kSpotBump = 0.01;
 constexpr double kVolatilityBump = 0.01;
 
@@ -32,9 +32,9 @@ Estimate estimate_from(const std::vector<double>& values) {
 }
 
 Valuation converge(Simulation simulation, const Sampling& sampling) {
-  const std::uint64_t most = most_paths(sampling) / sampling.replicas;
+  const std::uint64_t most = max_paths(sampling) / sampling.replicas;
   Valuation valuation;
-  for (std::uint64_t wanted = sampling.convergence ? kLeastTile : (sampling.tolerance ? kLeastToStop : most);;
+  for (std::uint64_t wanted = sampling.convergence ? kMinTile : (sampling.tolerance ? kMinToStop : most);;
        wanted *= 2) {
     const std::uint64_t in_replica = std::min(wanted, most);
     valuation.price = estimate_from(simulation.means_until(in_replica));
@@ -42,7 +42,7 @@ Valuation converge(Simulation simulation, const Sampling& sampling) {
     if (sampling.convergence) {
       valuation.convergence.push_back({valuation.paths, valuation.price});
     }
-    if (in_replica == most || (in_replica >= kLeastToStop && valuation.price.standard_error <= sampling.tolerance)) {
+    if (in_replica == most || (in_replica >= kMinToStop && valuation.price.standard_error <= sampling.tolerance)) {
       return valuation;
     }
   }
@@ -59,28 +59,28 @@ Estimate slope_between(double low, double high, const Means& means_at) {
 
 }  // namespace
 
-std::uint64_t most_paths(const Sampling& sampling) {
+std::uint64_t max_paths(const Sampling& sampling) {
   check_choice("points", sampling.points, Points::pseudo_random);
   check_count(sampling.tolerance ? "with a tolerance, replicas" : "replicas", sampling.replicas,
-              sampling.tolerance ? 2 : 1, kMostReplicas);
+              sampling.tolerance ? 2 : 1, kMaxReplicas);
   if (sampling.tolerance) {
     check_number("tolerance", *sampling.tolerance, Sign::positive);
   }
   const std::uint64_t paths = sampling.paths.value_or(std::uint64_t{1} << (sampling.tolerance ? 32 : 20));
-  check_count("paths", paths, 1, kMostInReplica * sampling.replicas);
+  check_count("paths", paths, 1, kMaxInReplica * sampling.replicas);
   return (paths + sampling.replicas - 1) / sampling.replicas * sampling.replicas;
 }
 
-Valuation simulate(Engine& engine, const Market& market, std::span<const double> dates, const Contract& contract,
+Valuation simulate(Workspace& workspace, const Market& market, std::span<const double> dates, const Contract& contract,
                    const Sampling& sampling) {
-  most_paths(sampling);
+  max_paths(sampling);
   Model model = model_of(market, dates, sampling.points);
   const Contract terms = completed(contract, model);
-  const PointSet points = points_for(sampling, model.dims(), engine.directions);
-  Valuation valuation = converge(Simulation(engine, model, terms, points), sampling);
+  const PointSet points = points_for(sampling, model.dims(), workspace.directions);
+  Valuation valuation = converge(Simulation(workspace, model, terms, points), sampling);
 
   const auto means = [&] {
-    return Simulation(engine, model, terms, points).means_until(valuation.paths / sampling.replicas);
+    return Simulation(workspace, model, terms, points).means_until(valuation.paths / sampling.replicas);
   };
   for (std::size_t asset = 0; sampling.greeks && asset < model.assets(); ++asset) {
     const double spot = market.spots[asset];

@@ -1,7 +1,7 @@
-#include "pricing/tables.hpp"
+#include "pricing/monte_carlo/tables.hpp"
 
-#include "pricing/schedule.hpp"
-#include "pricing/terms.hpp"
+#include "pricing/monte_carlo/schedule.hpp"
+#include "pricing/monte_carlo/terms.hpp"
 #include "warpdice/kernel/maths.hpp"
 
 namespace warpdice::pricing {

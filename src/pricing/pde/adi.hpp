@@ -76,7 +76,7 @@ struct Scheme {
 
 /// The fused kernel gives each thread so many cells of a line, and a line at most a warp.
 inline constexpr uint32_t kThreadCells = 8;
-inline constexpr uint32_t kMostFusedLine = 32 * kThreadCells;
+inline constexpr uint32_t kMaxFusedLine = 32 * kThreadCells;
 
 /// What that kernel pads a line to.
 WARPDICE_FUNCTION uint32_t fused_extent(uint32_t cells) {

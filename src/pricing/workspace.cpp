@@ -1,4 +1,4 @@
-#include "pricing/engine.hpp"
+#include "pricing/workspace.hpp"
 
 #include <cstring>
 
@@ -20,7 +20,7 @@ void Staging::upload(Span<std::byte> room) const {
   }
 }
 
-Engine::Engine(const Device& given_device, Precision given_precision)
+Workspace::Workspace(const Device& given_device, Precision given_precision)
     : device(given_device), precision(given_precision), arena_(given_device, 0) {
   if (device.backend() == Backend::opencl) {
     fail("price: it runs on the CPU and on CUDA, got {}", device.name());
@@ -28,7 +28,7 @@ Engine::Engine(const Device& given_device, Precision given_precision)
   check_choice("the precision", precision, Precision::f64);
 }
 
-plan::Runner Engine::run(plan::Program& program, plan::Array<std::byte> tables) {
+plan::Runner Workspace::run(plan::Program& program, plan::Array<std::byte> tables) {
   program.input(tables);
   const plan::Plan& plan = last_plan.emplace(program);
   if (arena_.size() < plan.arena_bytes()) {

@@ -7,9 +7,9 @@
 
 namespace warpdice::pricing {
 
-inline constexpr std::size_t kMostMeshPoints = std::size_t{1} << 20;
-inline constexpr std::size_t kMostCells = std::size_t{1} << 26;
-inline constexpr std::size_t kMostStrikes = std::size_t{1} << 20;
+inline constexpr std::size_t kMaxMeshPoints = std::size_t{1} << 20;
+inline constexpr std::size_t kMaxCells = std::size_t{1} << 26;
+inline constexpr std::size_t kMaxStrikes = std::size_t{1} << 20;
 
 struct Mesh {
   LocalVolatility model;
