@@ -10,6 +10,7 @@
 #include "bench/pricing/quantlib.hpp"
 #include "io/parse_file.hpp"
 #include "pricing/formats/finpar.hpp"
+#include "pricing/pde/douglas.hpp"
 #include "pricing/reference.hpp"
 
 namespace warpdice::bench {
@@ -90,6 +91,37 @@ void race_asian(const Device& device, std::size_t paths, int rounds, Section& se
   }
 }
 
+/// Jobs as a desk gives them, with default settings.
+void time_default_jobs(const Device& device, int rounds, std::optional<std::uint64_t> paths, Section& section) {
+  pricing::Pricer pricer(device);
+  const auto time = [&](std::string name, const auto& work) {
+    section.latencies.push_back({std::move(name), median_seconds(rounds, work), std::nullopt});
+  };
+  const std::vector<double> strikes{60, 70, 80, 90, 100, 110, 120, 130, 140};
+  for (const pricing::LocalVolatility model :
+       {pricing::LocalVolatility{100, 1, 0.2, 0, 1}, {100, 1, 2, 0.6, 0.5}, {100, 5, 0.2, 1, 1}}) {
+    const std::string name = fmt::format("PDE of nu {}, maturity {}", model.nu, model.maturity);
+    time(name + ", fitted", [&] { pricer.price(model, strikes); });
+    pricing::Workspace workspace(device, Precision::f64);
+    time(name + ", one solve on 256 x 64 x 128",
+         [&] { solve(workspace, pricing::mesh_of(model, {.width = 400}), strikes, pricing::Right::call); });
+  }
+  const std::vector<double> dates{0.25, 0.5, 0.75, 1, 1.25, 1.5, 1.75, 2, 2.25, 2.5, 2.75, 3};
+  const auto time_option = [&](const char* name, double volatility, const pricing::Option& option, bool greeks) {
+    time(fmt::format("{}, 12 dates", name), [&] {
+      pricer.price({.spots = {100}, .volatilities = {volatility}}, dates, option, {.paths = paths, .greeks = greeks});
+    });
+  };
+  const pricing::Option asian{.strike = 100, .average = pricing::Average::arithmetic};
+  time_option("Asian", 0.2, asian, false);
+  time_option("Asian with Greeks", 0.2, asian, true);
+  time_option("Asian at a volatility of 2", 2, asian, false);
+  time_option("Asian far out of the money", 0.2, {.strike = 300, .average = asian.average}, false);
+  const pricing::Option barrier{.strike = 100, .barrier = pricing::Barrier{pricing::Knock::down_and_in, 85}};
+  time_option("barrier", 0.2, barrier, false);
+  time_option("barrier with Greeks", 0.2, barrier, true);
+}
+
 }  // namespace
 
 Section pricing_jobs(const Settings& settings) {
@@ -98,6 +130,7 @@ Section pricing_jobs(const Settings& settings) {
   const std::size_t paths = settings.quick ? 64 : 1 << 16;
   race_asian(device, paths, rounds(settings), section,
              [&](pricing::Points points) { return std::vector{quantlib_rival(points, paths)}; });
+  time_default_jobs(device, rounds(settings), settings.quick ? std::optional(paths) : std::nullopt, section);
   for_sets(settings, section, [&](const Set& set, const auto& input, Precision precision) {
     pricing::Workspace workspace(device, precision);
     // The reference takes up to half a minute, so it runs once.
@@ -119,6 +152,7 @@ Section pricing_cuda_jobs(const Settings& settings) {
   Section section{.name = "pricing-cuda", .conditions = device->description(), .results = {}};
   race_asian(*device, job_size(settings, 24), rounds(settings), section,
              [](pricing::Points /*points*/) { return std::vector<Rival>(); });
+  time_default_jobs(*device, 5 * rounds(settings), std::nullopt, section);
   for_sets(settings, section, [&](const Set& set, const auto& input, Precision precision) {
     pricing::Workspace workspace(*device, precision);
     const double seconds = median_seconds(5 * rounds(settings), [&] { price(workspace, input); });

@@ -7,6 +7,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <string>
 #include <variant>
 #include <vector>
 
@@ -20,7 +21,8 @@ namespace warpdice::pricing {
 
 using Contract = std::variant<Option, Autocallable, Payoff>;
 
-/// Of the paths and the grid. Sums are always in f64.
+/// The precision of the paths, and of a grid that you give. Sums, Greeks and fitted grids are always in f64, and so
+/// are paths that need importance sampling or that move too little for f32.
 enum class Precision : std::uint8_t { f32, f64 };
 
 enum class Points : std::uint8_t {
@@ -30,7 +32,8 @@ enum class Points : std::uint8_t {
 };
 
 struct Sampling {
-  /// In all, rounded up to a multiple of the replicas. By default 2^20, or with a tolerance at most 2^32.
+  /// The count in all, rounded up so that each replica gets the same. It is 2^20 by default, and more are drawn if the
+  /// sample is too thin to trust. With a tolerance it is the limit, which is 2^32 by default.
   std::optional<std::uint64_t> paths = {};
   /// Independent estimates, whose spread gives the standard error.
   std::uint32_t replicas = 32;
@@ -45,7 +48,7 @@ struct Sampling {
 
 struct Estimate {
   double value = 0;
-  /// NaN with one replica.
+  /// The truth is within two of these at least 9 times in 10. It is NaN with one replica.
   double standard_error = 0;
 };
 
@@ -57,24 +60,35 @@ struct Checkpoint {
 struct Valuation {
   Estimate price;
   std::uint64_t paths = 0;
-  /// For each asset, if greeks were wanted: central differences on the same random numbers, over 1% of the spot and
-  /// over 0.01 of volatility to each side.
+  /// The derivatives by each asset's spot and volatility, if Greeks were wanted.
   std::vector<Estimate> deltas = {}, vegas = {};
   /// At each doubling of the paths, if that was wanted.
   std::vector<Checkpoint> convergence = {};
+  /// False if a tolerance was given and not met. The last warning then says why.
+  bool meets_tolerance = true;
+  std::vector<std::string> warnings = {};
 };
 
 /// dx = x^beta exp(y - nu^2 t / 2) dW and dy = nu dZ, with W and Z independent, from x = spot and y = ln(alpha).
-/// There is no interest.
+/// There is no interest, and x is absorbed at 0. A call is worth the put plus spot - strike, for a beta above 1 too.
 struct LocalVolatility {
   double spot, maturity, alpha, nu, beta;
 };
 
-/// Counts of points.
+/// An evenly spaced grid for the PDE, as counts of points.
 struct Grid {
   std::size_t x = 256, y = 64, times = 128;
   /// The span of x. By default 20 alpha spot sqrt(maturity).
   std::optional<double> width = {};
+};
+
+/// The PDE's price for each strike, in the order of the strikes, with what else is known of each.
+struct Smile : std::vector<double> {
+  /// An estimate of how far each price may be from the model's true price.
+  std::vector<double> errors;
+  /// NaN where the price does not determine one.
+  std::vector<double> implied_volatilities;
+  std::vector<std::string> warnings;
 };
 
 /// Keeps one arena, so that calls after the largest allocate nothing on the device. It serves one thread at a time.
@@ -85,13 +99,17 @@ class Pricer {
   Pricer(Pricer&& other) noexcept;
   Pricer& operator=(Pricer&& other) noexcept;
 
-  /// By Monte Carlo, with the same bits on every device. The dates rise from above 0 to the maturity.
+  /// By Monte Carlo, with the same bits on every device. The dates rise to the maturity, from 0 or later.
+  /// Throws Error if even a much larger sample cannot be trusted.
   Valuation price(const Market& market, std::span<const double> dates, const Contract& contract,
                   const Sampling& sampling = {});
 
-  /// A price for each strike, by ADI. All come from one solve.
-  std::vector<double> price(const LocalVolatility& model, std::span<const double> strikes, Right right = Right::call,
-                            const Grid& grid = {});
+  /// By the PDE, for all strikes at once. It fits and refines its own grid, and throws Error if that does not make the
+  /// prices accurate.
+  Smile price(const LocalVolatility& model, std::span<const double> strikes, Right right = Right::call);
+
+  /// The same on a grid of your own, which is used as it is.
+  Smile price(const LocalVolatility& model, std::span<const double> strikes, Right right, const Grid& grid);
 
   /// It is called now and then with the paths or time steps done since its last call. It may throw, to end the work.
   void on_progress(std::function<void(std::uint64_t)> report);

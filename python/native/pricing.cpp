@@ -1,4 +1,4 @@
-// Option pricing, from the JSON that the command reads.
+// Option pricing. A job is the JSON that the command reads, and a result is the C++ type.
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
@@ -9,7 +9,6 @@
 #include "pricing/checks.hpp"
 #include "pricing/formats/pricing_file.hpp"
 #include "pricing/monte_carlo/model.hpp"
-#include "pricing/review.hpp"
 #include "warpdice/random.hpp"
 
 namespace warpdice::python {
@@ -61,59 +60,44 @@ io::SamplingChanges changes_from(const nb::dict& given) {
   return changes;
 }
 
-void add_estimates(const nb::dict& result, const char* values, const char* errors, std::span<const Estimate> all) {
-  nb::list of_values;
-  nb::list of_errors;
-  for (const Estimate& estimate : all) {
-    of_values.append(estimate.value);
-    of_errors.append(estimate.standard_error);
-  }
-  result[values] = of_values;
-  result[errors] = of_errors;
-}
-
-nb::dict result_of(io::PathJob job, const Device& device, Precision precision, const nb::dict& given) {
+/// The valuation and its seed.
+nb::tuple result_of(io::PathJob job, const Device& device, Precision precision, const nb::dict& given) {
   io::change_sampling(job, changes_from(given));
   Sampling& sampling = job.sampling;
   sampling.seed = job.has_seed ? sampling.seed : random_seed();
   sampling.greeks = given.contains("greeks");
-  const Valuation valuation = with_kept_pricer(
+  Valuation valuation = with_kept_pricer(
       device, precision, [&](Pricer& pricer) { return pricer.price(job.market, job.dates, job.contract, sampling); });
-
-  const nb::dict result;
-  add_estimates(result, "prices", "standard_errors", {&valuation.price, 1});
-  if (sampling.greeks) {
-    add_estimates(result, "deltas", "delta_standard_errors", valuation.deltas);
-    add_estimates(result, "vegas", "vega_standard_errors", valuation.vegas);
-  }
-  result["paths"] = valuation.paths;
-  result["seed"] = sampling.seed.value;
-  std::vector<std::string> doubts = doubts_about(job.market, job.dates);
-  if (const auto shortfall = shortfall_of(valuation, sampling)) {
-    doubts.push_back(*shortfall + "; raise paths");
-  }
-  result["doubts"] = doubts;
-  return result;
+  return nb::make_tuple(std::move(valuation), sampling.seed.value);
 }
 
-nb::dict result_of(const io::GridJob& job, const Device& device, Precision precision, const nb::dict& given) {
+/// The smile and its strikes.
+nb::tuple result_of(const io::GridJob& job, const Device& device, Precision precision, const nb::dict& given) {
   if (!given.empty()) {
     fail("{} does not go with the PDE", nb::cast<std::string>(given.keys()[0]));
   }
-  const std::vector<double> prices = with_kept_pricer(
-      device, precision, [&](Pricer& pricer) { return pricer.price(job.model, job.strikes, job.right, job.grid); });
-  const Mesh mesh = mesh_of(job.model, job.grid);
-  const nb::dict result;
-  result["prices"] = prices;
-  result["strikes"] = job.strikes;
-  result["implied_volatilities"] = implied_volatilities(mesh, job.right, job.strikes, prices, precision);
-  result["doubts"] = doubts_about(mesh);
-  return result;
+  Smile smile = with_kept_pricer(
+      device, precision, [&](Pricer& pricer) { return job.grid ? pricer.price(job.model, job.strikes, job.right, *job.grid) : pricer.price(job.model, job.strikes, job.right); });
+  return nb::make_tuple(std::move(smile), job.strikes);
 }
 
 }  // namespace
 
 void bind_pricing(nb::module_& module) {
+  nb::class_<Estimate>(module, "Estimate")
+      .def_ro("value", &Estimate::value)
+      .def_ro("standard_error", &Estimate::standard_error);
+  nb::class_<Valuation>(module, "Valuation")
+      .def_ro("price", &Valuation::price)
+      .def_ro("paths", &Valuation::paths)
+      .def_ro("deltas", &Valuation::deltas)
+      .def_ro("vegas", &Valuation::vegas)
+      .def_ro("warnings", &Valuation::warnings);
+  nb::class_<Smile>(module, "Smile")
+      .def_prop_ro("prices", [](const Smile& smile) -> const std::vector<double>& { return smile; })
+      .def_ro("errors", &Smile::errors)
+      .def_ro("implied_volatilities", &Smile::implied_volatilities)
+      .def_ro("warnings", &Smile::warnings);
   module.def(
       "price", [](const nb::bytes& source, bool is_path, const Device& device, bool in_f32, const nb::dict& sampling) {
         const std::string text(source.c_str(), source.size());

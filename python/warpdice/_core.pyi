@@ -62,6 +62,23 @@ class Generator:
     def offset(self) -> int: ...
 
 @final
+class Estimate:
+    value: float
+    standard_error: float
+
+class Valuation:
+    price: Estimate
+    paths: int
+    deltas: list[Estimate]
+    vegas: list[Estimate]
+    warnings: list[str]
+
+class Smile:
+    prices: list[float]
+    errors: list[float]
+    implied_volatilities: list[float]
+    warnings: list[str]
+
 class Strings:
     def __init__(
         self, site: Device, shortest: int, longest: int, alphabet: list[str], /
@@ -163,7 +180,7 @@ def solve_tridiagonal(
 ) -> None: ...
 def price(
     source: bytes, is_path: bool, device: Device, in_f32: bool, sampling: dict[str, Any], /
-) -> dict[str, Any]: ...
+) -> tuple[Valuation, int] | tuple[Smile, list[float]]: ...
 def plan(
     source: bytes, is_path: bool, reorder: bool, remove_copies: bool, time_limit: float | None, /
 ) -> dict[str, Any]: ...

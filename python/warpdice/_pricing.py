@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,8 @@ from ._site import Home
 @dataclass(frozen=True, eq=False)
 class Prices:
     """One price from Monte Carlo, or one for each strike from the PDE. The names are those of the
-    command's JSON, and what a method does not give is None."""
+    command's JSON, and what a method does not give is None. `errors` estimates how far each price
+    may be from the truth; for Monte Carlo it is the standard error."""
 
     prices: NDArray[np.float64]
     standard_errors: NDArray[np.float64] | None = None
@@ -28,6 +29,9 @@ class Prices:
     seed: int | None = None
     strikes: NDArray[np.float64] | None = None
     implied_volatilities: NDArray[np.float64] | None = None
+    errors: NDArray[np.float64] = field(kw_only=True)
+    method: str = field(kw_only=True)
+    warnings: list[str] = field(kw_only=True)
 
     @property
     def price(self) -> float:
@@ -35,6 +39,39 @@ class Prices:
         if len(self.prices) != 1:
             raise ValueError(f"there are {len(self.prices)} prices; see `prices`")
         return float(self.prices[0])
+
+
+def _values(estimates: list[_core.Estimate]) -> NDArray[np.float64] | None:
+    return np.array([estimate.value for estimate in estimates]) if estimates else None
+
+
+def _errors(estimates: list[_core.Estimate]) -> NDArray[np.float64] | None:
+    return np.array([estimate.standard_error for estimate in estimates]) if estimates else None
+
+
+def _prices_of(result: _core.Valuation | _core.Smile, seed_or_strikes: Any) -> Prices:
+    if isinstance(result, _core.Smile):
+        return Prices(
+            prices=np.array(result.prices),
+            errors=np.array(result.errors),
+            strikes=np.array(seed_or_strikes),
+            implied_volatilities=np.array(result.implied_volatilities),
+            method="pde",
+            warnings=result.warnings,
+        )
+    return Prices(
+        prices=np.array([result.price.value]),
+        errors=np.array([result.price.standard_error]),
+        standard_errors=_errors([result.price]),
+        deltas=_values(result.deltas),
+        delta_standard_errors=_errors(result.deltas),
+        vegas=_values(result.vegas),
+        vega_standard_errors=_errors(result.vegas),
+        paths=result.paths,
+        seed=seed_or_strikes,
+        method="monte_carlo",
+        warnings=result.warnings,
+    )
 
 
 def price(
@@ -53,7 +90,8 @@ def price(
 ) -> Prices:
     """Prices what `warpdice price` reads, as a dict or a file. The arguments overrule the job's.
 
-    A doubt about the result, such as a tolerance that was not met, is a RuntimeWarning.
+    Each of the result's `warnings`, such as a tolerance that was not met, is also a
+    RuntimeWarning. A job that cannot be priced with an honest error raises `warpdice.Error`.
     """
     counts = {"paths": paths, "replicas": replicas, "seed": seed, "stream": stream}
     sampling: dict[str, Any] = {
@@ -66,8 +104,10 @@ def price(
     if greeks:
         sampling["greeks"] = True
     in_f32 = dtype_among(dtype, REALS) == F32
-    result = _core.price(*document(job, "job"), Home(device, threads).open(), in_f32, sampling)
-    for doubt in result.pop("doubts"):
-        warnings.warn(doubt, RuntimeWarning, stacklevel=2)
-    result |= {name: np.array(value) for name, value in result.items() if isinstance(value, list)}
-    return Prices(**result)
+    source, is_path = document(job, "job")
+    result = _prices_of(
+        *_core.price(source, is_path, Home(device, threads).open(), in_f32, sampling)
+    )
+    for message in result.warnings:
+        warnings.warn(message, RuntimeWarning, stacklevel=2)
+    return result

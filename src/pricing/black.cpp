@@ -30,7 +30,7 @@ void check_terms(Right right, double forward, double strike, double maturity) {
   check_choice("right", right, Right::put);
   check_number("forward", forward, Sign::positive);
   check_number("strike", strike, Sign::not_negative);
-  check_number("maturity", maturity, Sign::positive);
+  check_number("maturity", maturity, Sign::not_negative);
 }
 
 }  // namespace
@@ -44,7 +44,7 @@ double black_price(Right right, double forward, double strike, double maturity, 
 double implied_volatility(Right right, double forward, double strike, double maturity, double price) {
   check_terms(right, forward, strike, maturity);
   const double wanted = price - intrinsic_value(right, forward, strike);
-  if (std::isnan(wanted) || wanted <= 0 || wanted >= std::min(forward, strike)) {
+  if (maturity == 0 || std::isnan(wanted) || wanted <= 0 || wanted >= std::min(forward, strike)) {
     return std::numeric_limits<double>::quiet_NaN();
   }
   // Newton's method is quicker, and fails far from the money. This halves the logarithm's range down to rounding.

@@ -1,4 +1,4 @@
-// The CUDA back end. Nothing here waits for the GPU.
+// The CUDA back end. Only wait_or_cancel waits for the GPU.
 #pragma once
 
 #include <cstdint>
@@ -37,9 +37,14 @@ void sum_payoffs(const Device& device, const detail::paths::Launch<Scalar>& laun
     kernels = kernels_for<Function>();
   }
   const bool is_shared = room_for(launch) == 0;
-  launch_tasks(device, is_shared ? kernels.with_shared_state : kernels.with_state_in_arena, &launch, argument, tasks,
+  const void* const with_shared_state =
+      launch.tables.mixture.tilts > 1 ? kernels.weighted_with_shared_state : kernels.with_shared_state;
+  launch_tasks(device, is_shared ? with_shared_state : kernels.with_state_in_arena, &launch, argument, tasks,
                is_shared ? launch.state_size * detail::paths::kBlockThreads * sizeof(Scalar) : 0);
 }
+
+/// Waits for the device's work, and allows interrupts meanwhile. One that throws sets the kernel's word first.
+void wait_or_cancel(const Device& device, const std::uint32_t* cancellation);
 
 /// Calls stage(row, column, column + 1) for each cell.
 template <class Stage>
@@ -49,9 +54,9 @@ void for_each_cell(const Device& device, const Stage& stage);
 template <class T>
 bool can_fuse(const Device& device, std::uint32_t columns, std::uint32_t rows);
 
-/// The tables and the values have fused_extent() columns and rows.
+/// The tables and the values have fused_extent() columns and rows. After step 0, it goes on from the values.
 template <class T>
-void take_all_steps(const Device& device, const adi::Scheme<T>& scheme, T* values);
+void take_steps(const Device& device, const adi::Scheme<T>& scheme, adi::StepRange steps, T* values);
 
 // NOLINTBEGIN(bugprone-macro-parentheses): a type cannot have them
 #define WARPDICE_PATH_INSTANCES(T)                                               \
@@ -63,7 +68,7 @@ void take_all_steps(const Device& device, const adi::Scheme<T>& scheme, T* value
   template void for_each_cell(const Device&, const adi::SystemsAlongX<T>&); \
   template void for_each_cell(const Device&, const adi::Advance<T>&);       \
   template bool can_fuse<T>(const Device&, std::uint32_t, std::uint32_t);   \
-  template void take_all_steps(const Device&, const adi::Scheme<T>&, T*);
+  template void take_steps(const Device&, const adi::Scheme<T>&, adi::StepRange, T*);
 // NOLINTEND(bugprone-macro-parentheses)
 
 }  // namespace warpdice::pricing::cuda

@@ -142,7 +142,9 @@ std::vector<double> price(Workspace& workspace, const OptionPricing& input) {
   std::vector<double> prices;
   prices.reserve(cases.size());
   for (const Case& one : cases) {
-    prices.push_back(Simulation(workspace, one.model, one.contract, points, 1).means_until(input.paths + 1).front());
+    Simulation simulation(workspace, one.model, one.contract, points,
+                          {.precision = workspace.precision, .first_point = 1, .means_only = true});
+    prices.push_back(simulation.sample_until(input.paths + 1).means.front());
   }
   return prices;
 }

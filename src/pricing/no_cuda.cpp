@@ -11,6 +11,8 @@ detail::paths::Kernels kernels_for() {
 void launch_tasks(const Device& /*device*/, const void* /*kernel*/, const void* /*launch*/, const void* /*payoff*/,
                   std::uint64_t /*tasks*/, std::size_t /*shared_bytes*/) {}
 
+void wait_or_cancel(const Device& /*device*/, const std::uint32_t* /*cancellation*/) {}
+
 template <class Stage>
 void for_each_cell(const Device& /*device*/, const Stage& /*stage*/) {}
 
@@ -20,7 +22,7 @@ bool can_fuse(const Device& /*device*/, std::uint32_t /*columns*/, std::uint32_t
 }
 
 template <class T>
-void take_all_steps(const Device& /*device*/, const adi::Scheme<T>& /*scheme*/, T* /*values*/) {}
+void take_steps(const Device& /*device*/, const adi::Scheme<T>& /*scheme*/, adi::StepRange /*steps*/, T* /*values*/) {}
 
 WARPDICE_PATH_INSTANCES(float)
 WARPDICE_PATH_INSTANCES(double)

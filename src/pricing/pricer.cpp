@@ -1,5 +1,5 @@
 #include "pricing/monte_carlo/valuation.hpp"
-#include "pricing/pde/douglas.hpp"
+#include "pricing/pde/smile.hpp"
 #include "runtime/fail.hpp"
 
 namespace warpdice::pricing {
@@ -25,9 +25,12 @@ Valuation Pricer::price(const Market& market, std::span<const double> dates, con
   return simulate(workspace(), market, dates, contract, sampling);
 }
 
-std::vector<double> Pricer::price(const LocalVolatility& model, std::span<const double> strikes, Right right,
-                                  const Grid& grid) {
-  return solve(workspace(), mesh_of(model, grid), strikes, right);
+Smile Pricer::price(const LocalVolatility& model, std::span<const double> strikes, Right right) {
+  return smile_of(workspace(), model, strikes, right, std::nullopt);
+}
+
+Smile Pricer::price(const LocalVolatility& model, std::span<const double> strikes, Right right, const Grid& grid) {
+  return smile_of(workspace(), model, strikes, right, grid);
 }
 
 void Pricer::on_progress(std::function<void(std::uint64_t)> report) { workspace().on_progress = std::move(report); }

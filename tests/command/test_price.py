@@ -107,14 +107,54 @@ def test_the_pde_gives_a_flat_smile_for_a_constant_volatility(saved):
         [0.3, 0.3], abs=3e-4
     )
     assert calls[1]["implied_volatility"] == ""
-    assert b"raise grid.width" in run("price", saved({**model, "grid": {"width": 60}})).stderr
+    narrow = run("price --json", saved({**model, "grid": {"width": 40}}))
+    (warning,) = json.loads(narrow.stdout)["warnings"]
+    assert "the given grid leaves an error" in warning
+    assert warning.encode() in narrow.stderr
 
 
-def test_a_volatility_in_percent_gets_a_warning(saved):
-    assert (
-        b"0.2 means 20%"
-        in run("price --seed 1 --paths 64", saved({**CALL, "volatilities": 20})).stderr
-    )
+CASES = ROOT.parent / "shared" / "cases" / "pricing"
+
+
+@pytest.mark.skipif(not CASES.is_dir(), reason="the shared jobs are not here")
+@pytest.mark.parametrize(
+    ("name", "flags", "key", "truth", "digit"),
+    [
+        ("pde_bs_60pct_30y", "", "prices", [89.9652], 1e-4),
+        ("pde_bs_100pct_5y", "", "prices", [81.8591, 73.6448], 1e-4),
+        ("pde_nu1_5y", "", "prices", [18.09, 7.32, 5.72], 1e-2),
+        ("pde_cev_spot4000", "", "prices", [318.754], 1e-3),
+        ("pde_beta2", "", "prices", [7.97885], 1e-5),
+        ("pde_smile_without_grid", "", "prices", [8.196], 1e-3),
+        ("pde_normal_spot100", "", "prices", [7.97885], 1e-5),
+        ("delta_fx_1day", "--greeks", "deltas", [0.0745812], 1e-7),
+        ("vega_small_vol", "--greeks", "deltas", [0.977385], 1e-6),
+        ("vega_small_vol", "--greeks", "vegas", [5.37215], 1e-5),
+        ("greeks_zero_vol", "--greeks", "deltas", [1], 0),
+        ("greeks_zero_vol", "--greeks", "vegas", [0], 0),
+        ("delta_near_barrier", "--greeks", "deltas", [-4.8932], 1e-4),
+        ("call_200pct_2y", "", "prices", [84.270079], 1e-6),
+        ("call_200pct_10y", "", "prices", [99.843460], 1e-6),
+        ("tolerance_false_stop", "--tolerance 1e-6", "prices", [1.02748e-4], 1e-9),
+        ("f32_geometric_zero_vol", "--dtype f32", "prices", [0], 1e-2),
+        ("f32_30y_daily_zero_vol", "--dtype f32", "prices", [31074.79], 1e-2),
+    ],
+)
+def test_hard_jobs_have_their_known_values(name, flags, key, truth, digit):
+    result = priced(flags, CASES / f"{name}.json")
+    errors = np.array(result["errors" if key == "prices" else f"{key[:-1]}_standard_errors"])
+    assert np.all(abs(np.array(result[key]) - truth) <= 3 * errors + digit)
+    assert np.all(errors <= 5e-3 * np.maximum(np.abs(truth), 0.1))
+    assert result["warnings"] == []
+
+
+def note(**terms):
+    return {"contract": {"type": "autocallable", **terms}}
+
+
+def knocked(knock, level, **more):
+    barrier = {"knock": knock, "level": level, **more}
+    return {"contract": {"type": "barrier", "strike": 100, "barrier": barrier}}
 
 
 @pytest.mark.parametrize(
@@ -135,6 +175,23 @@ def test_a_volatility_in_percent_gets_a_warning(saved):
         ({"contract": {"typ": "asian"}}, "contract.typ is not known"),
         ({"contract": {"type": "barrier", "strike": 1}}, 'contract needs "barrier"'),
         ({"contract": {"type": "asian", "strke": 1}}, "contract.strke is not known"),
+        ({"strikes": [90, 100]}, "strikes is a key of the PDE"),
+        ({"volatilities": 20}, "for 20% write 0.2"),
+        ({"rate": 5}, "for 5% write 0.05"),
+        ({"dividends": 2.5}, "for 2.5% write 0.025"),
+        ({**PAIR, "correlations": 60}, "for 60% write 0.6"),
+        ({"dates": [365]}, "for 365 days write 1"),
+        (note(barrier=75), "for 75% write 0.75"),
+        (note(final_coupon=8), "for 8% write 0.08"),
+        (note(references=1), "for 1 times the spot write 100"),
+        (note(calls=[{"date": 1, "trigger": 100, "coupon": 0.1}]), "for 100% write 1"),
+        (note(calls=[{"date": 1, "trigger": 1, "coupon": 10}]), "for 10% write 0.1"),
+        (knocked("down_and_out", 0.8), "for 80% of it write 80"),
+        (knocked("down_and_out", 100), "contract.barrier.already_hit"),
+        (knocked("up_and_in", 90), "contract.barrier.already_hit"),
+        (knocked("up_and_in", 90, already_hit="no"), "already_hit must be"),
+        (note(references=150, barrier=0.7, watch="on_every_date"), "contract.already_hit"),
+        (note(barrier=0.7, already_hit=True), "only if contract.watch is on_every_date"),
         ({"version": 2}, "this release reads version 1"),
     ],
 )

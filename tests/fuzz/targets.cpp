@@ -172,10 +172,16 @@ bool pricing_json(string_view bytes) {
   pricing::Pricer pricer(one_core(), precision_for(bytes));
   return accepts([&] {
     auto job = io::parse_pricing_job(bytes);
-    if (const auto* pde = std::get_if<io::GridJob>(&job); pde != nullptr && is_small(pde->grid)) {
-      pricer.price(pde->model, pde->strikes, pde->right, pde->grid);
+    if (const auto* pde = std::get_if<io::GridJob>(&job); pde != nullptr && (!pde->grid || is_small(*pde->grid))) {
+      pde->grid ? pricer.price(pde->model, pde->strikes, pde->right, *pde->grid) : pricer.price(pde->model, pde->strikes, pde->right);
     } else if (auto* paths = std::get_if<io::PathJob>(&job); paths != nullptr && paths->dates.size() <= 64) {
       paths->sampling.paths = paths->sampling.replicas = std::min(paths->sampling.replicas, 2U);
+      // A thin sample would go on drawing for seconds.
+      pricer.on_progress([drawn = std::uint64_t{0}](std::uint64_t more) mutable {
+        if ((drawn += more) > 1000) {
+          throw InvalidArgument("enough");
+        }
+      });
       pricer.price(paths->market, paths->dates, paths->contract, paths->sampling);
     }
   });

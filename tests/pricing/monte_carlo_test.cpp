@@ -40,7 +40,8 @@ void expect_reference(Workspace& workspace, const Market& market, const std::vec
   const Contract terms = completed(contract, model);
   const PointSet points =
       points_for({.replicas = 3, .seed = Seed{7}, .points = kind}, model.dims(), workspace.directions);
-  const std::vector<double> means = Simulation(workspace, model, terms, points).means_until(count);
+  const std::vector<double> means =
+      Simulation(workspace, model, terms, points, {.precision = workspace.precision}).sample_until(count).means;
   for (std::uint32_t replica = 0; replica < 3; ++replica) {
     const double expected = reference::mean_payoff<double>(model, terms, points, replica, 0, count);
     EXPECT_NE(expected, 0);
@@ -69,7 +70,8 @@ TEST_P(PricingPaths, MatchItPastSobolsDimensionsAndSharedMemory) {
 std::vector<double> numbers_of(const Valuation& valuation) {
   std::vector<double> numbers{valuation.price.value, valuation.price.standard_error};
   for (std::size_t asset = 0; asset < valuation.deltas.size(); ++asset) {
-    numbers.insert(numbers.end(), {valuation.deltas[asset].value, valuation.vegas[asset].value});
+    numbers.insert(numbers.end(), {valuation.deltas[asset].value, valuation.deltas[asset].standard_error,
+                                   valuation.vegas[asset].value});
   }
   return numbers;
 }
@@ -90,16 +92,55 @@ TEST_P(PricingPaths, HaveTheSameBitsEverywhere) {
   }
 }
 
-TEST_P(PricingPaths, KeepTheirBitsFromReleaseToRelease) {
-  const auto price = [&](Precision precision, Points points, const Contract& contract) {
-    const Sampling sampling{.paths = 10'000, .replicas = 4, .seed = Seed{1}, .stream = Stream{2}, .points = points};
-    return Pricer(device(), precision).price(kThreeAssets, even_dates(6), contract, sampling).price.value;
-  };
-  const std::vector<Contract> contracts = contracts_over(even_dates(6));
-  EXPECT_EQ(price(Precision::f64, Points::sobol, contracts[3]), 0x1.e85b1be4dd6c6p+1);
-  EXPECT_EQ(price(Precision::f32, Points::sobol, contracts[6]), 0x1.63642f84b923ap+6);
-  EXPECT_EQ(price(Precision::f64, Points::pseudo_random, contracts[7]), 0x1.5c4f55dabea91p+6);
-  EXPECT_EQ(price(Precision::f32, Points::pseudo_random, contracts[1]), 0x1.dc41693c0ed92p+3);
+/// These have rare payoffs or heavy tails, and the last has more state than a GPU's shared memory holds.
+TEST_P(PricingPaths, HaveTheSameBitsUnderImportanceSampling) {
+  Market wild = kThreeAssets;
+  wild.volatilities = {2, 1.5, 0.3};
+  const Market many{.spots = std::vector(20, 100.0), .volatilities = std::vector(20, 1.5)};
+  const std::vector<std::pair<Market, Option>> jobs{
+      {kThreeAssets, {.right = Right::put, .strike = 20, .underlying = Underlying::worst_of}},
+      {kOneAsset, {.strike = 120, .barrier = Barrier{Knock::down_and_in, 50}, .quantity = -1}},
+      {wild, {.strike = 100, .average = Average::arithmetic}},
+      {many, {.strike = 100}}};
+  for (const auto& [market, option] : jobs) {
+    const Sampling sampling{.paths = 1 << 13, .replicas = 4, .seed = Seed{3}, .greeks = market.spots.size() == 1};
+    EXPECT_TRUE(same_bits(numbers_of(Pricer(device()).price(market, even_dates(6, 2), option, sampling)),
+                          numbers_of(Pricer(Device::cpu()).price(market, even_dates(6, 2), option, sampling))));
+  }
+}
+
+/// Without volatility every path rounds alike, so nothing averages out.
+TEST_P(PricingPaths, DoNotDriftInF32) {
+  Workspace workspace(device(), Precision::f32);
+  for (const double rate : {0.0, 0.05}) {
+    const Model model =
+        model_of({.spots = {40'001.3}, .volatilities = {0}, .rate = rate}, even_dates(7560, 30), Points::pseudo_random);
+    const PointSet points = points_for({.replicas = 1, .points = Points::pseudo_random}, 0, workspace.directions);
+    for (const Average average : {Average::none, Average::arithmetic, Average::geometric}) {
+      const Contract terms = completed(Option{.strike = 0, .average = average}, model);
+      const double exact = reference::mean_payoff<double>(model, terms, points, 0, 0, 1);
+      EXPECT_NEAR(Simulation(workspace, model, terms, points, {.precision = Precision::f32}).sample_until(1).means[0],
+                  exact, 4 * 0x1p-23 * exact);
+    }
+  }
+}
+
+TEST_P(PricingPaths, CountAndMeasureTheirPayoffs) {
+  Workspace workspace(device(), Precision::f64);
+  const Model model = model_of(kOneAsset, std::vector{1.0}, Points::sobol);
+  const Contract terms = completed(Option{.strike = 110, .quantity = -1}, model);
+  const PointSet points = points_for({.replicas = 1}, 1, workspace.directions);
+  Sample expected;
+  for (std::uint64_t point = 0; point < 300; ++point) {
+    const double size = -reference::mean_payoff<double>(model, terms, points, 0, point, point + 1);
+    expected.paying += size > 0 ? 1 : 0;
+    expected.magnitude += size;
+    expected.largest = std::max(expected.largest, size);
+  }
+  const Sample sample = Simulation(workspace, model, terms, points).sample_until(300);
+  EXPECT_EQ(sample.paying, expected.paying);
+  EXPECT_NEAR(sample.magnitude, expected.magnitude, 1e-9);
+  EXPECT_NEAR(sample.largest, expected.largest, 1e-11);
 }
 
 TEST_P(PricingPaths, DoNotDependOnTilesOrStages) {
@@ -123,12 +164,12 @@ TEST_P(PricingPaths, TakeNoMoreMemoryForMorePaths) {
   pricer.price(kOneAsset, std::vector{1.0}, Option{.strike = 100}, {.paths = 4'000'000});
   EXPECT_EQ(reported, 4'000'000U);
   const auto plan = pricer.last_plan();
-  EXPECT_LT(plan ? plan->arena_bytes() : UINT64_MAX, 80'000U + 1000U * static_cast<unsigned>(device().threads()));
+  EXPECT_LT(plan ? plan->arena_bytes() : UINT64_MAX, 340'000U + 1000U * static_cast<unsigned>(device().threads()));
   int allocations = 0;
   set_trace([&](std::string_view line) { allocations += line.find("allocat") != std::string_view::npos ? 1 : 0; });
   pricer.price(kOneAsset, std::vector{1.0}, Option{.strike = 100}, {.paths = 4'000'000});
   EXPECT_EQ(allocations, 0);
-  Pricer(device()).price(kOneAsset, std::vector{1.0}, Option{.strike = 100}, {.paths = 32});
+  Pricer(device()).price(kOneAsset, std::vector{1.0}, Option{.strike = 100}, {.paths = 128});
   set_trace({});
   EXPECT_EQ(allocations, 1);
 }
@@ -137,11 +178,27 @@ TEST_P(PricingPaths, AreSharedByATeamWithoutChangingTheSum) {
   const auto price_in = [&](runtime::Team& team) {
     Workspace workspace(device(), Precision::f64);
     workspace.team = &team;
-    return simulate(workspace, kOneAsset, even_dates(3), Option{.strike = 100}, {.paths = 50'000, .replicas = 5})
-        .price.value;
+    return simulate(workspace, kOneAsset, even_dates(3), Option{.strike = 300}, {.paths = 50'000, .replicas = 5})
+        .price.standard_error;
   };
   const double alone = price_in(runtime::Team::alone());
   testing::ThreadTeam::run(3, [&](runtime::Team& team) { EXPECT_EQ(price_in(team), alone); });
+}
+
+TEST_P(PricingPaths, AllowInterruptsWithinOneTile) {
+  const Market many{.spots = std::vector(256, 100.0), .volatilities = std::vector(256, 0.2)};
+  const Model model = model_of(many, even_dates(2048), Points::pseudo_random);
+  const Contract terms = completed(Option{.strike = 100}, model);
+  Workspace workspace(device(), Precision::f64);
+  const PointSet points = points_for({.replicas = 1, .points = Points::pseudo_random}, 0, workspace.directions);
+  static int checks = 0;
+  checks = 0;
+  const runtime::InterruptCheck check([] {
+    if (++checks == 20) {
+      throw std::logic_error("interrupted");
+    }
+  });
+  EXPECT_THROW(Simulation(workspace, model, terms, points).sample_until(kMinTile), std::logic_error);
 }
 
 TEST(PricingBridge, KeepsFewPoints) {

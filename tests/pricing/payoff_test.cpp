@@ -43,6 +43,76 @@ struct SumOfTimes {
   }
 };
 
+struct PowerOfSpot {
+  int asset, power;
+  double threshold = 0;
+
+  template <class Path>
+  WARPDICE_FUNCTION auto operator()(Path path) const {
+    path.next();
+    const auto spot = path.spot(static_cast<std::uint32_t>(asset));
+    auto paid = spot;
+    for (int k = 1; k < power; ++k) {
+      paid *= spot;
+    }
+    return spot > threshold ? paid : 0;
+  }
+};
+
+struct ReadsAnOldCopy {
+  template <class Path>
+  WARPDICE_FUNCTION auto operator()(Path& path) const {
+    const Path today = path;
+    path.next();
+    return today.spot(0);
+  }
+};
+
+TEST_P(PricingPayoff, MayNotReadPastItsAssetsOrItsDate) {
+  for (const Precision precision : {Precision::f32, Precision::f64}) {
+    Pricer pricer(device(), precision);
+    const auto price = [&](const auto& payoff) {
+      return pricer.price(kOneAsset, even_dates(3), make_payoff(payoff), {.paths = 1024}).price.value;
+    };
+    EXPECT_TRUE(refuses([&] { price(PowerOfSpot{1, 1}); }, "must be from 0 to 0, got path.spot(1)"));
+    EXPECT_TRUE(refuses([&] { price(PowerOfSpot{-1, 1}); }, "got path.spot(-1)"));
+    EXPECT_NEAR(price(PowerOfSpot{0, 1}), 101, 0.5);
+    if (device().backend() == Backend::cpu) {
+      EXPECT_EQ(price(ReadsAnOldCopy{}), 100);
+    } else {
+      EXPECT_TRUE(refuses([&] { price(ReadsAnOldCopy{}); }, "a GPU keeps no earlier dates"));
+    }
+  }
+}
+
+/// It stops on the first date, and its weight must still count the later ones.
+TEST_P(PricingPayoff, IsWeightedAtAHighVolatility) {
+  const Market wild{.spots = {100}, .volatilities = {2}};
+  const auto price_on = [&](const Device& where) {
+    return Pricer(where).price(wild, std::vector{3.0, 4.0}, make_payoff(PowerOfSpot{0, 1}), {.paths = 1 << 16}).price;
+  };
+  EXPECT_TRUE(covers(price_on(device()), 100, 0.1));
+  EXPECT_EQ(price_on(device()).value, price_on(Device::cpu()).value);
+}
+
+TEST_P(PricingPayoff, GetsMorePathsOrNoPrice) {
+  Pricer pricer(device());
+  const Market market{.spots = {1}, .volatilities = {1}};
+  const auto price = [&](PowerOfSpot payoff, const Sampling& sampling) {
+    return pricer.price(market, std::vector{1.0}, make_payoff(payoff), sampling);
+  };
+  // It pays on one path in 4300.
+  const PowerOfSpot rare{0, 1, std::exp(3.0)};
+  const double truth = std::erfc(2.5 / std::sqrt(2.0)) / 2;
+  const Valuation grown = price(rare, {.paths = 1000});
+  EXPECT_TRUE(covers(grown.price, truth, 0.05 * truth));
+  EXPECT_GT(grown.paths, 1'000'000U);
+  EXPECT_NE(grown.warnings.at(0).find("pay anything"), std::string::npos);
+  EXPECT_GT(price(rare, {.tolerance = 1}).paths, 1'000'000U);
+  EXPECT_THROW(price(rare, {.paths = 1 << 16, .tolerance = 1}), Error);
+  EXPECT_THROW(price({0, 4}, {.paths = 1 << 20, .tolerance = 1e9}), Error);
+}
+
 TEST_P(PricingPayoff, GivesTheBitsOfTheBuiltInOne) {
   const Sampling sampling{.paths = 5000, .replicas = 2};
   // The state of so many assets does not fit in a GPU's shared memory.

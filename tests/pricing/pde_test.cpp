@@ -1,5 +1,6 @@
 // The forward solve against the plain backward one, and against closed forms.
 #include "pricing/pde/douglas.hpp"
+#include "pricing/pde/variance.hpp"
 #include "pricing/reference.hpp"
 #include "tests/pricing/cases.hpp"
 
@@ -45,6 +46,49 @@ TEST_P(PricingPde, MatchesItForAnyModel) {
   }
 }
 
+/// On CUDA, so many steps take several launches.
+TEST_P(PricingPde, MatchesItOverManySteps) {
+  const Mesh mesh = mesh_of({1, 1, 0.2, 0.3, 1}, {20, 5, 9000});
+  Workspace workspace(device(), Precision::f64);
+  EXPECT_NEAR(solve(workspace, mesh, std::vector{1.1}, Right::call)[0],
+              reference::roll_back<double>(mesh, 1.1, Right::call), 1e-10);
+}
+
+TEST_P(PricingPde, GivesAGridOfTheUsersItsTrueError) {
+  const LocalVolatility model{100, 5, 1, 0, 1};
+  const std::vector strikes{100.0};
+  const Smile smile = Pricer(device()).price(model, strikes, Right::call, Grid{.y = 1});
+  EXPECT_NEAR(smile[0], reference::roll_back<double>(mesh_of(model, {.y = 1}), 100, Right::call), 1e-9);
+  const double error = std::abs(smile[0] - black_price(Right::call, 100, 100, 5, 1));
+  EXPECT_GT(error, 1);
+  EXPECT_NEAR(smile.errors[0], 1.005 * error, 0.005 * error);
+  EXPECT_NE(smile.warnings.at(0).find("the given grid leaves an error"), std::string::npos);
+}
+
+/// The mean of exp(2 Z - t) is exp(t).
+TEST(PricingPdeTruth, TheVarianceHasItsKnownMean) {
+  for (const double spread : {1e-3, 0.3, 1.0}) {
+    double mean = 0;
+    for (const VarianceNode& node : variance_distribution(spread, 32)) {
+      mean += node.ratio * node.probability;
+    }
+    EXPECT_NEAR(mean * spread * spread / std::expm1(spread * spread), 1, 2e-4);
+  }
+}
+
+TEST(PricingPdeTruth, AFittedGridGivesAFlatSmileFarOut) {
+  for (const double maturity : {1.0 / 365, 1.0, 30.0}) {
+    const double deviation = 0.3 * std::sqrt(maturity);
+    const std::vector strikes{4e4 * std::exp(-4 * deviation), 4e4, 4e4 * std::exp(4 * deviation)};
+    const Smile smile = Pricer(Device::cpu()).price({4e4, maturity, 0.3, 0, 1}, strikes, Right::put);
+    for (std::size_t k = 0; k < strikes.size(); ++k) {
+      EXPECT_NEAR(smile[k], black_price(Right::put, 4e4, strikes[k], maturity, 0.3), smile.errors[k]);
+      EXPECT_NEAR(smile.implied_volatilities[k], 0.3, 3e-4);
+    }
+    EXPECT_TRUE(smile.warnings.empty());
+  }
+}
+
 TEST(PricingPdeTruth, BecomesBlackAndBachelier) {
   Pricer pricer(Device::cpu());
   const std::vector strikes{80.0, 100.0, 123.4};
@@ -80,7 +124,7 @@ TEST(PricingPdeErrors, NameTheField) {
     return [=] { Pricer(Device::cpu()).price(model, std::vector{strike}, Right::call, grid); };
   };
   const LocalVolatility model{1, 1, 0.2, 0.3, 1};
-  EXPECT_TRUE(refuses(solving({1, 0, 0.2, 0.3, 1}), "maturity must be positive"));
+  EXPECT_TRUE(refuses(solving({1, -1, 0.2, 0.3, 1}), "maturity must not be negative"));
   EXPECT_TRUE(refuses(solving({1, 1, 0.2, -1, 1}), "nu must not be negative"));
   EXPECT_TRUE(refuses(solving({1, 1, 0.2, 0.3, NAN}), "beta must be from 0 to 2"));
   EXPECT_TRUE(refuses(solving(model, {.x = 2}), "grid.x must be from 3"));

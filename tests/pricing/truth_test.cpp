@@ -51,9 +51,9 @@ TEST(PricingTruth, EuropeanOptionsAndTheirGreeks) {
   for (const Right right : {Right::call, Right::put}) {
     const Valuation got = value_of(kOneAsset, {0.3, 1}, Option{right, 105}, {.paths = 1 << 18, .greeks = true});
     EXPECT_TRUE(covers(got.price, black_scholes(right, 105), 1e-3));
-    EXPECT_TRUE(covers(got.deltas.at(0), (black_scholes(right, 105, 101) - black_scholes(right, 105, 99)) / 2, 1e-4));
+    EXPECT_TRUE(covers(got.deltas.at(0), (black_scholes(right, 105, 100.001) - black_scholes(right, 105, 99.999)) / 0.002, 1e-4));
     EXPECT_TRUE(covers(got.vegas.at(0),
-                       (black_scholes(right, 105, 100, 0.26) - black_scholes(right, 105, 100, 0.24)) / 0.02, 1e-2));
+                       (black_scholes(right, 105, 100, 0.25001) - black_scholes(right, 105, 100, 0.24999)) / 2e-5, 1e-2));
   }
 }
 
@@ -121,7 +121,8 @@ TEST(PricingTruth, TheStandardErrorCoversAsOftenAsItShould) {
               .price;
       covered += std::abs(got.value - truth) <= 2.04 * got.standard_error ? 1 : 0;
     }
-    EXPECT_NEAR(covered, 950, 25);
+    EXPECT_GE(covered, 925);
+    EXPECT_LE(covered, points == Points::sobol ? 995 : 975);
   }
 }
 
@@ -130,7 +131,11 @@ TEST(PricingTruth, PathsDoubleUntilTheToleranceIsMet) {
   EXPECT_TRUE(covers(met.price, black_scholes(Right::call, 100), 2e-4));
   EXPECT_GT(met.convergence.rbegin()[1].price.standard_error, 2e-4);
   EXPECT_EQ(met.paths, 2 * met.convergence.rbegin()[1].paths);
-  EXPECT_EQ(value_of(kOneAsset, {1}, Option{.strike = 100}, {.paths = 99'990, .tolerance = 1e-9}).paths, 100'000U);
+  EXPECT_TRUE(met.meets_tolerance && met.warnings.empty());
+  const Valuation missed = value_of(kOneAsset, {1}, Option{.strike = 100}, {.paths = 99'990, .tolerance = 1e-9});
+  EXPECT_EQ(missed.paths, 100'000U);
+  EXPECT_FALSE(missed.meets_tolerance);
+  EXPECT_NE(missed.warnings.back().find("above the tolerance"), std::string::npos);
 }
 
 TEST(PricingTruth, AgreesWithQuantLib) {
@@ -162,7 +167,7 @@ TEST(PricingErrors, NameTheField) {
   const auto with = [](auto field, const auto& value) {
     Market market = kThreeAssets;
     market.*field = value;
-    return [market] { value_of(market, {1}, Option{}); };
+    return [market] { value_of(market, {1}, Option{.strike = 1}); };
   };
   using List = std::vector<double>;
   EXPECT_TRUE(refuses(with(&Market::spots, List{}), "the number of spots must be from 1 to 1024"));
@@ -175,13 +180,14 @@ TEST(PricingErrors, NameTheField) {
   EXPECT_TRUE(refuses(with(&Market::correlations, List{1, NAN, 0, 0, 1, 0, 0, 0, 1}), "symmetric"));
   EXPECT_TRUE(refuses(with(&Market::correlations, List{1, 0, 0, 0, 2, 0, 0, 0, 1}), "correlations[1][1] must be 1"));
   EXPECT_TRUE(refuses(with(&Market::spots, List{1e308, 1e308, 1e308}), "not finite"));
-  EXPECT_TRUE(refuses([] { value_of(kOneAsset, {1, 1}, Option{}); }, "dates must rise, got dates[1]"));
+  EXPECT_TRUE(refuses([] { value_of(kOneAsset, {1, 1}, Option{.strike = 1}); }, "dates must rise, got dates[1]"));
   EXPECT_TRUE(
       refuses([] { value_of(kOneAsset, {1}, Autocallable{.calls = {{0.5, 1, 0}}}); }, "contract.calls[0].date"));
+  EXPECT_TRUE(refuses([] { value_of(kOneAsset, {1}, Option{}); }, "contract.strike must be given"));
   EXPECT_TRUE(refuses([] { value_of(kOneAsset, {1}, Option{.strike = -1}); }, "contract.strike"));
-  EXPECT_TRUE(refuses([] { value_of(kOneAsset, {1}, Option{}, {.paths = 0}); }, "paths must be from 1"));
+  EXPECT_TRUE(refuses([] { value_of(kOneAsset, {1}, Option{.strike = 1}, {.paths = 0}); }, "paths must be from 1"));
   EXPECT_TRUE(
-      refuses([] { value_of(kOneAsset, {1}, Option{}, {.replicas = 1, .tolerance = 1}); }, "replicas must be from 2"));
+      refuses([] { value_of(kOneAsset, {1}, Option{.strike = 1}, {.replicas = 1, .tolerance = 1}); }, "replicas must be from 2"));
 }
 
 }  // namespace

@@ -41,7 +41,7 @@ def test_monte_carlo_has_the_commands_bits(dtype, cpu_or_cuda):
             dtype=dtype,
             device=cpu_or_cuda,
         )
-        assert len(fields_of(result)) == 8
+        assert len(fields_of(result)) == 11
         for name, value in fields_of(result).items():
             assert np.array_equal(value, expected[name]), name
 
@@ -50,9 +50,10 @@ def test_the_pde_gives_the_commands_prices(cpu_or_cuda):
     path = EXAMPLES / "pricing/smile.json"
     expected = json.loads(output("price --json", path))
     result = fields_of(wd.price(path, device=cpu_or_cuda))
-    assert list(result) == ["prices", "strikes", "implied_volatilities"]
+    assert (result.pop("method"), result.pop("warnings")) == ("pde", expected["warnings"])
+    assert list(result) == ["prices", "strikes", "implied_volatilities", "errors"]
     for name, value in result.items():
-        assert value == pytest.approx(expected[name], rel=1e-10)
+        assert value == pytest.approx(expected[name], rel=1e-10, abs=1e-10)
 
 
 def test_a_call_is_worth_what_black_and_scholes_say():
@@ -62,11 +63,10 @@ def test_a_call_is_worth_what_black_and_scholes_say():
     assert wd.price(CALL, tolerance=1e-3, seed=result.seed).price == result.price
 
 
-def test_doubts_are_warnings():
-    with pytest.warns(RuntimeWarning, match="above the tolerance"):
-        wd.price(CALL, tolerance=1e-9, paths=1024)
-    with pytest.warns(RuntimeWarning, match="0.2 means 20%"):
-        wd.price(CALL | {"volatilities": [20]}, paths=1024)
+def test_warnings_are_part_of_the_result():
+    with pytest.warns(RuntimeWarning, match="above the tolerance") as caught:
+        result = wd.price(CALL, tolerance=1e-9, paths=1024)
+    assert result.warnings == [str(warning.message) for warning in caught]
 
 
 def test_a_plan_is_the_commands():

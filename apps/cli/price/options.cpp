@@ -8,8 +8,8 @@ void add_price(Command& app) {
   command.input_file("file", "FILE", options.files.file, "The market and the contract, or the PDE's model and strikes")
       .required();
   command.text("--format", "F", options.format, "Of FILE: json (default), finpar-option or finpar-locvol");
-  command.text("--dtype", "T", options.dtype, "Of the paths or the grid: f32 or f64 (default)");
-  command.text("-n,--paths", "N", options.paths, "How many paths (default 2^20), or with --tolerance the most");
+  command.text("--dtype", "T", options.dtype, "Of the paths or a given grid: f32 or f64 (default)");
+  command.text("-n,--paths", "N", options.paths, "How many paths (default 2^20), or with --tolerance the limit");
   command.text("--tolerance", "E", options.tolerance, "Double the paths until the standard error is at most E");
   command.text("--replicas", "R", options.replicas, "Independent estimates, for the standard error (default 32)");
   command.text("--points", "P", options.points, "sobol (default) or pseudo-random");

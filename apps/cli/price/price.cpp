@@ -17,7 +17,7 @@
 #include "pricing/checks.hpp"
 #include "pricing/formats/finpar.hpp"
 #include "pricing/monte_carlo/valuation.hpp"
-#include "pricing/pde/douglas.hpp"
+#include "pricing/pde/smile.hpp"
 #include "runtime/fail.hpp"
 
 namespace warpdice::cli {
@@ -100,10 +100,15 @@ class Pricing {
 
   void run(const io::GridJob& job) {
     refuse_sampling(options_, false, true);
-    const pricing::Mesh mesh = pricing::mesh_of(job.model, job.grid);
-    on_mesh(mesh, [&](pricing::Workspace& workspace) {
-      return quotes_of(job, solve(workspace, mesh, job.strikes, job.right), precision_);
-    });
+    const Price price = [&](pricing::Workspace& workspace) {
+      return quotes_of(job, smile_of(workspace, job.model, job.strikes, job.right, job.grid));
+    };
+    if (job.grid && job.model.maturity > 0) {
+      on_mesh(pricing::mesh_of(job.model, *job.grid), price);
+    } else {
+      keep_ranks(1);
+      work(0, std::nullopt, "steps", price);
+    }
   }
 
   void run(finpar::OptionPricing input) {
@@ -121,14 +126,14 @@ class Pricing {
     job.sampling.convergence = options_.files.plot.has_value();
     const std::size_t assets = job.market.spots.size();
     const std::uint64_t paths = max_paths(job.sampling) * (options_.greeks ? 1 + 4 * assets : 1);
+    // Greeks take as many prices as their accuracy needs.
+    const bool has_total = !job.sampling.tolerance && !options_.greeks;
+    if (!job.has_seed) {
+      seed_note_ = fmt::format("seed {} (give it as --seed to get this price again)", job.sampling.seed.value);
+    }
     work(static_cast<double>(paths) * static_cast<double>(job.dates.size() * assets),
-         job.sampling.tolerance ? std::nullopt : std::optional(paths), "paths", [&](pricing::Workspace& workspace) {
-           Quotes quotes = quotes_of(job, simulate(workspace, job.market, job.dates, job.contract, job.sampling));
-           if (!job.has_seed) {
-             quotes.notes.push_back(
-                 fmt::format("seed {} (give it as --seed to get this price again)", job.sampling.seed.value));
-           }
-           return quotes;
+         has_total ? std::optional(paths) : std::nullopt, "paths", [&](pricing::Workspace& workspace) {
+           return quotes_of(job, simulate(workspace, job.market, job.dates, job.contract, job.sampling));
          });
   }
 
@@ -154,13 +159,17 @@ class Pricing {
       return price(workspace);
     }();
     keep_ranks(1);
-    std::ranges::for_each(quotes.notes, say);
+    if (!seed_note_.empty()) {
+      say(seed_note_);
+    }
+    std::for_each(quotes.warnings.begin(), quotes.warnings.end() - (quotes.meets_tolerance ? 0 : 1), say);
     write(quotes, workspace);
   }
 
   void write(const Quotes& quotes, const pricing::Workspace& workspace) {
     Record summary{{"prices", quotes.prices}};
     summary.insert(summary.end(), quotes.details.begin(), quotes.details.end());
+    summary.push_back({"warnings", quotes.warnings});
     summary.push_back({"dtype", std::string(precision_ == Precision::f32 ? "f32" : "f64")});
     if (options_.explains && workspace.last_plan) {
       std::fputs(text_of(*workspace.last_plan).c_str(), stderr);
@@ -170,8 +179,9 @@ class Pricing {
       files_->plot(io::to_svg(quotes.charts));
     }
     files_->write([&] { return plain_form(quotes); }, summary, [] { return Record(); }, workspace.device);
-    if (!quotes.shortfall.empty()) {
-      throw Error(quotes.shortfall);
+    if (!quotes.meets_tolerance) {
+      fail<Error>("{}; raise --paths{}", quotes.warnings.back(),
+                  precision_ == Precision::f32 ? " or use --dtype f64" : "");
     }
   }
 
@@ -186,6 +196,7 @@ class Pricing {
 
   const PriceOptions& options_;
   Precision precision_;
+  std::string seed_note_;
   /// Only the root has them.
   std::unique_ptr<ResultFiles> files_;
 };

@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "pricing/review.hpp"
-
 namespace warpdice::cli {
 namespace {
 
@@ -79,42 +77,44 @@ Quotes quotes_of(const io::PathJob& job, const pricing::Valuation& valuation) {
   Quotes quotes{
       .prices = {price.value},
       .table = fmt::format("quantity,value,standard_error\nprice,{},{}\n", price.value, cell(price.standard_error)),
-      .details = {{"standard_errors", std::vector{price.standard_error}}}};
+      .details = {{"errors", std::vector{price.standard_error}},
+                  {"standard_errors", std::vector{price.standard_error}}},
+      .warnings = valuation.warnings,
+      .meets_tolerance = valuation.meets_tolerance};
   if (sampling.greeks) {
     add_estimates(quotes, "delta", valuation.deltas);
     add_estimates(quotes, "vega", valuation.vegas);
   }
   quotes.details.insert(quotes.details.end(),
-                        {{"paths", valuation.paths},
+                        {{"method", std::string("monte_carlo")},
+                         {"paths", valuation.paths},
                          {"replicas", std::uint64_t{sampling.replicas}},
                          {"points", std::string(sampling.points == pricing::Points::sobol ? "sobol" : "pseudo_random")},
                          {"seed", sampling.seed.value},
                          {"stream", sampling.stream.value}});
   quotes.charts = {convergence_chart(valuation)};
-  quotes.notes = doubts_about(job.market, job.dates);
   if (sampling.tolerance) {
     quotes.table += fmt::format("paths,{},\n", valuation.paths);
-  }
-  if (const auto shortfall = shortfall_of(valuation, sampling)) {
-    quotes.shortfall = *shortfall + "; raise --paths";
   }
   return quotes;
 }
 
-Quotes quotes_of(const io::GridJob& job, std::vector<double> prices, pricing::Precision precision) {
-  const pricing::Mesh mesh = pricing::mesh_of(job.model, job.grid);
-  const std::vector<double> volatilities = implied_volatilities(mesh, job.right, job.strikes, prices, precision);
-  std::string table = "strike,price,implied_volatility\n";
+Quotes quotes_of(const io::GridJob& job, pricing::Smile smile) {
+  const std::vector<double>& prices = smile;
+  const std::vector<double>& volatilities = smile.implied_volatilities;
+  std::string table = "strike,price,implied_volatility,error\n";
   for (std::size_t k = 0; k < prices.size(); ++k) {
-    table += fmt::format("{},{},{}\n", job.strikes[k], prices[k], cell(volatilities[k]));
+    table += fmt::format("{},{},{},{}\n", job.strikes[k], prices[k], cell(volatilities[k]), cell(smile.errors[k]));
   }
-  std::vector charts{chart_over_strikes(job, "Prices", "% of the spot", prices, job.model.spot),
-                     chart_over_strikes(job, "Implied volatilities", "% a year", volatilities, 1)};
-  return {.prices = std::move(prices),
+  return {.prices = prices,
           .table = std::move(table),
-          .details = {{"strikes", job.strikes}, {"implied_volatilities", volatilities}},
-          .charts = std::move(charts),
-          .notes = doubts_about(mesh)};
+          .details = {{"errors", smile.errors},
+                      {"strikes", job.strikes},
+                      {"implied_volatilities", volatilities},
+                      {"method", std::string("pde")}},
+          .charts = {chart_over_strikes(job, "Prices", "% of the spot", prices, job.model.spot),
+                     chart_over_strikes(job, "Implied volatilities", "% a year", volatilities, 1)},
+          .warnings = std::move(smile.warnings)};
 }
 
 }  // namespace warpdice::cli

@@ -17,10 +17,9 @@ struct Quotes {
   /// What JSON has beside the prices.
   Record details = {};
   std::vector<io::LineChart> charts = {};
-  /// For standard error.
-  std::vector<std::string> notes = {};
-  /// Why the run fails once the rest is written.
-  std::string shortfall = {};
+  std::vector<std::string> warnings = {};
+  /// If false, the run fails with the last warning, once the results are written.
+  bool meets_tolerance = true;
 };
 
 /// A bare column.
@@ -28,6 +27,6 @@ Quotes quotes_of(std::vector<double> prices);
 
 Quotes quotes_of(const io::PathJob& job, const pricing::Valuation& valuation);
 
-Quotes quotes_of(const io::GridJob& job, std::vector<double> prices, pricing::Precision precision);
+Quotes quotes_of(const io::GridJob& job, pricing::Smile smile);
 
 }  // namespace warpdice::cli

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <vector>
 
@@ -28,16 +29,19 @@ enum class Average : std::uint8_t { none, arithmetic, geometric };
 
 enum class Knock : std::uint8_t { down_and_out, down_and_in, up_and_out, up_and_in };
 
-/// Watched on each date. To touch it is to cross it.
+/// A barrier is watched on each date. To touch it is to cross it.
 struct Barrier {
   Knock knock;
   double level;
+  /// Whether it was crossed before today. This must be given if today's prices are already past the level.
+  std::optional<bool> already_hit = {};
 };
 
 /// European, Asian, barrier, basket and rainbow options, in any combination. It pays on the last date.
 struct Option {
   Right right = Right::call;
-  double strike = 0;
+  /// It must be given, except for a spread (a negative weight), where it is 0 by default.
+  double strike = std::numeric_limits<double>::quiet_NaN();
   Underlying underlying = Underlying::basket;
   /// Empty for 1 / assets in a basket, and otherwise for 1.
   std::vector<double> weights = {};
@@ -66,6 +70,9 @@ struct Autocallable {
   double barrier = 0;
   Watch watch = Watch::at_maturity;
   double final_coupon = 0;
+  /// Whether a barrier that is watched on every date was touched before today. This must be given if today's
+  /// performance is at the barrier or below it.
+  std::optional<bool> already_hit = {};
 };
 
 }  // namespace warpdice::pricing

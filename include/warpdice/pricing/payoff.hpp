@@ -59,7 +59,7 @@ inline namespace without_cuda {
 ///
 ///   Real               float or double
 ///   next()             moves to the next date; false after the last, where the path stays
-///   spot(asset)        today's price at first, and then that of the date
+///   spot(asset)        today's price at first, and then that of the date; an asset out of range makes the call throw
 ///   discount(), time() of the date
 ///   date()             0 for today, and then 1 to dates()
 ///   assets(), dates()
@@ -71,8 +71,8 @@ Payoff make_payoff(const Function& function) {
   paths::Compiled<float> in_f32{paths::call_on_host<float, Function>, {}};
   paths::Compiled<double> in_f64{paths::call_on_host<double, Function>, {}};
 #if defined(__CUDACC__)
-  in_f32.kernels = paths::kernels_of<float, Function>();
-  in_f64.kernels = paths::kernels_of<double, Function>();
+  in_f32.kernels = paths::kernels_of<float, paths::Checked<Function>>();
+  in_f64.kernels = paths::kernels_of<double, paths::Checked<Function>>();
 #endif
   return Payoff({std::make_shared<const Function>(function), {in_f32, in_f64}});
 }

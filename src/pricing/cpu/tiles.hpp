@@ -8,11 +8,26 @@ namespace warpdice::pricing::cpu {
 
 namespace paths = detail::paths;
 
+/// A tile of long paths takes seconds, so it calls this now and then, which may throw.
+struct Poll {
+  void (*call)(void* context);
+  void* context;
+};
+
+template <class Scalar>
+struct Task {
+  std::uint64_t number;
+  /// The thread's own memory, of room_for() numbers.
+  Scalar* room;
+  double* values;
+  Poll poll;
+};
+
 template <class Scalar>
 struct Kernels {
-  /// Returns the task's sum.
+  /// Writes the task's values.
   template <class Function>
-  using SumTile = double (*)(const paths::Launch<Scalar>&, const Function& payoff, std::uint64_t task, Scalar* room);
+  using SumTile = void (*)(const paths::Launch<Scalar>&, const Function& payoff, const Task<Scalar>& task);
 
   SumTile<paths::OptionPayoff<Scalar>> of_option;
   SumTile<paths::NotePayoff<Scalar>> of_note;

@@ -115,7 +115,8 @@ WARPDICE_STEP void meet(Meeting meeting) {
 /// Each thread keeps part of a column in registers for good, and in between solves part of a row. `exchange` turns the
 /// one into the other, and gets the values in the end.
 template <class T>
-__global__ void __launch_bounds__(kMaxThreads) all_steps(const adi::Scheme<T> scheme, T* exchange, Meeting meeting) {
+__global__ void __launch_bounds__(kMaxThreads)
+    all_steps(const adi::Scheme<T> scheme, adi::StepRange steps, T* exchange, Meeting meeting) {
   const uint32_t pitch = adi::fused_extent(scheme.columns);
   const uint32_t lanes_in_row = pitch / kThreadCells;
   const uint32_t lanes_in_column = adi::fused_extent(scheme.rows) / kThreadCells;
@@ -132,8 +133,10 @@ __global__ void __launch_bounds__(kMaxThreads) all_steps(const adi::Scheme<T> sc
   };
 
   Cells<T> values;
-  for_cells([&](uint32_t k) { values.at[k] = scheme.start(first_row + k, thread / lanes_in_column); });
-  for (uint32_t step = 0; step < scheme.steps; ++step) {
+  for_cells([&](uint32_t k) {
+    values.at[k] = steps.first > 0 ? of_column[k * pitch] : scheme.start(first_row + k, thread / lanes_in_column);
+  });
+  for (uint32_t step = steps.first; step < steps.end; ++step) {
     const T scale = scheme.of_row(thread / lanes_in_row, step);
     Cells<T> sums = solved(lanes_in_column, values, [&](uint32_t k) { return scheme.along_y(first_row + k); });
     for_cells([&](uint32_t k) { of_column[k * pitch] = sums.at[k]; });
@@ -187,11 +190,11 @@ bool can_fuse(const Device& device, uint32_t columns, uint32_t rows) {
 }
 
 template <class T>
-void take_all_steps(const Device& device, const adi::Scheme<T>& scheme, T* values) {
+void take_steps(const Device& device, const adi::Scheme<T>& scheme, adi::StepRange steps, T* values) {
   const runtime::cuda::CurrentDevice current(device);
   const runtime::cuda::BlockLaunch shape = shape_for<T>(device, scheme.columns, scheme.rows);
   Meeting meeting = shape.is_cooperative ? Meeting::grid : (shape.blocks > 1 ? Meeting::cluster : Meeting::block);
-  void* arguments[] = {const_cast<adi::Scheme<T>*>(&scheme), static_cast<void*>(&values), &meeting};
+  void* arguments[] = {const_cast<adi::Scheme<T>*>(&scheme), &steps, static_cast<void*>(&values), &meeting};
   runtime::cuda::launch_blocks(device, shape, arguments);
 }
 

@@ -1,5 +1,9 @@
+#include <chrono>
+#include <thread>
+
 #include "pricing/cuda.hpp"
 #include "runtime/cuda_launch.hpp"
+#include "runtime/interrupt.hpp"
 #include "warpdice/error.hpp"
 #include "warpdice/pricing/detail/kernel.cuh"
 
@@ -23,6 +27,27 @@ void launch_tasks(const Device& device, const void* kernel, const void* launch, 
   const runtime::cuda::CurrentDevice current(device);
   void* arguments[] = {const_cast<void*>(launch), const_cast<void*>(payoff)};
   runtime::cuda::launch_blocks(device, {"price", kernel, tasks, paths::kBlockThreads, shared_bytes}, arguments);
+}
+
+void wait_or_cancel(const Device& device, const std::uint32_t* cancellation) {
+  const runtime::cuda::CurrentDevice current(device);
+  try {
+    while (cudaStreamQuery(device.cuda_stream()) == cudaErrorNotReady) {
+      std::this_thread::sleep_for(std::chrono::microseconds(200));
+      runtime::allow_interrupt();
+    }
+  } catch (...) {
+    // The copy must overtake the kernel, so it takes a stream of its own. If it fails, the kernel merely runs on.
+    constexpr std::uint32_t kSet = 1;
+    cudaStream_t stream = nullptr;
+    if (cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking) == cudaSuccess) {
+      cudaMemcpyAsync(const_cast<std::uint32_t*>(cancellation), &kSet, sizeof kSet, cudaMemcpyHostToDevice, stream);
+      cudaStreamSynchronize(stream);
+      cudaStreamDestroy(stream);
+    }
+    cudaStreamSynchronize(device.cuda_stream());
+    throw;
+  }
 }
 
 }  // namespace warpdice::pricing::cuda

@@ -56,6 +56,11 @@ std::optional<std::uint64_t> count_in(const Json& object, std::string_view key) 
   return value ? std::optional(value->count()) : std::nullopt;
 }
 
+std::optional<bool> flag_in(const Json& object, std::string_view key) {
+  const std::optional<Json> value = object.find(key);
+  return value ? std::optional(value->flag()) : std::nullopt;
+}
+
 std::uint64_t count_until(const Json& value, std::uint64_t most) {
   if (value.count() == 0 || value.count() > most) {
     value.refuse(fmt::format("must be from 1 to {}, got {}", most, value.count()));
@@ -111,10 +116,11 @@ std::vector<double> dates_of(const Json& value) {
   }
   value.allow_only({"maturity", "count"});
   const double maturity = value.at("maturity").real();
-  if (maturity <= 0) {
-    value.at("maturity").refuse(fmt::format("must be positive, got {}", maturity));
+  if (maturity < 0) {
+    value.at("maturity").refuse(fmt::format("must not be negative, got {}", maturity));
   }
   std::vector<double> dates(count_until(value.at("count"), kMaxDates), maturity);
+  dates.resize(maturity > 0 ? dates.size() : 1);
   for (std::size_t k = 1; k < dates.size(); ++k) {
     dates[k - 1] = maturity * static_cast<double>(k) / static_cast<double>(dates.size());
   }
@@ -137,6 +143,9 @@ Underlying underlying_of(const Json& contract, Type type, std::size_t assets) {
 }
 
 Option option_of(const Json& contract, Type type, std::size_t assets) {
+  if (const auto misplaced = contract.find("already_hit")) {
+    misplaced->refuse("belongs inside contract.barrier");
+  }
   contract.allow_only({"type", "right", "strike", "underlying", "weights", "average", "barrier", "quantity"});
   Option option{.right = choice_or(contract, "right", {"call", "put"}, Right::call),
                 .strike = contract.at("strike").real(),
@@ -147,20 +156,21 @@ Option option_of(const Json& contract, Type type, std::size_t assets) {
                 .quantity = real_in(contract, "quantity").value_or(1)};
   if (type == Type::barrier || contract.find("barrier")) {
     const Json barrier = contract.at("barrier");
-    barrier.allow_only({"knock", "level"});
+    barrier.allow_only({"knock", "level", "already_hit"});
     option.barrier = {choice_of<Knock>(barrier.at("knock"), {"down_and_out", "down_and_in", "up_and_out", "up_and_in"}),
-                      barrier.at("level").real()};
+                      barrier.at("level").real(), flag_in(barrier, "already_hit")};
   }
   return option;
 }
 
 Autocallable note_of(const Json& contract, std::size_t assets) {
-  contract.allow_only({"type", "notional", "references", "calls", "barrier", "watch", "final_coupon"});
+  contract.allow_only({"type", "notional", "references", "calls", "barrier", "watch", "final_coupon", "already_hit"});
   Autocallable note{.notional = real_in(contract, "notional").value_or(1),
                     .references = reals_of(contract.find("references"), assets),
                     .barrier = real_in(contract, "barrier").value_or(0),
                     .watch = choice_or(contract, "watch", {"at_maturity", "on_every_date"}, Watch::at_maturity),
-                    .final_coupon = real_in(contract, "final_coupon").value_or(0)};
+                    .final_coupon = real_in(contract, "final_coupon").value_or(0),
+                    .already_hit = flag_in(contract, "already_hit")};
   const std::optional<Json> calls = contract.find("calls");
   for (const Json& call : calls ? calls->items() : std::vector<Json>()) {
     call.allow_only({"date", "trigger", "coupon"});
@@ -173,7 +183,7 @@ Contract contract_of(const Json& contract, std::size_t assets) {
   if (!contract.find("type")) {
     // So that a misspelt type is named as such.
     contract.allow_only({"type", "right", "strike", "underlying", "weights", "average", "barrier", "quantity",
-                         "notional", "references", "calls", "watch", "final_coupon"});
+                         "notional", "references", "calls", "watch", "final_coupon", "already_hit"});
   }
   const auto type = choice_of<Type>(contract.at("type"),
                                     {"european", "asian", "barrier", "basket", "worst_of", "best_of", "autocallable"});
@@ -181,6 +191,9 @@ Contract contract_of(const Json& contract, std::size_t assets) {
 }
 
 PathJob path_job_of(const Json& file) {
+  if (const auto strikes = file.find("strikes")) {
+    strikes->refuse("is a key of the PDE; a Monte Carlo job has one contract, with one contract.strike");
+  }
   file.allow_only({"spots", "volatilities", "correlations", "rate", "dividends", "dates", "contract", "paths",
                    "replicas", "points", "tolerance", "seed", "stream", "model", "version"});
   PathJob job{.market = market_of(file), .dates = dates_of(file.at("dates")), .contract = {}, .sampling = {}};
@@ -208,8 +221,11 @@ GridJob grid_job_of(const Json& file) {
               .grid = {}};
   if (const auto grid = file.find("grid")) {
     grid->allow_only({"x", "y", "times", "width"});
-    job.grid = {count_in(*grid, "x").value_or(job.grid.x), count_in(*grid, "y").value_or(job.grid.y),
-                count_in(*grid, "times").value_or(job.grid.times), real_in(*grid, "width")};
+    const Grid usual;
+    if (grid->find("x") || grid->find("y") || grid->find("times") || grid->find("width")) {
+      job.grid = {count_in(*grid, "x").value_or(usual.x), count_in(*grid, "y").value_or(usual.y),
+                  count_in(*grid, "times").value_or(usual.times), real_in(*grid, "width")};
+    }
   }
   return job;
 }
@@ -223,7 +239,8 @@ std::variant<PathJob, GridJob> parse_pricing_job(std::string_view text) {
   const JsonDocument document(text);
   const Json file = document.root();
   file.require_version(kVersion);
-  const bool looks_local = file.find("alpha") || file.find("strikes");
+  const bool looks_local =
+      !file.find("spots") && !file.find("contract") && (file.find("alpha") || file.find("strikes"));
   if (choice_or(file, "model", {"black_scholes", "local_volatility"}, looks_local)) {
     return grid_job_of(file);
   }

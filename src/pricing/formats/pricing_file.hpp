@@ -33,7 +33,7 @@ struct GridJob {
   pricing::LocalVolatility model;
   std::vector<double> strikes;
   pricing::Right right;
-  pricing::Grid grid;
+  std::optional<pricing::Grid> grid;
 };
 
 /// It checks the form, and leaves the values to the pricer.

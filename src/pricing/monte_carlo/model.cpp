@@ -1,5 +1,6 @@
 #include "pricing/monte_carlo/model.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "pricing/checks.hpp"
@@ -19,7 +20,7 @@ void check_market(const Market& market, std::span<const double> dates) {
     check_per_asset("dividends", market.dividends, assets, Sign::any);
   }
   check_number("rate", market.rate);
-  check_numbers("dates", dates, Sign::positive);
+  check_numbers("dates", dates, Sign::not_negative);
   for (std::size_t k = 1; k < dates.size(); ++k) {
     if (dates[k] <= dates[k - 1]) {
       fail("price: dates must rise, got dates[{}] = {} after {}", k, dates[k], dates[k - 1]);
@@ -37,8 +38,9 @@ std::vector<std::vector<double>> checked_correlations(const std::vector<double>&
       const double below = given[row * assets + column];
       const double above = given[column * assets + row];
       if (!(row == column ? std::abs(below - 1) <= random::kCorrelationTolerance : std::abs(below) <= 1)) {
-        fail("price: correlations[{}][{}] must be {}, got {}", row, column, row == column ? "1" : "from -1 to 1",
-             below);
+        const bool is_percent = std::abs(below) > 2 && std::abs(below) <= 100;
+        fail("price: correlations[{}][{}] must be {}, got {}{}", row, column, row == column ? "1" : "from -1 to 1",
+             below, is_percent ? fmt::format("; for {}% write {}", below, below / 100) : "");
       }
       if (!(std::abs(below - above) <= random::kCorrelationTolerance)) {
         fail("price: correlations must be symmetric, got {} in correlations[{}][{}] and {} opposite", below, row,
@@ -80,8 +82,8 @@ std::vector<BridgeStep> bridge_over(const std::vector<double>& times) {
     if (const std::uint32_t middle = (left + right) / 2; middle != left) {
       const double before = times[middle] - times[left];
       const double after = times[right] - times[middle];
-      const double whole = times[right] - times[left];
-      steps.push_back({middle, left, right, std::sqrt(before * (after / whole)), after / whole, before / whole});
+      const double gap = times[right] - times[left];
+      steps.push_back({middle, left, right, std::sqrt(before * (after / gap)), after / gap, before / gap});
       gaps.emplace_back(left, middle);
       gaps.emplace_back(middle, right);
     }
@@ -99,6 +101,10 @@ std::vector<BridgeStep> walk_over(const std::vector<double>& times) {
 
 }  // namespace
 
+double Model::total_volatility() const {
+  return std::ranges::max(std::span(volatilities).first(assets())) * std::sqrt(times.back());
+}
+
 void check_shape(std::size_t assets, std::size_t dates) {
   check_count("the number of spots", assets, 1, kMaxAssets);
   check_count("the number of dates", dates, 1, kMaxDates);
@@ -108,6 +114,7 @@ void check_shape(std::size_t assets, std::size_t dates) {
 Model model_of(const Market& market, std::span<const double> dates, Points points) {
   check_market(market, dates);
   Model model;
+  model.has_constant_volatilities = true;
   model.spots = market.spots;
   model.times.resize(dates.size() + 1);
   std::ranges::copy(dates, model.times.begin() + 1);
@@ -122,6 +129,14 @@ Model model_of(const Market& market, std::span<const double> dates, Points point
     set_volatility(model, market, asset, market.volatilities[asset]);
   }
   return model;
+}
+
+std::vector<double> drifts_from_today(const Model& model) {
+  std::vector<double> drifts = model.drifts;
+  for (std::size_t cell = model.assets(); cell < drifts.size(); ++cell) {
+    drifts[cell] += drifts[cell - model.assets()];
+  }
+  return drifts;
 }
 
 void set_volatility(Model& model, const Market& market, std::size_t asset, double volatility) {

@@ -23,6 +23,19 @@ struct BridgeStep {
   double deviation, left_weight, right_weight;
 };
 
+/// The mixture of measures that paths are drawn from, as paths::MixtureTables describes it. By default it has the
+/// pricing measure alone.
+struct Mixture {
+  std::uint32_t tilts = 1;
+  /// A power of two, and no fewer than the tilts.
+  std::uint32_t strata = 1;
+  /// What each tilt adds to the Brownian motions, in a row for each date.
+  std::vector<std::vector<double>> shifts = {};
+  std::vector<std::uint32_t> term_ends = {};
+  std::vector<paths::TiltTerm> terms = {};
+  std::vector<double> offsets = {};
+};
+
 struct Model {
   std::vector<double> spots;
   /// These start with today's.
@@ -33,16 +46,25 @@ struct Model {
   std::vector<double> volatilities, drifts;
   /// It has a step for each date. Step s of asset j takes dimension s * assets + j.
   std::vector<BridgeStep> bridge;
+  /// True for a Market, and false for FinPar's files.
+  bool has_constant_volatilities = false;
+  Mixture mixture = {};
 
   [[nodiscard]] std::uint32_t assets() const { return static_cast<std::uint32_t>(spots.size()); }
   [[nodiscard]] std::uint32_t dates() const { return static_cast<std::uint32_t>(bridge.size()); }
   [[nodiscard]] std::uint32_t dims() const { return assets() * dates(); }
+
+  /// The largest standard deviation of the logarithm of a price at maturity, for constant volatilities.
+  [[nodiscard]] double total_volatility() const;
 };
 
 void check_shape(std::size_t assets, std::size_t dates);
 
 /// Checks its arguments.
 Model model_of(const Market& market, std::span<const double> dates, Points points);
+
+/// The drift of each logarithm from today until each date, in a row for each date.
+std::vector<double> drifts_from_today(const Model& model);
 
 /// For a model of that market.
 void set_volatility(Model& model, const Market& market, std::size_t asset, double volatility);

@@ -6,6 +6,24 @@
 
 namespace warpdice::detail::paths {
 
+/// A sum over dates. In f32 it is compensated (Kahan 1965), since thousands of similar terms round the same way.
+template <class Scalar, class Real>
+struct DateSum {
+  Real total = Scalar{0};
+  Real excess = Scalar{0};
+
+  WARPDICE_FUNCTION void take(Real term) {
+    if constexpr (sizeof(Scalar) == sizeof(float)) {
+      const Real corrected = sub(term, excess);
+      const Real sum = add(total, corrected);
+      excess = sub(sub(sum, total), corrected);
+      total = sum;
+    } else {
+      total = add(total, term);
+    }
+  }
+};
+
 template <class Scalar>
 struct OptionPayoff {
   using Number = Scalar;
@@ -19,6 +37,8 @@ struct OptionPayoff {
   /// 1 for a call and -1 for a put.
   Scalar side;
   Scalar strike, quantity;
+  /// A geometric average takes logarithms of the level over this unit, which are small and so keep their digits.
+  Scalar unit, inverse_unit;
 
   template <class Path, class Real = typename Path::Real>
   WARPDICE_FUNCTION Real operator()(Path& path) const {
@@ -26,19 +46,25 @@ struct OptionPayoff {
     const bool is_geometric = average == pricing::Average::geometric;
     const bool is_average = average != pricing::Average::none;
     auto is_untouched = Maths::always();
-    Real total = Maths::real(0);
+    DateSum<Scalar, Real> sum;
     while (path.next()) {
       if (has_barrier || is_average || path.date() == path.dates()) {
         const Real level = level_of(path);
         is_untouched = both(is_untouched, less(Real(barrier_level), mul(level, Real(barrier_side))));
-        total = is_average ? add(total, is_geometric ? Maths::log_any(level) : level) : level;
+        if (is_average) {
+          // The bound keeps a level that underflows from making the sum infinite.
+          sum.take(is_geometric ? maximum(Maths::log_any(mul(level, Real(inverse_unit))), Maths::real(-1e9)) : level);
+        } else {
+          sum.total = level;
+        }
       }
     }
+    Real level = sum.total;
     if (is_average) {
-      total = div(total, Real(static_cast<Scalar>(path.dates())));
-      total = is_geometric ? Maths::exp_any(total) : total;
+      level = div(level, Real(static_cast<Scalar>(path.dates())));
+      level = is_geometric ? mul(Maths::exp_any(level), Real(unit)) : level;
     }
-    const Real gain = mul(sub(total, Real(strike)), Real(side));
+    const Real gain = mul(sub(level, Real(strike)), Real(side));
     const Real paid =
         choose(less(gain, Maths::real(0)), Maths::real(0), mul(gain, Real(mul(quantity, path.discount()))));
     return has_barrier ? choose(knocks_in ? is_false(is_untouched) : is_untouched, paid, Maths::real(0)) : paid;

@@ -22,13 +22,37 @@ std::vector<paths::Columns> columns_of(const Model& model) {
   return all;
 }
 
+template <class Scalar>
+void stage_steps(const Model& model, Staging& staging, paths::Tables<Scalar>& tables) {
+  const std::size_t dims = model.dims();
+  tables.are_steps_from_today = model.has_constant_volatilities;
+  const std::vector<double> drifts = tables.are_steps_from_today ? drifts_from_today(model) : model.drifts;
+  paths::Step<Scalar>* step = staging.reserve(tables.steps, model.mixture.tilts * dims).data();
+  for (std::size_t tilt = 0; tilt < model.mixture.tilts; ++tilt) {
+    for (std::size_t cell = 0; cell < dims; ++cell) {
+      const double volatility = model.volatilities[cell];
+      const double drift = tilt == 0 ? drifts[cell] : drifts[cell] + volatility * model.mixture.shifts[tilt][cell];
+      *step++ = {static_cast<Scalar>(volatility), static_cast<Scalar>(drift)};
+    }
+  }
+}
+
+void stage_mixture(const Mixture& mixture, std::uint32_t first_place, Staging& staging, paths::MixtureTables& tables) {
+  tables = {mixture.tilts, mixture.strata, first_place, nullptr, nullptr, nullptr};
+  if (mixture.tilts > 1) {
+    staging.add(tables.term_ends, mixture.term_ends);
+    staging.add(tables.terms, mixture.terms);
+    staging.add(tables.offsets, mixture.offsets);
+  }
+}
+
 }  // namespace
 
 template <class Scalar>
 void stage_model(const Model& model, double centre, Staging& staging, paths::Launch<Scalar>& launch) {
   const auto narrow = [](double value) { return static_cast<Scalar>(value); };
   const Schedule schedule = schedule_of(model);
-  launch.state_size = schedule.state_size;
+  launch.state_size = schedule.state_size + (model.mixture.tilts > 1 ? model.mixture.tilts : 0);
   paths::Tables<Scalar>& tables = launch.tables;
   tables.assets = model.assets();
   tables.dates = model.dates();
@@ -40,9 +64,8 @@ void stage_model(const Model& model, double centre, Staging& staging, paths::Lau
                                    narrow(draw.deviation),   narrow(draw.left_weight),
                                    narrow(draw.right_weight)};
                          });
-  std::ranges::transform(
-      model.volatilities, model.drifts, staging.reserve(tables.steps, model.dims()).begin(),
-      [&](double volatility, double drift) -> paths::Step<Scalar> { return {narrow(volatility), narrow(drift)}; });
+  stage_steps(model, staging, tables);
+  stage_mixture(model.mixture, schedule.state_size, staging, tables.mixture);
   staging.add(tables.schedule, schedule.dates);
   staging.add(tables.columns, columns_of(model));
   staging.add(tables.factor, model.factor);
@@ -52,19 +75,23 @@ void stage_model(const Model& model, double centre, Staging& staging, paths::Lau
 }
 
 template <class Scalar>
-void stage_terms(const Option& option, const Model& /*model*/, Staging& staging, paths::OptionPayoff<Scalar>& payoff) {
+void stage_terms(const Option& option, const Model& model, Staging& staging, paths::OptionPayoff<Scalar>& payoff) {
   const Barrier barrier = option.barrier.value_or(Barrier{Knock::down_and_out, 0});
-  const Scalar barrier_side = barrier.knock == Knock::down_and_out || barrier.knock == Knock::down_and_in ? 1 : -1;
+  const Scalar barrier_side = is_down(barrier.knock) ? 1 : -1;
+  const double today = level_of(option, model.spots);
+  const auto unit = static_cast<Scalar>(today > 0 ? today : 1);
   payoff = {.weights = nullptr,
             .underlying = option.underlying,
             .average = option.average,
             .has_barrier = option.barrier.has_value(),
-            .knocks_in = barrier.knock == Knock::down_and_in || barrier.knock == Knock::up_and_in,
+            .knocks_in = is_in(barrier.knock),
             .barrier_side = barrier_side,
             .barrier_level = barrier_side * static_cast<Scalar>(barrier.level),
             .side = option.right == Right::call ? Scalar{1} : Scalar{-1},
             .strike = static_cast<Scalar>(option.strike),
-            .quantity = static_cast<Scalar>(option.quantity)};
+            .quantity = static_cast<Scalar>(option.quantity),
+            .unit = unit,
+            .inverse_unit = 1 / unit};
   staging.add(payoff.weights, option.weights);
 }
 

@@ -22,6 +22,10 @@ Option completed_terms(Option option, const Model& model) {
   check_per_asset("contract.weights", option.weights, model.assets(),
                   option.average == Average::geometric ? Sign::not_negative : Sign::any);
   const bool is_spread = std::ranges::min(option.weights) < 0;
+  if (std::isnan(option.strike) && !is_spread) {
+    fail("price: contract.strike must be given");
+  }
+  option.strike = std::isnan(option.strike) ? 0 : option.strike;
   check_number("contract.strike", option.strike, is_spread ? Sign::any : Sign::not_negative);
   check_number("contract.quantity", option.quantity);
   if (option.barrier) {
@@ -65,7 +69,68 @@ Payoff completed_terms(const Payoff& payoff, const Model& /*model*/) {
   return payoff;
 }
 
+void apply_history(Option& option, const Model& model) {
+  if (!option.barrier) {
+    return;
+  }
+  const Barrier barrier = *option.barrier;
+  const double today = level_of(option, model.spots);
+  if (!barrier.already_hit && (is_down(barrier.knock) ? today <= barrier.level : today >= barrier.level)) {
+    fail(
+        "price: the underlying is at {}, which is already at or past the barrier of {}; set "
+        "contract.barrier.already_hit to true if the option is knocked {}, or to false if only its dates count",
+        today, barrier.level, is_in(barrier.knock) ? "in" : "out");
+  }
+  if (barrier.already_hit.value_or(false)) {
+    option.barrier.reset();
+    option.quantity = is_in(barrier.knock) ? option.quantity : 0;
+  }
+}
+
+void apply_history(Autocallable& note, const Model& model) {
+  const bool is_hit = note.already_hit.value_or(false);
+  if (note.watch == Watch::at_maturity && is_hit) {
+    fail("price: contract.already_hit can be true only if contract.watch is on_every_date");
+  }
+  for (std::size_t asset = 0; asset < model.assets(); ++asset) {
+    const double performance = model.spots[asset] / note.references[asset];
+    if (note.watch == Watch::on_every_date && !note.already_hit && performance <= note.barrier) {
+      fail(
+          "price: spots[{}] is {:g} of its reference, which is already at or below the barrier of {}; set "
+          "contract.already_hit to true if the note is knocked in, or to false if only its dates count",
+          asset, performance, note.barrier);
+    }
+  }
+  // Every performance touches this barrier.
+  note.barrier = is_hit ? HUGE_VAL : note.barrier;
+}
+
+void apply_history(Payoff& /*payoff*/, const Model& /*model*/) {}
+
 }  // namespace
+
+Contract with_barrier_history(Contract contract, const Model& model) {
+  std::visit([&](auto& terms) { apply_history(terms, model); }, contract);
+  return contract;
+}
+
+double level_of(const Option& option, std::span<const double> prices) {
+  double level = prices[0] * option.weights[0];
+  for (std::size_t asset = 1; asset < prices.size(); ++asset) {
+    const double part = prices[asset] * option.weights[asset];
+    if (option.underlying == Underlying::basket) {
+      level += part;
+    } else {
+      level = option.underlying == Underlying::worst_of ? std::min(level, part) : std::max(level, part);
+    }
+  }
+  return level;
+}
+
+bool may_jump(const Contract& contract) {
+  const auto* const option = std::get_if<Option>(&contract);
+  return option == nullptr || option->barrier.has_value();
+}
 
 Contract completed(const Contract& contract, const Model& model) {
   return std::visit([&](const auto& terms) -> Contract { return completed_terms(terms, model); }, contract);

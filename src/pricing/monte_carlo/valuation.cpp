@@ -1,72 +1,158 @@
 #include "pricing/monte_carlo/valuation.hpp"
 
+#include <bit>
 #include <cmath>
-#include <limits>
 
 #include "pricing/checks.hpp"
-#include "pricing/monte_carlo/simulation.hpp"
+#include "pricing/monte_carlo/estimates.hpp"
+#include "pricing/monte_carlo/greeks.hpp"
+#include "pricing/monte_carlo/importance.hpp"
 #include "pricing/monte_carlo/terms.hpp"
+#include "pricing/typing_errors.hpp"
+#include "runtime/fail.hpp"
 
 namespace warpdice::pricing {
 namespace {
 
-constexpr std::uint64_t kMaxInReplica = std::uint64_t{1} << 32;
-/// Fewer paths in a replica could all miss a rare payoff, and show no error at all.
-constexpr std::uint64_t kMinToStop = 1024;
-constexpr double kSpotBump = 0.01;
-constexpr double kVolatilityBump = 0.01;
+using std::uint64_t;
 
-/// It sums differences from the first, so that equal values have exactly their own mean.
-Estimate estimate_from(const std::vector<double>& values) {
-  const auto count = static_cast<double>(values.size());
-  double shift = 0;
-  for (const double value : values) {
-    shift += value - values.front();
-  }
-  const double mean = values.front() + shift / count;
-  double squares = 0;
-  for (const double value : values) {
-    squares += (value - mean) * (value - mean);
-  }
-  return {mean, count > 1 ? std::sqrt(squares / (count * (count - 1))) : std::numeric_limits<double>::quiet_NaN()};
-}
+constexpr uint64_t kMaxInReplica = uint64_t{1} << 32;
+/// A tolerance is first tested with so many paths in each replica.
+constexpr uint64_t kMinToStop = 1024;
+/// With fewer replicas, their spread is a poor measure of the error.
+constexpr std::uint32_t kFewReplicas = 8;
+/// The rounding of f32 would be over a thousandth of a smaller total volatility.
+constexpr double kMinVolatilityInF32 = 1e-4;
 
-Valuation converge(Simulation simulation, const Sampling& sampling) {
-  const std::uint64_t most = max_paths(sampling) / sampling.replicas;
-  Valuation valuation;
-  for (std::uint64_t wanted = sampling.convergence ? kMinTile : (sampling.tolerance ? kMinToStop : most);;
-       wanted *= 2) {
-    const std::uint64_t in_replica = std::min(wanted, most);
-    valuation.price = estimate_from(simulation.means_until(in_replica));
-    valuation.paths = in_replica * sampling.replicas;
-    if (sampling.convergence) {
-      valuation.convergence.push_back({valuation.paths, valuation.price});
+/// Draws paths until there are as many as were asked for, or the tolerance is met, and the sample can be trusted.
+class Estimator {
+ public:
+  Estimator(Workspace& workspace, const Model& model, const Contract& contract, const PointSet& points,
+            const Sampling& sampling, bool is_worthless)
+      : model_(model),
+        contract_(contract),
+        sampling_(sampling),
+        is_worthless_(is_worthless),
+        precision_(model.mixture.tilts > 1 || model.total_volatility() < kMinVolatilityInF32 ? Precision::f64
+                                                                                             : workspace.precision),
+        simulation_(workspace, model, contract, points, {.precision = precision_}) {}
+
+  Valuation run() {
+    const uint64_t wanted = in_stratum(max_paths(sampling_));
+    // A sample that cannot be trusted grows for some seconds of one core's time, and then the job fails.
+    const uint64_t patience =
+        in_stratum(std::clamp((uint64_t{1} << 29) / model_.dims(), uint64_t{1} << 22, uint64_t{1} << 28));
+    if (sampling_.tolerance) {
+      approach_tolerance(wanted, patience);
+    } else {
+      draw(wanted);
+      const std::optional<std::string> first_flaw = flaw_;
+      while (flaw_ && done_ < patience) {
+        draw(std::max(std::bit_ceil(2 * done_), kMinTile));
+      }
+      if (first_flaw && sampling_.paths) {
+        valuation_.warnings.push_back(fmt::format("{}, so {} paths were drawn", *first_flaw, sample_.paths));
+      }
     }
-    if (in_replica == most || (in_replica >= kMinToStop && valuation.price.standard_error <= sampling.tolerance)) {
-      return valuation;
+    if (flaw_) {
+      fail<Error>("price: {}, so the sample gives no price that can be trusted; more paths may help", *flaw_);
+    }
+    add_warnings();
+    return valuation_;
+  }
+
+  [[nodiscard]] const Sample& sample() const { return sample_; }
+
+ private:
+  [[nodiscard]] uint64_t in_stratum(uint64_t paths) const {
+    return (paths - 1) / (uint64_t{sampling_.replicas} * model_.mixture.strata) + 1;
+  }
+
+  void approach_tolerance(uint64_t limit, uint64_t patience) {
+    // This is about Student's quantile for so few replicas, over that for many.
+    const double degrees = sampling_.replicas - 1;
+    const double caution = sampling_.replicas < kFewReplicas ? 1 + 5 / (degrees * degrees) : 1;
+    const double tolerance = sampling_.tolerance.value_or(0);
+    for (uint64_t count = std::max(kMinToStop / model_.mixture.strata, kMinTile);; count *= 2) {
+      draw(std::min(count, limit));
+      const bool is_done =
+          flaw_ ? done_ >= patience : caution * valuation_.price.standard_error <= tolerance || rounding() >= tolerance;
+      if (is_done || done_ == limit) {
+        break;
+      }
+    }
+    valuation_.meets_tolerance = valuation_.price.standard_error <= tolerance;
+  }
+
+  void draw(uint64_t count) {
+    while (done_ < count) {
+      done_ = sampling_.convergence ? std::min(std::max(std::bit_floor(2 * done_), kMinTile), count) : count;
+      sample_ = simulation_.sample_until(done_);
+      const bool is_certain = model_.total_volatility() == 0;
+      const double resolution = is_certain ? 0 : resolution_of(sample_, may_jump(contract_));
+      valuation_.price = with_error(with_error(mean_of(sample_.means), resolution), rounding());
+      valuation_.paths = sample_.paths;
+      if (sampling_.convergence) {
+        valuation_.convergence.push_back({valuation_.paths, valuation_.price});
+      }
+      flaw_ = is_certain || (is_worthless_ && sample_.paying == 0) ? std::nullopt : flaw_of(sample_);
     }
   }
-}
 
-/// means_at(x) gives the replicas' means with a parameter at x.
-template <class Means>
-Estimate slope_between(double low, double high, const Means& means_at) {
-  const std::vector<double> below = means_at(low);
-  std::vector<double> slopes = means_at(high);
-  std::ranges::transform(slopes, below, slopes.begin(), [&](double a, double b) { return (a - b) / (high - low); });
-  return estimate_from(slopes);
-}
+  /// In f32 all paths share the rounding of the spots, the strike and the barrier, so the replicas do not show it.
+  [[nodiscard]] double rounding() const {
+    if (precision_ == Precision::f64) {
+      return 0;
+    }
+    const auto paths = static_cast<double>(sample_.paths);
+    double size = sample_.magnitude / paths * (may_jump(contract_) ? 1 + 1 / model_.total_volatility() : 1);
+    if (const auto* const option = std::get_if<Option>(&contract_)) {
+      double levels = std::abs(option->strike) * model_.discounts.back();
+      for (std::size_t asset = 0; asset < model_.assets(); ++asset) {
+        levels += std::abs(option->weights[asset]) * model_.spots[asset];
+      }
+      size += std::abs(option->quantity) * levels * static_cast<double>(sample_.paying) / paths;
+    }
+    return 0x1p-24 * size;
+  }
+
+  void add_warnings() {
+    if (sampling_.replicas < kFewReplicas) {
+      valuation_.warnings.push_back(
+          sampling_.replicas == 1
+              ? "one replica gives no standard error"
+              : fmt::format("the standard error comes from only {} replicas, so it is rough", sampling_.replicas));
+    }
+    if (const double tolerance = sampling_.tolerance.value_or(0); !valuation_.meets_tolerance) {
+      valuation_.warnings.push_back(fmt::format(
+          "the standard error is {:.3g} after {} paths, above the tolerance of {}{}", valuation_.price.standard_error,
+          valuation_.paths, tolerance, rounding() >= tolerance ? ", which f32 cannot reach" : ""));
+    }
+  }
+
+  const Model& model_;
+  const Contract& contract_;
+  const Sampling& sampling_;
+  bool is_worthless_;
+  Precision precision_;
+  Simulation simulation_;
+  /// The points of each stratum so far.
+  uint64_t done_ = 0;
+  Sample sample_;
+  std::optional<std::string> flaw_;
+  Valuation valuation_;
+};
 
 }  // namespace
 
-std::uint64_t max_paths(const Sampling& sampling) {
+uint64_t max_paths(const Sampling& sampling) {
   check_choice("points", sampling.points, Points::pseudo_random);
   check_count(sampling.tolerance ? "with a tolerance, replicas" : "replicas", sampling.replicas,
               sampling.tolerance ? 2 : 1, kMaxReplicas);
   if (sampling.tolerance) {
     check_number("tolerance", *sampling.tolerance, Sign::positive);
   }
-  const std::uint64_t paths = sampling.paths.value_or(std::uint64_t{1} << (sampling.tolerance ? 32 : 20));
+  const uint64_t paths = sampling.paths.value_or(uint64_t{1} << (sampling.tolerance ? 32 : 20));
   check_count("paths", paths, 1, kMaxInReplica * sampling.replicas);
   return (paths + sampling.replicas - 1) / sampling.replicas * sampling.replicas;
 }
@@ -74,29 +160,19 @@ std::uint64_t max_paths(const Sampling& sampling) {
 Valuation simulate(Workspace& workspace, const Market& market, std::span<const double> dates, const Contract& contract,
                    const Sampling& sampling) {
   max_paths(sampling);
+  refuse_typing_errors(market, dates);
   Model model = model_of(market, dates, sampling.points);
-  const Contract terms = completed(contract, model);
+  const Contract given = completed(contract, model);
+  refuse_typing_errors(given, model);
+  const Contract terms = with_barrier_history(given, model);
+  Importance importance = importance_for(model, terms, sampling.replicas);
+  model.mixture = std::move(importance.mixture);
+
   const PointSet points = points_for(sampling, model.dims(), workspace.directions);
-  Valuation valuation = converge(Simulation(workspace, model, terms, points), sampling);
-
-  const auto means = [&] {
-    return Simulation(workspace, model, terms, points).means_until(valuation.paths / sampling.replicas);
-  };
-  for (std::size_t asset = 0; sampling.greeks && asset < model.assets(); ++asset) {
-    const double spot = market.spots[asset];
-    valuation.deltas.push_back(slope_between(spot * (1 - kSpotBump), spot * (1 + kSpotBump), [&](double bumped) {
-      model.spots[asset] = bumped;
-      return means();
-    }));
-    model.spots[asset] = spot;
-
-    const double volatility = market.volatilities[asset];
-    valuation.vegas.push_back(
-        slope_between(std::max(volatility - kVolatilityBump, 0.0), volatility + kVolatilityBump, [&](double bumped) {
-          set_volatility(model, market, asset, bumped);
-          return means();
-        }));
-    set_volatility(model, market, asset, volatility);
+  Estimator estimator(workspace, model, terms, points, sampling, importance.is_worthless);
+  Valuation valuation = estimator.run();
+  if (sampling.greeks) {
+    add_greeks(workspace, market, model, terms, points, estimator.sample(), valuation);
   }
   return valuation;
 }

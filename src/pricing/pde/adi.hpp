@@ -74,6 +74,10 @@ struct Scheme {
   }
 };
 
+struct StepRange {
+  uint32_t first, end;
+};
+
 /// The fused kernel gives each thread so many cells of a line, and a line at most a warp.
 inline constexpr uint32_t kThreadCells = 8;
 inline constexpr uint32_t kMaxFusedLine = 32 * kThreadCells;

@@ -47,12 +47,19 @@ void stage_scheme(const Mesh& mesh, uint32_t columns, uint32_t rows, Staging& st
   staging.add(scheme.today, today);
 }
 
+/// As many as take a GPU a tenth of a second at most.
+template <class T>
+uint32_t steps_at_once(const adi::Scheme<T>& scheme) {
+  return std::clamp((1U << 28) / (scheme.columns * scheme.rows), 1U, 4096U);
+}
+
 template <class Stage>
 void run_stage(const Device& device, const Stage& stage) {
   if (device.backend() != Backend::cpu) {
     cuda::for_each_cell(device, stage);
     return;
   }
+  runtime::allow_interrupt();
   const uint32_t band = std::max((1U << 14) / stage.scheme.columns, 1U);
   runtime::in_parallel(device.threads(), (stage.scheme.rows + band - 1) / band, [&](std::size_t number) {
     const uint32_t first = static_cast<uint32_t>(number) * band;
@@ -106,6 +113,10 @@ class Stages {
       program.add({"advance", {q, change, values}, {values}, [=, this](const Context& c) {
                      run_stage(c.device(), adi::Advance<T>{scheme_, c.read(q).data(), c.read(change).data(),
                                                            c.write(values).data()});
+                     // Ctrl-C would have to wait for all steps that are queued on a GPU.
+                     if ((c.trip() + 1) % steps_at_once(scheme_) == 0) {
+                       c.device().synchronize();
+                     }
                      workspace_.report(1);
                    }});
     });
@@ -149,8 +160,14 @@ std::vector<double> curve_of(Workspace& workspace, const Mesh& mesh) {
     stages->add_to(program, tables, values);
   } else {
     program.add({"take all steps", {tables}, {values}, [&](const Context& c) {
-                   cuda::take_all_steps(c.device(), scheme, c.write(values).data());
-                   workspace.report(mesh.steps);
+                   for (uint32_t first = 0; first < mesh.steps; first += steps_at_once(scheme)) {
+                     if (first > 0) {
+                       c.device().synchronize();
+                     }
+                     const uint32_t end = std::min(first + steps_at_once(scheme), mesh.steps);
+                     cuda::take_steps(c.device(), scheme, {first, end}, c.write(values).data());
+                     workspace.report(end - first);
+                   }
                  }});
   }
   std::vector<T> result(std::size_t{columns} * mesh.rows);

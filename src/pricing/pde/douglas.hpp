@@ -1,4 +1,4 @@
-// Prices under the local-volatility model.
+// Prices on an evenly spaced grid, by Douglas's ADI scheme on the workspace's device.
 #pragma once
 
 #include "pricing/pde/mesh.hpp"

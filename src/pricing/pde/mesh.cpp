@@ -11,13 +11,7 @@ namespace {
 
 /// The spot's column is at most `last_column`.
 Mesh checked_mesh(const LocalVolatility& model, const Grid& grid, std::size_t last_column) {
-  check_number("spot", model.spot, Sign::positive);
-  check_number("maturity", model.maturity, Sign::positive);
-  check_number("alpha", model.alpha, Sign::positive);
-  check_number("nu", model.nu, Sign::not_negative);
-  if (std::isnan(model.beta) || model.beta < 0 || model.beta > 2) {
-    fail("price: beta must be from 0 to 2, got {}", model.beta);
-  }
+  check_model(model, Sign::positive);
   check_count("grid.x", grid.x, 3, kMaxMeshPoints);
   check_count("grid.y", grid.y, 1, kMaxMeshPoints);
   check_count("grid.times", grid.times, 2, kMaxMeshPoints);
@@ -34,6 +28,16 @@ Mesh checked_mesh(const LocalVolatility& model, const Grid& grid, std::size_t la
 }
 
 }  // namespace
+
+void check_model(const LocalVolatility& model, Sign maturity_sign) {
+  check_number("spot", model.spot, Sign::positive);
+  check_number("maturity", model.maturity, maturity_sign);
+  check_number("alpha", model.alpha, Sign::positive);
+  check_number("nu", model.nu, Sign::not_negative);
+  if (std::isnan(model.beta) || model.beta < 0 || model.beta > 2) {
+    fail("price: beta must be from 0 to 2, got {}", model.beta);
+  }
+}
 
 double Mesh::x(std::uint32_t column) const { return model.spot + (static_cast<double>(column) - spot_column) * dx; }
 double Mesh::y(std::uint32_t row) const {
@@ -53,8 +57,10 @@ Mesh finpar_mesh(const LocalVolatility& model, const Grid& grid) {
 Mesh mesh_of(const LocalVolatility& model, const Grid& grid) {
   const Mesh mesh = checked_mesh(model, grid, grid.x / 2);
   if (mesh.spot_column == 0) {
-    fail("price: a step of the grid must be at most the spot, {}, got {}; raise grid.x or lower grid.width", model.spot,
-         mesh.dx);
+    fail(
+        "price: a step of the grid must be at most the spot, {}, got {}; raise grid.x, lower grid.width, or leave the "
+        "grid out",
+        model.spot, mesh.dx);
   }
   return mesh;
 }

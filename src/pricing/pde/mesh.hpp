@@ -1,8 +1,9 @@
-// The grid of the local-volatility PDE, as FinPar lays it out.
+// An evenly spaced grid for the local-volatility PDE, as FinPar lays it out. Users' own grids are such too.
 #pragma once
 
 #include <cstdint>
 
+#include "pricing/checks.hpp"
 #include "warpdice/pricing.hpp"
 
 namespace warpdice::pricing {
@@ -25,6 +26,8 @@ struct Mesh {
   [[nodiscard]] double dy() const;
   [[nodiscard]] double time(std::uint32_t step) const { return model.maturity * step / steps; }
 };
+
+void check_model(const LocalVolatility& model, Sign maturity_sign);
 
 /// x starts just above 0. Checks its arguments.
 Mesh finpar_mesh(const LocalVolatility& model, const Grid& grid);

@@ -5,10 +5,15 @@
 
 namespace warpdice::detail::paths {
 
-template <class Scalar>
+template <class Scalar, bool MayBeWeighted>
 struct ThreadPoints {
+  static constexpr bool kMayBeWeighted = MayBeWeighted;
+
   const Sequence& sequence;
   uint32_t replica, group, lane;
+  const volatile uint32_t* cancellation;
+
+  [[nodiscard]] WARPDICE_FUNCTION bool is_cancelled() const { return cancellation != nullptr && *cancellation != 0; }
 
   [[nodiscard]] WARPDICE_FUNCTION uint32_t digits(uint32_t dim) const {
     if (dim >= sequence.sobol_dims) {
@@ -24,11 +29,96 @@ struct ThreadPoints {
   }
 };
 
-__device__ __forceinline__ double plus_other_lane(double value, uint32_t distance) {
-  return add(value, __shfl_xor_sync(0xffffffffU, value, static_cast<int>(distance)));
+/// What a user's payoff gets on a GPU, where a path exists on its current date alone.
+template <class Walker>
+class CheckedPath : public Calendar<typename Walker::Scalar> {
+ public:
+  using Real = typename Walker::Real;
+
+  WARPDICE_FUNCTION CheckedPath(Walker& path, uint32_t& fault) : Calendar<Real>(path), path_(&path), fault_(&fault) {}
+
+  WARPDICE_FUNCTION bool next() {
+    check_date();
+    this->advance();
+    return path_->next();
+  }
+
+  [[nodiscard]] WARPDICE_FUNCTION Real spot(uint32_t asset) const {
+    check_date();
+    if (asset >= this->assets()) {
+      *fault_ = asset;
+      asset = 0;
+    }
+    return path_->spot(asset);
+  }
+
+ private:
+  WARPDICE_FUNCTION void check_date() const { *fault_ = this->date() == path_->date() ? *fault_ : kStaleCopy; }
+
+  Walker* path_;
+  uint32_t* fault_;
+};
+
+/// A user's payoff as a kernel's argument. It has the same bytes.
+template <class Function>
+struct Checked {
+  Function function;
+};
+
+template <class Function, class Walker>
+__device__ __forceinline__ auto paid_on(Walker& path, const Function& payoff, uint32_t& /*fault*/) {
+  return payoff(path);
 }
 
-template <class Scalar, class Function, bool IsStateShared>
+template <class Function, class Walker>
+__device__ __forceinline__ auto paid_on(Walker& path, const Checked<Function>& payoff, uint32_t& fault) {
+  CheckedPath<Walker> checked(path, fault);
+  const auto paid = static_cast<typename Walker::Real>(payoff.function(checked));
+  while (path.is_weighted() && path.next()) {
+  }
+  return paid;
+}
+
+__device__ __forceinline__ double of_other_lane(double value, uint32_t distance) {
+  return __shfl_xor_sync(0xffffffffU, value, static_cast<int>(distance));
+}
+
+__device__ __forceinline__ double sum_of_group(double value) {
+  WARPDICE_UNROLL
+  for (uint32_t half = kGroupSize / 2; half > 0; half /= 2) {
+    value = add(value, of_other_lane(value, half));
+  }
+  return value;
+}
+
+__device__ __forceinline__ double combined(uint32_t kind, double a, double b) {
+  return kind == kLargest || kind == kFault ? fmax(a, b) : add(a, b);
+}
+
+/// Combines the values of a block's threads, as neighbouring pairs, and stores those of the task.
+__device__ __forceinline__ void store_tile(const double (&own)[kTileValues], uint32_t count, double* out) {
+  __shared__ double of_warp[kTileValues][kBlockWarps];
+  WARPDICE_UNROLL
+  for (uint32_t kind = 0; kind < kTileValues; ++kind) {
+    if (kind < count) {
+      double value = own[kind];
+      WARPDICE_UNROLL
+      for (uint32_t distance = 1; distance < kGroupSize; distance *= 2) {
+        value = combined(kind, value, of_other_lane(value, distance));
+      }
+      if (threadIdx.x % kGroupSize == 0) {
+        of_warp[kind][threadIdx.x / kGroupSize] = value;
+      }
+    }
+  }
+  __syncthreads();
+  if (const uint32_t kind = threadIdx.x; kind < count) {
+    const double* const parts = of_warp[kind];
+    out[kind] = combined(kind, combined(kind, parts[0], parts[1]), combined(kind, parts[2], parts[3]));
+  }
+}
+
+template <class Scalar, class Function, bool IsStateShared, bool MayBeWeighted>
 __global__ void __launch_bounds__(kBlockThreads)
     sum_payoffs(const __grid_constant__ Launch<Scalar> launch, const __grid_constant__ Function payoff) {
   extern __shared__ double shared_states[];
@@ -37,41 +127,43 @@ __global__ void __launch_bounds__(kBlockThreads)
   Scalar* const states = IsStateShared ? reinterpret_cast<Scalar*>(shared_states)
                                        : launch.states + uint64_t{blockIdx.x} * launch.state_size * kBlockThreads;
   const uint64_t task = launch.first_task + blockIdx.x;
-  const uint32_t replica = launch.tasks.replica_of(task);
+  const uint32_t sequence = launch.tasks.sequence_of(task);
+  const uint32_t tilt = MayBeWeighted ? launch.tables.mixture.tilt_of(sequence) : 0;
   const uint32_t groups = launch.tasks.groups_in_tile / kBlockWarps;
   const uint32_t first_group = launch.tasks.group_of(task) + warp * groups;
 
-  // Lane k keeps the sum of the warp's group k.
+  // Lane k keeps the sums of the warp's group k.
   double sum = 0;
+  double magnitudes = 0;
+  Scalar largest = 0;
+  uint32_t paying = 0;
+  uint32_t fault = 0;
   for (uint32_t k = 0; k < groups && !launch.tasks.is_past_end(first_group + k); ++k) {
-    ThreadPoints<Scalar> points{launch.sequence, replica, first_group + k, lane};
-    Path<OneLane<Scalar>, ThreadPoints<Scalar>, kBlockThreads> path(launch.tables, points, states + threadIdx.x);
-    const auto paid = static_cast<Scalar>(payoff(path));
-    double value = launch.tasks.counts(first_group + k, lane) ? paid : 0;
-    WARPDICE_UNROLL
-    for (uint32_t half = kGroupSize / 2; half > 0; half /= 2) {
-      value = plus_other_lane(value, half);
+    // Paths whose state fits in shared memory are short enough to finish.
+    ThreadPoints<Scalar, MayBeWeighted> points{launch.sequence, sequence, first_group + k, lane,
+                                               IsStateShared ? nullptr : launch.cancellation};
+    Path<OneLane<Scalar>, decltype(points), kBlockThreads> path(launch.tables, points, states + threadIdx.x, tilt);
+    const Scalar paid = path.weighted(paid_on(path, payoff, fault));
+    const Scalar value = launch.tasks.counts(first_group + k, lane) ? paid : 0;
+    const double of_group = sum_of_group(value);
+    sum = lane == k ? of_group : sum;
+    if (launch.values_per_task > 1) {
+      const double size = __any_sync(0xffffffffU, value < 0) != 0 ? sum_of_group(magnitude(value)) : of_group;
+      magnitudes = lane == k ? size : magnitudes;
+      largest = maximum(largest, magnitude(value));
+      paying += value != 0 ? 1 : 0;
     }
-    sum = lane == k ? value : sum;
   }
-  for (uint32_t distance = 1; distance < groups; distance *= 2) {
-    sum = plus_other_lane(sum, distance);
-  }
-
-  __shared__ double of_warp[kBlockWarps];
-  if (lane == 0) {
-    of_warp[warp] = sum;
-  }
-  __syncthreads();
-  if (threadIdx.x == 0) {
-    launch.sums[blockIdx.x] = add(add(of_warp[0], of_warp[1]), add(of_warp[2], of_warp[3]));
-  }
+  store_tile({sum, magnitudes, largest, static_cast<double>(paying), static_cast<double>(fault)},
+             launch.values_per_task, launch.values + blockIdx.x * launch.values_per_task);
 }
 
 template <class Scalar, class Function>
 Kernels kernels_of() {
-  return {.with_shared_state = reinterpret_cast<const void*>(sum_payoffs<Scalar, Function, true>),
-          .with_state_in_arena = reinterpret_cast<const void*>(sum_payoffs<Scalar, Function, false>)};
+  constexpr bool kIsF64 = sizeof(Scalar) == sizeof(double);
+  return {.with_shared_state = reinterpret_cast<const void*>(sum_payoffs<Scalar, Function, true, false>),
+          .weighted_with_shared_state = reinterpret_cast<const void*>(sum_payoffs<Scalar, Function, true, kIsF64>),
+          .with_state_in_arena = reinterpret_cast<const void*>(sum_payoffs<Scalar, Function, false, kIsF64>)};
 }
 
 }  // namespace warpdice::detail::paths

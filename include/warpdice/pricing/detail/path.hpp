@@ -79,6 +79,28 @@ struct alignas(2 * sizeof(Scalar)) Step {
   Scalar volatility, drift;
 };
 
+/// One term of the logarithm of a tilt's density: a coefficient times an asset's Brownian motion on some date.
+struct alignas(16) TiltTerm {
+  uint32_t tilt, asset;
+  double coefficient;
+};
+
+/// Importance sampling, in f64 only. A tilt gives the Brownian motions a drift. Each replica is split into strata,
+/// each stratum has its own points and samples one tilt, and a path is weighted by the mixture of all of them.
+struct MixtureTables {
+  /// Both are 1 without importance sampling.
+  uint32_t tilts, strata;
+  /// Where a path's state has the logarithm of each tilt's density.
+  uint32_t first_place;
+  /// The terms of date d are [term_ends[d - 1], term_ends[d]).
+  const uint32_t* term_ends;
+  const TiltTerm* terms;
+  /// What those logarithms start from, in a row for each sampled tilt.
+  const double* offsets;
+
+  [[nodiscard]] WARPDICE_FUNCTION uint32_t tilt_of(uint32_t sequence) const { return sequence % strata % tilts; }
+};
+
 /// A path's state starts with these slots.
 enum FixedSlot : uint32_t { kOrigin, kLogReturns, kNormals, kFixedSlots };
 
@@ -92,11 +114,15 @@ struct Tables {
   const Columns* columns;
   /// A row for each asset.
   const Scalar* factor;
-  /// A row for each date.
+  /// A row for each date, in a table for each tilt.
   const Step<Scalar>* steps;
+  /// If true, a step leads from today to its date, so that rounding errors do not pile up. If false, it leads from the
+  /// date before, which allows a volatility for each date.
+  bool are_steps_from_today;
   const Scalar* spots;
   /// These start with today's.
   const Scalar *times, *discounts;
+  MixtureTables mixture;
 };
 
 /// What a payoff can ask of any path.
@@ -125,7 +151,9 @@ class Calendar {
   uint32_t date_ = 0;
 };
 
-/// points.signed_digits(dim) gives a coordinate's digits as a signed number. The state has the stride `Stride`.
+/// points.signed_digits(dim) gives a coordinate's digits as a signed number. Once points.is_cancelled(), the dates go
+/// by without any work. Points::kMayBeWeighted is false where importance sampling is left out. The state has the stride
+/// `Stride`.
 template <class Lanes, class Points, uint32_t Stride>
 class Path : public Calendar<typename Lanes::Scalar> {
  public:
@@ -133,11 +161,18 @@ class Path : public Calendar<typename Lanes::Scalar> {
   using Scalar = typename Lanes::Scalar;
   using Real = typename Lanes::Real;
 
-  WARPDICE_FUNCTION Path(const Tables<Scalar>& tables, Points& points, Real* state)
-      : Calendar<Scalar>(tables), points_(points), state_(state) {
+  WARPDICE_FUNCTION Path(const Tables<Scalar>& tables, Points& points, Real* state, uint32_t tilt)
+      : Calendar<Scalar>(tables), points_(points), state_(state), first_step_(tilt * tables.dates * tables.assets) {
     WARPDICE_KEEP_LOOP
     for (uint32_t place = 0; place < kNormals * tables.assets; ++place) {
       at(place) = Maths::real(0);
+    }
+    if (is_weighted()) {
+      const MixtureTables& mixture = tables.mixture;
+      WARPDICE_KEEP_LOOP
+      for (uint32_t k = 0; k < mixture.tilts; ++k) {
+        at(mixture.first_place + k) = Maths::real(mixture.offsets[tilt * mixture.tilts + k]);
+      }
     }
   }
 
@@ -145,22 +180,56 @@ class Path : public Calendar<typename Lanes::Scalar> {
     if (!this->advance()) {
       return false;
     }
+    if (points_.is_cancelled()) {
+      return true;
+    }
     const Tables<Scalar>& tables = this->tables();
     const Date now = tables.schedule[this->date() - 1];
     WARPDICE_KEEP_LOOP
     for (; drawn_ < now.draws; ++drawn_) {
       draw(tables.draws[drawn_]);
+      if (points_.is_cancelled()) {
+        return true;
+      }
     }
-    const Step<Scalar>* const steps = tables.steps + (this->date() - 1) * tables.assets;
+    const Step<Scalar>* const steps = tables.steps + (first_step_ + (this->date() - 1) * tables.assets);
+    const uint32_t log_returns = kLogReturns * tables.assets;
+    if (tables.are_steps_from_today) {
+      WARPDICE_KEEP_LOOP
+      for (uint32_t asset = 0; asset < tables.assets; ++asset) {
+        const Step<Scalar> step = steps[asset];
+        at(log_returns + asset) = fma(at(now.slot + asset), Real(step.volatility), Real(step.drift));
+      }
+      update_densities(now.slot);
+      return true;
+    }
     WARPDICE_KEEP_LOOP
     for (uint32_t asset = 0; asset < tables.assets; ++asset) {
       const Step<Scalar> step = steps[asset];
       const Real moved = sub(at(now.slot + asset), at(slot_before_ + asset));
-      Real& total = at(kLogReturns * tables.assets + asset);
+      Real& total = at(log_returns + asset);
       total = add(total, fma(moved, Real(step.volatility), Real(step.drift)));
     }
     slot_before_ = now.slot;
     return true;
+  }
+
+  [[nodiscard]] WARPDICE_FUNCTION bool is_weighted() const {
+    return Points::kMayBeWeighted && this->tables().mixture.tilts > 1;
+  }
+
+  /// What a payment on this path adds to the estimate. A weighted path must have reached its last date.
+  [[nodiscard]] WARPDICE_FUNCTION Real weighted(Real paid) const {
+    if (!is_weighted()) {
+      return paid;
+    }
+    const MixtureTables& mixture = this->tables().mixture;
+    Real density = Maths::real(0);
+    WARPDICE_KEEP_LOOP
+    for (uint32_t k = 0; k < mixture.tilts; ++k) {
+      density = add(density, Maths::exp_any(at(mixture.first_place + k)));
+    }
+    return div(paid, density);
   }
 
   [[nodiscard]] WARPDICE_FUNCTION Real log_return(uint32_t asset) const {
@@ -173,6 +242,18 @@ class Path : public Calendar<typename Lanes::Scalar> {
 
  private:
   [[nodiscard]] WARPDICE_FUNCTION Real& at(uint32_t place) const { return state_[place * Stride]; }
+
+  WARPDICE_FUNCTION void update_densities(uint32_t slot) {
+    if (is_weighted()) {
+      const MixtureTables& mixture = this->tables().mixture;
+      WARPDICE_KEEP_LOOP
+      for (uint32_t k = mixture.term_ends[this->date() - 1]; k < mixture.term_ends[this->date()]; ++k) {
+        const TiltTerm term = mixture.terms[k];
+        Real& log_density = at(mixture.first_place + term.tilt);
+        log_density = fma(at(slot + term.asset), Maths::real(term.coefficient), log_density);
+      }
+    }
+  }
 
   /// The upper half of the unit interval is folded onto the lower, so that both tails keep all their digits.
   WARPDICE_FUNCTION Real normal(uint32_t dim) {
@@ -205,9 +286,14 @@ class Path : public Calendar<typename Lanes::Scalar> {
 
   Points& points_;
   Real* state_;
+  uint32_t first_step_;
   uint32_t drawn_ = 0;
   uint32_t slot_before_ = kOrigin;
 };
+
+/// A user's payoff leaves a fault where it misuses its path. 0 is none, and any other but this is an asset out of
+/// range.
+inline constexpr uint32_t kStaleCopy = 1U << 31;
 
 /// One lane of paths that were walked before. It is what a user's payoff gets on the CPU.
 template <class Scalar>
@@ -215,22 +301,27 @@ class StoredPath : public Calendar<Scalar> {
  public:
   using Real = Scalar;
 
-  WARPDICE_FUNCTION StoredPath(const Tables<Scalar>& tables, const Scalar* spots, uint32_t lanes)
-      : Calendar<Scalar>(tables), spots_(spots), lanes_(lanes) {}
+  WARPDICE_FUNCTION StoredPath(const Tables<Scalar>& tables, const Scalar* spots, uint32_t lanes, uint32_t& fault)
+      : Calendar<Scalar>(tables), spots_(spots), lanes_(lanes), fault_(&fault) {}
 
   WARPDICE_FUNCTION bool next() { return this->advance(); }
 
   [[nodiscard]] WARPDICE_FUNCTION Real spot(uint32_t asset) const {
+    if (asset >= this->assets()) {
+      *fault_ = asset;
+      asset = 0;
+    }
     return spots_[(this->date() * this->assets() + asset) * lanes_];
   }
 
  private:
   const Scalar* spots_;
   uint32_t lanes_;
+  uint32_t* fault_;
 };
 
-/// A task sums the payoffs of one tile of one replica. A group is summed by folding it in halves, and groups are
-/// summed in neighbouring pairs. That tree is the same however it is cut into tiles.
+/// A task sums the payoffs of one tile of one sequence of points. A group is summed by folding it in halves, and groups
+/// are summed in neighbouring pairs. That tree is the same however it is cut into tiles.
 struct Tasks {
   /// Other points add 0.
   uint64_t first_point, end_point;
@@ -238,13 +329,14 @@ struct Tasks {
   uint32_t first_group;
   /// A power of two.
   uint32_t groups_in_tile;
-  uint32_t replicas;
+  /// One for each stratum of each replica.
+  uint32_t sequences;
 
-  [[nodiscard]] WARPDICE_FUNCTION uint32_t replica_of(uint64_t task) const {
-    return static_cast<uint32_t>(task % replicas);
+  [[nodiscard]] WARPDICE_FUNCTION uint32_t sequence_of(uint64_t task) const {
+    return static_cast<uint32_t>(task % sequences);
   }
   [[nodiscard]] WARPDICE_FUNCTION uint32_t group_of(uint64_t task) const {
-    return first_group + static_cast<uint32_t>(task / replicas) * groups_in_tile;
+    return first_group + static_cast<uint32_t>(task / sequences) * groups_in_tile;
   }
   [[nodiscard]] WARPDICE_FUNCTION bool counts(uint32_t group, uint32_t lane) const {
     const uint64_t point = uint64_t{group} * kGroupSize + lane;
@@ -260,6 +352,10 @@ inline constexpr uint32_t kBlockThreads = kBlockWarps * kGroupSize;
 /// A warp keeps the sum of each of its groups in a lane.
 inline constexpr uint64_t kMaxTile = kBlockThreads * kGroupSize;
 
+/// What a task finds out about the weighted payoffs of its tile: their sum, the sum and the largest of their
+/// magnitudes, how many are not 0, and a fault of a user's payoff.
+enum TileValue : uint32_t { kSum, kMagnitude, kLargest, kPaying, kFault, kTileValues };
+
 template <class Scalar>
 struct Launch {
   Tables<Scalar> tables;
@@ -270,13 +366,19 @@ struct Launch {
   uint32_t state_size;
   /// For the states that do not fit in shared memory, and for those of the CPU.
   Scalar* states;
-  /// One for each task of the launch.
-  double* sums;
+  /// Null, or a word that the host sets to end a GPU's kernel early.
+  const uint32_t* cancellation;
+  /// Either kTileValues, or 1 for the sum alone.
+  uint32_t values_per_task;
+  /// Those values, for each task of the launch.
+  double* values;
 };
 
 /// They take a Launch and the payoff.
 struct Kernels {
   const void* with_shared_state = nullptr;
+  /// Importance sampling takes registers, which would slow every other job.
+  const void* weighted_with_shared_state = nullptr;
   const void* with_state_in_arena = nullptr;
 };
 

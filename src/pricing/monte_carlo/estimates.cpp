@@ -1,0 +1,62 @@
+#include "pricing/monte_carlo/estimates.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace warpdice::pricing {
+namespace {
+
+/// The Euclidean norm, scaled so that the squares of tiny prices do not underflow.
+double norm_of(std::span<const double> values) {
+  double largest = 0;
+  for (const double value : values) {
+    largest = std::max(largest, std::abs(value));
+  }
+  double squares = 0;
+  for (const double value : values) {
+    squares += value == 0 ? 0 : (value / largest) * (value / largest);
+  }
+  return largest * std::sqrt(squares);
+}
+
+}  // namespace
+
+Estimate mean_of(std::span<const double> values) {
+  // It sums differences from the first, so that equal values have exactly their own mean.
+  const auto count = static_cast<double>(values.size());
+  double shift = 0;
+  for (const double value : values) {
+    shift += value - values.front();
+  }
+  const double mean = values.front() + shift / count;
+  std::vector<double> deviations(values.size());
+  std::ranges::transform(values, deviations.begin(), [mean](double value) { return value - mean; });
+  return {mean,
+          count > 1 ? norm_of(deviations) / std::sqrt(count * (count - 1)) : std::numeric_limits<double>::quiet_NaN()};
+}
+
+Estimate with_error(Estimate estimate, double error) {
+  return {estimate.value, norm_of(std::array{estimate.standard_error, error})};
+}
+
+double resolution_of(const Sample& sample, bool may_jump) {
+  return (may_jump ? 1.2 : 0.5) * sample.largest / static_cast<double>(sample.paths);
+}
+
+std::optional<std::string> flaw_of(const Sample& sample) {
+  const auto paying = static_cast<double>(sample.paying);
+  if (paying < std::clamp(std::sqrt(static_cast<double>(sample.paths)), 8.0, 256.0)) {
+    return fmt::format("only {} of {} paths pay anything", sample.paying, sample.paths);
+  }
+  // With a finite variance, the largest of n values is a small part of sqrt(n) times their mean.
+  if (sample.largest * std::sqrt(paying) > 2 * sample.magnitude) {
+    return fmt::format("one of {} paths carries {:.2g}% of the price", sample.paths,
+                       100 * sample.largest / sample.magnitude);
+  }
+  return std::nullopt;
+}
+
+}  // namespace warpdice::pricing

@@ -1,0 +1,117 @@
+#include "pricing/typing_errors.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "pricing/monte_carlo/terms.hpp"
+#include "runtime/fail.hpp"
+
+namespace warpdice::pricing {
+namespace {
+
+constexpr double kMaxVolatility = 5, kMaxRate = 1, kMaxMaturity = 100;
+/// Of nu^2 maturity.
+constexpr double kMaxVarianceOfVolatility = 25;
+
+bool reaches(double value, double limit) { return std::isfinite(value) && std::abs(value) >= limit; }
+
+/// A limit on a figure per year is no limit on the model, since the unit of time is free.
+void refuse_percent_a_year(std::string_view field, double value, double limit) {
+  if (reaches(value, limit)) {
+    fail(
+        "price: {0} is {1:g}, which means {2:g}% a year; for {1:g}% write {3:g}. If you do mean it, measure time in a "
+        "shorter unit",
+        field, value, 100 * value, value / 100);
+  }
+}
+
+void refuse_days(double maturity) {
+  if (std::isfinite(maturity) && maturity > kMaxMaturity) {
+    fail("price: the maturity is {0:g} years, and at most {1} are allowed; for {0:g} days write {2:.6g}", maturity,
+         kMaxMaturity, maturity / 365);
+  }
+}
+
+void refuse_performance(std::string_view field, double value, double limit, const Autocallable& note) {
+  if (reaches(value, limit)) {
+    fail(
+        "price: {0} is a fraction of the reference price, so {1:g} means {2:g}%; for {1:g}% write {3:g}, and for a "
+        "price of {1:g} write {4:.6g}",
+        field, value, 100 * value, value / 100, value / note.references[0]);
+  }
+}
+
+/// A coupon may have built up over the years.
+void refuse_coupon(std::string_view field, double coupon, double years) {
+  if (std::abs(coupon) > std::max(years / 2, 1.0)) {
+    fail("price: {0} is a fraction of the notional, so {1:g} means {2:g}%; for {1:g}% write {3:g}", field, coupon,
+         100 * coupon, coupon / 100);
+  }
+}
+
+void refuse_in(const Autocallable& note, const Model& model) {
+  refuse_performance("contract.barrier", note.barrier, 2, note);
+  refuse_coupon("contract.final_coupon", note.final_coupon, model.times.back());
+  for (std::size_t k = 0; k < note.calls.size(); ++k) {
+    refuse_performance(fmt::format("contract.calls[{}].trigger", k), note.calls[k].trigger, 5, note);
+    refuse_coupon(fmt::format("contract.calls[{}].coupon", k), note.calls[k].coupon, note.calls[k].date);
+  }
+  for (std::size_t asset = 0; asset < model.assets(); ++asset) {
+    if (const double reference = note.references[asset]; model.spots[asset] > 20 * reference) {
+      fail(
+          "price: contract.references[{0}] is a price, and {1:g} is under 5% of the spot; for {1:g} times the spot "
+          "write {2:g}",
+          asset, reference, reference * model.spots[asset]);
+    }
+  }
+}
+
+void refuse_in(const Option& option, const Model& model) {
+  // A barrier near 1 that the underlying has no real chance to reach was meant as a fraction.
+  const double today = level_of(option, model.spots);
+  const double level = option.barrier ? option.barrier->level : 0;
+  const bool is_spread = std::ranges::min(option.weights) < 0;
+  if (!is_spread && level >= 0.3 && level <= 2 && today > 20 * level && model.total_volatility() < 0.6) {
+    fail(
+        "price: contract.barrier.level is a price, and {0:g} is under 5% of the underlying's {1:g}; for {2:g}% of it "
+        "write {3:g}",
+        level, today, 100 * level, level * today);
+  }
+}
+
+void refuse_in(const Payoff& /*payoff*/, const Model& /*model*/) {}
+
+}  // namespace
+
+void refuse_typing_errors(const Market& market, std::span<const double> dates) {
+  for (std::size_t k = 0; k < market.volatilities.size(); ++k) {
+    refuse_percent_a_year(fmt::format("volatilities[{}]", k), std::max(market.volatilities[k], 0.0), kMaxVolatility);
+  }
+  for (std::size_t k = 0; k < market.dividends.size(); ++k) {
+    refuse_percent_a_year(fmt::format("dividends[{}], a yield,", k), market.dividends[k], kMaxRate);
+  }
+  refuse_percent_a_year("rate", market.rate, kMaxRate);
+  refuse_days(dates.empty() ? 0 : dates.back());
+}
+
+void refuse_typing_errors(const Contract& completed_contract, const Model& model) {
+  std::visit([&](const auto& terms) { refuse_in(terms, model); }, completed_contract);
+}
+
+void refuse_typing_errors(const LocalVolatility& model) {
+  refuse_days(model.maturity);
+  const double unit = std::pow(model.spot, 1 - model.beta);
+  if (const double volatility = model.alpha / unit; volatility >= kMaxVolatility) {
+    const double meant = model.alpha < kMaxVolatility ? model.alpha : model.alpha / 100;
+    fail(
+        "price: alpha spot^(beta - 1) is the volatility, and alpha = {:g} makes it {:g}% a year; for {:g}% write "
+        "{:.6g}",
+        model.alpha, 100 * volatility, 100 * meant, meant * unit);
+  }
+  if (const double variance = model.nu * model.nu * model.maturity; variance > kMaxVarianceOfVolatility) {
+    fail("price: nu^2 maturity must be at most {0}, got {1:g}; for a nu of {2:g}% write {3:g}",
+         kMaxVarianceOfVolatility, variance, model.nu, model.nu / 100);
+  }
+}
+
+}  // namespace warpdice::pricing
