@@ -168,12 +168,13 @@ bool finpar(string_view bytes) {
          });
 }
 
-bool pricing_json(string_view bytes) {
+bool pricing_json(string_view bytes) try {
   pricing::Pricer pricer(one_core(), precision_for(bytes));
   return accepts([&] {
     auto job = io::parse_pricing_job(bytes);
     if (const auto* pde = std::get_if<io::GridJob>(&job); pde != nullptr && (!pde->grid || is_small(*pde->grid))) {
-      pde->grid ? pricer.price(pde->model, pde->strikes, pde->right, *pde->grid) : pricer.price(pde->model, pde->strikes, pde->right);
+      pde->grid ? pricer.price(pde->model, pde->strikes, pde->right, *pde->grid)
+                : pricer.price(pde->model, pde->strikes, pde->right);
     } else if (auto* paths = std::get_if<io::PathJob>(&job); paths != nullptr && paths->dates.size() <= 64) {
       paths->sampling.paths = paths->sampling.replicas = std::min(paths->sampling.replicas, 2U);
       // A thin sample would go on drawing for seconds.
@@ -185,6 +186,9 @@ bool pricing_json(string_view bytes) {
       pricer.price(paths->market, paths->dates, paths->contract, paths->sampling);
     }
   });
+} catch (const Error&) {
+  // A valid job may have no price that can be trusted.
+  return true;
 }
 
 bool program(string_view bytes) {

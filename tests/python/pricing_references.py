@@ -1,4 +1,6 @@
-"""Prices from outside the library: closed forms, and quadrature with SciPy. Rates are 0 unless given."""
+"""Prices from outside the library, without interest: closed forms, and quadrature with SciPy."""
+
+from itertools import pairwise
 
 import numpy as np
 from scipy import stats
@@ -130,9 +132,7 @@ def barrier(side, spot, strike, deviation, count, knock, level):
     edge, log_strike = np.log(level / spot), np.log(strike / spot)
     reach = max(abs(edge), abs(log_strike)) + 8 * deviation + deviation**2
     cuts = sorted([-reach, edge, log_strike, reach])
-    rules = [
-        panels(a, b, int((b - a) / (3 * step)) + 1) for a, b in zip(cuts, cuts[1:], strict=False)
-    ]
+    rules = [panels(a, b, int((b - a) / (3 * step)) + 1) for a, b in pairwise(cuts)]
     logs, weights = map(np.concatenate, zip(*rules, strict=True))
     is_past = logs <= edge if knock.startswith("down") else logs >= edge
 
@@ -149,7 +149,7 @@ def barrier(side, spot, strike, deviation, count, knock, level):
 
 
 def basket_of_two(side, values, strike, deviations, correlation):
-    """`values` are weight * spot, and the second is positive. Given the first asset, it is Black's."""
+    """`values` are weight * spot, the second positive. Given the first asset, it is Black's."""
 
     def given(z):
         first = values[0] * np.exp(deviations[0] * z - deviations[0] ** 2 / 2)

@@ -1,4 +1,4 @@
-"""Seeded random jobs with known values. The tests run a few, and the manual's figures come from many:
+"""Seeded random jobs with known values. The tests run a few, and the manual's figures many:
 
 PYTHONPATH=build/python python tests/python/pricing_sweeps.py SEED JOBS [SWEEP...]
 """
@@ -187,9 +187,9 @@ def report_greeks(seed, jobs):
         found, refused = outcomes(greek_errors, seed, jobs, kind)
         wrong = np.sum((found[:, :2] > 4) & (found[:, 2:] > [1e-3, 2e-3]))
         print(
-            f"Greeks, {kind}: {refused} refused, {wrong} wrong; delta {coverage(found[:, 0])}, median"
-            f" error {np.median(found[:, 2]):.1e}; vega {coverage(found[:, 1])}, median relative"
-            f" error {np.median(found[:, 3]):.1e}"
+            f"Greeks, {kind}: {refused} refused, {wrong} wrong; delta {coverage(found[:, 0])},"
+            f" median error {np.median(found[:, 2]):.1e}; vega {coverage(found[:, 1])},"
+            f" median relative error {np.median(found[:, 3]):.1e}"
         )
 
 

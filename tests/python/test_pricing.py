@@ -1,4 +1,4 @@
-"""Prices, Greeks and their errors with default settings, against references from outside the library."""
+"""Prices, Greeks and their errors, against references from outside the library."""
 
 import _thread
 import threading
