@@ -177,6 +177,8 @@ def knocked(knock, level, **more):
         ({"contract": {"type": "asian", "strke": 1}}, "contract.strke is not known"),
         ({"strikes": [90, 100]}, "strikes is a key of the PDE"),
         ({"volatilities": 20}, "for 20% write 0.2"),
+        ({"rate": None}, "rate is null"),
+        ({"contract": CALL["contract"] | {"right": None}}, "contract.right is null"),
         ({"rate": 5}, "for 5% write 0.05"),
         ({"dividends": 2.5}, "for 2.5% write 0.025"),
         ({**PAIR, "correlations": 60}, "for 60% write 0.6"),

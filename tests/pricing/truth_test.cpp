@@ -51,9 +51,11 @@ TEST(PricingTruth, EuropeanOptionsAndTheirGreeks) {
   for (const Right right : {Right::call, Right::put}) {
     const Valuation got = value_of(kOneAsset, {0.3, 1}, Option{right, 105}, {.paths = 1 << 18, .greeks = true});
     EXPECT_TRUE(covers(got.price, black_scholes(right, 105), 1e-3));
-    EXPECT_TRUE(covers(got.deltas.at(0), (black_scholes(right, 105, 100.001) - black_scholes(right, 105, 99.999)) / 0.002, 1e-4));
+    EXPECT_TRUE(covers(got.deltas.at(0),
+                       (black_scholes(right, 105, 100.001) - black_scholes(right, 105, 99.999)) / 0.002, 1e-4));
     EXPECT_TRUE(covers(got.vegas.at(0),
-                       (black_scholes(right, 105, 100, 0.25001) - black_scholes(right, 105, 100, 0.24999)) / 2e-5, 1e-2));
+                       (black_scholes(right, 105, 100, 0.25001) - black_scholes(right, 105, 100, 0.24999)) / 2e-5,
+                       1e-2));
   }
 }
 
@@ -106,7 +108,7 @@ TEST(PricingTruth, TwinAssetsAndCertainOnes) {
       0.6, 1e-15);
 }
 
-/// 2.04 standard errors hold 95% of Student's law for 32 replicas. The bounds are 3.7 deviations of the count.
+/// The bounds are 3.7 deviations of the count. With Sobol points the weight of one path makes the error a little wide.
 TEST(PricingTruth, TheStandardErrorCoversAsOftenAsItShould) {
   const std::vector<double> dates = even_dates(4);
   const double truth = geometric_asian_call(dates, 100);
@@ -119,7 +121,7 @@ TEST(PricingTruth, TheStandardErrorCoversAsOftenAsItShould) {
               .price(kOneAsset, dates, Option{.strike = 100, .average = Average::geometric},
                      {.paths = 4096, .seed = Seed{seed / 2}, .stream = Stream{seed % 2}, .points = points})
               .price;
-      covered += std::abs(got.value - truth) <= 2.04 * got.standard_error ? 1 : 0;
+      covered += std::abs(got.value - truth) <= 1.96 * got.standard_error ? 1 : 0;
     }
     EXPECT_GE(covered, 925);
     EXPECT_LE(covered, points == Points::sobol ? 995 : 975);
@@ -186,8 +188,8 @@ TEST(PricingErrors, NameTheField) {
   EXPECT_TRUE(refuses([] { value_of(kOneAsset, {1}, Option{}); }, "contract.strike must be given"));
   EXPECT_TRUE(refuses([] { value_of(kOneAsset, {1}, Option{.strike = -1}); }, "contract.strike"));
   EXPECT_TRUE(refuses([] { value_of(kOneAsset, {1}, Option{.strike = 1}, {.paths = 0}); }, "paths must be from 1"));
-  EXPECT_TRUE(
-      refuses([] { value_of(kOneAsset, {1}, Option{.strike = 1}, {.replicas = 1, .tolerance = 1}); }, "replicas must be from 2"));
+  EXPECT_TRUE(refuses([] { value_of(kOneAsset, {1}, Option{.strike = 1}, {.replicas = 1, .tolerance = 1}); },
+                      "replicas must be from 2"));
 }
 
 }  // namespace

@@ -64,7 +64,7 @@ def test_the_standard_error_covers_the_truth(limits):
         found, refused = sweeps.outcomes(sweeps.price_error, 11, 15, kind, *limits, paths=1 << 15)
         assert refused == 0
         errors.extend(found)
-    assert np.mean(np.array(errors) <= 2.04) >= 0.87
+    assert np.mean(np.array(errors) <= 1.96) >= 0.87
     assert max(errors) < 5.5
 
 

@@ -127,6 +127,16 @@ std::vector<double> dates_of(const Json& value) {
   return dates;
 }
 
+/// A null counts as absent. But these keys have no value that means "none", so there it is a gap in a table.
+void refuse_gaps(const Json& object) {
+  for (const Json& member : object.members()) {
+    const Names keys{"right", "rate", "quantity", "notional"};
+    if (std::ranges::count(keys, member.key()) > 0 && !object.find(member.key())) {
+      member.refuse("is null; give its value, or leave the key out for the default");
+    }
+  }
+}
+
 Underlying underlying_of(const Json& contract, Type type, std::size_t assets) {
   const std::optional<Json> given = contract.find("underlying");
   if (type >= Type::basket) {
@@ -180,6 +190,7 @@ Autocallable note_of(const Json& contract, std::size_t assets) {
 }
 
 Contract contract_of(const Json& contract, std::size_t assets) {
+  refuse_gaps(contract);
   if (!contract.find("type")) {
     // So that a misspelt type is named as such.
     contract.allow_only({"type", "right", "strike", "underlying", "weights", "average", "barrier", "quantity",
@@ -239,6 +250,7 @@ std::variant<PathJob, GridJob> parse_pricing_job(std::string_view text) {
   const JsonDocument document(text);
   const Json file = document.root();
   file.require_version(kVersion);
+  refuse_gaps(file);
   const bool looks_local =
       !file.find("spots") && !file.find("contract") && (file.find("alpha") || file.find("strikes"));
   if (choice_or(file, "model", {"black_scholes", "local_volatility"}, looks_local)) {

@@ -22,6 +22,11 @@ double norm_of(std::span<const double> values) {
   return largest * std::sqrt(squares);
 }
 
+/// The 97.5% quantile of Student's t over that of the normal distribution, to within 2%.
+double student_factor(double degrees) {
+  return 1 + (1.21 + (1.44 + (1.3 + 1.5 / degrees) / degrees) / degrees) / degrees;
+}
+
 }  // namespace
 
 Estimate mean_of(std::span<const double> values) {
@@ -34,8 +39,10 @@ Estimate mean_of(std::span<const double> values) {
   const double mean = values.front() + shift / count;
   std::vector<double> deviations(values.size());
   std::ranges::transform(values, deviations.begin(), [mean](double value) { return value - mean; });
-  return {mean,
-          count > 1 ? norm_of(deviations) / std::sqrt(count * (count - 1)) : std::numeric_limits<double>::quiet_NaN()};
+  if (count == 1) {
+    return {mean, std::numeric_limits<double>::quiet_NaN()};
+  }
+  return {mean, student_factor(count - 1) * norm_of(deviations) / std::sqrt(count * (count - 1))};
 }
 
 Estimate with_error(Estimate estimate, double error) {
@@ -43,7 +50,7 @@ Estimate with_error(Estimate estimate, double error) {
 }
 
 double resolution_of(const Sample& sample, bool may_jump) {
-  return (may_jump ? 1.2 : 0.5) * sample.largest / static_cast<double>(sample.paths);
+  return (may_jump ? 1.2 : 0.75) * sample.largest / static_cast<double>(sample.paths);
 }
 
 std::optional<std::string> flaw_of(const Sample& sample) {

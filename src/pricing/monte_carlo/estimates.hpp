@@ -9,7 +9,8 @@
 
 namespace warpdice::pricing {
 
-/// The mean of independent values, and the standard error that their spread shows.
+/// The mean of independent values, and the standard error that their spread shows. The error is widened by
+/// Student's factor, so that 1.96 of it make a 95% interval however few the values are.
 Estimate mean_of(std::span<const double> values);
 
 /// Adds an independent error. Unlike std::hypot, it has the same bits on every machine.

@@ -19,8 +19,6 @@ using std::uint64_t;
 constexpr uint64_t kMaxInReplica = uint64_t{1} << 32;
 /// A tolerance is first tested with so many paths in each replica.
 constexpr uint64_t kMinToStop = 1024;
-/// With fewer replicas, their spread is a poor measure of the error.
-constexpr std::uint32_t kFewReplicas = 8;
 /// The rounding of f32 would be over a thousandth of a smaller total volatility.
 constexpr double kMinVolatilityInF32 = 1e-4;
 
@@ -69,14 +67,11 @@ class Estimator {
   }
 
   void approach_tolerance(uint64_t limit, uint64_t patience) {
-    // This is about Student's quantile for so few replicas, over that for many.
-    const double degrees = sampling_.replicas - 1;
-    const double caution = sampling_.replicas < kFewReplicas ? 1 + 5 / (degrees * degrees) : 1;
     const double tolerance = sampling_.tolerance.value_or(0);
     for (uint64_t count = std::max(kMinToStop / model_.mixture.strata, kMinTile);; count *= 2) {
       draw(std::min(count, limit));
       const bool is_done =
-          flaw_ ? done_ >= patience : caution * valuation_.price.standard_error <= tolerance || rounding() >= tolerance;
+          flaw_ ? done_ >= patience : valuation_.price.standard_error <= tolerance || rounding() >= tolerance;
       if (is_done || done_ == limit) {
         break;
       }
@@ -117,11 +112,8 @@ class Estimator {
   }
 
   void add_warnings() {
-    if (sampling_.replicas < kFewReplicas) {
-      valuation_.warnings.push_back(
-          sampling_.replicas == 1
-              ? "one replica gives no standard error"
-              : fmt::format("the standard error comes from only {} replicas, so it is rough", sampling_.replicas));
+    if (sampling_.replicas == 1) {
+      valuation_.warnings.emplace_back("one replica gives no standard error");
     }
     if (const double tolerance = sampling_.tolerance.value_or(0); !valuation_.meets_tolerance) {
       valuation_.warnings.push_back(fmt::format(

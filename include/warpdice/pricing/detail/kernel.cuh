@@ -65,6 +65,13 @@ struct Checked {
   Function function;
 };
 
+/// In f64 the built-in payoffs are fastest in 64 registers, which lets 8 blocks share a multiprocessor. 0 sets no
+/// bound.
+template <class Function>
+inline constexpr int kMinBlocks = sizeof(typename Function::Number) == sizeof(double) ? 8 : 0;
+template <class Function>
+inline constexpr int kMinBlocks<Checked<Function>> = 0;
+
 template <class Function, class Walker>
 __device__ __forceinline__ auto paid_on(Walker& path, const Function& payoff, uint32_t& /*fault*/) {
   return payoff(path);
@@ -119,7 +126,7 @@ __device__ __forceinline__ void store_tile(const double (&own)[kTileValues], uin
 }
 
 template <class Scalar, class Function, bool IsStateShared, bool MayBeWeighted>
-__global__ void __launch_bounds__(kBlockThreads)
+__global__ void __launch_bounds__(kBlockThreads, kMinBlocks<Function>)
     sum_payoffs(const __grid_constant__ Launch<Scalar> launch, const __grid_constant__ Function payoff) {
   extern __shared__ double shared_states[];
   const uint32_t lane = threadIdx.x % kGroupSize;
