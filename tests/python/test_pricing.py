@@ -143,6 +143,17 @@ def test_greeks_without_volatility(volatility, barrier):
     assert barrier or result.vega_standard_errors[0] < 0.01
 
 
+def test_a_delta_has_no_bias_between_a_close_strike_and_barrier():
+    terms = {"right": "put", "strike": 99.972, "barrier": {"knock": "up_and_out", "level": 100.003}}
+    result = wd.price(job_of(terms, volatilities=1.6e-4, count=5), greeks=True)
+
+    def price(spot):
+        return known.barrier(-1, spot, 99.972, 1.6e-4, 5, "up_and_out", 100.003)
+
+    truth = sweeps.slope(price, 100, 2e-5)
+    assert_covers(result.deltas[0], result.delta_standard_errors[0], truth, 1e-3)
+
+
 def test_a_delta_that_does_not_exist_is_named():
     job = job_of({"strike": 90, "barrier": {"knock": "down_and_out", "level": 100 - 1e-12}}, 100, 0)
     with pytest.warns(RuntimeWarning, match="no derivative"):

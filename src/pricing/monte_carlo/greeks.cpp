@@ -92,13 +92,14 @@ double beyond_noise(const Means& values) {
   return std::fmax(std::abs(mean.value) - 2 * mean.standard_error, 0.0);
 }
 
-/// `resolution` is that of a price.
+/// `bump` fits the spread of the prices, and `resolution` is that of a price. A tiny bump would be noisy, so a wider
+/// one is tried first, which serves where no strike or barrier is near.
 Estimate stencil_slope(const Input& input, double bump, double resolution, std::vector<std::string>& warnings) {
   Ladder ladder(input);
   const Stencil& of_slope = ladder.is_central() ? kCentralSlope : kForwardSlope;
   const double uncertain = (ladder.is_central() ? 0.7 : 3) * resolution + 1e-14 * std::abs(ladder.at(0).front());
   double roughness_before = 0;
-  for (double step = bump * input.unit;; step /= 2) {
+  for (double step = std::clamp(bump, 1e-3, 0.05) * input.unit;;) {
     const Means slopes = ladder.apply(of_slope, step);
     const Estimate slope = with_error(mean_of(slopes), uncertain / step);
     const double roughness =
@@ -120,7 +121,10 @@ Estimate stencil_slope(const Input& input, double bump, double resolution, std::
                       fmt::format("the price has a kink or a jump at {}, so it has no derivative there", input.name));
       return with_error(slope, 8 * bias);
     }
-    roughness_before = roughness;
+    // While the step is wider than the price's features, a falling roughness proves nothing.
+    const bool is_too_wide = bump >= kMinBump && step > 2 * bump * input.unit;
+    roughness_before = is_too_wide ? 0 : roughness;
+    step = is_too_wide ? bump * input.unit : step / 2;
   }
 }
 
@@ -140,8 +144,7 @@ void add_greeks(Workspace& workspace, const Market& market, Model model, const C
   const auto slope = [&](const Input& input, std::size_t asset, double max_bump) {
     if (has_jumps) {
       const bool is_certain = total_volatility == 0 && input.value > 0;
-      return stencil_slope(input, std::clamp(max_bump, 1e-3, 0.05), is_certain ? 0 : resolution_of(sample, true),
-                           valuation.warnings);
+      return stencil_slope(input, max_bump, is_certain ? 0 : resolution_of(sample, true), valuation.warnings);
     }
     // The slope of a path jumps at the strike, by about the value of the asset that the option holds.
     const Option& option = std::get<Option>(contract);
