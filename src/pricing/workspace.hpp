@@ -17,7 +17,7 @@
 
 namespace warpdice::pricing {
 
-/// What memory of the host has too.
+/// The alignment of arrays in the arena, which is what the host's allocations guarantee too.
 inline const plan::ArrayOptions kInArena{.alignment = 64};
 
 class Workspace {
@@ -38,7 +38,7 @@ class Workspace {
 
   Device device;
   Precision precision;
-  /// Its ranks make the same calls, and share the paths out.
+  /// The ranks of this team make the same calls, and share the paths out.
   runtime::Team* team = &runtime::Team::alone();
   std::function<void(std::uint64_t)> on_progress;
   std::optional<plan::Plan> last_plan;

@@ -113,7 +113,7 @@ class Search {
 
   [[nodiscard]] double level(size_t date, double side) const {
     return follows_leader(side)
-               ? part(date, *route_.leader)
+               ? part(date, route_.leader.value_or(0))
                : level_of(option_, std::span(prices_).subspan(date * model_.assets(), model_.assets()));
   }
 
@@ -238,13 +238,12 @@ void fill_gaps(Search& search, std::optional<size_t> leader, PointsByDate& point
   }
 }
 
-/// Drops the points that hardly matter, and those within a standard deviation of a nearer one.
-std::vector<Tilt> distinct_among(std::vector<Tilt> points) {
-  std::ranges::stable_sort(points, {}, square_of);
+/// Takes points by their squared length. Drops those that hardly matter, and those within a standard deviation of a
+/// nearer one.
+std::vector<Tilt> distinct_among(std::multimap<double, Tilt> points) {
   std::vector<Tilt> kept;
   std::vector<double> squares;
-  for (Tilt& point : points) {
-    const double own = square_of(point);
+  for (auto& [own, point] : points) {
     bool is_new = squares.empty() || own <= squares.front() + kNegligible;
     for (size_t k = 0; is_new && k < kept.size(); ++k) {
       is_new = own + squares[k] - 2 * inner_product(point, kept[k]) > 1;
@@ -272,7 +271,7 @@ DesignPoints design_points_of(const Model& model, const Option& option) {
     return {};
   }
   Search search(model, option);
-  std::vector<Tilt> points;
+  std::multimap<double, Tilt> points;
   for (const std::optional<size_t> leader : leaders) {
     PointsByDate by_date;
     for (const size_t date : dates) {
@@ -284,7 +283,8 @@ DesignPoints design_points_of(const Model& model, const Option& option) {
     fill_gaps(search, leader, by_date);
     for (auto& [date, point] : by_date) {
       if (point) {
-        points.push_back(std::move(*point));
+        const double square = square_of(*point);
+        points.emplace(square, std::move(*point));
       }
     }
   }

@@ -9,7 +9,7 @@ namespace warpdice::pricing {
 Valuation simulate(Workspace& workspace, const Market& market, std::span<const double> dates, const Contract& contract,
                    const Sampling& sampling);
 
-/// The paths of the price, or the most of them with a tolerance. It checks the sampling.
+/// The paths of the price, or their limit with a tolerance. It checks the sampling.
 std::uint64_t max_paths(const Sampling& sampling);
 
 }  // namespace warpdice::pricing
