@@ -179,7 +179,8 @@ bool pricing_json(string_view bytes) try {
       paths->sampling.paths = paths->sampling.replicas = std::min(paths->sampling.replicas, 2U);
       // A thin sample would go on drawing for seconds.
       pricer.on_progress([drawn = std::uint64_t{0}](std::uint64_t more) mutable {
-        if ((drawn += more) > 1000) {
+        drawn += more;
+        if (drawn > 1000) {
           throw InvalidArgument("enough");
         }
       });
