@@ -38,9 +38,10 @@ def devices() -> dict[str, str]:
 class DeviceChoice:
     """The device that the caller named, which is opened when it is first used."""
 
-    __slots__ = ("_device", "host", "name", "threads")
+    __slots__ = ("_device", "_has_opencl", "host", "name", "threads")
 
-    def __init__(self, device: object, threads: int | None) -> None:
+    def __init__(self, device: object, threads: int | None, *, has_opencl: bool = True) -> None:
+        self._has_opencl = has_opencl
         # A torch.device reads as its name.
         self.name = str(device)
         self.threads = None if threads is None else integer(threads, "threads", 1, MAX_THREADS)
@@ -50,6 +51,9 @@ class DeviceChoice:
     def open(self) -> _core.Device:
         if self._device is None:
             self._device = _core.Device.named(shown(self.name)[1:-1], self.threads or 0)
+            is_opencl = self._device.name.startswith("opencl")
+            if is_opencl and self.name == "auto" and not self._has_opencl:
+                self._device = self.host
             self.name = self._device.name
         return self._device
 

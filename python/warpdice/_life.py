@@ -280,7 +280,7 @@ class Life:
     def _remember(self, engine: str, device: object, threads: int | None) -> None:
         self._lock = ForkSafeLock("Life")
         self._engine = text(engine, "engine")
-        self._choice = DeviceChoice(device, threads)
+        self._choice = DeviceChoice(device, threads, has_opencl=False)
         # The files that held earlier generations of this run when it last read or wrote them.
         self._own_files: set[tuple[int, ...]] = set()
 

@@ -4,9 +4,9 @@
 #include <numeric>
 
 #include "pricing/checks.hpp"
-#include "pricing/pde.hpp"
-#include "pricing/simulation.hpp"
-#include "pricing/terms.hpp"
+#include "pricing/monte_carlo/simulation.hpp"
+#include "pricing/monte_carlo/terms.hpp"
+#include "pricing/pde/douglas.hpp"
 #include "runtime/fail.hpp"
 
 namespace warpdice::pricing::finpar {
@@ -135,20 +135,22 @@ std::vector<double> strikes_of(const LocVolCalib& input) {
   return strikes;
 }
 
-std::vector<double> price(Engine& engine, const OptionPricing& input) {
+std::vector<double> price(Workspace& workspace, const OptionPricing& input) {
   const std::vector<Case> cases = cases_of(input);
   const std::vector<std::uint32_t> directions = directions_of(input);
   const PointSet points{.directions = directions};
   std::vector<double> prices;
   prices.reserve(cases.size());
   for (const Case& one : cases) {
-    prices.push_back(Simulation(engine, one.model, one.contract, points, 1).means_until(input.paths + 1).front());
+    Simulation simulation(workspace, one.model, one.contract, points,
+                          {.precision = workspace.precision, .first_point = 1, .means_only = true});
+    prices.push_back(simulation.sample_until(input.paths + 1).means.front());
   }
   return prices;
 }
 
-std::vector<double> price(Engine& engine, const LocVolCalib& input) {
-  return solve(engine, finpar_mesh(input.model, input.grid), strikes_of(input), Right::call);
+std::vector<double> price(Workspace& workspace, const LocVolCalib& input) {
+  return solve(workspace, finpar_mesh(input.model, input.grid), strikes_of(input), Right::call);
 }
 
 }  // namespace warpdice::pricing::finpar

@@ -155,30 +155,41 @@ pricing::Precision precision_for(string_view bytes) {
 }
 
 bool finpar(string_view bytes) {
-  pricing::Algorithm engine(one_core(), precision_for(bytes));
+  pricing::Workspace workspace(one_core(), precision_for(bytes));
   return accepts([&] {
            auto input = io::parse_option_pricing(bytes);
            input.paths = std::min<std::uint64_t>(input.paths, 100);
-           price(engine, input);
+           price(workspace, input);
          }) ||
          accepts([&] {
            if (const auto input = io::parse_locvol_calib(bytes); is_small(input.grid) && input.strikes <= kMaxWork) {
-             price(engine, input);
+             price(workspace, input);
            }
          });
 }
 
-bool pricing_json(string_view bytes) {
+bool pricing_json(string_view bytes) try {
   pricing::Pricer pricer(one_core(), precision_for(bytes));
   return accepts([&] {
     auto job = io::parse_pricing_job(bytes);
-    if (const auto* pde = std::get_if<io::GridJob>(&job); pde != nullptr && is_small(pde->grid)) {
-      pricer.price(pde->model, pde->strikes, pde->right, pde->grid);
+    if (const auto* pde = std::get_if<io::GridJob>(&job); pde != nullptr && (!pde->grid || is_small(*pde->grid))) {
+      pde->grid ? pricer.price(pde->model, pde->strikes, pde->right, *pde->grid)
+                : pricer.price(pde->model, pde->strikes, pde->right);
     } else if (auto* paths = std::get_if<io::PathJob>(&job); paths != nullptr && paths->dates.size() <= 64) {
       paths->sampling.paths = paths->sampling.replicas = std::min(paths->sampling.replicas, 2U);
+      // A thin sample would go on drawing for seconds.
+      pricer.on_progress([drawn = std::uint64_t{0}](std::uint64_t more) mutable {
+        drawn += more;
+        if (drawn > 1000) {
+          throw InvalidArgument("enough");
+        }
+      });
       pricer.price(paths->market, paths->dates, paths->contract, paths->sampling);
     }
   });
+} catch (const Error&) {
+  // A valid job may have no price that can be trusted.
+  return true;
 }
 
 bool program(string_view bytes) {

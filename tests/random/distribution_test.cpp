@@ -166,6 +166,13 @@ TEST(Independence, OfConsecutiveDrawsOfAnyTwoDistributions) {
 }
 
 template <class Real>
+using GammaOf = detail::GammaFormulas<detail::OneLane<Real>>;
+template <class Real>
+using UniformOf = detail::UniformFormulas<detail::OneLane<Real>>;
+template <class Real>
+using ExponentialOf = detail::ExponentialFormulas<detail::OneLane<Real>>;
+
+template <class Real>
 class Extremes : public ::testing::Test {
  protected:
   using F = detail::ScalarFormulas<Real>;
@@ -200,7 +207,7 @@ TYPED_TEST(Extremes, ExponentialsArePreciseAtBothEnds) {
   using F = typename TestFixture::F;
   const double least = sizeof(TypeParam) == 4 ? 0x1p-32 : 0x1p-53;
   const auto value = [](typename TestFixture::Word word) {
-    return F::exponential_value(-1, {.normal = {}, .word = {word}});
+    return ExponentialOf<TypeParam>::exponential_value(-1, {.normal = {}, .word = {word}});
   };
   EXPECT_NEAR(value(0) / least, 1, 1e-6);
   EXPECT_NEAR(value(1) / least, 3, 1e-6);
@@ -216,10 +223,11 @@ TYPED_TEST(Extremes, UniformReachesLowAndNeverHigh) {
   const std::vector<std::pair<Real, Real>> ranges{
       {0, 1}, {1, 2}, {-2, -1}, {-1, 0}, {-tiny, 0}, {0, tiny}, {-huge, huge}, {1, std::nextafter(Real{1}, Real{2})}};
   for (const auto& [low, high] : ranges) {
-    ASSERT_TRUE(F::uniform_valid({low, high}));
-    const auto setup = F::uniform_setup({low, high});
-    EXPECT_EQ(F::uniform_value(setup, {}), low);
-    const Real top = F::uniform_value(setup, {.normal = {}, .word = {~typename TestFixture::Word{0}}});
+    ASSERT_TRUE(UniformOf<TypeParam>::uniform_valid({low, high}));
+    const auto setup = UniformOf<TypeParam>::uniform_setup({low, high});
+    EXPECT_EQ(UniformOf<TypeParam>::uniform_value(setup, {}), low);
+    const Real top =
+        UniformOf<TypeParam>::uniform_value(setup, {.normal = {}, .word = {~typename TestFixture::Word{0}}});
     EXPECT_TRUE(top >= low && top < high && (top == 0 || std::isnormal(top)))
         << low << " to " << high << " gave " << top;
   }
@@ -232,11 +240,11 @@ TYPED_TEST(Extremes, TheSqueezeAcceptsNothingThatTheTestRejects) {
   const Word highest = sizeof(Word) == 4 ? ~F::kSignBit : F::kSmallestNormalBits - 1;
   int squeezed = 0;
   for (int k = 0; k < 50000; ++k) {
-    const auto setup = F::gamma_setup(
+    const auto setup = GammaOf<TypeParam>::gamma_setup(
         {std::pow(TypeParam{10}, std::uniform_real_distribution<TypeParam>(0, k % 2 == 0 ? 1 : 9)(engine)), 1});
     const TypeParam z = std::uniform_real_distribution<TypeParam>(-1, 1)(engine) * (k % 3 == 0 ? F::kNormalBound : 1);
     const auto squeezed_attempt = [&](Word word) {
-      return F::gamma_shortcut_squeeze(setup, {.normal = {z}, .word = {word}}).accepted;
+      return GammaOf<TypeParam>::gamma_shortcut_squeeze(setup, {.normal = {z}, .word = {word}}).accepted;
     };
     if (!squeezed_attempt(0)) {
       continue;
@@ -246,7 +254,8 @@ TYPED_TEST(Extremes, TheSqueezeAcceptsNothingThatTheTestRejects) {
     for (Word bit = highest / 2 + 1; bit != 0; bit /= 2) {
       passes |= squeezed_attempt(passes | bit) ? bit : 0;
     }
-    ASSERT_TRUE(F::gamma_attempt(setup, {.normal = {z}, .word = {passes}}).accepted) << "d " << setup.d << ", z " << z;
+    ASSERT_TRUE(GammaOf<TypeParam>::gamma_attempt(setup, {.normal = {z}, .word = {passes}}).accepted)
+        << "d " << setup.d << ", z " << z;
     ++squeezed;
   }
   EXPECT_GT(squeezed, 40000);
@@ -300,12 +309,11 @@ TYPED_TEST(Extremes, ATruncatedNormalKeepsItsShapeFarOut) {
 
 TEST(Underflow, TheBoostHasItsFullResolution) {
   // P(X < 1e-200) for gamma(0.05, scale 1000), as the share of words below a threshold, summed over normals.
-  using F = detail::ScalarFormulas<double>;
-  const auto setup = F::gamma_setup({0.05, 1000});
+  const auto setup = GammaOf<double>::gamma_setup({0.05, 1000});
   const auto share_of_words = [&](double z, double limit) {
     std::uint64_t words = 0;
     for (std::uint64_t bit = 1ULL << 51; bit != 0; bit /= 2) {
-      const auto attempt = F::gamma_attempt(setup, {{z}, {words | bit}});
+      const auto attempt = GammaOf<double>::gamma_attempt(setup, {{z}, {words | bit}});
       words |= attempt.accepted && attempt.value < limit ? bit : 0;
     }
     return std::exp(-z * z / 2) * static_cast<double>(words);

@@ -10,6 +10,8 @@ namespace warpdice::testing {
 namespace {
 
 using F = detail::ScalarFormulas<double>;
+using PoissonF = detail::PoissonFormulas<detail::OneLane<double>>;
+using BinomialF = detail::BinomialFormulas<detail::OneLane<double>>;
 
 TEST(IntegerFit, EveryDistributionFits) {
   std::vector<Case> cases{{Id::poisson, 1e-4},
@@ -116,14 +118,14 @@ void expect_exact_masses(const detail::Setup<Sampler, double>& setup, const F::H
 
 TEST(ExactMass, OfPoissonUnderTheHat) {
   for (const double lam : {32.0, 32.51, 47.3, 1000.0, 1e7}) {
-    const auto setup = F::poisson_setup({lam});
+    const auto setup = PoissonF::poisson_setup({lam});
     expect_exact_masses<detail::PoissonSampler>(setup, setup.hat, boost::math::poisson(lam));
   }
 }
 
 TEST(ExactMass, OfBinomialUnderTheHat) {
   for (const auto& [trials, p] : {std::pair{64.0, 0.5}, {65.0, 0.499}, {110.0, 0.3}, {1e4, 0.004}, {1e6, 0.25}}) {
-    const auto setup = F::binomial_setup({trials, p});
+    const auto setup = BinomialF::binomial_setup({trials, p});
     expect_exact_masses<detail::BinomialSampler>(setup, setup.rare.hat, boost::math::binomial(trials, p));
   }
 }
@@ -136,10 +138,10 @@ TEST(ExactMass, OfTheSearch) {
       EXPECT_NEAR(share, cdf(exact, k), 1e-14) << k;
     }
   };
-  expect(F::poisson_setup({31.9}).search, boost::math::poisson(31.9), 110);
-  expect(F::poisson_setup({1e-7}).search, boost::math::poisson(1e-7), 3);
-  expect(F::binomial_setup({63, 0.5}).rare.search, boost::math::binomial(63, 0.5), 63);
-  expect(F::binomial_setup({1e6, 2e-5}).rare.search, boost::math::binomial(1e6, 2e-5), 80);
+  expect(PoissonF::poisson_setup({31.9}).search, boost::math::poisson(31.9), 110);
+  expect(PoissonF::poisson_setup({1e-7}).search, boost::math::poisson(1e-7), 3);
+  expect(BinomialF::binomial_setup({63, 0.5}).rare.search, boost::math::binomial(63, 0.5), 63);
+  expect(BinomialF::binomial_setup({1e6, 2e-5}).rare.search, boost::math::binomial(1e6, 2e-5), 80);
 }
 
 TEST(ExactMass, IntegersRejectExactlyTheSurplusWords) {
