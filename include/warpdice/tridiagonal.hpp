@@ -20,7 +20,7 @@ struct Layout {
   std::size_t systems = 1;
   std::size_t row_stride = 1;
   std::size_t system_stride = 0;
-  /// The middle axis of a 3D grid needs more than one.
+  /// Groups give a second stride between systems, which the lines along the middle axis of a 3D grid need.
   std::size_t groups = 1;
   std::size_t group_stride = 0;
 
@@ -33,11 +33,11 @@ struct Layout {
   /// The lines along one axis of a grid whose last index runs fastest.
   static Layout along(const std::vector<std::size_t>& shape, std::size_t axis);
 
-  /// The elements that an array must have.
+  /// The number of elements that an array must have to hold this layout.
   [[nodiscard]] std::size_t extent() const;
 };
 
-/// Systems may share one matrix through a stride of 0.
+/// The three diagonals of a batch of systems. Systems may share one matrix through a stride of 0.
 template <std::floating_point T>
 struct Matrices {
   Span<const T> lower, diag, upper;
@@ -46,28 +46,30 @@ struct Matrices {
   bool periodic = false;
 };
 
-/// The right-hand sides, and with them the solutions.
+/// How the right-hand sides are laid out. The solutions are laid out alike.
 struct Sides {
-  /// For each system.
+  /// The number of right-hand sides for each system.
   std::size_t count = 1;
-  /// Of one side of every system. By default that of the matrices.
+  /// The layout of the first right-hand side of all systems. By default it is that of the matrices.
   std::optional<Layout> layout{};
-  /// From one side to the next. By default the layout's extent.
+  /// The elements from one right-hand side of a system to its next. By default it is the layout's extent.
   std::optional<std::size_t> stride{};
 };
 
 enum class Method : std::uint8_t {
-  /// The faster of the next two, and then pivoting for the systems on which it cannot be trusted.
+  /// Takes the faster of Thomas's algorithm and the parallel scan, and then pivoting in f64 for the systems that need
+  /// pivoting or are ill-conditioned.
   automatic,
   thomas,
   scan,
   pivoting
 };
 
-/// With any but the first two, the solution is all NaN.
+/// The outcome for one system and right-hand side. With the first two the solution has correct digits, and with the
+/// others it is all NaN.
 enum class Status : std::uint8_t {
   solved,
-  /// Solved too, with pivoting.
+  /// Solved by the method with pivoting.
   pivoted,
   /// It needs pivoting, and Thomas or the scan was chosen outright.
   untrusted,
@@ -87,18 +89,19 @@ std::string_view to_string(Status status);
 struct Options {
   Method method = Method::automatic;
   Sides sides{};
-  /// Gets an element for each system, side after side. Without it, a system that has no solution throws
-  /// InvalidArgument once the others are solved: at once on the CPU, and at a GPU's next synchronisation.
+  /// Receives a status for each system, first for all first right-hand sides, and so on. Without it, a system that has
+  /// no solution throws InvalidArgument once the others are solved: at once on the CPU, and at a GPU's next
+  /// synchronisation.
   std::optional<Span<Status>> status{};
 };
 
-/// Matrices made ready for many solves. It holds all that they need, on the matrices' device.
+/// Matrices that are prepared for many solves. It keeps a copy of them, and on the CPU their factors, on their device.
 template <std::floating_point T>
 class Factors {
  public:
   explicit Factors(const Matrices<T>& matrices);
 
-  /// Its own copy.
+  /// Its copy of the matrices.
   [[nodiscard]] Matrices<T> matrices() const { return {lower_, diag_, upper_, layout_, periodic_}; }
 
  private:
@@ -110,7 +113,7 @@ class Factors {
   Buffer<T> factors_;
 };
 
-/// Keeps the workspace, so that solves after the largest allocate nothing. It serves one thread and stream at a time.
+/// Solves batches of systems. It keeps its workspace for the next solve, and so serves one thread and stream at a time.
 /// The work runs on the device of `x`, which may be `rhs` itself. No other input is written.
 class Solver {
  public:
@@ -121,7 +124,7 @@ class Solver {
 
   [[nodiscard]] std::size_t workspace_bytes() const { return statuses_.size() + workspace_.size(); }
 
-  /// What the last solve began with. It is `automatic` until a system has been solved.
+  /// The method that the last solve tried first. It is `automatic` until a system has been solved.
   [[nodiscard]] Method first_method() const { return first_method_; }
 
  private:

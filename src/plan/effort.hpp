@@ -1,4 +1,4 @@
-// What the searches share: a measure of their work, and repeatable probability.
+// What the searches share: a budget for their work, and a seeded random generator.
 #pragma once
 
 #include <algorithm>
@@ -23,9 +23,9 @@ inline std::uint64_t mixed(std::uint64_t word) {
   return word ^ (word >> 31);
 }
 
-class Rng {
+class Random {
  public:
-  explicit Rng(std::uint64_t seed) : state_(mixed(seed)) {}
+  explicit Random(std::uint64_t seed) : state_(mixed(seed)) {}
 
   std::uint64_t word() { return mixed(state_ += 0x9e3779b97f4a7c15U); }
   double unit() { return static_cast<double>(word() >> 11) * 0x1p-53; }
@@ -42,14 +42,14 @@ class Effort {
   explicit Effort(std::uint64_t steps, Clock::time_point deadline = Clock::time_point::max())
       : left_(steps), deadline_(deadline) {}
 
-  /// At most so many steps of another effort, which pays for them.
-  Effort(std::uint64_t steps, Effort& whole) : left_(std::min(steps, whole.left_)), whole_(&whole) {}
+  /// A share of another effort, of at most so many steps. What it spends is charged to the parent too.
+  Effort(std::uint64_t steps, Effort& parent) : left_(std::min(steps, parent.left_)), parent_(&parent) {}
 
-  /// False once it is spent.
+  /// Returns false once the steps or the time have run out.
   bool spend(std::uint64_t steps) {
     constexpr std::uint64_t kStepsBetweenLooks = 1U << 16;
     const bool looks = left_ / kStepsBetweenLooks != (left_ - steps) / kStepsBetweenLooks;
-    const bool may_go_on = whole_ != nullptr ? whole_->spend(steps) : !looks || has_time();
+    const bool may_go_on = parent_ != nullptr ? parent_->spend(steps) : !looks || has_time();
     left_ = may_go_on && steps < left_ ? left_ - steps : 0;
     return left_ > 0;
   }
@@ -64,7 +64,7 @@ class Effort {
 
   std::uint64_t left_;
   Clock::time_point deadline_ = Clock::time_point::max();
-  Effort* whole_ = nullptr;
+  Effort* parent_ = nullptr;
 };
 
 }  // namespace warpdice::plan

@@ -7,10 +7,11 @@
 namespace warpdice::plan {
 namespace {
 
-/// For what a statement did not declare: a NaN as f32 and, twice over, as f64.
+/// Fills the memory that a statement did not declare. It is a NaN both as f32 and as f64.
 constexpr std::uint64_t kPoison = 0x7FF4DEAD7FF4DEAD;
 
-/// For what it is about to overwrite: signalling NaNs, which any arithmetic changes. So one that stays was not written.
+/// These fill what it is about to overwrite. Any arithmetic changes a signalling NaN, so one that stays was not
+/// written.
 constexpr std::uint64_t kBlankOfF32 = 0x7FA0BEEF7FA0BEEF;
 constexpr std::uint64_t kBlankOfF64 = 0x7FF4BEEF7FF4BEEF;
 
@@ -27,7 +28,7 @@ void transfer(std::span<const std::byte> from, std::span<std::byte> to, Range ra
 }
 
 /// The first element that is poison or NaN, and no blank.
-std::optional<Bytes> first_spoilt(std::span<const std::byte> memory, Range range, detail::Element element) {
+std::optional<Bytes> first_poisoned(std::span<const std::byte> memory, Range range, detail::Element element) {
   const bool is_f64 = element.is_real && element.size == sizeof(double);
   const Bytes width = is_f64 ? sizeof(double) : sizeof(float);
   const std::uint64_t mask = is_f64 ? ~std::uint64_t{0} : 0xFFFFFFFF;
@@ -82,7 +83,7 @@ void Inspector::watch(Index step, const std::function<void()>& action) {
 
 void Inspector::check_results(Index step) const {
   const auto spoilt_in = [&](std::span<const std::byte> memory, Index array) {
-    return first_spoilt(memory, range_of_(array), listing_.arrays[array].element);
+    return first_poisoned(memory, range_of_(array), listing_.arrays[array].element);
   };
   if (std::ranges::any_of(listing_.steps[step].reads,
                           [&](Index array) { return spoilt_in(before_, array).has_value(); })) {

@@ -11,7 +11,7 @@
 
 namespace warpdice::plan {
 
-/// Of bytes.
+/// The bytes from `start` up to `end`.
 struct Range {
   Bytes start = 0;
   Bytes end = 0;
@@ -22,19 +22,19 @@ struct Range {
   bool operator==(const Range&) const = default;
 };
 
-/// An array, which is its own root, or a view.
+/// An array or a view. A view's root is the array that holds its bytes, and an array is its own root.
 struct Declared {
   std::string name;
   detail::Element element;
   Index root;
-  /// Within the root.
+  /// Its bytes within the root.
   Range range;
-  /// Of a root: where it lies at the start, and the array that it trades places with.
+  /// For a root only: the storage that it lies in at the start, and the array that it swaps with.
   Index storage = kNone;
   Index partner = kNone;
 };
 
-/// The room of a block, or of an array that is in none.
+/// The memory of a block, or of an array that is in no block.
 struct Storage {
   Bytes bytes = 0;
   Bytes alignment = 1;
@@ -47,7 +47,7 @@ struct Step {
   std::string name;
   Kind kind = Kind::call;
   Index parent = kNone;
-  /// The step after it and its body.
+  /// The number of the next step that is not in its body.
   Index end = 0;
   std::vector<Index> reads = {};
   std::vector<Index> writes = {};
@@ -104,7 +104,7 @@ struct Listing {
 
 using detail::Listing;
 
-/// Lists that lie end to end.
+/// A list of lists in one array, as in the CSR format.
 template <class T>
 class Lists {
  public:

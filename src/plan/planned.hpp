@@ -14,7 +14,7 @@ struct Layout {
 
   Schedule schedule;
   std::vector<Index> removed;
-  /// For each storage.
+  /// The place of each storage.
   std::vector<Place> places;
   Bytes bytes = 0;
   Bytes alignment = 1;
@@ -23,7 +23,7 @@ struct Layout {
 /// Without an effort to pack them with, the storages lie end to end.
 Layout layout_of(const Listing& listing, const Usage& usage, Schedule schedule, Effort* packing);
 
-/// Empty if the layout is sound, and otherwise what is wrong with it.
+/// Returns what is wrong with the layout, or an empty string.
 std::string fault_of(const Listing& listing, const Layout& layout);
 
 namespace detail {

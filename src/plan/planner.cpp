@@ -19,7 +19,7 @@ std::pair<std::vector<Bytes>, Bytes> end_to_end(const Usage& usage) {
   std::vector<Bytes> offsets(usage.storages.size());
   Bytes end = 0;
   for (Index storage = 0; storage < offsets.size(); ++storage) {
-    if (usage.merged_into[storage].storage == storage) {
+    if (usage.locations[storage].storage == storage) {
       offsets[storage] = rounded_up(end, usage.storages[storage].alignment);
       end = offsets[storage] + usage.storages[storage].bytes;
     }
@@ -131,7 +131,7 @@ Layout layout_of(const Listing& listing, const Usage& usage, Schedule schedule, 
     bytes = packed.height;
   }
   Layout layout{.schedule = std::move(schedule), .removed = usage.removed(), .places = {}, .bytes = bytes};
-  for (const auto& [storage, shift] : usage.merged_into) {
+  for (const auto& [storage, shift] : usage.locations) {
     layout.places.push_back({offsets[storage] + shift, requests[storage].lower, requests[storage].upper});
     layout.alignment = std::max(layout.alignment, usage.storages[storage].alignment);
   }

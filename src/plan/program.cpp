@@ -28,7 +28,7 @@ void check_new_name(const std::unordered_set<std::string>& names, const std::str
   }
 }
 
-/// Without repeats.
+/// Returns the arrays' numbers, without repeats.
 std::vector<Index> numbers_of(const Listing& listing, const std::vector<AnyArray>& arrays, std::string_view user) {
   std::vector<Index> numbers(arrays.size());
   std::ranges::transform(arrays, numbers.begin(), [&](AnyArray array) { return listing.number_of(array, user); });
@@ -37,7 +37,7 @@ std::vector<Index> numbers_of(const Listing& listing, const std::vector<AnyArray
   return numbers;
 }
 
-/// Empty if the two can trade places.
+/// Returns why the two cannot be swapped, or an empty string.
 std::string fault_of_pair(const Listing& listing, Index a, Index b) {
   const Declared& one = listing.arrays[a];
   const Declared& other = listing.arrays[b];

@@ -9,7 +9,7 @@
 namespace warpdice::tridiagonal {
 namespace {
 
-/// So that sums of a few such counts, and their bytes, cannot overflow.
+/// Below this limit, sums of a few counts of elements or of their bytes cannot overflow.
 constexpr uint64_t kMaxElements = uint64_t{1} << 56;
 
 uint64_t times(uint64_t a, uint64_t b) {

@@ -1,4 +1,4 @@
-// From layouts to jobs.
+// Turns the caller's layouts into jobs, and checks them.
 #pragma once
 
 #include <optional>
@@ -10,7 +10,7 @@ namespace warpdice::tridiagonal {
 /// Throws unless the layouts agree.
 Jobs jobs_of(const Layout& matrices, bool periodic, const Sides& sides);
 
-/// The elements that rhs and x must have.
+/// The number of elements that rhs and x must have.
 uint64_t side_extent(const Jobs& jobs);
 
 /// Whether the strides nest, so that no two unknowns share an element. With a shift, nor do they share one with an

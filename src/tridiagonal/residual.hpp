@@ -17,15 +17,17 @@ struct SystemView {
 struct Residual {
   /// The largest |rhs - A x|.
   double largest;
-  /// That over |A| |x| + |rhs| in the maximum norm: the normwise backward error (Rigal and Gaches 1967).
+  /// The normwise backward error, which is that divided by |A| |x| + |rhs| in the maximum norm (Rigal and Gaches 1967).
   double backward_error;
 };
 
-/// In extended precision. Both are NaN if x is.
+/// Computes both in extended precision. They are NaN if x has a NaN.
 template <class T>
 Residual residual_of(const SystemView<T>& system, std::span<const T> x) {
   using Wide = long double;
-  const auto raise = [](Wide& most, Wide value) { most = std::isnan(value) ? value : std::max(most, std::abs(value)); };
+  const auto raise = [](Wide& largest, Wide value) {
+    largest = std::isnan(value) ? value : std::max(largest, std::abs(value));
+  };
   const std::size_t rows = x.size();
   Wide residual = 0;
   Wide matrix = 0;

@@ -19,7 +19,7 @@ constexpr unsigned kUsualItems = 256;
 /// Their slots fit the 48 KiB of shared memory that a block may have without asking.
 constexpr unsigned kMaxItems = 512;
 
-/// With the smallest groups, from `items` up to `max_items`, of which a cluster holds a whole job.
+/// Returns the smallest groups, from `items` up to `max_items`, of which one cluster holds a whole job.
 std::optional<Shape> together(uint64_t parts, unsigned width, unsigned items, unsigned max_items) {
   for (; items <= max_items; items *= 2) {
     const uint64_t tiles = divide_up(parts, items / width);
@@ -30,7 +30,8 @@ std::optional<Shape> together(uint64_t parts, unsigned width, unsigned items, un
   return std::nullopt;
 }
 
-/// The jobs that a multiprocessor holds at once, less a little for each warp that a barrier must wait for.
+/// Rates a shape by the jobs that a multiprocessor holds at once, less a little for each warp that a barrier must wait
+/// for.
 Shape with_merit(unsigned width, unsigned parts, Limits limits) {
   const unsigned warps_held = std::max(limits.items, kMaxItems) / kWarp;
   const auto warps = static_cast<unsigned>(divide_up(width * parts, kWarp));
@@ -58,16 +59,16 @@ Shape shape_along_rows(uint64_t parts, Limits limits) {
 Shape shape_across_rows(uint64_t parts, uint64_t jobs, Limits limits) {
   // A GPU serves only so many requests a second, however few bytes each asks for.
   constexpr unsigned kWide = 16;
-  const unsigned most = std::min(kMaxItems, limits.items);
-  const unsigned usual = std::min(kUsualItems, most);
+  const unsigned limit = std::min(kMaxItems, limits.items);
+  const unsigned usual = std::min(kUsualItems, limit);
   const auto up_to_jobs = [&](unsigned width) { return static_cast<unsigned>(std::min<uint64_t>(width, jobs)); };
   const unsigned wide = up_to_jobs(std::min(kWide, usual / 2));
   const unsigned narrow = (wide + 1) / 2;
   const auto own = static_cast<unsigned>(parts);
-  if (parts * wide <= most) {
+  if (parts * wide <= limit) {
     return {up_to_jobs(std::max(std::bit_floor(usual / own), wide)), own};
   }
-  const Shape alone = parts * narrow <= most ? Shape{narrow, own} : Shape{wide, usual / wide};
+  const Shape alone = parts * narrow <= limit ? Shape{narrow, own} : Shape{wide, usual / wide};
   return together(parts, wide, usual, std::min(kMaxItems, limits.items_together)).value_or(alone);
 }
 

@@ -1,4 +1,4 @@
-// How a GPU's groups are laid over jobs of a given length.
+// Chooses the shape of a GPU's work-groups for jobs of a given length.
 #pragma once
 
 #include <cstdint>
@@ -6,27 +6,27 @@
 namespace warpdice::tridiagonal::gpu {
 
 struct Shape {
-  /// A group's jobs, and its work-items for each.
+  /// The jobs in a group, and the work-items for each job.
   unsigned width, parts;
   /// Whether the groups of a job form a cluster.
   bool is_together = false;
   /// For whole jobs along the rows, a guess at how many are solved in a given time. Otherwise 0.
   unsigned merit = 0;
-  /// As Task has it.
+  /// See Task::padding.
   unsigned padding = 0;
 };
 
-/// As a back end's max_items gives them.
+/// The most work-items that a group may have.
 struct Limits {
   unsigned items;
-  /// For groups in a cluster; 0 if there are none.
+  /// The limit for groups in a cluster, or 0 if the device has no clusters.
   unsigned items_together;
 };
 
-/// For jobs whose rows are adjacent, of so many parts.
+/// The shape for jobs of so many parts, whose rows are adjacent in memory.
 Shape shape_along_rows(std::uint64_t parts, Limits limits);
 
-/// For jobs that are adjacent in each row.
+/// The shape for interleaved jobs.
 Shape shape_across_rows(std::uint64_t parts, std::uint64_t jobs, Limits limits);
 
 }  // namespace warpdice::tridiagonal::gpu

@@ -66,7 +66,7 @@ bool can_fit(const Requests& requests, Bytes capacity) {
 enum Feature : std::uint8_t { kAlignments = 1, kGaps = 2, kWindows = 4, kHints = 8, kFixed = 16 };
 
 Requests random_requests(std::uint64_t seed, std::size_t count, std::uint64_t times, unsigned features) {
-  Rng rng(seed);
+  Random rng(seed);
   const auto below = [&](std::uint64_t limit) { return rng.word() % limit; };
   const auto has = [&](Feature feature) { return (features & feature) != 0 && below(2) == 0; };
   Requests requests(count);
@@ -116,7 +116,7 @@ TEST(Pack, KeepsLargerProblemsApartWithEveryFeatureAndRepeatsItself) {
 }
 
 /// Cuts a full rectangle of time and memory in two, again and again.
-void cut_up(const Request& whole, std::size_t pieces, Rng& rng, Requests& requests) {
+void cut_up(const Request& whole, std::size_t pieces, Random& rng, Requests& requests) {
   const auto length = static_cast<std::uint64_t>(whole.upper - whole.lower);
   if (pieces == 1 || length < 4 || whole.size < 4) {
     requests.push_back(whole);
@@ -137,7 +137,7 @@ void cut_up(const Request& whole, std::size_t pieces, Rng& rng, Requests& reques
 TEST(Pack, FillsARectangleThatWasCutUp) {
   int too_hard_for_greed = 0;
   for (std::uint64_t seed = 0; seed < 10; ++seed) {
-    Rng rng(seed);
+    Random rng(seed);
     Requests requests;
     cut_up({.upper = 500, .size = 1024}, 300, rng, requests);
     const Packing packing = pack(requests, {.capacity = 1024});

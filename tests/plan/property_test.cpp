@@ -87,7 +87,7 @@ TEST(RandomPrograms, WithoutLoopsOrBlocksAreRefusedOnlyIfTheyReadWhatNothingWrot
   int refused = 0;
   for (std::uint64_t seed = 0; seed < 5000; ++seed) {
     const Sketch sketch = random_sketch(seed, {.has_loops = false});
-    if (std::ranges::all_of(sketch.arrays, [](const Sketch::Array& array) { return array.room == array.root; })) {
+    if (std::ranges::all_of(sketch.arrays, [](const Sketch::Array& array) { return array.local == array.root; })) {
       const bool is_sound = interpreted(sketch).has_value();
       ASSERT_EQ(is_accepted(SketchedProgram(sketch).program()), is_sound) << seed;
       refused += is_sound ? 0 : 1;
@@ -96,7 +96,7 @@ TEST(RandomPrograms, WithoutLoopsOrBlocksAreRefusedOnlyIfTheyReadWhatNothingWrot
   EXPECT_GT(refused, 10);
 }
 
-Order any_order(const Body& body, std::optional<Hazard> dropped, Rng& rng) {
+Order any_order(const Body& body, std::optional<Hazard> dropped, Random& rng) {
   std::vector<Edge> edges = hazards_of(body);
   std::erase_if(edges, [&](const Edge& edge) { return edge.hazard == dropped; });
   const Graph graph(body.size(), edges);
@@ -115,7 +115,7 @@ Order any_order(const Body& body, std::optional<Hazard> dropped, Rng& rng) {
 
 /// How many programs go wrong in a random order that keeps all other edges. The verifier must see each.
 int wrong_without(std::optional<Hazard> dropped) {
-  Rng rng(1);
+  Random rng(1);
   int wrong = 0;
   for_sound_programs(3000, {}, [&](const Sketch&, SketchedProgram& sketched, const Trace& expected) {
     const Listing& listing = listing_of(sketched.program());
@@ -140,7 +140,7 @@ TEST(HazardEdges, OfWritesAfterReadsAreNeeded) { EXPECT_GT(wrong_without(Hazard:
 TEST(HazardEdges, OfWritesAfterWritesAreNeeded) { EXPECT_GT(wrong_without(Hazard::write_after_write), 100); }
 
 TEST(Verifier, SeesEveryMovedArrayThatChangesAResult) {
-  Rng rng(2);
+  Random rng(2);
   int wrong = 0;
   for_sound_programs(3000, {.has_mixed_alignments = false},
                      [&](const Sketch&, SketchedProgram& sketched, const Trace& expected) {
@@ -159,14 +159,14 @@ TEST(Verifier, SeesEveryMovedArrayThatChangesAResult) {
 
 /// Of a program without loops, over every order in which statements that conflict keep theirs.
 std::uint64_t lowest_peak_of(const Sketch& sketch) {
-  struct Room {
+  struct LocalStorage {
     std::uint64_t bytes = 0;
     unsigned readers = 0, writers = 0;
     bool is_input = false, is_output = false;
   };
-  std::vector<Room> rooms(sketch.arrays.size());
-  const auto room_of = [&](std::size_t array) -> Room& { return rooms[sketch.arrays[array].room]; };
-  for (std::size_t k = 0; k < rooms.size(); ++k) {
+  std::vector<LocalStorage> locals(sketch.arrays.size());
+  const auto room_of = [&](std::size_t array) -> LocalStorage& { return locals[sketch.arrays[array].local]; };
+  for (std::size_t k = 0; k < locals.size(); ++k) {
     room_of(k).bytes = std::max(room_of(k).bytes, sketch.arrays[k].count * 8);
   }
   std::ranges::for_each(sketch.inputs, [&](std::size_t array) { room_of(array).is_input = true; });
@@ -178,16 +178,17 @@ std::uint64_t lowest_peak_of(const Sketch& sketch) {
   // By the set of statements that have run.
   std::vector<std::uint64_t> peaks(std::size_t{1} << sketch.nodes.size(), ~std::uint64_t{0});
   peaks[0] = 0;
-  std::ranges::for_each(rooms, [&](const Room& room) { peaks[0] += room.is_input ? room.bytes : 0; });
+  std::ranges::for_each(locals, [&](const LocalStorage& local) { peaks[0] += local.is_input ? local.bytes : 0; });
   for (unsigned done = 0; done < peaks.size(); ++done) {
     for (unsigned next = 1; next < peaks.size() && peaks[done] != ~std::uint64_t{0}; next *= 2) {
       std::uint64_t load = 0;
       unsigned conflicts = 0;
-      for (const Room& room : rooms) {
-        const unsigned users = room.readers | room.writers;
-        load += (room.is_input || (users & (done | next)) != 0) && (room.is_output || (users & ~done) != 0) ? room.bytes
-                                                                                                            : 0;
-        conflicts |= ((room.writers & next) != 0 ? users : 0) | ((room.readers & next) != 0 ? room.writers : 0);
+      for (const LocalStorage& local : locals) {
+        const unsigned users = local.readers | local.writers;
+        load += (local.is_input || (users & (done | next)) != 0) && (local.is_output || (users & ~done) != 0)
+                    ? local.bytes
+                    : 0;
+        conflicts |= ((local.writers & next) != 0 ? users : 0) | ((local.readers & next) != 0 ? local.writers : 0);
       }
       if ((conflicts & (next - 1) & ~done) == 0 && (done & next) == 0) {
         peaks[done | next] = std::min(peaks[done | next], std::max(peaks[done], load));

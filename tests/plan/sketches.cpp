@@ -30,7 +30,7 @@ class Sketcher {
     partners_.assign(roots, kNobody);
     filled_.resize(roots);
     for (std::size_t root = 0; root < roots; ++root) {
-      if (sketch_.arrays[root].room == root && below(4) == 0) {
+      if (sketch_.arrays[root].local == root && below(4) == 0) {
         sketch_.inputs.push_back(root);
         note_write(root);
       }
@@ -47,9 +47,9 @@ class Sketcher {
 
   void add_root() {
     const std::size_t number = sketch_.arrays.size();
-    const std::size_t room = number > 0 && below(7) == 0 ? sketch_.arrays[below(number)].room : number;
+    const std::size_t local = number > 0 && below(7) == 0 ? sketch_.arrays[below(number)].local : number;
     const std::uint64_t alignment = options_.has_mixed_alignments ? std::uint64_t{8} << below(3) : 8;
-    sketch_.arrays.push_back({number, 0, below(4) == 0 ? 1 + below(20) : std::size_t{2} << below(3), room, alignment});
+    sketch_.arrays.push_back({number, 0, below(4) == 0 ? 1 + below(20) : std::size_t{2} << below(3), local, alignment});
   }
 
   void add_view(std::size_t root) {
@@ -68,7 +68,7 @@ class Sketcher {
   void note_write(std::size_t number) {
     const Sketch::Array& array = sketch_.arrays[number];
     for (std::size_t root = 0; root < filled_.size(); ++root) {
-      filled_[root] = root != array.root && sketch_.arrays[root].room == array.room ? 0 : filled_[root];
+      filled_[root] = root != array.root && sketch_.arrays[root].local == array.local ? 0 : filled_[root];
     }
     filled_[array.root] |= bits_of(number);
   }
@@ -107,7 +107,7 @@ class Sketcher {
     }
     for (std::size_t count = node.kind == Kind::copy ? 0 : 1 + below(4) / 3; count > 0; --count) {
       const std::size_t target = below(sketch_.arrays.size());
-      if (node.writes.empty() || sketch_.arrays[target].room != sketch_.arrays[node.writes[0]].room) {
+      if (node.writes.empty() || sketch_.arrays[target].local != sketch_.arrays[node.writes[0]].local) {
         node.writes.push_back(target);
       }
     }
@@ -124,7 +124,7 @@ class Sketcher {
       const std::size_t b = below(partners_.size());
       const bool are_free = partners_[a] == b || (partners_[a] == kNobody && partners_[b] == kNobody);
       if (are_free && sketch_.arrays[a].count == sketch_.arrays[b].count &&
-          sketch_.arrays[a].room != sketch_.arrays[b].room) {
+          sketch_.arrays[a].local != sketch_.arrays[b].local) {
         partners_[a] = b;
         partners_[b] = a;
         node.swaps.emplace_back(a, b);
@@ -134,7 +134,7 @@ class Sketcher {
     return node;
   }
 
-  plan::Rng rng_;
+  plan::Random rng_;
   SketchOptions options_;
   Sketch sketch_;
   std::size_t left_ = 0;
@@ -168,7 +168,7 @@ class Interpreter {
  public:
   explicit Interpreter(const Sketch& sketch) : sketch_(sketch), memory_(sketch.arrays.size() * kRoomWords) {
     for (const Sketch::Array& array : sketch.arrays) {
-      rooms_.push_back(array.room);
+      rooms_.push_back(array.local);
     }
   }
 
@@ -247,7 +247,7 @@ SketchedProgram::SketchedProgram(const Sketch& sketch) : sketch_(sketch) {
     const std::string name = "a" + std::to_string(arrays_.size());
     arrays_.push_back(
         array.root == arrays_.size()
-            ? program_.array<std::uint64_t>(name, array.count, {array.alignment, std::to_string(array.room)})
+            ? program_.array<std::uint64_t>(name, array.count, {array.alignment, std::to_string(array.local)})
             : program_.slice(name, arrays_[array.root], array.first, array.count));
   }
   std::ranges::for_each(handles(sketch.inputs), [&](plan::AnyArray array) { program_.input(array); });

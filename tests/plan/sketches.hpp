@@ -16,7 +16,7 @@ struct Sketch {
     std::size_t root;
     std::size_t first, count;
     /// The first root of its block.
-    std::size_t room;
+    std::size_t local;
     std::uint64_t alignment;
   };
 

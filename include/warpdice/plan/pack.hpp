@@ -11,7 +11,7 @@
 
 namespace warpdice::plan {
 
-/// Of one buffer, and of all together with their alignments.
+/// The limit on one buffer's size, and on the sum of all sizes and alignments.
 inline constexpr std::uint64_t kMaxBytes = std::uint64_t{1} << 60;
 
 /// During [lower, upper) the buffer takes only its bytes [bottom, top), which are none by default.
@@ -24,7 +24,7 @@ struct Gap {
 
 /// A buffer that is live during [lower, upper).
 struct Request {
-  /// For messages.
+  /// Its name in error messages.
   std::string name = {};
   std::int64_t lower = 0;
   std::int64_t upper = 0;
@@ -33,31 +33,32 @@ struct Request {
   std::vector<Gap> gaps = {};
   /// An offset to try first.
   std::optional<std::uint64_t> hint = {};
-  /// An offset that it must have.
+  /// An offset that the buffer must get.
   std::optional<std::uint64_t> offset = {};
 };
 
 struct PackOptions {
-  /// With it, any packing that fits will do. Without it, the height is minimised.
+  /// With a capacity, any packing that fits will do. Without one, the height is minimised.
   std::optional<std::uint64_t> capacity = {};
-  /// Without it, a fit is sought for a minute, and the minimum for a fixed number of steps: a second or two.
+  /// Without a limit, the search for a fit takes up to a minute, and that for the minimum a fixed number of steps,
+  /// which last a second or two.
   std::optional<std::chrono::duration<double>> time_limit = {};
 };
 
 enum class Outcome : std::uint8_t {
   fits,
-  /// Proved: nothing fits the capacity.
+  /// It is proved that no packing fits the capacity.
   impossible,
   timed_out,
 };
 
-/// The best that was found. Its buffers never overlap, also if it is over the capacity.
+/// The best packing that was found. Its buffers never overlap, even if it exceeds the capacity.
 struct Packing {
   Outcome outcome = Outcome::fits;
   std::vector<std::uint64_t> offsets;
   /// The largest offset + size.
   std::uint64_t height = 0;
-  /// No packing is lower.
+  /// No packing has a lower height than this.
   std::uint64_t lower_bound = 0;
 
   [[nodiscard]] bool is_optimal() const { return height == lower_bound; }

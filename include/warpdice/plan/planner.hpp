@@ -19,27 +19,27 @@ struct Planned;
 struct PlanOptions {
   bool reorder = true;
   bool remove_copies = true;
-  /// Without it, each array or block has room of its own.
+  /// If false, each array or block gets memory of its own.
   bool reuse = true;
-  /// For the searches. Without it they take a fixed number of steps, and at most some seconds.
+  /// The time for the searches. Without it they take a fixed number of steps, which last some seconds at most.
   std::optional<std::chrono::duration<double>> time_limit = {};
 };
 
-/// The program as it was written.
+/// The options that leave the program as it was written.
 inline constexpr PlanOptions kUnplanned{.reorder = false, .remove_copies = false, .reuse = false};
 
 struct Placement {
   std::string name;
-  /// At the start: each swap trades the offsets of a pair.
+  /// Its offset at the start of a run. Each swap exchanges the offsets of a pair.
   std::uint64_t offset = 0;
   std::uint64_t bytes = 0;
   bool is_view = false;
-  /// Its room is taken during [lower, upper), counted in places of the order. Inputs begin at -1.
+  /// It is live during [lower, upper), counted in positions of the order. Inputs begin at -1.
   std::int64_t lower = 0;
   std::int64_t upper = 0;
 };
 
-/// It has its own copy of the program. Copies of a plan are cheap.
+/// An order and a memory layout for a program, of which it keeps its own copy. Copying a plan is cheap.
 class Plan {
  public:
   /// Throws InvalidArgument if the program reads what nothing wrote.
@@ -52,20 +52,20 @@ class Plan {
   [[nodiscard]] std::vector<std::string> order() const;
   [[nodiscard]] std::vector<std::string> removed_copies() const;
 
-  /// In the order of their declaration.
+  /// Where each array and view lies, in the order of their declaration.
   [[nodiscard]] std::vector<Placement> placements() const;
   [[nodiscard]] std::uint64_t offset_of(AnyArray array) const;
 
   [[nodiscard]] std::uint64_t arena_bytes() const;
   [[nodiscard]] std::uint64_t arena_alignment() const;
 
-  /// The most that is live at once in this order.
+  /// The peak of the live bytes in this order. No arena can be smaller.
   [[nodiscard]] std::uint64_t lower_bound_bytes() const;
 
-  /// The same for the written order, with its copies.
+  /// The peak of the live bytes in the written order, with all its copies.
   [[nodiscard]] std::uint64_t written_order_bytes() const;
 
-  /// Without any reuse.
+  /// The bytes that the arrays would take without any reuse.
   [[nodiscard]] std::uint64_t unplanned_bytes() const;
 
  private:

@@ -60,7 +60,7 @@ class Array : public AnyArray {
 };
 
 struct ArrayOptions {
-  /// A power of two.
+  /// In bytes. It must be a power of two.
   std::uint64_t alignment = 256;
   /// Arrays of one block start at the same offset, so writing one destroys the others.
   std::string block = {};
@@ -69,10 +69,10 @@ struct ArrayOptions {
 /// What a statement gets while it runs. Asking for an array that it did not declare throws.
 class Context {
  public:
-  /// Give it the work. Its stream may not be the runner's.
+  /// The device that the statement must use. Its stream may differ from the runner's.
   [[nodiscard]] const Device& device() const;
 
-  /// Of the innermost loop, from 0.
+  /// The number of the innermost loop's current trip, from 0.
   [[nodiscard]] std::uint64_t trip() const { return trip_; }
 
   template <class T>
@@ -97,20 +97,21 @@ class Context {
   std::uint64_t trip_;
 };
 
-/// Statements may be reordered, so whatever else two of them share, such as a generator, must not depend on their
-/// order.
+/// The planner may reorder statements, and knows only of their arrays. If two share anything else whose result depends
+/// on their order, such as a generator, let both read and write one common array.
 struct Statement {
   std::string name;
   std::vector<AnyArray> reads = {};
-  /// One that is not also read is overwritten. To write a part, declare a slice, or read the array too.
+  /// An array that is written but not read is overwritten whole. To write a part, declare a slice, or read the array
+  /// too.
   std::vector<AnyArray> writes = {};
-  /// Not needed for planning.
+  /// The work itself. Planning does not need it, and running does.
   std::function<void(const Context&)> action = {};
 };
 
 struct Loop {
   std::string name;
-  /// Or else `goes_on` decides, before each trip, from the arrays in `reads`.
+  /// The number of trips. Without one, `goes_on` decides before each trip, from the arrays in `reads`.
   std::optional<std::uint64_t> trips = {};
   std::function<bool(const Context&)> goes_on = {};
   std::vector<AnyArray> reads = {};
@@ -118,7 +119,8 @@ struct Loop {
   std::vector<std::pair<AnyArray, AnyArray>> swaps = {};
 };
 
-/// Arrays have names of their own, and so have statements. It moves and does not copy.
+/// Arrays and statements in their written order. Names must be unique among the arrays, and among the statements. It
+/// can be moved but not copied.
 class Program {
  public:
   Program();
@@ -142,18 +144,18 @@ class Program {
     return Array<T>(declare_view(std::move(name), detail::kElementOf<T>, base, first, count));
   }
 
-  /// It holds data at the start. Its room is free after its last use.
+  /// Declares that the array holds data at the start. Its memory may be reused after its last use.
   void input(AnyArray array);
 
-  /// It must hold its data at the end.
+  /// Declares that the array must hold its data at the end.
   void output(AnyArray array);
 
   void add(Statement statement);
 
-  /// Byte for byte. The planner may remove it, and have `from` built in the place of `to`.
+  /// Adds a copy, byte for byte. The planner may remove it, and have `from` built in the place of `to`.
   void copy(std::string name, AnyArray from, AnyArray to);
 
-  /// What `body` adds is repeated. An array that is used only there is new in each trip.
+  /// Adds a loop around the statements that `body` adds. An array that is used only there is new in each trip.
   void loop(Loop loop, const std::function<void()>& body);
 
  private:

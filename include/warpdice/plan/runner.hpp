@@ -15,34 +15,35 @@ enum class Mode : std::uint8_t {
   /// On CUDA, the first run records the actions' work as a graph, and every run launches that. Elsewhere it is
   /// `direct`.
   graph,
-  /// Slowly: each statement runs with poison in all that it did not declare. Throws InvalidArgument, naming the
-  /// statement, if it changes such memory, or writes the poison or a NaN that it did not read.
+  /// A slow mode for debugging. Each statement runs with a poison value in all memory that it did not declare. Throws
+  /// InvalidArgument, naming the statement, if it changes such memory, or writes the poison or a NaN that it did not
+  /// read.
   checked,
 };
 
-/// It moves and does not copy.
+/// Runs a plan in an arena. It can be moved but not copied.
 class Runner {
  public:
-  /// Makes the one allocation.
+  /// Allocates the arena on the device. Runs allocate nothing more.
   Runner(const Device& device, const Plan& plan, Mode mode = Mode::direct);
 
-  /// In your memory, of at least arena_bytes() and aligned to arena_alignment().
+  /// Uses your memory as the arena. It must have the plan's arena_bytes(), and be aligned to its arena_alignment().
   Runner(Span<std::byte> arena, const Plan& plan, Mode mode = Mode::direct);
 
   ~Runner();
   Runner(Runner&& other) noexcept;
   Runner& operator=(Runner&& other) noexcept;
 
-  /// Fill it before each run, since a run reuses its room.
+  /// The memory of an input. Fill it before each run, since a run may reuse it for other arrays.
   template <class T>
   [[nodiscard]] Span<T> input(Array<T> array) const {
     return detail::typed<T>(find_input(array));
   }
 
-  /// Does not wait for a GPU.
+  /// Runs the program once. It does not wait for a GPU to finish.
   void run();
 
-  /// After a run, and until an input is filled.
+  /// The memory of an output. It is valid after a run, until an input is filled again.
   template <class T>
   [[nodiscard]] Span<T> output(Array<T> array) const {
     return detail::typed<T>(find_output(array));

@@ -5,80 +5,81 @@
 
 namespace warpdice::plan {
 
-CoarseProblem::CoarseProblem(const Problem& fine, double skipped_share, std::uint64_t salt) : fine_size_(fine.size()) {
+CoarseProblem::CoarseProblem(const Problem& fine, double skip_probability, std::uint64_t salt)
+    : fine_size_(fine.size()) {
   constexpr int kMaxRounds = 32;
-  std::vector<Clump> clumps;
+  std::vector<Cluster> clusters;
   for (Index k = 0; k < fine.size(); ++k) {
     const Item& item = fine[k];
     const Slab& slab = fine.slabs_of(k).front();
     if (!item.fixed && item.slabs == 1 && slab.top - slab.bottom == item.size) {
-      clumps.push_back({slab.lower, slab.upper, item.size, item.alignment, k});
+      clusters.push_back({slab.lower, slab.upper, item.size, item.alignment, k});
     } else {
       problem_.add({k, item.size, item.alignment, item.fixed}, fine.slabs_of(k));
     }
   }
   for (int round = 0; round < kMaxRounds; ++round) {
-    const std::size_t before = clumps.size();
-    stack(clumps);
-    chain(clumps, skipped_share, salt);
-    if (clumps.size() == before) {
+    const std::size_t before = clusters.size();
+    stack(clusters);
+    chain(clusters, skip_probability, salt);
+    if (clusters.size() == before) {
       break;
     }
   }
-  for (const Clump& clump : clumps) {
-    const Slab slab{clump.lower, clump.upper, 0, clump.size};
-    problem_.add({clump.name, clump.size, clump.alignment}, {&slab, 1});
+  for (const Cluster& cluster : clusters) {
+    const Slab slab{cluster.lower, cluster.upper, 0, cluster.size};
+    problem_.add({cluster.name, cluster.size, cluster.alignment}, {&slab, 1});
   }
   problem_.finish();
 }
 
-void CoarseProblem::stack(std::vector<Clump>& clumps) {
-  const auto kind = [](const Clump& clump) { return std::tie(clump.lower, clump.upper, clump.alignment); };
-  std::ranges::sort(clumps, {}, [&](const Clump& clump) { return std::pair(kind(clump), clump.name); });
-  std::vector<Clump> stacks;
-  for (const Clump& clump : clumps) {
-    if (stacks.empty() || kind(stacks.back()) != kind(clump)) {
-      stacks.push_back(clump);
+void CoarseProblem::stack(std::vector<Cluster>& clusters) {
+  const auto kind = [](const Cluster& cluster) { return std::tie(cluster.lower, cluster.upper, cluster.alignment); };
+  std::ranges::sort(clusters, {}, [&](const Cluster& cluster) { return std::pair(kind(cluster), cluster.name); });
+  std::vector<Cluster> stacks;
+  for (const Cluster& cluster : clusters) {
+    if (stacks.empty() || kind(stacks.back()) != kind(cluster)) {
+      stacks.push_back(cluster);
     } else {
-      const Bytes shift = rounded_up(stacks.back().size, clump.alignment);
-      joins_.push_back({clump.name, stacks.back().name, shift});
-      stacks.back().size = shift + clump.size;
+      const Bytes shift = rounded_up(stacks.back().size, cluster.alignment);
+      joins_.push_back({cluster.name, stacks.back().name, shift});
+      stacks.back().size = shift + cluster.size;
     }
   }
-  clumps = std::move(stacks);
+  clusters = std::move(stacks);
 }
 
-void CoarseProblem::chain(std::vector<Clump>& clumps, double skipped_share, std::uint64_t salt) {
-  const auto start = [](const Clump& clump) { return std::tuple(clump.size, clump.alignment, clump.lower); };
-  std::ranges::sort(clumps, {}, [&](const Clump& clump) { return std::pair(start(clump), clump.upper); });
-  std::vector<bool> is_taken(clumps.size());
-  const auto heir_of = [&](const Clump& clump) -> const Clump* {
-    if (Rng(salt + mixed(clump.size) + static_cast<std::uint64_t>(clump.upper)).unit() < skipped_share) {
+void CoarseProblem::chain(std::vector<Cluster>& clusters, double skip_probability, std::uint64_t salt) {
+  const auto start = [](const Cluster& cluster) { return std::tuple(cluster.size, cluster.alignment, cluster.lower); };
+  std::ranges::sort(clusters, {}, [&](const Cluster& cluster) { return std::pair(start(cluster), cluster.upper); });
+  std::vector<bool> is_taken(clusters.size());
+  const auto heir_of = [&](const Cluster& cluster) -> const Cluster* {
+    if (Random(salt + mixed(cluster.size) + static_cast<std::uint64_t>(cluster.upper)).unit() < skip_probability) {
       return nullptr;
     }
     // Those that start together are taken in order.
     const auto heirs =
-        std::ranges::equal_range(clumps, std::tuple(clump.size, clump.alignment, clump.upper), {}, start);
-    const auto place = [&](const Clump& other) { return static_cast<std::size_t>(&other - clumps.data()); };
+        std::ranges::equal_range(clusters, std::tuple(cluster.size, cluster.alignment, cluster.upper), {}, start);
+    const auto place = [&](const Cluster& other) { return static_cast<std::size_t>(&other - clusters.data()); };
     const auto heir =
-        std::ranges::partition_point(heirs, [&](const Clump& other) -> bool { return is_taken[place(other)]; });
+        std::ranges::partition_point(heirs, [&](const Cluster& other) -> bool { return is_taken[place(other)]; });
     if (heir == heirs.end()) {
       return nullptr;
     }
     is_taken[place(*heir)] = true;
     return &*heir;
   };
-  std::vector<Clump> chains;
-  for (std::size_t k = 0; k < clumps.size(); ++k) {
+  std::vector<Cluster> chains;
+  for (std::size_t k = 0; k < clusters.size(); ++k) {
     if (!is_taken[k]) {
-      Clump& whole = chains.emplace_back(clumps[k]);
-      while (const Clump* const heir = heir_of(whole)) {
+      Cluster& whole = chains.emplace_back(clusters[k]);
+      while (const Cluster* const heir = heir_of(whole)) {
         joins_.push_back({heir->name, whole.name, 0});
         whole.upper = heir->upper;
       }
     }
   }
-  clumps = std::move(chains);
+  clusters = std::move(chains);
 }
 
 Offsets CoarseProblem::refined(const Offsets& offsets) const {

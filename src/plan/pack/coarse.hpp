@@ -9,15 +9,15 @@ namespace warpdice::plan {
 
 class CoarseProblem {
  public:
-  /// Equal sizes may be a coincidence, so it passes over the share `skipped_share` of those, picked by `salt`.
-  CoarseProblem(const Problem& fine, double skipped_share, std::uint64_t salt);
+  /// Equal sizes may be a coincidence, so each chain is skipped with the given probability. `salt` seeds that choice.
+  CoarseProblem(const Problem& fine, double skip_probability, std::uint64_t salt);
 
   [[nodiscard]] const Problem& problem() const { return problem_; }
   [[nodiscard]] Offsets refined(const Offsets& offsets) const;
 
  private:
-  /// It is known by the number of one of its buffers.
-  struct Clump {
+  /// Buffers that have been joined. Its name is the number of one of them.
+  struct Cluster {
     std::int64_t lower, upper;
     Bytes size, alignment;
     Index name;
@@ -28,8 +28,8 @@ class CoarseProblem {
     Bytes shift;
   };
 
-  void stack(std::vector<Clump>& clumps);
-  void chain(std::vector<Clump>& clumps, double skipped_share, std::uint64_t salt);
+  void stack(std::vector<Cluster>& clusters);
+  void chain(std::vector<Cluster>& clusters, double skip_probability, std::uint64_t salt);
 
   Index fine_size_;
   std::vector<Join> joins_;

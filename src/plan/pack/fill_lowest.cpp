@@ -26,10 +26,10 @@ class Waiting {
 
   [[nodiscard]] bool is_empty() const { return best_in(0, size()) == 0; }
 
-  /// The best of those that lie within the stretch, or kNone.
-  Index take_within(Stretch room) {
+  /// Removes and returns the best buffer whose lifetime lies within the stretch, or kNone.
+  Index take_within(Stretch stretch) {
     Found found;
-    search(0, size(), room, found);
+    search(0, size(), stretch, found);
     if (found.node == kNone) {
       return kNone;
     }
@@ -38,7 +38,7 @@ class Waiting {
   }
 
  private:
-  /// The middle of a range stands for the range too. A merit of 0 means none.
+  /// The node in the middle of a range also summarises that range. A merit of 0 marks a buffer that was taken.
   struct Node {
     Stretch time;
     Index item;
@@ -89,14 +89,14 @@ class Waiting {
     sum_up(first, end);
   }
 
-  void search(Index first, Index end, Stretch room, Found& found) const {
+  void search(Index first, Index end, Stretch stretch, Found& found) const {
     const Index middle = middle_of(first, end);
-    if (best_in(first, end) <= found.merit || nodes_[middle].latest_first < room.first ||
-        nodes_[middle].earliest_end > room.end) {
+    if (best_in(first, end) <= found.merit || nodes_[middle].latest_first < stretch.first ||
+        nodes_[middle].earliest_end > stretch.end) {
       return;
     }
     const Node& node = nodes_[middle];
-    if (node.merit > found.merit && node.time.first >= room.first && node.time.end <= room.end) {
+    if (node.merit > found.merit && node.time.first >= stretch.first && node.time.end <= stretch.end) {
       found = {middle, node.merit};
     }
     Stretch sooner{first, middle};
@@ -104,8 +104,8 @@ class Waiting {
     if (best_in(later.first, later.end) > best_in(sooner.first, sooner.end)) {
       std::swap(sooner, later);
     }
-    search(sooner.first, sooner.end, room, found);
-    search(later.first, later.end, room, found);
+    search(sooner.first, sooner.end, stretch, found);
+    search(later.first, later.end, stretch, found);
   }
 
   void remove(Index first, Index end, Index node) {
@@ -121,7 +121,7 @@ class Waiting {
   std::vector<Node> nodes_;
 };
 
-/// Level stretches, each known by its first section.
+/// The top edge of the buffers placed so far, as level stretches. Each is indexed by its first section.
 class Skyline {
  public:
   struct Level {

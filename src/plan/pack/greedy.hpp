@@ -8,7 +8,7 @@
 namespace warpdice::plan {
 
 /// Puts the largest buffers first, each as low as it fits or, with `follows_hints`, at its hint if that is free.
-/// None if so many are live together that this would take long.
+/// Returns nothing if so many are live together that this would take long.
 std::optional<Offsets> first_fit(const Problem& problem, bool follows_hints);
 
 enum class Preference : std::uint8_t { longest, largest_area };

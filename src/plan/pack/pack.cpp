@@ -26,7 +26,7 @@ std::vector<Gap> sorted_gaps(const Request& request) {
   return gaps;
 }
 
-/// Empty if it is sound.
+/// Returns what is wrong with the request, or an empty string.
 std::string fault_of(const Request& request) {
   if (request.upper < request.lower) {
     return fmt::format("it ends at {}, before it begins at {}", request.upper, request.lower);
@@ -79,7 +79,7 @@ Problem problem_of(std::span<const Request> requests) {
   return problem;
 }
 
-/// Goes by the requests themselves, and shares nothing with the packers' view of time.
+/// Calls `complain` for buffers that overlap. It reads the requests themselves, so it is independent of the packers.
 void check_apart(std::span<const Request> requests, const std::function<std::optional<Bytes>(std::size_t)>& offset_of,
                  const std::function<void(std::size_t, std::size_t, std::int64_t)>& complain) {
   struct Event {

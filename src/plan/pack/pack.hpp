@@ -1,4 +1,4 @@
-// pack(), for the planner too.
+// The parts of pack() that the planner uses too.
 #pragma once
 
 #include <string>
@@ -16,7 +16,7 @@ Effort effort_for(const std::optional<std::chrono::duration<double>>& time_limit
 
 Packing pack_with(std::span<const Request> requests, std::optional<Bytes> capacity, Effort& effort);
 
-/// What it takes when, in order of time.
+/// Returns the bytes that the buffer occupies in each interval, in order of time.
 std::vector<Slab> slabs_of(const Request& request);
 
 }  // namespace warpdice::plan

@@ -13,7 +13,7 @@ namespace warpdice::plan {
 namespace {
 
 /// The steps for one height in the first round. Each round doubles them.
-constexpr std::uint64_t kFirstPatience = 1U << 18;
+constexpr std::uint64_t kFirstBudget = 1U << 18;
 
 /// A search's time and memory grow with the square of its buffers.
 constexpr Index kMaxSearched = 4096;
@@ -75,20 +75,20 @@ void Packer::keep_better(const Offsets& offsets) {
 }
 
 void Packer::fit(Bytes capacity, Effort& effort) {
-  for (std::uint64_t patience = kFirstPatience; lower_bound_ <= capacity && height() > capacity && !effort.is_spent();
-       patience *= 2) {
-    try_height(capacity / grain_ * grain_, patience, effort);
+  for (std::uint64_t budget = kFirstBudget; lower_bound_ <= capacity && height() > capacity && !effort.is_spent();
+       budget *= 2) {
+    try_height(capacity / grain_ * grain_, budget, effort);
   }
 }
 
 /// The lower bound is often reached, so each round tries it first. Then it halves the range that is left.
 void Packer::minimise(Effort& effort) {
   constexpr int kFailuresInRound = 4;
-  for (std::uint64_t patience = kFirstPatience; lower_bound_ < height() && !effort.is_spent(); patience *= 2) {
+  for (std::uint64_t budget = kFirstBudget; lower_bound_ < height() && !effort.is_spent(); budget *= 2) {
     Bytes least = lower_bound_;
     int failures = 0;
     for (Bytes target = least; target < height() && failures < kFailuresInRound && !effort.is_spent();) {
-      const Verdict verdict = try_height(target, patience, effort);
+      const Verdict verdict = try_height(target, budget, effort);
       failures += verdict == Verdict::unknown ? 1 : 0;
       least = verdict == Verdict::fits ? least : target + grain_;
       target = least + (std::max(height(), least) - least) / grain_ / 2 * grain_;
@@ -96,14 +96,14 @@ void Packer::minimise(Effort& effort) {
   }
 }
 
-Verdict Packer::try_height(Bytes target, std::uint64_t patience, Effort& effort) {
+Verdict Packer::try_height(Bytes target, std::uint64_t budget, Effort& effort) {
   std::ranges::sort(parts_, std::greater(), [](const Part& part) { return std::pair(part.height, part.first); });
   effort.spend(problem_.size() / kStepsToCopy + parts_.size());
   for (auto part = parts_.begin(); part != parts_.end() && part->height > target; ++part) {
     const Index buffers = part->end - part->first;
-    const bool is_small = buffers <= kMaxSearched && steps_to_place(buffers) <= 4 * patience;
+    const bool is_small = buffers <= kMaxSearched && steps_to_place(buffers) <= 4 * budget;
     const Verdict verdict =
-        is_small ? solve_whole(*part, target, patience, effort) : mend(*part, target, patience, effort);
+        is_small ? solve_whole(*part, target, budget, effort) : repack(*part, target, budget, effort);
     part->height = height_of(*part, offsets_);
     if (verdict != Verdict::fits) {
       lower_bound_ = verdict == Verdict::impossible ? target + grain_ : lower_bound_;
@@ -113,17 +113,17 @@ Verdict Packer::try_height(Bytes target, std::uint64_t patience, Effort& effort)
   return Verdict::fits;
 }
 
-Verdict Packer::solve_whole(const Part& part, Bytes target, std::uint64_t patience, Effort& effort) {
+Verdict Packer::solve_whole(const Part& part, Bytes target, std::uint64_t budget, Effort& effort) {
   Problem whole;
   for (Index k = part.first; k < part.end; ++k) {
     whole.add({k, problem_[k].size, problem_[k].alignment, problem_[k].fixed}, problem_.slabs_of(k));
   }
   whole.finish();
-  return solve(whole, target, patience, effort);
+  return solve(whole, target, budget, effort);
 }
 
-/// For a part that is too large to search: packs the surroundings of each buffer that is too high again.
-Verdict Packer::mend(const Part& part, Bytes target, std::uint64_t patience, Effort& effort) {
+/// Improves a part that is too large to search, by repacking the neighbourhood of each buffer above the target.
+Verdict Packer::repack(const Part& part, Bytes target, std::uint64_t budget, Effort& effort) {
   constexpr Index kFirstMargin = 8;
   std::vector<std::pair<Bytes, Index>> tops;
   for (Index k = part.first; k < part.end; ++k) {
@@ -133,9 +133,9 @@ Verdict Packer::mend(const Part& part, Bytes target, std::uint64_t patience, Eff
   }
   std::ranges::sort(tops, std::greater());
   for (const auto& [top, buffer] : tops) {
-    Effort trying(4 * patience, effort);
+    Effort trying(4 * budget, effort);
     for (Index margin = kFirstMargin; offsets_[buffer] + problem_[buffer].size > target; margin *= 2) {
-      if (!mend_around(buffer, margin, target, patience, trying)) {
+      if (!repack_around(buffer, margin, target, budget, trying)) {
         return Verdict::unknown;
       }
     }
@@ -144,7 +144,7 @@ Verdict Packer::mend(const Part& part, Bytes target, std::uint64_t patience, Eff
 }
 
 /// Buffers that reach beyond the margin stay where they are. False if a wider margin is not worth trying.
-bool Packer::mend_around(Index buffer, Index margin, Bytes target, std::uint64_t patience, Effort& effort) {
+bool Packer::repack_around(Index buffer, Index margin, Bytes target, std::uint64_t budget, Effort& effort) {
   const Stretch time = problem_[buffer].time;
   const Stretch window{time.first - std::min(time.first, margin), time.end + margin};
   std::vector<Index> near;
@@ -158,21 +158,21 @@ bool Packer::mend_around(Index buffer, Index margin, Bytes target, std::uint64_t
     if (item.time.first >= window.first && item.time.end <= window.end) {
       around.add({k, item.size, item.alignment, item.fixed}, problem_.slabs_of(k));
     } else if (offsets_[k] < target) {
-      // Only its hull below the target is in the way.
+      // It is an obstacle only up to the target, and for its whole lifetime.
       const Bytes size = std::min(item.size, target - offsets_[k]);
       const Slab hull{problem_.slabs_of(k).front().lower, problem_.slabs_of(k).back().upper, 0, size};
       around.add({k, size, item.alignment, offsets_[k]}, {&hull, 1});
     }
   }
   around.finish();
-  solve(around, target, std::min(patience, 4 * steps_to_place(around.size())), effort);
+  solve(around, target, std::min(budget, 4 * steps_to_place(around.size())), effort);
   return true;
 }
 
 /// Many short searches of coarser problems, to find a packing soon; then one long and exact one, which can also refute.
 /// Keeps the packing, if there is one.
-Verdict Packer::solve(const Problem& problem, Bytes target, std::uint64_t patience, Effort& effort) {
-  constexpr double kMaxSkippedShare = 0.3;
+Verdict Packer::solve(const Problem& problem, Bytes target, std::uint64_t budget, Effort& effort) {
+  constexpr double kMaxSkipProbability = 0.3;
   Offsets offsets;
   Verdict verdict = Verdict::unknown;
   const auto search_exactly = [&](std::uint64_t steps) {
@@ -180,12 +180,12 @@ Verdict Packer::solve(const Problem& problem, Bytes target, std::uint64_t patien
     verdict = problem.has_windows() ? search_pairs(problem, target, exact, offsets)
                                     : search_skyline(problem, target, ++searches_, exact, offsets);
   };
-  search_exactly(std::min(patience / 8, 2 * steps_to_place(problem.size())));
-  Effort guessing(patience, effort);
+  search_exactly(std::min(budget / 8, 2 * steps_to_place(problem.size())));
+  Effort guessing(budget, effort);
   for (std::uint64_t turn = 1; verdict == Verdict::unknown && guessing.spend(kStepsToCopy * problem.size()); ++turn) {
-    Rng rng(++searches_);
-    const double skipped_share = turn % 2 == 1 ? 0 : kMaxSkippedShare * rng.unit();
-    const CoarseProblem coarse(problem, skipped_share, rng.word());
+    Random rng(++searches_);
+    const double skip_probability = turn % 2 == 1 ? 0 : kMaxSkipProbability * rng.unit();
+    const CoarseProblem coarse(problem, skip_probability, rng.word());
     Effort guess(2 * luby(turn) * steps_to_place(coarse.problem().size()), guessing);
     if (search_skyline(coarse.problem(), target, rng.word(), guess, offsets) == Verdict::fits) {
       offsets = coarse.refined(offsets);
@@ -193,7 +193,7 @@ Verdict Packer::solve(const Problem& problem, Bytes target, std::uint64_t patien
     }
   }
   if (verdict == Verdict::unknown) {
-    search_exactly(patience / 2);
+    search_exactly(budget / 2);
   }
   for (Index k = 0; verdict == Verdict::fits && k < problem.size(); ++k) {
     offsets_[problem[k].source] = offsets[k];

@@ -22,7 +22,7 @@ class Packer {
   [[nodiscard]] Bytes lower_bound() const { return lower_bound_; }
 
  private:
-  /// A run of items that meets no other.
+  /// Consecutive items whose lifetimes overlap no other item's, and which can be packed by themselves.
   struct Part {
     Index first, end;
     Bytes height;
@@ -30,11 +30,11 @@ class Packer {
 
   [[nodiscard]] Bytes height_of(const Part& part, const Offsets& offsets) const;
   void keep_better(const Offsets& offsets);
-  Verdict try_height(Bytes target, std::uint64_t patience, Effort& effort);
-  Verdict solve_whole(const Part& part, Bytes target, std::uint64_t patience, Effort& effort);
-  Verdict mend(const Part& part, Bytes target, std::uint64_t patience, Effort& effort);
-  bool mend_around(Index buffer, Index margin, Bytes target, std::uint64_t patience, Effort& effort);
-  Verdict solve(const Problem& problem, Bytes target, std::uint64_t patience, Effort& effort);
+  Verdict try_height(Bytes target, std::uint64_t budget, Effort& effort);
+  Verdict solve_whole(const Part& part, Bytes target, std::uint64_t budget, Effort& effort);
+  Verdict repack(const Part& part, Bytes target, std::uint64_t budget, Effort& effort);
+  bool repack_around(Index buffer, Index margin, Bytes target, std::uint64_t budget, Effort& effort);
+  Verdict solve(const Problem& problem, Bytes target, std::uint64_t budget, Effort& effort);
 
   const Problem& problem_;
   TimeIndex index_;

@@ -53,7 +53,7 @@ class PairSearch {
   [[nodiscard]] const Offsets& offsets() const { return offsets_; }
 
  private:
-  /// The two ways to mend it, with the smaller move first.
+  /// Finds the lowest overlap, and returns the two ways to resolve it, with the smaller move first.
   std::optional<std::pair<Choice, Choice>> lowest_overlap() {
     std::optional<std::pair<Choice, Choice>> found;
     Bytes lowest = ~Bytes{0};

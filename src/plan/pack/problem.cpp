@@ -59,13 +59,13 @@ std::vector<Bytes> Problem::loads() const {
 
 Bytes Problem::lower_bound() const {
   // The topmost buffer needs no padding.
-  Bytes most_padding = 0;
+  Bytes max_padding = 0;
   for (const Slab& slab : slabs_) {
-    most_padding = std::max(most_padding, padding_of(slab));
+    max_padding = std::max(max_padding, padding_of(slab));
   }
   Bytes bound = 0;
   for (const Bytes load : loads()) {
-    bound = std::max(bound, load - most_padding);
+    bound = std::max(bound, load - max_padding);
   }
   for (const Item& item : items_) {
     bound = std::max(bound, item.fixed.value_or(0) + item.size);

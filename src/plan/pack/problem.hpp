@@ -10,7 +10,8 @@
 
 namespace warpdice::plan {
 
-/// Of sections. A section is a moment at which more is live than just before and just after; no other moment matters.
+/// A range of sections. A section is a moment at which more is live than just before and just after; no other moment
+/// matters.
 struct Stretch {
   Index first = 0;
   Index end = 0;
@@ -28,12 +29,12 @@ struct Slab {
 };
 
 struct Item {
-  /// Its number for whoever posed the problem.
+  /// Its number in the caller's list.
   Index source;
   Bytes size, alignment;
   std::optional<Bytes> fixed = {};
   std::optional<Bytes> hint = {};
-  /// From its first slab to its last.
+  /// Its lifetime, from its first slab to its last.
   Stretch time = {};
   Index first_slab = 0;
   Index slabs = 0;
@@ -82,10 +83,10 @@ class Problem {
   /// The bytes that are live in each section, with the padding that alignment forces.
   [[nodiscard]] std::vector<Bytes> loads() const;
 
-  /// No packing is lower.
+  /// No packing has a lower height than this.
   [[nodiscard]] Bytes lower_bound() const;
 
-  /// The least height is a multiple of it.
+  /// The optimal height is a multiple of this.
   [[nodiscard]] Bytes grain() const;
 
  private:

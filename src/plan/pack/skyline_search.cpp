@@ -26,7 +26,7 @@ class SkylineSearch {
     bool is_resting;
   };
 
-  void rank_buffers(Rng rng);
+  void rank_buffers(Random rng);
   Verdict solve_apart(Group buffers);
   Verdict solve(Group group);
   Verdict place_and_solve(Group group, Index buffer);
@@ -47,7 +47,7 @@ class SkylineSearch {
 
   /// For each buffer: its size with the padding that it forces, the bound, whether it would rest on something there,
   /// and how early it is tried.
-  std::vector<Bytes> room_, low_;
+  std::vector<Bytes> padded_size_, low_;
   std::vector<std::uint8_t> is_resting_;
   std::vector<double> rank_;
   double worth_of_snugness_ = 0;
@@ -71,10 +71,10 @@ SkylineSearch::SkylineSearch(const Problem& problem, Bytes capacity, std::uint64
       level_end_(problem.sections()),
       choices_(problem.sections()) {
   for (const Item& item : problem.items()) {
-    room_.push_back(rounded_up(item.size, problem.common_alignment()));
+    padded_size_.push_back(rounded_up(item.size, problem.common_alignment()));
     low_.push_back(item.fixed.value_or(0));
   }
-  rank_buffers(Rng(seed));
+  rank_buffers(Random(seed));
 }
 
 Verdict SkylineSearch::run() {
@@ -85,7 +85,7 @@ Verdict SkylineSearch::run() {
 
 /// Long and large buffers are the hardest to find room for, and so are those in crowded sections. No one weighing of
 /// these suits every problem, so each search draws its own.
-void SkylineSearch::rank_buffers(Rng rng) {
+void SkylineSearch::rank_buffers(Random rng) {
   const double of_size = rng.unit() * rng.unit();
   const double of_crowd = rng.unit() < 0.5 ? 0 : std::pow(1000, rng.unit()) / static_cast<double>(capacity_);
   const double noise = rng.unit();
@@ -129,12 +129,12 @@ bool SkylineSearch::find_floors(Group group, Stretch sections) {
   std::uint64_t covered = 0;
   const auto fits = [&](Index buffer) {
     const Bytes low = low_[buffer];
-    const Bytes room = room_[buffer];
+    const Bytes padded_size = padded_size_[buffer];
     Bytes overflow = 0;
     for (const Slab& slab : problem_.slabs_of(buffer)) {
       for (std::size_t section = slab.time.first; section < slab.time.end; ++section) {
         floor_[section] = low;
-        overflow |= ceiling - low - (load_[section] += room);
+        overflow |= ceiling - low - (load_[section] += padded_size);
       }
       covered += slab.time.length();
     }
@@ -157,7 +157,8 @@ bool SkylineSearch::is_lowest(Index buffer) const {
   });
 }
 
-/// For a lowest buffer that lies on others yet to be placed. The bottom one of those rests here, or begins higher.
+/// Bounds the offset of a lowest buffer that lies on unplaced ones. The bottom one of those rests here, or begins
+/// higher.
 Bytes SkylineSearch::lowest_top_near(Group group, Index buffer, Stretch sections) const {
   const Bytes level = low_[buffer];
   Stretch near = sections;
@@ -172,7 +173,7 @@ Bytes SkylineSearch::lowest_top_near(Group group, Index buffer, Stretch sections
     const bool may_bear =
         low_[other] > level || (low_[other] == level && (is_resting_[other] != 0 || !is_lowest(other)));
     if (may_bear && problem_[other].time.meets(near)) {
-      top = std::min(top, low_[other] + room_[other]);
+      top = std::min(top, low_[other] + padded_size_[other]);
     }
   }
   return top;
@@ -206,7 +207,8 @@ bool SkylineSearch::settle(Group group, Stretch sections) {
 int SkylineSearch::snugness(Index buffer, Stretch sections) const {
   const Stretch time = problem_[buffer].time;
   const auto beside = [&](bool is_edge, Index section) {
-    return is_edge ? 1 : int{floor_[section] != low_[buffer]} + int{floor_[section] == low_[buffer] + room_[buffer]};
+    return is_edge ? 1
+                   : int{floor_[section] != low_[buffer]} + int{floor_[section] == low_[buffer] + padded_size_[buffer]};
   };
   return beside(time.first == sections.first, time.first - 1) + beside(time.end == sections.end, time.end);
 }
@@ -238,7 +240,7 @@ Index SkylineSearch::choose(Group group, Stretch sections) {
   });
 }
 
-/// The buffer does not lie at its bound, and so nor does one just like it.
+/// Records that the buffer does not lie at its bound, and so neither does an identical one.
 void SkylineSearch::rule_out(Group group, Index buffer) {
   const Item& item = problem_[buffer];
   for (const Index other : group) {
@@ -254,7 +256,7 @@ void SkylineSearch::rule_out(Group group, Index buffer) {
 }
 
 Verdict SkylineSearch::place_and_solve(Group group, Index buffer) {
-  const Bytes top = low_[buffer] + room_[buffer];
+  const Bytes top = low_[buffer] + padded_size_[buffer];
   std::vector<Index> rest;
   rest.reserve(group.size());
   for (const Index other : group) {
@@ -268,7 +270,7 @@ Verdict SkylineSearch::place_and_solve(Group group, Index buffer) {
   return solve_apart(rest);
 }
 
-/// Splits them where no buffer spans two sections.
+/// Splits the buffers into groups whose lifetimes do not overlap, and solves each.
 Verdict SkylineSearch::solve_apart(Group buffers) {
   std::vector<Group> groups;
   for (std::size_t first = 0, end = 0; first < buffers.size(); first = end) {

@@ -7,11 +7,11 @@
 
 namespace warpdice::plan {
 
-/// Follows the double buffers through the written order.
+/// Tracks which storage each double buffer lies in, as the program runs in its written order.
 class Bindings {
  public:
   enum class Parity : std::uint8_t { even, odd, unknown };
-  /// By the first root of each pair.
+  /// The parity of each pair's swaps, keyed by the pair's first root.
   using Parities = std::map<Index, Parity>;
 
   explicit Bindings(const Listing& listing);
@@ -19,7 +19,7 @@ class Bindings {
   void enter(Index loop);
   void leave(Index loop);
 
-  /// The storage of a root, and the other that it may be, or kNone.
+  /// Returns the storage of a root. If a loop without a count may have swapped it, the second is the other candidate.
   [[nodiscard]] std::pair<Index, Index> places_of(Index root) const;
 
   [[nodiscard]] const Parities& swaps_in_trip(Index loop) const { return in_trip_[listing_.steps[loop].loop]; }
@@ -54,19 +54,19 @@ void walk(const Listing& listing, Index loop, Bindings& bindings, const Visit& v
 struct Touch {
   Index storage;
   bool writes;
-  /// If not, a second touch has the other storage that it may be.
+  /// False if the array may lie in either of two storages. A second touch then names the other.
   bool is_certain;
   /// It keeps the storage alive but orders nothing: the two buffers of a pair that shares no block are always apart.
   bool is_shadow;
   Range range;
 };
 
-/// A list for each step, reads first, and one more for the outputs. A loop writes what it swaps.
+/// The storages that each step touches, reads first, and a last list for the outputs. A loop writes what it swaps.
 using Touches = Lists<Touch>;
 
 Touches touches_of(const Listing& listing);
 
-/// With a pair's alignments made equal, and sizes padded to the smallest alignment.
+/// Returns the storages, with each pair's alignments made equal, and sizes padded to the smallest alignment.
 std::vector<Storage> storages_of(const Listing& listing);
 
 }  // namespace warpdice::plan

@@ -11,7 +11,7 @@ class BodyMaker {
         owners_(owners_of(listing, usage)),
         is_input_(owners_.size()),
         is_output_(owners_.size()),
-        room_of_(owners_.size(), kNone),
+        local_of_(owners_.size(), kNone),
         use_of_(owners_.size(), kNone) {
     for (const Touch& touch : usage.touches[0]) {
       is_input_[touch.storage] = true;
@@ -33,22 +33,22 @@ class BodyMaker {
         if (owners_[storage] >= step) {
           continue;
         }
-        if (room_of_[storage] == kNone) {
-          room_of_[storage] = static_cast<Index>(storages.size());
+        if (local_of_[storage] == kNone) {
+          local_of_[storage] = static_cast<Index>(storages.size());
           storages.push_back(storage);
-          body.rooms.push_back(
+          body.locals.push_back(
               {owners_[storage] == loop ? usage_.storages[storage].bytes : 0, is_input_[storage], is_output_[storage]});
         }
         if (use_of_[storage] == kNone) {
           use_of_[storage] = static_cast<Index>(uses.size());
-          uses.push_back({room_of_[storage], false, false});
+          uses.push_back({local_of_[storage], false, false});
         }
         Use& use = uses[use_of_[storage]];
         (touch.writes ? use.writes : use.reads) |= !touch.is_shadow;
       }
       for (const Use& use : uses) {
         body.uses.add(use);
-        use_of_[storages[use.room]] = kNone;
+        use_of_[storages[use.local]] = kNone;
       }
       body.uses.end_list();
       body.inner.push_back(listing_.steps[step].kind == Kind::loop ? peaks[listing_.steps[step].loop] : 0);
@@ -57,7 +57,7 @@ class BodyMaker {
       count_inputs(body);
     }
     for (const Index storage : storages) {
-      room_of_[storage] = kNone;
+      local_of_[storage] = kNone;
     }
     return body;
   }
@@ -66,7 +66,7 @@ class BodyMaker {
   void count_inputs(Body& body) const {
     for (Index storage = 0; storage < owners_.size(); ++storage) {
       const Bytes bytes = usage_.storages[storage].bytes;
-      const bool is_kept = is_output_[storage] && room_of_[storage] == kNone;
+      const bool is_kept = is_output_[storage] && local_of_[storage] == kNone;
       body.at_start += is_input_[storage] || is_kept ? bytes : 0;
       body.untouched += is_kept ? bytes : 0;
     }
@@ -77,7 +77,7 @@ class BodyMaker {
   std::vector<Index> owners_;
   std::vector<bool> is_input_, is_output_;
   /// For each storage: its number in the body at hand, and its place among the uses of the statement at hand.
-  std::vector<Index> room_of_, use_of_;
+  std::vector<Index> local_of_, use_of_;
 };
 
 void flatten(const Listing& listing, const Schedule& schedule, Index loop, std::vector<Index>& steps) {
@@ -92,20 +92,20 @@ void flatten(const Listing& listing, const Schedule& schedule, Index loop, std::
 }  // namespace
 
 std::vector<Bytes> loads_of(const Body& body, const Order& order) {
-  std::vector<Index> first(body.rooms.size(), kNone);
-  std::vector<Index> last(body.rooms.size());
+  std::vector<Index> first(body.locals.size(), kNone);
+  std::vector<Index> last(body.locals.size());
   for (Index place = 0; place < order.size(); ++place) {
     for (const Use& use : body.uses[order[place]]) {
-      first[use.room] = std::min(first[use.room], place);
-      last[use.room] = place;
+      first[use.local] = std::min(first[use.local], place);
+      last[use.local] = place;
     }
   }
   std::vector<Bytes> loads(order.size() + 1);
   loads[0] = body.untouched;
-  for (Index k = 0; k < body.rooms.size(); ++k) {
-    const Room& room = body.rooms[k];
-    loads[room.is_there_at_start ? 0 : first[k]] += room.bytes;
-    loads[room.stays ? order.size() : last[k] + 1] -= room.bytes;
+  for (Index k = 0; k < body.locals.size(); ++k) {
+    const LocalStorage& local = body.locals[k];
+    loads[local.is_there_at_start ? 0 : first[k]] += local.bytes;
+    loads[local.stays ? order.size() : last[k] + 1] -= local.bytes;
   }
   loads.pop_back();
   std::partial_sum(loads.begin(), loads.end(), loads.begin());

@@ -8,24 +8,25 @@
 namespace warpdice::plan {
 
 struct Use {
-  Index room;
+  Index local;
   bool reads, writes;
 };
 
-/// A storage, as one body sees it. One that an outer body owns is live throughout, and has no bytes here.
-struct Room {
+/// A storage, as one body sees it. One that an outer body owns is live throughout, and so counts as 0 bytes here.
+struct LocalStorage {
   Bytes bytes;
   bool is_there_at_start, stays;
 };
 
 /// Its statements are numbered in the written order.
 struct Body {
-  /// Each room at most once. A use that neither reads nor writes only keeps it alive.
+  /// For each statement, the storages that it uses, each at most once. A use that neither reads nor writes only keeps
+  /// it alive.
   Lists<Use> uses;
   /// The peak inside each statement that is a loop.
   std::vector<Bytes> inner;
-  std::vector<Room> rooms;
-  /// Of all the inputs, used or not, and of those that stay without being used.
+  std::vector<LocalStorage> locals;
+  /// The bytes that are live at the start, and those that stay live throughout without being used.
   Bytes at_start = 0;
   Bytes untouched = 0;
 
@@ -48,10 +49,10 @@ struct Schedule {
   Bytes peak = 0;
 };
 
-/// Has `choose` order each body, the inner ones first.
+/// Calls `choose` to order each body, the inner ones first.
 Schedule schedule_of(const Listing& listing, const Usage& usage, const std::function<Order(const Body&)>& choose);
 
-/// With each loop before its body, and without step 0.
+/// Returns all steps in their scheduled order, with each loop before its body, and without step 0.
 std::vector<Index> flattened(const Listing& listing, const Schedule& schedule);
 
 }  // namespace warpdice::plan

@@ -157,7 +157,7 @@ class Contents {
     fail("plan: {} reads {}{}, but {}", listing_.step_name(read.step), listing_.array_name(read.array), when, why);
   }
 
-  [[nodiscard]] bool may_share_room(Index a, Index b) const {
+  [[nodiscard]] bool may_share_storage(Index a, Index b) const {
     const auto [storage, other] = bindings_.places_of(a);
     const auto is_of_b = [places = bindings_.places_of(b)](Index place) {
       return place != kNone && (place == places.first || place == places.second);
@@ -168,7 +168,7 @@ class Contents {
   void check_copy(Index step) const {
     const Declared& from = listing_.arrays[listing_.steps[step].reads[0]];
     const Declared& to = listing_.arrays[listing_.steps[step].writes[0]];
-    if (may_share_room(from.root, to.root) && from.range != to.range && from.range.meets(to.range)) {
+    if (may_share_storage(from.root, to.root) && from.range != to.range && from.range.meets(to.range)) {
       fail("plan: {} copies between ranges that overlap", listing_.step_name(step));
     }
   }
@@ -194,7 +194,7 @@ class Contents {
 
   /// False if the holder lies elsewhere now.
   bool destroy(Access holder, Access by) {
-    if (!may_share_room(holder.array, listing_.arrays[by.array].root)) {
+    if (!may_share_storage(holder.array, listing_.arrays[by.array].root)) {
       return false;
     }
     if (holder.step == by.step) {

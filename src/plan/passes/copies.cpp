@@ -11,7 +11,7 @@ class CopyRemover {
   CopyRemover(const Listing& listing, const Usage& written)
       : listing_(listing),
         written_(written),
-        usage_{{}, written.storages, written.merged_into, written.is_removed},
+        usage_{{}, written.storages, written.locations, written.is_removed},
         history_(written.storages.size()),
         is_movable_(written.storages.size()),
         effort_(kStepsForAny + kStepsForEach * listing.steps.size()) {
@@ -51,29 +51,30 @@ class CopyRemover {
       }
       usage_.touches.end_list();
     }
-    for (Index storage = 0; storage < usage_.merged_into.size(); ++storage) {
-      usage_.merged_into[storage] = resolve(storage);
+    for (Index storage = 0; storage < usage_.locations.size(); ++storage) {
+      usage_.locations[storage] = home_of(storage);
     }
     return std::move(usage_);
   }
 
  private:
-  /// Past these, copies stay.
+  /// The budget of the pass. Once it is spent, the remaining copies stay.
   static constexpr std::uint64_t kStepsForAny = 1U << 24;
   static constexpr std::uint64_t kStepsForEach = 64;
 
-  Usage::Alias resolve(Index storage) {
-    Usage::Alias alias{storage, 0};
-    while (usage_.merged_into[alias.storage].storage != alias.storage) {
-      alias = {usage_.merged_into[alias.storage].storage, alias.shift + usage_.merged_into[alias.storage].shift};
+  Usage::Location home_of(Index storage) {
+    Usage::Location location{storage, 0};
+    while (usage_.locations[location.storage].storage != location.storage) {
+      location = {usage_.locations[location.storage].storage,
+                  location.shift + usage_.locations[location.storage].shift};
     }
-    return usage_.merged_into[storage] = alias;
+    return usage_.locations[storage] = location;
   }
 
   Touch at_home(Touch touch) {
-    const Usage::Alias alias = resolve(touch.storage);
-    touch.storage = alias.storage;
-    touch.range = touch.range.shifted(alias.shift);
+    const Usage::Location location = home_of(touch.storage);
+    touch.storage = location.storage;
+    touch.range = touch.range.shifted(location.shift);
     return touch;
   }
 
@@ -95,7 +96,7 @@ class CopyRemover {
       return;
     }
     usage_.is_removed[copy] = true;
-    usage_.merged_into[from.storage] = {to.storage, to.range.start};
+    usage_.locations[from.storage] = {to.storage, to.range.start};
     target.alignment = std::max(target.alignment, source.alignment);
     effort_.spend(history_[from.storage].size());
     for (const auto& [step, touch] : std::exchange(history_[from.storage], {})) {
@@ -112,7 +113,7 @@ class CopyRemover {
     if (loop != 0 && (first <= loop || last >= listing_.steps[loop].end)) {
       return false;
     }
-    // A loop comes round again, so it counts as a whole.
+    // A loop repeats, so a touch anywhere in its body counts for the whole loop.
     first = first == 0 ? 0 : listing_.lifted(first, loop);
     last = last == listing_.step_count() ? last : listing_.steps[listing_.lifted(last, loop)].end - 1;
     const auto is_read = [&](const auto& entry) { return effort_.spend(1) && !entry.second.writes; };
@@ -150,7 +151,7 @@ std::vector<Index> Usage::removed() const {
 Usage usage_of(const Listing& listing) {
   Usage usage{touches_of(listing), storages_of(listing), {}, std::vector<bool>(listing.steps.size())};
   for (Index storage = 0; storage < usage.storages.size(); ++storage) {
-    usage.merged_into.push_back({storage, 0});
+    usage.locations.push_back({storage, 0});
   }
   return usage;
 }

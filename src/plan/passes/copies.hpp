@@ -8,24 +8,24 @@
 
 namespace warpdice::plan {
 
-/// A program's use of memory, less some copies.
+/// A program's use of memory, once some of its copies have been removed.
 struct Usage {
-  struct Alias {
+  struct Location {
     Index storage;
     Bytes shift;
   };
 
   Touches touches;
   std::vector<Storage> storages;
-  /// For each storage: the one that it lies in, which is itself as a rule.
-  std::vector<Alias> merged_into;
-  /// For each step.
+  /// For each storage, the storage that it lies in. That is itself, unless it is built in the target of a removed copy.
+  std::vector<Location> locations;
+  /// For each step, whether it is a removed copy.
   std::vector<bool> is_removed;
 
   [[nodiscard]] std::vector<Index> removed() const;
 };
 
-/// With all its copies.
+/// Returns the usage of the program as written, with all its copies.
 Usage usage_of(const Listing& listing);
 
 /// Says whether to remove a copy that is safe to remove. It is `harmless` if, in the written order, that makes nothing

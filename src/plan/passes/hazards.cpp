@@ -8,22 +8,22 @@ std::vector<Edge> hazards_of(const Body& body) {
   };
   std::vector<Edge> edges;
   std::vector<Read> reads;
-  std::vector<Index> last_write(body.rooms.size(), kNone);
-  std::vector<Index> last_read(body.rooms.size(), kNone);
+  std::vector<Index> last_write(body.locals.size(), kNone);
+  std::vector<Index> last_read(body.locals.size(), kNone);
   for (Index statement = 0; statement < body.size(); ++statement) {
     for (const Use& use : body.uses[statement]) {
-      if (last_write[use.room] != kNone && (use.reads || use.writes)) {
+      if (last_write[use.local] != kNone && (use.reads || use.writes)) {
         edges.push_back(
-            {last_write[use.room], statement, use.reads ? Hazard::read_after_write : Hazard::write_after_write});
+            {last_write[use.local], statement, use.reads ? Hazard::read_after_write : Hazard::write_after_write});
       }
       if (use.writes) {
-        for (Index& read = last_read[use.room]; read != kNone; read = reads[read].earlier) {
+        for (Index& read = last_read[use.local]; read != kNone; read = reads[read].earlier) {
           edges.push_back({reads[read].statement, statement, Hazard::write_after_read});
         }
-        last_write[use.room] = statement;
+        last_write[use.local] = statement;
       } else if (use.reads) {
-        reads.push_back({statement, last_read[use.room]});
-        last_read[use.room] = static_cast<Index>(reads.size() - 1);
+        reads.push_back({statement, last_read[use.local]});
+        last_read[use.local] = static_cast<Index>(reads.size() - 1);
       }
     }
   }

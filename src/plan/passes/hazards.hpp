@@ -18,7 +18,7 @@ struct Edge {
 /// So edges point forward, and form no cycle.
 std::vector<Edge> hazards_of(const Body& body);
 
-/// The edges by statement. One may be there several times.
+/// The edges, listed by statement. An edge may appear several times.
 struct Graph {
   Graph(Index statements, std::span<const Edge> edges);
 

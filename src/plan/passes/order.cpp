@@ -6,7 +6,7 @@ namespace warpdice::plan {
 namespace {
 
 /// The predecessors of each statement, in the order in which to run them. It estimates as if they formed a tree.
-Lists<Index> hungriest_first(const Body& body, const Graph& graph) {
+Lists<Index> neediest_first(const Body& body, const Graph& graph) {
   std::vector<double> need(body.size());
   std::vector<double> result(body.size());
   Lists<Index> sorted;
@@ -23,33 +23,33 @@ Lists<Index> hungriest_first(const Body& body, const Graph& graph) {
     }
     sorted.end_list();
     for (const Use& use : body.uses[statement]) {
-      result[statement] += use.writes ? static_cast<double>(body.rooms[use.room].bytes) : 0;
+      result[statement] += use.writes ? static_cast<double>(body.locals[use.local].bytes) : 0;
     }
     need[statement] = std::max(need[statement], held + result[statement] + static_cast<double>(body.inner[statement]));
   }
   return sorted;
 }
 
-/// Runs statements one by one, and knows what each of the others would take and free.
-class Rehearsal {
+/// Simulates running statements one by one, and tracks what each of the others would allocate and free.
+class Simulator {
  public:
-  Rehearsal(const Body& body, const Graph& graph)
+  Simulator(const Body& body, const Graph& graph)
       : body_(body),
         graph_(graph),
         states_(body.size()),
         live_(body.untouched),
-        users_(Lists<Index>::sorted_into(body.rooms.size(), [&](const auto& put) {
+        users_(Lists<Index>::sorted_into(body.locals.size(), [&](const auto& put) {
           for (Index statement = 0; statement < body.size(); ++statement) {
-            std::ranges::for_each(body.uses[statement], [&](const Use& use) { put(use.room, statement); });
+            std::ranges::for_each(body.uses[statement], [&](const Use& use) { put(use.local, statement); });
           }
         })) {
-    for (Index k = 0; k < body.rooms.size(); ++k) {
-      const Room& room = body.rooms[k];
+    for (Index k = 0; k < body.locals.size(); ++k) {
+      const LocalStorage& local = body.locals[k];
       uses_left_.push_back(static_cast<Index>(users_[k].size()));
-      live_ += room.is_there_at_start ? room.bytes : 0;
+      live_ += local.is_there_at_start ? local.bytes : 0;
       for (const Index user : users_[k]) {
-        states_[user].takes += room.is_there_at_start ? 0 : room.bytes;
-        states_[user].frees += uses_left_[k] == 1 && !room.stays ? room.bytes : 0;
+        states_[user].takes += local.is_there_at_start ? 0 : local.bytes;
+        states_[user].frees += uses_left_[k] == 1 && !local.stays ? local.bytes : 0;
       }
     }
     for (Index statement = body.size(); statement-- > 0;) {
@@ -58,7 +58,7 @@ class Rehearsal {
     }
   }
 
-  /// Unless it has run.
+  /// Does nothing if the statement has already run.
   void run(Index statement) {
     if (std::exchange(states_[statement].has_run, true)) {
       return;
@@ -66,12 +66,12 @@ class Rehearsal {
     order_.push_back(statement);
     live_ += states_[statement].takes - states_[statement].frees;
     for (const Use& use : body_.uses[statement]) {
-      const Room& room = body_.rooms[use.room];
-      const bool is_new = uses_left_[use.room]-- == users_[use.room].size() && !room.is_there_at_start;
-      const bool is_nearly_free = uses_left_[use.room] == 1 && !room.stays;
-      for (const Index user : is_new || is_nearly_free ? users_[use.room] : std::span<const Index>()) {
-        states_[user].takes -= is_new ? room.bytes : 0;
-        states_[user].frees += is_nearly_free ? room.bytes : 0;
+      const LocalStorage& local = body_.locals[use.local];
+      const bool is_new = uses_left_[use.local]-- == users_[use.local].size() && !local.is_there_at_start;
+      const bool is_nearly_free = uses_left_[use.local] == 1 && !local.stays;
+      for (const Index user : is_new || is_nearly_free ? users_[use.local] : std::span<const Index>()) {
+        states_[user].takes -= is_new ? local.bytes : 0;
+        states_[user].frees += is_nearly_free ? local.bytes : 0;
         changed_.push_back(user);
       }
     }
@@ -115,7 +115,7 @@ class Rehearsal {
 }  // namespace
 
 Order on_demand(const Body& body, const Graph& graph, bool by_need) {
-  const Lists<Index> sorted = by_need ? hungriest_first(body, graph) : Lists<Index>();
+  const Lists<Index> sorted = by_need ? neediest_first(body, graph) : Lists<Index>();
   const Lists<Index>& before = by_need ? sorted : graph.before;
   Order order;
   std::vector<Index> seen(body.size());
@@ -138,12 +138,12 @@ Order on_demand(const Body& body, const Graph& graph, bool by_need) {
 
 Order with_early_frees(const Body& body, const Graph& graph, const Order& order) {
   const Bytes peak = peak_of(body, order);
-  Rehearsal rehearsal(body, graph);
+  Simulator simulator(body, graph);
   for (const Index statement : order) {
-    rehearsal.run_what_frees(peak);
-    rehearsal.run(statement);
+    simulator.run_what_frees(peak);
+    simulator.run(statement);
   }
-  return rehearsal.order();
+  return simulator.order();
 }
 
 Order best_order(const Body& body, const Graph& graph, Effort& effort) {

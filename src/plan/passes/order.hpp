@@ -5,11 +5,12 @@
 
 namespace warpdice::plan {
 
-/// The written order, unless another has a lower peak. With effort enough it is the best for up to 64 statements.
+/// Returns the written order, unless another has a lower peak. Given enough effort, it is optimal for up to 64
+/// statements.
 Order best_order(const Body& body, const Graph& graph, Effort& effort);
 
-/// Each statement as late as it can be: just before the first that needs it. With `by_need`, the hungriest of a
-/// statement's predecessors goes first (Sethi and Ullman 1970; Liu 1987).
+/// Runs each statement as late as possible, just before the first that needs it. With `by_need`, the predecessor that
+/// needs the most memory goes first (Sethi and Ullman 1970; Liu 1987).
 Order on_demand(const Body& body, const Graph& graph, bool by_need);
 
 /// Moves up each statement that frees at least what it takes, as far as the peak does not rise.

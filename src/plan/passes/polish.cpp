@@ -7,7 +7,7 @@
 namespace warpdice::plan {
 namespace {
 
-/// Of the statements of a window.
+/// A set of the statements of a window, with a bit for each.
 using Set = std::uint64_t;
 
 constexpr Index kWidestWindow = 64;
@@ -31,7 +31,7 @@ class WindowSearch {
   WindowSearch(std::vector<Task> tasks, Bytes live, Effort& effort)
       : tasks_(std::move(tasks)), live_(live), effort_(effort) {}
 
-  /// The tasks with their loads. Bounds must fall from call to call.
+  /// Returns an order under the bound, with the load at each task. The bounds must fall from call to call.
   std::optional<std::vector<std::pair<Index, Bytes>>> under(Bytes bound) {
     bound_ = bound;
     path_.clear();
@@ -102,8 +102,8 @@ class Polisher {
         order_(order),
         loads_(loads_of(body, order)),
         place_of_(body.size()),
-        first_use_(body.rooms.size(), kNone),
-        last_use_(body.rooms.size()) {
+        first_use_(body.locals.size(), kNone),
+        last_use_(body.locals.size()) {
     note_places(0, body.size());
   }
 
@@ -136,7 +136,7 @@ class Polisher {
     return false;
   }
 
-  /// To the lowest peak that it finds under the bound.
+  /// Reorders the window to the lowest peak that it finds under the bound.
   bool reorder(Index first, Index end, Bytes bound, Effort& effort) {
     std::vector<WindowSearch::Task> tasks = tasks_of(first, end, effort);
     Bytes live = loads_[first] - tasks[0].inner;
@@ -165,7 +165,7 @@ class Polisher {
     std::vector<WindowSearch::Task> tasks(end - first);
     for (Index place = first; place < end; ++place) {
       for (const Use& use : body_.uses[order_[place]]) {
-        users[use.room] |= Set{1} << (place - first);
+        users[use.local] |= Set{1} << (place - first);
       }
       for (const Index other : graph_.before[order_[place]]) {
         tasks[place - first].before |= place_of_[other] >= first ? Set{1} << (place_of_[other] - first) : 0;
@@ -175,10 +175,10 @@ class Polisher {
     for (Index place = first; place < end; ++place) {
       tasks[place - first].inner = body_.inner[order_[place]];
       for (const Use& use : body_.uses[order_[place]]) {
-        const Room& room = body_.rooms[use.room];
-        tasks[place - first].stakes.push_back({room.bytes, users[use.room] & ~(Set{1} << (place - first)),
-                                               !room.is_there_at_start && first_use_[use.room] >= first,
-                                               !room.stays && last_use_[use.room] < end});
+        const LocalStorage& local = body_.locals[use.local];
+        tasks[place - first].stakes.push_back({local.bytes, users[use.local] & ~(Set{1} << (place - first)),
+                                               !local.is_there_at_start && first_use_[use.local] >= first,
+                                               !local.stays && last_use_[use.local] < end});
       }
     }
     return tasks;
@@ -189,12 +189,12 @@ class Polisher {
       place_of_[order_[place]] = place;
       highest_.emplace(loads_[place], place);
       for (const Use& use : body_.uses[order_[place]]) {
-        last_use_[use.room] = last_use_[use.room] < end ? place : last_use_[use.room];
+        last_use_[use.local] = last_use_[use.local] < end ? place : last_use_[use.local];
       }
     }
     for (Index place = end; place-- > first;) {
       for (const Use& use : body_.uses[order_[place]]) {
-        first_use_[use.room] = first_use_[use.room] >= first ? place : first_use_[use.room];
+        first_use_[use.local] = first_use_[use.local] >= first ? place : first_use_[use.local];
       }
     }
   }

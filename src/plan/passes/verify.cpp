@@ -33,7 +33,7 @@ class SymbolicMemory {
     }
   }
 
-  /// It does not depend on the address, or on how the bytes came there. None if some were never written.
+  /// Hashes the symbols in a range, whatever its address. Returns nothing if some bytes were never written.
   [[nodiscard]] std::optional<std::uint64_t> digest(Range range) const {
     std::uint64_t sum = 0;
     bool is_whole = true;
@@ -87,7 +87,7 @@ class Simulation {
     look(listing.step_count(), listing.outputs);
   }
 
-  /// By step, and for each in the order of time.
+  /// Returns the findings of each step, in order of time.
   [[nodiscard]] Lists<Finding> findings() const {
     return Lists<Finding>::sorted_into(listing_.steps.size() + 1, [&](const auto& put) {
       std::ranges::for_each(findings_, [&](const Finding& finding) { put(finding.step, finding); });
@@ -140,7 +140,7 @@ class Simulation {
     }
   }
 
-  /// What they would have left in the double buffers is not known.
+  /// Skips trips of a loop, after which the contents of its double buffers are unknown.
   void skip_trips(Index loop, bool are_odd) {
     for (const Index step : bodies_[listing_.steps[loop].loop]) {
       if (listing_.steps[step].kind == Kind::loop) {

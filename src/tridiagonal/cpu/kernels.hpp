@@ -9,10 +9,11 @@ namespace warpdice::tridiagonal::cpu {
 template <class T>
 inline constexpr unsigned kStripLanes = 64 / sizeof(T);
 
-/// The scan takes so many rows in turn before it joins in pairs. Rounding errors add up within a tile.
+/// The scan eliminates a tile of so many rows serially, and then joins tiles in pairs. Longer tiles would let rounding
+/// errors add up.
 inline constexpr unsigned kTileRows = 128;
 
-/// A bit for each lane.
+/// A set of lanes, with a bit for each.
 using LaneSet = uint32_t;
 
 inline constexpr uint64_t kUneven = ~uint64_t{0};
@@ -22,7 +23,7 @@ template <class T>
 struct Spread {
   uint64_t first[kStripLanes<T>];
   uint64_t row_stride;
-  /// From each lane to the next, or kUneven.
+  /// The elements from each lane to the next, or kUneven if that varies.
   uint64_t lane_step;
 };
 
@@ -51,7 +52,7 @@ struct Kernels {
   /// trusted.
   void (*factor)(const Strip<T>&, uint64_t line);
 
-  /// As thomas, with those three lines as the three diagonals.
+  /// Solves as `thomas` does, but reads those factors in place of the three diagonals.
   Outcome (*substitute)(const Strip<T>&);
 
   /// The scan's two passes over a tile, with an element for each lane. The second returns the lanes that overflowed.

@@ -1,4 +1,4 @@
-// Lays strips over the jobs.
+// Assigns jobs, or pieces of them, to the lanes of a strip.
 #pragma once
 
 #include <algorithm>
@@ -8,7 +8,7 @@
 
 namespace warpdice::tridiagonal::cpu {
 
-/// Some rows of a job.
+/// The rows of a job from `first_row` on.
 struct Piece {
   uint64_t job, first_row;
 };
@@ -21,14 +21,14 @@ uint64_t line_of_factors(const Work<T>& work) {
 template <class T>
 class PlacedStrip {
  public:
-  /// Of piece_of(k) for k from `first`, but below `end`.
+  /// A strip whose lanes hold piece_of(k), for k from `first` up to at most `end`.
   template <class PieceOf>
   PlacedStrip(const Work<T>& work, uint64_t first, uint64_t end, uint64_t rows, const PieceOf& piece_of) {
     begin(work, rows);
     place(work, first, end, piece_of);
   }
 
-  /// Of whole jobs.
+  /// The strip of this number, when each lane holds a whole job.
   PlacedStrip(const Work<T>& work, uint64_t number) {
     const Axis& axis = work.jobs.axis[0];
     const uint64_t first = number * kStripLanes<T>;

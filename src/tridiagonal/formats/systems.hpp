@@ -11,9 +11,9 @@ namespace warpdice::io {
 
 struct Systems {
   struct System {
-    /// In the arrays.
+    /// Its first row in the arrays, and its number of rows.
     std::size_t first, rows;
-    /// As a table has it. Empty if the file gives none.
+    /// Its name in a table. It is empty if the file gives none.
     std::string name;
   };
 
@@ -23,14 +23,14 @@ struct Systems {
   std::vector<System> systems;
   /// Where each row of the file is in the arrays. Empty if that is its own number.
   std::vector<std::size_t> places;
-  /// For a .npy file of three dimensions.
+  /// The rows of each system, if the file is a .npy array of three dimensions.
   std::optional<std::uint64_t> rows_of_each;
 };
 
 struct SystemsOptions {
-  /// Unless they are, each system's first lower and last upper may hold anything.
+  /// If the systems are not periodic, each one's first lower and last upper may hold anything.
   bool periodic = false;
-  /// As TableShape has it.
+  /// A point or a comma, or 0 to tell the decimal mark from the table.
   char decimal = 0;
 };
 

@@ -1,13 +1,13 @@
 // What a tree keeps for a run of rows.
 
-/// Those of a run, once they are known.
+/// The unknowns at both ends of a run, once they are solved.
 struct Ends {
   struct Edge left, right;
   /// 0 if the job has failed.
   uint32_t are_solved;
 };
 
-/// A run waits here to be joined, and its ends come back.
+/// A node holds its run on the way up the tree, and that run's ends on the way down.
 union Node {
   struct Run run;
   struct Ends ends;

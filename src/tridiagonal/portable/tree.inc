@@ -29,14 +29,14 @@ WARPDICE_STEP bool have_work(const struct Task* task, const Arrays* arrays, uint
   return in_any_item(has_work, shared.vote);
 }
 
-/// An item's join among its job's first `count` items.
+/// The join that a work-item makes, in a tree over its job's first `count` items.
 struct Join {
   WARPDICE_LOCAL union Node *own, *partner;
   uint32_t count, reach;
   struct Link link;
 };
 
-/// Leaves the run of them all with the first.
+/// Goes up the tree. The joined run of all items ends up in the first item's node.
 WARPDICE_STEP struct Join join_up(const struct ThreadSlot* slot, struct Run run, bool has_run, uint32_t count,
                                   struct Shared shared) {
   struct Join join;
@@ -55,7 +55,7 @@ WARPDICE_STEP struct Join join_up(const struct ThreadSlot* slot, struct Run run,
   return join;
 }
 
-/// From the ends of them all, which the first has, to each item's own.
+/// Goes down the tree, from the ends in the first item's node to those of each item's own run.
 WARPDICE_STEP void split_down(const struct Join* join) {
   for (uint32_t level = join->count > 1 ? 1U << (31 - leading_zeros(join->count - 1)) : 0; level > 0; level /= 2) {
     group_barrier();
@@ -92,7 +92,7 @@ WARPDICE_STEP void at_root(const struct Task* task, const Arrays* arrays, const 
   }
 }
 
-/// In its place for kSolveTogether: the groups of a cluster swap their runs, and each solves for the ends of all.
+/// Replaces at_root for kSolveTogether: the groups of a cluster swap their runs, and each solves for the ends of all.
 WARPDICE_STEP void with_cluster(const struct Task* task, const Arrays* arrays, const struct ThreadSlot* slot,
                                 struct Shared shared) {
   WARPDICE_LOCAL union Node* const own = &shared.slots[item_number()].node;
@@ -141,7 +141,7 @@ WARPDICE_STEP void tree_of_rows(const struct Task* task, const Arrays* arrays, u
   split_down(&join);
 
   const struct Ends ends = join.own->ends;
-  // An item with no rows of its own may still have turns.
+  // An item with no rows of its own may still store rows for others.
   const bool is_solved = slot.is_wanted && task->phase != kReduce &&
                          shared.slots[item_number() - slot.part * slot.step].node.ends.are_solved != 0;
   const bool all_are_solved = !in_any_item(!is_solved, shared.vote);
