@@ -10,6 +10,14 @@ namespace cpu {
 template <class T>
 Method solve(const Work<T>& work, Buffer<std::byte>& workspace);
 
+/// Runs the compensated sweep on the jobs that are `wanted`, and gives every job its final status.
+template <class T>
+void finish(const Work<T>& work, uint32_t wanted, Buffer<std::byte>& workspace);
+
+/// Throws for the first job that has failed, unless the caller asked for statuses.
+template <class T>
+void throw_first_failure(const Work<T>& work);
+
 /// Thomas's factors for the work's matrices, or none if they would never be used.
 template <class T>
 Buffer<T> factor(const Work<T>& work);
@@ -20,6 +28,10 @@ namespace gpu {
 
 template <class T>
 Method solve(const Work<T>& work, Buffer<std::byte>& workspace);
+
+/// Waits for the GPU, and does what cpu::finish does on copies of the arrays. It throws for a failure at once.
+template <class T>
+void finish_on_host(const Work<T>& work, uint32_t wanted);
 
 /// The kernels. The last two are further forms of scan_rows, which a back end may lack.
 enum class Kernel : std::uint8_t {

@@ -202,17 +202,26 @@ Method solve(const Work<T>& work, Buffer<std::byte>& workspace) {
       work.method == Method::automatic || (work.method == Method::thomas && periodic) ? Method::scan : work.method;
   const bool pivots = work.method == Method::automatic || work.method == Method::pivoting;
   Plan<T> plan(work);
+  // A kernel cannot be interrupted, and one thread would sweep such a system for seconds.
+  constexpr uint64_t kMaxRowsForThread = 1U << 19;
+  const bool sweeps_on_host = work.jobs.rows > kMaxRowsForThread && runtime::InterruptCheck::current() != nullptr;
+  uint32_t unsolved = kEveryJob;
   if (first == Method::scan) {
-    plan.add_tree(false, kEveryJob);
-  } else if (first == Method::thomas) {
+    plan.add_tree(false, std::exchange(unsolved, kUntrusted));
+  } else if (first == Method::thomas && !sweeps_on_host) {
     plan.add_thomas();
+    unsolved = kUntrusted;
   }
-  uint32_t unsolved = first == Method::pivoting ? uint32_t{kEveryJob} : uint32_t{kUntrusted};
   if (pivots && (periodic || are_few_and_long(work.jobs))) {
     plan.add_tree(true, std::exchange(unsolved, kUntrusted));
   }
-  plan.add_finish(pivots, unsolved);
+  if (!sweeps_on_host) {
+    plan.add_finish(pivots, unsolved);
+  }
   plan.run(workspace);
+  if (sweeps_on_host) {
+    finish_on_host(work, unsolved);
+  }
   return first;
 }
 

@@ -94,6 +94,11 @@ uint64_t side_extent(const Jobs& jobs) {
   return extent_of({{jobs.rows, jobs.side_row_stride}, along(0), along(1), along(2)});
 }
 
+uint64_t matrix_extent(const Jobs& jobs) {
+  const auto along = [&](std::size_t k) { return Dimension{jobs.axis[k].size, jobs.axis[k].stride.matrix}; };
+  return extent_of({{jobs.rows, jobs.matrix_row_stride}, along(0), along(1), along(2)});
+}
+
 bool sides_are_apart(const Jobs& jobs, std::optional<uint64_t> shift) {
   std::array<Dimension, 5> dimensions{{{jobs.rows, jobs.side_row_stride}, {shift ? 2U : 1U, shift.value_or(0)}}};
   for (std::size_t k = 0; k < 3; ++k) {

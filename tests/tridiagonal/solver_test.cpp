@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "runtime/interrupt.hpp"
 #include "tests/tridiagonal/cases.hpp"
 
 namespace warpdice::testing {
@@ -96,6 +97,29 @@ TEST_P(Tridiagonal, IsAccurateOnAMillionRows) {
       EXPECT_TRUE(is_accurate(batch, solved(device(), batch), 0)) << name;
     }
   });
+}
+
+TEST_P(Tridiagonal, SolvesLongSystemsWhereItMayBeInterrupted) {
+  constexpr std::size_t kRows = 530'000;
+  auto batch = filled<float>({kRows, 3}, family_named("dominant"));
+  Dice dice(1);
+  batch.set(1, family_named("Poisson").matrix(kRows, dice));
+  batch.rhs[2 * kRows + 5] = std::numeric_limits<float>::infinity();
+  const runtime::InterruptCheck interrupts([] {});
+  for (const How& how : {How{Method::automatic, Arrangement::woven, true}, How{Method::thomas}}) {
+    const Answer<float> answer = solved(device(), batch, how);
+    EXPECT_TRUE(is_accurate(batch, answer, 0));
+    EXPECT_TRUE(is_accurate(batch, answer, 1));
+    EXPECT_EQ(answer.status[2], Status::not_finite);
+    EXPECT_TRUE(is_all_nan(answer.x[2]));
+  }
+
+  const Buffer<float> zeros(device(), std::vector<float>(kRows));
+  Buffer<float> x(device(), kRows);
+  const auto solve = [&] { td::Solver().solve({zeros, zeros, zeros, td::Layout::contiguous(kRows)}, zeros, x); };
+  EXPECT_TRUE(refuses(solve, "system 0 is singular"));
+  const runtime::InterruptCheck ctrl_c([] { throw std::bad_exception(); });
+  EXPECT_THROW(solve(), std::bad_exception);
 }
 
 TEST_P(Tridiagonal, PivotsPeriodicSystems) {

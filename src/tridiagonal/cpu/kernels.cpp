@@ -16,9 +16,10 @@ struct Simd {
   WARPDICE_FORMULA Real magnitude(Real x) {
     return as_vector_of<Scalar>(as_vector_of<uint32_t>(x) & ~as_vector_of<uint32_t>(-Real{}));
   }
-  /// All ones is a NaN, and setting them is quicker than a blend.
+  /// All ones is a NaN, and setting them is quicker than a blend. A size that is NaN passes, which saves an
+  /// instruction: it spoils the next pivot anyway.
   WARPDICE_FORMULA Real unless_over(Real value, Real size, Real limit) {
-    return as_vector_of<Scalar>(as_vector_of<uint32_t>(value) | ~as_vector_of<uint32_t>(size <= limit));
+    return as_vector_of<Scalar>(as_vector_of<uint32_t>(value) | as_vector_of<uint32_t>(size > limit));
   }
   WARPDICE_FORMULA Real unless_negligible(Real ratio) {
     return magnitude(ratio) < kNegligible<Scalar> ? Real{} : ratio;

@@ -151,7 +151,8 @@ void thomas_singly(const Work<T>& work, Buffer<std::byte>& workspace) {
   });
 }
 
-/// Runs the compensated sweep on the jobs that are `wanted`, and gives every job its final status.
+}  // namespace
+
 template <class T>
 void finish(const Work<T>& work, uint32_t wanted, Buffer<std::byte>& workspace) {
   // Longer jobs are cut into segments, and so eliminated twice, to keep the workspace in the cache.
@@ -173,22 +174,29 @@ void finish(const Work<T>& work, uint32_t wanted, Buffer<std::byte>& workspace) 
                               sweep_bytes(jobs, options.segment_parts) + options.segment_parts * kPivotBytesInPart);
   team.for_each(jobs.count, [&](uint64_t job, unsigned thread) {
     const Place place = place_of(&jobs, job);
-    if (wanted == kEveryJob || statuses[place.status] != kSolved) {
+    if (wanted == kEveryJob || statuses[place.status] > kPivoted) {
       finish_one(work, place, options, workspaces.of(thread));
     }
   });
+}
 
+template <class T>
+void throw_first_failure(const Work<T>& work) {
+  const Jobs& jobs = work.jobs;
+  const unsigned char* const statuses = work.arrays.status;
+  // Counting is vectorised and searching is not, which very short systems would feel.
+  if (!work.throws || static_cast<uint64_t>(std::count(statuses, statuses + jobs.count, kSolved)) == jobs.count) {
+    return;
+  }
   const unsigned char* const failed =
       std::find_if(statuses, statuses + jobs.count, [](unsigned char status) { return status > kPivoted; });
-  if (work.throws && failed != statuses + jobs.count) {
+  if (failed != statuses + jobs.count) {
     runtime::Fault fault = blank_fault(work.systems, jobs.count);
     fault.flags = *failed;
     fault.index = static_cast<uint64_t>(failed - statuses);
     fault.raise(fault);
   }
 }
-
-}  // namespace
 
 template <class T>
 Method solve(const Work<T>& work, Buffer<std::byte>& workspace) {
@@ -198,6 +206,7 @@ Method solve(const Work<T>& work, Buffer<std::byte>& workspace) {
       jobs.rows <= kMaxStripRows && (2 * jobs.count >= kStripLanes<T> || jobs.rows <= kRowsToFillScan);
   if (work.method == Method::pivoting) {
     finish(work, kEveryJob, workspace);
+    throw_first_failure(work);
     return Method::pivoting;
   }
   const bool scans =
@@ -210,6 +219,7 @@ Method solve(const Work<T>& work, Buffer<std::byte>& workspace) {
     thomas_singly(work, workspace);
   }
   finish(work, kUntrusted, workspace);
+  throw_first_failure(work);
   return scans ? Method::scan : Method::thomas;
 }
 
@@ -231,6 +241,10 @@ Buffer<T> factor(const Work<T>& work) {
 
 template Method solve(const Work<float>&, Buffer<std::byte>&);
 template Method solve(const Work<double>&, Buffer<std::byte>&);
+template void finish(const Work<float>&, uint32_t, Buffer<std::byte>&);
+template void finish(const Work<double>&, uint32_t, Buffer<std::byte>&);
+template void throw_first_failure(const Work<float>&);
+template void throw_first_failure(const Work<double>&);
 template Buffer<float> factor(const Work<float>&);
 template Buffer<double> factor(const Work<double>&);
 

@@ -7,7 +7,11 @@
 WARPDICE_FORMULA void eliminate_part(const struct Jobs* jobs, const Arrays* arrays, struct Place place, uint64_t first,
                                      struct Carried* carried, struct Pivot* pivots) {
   struct Row rows[kPartRows];
-  read_open_rows(jobs, arrays, place, first, rows);
+  // With read_open_rows, nvcc's code for this loop is a quarter slower.
+  WARPDICE_UNROLL
+  for (uint32_t k = 0; k < kPartRows; ++k) {
+    rows[k] = read_row(jobs, arrays, place, false, first + k);
+  }
   WARPDICE_UNROLL
   for (uint32_t k = 0; k < kPartRows; ++k) {
     advance(carried, rows[k]);
