@@ -8,7 +8,7 @@
 
 #include "io/input.hpp"
 
-struct csv_parser;
+struct csv_parser;  // NOLINT(readability-identifier-naming): libcsv's name
 
 namespace warpdice::io {
 

@@ -42,7 +42,7 @@ WARPDICE_FORMULA struct BandRow band_row(struct Row given, uint64_t position, ui
   for (uint32_t k = 0; k <= kWidth; ++k) {
     band.at[k] = k == kBand ? diag : exact(k == of_earlier ? earlier : k == of_later ? later : 0);
     // In a ring of one or two rows, both neighbours are the same unknown.
-    if (k == of_earlier && k == of_later && position < rows) {
+    if (of_earlier == of_later && k == of_later && position < rows) {
       band.at[k] = plus(k == kBand ? plus(diag, earlier) : band.at[k], later);
     }
   }
