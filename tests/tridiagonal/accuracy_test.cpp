@@ -26,9 +26,9 @@ Family diffusion(bool periodic, bool is_fixed) {
             std::ranges::generate(conductivity, [&] { return std::pow(is_fixed ? 2 : 30, signed_unit(dice)); });
             conductivity.front() = periodic || is_fixed ? conductivity.front() : 0;
             conductivity.back() = periodic ? conductivity.front() : 0;
-            std::vector<Entries> matrix;
+            std::vector<Entries> matrix(rows);
             for (std::size_t k = 0; k < rows; ++k) {
-              matrix.push_back({-conductivity[k], conductivity[k] + conductivity[k + 1], -conductivity[k + 1]});
+              matrix[k] = {-conductivity[k], conductivity[k] + conductivity[k + 1], -conductivity[k + 1]};
             }
             return matrix;
           }};
@@ -43,9 +43,9 @@ Family growing(double factor) {
 
 template <class T>
 void expect_correct_digits_or_nan(const Device& device, const Family& family, const Batch<T>& batch) {
-  std::vector<std::vector<double>> expected;
+  std::vector<std::vector<double>> expected(batch.jobs());
   for (std::size_t job = 0; job < batch.jobs(); ++job) {
-    expected.push_back(reference_solution(batch.job(job)));
+    expected[job] = reference_solution(batch.job(job));
   }
   for (const How& how : kWays) {
     const Answer<T> answer = solved(device, batch, how);
