@@ -1,4 +1,4 @@
-add_library(warpdice_tridiagonal STATIC cpu/solve.cpp cpu/team.cpp formats/systems.cpp gpu.cpp layout.cpp
+add_library(warpdice_tridiagonal STATIC cpu/solve.cpp formats/systems.cpp gpu.cpp layout.cpp
   on_host.cpp opencl.cpp shapes.cpp solver.cpp)
 warpdice_source(warpdice_tridiagonal)
 warpdice_add_simd(warpdice_tridiagonal cpu/kernels.cpp)

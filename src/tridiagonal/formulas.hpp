@@ -62,10 +62,7 @@ WARPDICE_FUNCTION double scale_for(double size) {
 /// Long loops call this with their count, so that Ctrl-C can end them on the CPU. It may throw.
 WARPDICE_FUNCTION void allow_interrupt_at([[maybe_unused]] uint64_t count) {
 #if !defined(__CUDA_ARCH__)
-  constexpr uint64_t kPeriod = 1U << 14;
-  if (count % kPeriod == kPeriod - 1) {
-    runtime::allow_interrupt();
-  }
+  runtime::allow_interrupt_at(count);
 #endif
 }
 

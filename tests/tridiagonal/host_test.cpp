@@ -54,7 +54,7 @@ TEST(TridiagonalThreads, DoNotChangeTheBits) {
 TEST(TridiagonalThreads, StopWhenTheCallerIsInterrupted) {
   struct Interrupted {};
   const runtime::InterruptCheck interrupts([] { throw Interrupted(); });
-  for (const auto [rows, systems] : {std::pair{64U, 16'384U}, {1U << 20, 1U}, {1U << 19, 2U}}) {
+  for (const auto [rows, systems] : {std::pair{64U, 16'384U}, {1U << 20, 1U}, {1U << 20, 2U}}) {
     const std::vector<float> off(rows, 1);
     const std::vector<float> diag(rows, 4);
     for (const int threads : {1, 3}) {

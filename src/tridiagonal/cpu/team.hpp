@@ -1,6 +1,8 @@
 // The threads of one parallel loop, and their workspaces.
 #pragma once
 
+#include <omp.h>
+
 #include <algorithm>
 #include <functional>
 
@@ -13,41 +15,28 @@ class Team {
  public:
   /// Takes as many threads as `count` pieces of work, of so many rows each, can keep busy.
   Team(int max_threads, uint64_t count, uint64_t rows_each)
-      : rows_each_(rows_each),
-        share_(divide_up(kRowsInShare, rows_each)),
+      : share_(divide_up(kRowsInShare, rows_each)),
         threads_(static_cast<unsigned>(std::clamp<uint64_t>(count / share_, 1, static_cast<uint64_t>(max_threads)))) {}
 
   [[nodiscard]] unsigned threads() const { return threads_; }
 
-  /// Calls work(k, the thread's number) for each k below `count`. An interrupt of the calling thread stops all threads,
-  /// between two calls or wherever the work calls runtime::allow_interrupt(), and its exception is thrown from here.
+  /// Calls work(k, the thread's number) for each k below `count`. An interrupt stops all threads, between two shares or
+  /// wherever the work allows it, and is thrown from here.
   template <class Visit>
   void for_each(uint64_t count, const Visit& work) const {
-    const auto run_range = [&](uint64_t first, uint64_t end, unsigned thread) {
-      for (uint64_t k = first; k < end; ++k) {
+    const auto run_share = [&](uint64_t number) {
+      const unsigned thread = threads_ == 1 ? 0 : static_cast<unsigned>(omp_get_thread_num());
+      for (uint64_t k = number * share_, end = std::min(k + share_, count); k < end; ++k) {
         work(k, thread);
       }
     };
-    if (threads_ > 1) {
-      in_parallel(count, std::cref(run_range));
-      return;
-    }
-    const uint64_t step = share_ * kSharesBetweenChecks;
-    run_range(0, std::min(step, count), 0);
-    for (uint64_t first = step; first < count; first += step) {
-      runtime::allow_interrupt();
-      run_range(first, std::min(first + step, count), 0);
-    }
+    runtime::for_each_interruptibly(static_cast<int>(threads_), divide_up(count, share_), std::cref(run_share));
   }
 
  private:
   /// The least work that repays handing it to a thread.
   static constexpr uint64_t kRowsInShare = 1U << 14;
-  static constexpr uint64_t kSharesBetweenChecks = 16;
 
-  void in_parallel(uint64_t count, const std::function<void(uint64_t, uint64_t, unsigned)>& run_range) const;
-
-  uint64_t rows_each_;
   /// The pieces that make up kRowsInShare.
   uint64_t share_;
   unsigned threads_;
