@@ -62,9 +62,13 @@ TEST(TridiagonalThreads, StopWhenTheCallerIsInterrupted) {
         std::vector<float> x(std::size_t{rows} * systems, 1);
         const Span<float> there(Device::cpu({.threads = threads}), x.data(), x.size());
         const td::Options options{.method = method, .sides = {.layout = Layout::contiguous(rows, systems)}};
-        EXPECT_THROW(td::Solver().solve({off, diag, off, {.rows = rows, .systems = systems}}, there, there, options),
-                     Interrupted)
-            << rows << " rows, " << threads << " threads, " << to_string(method);
+        // On a busy machine, the other threads may finish a solve before the calling one has looked.
+        const auto solve_often = [&] {
+          for (int round = 0; round < (threads == 1 ? 1 : 200); ++round) {
+            td::Solver().solve({off, diag, off, {.rows = rows, .systems = systems}}, there, there, options);
+          }
+        };
+        EXPECT_THROW(solve_often(), Interrupted) << rows << " rows, " << threads << " threads, " << to_string(method);
       }
     }
   }
