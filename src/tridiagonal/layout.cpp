@@ -9,7 +9,7 @@
 namespace warpdice::tridiagonal {
 namespace {
 
-/// So that sums of a few such counts, and their bytes, cannot overflow.
+/// Below this limit, sums of a few counts of elements or of their bytes cannot overflow.
 constexpr uint64_t kMaxElements = uint64_t{1} << 56;
 
 uint64_t times(uint64_t a, uint64_t b) {
@@ -92,6 +92,11 @@ Jobs jobs_of(const Layout& matrices, bool periodic, const Sides& sides) {
 uint64_t side_extent(const Jobs& jobs) {
   const auto along = [&](std::size_t k) { return Dimension{jobs.axis[k].size, jobs.axis[k].stride.side}; };
   return extent_of({{jobs.rows, jobs.side_row_stride}, along(0), along(1), along(2)});
+}
+
+uint64_t matrix_extent(const Jobs& jobs) {
+  const auto along = [&](std::size_t k) { return Dimension{jobs.axis[k].size, jobs.axis[k].stride.matrix}; };
+  return extent_of({{jobs.rows, jobs.matrix_row_stride}, along(0), along(1), along(2)});
 }
 
 bool sides_are_apart(const Jobs& jobs, std::optional<uint64_t> shift) {

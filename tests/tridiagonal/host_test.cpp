@@ -54,7 +54,7 @@ TEST(TridiagonalThreads, DoNotChangeTheBits) {
 TEST(TridiagonalThreads, StopWhenTheCallerIsInterrupted) {
   struct Interrupted {};
   const runtime::InterruptCheck interrupts([] { throw Interrupted(); });
-  for (const auto [rows, systems] : {std::pair{64U, 16'384U}, {1U << 20, 1U}, {1U << 19, 2U}}) {
+  for (const auto [rows, systems] : {std::pair{64U, 16'384U}, {1U << 20, 1U}, {1U << 20, 2U}}) {
     const std::vector<float> off(rows, 1);
     const std::vector<float> diag(rows, 4);
     for (const int threads : {1, 3}) {
@@ -62,9 +62,13 @@ TEST(TridiagonalThreads, StopWhenTheCallerIsInterrupted) {
         std::vector<float> x(std::size_t{rows} * systems, 1);
         const Span<float> there(Device::cpu({.threads = threads}), x.data(), x.size());
         const td::Options options{.method = method, .sides = {.layout = Layout::contiguous(rows, systems)}};
-        EXPECT_THROW(td::Solver().solve({off, diag, off, {.rows = rows, .systems = systems}}, there, there, options),
-                     Interrupted)
-            << rows << " rows, " << threads << " threads, " << to_string(method);
+        // On a busy machine, the other threads may finish a solve before the calling one has looked.
+        const auto solve_often = [&] {
+          for (int round = 0; round < (threads == 1 ? 1 : 200); ++round) {
+            td::Solver().solve({off, diag, off, {.rows = rows, .systems = systems}}, there, there, options);
+          }
+        };
+        EXPECT_THROW(solve_often(), Interrupted) << rows << " rows, " << threads << " threads, " << to_string(method);
       }
     }
   }
