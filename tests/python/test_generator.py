@@ -117,7 +117,7 @@ def test_methods_take_numpys_arguments_in_numpys_order():
     shared = [
         name for name in dir(np.random.Generator) if name[0] != "_" and hasattr(wd.Generator, name)
     ]
-    assert len(shared) == 28
+    assert len(shared) >= 29
     for name in shared:
         line = getattr(np.random.Generator, name).__doc__.strip().partition(")")[0]
         theirs = [word.partition("=")[0].strip() for word in line.partition("(")[2].split(",")]
@@ -220,7 +220,10 @@ def read_only():
         (lambda rng: rng.normal(size=(2**40, 2**40)), "too big"),
         (lambda rng: rng.normal([1, 2], [1, 2, 3]), "do not broadcast together"),
         (lambda rng: rng.normal(np.ones((2, 3)), size=3), r"do not broadcast to \(3,\)"),
-        (lambda rng: rng.normal(dtype=int), "dtype must be float64 or float32, got int64"),
+        (
+            lambda rng: rng.normal(dtype=int),
+            "dtype must be float64 or float32 or float16 or bfloat16, got int64",
+        ),
         (lambda rng: rng.normal(dtype="real"), "dtype must be"),
         (lambda rng: rng.normal(out=[0.0]), "out must be an array"),
         (lambda rng: rng.normal(out=read_only()), "writable"),

@@ -148,7 +148,7 @@ def test_systems_are_solved_where_they_are(torch):
 def test_what_cannot_be_shared_is_refused(torch):
     on_gpu = torch.ones(4, 4, device="cuda")
     for options, message in [
-        ({"out": on_gpu.half()}, "16 bits"),
+        ({"out": on_gpu.int()}, "int32"),
         ({"loc": on_gpu.clone().requires_grad_()}, "detach"),
         ({"loc": on_gpu, "out": np.ones((4, 4))}, "loc is on cuda:0"),
     ]:

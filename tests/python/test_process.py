@@ -216,13 +216,16 @@ def test_the_module_needs_no_newer_openmp_than_pytorch_ships():
     assert max(needed) <= (4, 5)
 
 
-def test_auto_passes_over_a_gpu_that_cannot_load_the_kernels(cuda):
+def test_auto_passes_over_a_gpu_that_cannot_load_the_kernels(cuda, tmp_path):
     program = """
 import warpdice as wd
 rng = wd.Generator(1, "auto")
 print(rng.device, rng.random(4).shape)
 """
-    printed = run_program(program, CUDA_FORCE_PTX_JIT="1", CUDA_DISABLE_PTX_JIT="1")
+    # These settings would break NVIDIA's OpenCL too, so its driver is hidden.
+    printed = run_program(
+        program, CUDA_FORCE_PTX_JIT="1", CUDA_DISABLE_PTX_JIT="1", OCL_ICD_VENDORS=str(tmp_path)
+    )
     assert printed == "cpu (4,)"
 
 

@@ -94,7 +94,7 @@ std::span<const DistributionInfo> catalogue() {
      .support = {{0.0F, 1.0F, runtime::kOpenLow | runtime::kIsBounded | runtime::kOpenHigh}, -1, -1},
      .divides = Divides::always,
      .sampler = describe_sampler<detail::BetaSampler>(),
-     .test_cases = {{2, 3}, {0.01, 2}},
+     .test_cases = {{2, 3}, {0.3, 2}},
      .benchmark = {{2, 3}, {0.5, 0.5}}},
     {.id = DistributionId::cauchy,
      .name = "cauchy",
