@@ -20,7 +20,7 @@ class Extents {
   static constexpr std::size_t kMaxRank = 64;
 
   // Only the axes in use are ever written or copied, which keeps small calls cheap.
-  // NOLINTBEGIN(modernize-use-equals-default, cppcoreguidelines-pro-type-member-init)
+  // NOLINTBEGIN(modernize-use-equals-default, modernize-use-ranges)
   Extents() {}
   Extents(std::initializer_list<std::int64_t> values) {
     for (const std::int64_t value : values) {
@@ -28,7 +28,7 @@ class Extents {
     }
   }
   Extents(const Extents& other) : size_(other.size_) { std::copy(other.begin(), other.end(), values_); }
-  // NOLINTEND(modernize-use-equals-default, cppcoreguidelines-pro-type-member-init)
+
   Extents& operator=(const Extents& other) {
     if (this != &other) {
       size_ = other.size_;
@@ -48,7 +48,7 @@ class Extents {
   std::int64_t& operator[](std::size_t axis) { return values_[axis]; }
 
   bool operator==(const Extents& other) const { return std::equal(begin(), end(), other.begin(), other.end()); }
-
+  // NOLINTEND(modernize-use-equals-default, modernize-use-ranges)
  private:
   std::size_t size_ = 0;
   std::int64_t values_[kMaxRank];

@@ -129,10 +129,10 @@ ArrayView device_view(const nb::tuple& parts, const Device& device) {
   }
   // CuPy exports a negative stride as its unsigned count of bytes over the element's size, so this restores the sign.
   const std::size_t width = size_of(memory.type());
-  Extents strides = extents_of(parts[2]);
-  for (std::size_t axis = 0; axis < strides.size(); ++axis) {
-    strides[axis] =
-        static_cast<std::int64_t>(static_cast<std::uint64_t>(strides[axis]) * width) / static_cast<std::int64_t>(width);
+  Extents strides;
+  for (const std::int64_t stride : extents_of(parts[2])) {
+    const auto bytes = static_cast<std::int64_t>(static_cast<std::uint64_t>(stride) * width);
+    strides.push_back(bytes / static_cast<std::int64_t>(width));
   }
   return {device,
           runtime::advanced(memory.data(), memory.type(), static_cast<std::uint64_t>(nb::cast<std::int64_t>(parts[3]))),

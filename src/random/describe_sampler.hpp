@@ -60,7 +60,7 @@ CountSearch search_of(const SetupBytes& bytes) {
 
 template <class Sampler>
 constexpr SamplerInfo describe_sampler() {
-  SamplerInfo info{};
+  SamplerInfo info{};  // NOLINT(bugprone-invalid-enum-default-initialization): the kind is set below
   info.number = number_of(Tag<Sampler>{});
   info.kind = Sampler::kKind;
   info.is_integer = Sampler::kIsInteger;

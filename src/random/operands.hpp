@@ -12,7 +12,7 @@ namespace warpdice::detail {
 
 /// Raw words. They use the seed itself as the key, and so are no sampler's draws; this only lets the drivers for
 /// strided outputs serve them too.
-struct WordsSampler : SamplerTraits<DrawKind{}, true, Method::direct, 0, 1> {};
+struct WordsSampler : SamplerTraits<DrawKind{}, true, Method::direct, 0, 1> {};  // NOLINT: words have no id
 
 }  // namespace warpdice::detail
 

@@ -1,6 +1,7 @@
 // A distribution as plain data, and the plain reference for it: one scalar draw after another.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <ostream>
 #include <stdexcept>
@@ -58,7 +59,7 @@ struct KernelCase {
       // A cast would flush a subnormal float in a program linked with -ffast-math.
       const double x = what.given[k];
       const bool is_subnormal = std::is_same_v<T, float> && x > 0 && x < 0x1p-126;
-      given[k] = is_subnormal ? detail::as_real(static_cast<detail::WordOf<ParameterOf<T>>>(x * 0x1p149 + 0.5))
+      given[k] = is_subnormal ? detail::as_real(static_cast<detail::WordOf<ParameterOf<T>>>(std::lround(x * 0x1p149)))
                               : static_cast<ParameterOf<T>>(x);
     }
   }

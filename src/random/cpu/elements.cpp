@@ -53,7 +53,7 @@ void with_constant(DType dtype, const Visitor& visit) {
 template <class Input>
 void gather(const ElementRequest& request, int k, std::uint64_t first, unsigned count, Input* __restrict to) {
   const Operand operand = request.operands[k];
-  const auto row = static_cast<std::size_t>(kFirstParameter + k);
+  const std::size_t row = kFirstParameter + static_cast<std::size_t>(k);
   const std::uint64_t stride = request.layout.stride[row][0];
   with_constant(operand.dtype, [&](auto dtype) {
     runtime::for_each_stretch(request.layout, row, first, count, [&](auto offset, auto length, auto done) {

@@ -58,14 +58,14 @@ struct SamplerTraits {
   /// The parameter that may be given as its reciprocal, or -1.
   static constexpr int kReciprocal = -1;
 };
-
+// NOLINTBEGIN(bugprone-macro-parentheses): the name of a template cannot have them
 /// Forwards a role to a portable function. `F` is the Formulas of the caller's lanes.
 #define WARPDICE_ROLE(role, OwnFormulas, function)                     \
   template <class F, class... Arguments>                               \
   static WARPDICE_FUNCTION auto role(const Arguments&... arguments) {  \
     return OwnFormulas<typename F::LaneTypes>::function(arguments...); \
   }
-
+// NOLINTEND(bugprone-macro-parentheses)
 /// A sampler of portable/picks.inc. fast_path() may be called where has_fast_path() holds.
 template <DrawKind Kind, class SetupType, Pick (*Attempt)(SetupType, std::uint64_t),
           Pick (*FastPath)(SetupType, std::uint32_t)>
