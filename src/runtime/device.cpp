@@ -102,7 +102,12 @@ Device Device::best() {
       }
     }
     const std::optional<int> index = census_of(kOpencl).gpus > 0 ? runtime::opencl::best_gpu() : std::nullopt;
-    return index ? opencl(*index) : cpu();
+    try {
+      return index ? opencl(*index) : cpu();
+    } catch (const DeviceError&) {
+      // A driver may list a GPU on which it cannot create a context.
+      return cpu();
+    }
   };
   Device device = choose();
   device.is_automatic_ = true;

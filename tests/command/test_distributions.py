@@ -103,7 +103,7 @@ def test_sobol_points_are_scrambled_only_by_a_seed():
     [
         ("poisson --lam 1e16", "from 0 to 1e+15"),
         ("poisson --dtype f32", "--dtype must be one of i8"),
-        ("beta --a 1 --b 1 --dtype i32", "--dtype must be f32 or f64"),
+        ("beta --a 1 --b 1 --dtype i32", "--dtype must be f16, bf16, f32 or f64"),
         ("binomial --trials 2.5 --p 0.5", "integer"),
         ("integers --high 1.5", "--high must be an integer"),
         ("integers --high 2^63,5 --dtype u64", "within the range of i64"),

@@ -43,6 +43,12 @@ def test_gives_the_known_answers():
         assert fnv1a(drawn.tobytes()) == int(digest, 16)
 
 
+def test_half_precision_is_the_f32_draw_rounded():
+    line = "sample normal --loc 1,5,20 -n 3000 --seed 1 --format bin --dtype"
+    single = np.frombuffer(output(f"{line} f32"), np.float32)
+    assert output(f"{line} f16") == single.astype(np.float16).tobytes()
+
+
 @pytest.mark.parametrize("dtype", TYPES)
 @pytest.mark.parametrize("shape", [(300_003,), (100_001, 3), (0,), (0, 3)])
 def test_every_format_holds_the_same_values(tmp_path, dtype, shape):
@@ -159,7 +165,7 @@ def test_the_plotted_bars_follow_the_curve(tmp_path, line):
         ("sample normal -n -1", "-n must be an integer"),
         ("sample normal -n 10 --cols 3", "--cols must divide"),
         ("sample normal -n 10 --cols 0", "--cols must be at least 1"),
-        ("sample normal -n 1 --dtype f16", "--dtype must be f32 or f64"),
+        ("sample normal -n 1 --dtype f8", "--dtype must be f16, bf16, f32 or f64"),
         ("sample normal -n 1 --device tpu", "device must be"),
         ("sample normal -n 1 --threads 0", "--threads must be from 1"),
         ("sample normal -n 1 --algorithm-version 2", "must be 1"),

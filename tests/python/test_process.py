@@ -216,17 +216,15 @@ def test_the_module_needs_no_newer_openmp_than_pytorch_ships():
     assert max(needed) <= (4, 5)
 
 
-def test_auto_passes_over_a_gpu_that_cannot_load_the_kernels(cuda, tmp_path):
+def test_auto_passes_over_a_gpu_that_cannot_load_the_kernels(cuda):
+    """These settings break NVIDIA's OpenCL too, so the job is one that has no OpenCL back end."""
     program = """
 import warpdice as wd
-rng = wd.Generator(1, "auto")
-print(rng.device, rng.random(4).shape)
+life = wd.Life.soup(32, seed=1, device="auto")
+life.step(2)
+print(life.device, "cuda" in wd.Generator(1, "auto").device)
 """
-    # These settings would break NVIDIA's OpenCL too, so its driver is hidden.
-    printed = run_program(
-        program, CUDA_FORCE_PTX_JIT="1", CUDA_DISABLE_PTX_JIT="1", OCL_ICD_VENDORS=str(tmp_path)
-    )
-    assert printed == "cpu (4,)"
+    assert run_program(program, CUDA_FORCE_PTX_JIT="1", CUDA_DISABLE_PTX_JIT="1") == "cpu False"
 
 
 def test_a_program_that_holds_things_exits_quietly(cpu_or_cuda):
