@@ -11,10 +11,10 @@ static_assert(__cplusplus == 201703L);
 
 namespace kernel = warpdice::kernel;
 
-__global__ void draw(float* out, unsigned* states) {
+__global__ void draw(float* out, int* counts, unsigned* states) {
   kernel::Generator generator(warpdice::Seed{1});
-  out[0] = generator.draw(kernel::TruncatedNormal<float>()) + generator.draw(kernel::NegativeBinomial<int>(2, 0.5)) +
-           generator.draw(kernel::ChiSquare<float>(2)) + generator.draw(kernel::Bernoulli<>(0.2));
+  out[0] = generator.draw(kernel::TruncatedNormal<float>()) + generator.draw(kernel::ChiSquare<float>(2));
+  counts[0] = generator.draw(kernel::NegativeBinomial<int>(2, 0.5)) + generator.draw(kernel::Bernoulli<int>(0.2));
   kernel::Warp warp(states);
   out[1] = warp.draw(kernel::Beta<float>(1, 2));
 }
