@@ -1,6 +1,6 @@
 add_library(warpdice_plan STATIC
   passes/aliases.cpp passes/body.cpp passes/contents.cpp passes/copies.cpp passes/hazards.cpp inspector.cpp passes/liveness.cpp passes/order.cpp planner.cpp passes/polish.cpp
-  program.cpp runner.cpp passes/verify.cpp
+  input_guard.cpp program.cpp runner.cpp passes/verify.cpp
   formats/arena_chart.cpp formats/buffer_table.cpp
   pack/coarse.cpp pack/fill_lowest.cpp pack/first_fit.cpp pack/pack.cpp pack/packer.cpp pack/pair_search.cpp
   pack/problem.cpp pack/skyline_search.cpp)

@@ -54,6 +54,8 @@ struct Step {
   std::function<void(const Context&)> action = {};
   /// Its place among the loops, if it is one.
   Index loop = kNone;
+  /// It, or a statement in its body, may depend on or change something besides its arrays.
+  bool has_effects = false;
 };
 
 struct Repetition {

@@ -71,6 +71,7 @@ struct Program::Draft {
     step.end = listing.step_count() + 1;
     for (const Index loop : open) {
       listing.steps[loop].end = step.end;
+      listing.steps[loop].has_effects |= step.has_effects;
     }
     listing.steps.push_back(std::move(step));
     return listing.step_count() - 1;
@@ -147,10 +148,12 @@ void Program::input(AnyArray array) { listing().steps[0].writes.push_back(listin
 void Program::output(AnyArray array) { listing().outputs.push_back(listing().number_of(array, "output")); }
 
 void Program::add(Statement statement) {
+  const bool is_pure = statement.is_pure.value_or(!statement.action);
   Step step{.name = statement.name,
             .reads = numbers_of(listing(), statement.reads, statement.name),
             .writes = numbers_of(listing(), statement.writes, statement.name),
-            .action = std::move(statement.action)};
+            .action = std::move(statement.action),
+            .has_effects = !is_pure};
   draft_->add(std::move(step));
 }
 
@@ -189,7 +192,8 @@ void Program::loop(Loop loop, const std::function<void()>& body) {
   draft_->open.push_back(draft_->add(Step{.name = loop.name,
                                           .kind = Kind::loop,
                                           .reads = numbers_of(all, loop.reads, loop.name),
-                                          .loop = static_cast<Index>(all.loops.size())}));
+                                          .loop = static_cast<Index>(all.loops.size()),
+                                          .has_effects = repetition.goes_on != nullptr}));
   all.loops.push_back(std::move(repetition));
   try {
     body();

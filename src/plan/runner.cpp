@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 
+#include "plan/input_guard.hpp"
 #include "plan/inspector.hpp"
 #include "plan/passes/contents.hpp"
 #include "plan/planned.hpp"
@@ -13,7 +14,7 @@
 namespace warpdice::plan {
 
 struct detail::Machine {
-  Machine(const Plan& given, Span<std::byte> memory, Mode how)
+  Machine(const Plan& given, Span<std::byte> memory, Mode how, bool owns_arena)
       : plan(given),
         planned(planned_of(given)),
         listing(planned.listing),
@@ -22,7 +23,8 @@ struct detail::Machine {
         mode(how),
         offsets(listing.arrays.size()),
         is_input(offsets.size()),
-        is_output(offsets.size()) {
+        is_output(offsets.size()),
+        guard(planned, memory, owns_arena) {
     for (Index number = 1; number < listing.step_count(); ++number) {
       const Step& step = listing.steps[number];
       const bool is_open_loop = step.kind == Kind::loop && !listing.repetition_of(number).trips;
@@ -52,6 +54,10 @@ struct detail::Machine {
     }
     open_loops.clear();
     run_body(0, 0);
+    if (inspector) {
+      inspector->finish();
+    }
+    guard.leave_witnesses(device);
   }
 
   void run_body(Index loop, std::uint64_t trip) {
@@ -146,6 +152,7 @@ struct detail::Machine {
   /// For each root, where it lies now.
   std::vector<Bytes> offsets;
   std::vector<bool> is_input, is_output;
+  InputGuard guard;
   bool has_run = false;
   std::map<Index, OpenLoop> open_loops;
   std::set<SkippedLoops> harmless_skips;
@@ -174,7 +181,7 @@ Runner::Runner(const Device& device, const Plan& plan, Mode mode) {
   Buffer<std::byte> memory(device, plan.arena_bytes() + (is_aligned ? 0 : alignment - 1));
   const auto address = reinterpret_cast<std::uintptr_t>(memory.data());
   machine_ = std::make_unique<detail::Machine>(
-      plan, memory.span().subspan(rounded_up(address, alignment) - address, plan.arena_bytes()), mode);
+      plan, memory.span().subspan(rounded_up(address, alignment) - address, plan.arena_bytes()), mode, true);
   machine_->owned = std::move(memory);
 }
 
@@ -184,7 +191,7 @@ Runner::Runner(Span<std::byte> arena, const Plan& plan, Mode mode) {
     fail("Runner: the arena must have {} bytes and be aligned to {}, got {} at {}", plan.arena_bytes(),
          plan.arena_alignment(), arena.size(), static_cast<void*>(arena.data()));
   }
-  machine_ = std::make_unique<detail::Machine>(plan, arena.subspan(0, plan.arena_bytes()), mode);
+  machine_ = std::make_unique<detail::Machine>(plan, arena.subspan(0, plan.arena_bytes()), mode, false);
 }
 
 Runner::~Runner() = default;
@@ -200,29 +207,31 @@ detail::Machine& Runner::machine() const {
 
 void Runner::run() {
   detail::Machine& own = machine();
+  const auto range_of = [&own](Index array) { return own.range_of(array); };
+  own.guard.begin_run();
   own.has_run = false;
   if (own.mode == Mode::graph && own.arena.device().backend() == Backend::cuda) {
     if (!own.launch_graph) {
       own.launch_graph = record_graph(own.arena.device(), [&](const Device& recorded) { own.run_on(recorded); });
     }
     own.launch_graph();
-  } else if (own.mode == Mode::checked) {
-    Inspector& inspector =
-        own.inspector.emplace(own.listing, own.arena, [&own](Index array) { return own.range_of(array); });
-    own.run_on(own.arena.device());
-    inspector.finish();
   } else {
+    if (own.mode == Mode::checked) {
+      own.inspector.emplace(own.listing, own.arena, range_of);
+    }
     own.run_on(own.arena.device());
   }
+  own.guard.end_run(range_of);
   own.has_run = true;
 }
 
 Span<std::byte> Runner::find_input(AnyArray array) const {
-  const detail::Machine& own = machine();
+  detail::Machine& own = machine();
   const Index number = own.listing.number_of(array, "input");
   if (!own.is_input[number]) {
     fail("Runner: {} is no input", own.listing.array_name(number));
   }
+  own.guard.note_request(number);
   return own.arena.subspan(own.planned.offset_of(number), own.listing.arrays[number].range.size());
 }
 
@@ -233,6 +242,7 @@ Span<std::byte> Runner::find_output(AnyArray array) const {
     fail("Runner: {} is no output{}", own.listing.array_name(number),
          own.is_output[number] ? " before a run has ended" : "");
   }
+  own.guard.check_output(number, own.range_of(number));
   return own.arena.subspan(own.range_of(number).start, own.range_of(number).size());
 }
 

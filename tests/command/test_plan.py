@@ -66,6 +66,19 @@ def test_each_pass_helps_the_example():
     assert f"{plan['arena_bytes']}  in the arena" in output("plan", EXAMPLE).decode()
 
 
+def test_statements_that_are_not_pure_keep_their_order(tmp_path):
+    statements = [
+        {"name": "a", "writes": ["x"]},
+        {"name": "b", "writes": ["y"]},
+        {"name": "B", "reads": ["y"]},
+        {"name": "A", "reads": ["x"]},
+    ]
+    program = {"arrays": {"x": {"bytes": 256}, "y": {"bytes": 256}}, "statements": statements}
+    assert planned(saved(tmp_path, program))["arena_bytes"] == 256
+    program["statements"] = [{**statement, "pure": False} for statement in statements]
+    assert planned(saved(tmp_path, program))["order"] == ["a", "b", "B", "A"]
+
+
 def test_a_file_gets_the_plan_and_the_terminal_a_summary(tmp_path):
     summary = json.loads(output("plan --json -o", tmp_path / "plan.json", EXAMPLE))
     assert json.loads((tmp_path / "plan.json").read_text()) == planned(EXAMPLE)

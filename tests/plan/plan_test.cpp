@@ -225,6 +225,14 @@ TEST_F(Planner, RefusesAReadOfWhatALaterTripFindsDestroyed) {
       refuses_to_plan("in the second trip of loop 'twice', but statement 'write' destroyed it by writing 'ys'"));
 }
 
+TEST_F(Planner, RefusesAReadOfWhatOnlyALoopOfNoTripsWrites) {
+  const auto xs = output("xs");
+  program.loop({.name = "never", .trips = 0}, [&] { program.add({"write", {}, {xs}}); });
+  EXPECT_TRUE(refuses_to_plan("reads 'xs', but nothing wrote it"));
+  program.input(xs);
+  EXPECT_EQ(Plan(program).arena_bytes(), kUnit);
+}
+
 TEST_F(Planner, RefusesBadDeclarations) {
   const auto xs = array("xs");
   const auto large = array("large", 2);

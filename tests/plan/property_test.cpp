@@ -138,6 +138,7 @@ TEST(HazardEdges, AllowOnlyOrdersThatAreRight) { EXPECT_EQ(wrong_without(std::nu
 TEST(HazardEdges, OfReadsAfterWritesAreNeeded) { EXPECT_GT(wrong_without(Hazard::read_after_write), 100); }
 TEST(HazardEdges, OfWritesAfterReadsAreNeeded) { EXPECT_GT(wrong_without(Hazard::write_after_read), 100); }
 TEST(HazardEdges, OfWritesAfterWritesAreNeeded) { EXPECT_GT(wrong_without(Hazard::write_after_write), 100); }
+TEST(HazardEdges, BetweenEffectsAreNeeded) { EXPECT_GT(wrong_without(Hazard::effect), 20); }
 
 TEST(Verifier, SeesEveryMovedArrayThatChangesAResult) {
   Random rng(2);
@@ -200,8 +201,11 @@ std::uint64_t lowest_peak_of(const Sketch& sketch) {
 
 TEST(RandomPrograms, OfUpToTwelveStatementsGetThePeakOfAnExhaustiveSearch) {
   int gained = 0;
-  const SketchOptions options{
-      .most_statements = 12, .has_loops = false, .has_copies = false, .has_mixed_alignments = false};
+  const SketchOptions options{.most_statements = 12,
+                              .has_loops = false,
+                              .has_copies = false,
+                              .has_mixed_alignments = false,
+                              .has_effects = false};
   for_sound_programs(5000, options, [&](const Sketch& sketch, SketchedProgram& sketched, const Trace&) {
     const Plan plan(sketched.program());
     EXPECT_EQ(plan.lower_bound_bytes(), lowest_peak_of(sketch));

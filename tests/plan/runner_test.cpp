@@ -1,4 +1,7 @@
 // Running plans.
+#include <array>
+#include <numeric>
+
 #include "tests/support/support.hpp"
 
 namespace warpdice::testing {
@@ -70,6 +73,7 @@ TEST_P(Running, AllocatesOnceAndCallsARecordedActionOnce) {
   int allocations = 0;
   set_trace([&](std::string_view line) { allocations += line.find("alloc") != std::string_view::npos ? 1 : 0; });
   Runner runner(device(), Plan(program), Mode::graph);
+  copy<int>(std::vector(kCount, 1), runner.input(xs));
   runner.run();
   runner.run();
   device().synchronize();
@@ -144,7 +148,11 @@ void run_with_inner_trips(unsigned trips, bool has_start_value, bool is_read_ins
   if (!is_read_inside) {
     program.output(step);
   }
-  Runner(Device::cpu(), Plan(program)).run();
+  Runner runner(Device::cpu(), Plan(program));
+  if (has_start_value) {
+    *runner.input(step).data() = 0;
+  }
+  runner.run();
 }
 
 TEST(Runner, RefusesToReadWhatALoopWithoutATripLeftUnwritten) {
@@ -159,6 +167,125 @@ TEST(Runner, RefusesToReadWhatALoopWithoutATripLeftUnwritten) {
       }
     }
   }
+}
+
+/// A chain of copies that the planner cannot see through. The first array's memory is reused by the third.
+struct Chain {
+  explicit Chain(std::size_t links) {
+    for (std::size_t k = 0; k <= links; ++k) {
+      arrays.push_back(program.array<int>(std::to_string(k), kCount));
+    }
+    program.input(arrays.front());
+    program.output(arrays.back());
+    for (std::size_t k = 0; k < links; ++k) {
+      // It turns the array by one element, so that no array equals an earlier one.
+      const auto turn = [from = arrays[k], to = arrays[k + 1]](const Context& context) {
+        copy(context.read(from).subspan(1, kCount - 1), context.write(to).subspan(0, kCount - 1));
+        copy(context.read(from).subspan(0, 1), context.write(to).subspan(kCount - 1, 1));
+      };
+      program.add({std::to_string(k), {arrays[k]}, {arrays[k + 1]}, turn});
+    }
+    std::iota(values.begin(), values.end(), 0);
+  }
+
+  [[nodiscard]] int first_result(const Runner& runner) const {
+    return Buffer<int>(Device::cpu(), runner.output(arrays.back())).to_vector().front();
+  }
+
+  Program program;
+  std::vector<Array<int>> arrays;
+  std::vector<int> values = std::vector<int>(kCount);
+};
+
+TEST_P(Running, RefusesOverwrittenInputsUnlessTheyAreFilledAgain) {
+  // With two links the output lies in the input's place, and with three a dead array does.
+  for (const int links : {2, 3}) {
+    for (const Mode mode : {Mode::direct, Mode::graph, Mode::checked}) {
+      const Chain chain(static_cast<std::size_t>(links));
+      Runner runner(device(), Plan(chain.program), mode);
+      EXPECT_TRUE(refuses([&] { runner.run(); }, "input '0' was never filled"));
+      const Span<int> kept = runner.input(chain.arrays[0]);
+      for (int round = 0; round < 4; ++round) {
+        copy<int>(chain.values, round < 3 ? kept : runner.input(chain.arrays[0]));
+        runner.run();
+        EXPECT_TRUE(refuses([&] { runner.run(); }, "the last run overwrote input '0'"));
+        EXPECT_EQ(chain.first_result(runner), links);
+      }
+    }
+  }
+}
+
+TEST_P(Running, RefusesAnOutputOnceAnInputIsFilledOverIt) {
+  const Chain chain(2);
+  Runner runner(device(), Plan(chain.program));
+  copy<int>(chain.values, runner.input(chain.arrays[0]));
+  runner.run();
+  const Span<int> next = runner.input(chain.arrays[0]);
+  EXPECT_EQ(chain.first_result(runner), 2);
+  copy<int>(chain.values, next);
+  EXPECT_TRUE(refuses([&] { static_cast<void>(chain.first_result(runner)); }, "output '2' shares memory with input"));
+}
+
+TEST(Runner, WatchesInputsInTheCallersArena) {
+  const Chain chain(3);
+  const Plan plan(chain.program);
+  alignas(256) std::array<std::byte, 2 * 4096> arena{};
+  Runner runner(std::span(arena.data(), arena.size()), plan);
+  for (int round = 0; round < 2; ++round) {
+    std::ranges::copy(std::as_bytes(std::span(chain.values)), &arena.at(plan.offset_of(chain.arrays[0])));
+    runner.run();
+    EXPECT_EQ(chain.first_result(runner), 3);
+  }
+  EXPECT_TRUE(refuses([&] { runner.run(); }, "the last run overwrote input '0'"));
+}
+
+TEST(Runner, CarriesAnInputThatIsAnOutputUnlessARunFailedOrSwappedIt) {
+  for (const std::uint64_t trips : {2, 3}) {
+    Program program;
+    const auto now = program.array<int>("now", 1);
+    const auto next = program.array<int>("next", 1);
+    bool fails = false;
+    program.input(now);
+    program.output(now);
+    program.loop({.name = "count", .trips = trips, .swaps = {{now, next}}}, [&] {
+      program.add({"add", {now}, {next}, [&](const Context& context) {
+                     *context.write(next).data() = *context.read(now).data() + 1;
+                     if (fails) {
+                       throw InvalidArgument("it failed");
+                     }
+                   }});
+    });
+    Runner runner(Device::cpu(), Plan(program));
+    *runner.input(now).data() = 0;
+    runner.run();
+    if (trips == 2) {
+      runner.run();
+      EXPECT_EQ(*runner.output(now).data(), 4);
+      fails = true;
+      EXPECT_TRUE(refuses([&] { runner.run(); }, "it failed"));
+    }
+    EXPECT_TRUE(refuses([&] { runner.run(); }, "the last run overwrote input 'now'"));
+  }
+}
+
+TEST(Runner, KeepsTheOrderOfActionsThatAreNotDeclaredPure) {
+  const auto calls_with = [](std::optional<bool> is_pure) {
+    Program program;
+    std::string calls;
+    const auto add = [&](const std::string& name, std::vector<AnyArray> reads, std::vector<AnyArray> writes) {
+      program.add({name, std::move(reads), std::move(writes), [&, name](const Context&) { calls += name; }, is_pure});
+    };
+    const auto xs = program.array("xs", 4096);
+    const auto ys = program.array("ys", 4096);
+    add("a", {}, {xs});
+    add("b", {}, {ys});
+    add("B", {ys}, {});
+    add("A", {xs}, {});
+    Runner(Device::cpu(), Plan(program)).run();
+    return calls;
+  };
+  EXPECT_EQ(calls_with(std::nullopt), "abBA");
+  EXPECT_TRUE(calls_with(true) == "aAbB" || calls_with(true) == "bBaA");
 }
 
 TEST(Runner, RefusesWhatItCannotRun) {

@@ -111,6 +111,7 @@ class Sketcher {
         node.writes.push_back(target);
       }
     }
+    node.has_effects = options_.has_effects && node.kind == Kind::call && below(5) == 0;
     std::ranges::for_each(node.writes, [&](std::size_t target) { note_write(target); });
     return node;
   }
@@ -118,6 +119,7 @@ class Sketcher {
   Node loop(int depth) {
     Node node{.kind = Kind::loop, .number = numbered_++, .trips = 1 + below(5), .has_known_trips = below(3) > 0};
     node.reads = readable(node.has_known_trips ? 0 : below(2));
+    node.has_effects = !node.has_known_trips;
     node.body = body(1 + below(4), depth + 1);
     for (int tries = 0; tries < 12 && node.swaps.empty(); ++tries) {
       const std::size_t a = below(partners_.size());
@@ -147,7 +149,7 @@ class Sketcher {
 /// It reads again as it writes, so that arrays which overlap give other results.
 void perform(const Node& node, std::uint64_t trip, const std::vector<std::span<const std::uint64_t>>& reads,
              const std::vector<Words>& writes, Trace& trace) {
-  std::uint64_t hash = mixed(node.number * 100 + trip + 1);
+  std::uint64_t hash = mixed(node.number * 100 + trip + 1) + (node.has_effects ? ++trace.draws : 0);
   const auto read_all = [&] {
     for (const auto words : reads) {
       hash = std::accumulate(words.begin(), words.end(), hash, [](auto sum, auto word) { return mixed(sum + word); });
@@ -276,7 +278,7 @@ void SketchedProgram::add(const Node& node) {
     return context.trip() < node.trips;
   };
   if (node.kind == Kind::call) {
-    program_.add({name, handles(node.reads), handles(node.writes), action});
+    program_.add({name, handles(node.reads), handles(node.writes), action, !node.has_effects});
   } else if (node.kind == Kind::copy) {
     program_.copy(name, arrays_[node.reads[0]], arrays_[node.writes[0]]);
   } else {

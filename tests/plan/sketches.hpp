@@ -28,6 +28,8 @@ struct Sketch {
     std::vector<std::size_t> reads = {}, writes = {};
     std::uint64_t trips = 0;
     bool has_known_trips = true;
+    /// It draws from a counter that all such statements share.
+    bool has_effects = false;
     std::vector<std::pair<std::size_t, std::size_t>> swaps = {};
     std::vector<Node> body = {};
   };
@@ -42,6 +44,7 @@ struct SketchOptions {
   bool has_loops = true;
   bool has_copies = true;
   bool has_mixed_alignments = true;
+  bool has_effects = true;
 };
 
 /// Most are sound. The rest read what nothing wrote.
@@ -51,6 +54,7 @@ struct Trace {
   /// For each statement, a hash of all that it found.
   std::map<std::size_t, std::uint64_t> found;
   std::vector<std::vector<std::uint64_t>> outputs;
+  std::uint64_t draws = 0;
 
   bool operator==(const Trace&) const = default;
 };

@@ -97,8 +97,6 @@ class Context {
   std::uint64_t trip_;
 };
 
-/// The planner may reorder statements, and knows only of their arrays. If two share anything else whose result depends
-/// on their order, such as a generator, let both read and write one common array.
 struct Statement {
   std::string name;
   std::vector<AnyArray> reads = {};
@@ -107,6 +105,10 @@ struct Statement {
   std::vector<AnyArray> writes = {};
   /// The work itself. Planning does not need it, and running does.
   std::function<void(const Context&)> action = {};
+  /// A pure statement depends on nothing but its reads, and changes nothing but its writes, so the planner may move it.
+  /// The others keep their order among themselves, since they may share something else, such as a generator. By default
+  /// a statement is pure only if it has no action.
+  std::optional<bool> is_pure = {};
 };
 
 struct Loop {

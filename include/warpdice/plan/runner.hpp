@@ -34,16 +34,17 @@ class Runner {
   Runner(Runner&& other) noexcept;
   Runner& operator=(Runner&& other) noexcept;
 
-  /// The memory of an input. Fill it before each run, since a run may reuse it for other arrays.
+  /// The memory of an input. A run may reuse it for other arrays, and the next run throws unless it was filled again.
   template <class T>
   [[nodiscard]] Span<T> input(Array<T> array) const {
     return detail::typed<T>(find_input(array));
   }
 
-  /// Runs the program once. It does not wait for a GPU to finish.
+  /// Runs the program once. It does not wait for a GPU, unless it has to look whether an overwritten input was filled
+  /// again without a new call of input().
   void run();
 
-  /// The memory of an output. It is valid after a run, until an input is filled again.
+  /// The memory of an output, after a run. It may share memory with an input, and throws once that was filled over it.
   template <class T>
   [[nodiscard]] Span<T> output(Array<T> array) const {
     return detail::typed<T>(find_output(array));

@@ -50,6 +50,9 @@ class BodyMaker {
         body.uses.add(use);
         use_of_[storages[use.local]] = kNone;
       }
+      if (listing_.steps[step].has_effects) {
+        body.with_effects.push_back(body.size());
+      }
       body.uses.end_list();
       body.inner.push_back(listing_.steps[step].kind == Kind::loop ? peaks[listing_.steps[step].loop] : 0);
     }

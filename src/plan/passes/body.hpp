@@ -25,6 +25,8 @@ struct Body {
   Lists<Use> uses;
   /// The peak inside each statement that is a loop.
   std::vector<Bytes> inner;
+  /// The statements that must keep their order, whatever their arrays.
+  std::vector<Index> with_effects;
   std::vector<LocalStorage> locals;
   /// The bytes that are live at the start, and those that stay live throughout without being used.
   Bytes at_start = 0;

@@ -4,51 +4,12 @@
 #include <map>
 #include <utility>
 
+#include "plan/byte_set.hpp"
 #include "plan/passes/aliases.hpp"
 #include "runtime/fail.hpp"
 
 namespace warpdice::plan {
 namespace {
-
-class ByteSet {
- public:
-  [[nodiscard]] bool is_empty() const { return ends_.empty(); }
-
-  [[nodiscard]] bool holds(Range range) const {
-    const auto next = ends_.upper_bound(range.start);
-    return range.size() == 0 || (next != ends_.begin() && std::prev(next)->second >= range.end);
-  }
-
-  void add(Range range) {
-    if (range.start >= range.end) {
-      return;
-    }
-    for (auto next = ends_.upper_bound(range.end); next != ends_.begin() && std::prev(next)->second >= range.start;) {
-      range = {std::min(range.start, std::prev(next)->first), std::max(range.end, std::prev(next)->second)};
-      ends_.erase(std::prev(next));
-    }
-    ends_.emplace(range.start, range.end);
-  }
-
-  [[nodiscard]] ByteSet common_with(const ByteSet& other) const {
-    ByteSet common;
-    for (auto a = ends_.begin(), b = other.ends_.begin(); a != ends_.end() && b != other.ends_.end();) {
-      common.add({std::max(a->first, b->first), std::min(a->second, b->second)});
-      ++(a->second < b->second ? a : b);
-    }
-    return common;
-  }
-
-  template <class Visit>
-  void for_each(const Visit& visit) const {
-    for (const auto& [start, end] : ends_) {
-      visit(Range{start, end});
-    }
-  }
-
- private:
-  std::map<Bytes, Bytes> ends_;
-};
 
 class Contents {
  public:
@@ -119,8 +80,9 @@ class Contents {
     if (is_in_skipped_body(number)) {
       return;
     }
-    skipping_ = std::ranges::binary_search(skipped_.loops, number) ? number : kNone;
     const Step& step = listing_.steps[number];
+    const bool has_no_trip = step.kind == Kind::loop && listing_.repetition_of(number).trips == 0;
+    skipping_ = has_no_trip || std::ranges::binary_search(skipped_.loops, number) ? number : kNone;
     if (step.kind == Kind::loop) {
       open_.push_back({number});
     }

@@ -27,6 +27,9 @@ std::vector<Edge> hazards_of(const Body& body) {
       }
     }
   }
+  for (std::size_t k = 1; k < body.with_effects.size(); ++k) {
+    edges.push_back({body.with_effects[k - 1], body.with_effects[k], Hazard::effect});
+  }
   return edges;
 }
 

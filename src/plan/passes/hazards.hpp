@@ -5,7 +5,7 @@
 
 namespace warpdice::plan {
 
-enum class Hazard : std::uint8_t { read_after_write, write_after_read, write_after_write };
+enum class Hazard : std::uint8_t { read_after_write, write_after_read, write_after_write, effect };
 
 struct Edge {
   Index from, to;
@@ -15,7 +15,7 @@ struct Edge {
 };
 
 /// By storage, in one pass: a read follows the last write, and a write follows the last write and every read since.
-/// So edges point forward, and form no cycle.
+/// A statement with effects follows the last such statement. So edges point forward, and form no cycle.
 std::vector<Edge> hazards_of(const Body& body);
 
 /// The edges, listed by statement. An edge may appear several times.

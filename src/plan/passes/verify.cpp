@@ -124,10 +124,11 @@ class Simulation {
     }
   }
 
-  /// Only the parity of a count matters after two trips. Late visits run one trip, so that deep nests cost little.
+  /// The third trip sees what the second, with its buffers swapped, destroyed. After that only the parity of a count
+  /// matters. Late visits run one trip, so that deep nests cost little.
   void repeat(Index loop, bool is_in_full) {
     const std::uint64_t count = count_of(loop);
-    const std::uint64_t trips = std::min(count, is_in_full ? 2 + count % 2 : 1);
+    const std::uint64_t trips = std::min(count, is_in_full ? 4 - count % 2 : 1);
     for (std::uint64_t trip = 0; trip < trips; ++trip) {
       for (const Index step : bodies_[listing_.steps[loop].loop]) {
         run(step);
@@ -169,8 +170,8 @@ class Simulation {
   const Listing& listing_;
   const std::vector<std::vector<Index>>& bodies_;
   std::uint64_t unknown_trips_;
-  /// 81 are all the visits to a loop inside four others.
-  std::uint64_t full_visits_ = std::clamp<std::uint64_t>((1U << 20) / listing_.steps.size(), 3, 81);
+  /// 64 are all the visits to a loop inside three others.
+  std::uint64_t full_visits_ = std::clamp<std::uint64_t>((1U << 20) / listing_.steps.size(), 4, 64);
   std::vector<Bytes> addresses_;
   std::vector<std::uint64_t> runs_;
   SymbolicMemory memory_;
@@ -190,6 +191,13 @@ std::string fault_of_order(const Listing& listing, const Layout& layout) {
   for (Index step = 1; step < listing.step_count(); ++step) {
     if (count[step] != 1) {
       return fmt::format("{} is not in its loop exactly once", listing.step_name(step));
+    }
+  }
+  for (const std::vector<Index>& body : layout.schedule.bodies) {
+    for (Index last = 0; const Index step : body) {
+      if (listing.steps[step].has_effects && std::exchange(last, step) > step) {
+        return fmt::format("{} is not pure, and has left its order", listing.step_name(step));
+      }
     }
   }
   return "";
