@@ -34,8 +34,14 @@ class Categorical {
 /// Each draw is a row of the output.
 class MultivariateNormal {
  public:
+  static constexpr double kDefaultTolerance = 1e-8;
+
   /// `cov` has a row after another. It is symmetric and positive semidefinite, so it may be singular.
-  MultivariateNormal(const Device& device, std::span<const double> mean, std::span<const double> cov);
+  ///
+  /// It may miss that by rounding, and by `tolerance` times its largest variance. Its symmetric part is then used, with
+  /// the variances raised as little as makes it valid. An infinite tolerance takes any matrix.
+  MultivariateNormal(const Device& device, std::span<const double> mean, std::span<const double> cov,
+                     double tolerance = kDefaultTolerance);
 
   [[nodiscard]] const Device& device() const;
   [[nodiscard]] std::size_t dims() const;

@@ -2,6 +2,7 @@ add_library(warpdice_random STATIC
   tables/categorical.cpp tables/cholesky.cpp tables/count_table.cpp fill.cpp generator.cpp integers.cpp tables/joe_kuo.cpp tables/multivariate_normal.cpp
   output.cpp parameters.cpp tables/sobol.cpp formats/state.cpp formats/state_text.cpp vectors.cpp
   cpu/elements.cpp cpu/fill.cpp
+  tables/covariance.cpp
   generated/catalogue.cpp
   opencl/elements.cpp opencl/fill.cpp opencl/rows.cpp
   strings/alphabet.cpp strings/secure.cpp strings/strings.cpp strings/to_host.cpp)
@@ -13,6 +14,8 @@ target_include_directories(warpdice_random SYSTEM PRIVATE ${WARPDICE_BOOST_HEADE
 include(generated/distributions.cmake)
 set(cpu_sources cpu/driver.cpp cpu/picks.cpp cpu/rows.cpp cpu/sobol.cpp cpu/strings.cpp)
 set(cuda_sources cuda/fill.cu cuda/picks.cu cuda/rows.cu cuda/sobol.cu cuda/strings.cu)
+list(APPEND cpu_sources cpu/elimination.cpp cpu/few.cpp cpu/long_dirichlet.cpp)
+list(APPEND cuda_sources cuda/long_dirichlet.cu cuda/long_normal.cu)
 foreach(distribution IN LISTS distributions)
   string(REGEX MATCH "(.*):(.*)" distribution ${distribution})
   set(stem ${CMAKE_CURRENT_BINARY_DIR}/distributions/${CMAKE_MATCH_1})

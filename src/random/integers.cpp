@@ -37,7 +37,11 @@ void check_range(Wide low, Wide high, bool endpoint, DType dtype, std::string_vi
   const IntegerLimits limits = limits_of(dtype);
   const Wide last = endpoint ? high : high - 1;
   if (last < low) {
-    fail("integers: low must be {} high, got {} and {}{}", endpoint ? "at most" : "below", low, high, where);
+    // Programs that come from NumPy may look for its words for this.
+    const char* const relation =
+        low == 0 ? (endpoint ? "high < 0" : "high <= 0") : (endpoint ? "low > high" : "low >= high");
+    fail("integers: low must be {} high, got {} and {}{}; with {} the range is empty", endpoint ? "at most" : "below",
+         low, high, where, relation);
   }
   if (low < limits.min || last > limits.max) {
     fail("integers: the output's type holds {} to {}, got values from {} to {}{}", limits.min, limits.max, low, last,
@@ -93,7 +97,9 @@ CheckedElements checked(const ArrayView& out, const Integers& distribution) {
   }
   const Wide first = integer_of("low", low);
   const Wide end = integer_of("high", high);
-  check_range(first, end, endpoint, out.dtype(), "");
+  if (out.size() > 0) {
+    check_range(first, end, endpoint, out.dtype(), "");
+  }
   set_setup<detail::IntegersSampler>(
       request, {static_cast<std::uint64_t>(first), static_cast<std::uint64_t>(end - first - (endpoint ? 0 : 1))});
   return fill;

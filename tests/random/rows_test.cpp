@@ -70,6 +70,61 @@ TEST_P(Rows, LongRowsMatchTheReference) {
   });
 }
 
+TEST_P(Rows, ManyLongDirichletRowsMatchTheReference) {
+  in_both_precisions([&]<class Real>(Real) {
+    for (const auto& [rows, dims] : {std::pair<std::size_t, std::size_t>{7, 9}, {150, 33}, {37, 700}}) {
+      const Position position{.seed = 9, .stream = 2, .offset = (1ULL << 34) - 3 - dims % 2};
+      // Stretches of rows that are drawn as logarithms, with parts that underflow, among others and among zeros.
+      std::vector<Real> alpha = reference<Real>({Id::uniform, 0.01, 4}, {}, rows * dims);
+      for (std::size_t k = 0; k < alpha.size(); ++k) {
+        alpha[k] = k % 11 == 5 ? 0 : k / dims % 5 >= 3 ? alpha[k] / 256 : alpha[k];
+      }
+      const auto expect = [&, rows = rows, dims = dims](std::span<const Real> given) {
+        const auto expected = reference_rows<Real>(position, rows, dims, [&](std::size_t row) {
+          return kernel::Dirichlet<Real>(&given[row * dims % given.size()], dims);
+        });
+        const Buffer<Real> array(device(), Span<const Real>(Device::cpu(), given.data(), given.size()));
+        expect_fill_within(device(), Dirichlet{array, dims}, position, 1, expected, dims);
+      };
+      expect(alpha);
+      expect(std::span(alpha).first(dims));
+      expect(std::span(alpha).subspan(3 * dims, dims));
+      expect(std::vector<Real>(dims, 1));
+
+      alpha[2 * dims + 7] = -1;
+      Buffer<Real> out(device(), alpha.size());
+      const Buffer<Real> array(device(), alpha);
+      const auto fill = [&, dims = dims] {
+        generator_at({}).fill(out, Dirichlet{array, dims});
+        device().synchronize();
+      };
+      EXPECT_TRUE(refuses(fill, "alpha[" + std::to_string(2 * dims + 7) + "] must be zero, or positive"));
+      EXPECT_TRUE(same_bits(out.to_vector(), reference_rows<Real>({}, rows, dims, [&, dims = dims](std::size_t row) {
+                              return kernel::Dirichlet<Real>(&alpha[row * dims], dims);
+                            })));
+    }
+  });
+}
+
+TEST_P(Rows, ManyLongNormalVectorsMatchTheReference) {
+  for (const std::size_t dims : {33, 128, 203}) {
+    const std::vector<double> mean = reference<double>({Id::normal, 0, 1}, {}, dims);
+    const std::vector<double> points = reference<double>({Id::uniform, 0, 9}, {}, dims);
+    std::vector<double> cov(dims * dims);
+    for (std::size_t k = 0; k < cov.size(); ++k) {
+      cov[k] = std::exp(-std::abs(points[k / dims] - points[k % dims]));
+    }
+    const MultivariateNormal on_host(Device::cpu(), mean, cov);
+    const MultivariateNormal on_device(device(), mean, cov);
+    in_both_precisions([&]<class Real>(Real) {
+      const Position position{.seed = 9, .stream = 2, .offset = (1ULL << 34) - 128 - dims % 4};
+      const auto expected =
+          reference_rows<Real>(position, 255, dims, [&](std::size_t) { return on_host.view<Real>(); });
+      expect_fill_within(device(), on_device, position, 1, expected, dims);
+    });
+  }
+}
+
 TEST_P(Rows, DirichletTakesAnAlphaForEachRowAndNamesABadOne) {
   in_both_precisions([&]<class Real>(Real) {
     constexpr std::size_t kRows = 5000;

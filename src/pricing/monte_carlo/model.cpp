@@ -28,11 +28,11 @@ void check_market(const Market& market, std::span<const double> dates) {
   }
 }
 
-std::vector<std::vector<double>> checked_correlations(const std::vector<double>& given, std::size_t assets) {
+random::Cholesky checked_correlations(const std::vector<double>& given, std::size_t assets) {
   if (given.size() != assets * assets) {
     fail("price: correlations must have {0} rows of {0} for the {0} spots, got {1} numbers", assets, given.size());
   }
-  std::vector rows(assets, std::vector<double>(assets));
+  random::Cholesky matrix(assets);
   for (std::size_t row = 0; row < assets; ++row) {
     for (std::size_t column = 0; column <= row; ++column) {
       const double below = given[row * assets + column];
@@ -46,10 +46,10 @@ std::vector<std::vector<double>> checked_correlations(const std::vector<double>&
         fail("price: correlations must be symmetric, got {} in correlations[{}][{}] and {} opposite", below, row,
              column, above);
       }
-      rows[row][column] = rows[column][row] = row == column ? 1 : below;
+      matrix.at(column, row) = row == column ? 1 : below;
     }
   }
-  return rows;
+  return matrix;
 }
 
 std::vector<double> factor_of(const Market& market) {
@@ -61,12 +61,12 @@ std::vector<double> factor_of(const Market& market) {
     }
     return factor;
   }
-  const random::Cholesky cholesky = random::cholesky_of(checked_correlations(market.correlations, assets));
-  if (cholesky.bad_row) {
-    fail("price: correlations must be positive semi-definite, and row {} shows that it is not", *cholesky.bad_row);
+  random::Cholesky cholesky = checked_correlations(market.correlations, assets);
+  if (const std::optional<std::uint32_t> bad_row = cholesky.factor()) {
+    fail("price: correlations must be positive semi-definite, and row {} shows that it is not", *bad_row);
   }
   for (std::size_t row = 0; row < assets; ++row) {
-    std::ranges::copy(cholesky.lower[row], &factor[cholesky.order[row] * assets]);
+    std::ranges::copy(cholesky.lower(row), &factor[cholesky.order()[row] * assets]);
   }
   return factor;
 }

@@ -72,7 +72,9 @@ class Filler {
 
   template <class Real>
   void operator()(const DirichletRequest<Real>& request) const {
-    if (run_rows(request, request.draws, request.dims)) {
+    // Longer rows have their parts side by side in the registers, and the rows of a chunk share the parts' keys.
+    constexpr std::uint64_t kMaxDims = 64;
+    if (run_rows(request, request.draws, request.dims, kMaxDims, 8)) {
       return;
     }
     for (std::uint64_t row = 0; row < request.draws.count; ++row) {
@@ -85,7 +87,9 @@ class Filler {
 
   template <class Real>
   void operator()(const NormalVectorRequest<Real>& request) const {
-    run_rows(request, request.draws, request.tables.dims);
+    // The columns of longer rows would take too much memory.
+    constexpr std::uint64_t kMaxDims = 4096;
+    run_rows(request, request.draws, request.tables.dims, kMaxDims, 1);
   }
 
   template <class Real>
@@ -107,14 +111,16 @@ class Filler {
                           [&](Chunk chunk) { return WARPDICE_FOR_ISA(device_.isa(), fill_chunk(request, chunk)); });
   }
 
+  /// Rows of up to `max_dims` are drawn in columns. A chunk of longer ones has at least `min_long_rows`.
   template <class AnyRequest, class Real>
-  bool run_rows(const AnyRequest& request, const Draws<Real>& draws, std::uint64_t dims) const {
-    // A column has a cost of its own, and the columns of longer rows would take too much memory.
+  bool run_rows(const AnyRequest& request, const Draws<Real>& draws, std::uint64_t dims, std::uint64_t max_dims,
+                std::uint64_t min_long_rows) const {
+    // A column has a cost of its own.
     constexpr unsigned kMinRows = 24;
-    constexpr std::uint64_t kMaxDims = 4096;
-    const Cut cut = cut_of_rows(dims, 4 * kChunkSize, dims <= kMaxDims ? 256 : 1, kMaxVectorRows);
+    const Cut cut = cut_of_rows(dims, 4 * kChunkSize, dims <= max_dims ? 256 : min_long_rows, kMaxVectorRows);
     return for_each_chunk(device_, draws, cut, [&](Chunk chunk) {
-      Real* const columns = chunk.count >= kMinRows && dims <= kMaxDims ? column_room<Real>(dims * cut.draws) : nullptr;
+      const bool has_columns = chunk.count >= kMinRows && dims <= max_dims;
+      Real* const columns = has_columns ? column_room<Real>(dims * (cut.draws + kRowMultiple)) : nullptr;
       return WARPDICE_FOR_ISA(device_.isa(), fill_chunk(request, chunk, columns));
     });
   }

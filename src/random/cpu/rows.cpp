@@ -1,4 +1,5 @@
 // Dirichlet and multivariate normal rows: a fill for each column, and then a pack of rows at a time.
+#include "random/cpu/long_dirichlet.hpp"
 #include "random/cpu/stages.hpp"
 #include "runtime/interrupt.hpp"
 #include "warpdice/kernel/vectors.hpp"
@@ -27,7 +28,7 @@ class Columns {
         dims_(dims),
         chunk_(chunk),
         room_(room),
-        height_(rounded_up(chunk.count, kRowMultiple)) {}
+        height_(rounded_up(chunk.count, kRowMultiple) | kRowMultiple) {}
 
   [[nodiscard]] Real* column(std::uint64_t part) const { return room_ + part * height_; }
 
@@ -55,7 +56,7 @@ class Columns {
   template <class Combine>
   void finish(const Combine& combine) const {
     for (std::uint64_t part = 0; part < dims_; ++part) {
-      for (unsigned row = chunk_.count; row < height_; ++row) {
+      for (unsigned row = chunk_.count; row < rounded_up(chunk_.count, Pack::kSize); ++row) {
         column(part)[row] = 1;
       }
     }
@@ -78,6 +79,7 @@ class Columns {
   std::uint64_t dims_;
   Chunk chunk_;
   Real* room_;
+  /// An odd multiple, so that the parts of a row spread over the cache.
   unsigned height_;
 };
 
@@ -92,35 +94,6 @@ bool draw_rows(const Draws<Real>& draws, std::uint64_t dims, Chunk chunk, const 
     allow_interrupt_after_row(dims);
   }
   return all_valid;
-}
-
-/// The draw of kernel::Dirichlet, in loops that can be interrupted.
-template <class Real>
-bool draw_dirichlet(const Real* alpha, std::uint64_t dims, detail::DrawPlace at, Real* out) {
-  using F = detail::ScalarFormulas<Real>;
-  const auto for_each_part = [&](const auto& step) {
-    for (std::uint64_t k = 0; k < dims; ++k) {
-      runtime::allow_interrupt_at(k);
-      step(k);
-    }
-  };
-  const typename F::DirichletKind kind = F::dirichlet_kind(alpha, dims);
-  if (!kind.valid) {
-    for_each_part([&](std::uint64_t k) { out[k] = detail::no_value<Real>(); });
-    return false;
-  }
-  Real largest = F::absent_part(true);
-  for_each_part([&](std::uint64_t k) {
-    out[k] = detail::draw_dirichlet_part(alpha[k], kind.by_logs, k, at);
-    largest = detail::maximum(largest, out[k]);
-  });
-  typename F::PartSum sum{};
-  for_each_part([&](std::uint64_t k) {
-    out[k] = kind.by_logs ? F::part_from_log(out[k], largest) : out[k];
-    sum = k == 0 ? F::start_sum(out[k]) : F::add_part(sum, out[k]);
-  });
-  for_each_part([&](std::uint64_t k) { out[k] = F::share_of(out[k], sum); });
-  return true;
 }
 
 /// One part of rows that have an alpha each, and are all drawn as logarithms or all not.
@@ -143,10 +116,13 @@ bool fill_dirichlet(const DirichletRequest<Real>& request, Chunk chunk, Real* ro
   const std::uint64_t dims = request.dims;
   const std::uint64_t stride = request.alpha_stride;
   const auto row_of = [&](std::uint64_t element, detail::DrawPlace at, Real* out) {
-    return draw_dirichlet(request.alpha + element * stride, dims, at, out);
+    const kernel::Dirichlet<Real> distribution(request.alpha + element * stride, dims);
+    draw_at(distribution, at, out);
+    return distribution.valid();
   };
   if (room == nullptr) {
-    return draw_rows(request.draws, dims, chunk, row_of);
+    constexpr std::uint64_t kMinForSimd = 8;
+    return dims >= kMinForSimd ? fill_along_rows(request, chunk) : draw_rows(request.draws, dims, chunk, row_of);
   }
   // The columns take the way of most rows. Any others, and bad ones, are then drawn again one by one.
   const Real* const alpha = request.alpha + (chunk.first_index - request.draws.offset) * stride;
@@ -179,13 +155,52 @@ bool fill_dirichlet(const DirichletRequest<Real>& request, Chunk chunk, Real* ro
   return all_valid;
 }
 
+/// Does what correlate_parts() does, but for four rows of the factor at a time, whose sums then overlap in time.
+template <class F, class Real>
+void correlate(typename F::Real* parts, std::uint64_t stride, const kernel::MultivariateNormal<Real>& tables) {
+  constexpr unsigned kRows = 4;
+  std::uint64_t left = tables.dims;
+  for (; left >= kRows; left -= kRows) {
+    const std::uint64_t first = left - kRows;
+    typename F::Real sums[kRows];
+    const Real* factor[kRows];
+    WARPDICE_UNROLL
+    for (unsigned k = 0; k < kRows; ++k) {
+      sums[k] = F::real(0);
+      factor[k] = tables.factor + (first + k) * (first + k + 1) / 2;
+    }
+    const auto add_terms = [&](std::uint64_t column, unsigned first_row) __attribute__((always_inline)) {
+      using detail::fma;
+      const typename F::Real part = parts[tables.order[column] * stride];
+      WARPDICE_UNROLL
+      for (unsigned k = first_row; k < kRows; ++k) {
+        sums[k] = fma(F::broadcast(factor[k][column]), part, sums[k]);
+      }
+    };
+    for (std::uint64_t column = 0; column < first; ++column) {
+      add_terms(column, 0);
+    }
+    WARPDICE_UNROLL
+    for (unsigned k = 0; k < kRows; ++k) {
+      using detail::add;
+      add_terms(first + k, k);
+      const std::uint32_t part = tables.order[first + k];
+      parts[part * stride] = F::flush(add(sums[k], F::broadcast(tables.mean[part])));
+    }
+  }
+  F::correlate_parts(parts, stride, left, tables.mean, tables.factor, tables.order);
+}
+
 template <class Real>
 bool fill_normal_vectors(const NormalVectorRequest<Real>& request, Chunk chunk, Real* room) {
   const kernel::MultivariateNormal<Real>& tables = request.tables;
   if (room == nullptr) {
     return draw_rows(request.draws, tables.dims, chunk,
                      [&](std::uint64_t /*element*/, detail::DrawPlace at, Real* out) {
-                       draw_at(tables, at, out);
+                       for (std::uint64_t part = 0; part < tables.dims; ++part) {
+                         out[part] = detail::draw_normal_part<Real>(part, at);
+                       }
+                       correlate<detail::ScalarFormulas<Real>>(out, 1, tables);
                        return true;
                      });
   }
@@ -194,9 +209,7 @@ bool fill_normal_vectors(const NormalVectorRequest<Real>& request, Chunk chunk, 
     columns.template draw<detail::NormalSampler>(part, 0);
   }
   using F = typename Columns<Real>::F;
-  columns.finish([&](typename F::Real* parts, std::uint64_t step) {
-    F::correlate_parts(parts, step, tables.dims, tables.mean, tables.factor, tables.order);
-  });
+  columns.finish([&](typename F::Real* parts, std::uint64_t step) { correlate<F>(parts, step, tables); });
   return true;
 }
 

@@ -7,6 +7,31 @@ namespace {
 constexpr unsigned kPanelWidth = 128;
 constexpr std::uint64_t kSlabsAhead = 12;
 
+/// scrambled_digits() of portable/sobol.inc, on a register.
+template <class Word>
+WARPDICE_FUNCTION Vector<Word> scrambled_lanes(Vector<Word> digits, Vector<Word> shift, Vector<Word> factor,
+                                               Vector<Word> twist) {
+  digits ^= digits * static_cast<Word>(0x9E3779B97F4A7C16U);
+  digits = digits * (factor | 1U) + shift;
+  digits ^= digits * (twist << 1);
+  digits += twist >> 1 << 1;
+  return digits ^ (digits * static_cast<Word>(0xD1342543DE82EF96U));
+}
+
+template <class Word>
+WARPDICE_FUNCTION Vector<Word> reversed_in_lanes(Vector<Word> words) {
+  Vector<Word> result = [&]<std::size_t... Byte>(std::index_sequence<Byte...>) __attribute__((always_inline)) {
+    const auto bytes = as_vector_of<std::uint8_t>(words);
+    return as_vector_of<Word>(__builtin_shufflevector(bytes, bytes, (Byte ^ (sizeof(Word) - 1))...));
+  }(std::make_index_sequence<kVectorBytes>{});
+  WARPDICE_UNROLL
+  for (unsigned width = 4; width > 0; width /= 2) {
+    const Word mask = ~Word{0} / ((Word{1} << width) + 1);
+    result = ((result >> width) & mask) | ((result & mask) << width);
+  }
+  return result;
+}
+
 /// Some neighbouring coordinates of a slab, as they go from slab to slab.
 template <class Real>
 class Panel {
@@ -40,11 +65,15 @@ class Panel {
       each_pack([&](unsigned k) __attribute__((always_inline)) { F::unit_of_digits(advanced(k)).store(out + k); });
       return;
     }
-    each_pack(advanced);
-    const Word* const ordered = tables_.keys != nullptr ? scrambled(padded) : digits_;
+    if (!as_normals_) {
+      each_pack([&](unsigned k) __attribute__((always_inline)) {
+        F::open_unit_of_digits(scrambled(advanced(k), k)).store(out + k);
+      });
+      return;
+    }
     each_pack([&](unsigned k) __attribute__((always_inline)) {
-      const auto unit = F::open_unit_of_digits(F::Word::load(ordered + k));
-      (as_normals_ ? F::normal_quantile_inside(unit) : unit).store(out + k);
+      const auto unit = F::open_unit_of_digits(tables_.keys != nullptr ? scrambled(advanced(k), k) : advanced(k));
+      F::normal_quantile_inside(unit).store(out + k);
     });
   }
 
@@ -72,12 +101,17 @@ class Panel {
     return changes_[level];
   }
 
-  const Word* scrambled(unsigned count) {
-    for (std::size_t k = 0; k < count; ++k) {
-      ordered_[k] = detail::reversed_bits(
-          detail::ScalarFormulas<Real>::scrambled_digits(digits_[k], keys_[0][k], keys_[1][k], keys_[2][k]));
+  /// For the pack of coordinates from `first` on. The digits come back in their usual order.
+  [[nodiscard]] WARPDICE_FUNCTION typename F::Word scrambled(typename F::Word digits, unsigned first) const {
+    const auto shift = F::Word::load(keys_[0] + first);
+    const auto factor = F::Word::load(keys_[1] + first);
+    const auto twist = F::Word::load(keys_[2] + first);
+    WARPDICE_UNROLL
+    for (unsigned k = 0; k < kSamplerParts; ++k) {
+      digits.part[k] =
+          reversed_in_lanes<Word>(scrambled_lanes<Word>(digits.part[k], shift.part[k], factor.part[k], twist.part[k]));
     }
-    return ordered_;
+    return digits;
   }
 
   detail::SobolTables tables_;
@@ -92,7 +126,6 @@ class Panel {
   alignas(64) Word keys_[detail::SobolTables::kKeys][kPanelWidth] = {};
   alignas(64) Word changes_[detail::SobolTables::kBits][kPanelWidth];
   alignas(64) Word no_change_[kPanelWidth] = {};
-  alignas(64) Word ordered_[kPanelWidth];
 };
 
 template <class Real>

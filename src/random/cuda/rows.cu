@@ -1,7 +1,7 @@
 // Draws that are rows: Dirichlet, multivariate normal and permutations.
 #include <limits>
 
-#include "random/cuda/launch.cuh"
+#include "random/cuda/long_rows.cuh"
 #include "runtime/cuda/faults.hpp"
 #include "warpdice/kernel/vectors.hpp"
 
@@ -36,44 +36,6 @@ __global__ void normal_vector_kernel(const __grid_constant__ NormalVectorRequest
   if (const std::uint64_t row = number_in_launch(); row < request.draws.count) {
     draw_at(request.tables, place_of_row(request.draws, row), request.draws.out + row * request.tables.dims);
   }
-}
-
-using detail::draw_dirichlet_part;
-using detail::DrawPlace;
-#define WARPDICE_FOR_REALS \
-  template <class Real>    \
-  WARPDICE_STEP
-#define FORMULA(name) detail::ScalarFormulas<Real>::name
-#define FORMULA_TYPE(name) typename detail::ScalarFormulas<Real>::name
-#define DRAW_NORMAL_PART detail::draw_normal_part<Real>
-#include "random/long_rows.inc"
-
-template <class Real>
-__global__ void __launch_bounds__(kLongRowThreads)
-    long_dirichlet_kernel(const __grid_constant__ DirichletJob<Real> job) {
-  __shared__ Real shared[kLongRowThreads];
-  const DirichletRequest<Real>& request = job.request;
-  const std::uint64_t row = blockIdx.x;
-  const bool valid =
-      draw_long_dirichlet(request.alpha + row * request.alpha_stride, request.dims, place_of_row(request.draws, row),
-                          request.draws.out + row * request.dims, shared, nullptr);
-  if (!valid && threadIdx.x == 0) {
-    runtime::cuda::report(job.faults, fault_at(request, row));
-  }
-}
-
-template <class Real>
-__global__ void __launch_bounds__(kLongRowThreads)
-    long_normal_vector_kernel(const __grid_constant__ NormalVectorRequest<Real> request) {
-  const auto& [mean, factor, order, dims] = request.tables;
-  draw_long_normal_vector(mean, factor, order, dims, place_of_row(request.draws, blockIdx.x),
-                          request.draws.out + blockIdx.x * dims, nullptr);
-}
-
-/// Launches a block for each row.
-template <class Job>
-void launch_long_rows(const Launcher& launcher, void (*kernel)(Job), std::uint64_t rows, const Job& job) {
-  launcher.launch(kernel, rows * (kLongRowThreads / kWarpSize), kLongRowThreads, job);
 }
 
 template <class Link>
@@ -146,18 +108,18 @@ void Launcher::operator()(const PermutationRequest& request) const {
 template <class Real>
 void Launcher::operator()(const DirichletRequest<Real>& request) const {
   runtime::cuda::check_usable(device, request.alpha, sizeof(Real), operation, "the array alpha");
-  const DirichletJob<Real> job{request, runtime::cuda::fault_slot(device)};
-  if (request.dims >= kMinLongDirichlet) {
-    launch_long_rows(*this, long_dirichlet_kernel<Real>, request.draws.count, job);
+  if (request.dims >= kMinLongRow) {
+    fill_long_rows(*this, request);
   } else {
-    launch_each(dirichlet_kernel<Real>, request.draws.count, job);
+    launch_each(dirichlet_kernel<Real>, request.draws.count,
+                DirichletJob<Real>{request, runtime::cuda::fault_slot(device)});
   }
 }
 
 template <class Real>
 void Launcher::operator()(const NormalVectorRequest<Real>& request) const {
-  if (request.tables.dims >= kMinLongNormalVector) {
-    launch_long_rows(*this, long_normal_vector_kernel<Real>, request.draws.count, request);
+  if (request.tables.dims >= kMinLongRow) {
+    fill_long_rows(*this, request);
   } else {
     launch_each(normal_vector_kernel<Real>, request.draws.count, request);
   }

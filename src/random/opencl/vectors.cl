@@ -5,12 +5,7 @@ WARPDICE_INLINE Real draw_normal_part(ulong k, wd_generator at) {
   return WARPDICE_OWN(normal_draw)(parameters_from(0, 1, 0, 0), part_of(at, wd_kind_multivariate_normal, k));
 }
 
-typedef wd_generator DrawPlace;
-#define WARPDICE_FOR_REALS WARPDICE_INLINE
-#define FORMULA(name) name
-#define FORMULA_TYPE(name) struct name
-#define DRAW_NORMAL_PART draw_normal_part
-#include "random/long_rows.inc"
+#include "long_rows.cl"
 
 __kernel void dirichlet(DRAW_PARAMETERS, ulong dims, ARRAY(alpha), ulong alpha_stride, struct Fault fault,
                         ARRAY(faults)) {

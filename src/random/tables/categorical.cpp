@@ -1,8 +1,15 @@
 // Builds an alias table by Vose's method (1991), in integers, so that nothing is left over and a weight of zero
 // is never drawn.
+//
+// Each column holds the same capacity. Going from the last column to the first, the light ones are topped up from the
+// heavy ones in turn. A heavy column that falls short by giving is topped up from the next heavy one.
+#include "random/tables/categorical.hpp"
+
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <limits>
+#include <utility>
 #include <vector>
 
 #include "runtime/fail.hpp"
@@ -12,72 +19,221 @@
 namespace warpdice {
 namespace {
 
+using detail::AliasColumn;
 using Mass = __uint128_t;
+using F = detail::ScalarFormulas<double>;
 
-/// Each weight as a share of the largest, in units of 2^-62.
-std::vector<Mass> masses_of(std::span<const double> weights) {
+double largest_of(std::span<const double> weights) {
   if (weights.empty() || weights.size() > std::numeric_limits<std::int32_t>::max()) {
     fail("categorical: there must be from 1 to 2^31 - 1 weights, got {}", weights.size());
   }
-  for (std::size_t k = 0; k < weights.size(); ++k) {
-    if (!std::isfinite(weights[k]) || weights[k] < 0) {
-      fail("categorical: p[{}] must be finite and not negative, got {}", k, weights[k]);
-    }
+  // The bits of numbers that are not negative have their order, and compare faster.
+  std::uint64_t top = 0;
+  for (const double weight : weights) {
+    top = std::max(top, std::bit_cast<std::uint64_t>(weight + 0.0));
   }
-  using F = detail::ScalarFormulas<double>;
-  const double largest = std::ranges::max(weights);
+  if (top >= F::kInfinityBits) {
+    const auto bad = std::ranges::find_if(weights, [](double weight) { return !std::isfinite(weight) || weight < 0; });
+    fail("categorical: p[{}] must be finite and not negative, got {}", bad - weights.begin(), *bad);
+  }
+  const auto largest = std::bit_cast<double>(top);
   if (!F::is_scale(largest)) {
     fail("categorical: the largest weight must be at least {}, got {}", F::kSmallestScale, largest);
   }
-  std::vector<Mass> masses;
-  masses.reserve(weights.size());
-  for (const double weight : weights) {
-    runtime::allow_interrupt_at(masses.size());
-    masses.push_back(static_cast<std::uint64_t>(F::flush(weight) / largest * 0x1p62));
-  }
-  return masses;
+  return largest;
 }
 
-std::vector<detail::AliasColumn> alias_columns(std::vector<Mass> masses) {
-  Mass capacity = 0;
-  for (Mass& mass : masses) {
-    capacity += mass;
-    mass *= masses.size();
+/// Rounds as a cast does, which would be a slow call. The mass is below 2^126.
+double to_double(Mass mass) {
+  const int shift = 65 - std::countl_zero(static_cast<std::uint64_t>(mass >> 64));
+  if (shift == 1) {
+    return static_cast<double>(static_cast<std::uint64_t>(mass));
   }
-  std::vector<detail::AliasColumn> columns;
-  columns.reserve(masses.size());
-  std::vector<std::size_t> short_of_full;
-  std::vector<std::size_t> full;
-  for (std::size_t k = 0; k < masses.size(); ++k) {
+  const auto low = static_cast<std::uint64_t>(mass);
+  const auto top = static_cast<std::int64_t>(mass >> shift) | (low << (64 - shift) != 0 ? 1 : 0);
+  return static_cast<double>(top) * static_cast<double>(std::uint64_t{1} << shift);
+}
+
+/// The weights as masses, whose mean is the capacity.
+class Masses {
+ public:
+  explicit Masses(std::span<const double> weights) : weights_(weights), largest_(largest_of(weights)) {
+    for (std::size_t k = 0; k < size(); ++k) {
+      runtime::allow_interrupt_at(k);
+      capacity_ += share(k);
+    }
+    min_heavy_share_ = static_cast<std::uint64_t>((capacity_ - 1) / size() + 1);
+    real_capacity_ = to_double(capacity_);
+  }
+
+  [[nodiscard]] std::size_t size() const { return weights_.size(); }
+  [[nodiscard]] Mass capacity() const { return capacity_; }
+
+  /// A weight over the largest, in units of 2^-62.
+  [[nodiscard]] std::uint64_t share(std::size_t k) const {
+    const double weight = weights_[k] > F::kSmallestNormal ? weights_[k] : 0;
+    return static_cast<std::uint64_t>(static_cast<std::int64_t>(weight / largest_ * 0x1p62));
+  }
+  [[nodiscard]] bool is_light(std::uint64_t share) const { return share < min_heavy_share_; }
+  [[nodiscard]] Mass mass_of(Mass shares) const { return shares * size(); }
+
+  /// That of a column with this mass of its own, which is below the capacity.
+  [[nodiscard]] std::uint64_t threshold_of(Mass mass) const {
+    return static_cast<std::uint64_t>(std::min(to_double(mass) / real_capacity_, 1 - 0x1p-53) * 0x1p64);
+  }
+
+ private:
+  std::span<const double> weights_;
+  double largest_;
+  Mass capacity_ = 0;
+  std::uint64_t min_heavy_share_ = 0;
+  double real_capacity_ = 0;
+};
+
+Buffer<AliasColumn> alias_columns(const Masses& masses) {
+  Buffer<AliasColumn> table(Device::cpu(), masses.size());
+  AliasColumn* const columns = table.data();
+  // The light columns fill this from the front, and the heavy ones from the back. Each holds its share until its turn.
+  std::vector<std::uint32_t> turns(masses.size());
+  std::size_t lights = 0;
+  std::size_t heavy = masses.size() - 1;
+  for (std::size_t k = masses.size(); k-- > 0;) {
     runtime::allow_interrupt_at(k);
-    columns.push_back({.threshold = 0, .alias = k});
-    (masses[k] < capacity ? short_of_full : full).push_back(k);
+    columns[k] = {.threshold = masses.share(k), .alias = k};
+    const std::size_t is_light = masses.is_light(columns[k].threshold) ? 1 : 0;
+    turns[lights] = turns[heavy] = static_cast<std::uint32_t>(k);
+    lights += is_light;
+    heavy -= 1 - is_light;
   }
   // The masses average the capacity exactly, so while one is short, another has more.
-  for (std::uint64_t step = 0; !short_of_full.empty(); ++step) {
-    runtime::allow_interrupt_at(step);
-    const std::size_t taker = short_of_full.back();
-    const std::size_t giver = full.back();
-    short_of_full.pop_back();
-    const double share = std::min(static_cast<double>(masses[taker]) / static_cast<double>(capacity), 1 - 0x1p-53);
-    columns[taker] = {.threshold = static_cast<std::uint64_t>(share * 0x1p64), .alias = giver};
-    masses[giver] -= capacity - masses[taker];
-    if (masses[giver] < capacity) {
-      full.pop_back();
-      short_of_full.push_back(giver);
+  heavy = masses.size() - 1;
+  Mass left = masses.mass_of(columns[turns[heavy]].threshold);
+  for (std::size_t light = 0; light < lights; ++light) {
+    runtime::allow_interrupt_at(light);
+    const Mass own = masses.mass_of(columns[turns[light]].threshold);
+    columns[turns[light]] = {.threshold = masses.threshold_of(own), .alias = turns[heavy]};
+    for (left -= masses.capacity() - own; left < masses.capacity(); --heavy) {
+      const std::uint32_t next = turns[heavy - 1];
+      columns[turns[heavy]] = {.threshold = masses.threshold_of(left), .alias = next};
+      left = masses.mass_of(columns[next].threshold) - (masses.capacity() - left);
     }
   }
-  return columns;
+  for (std::size_t turn = lights; turn <= heavy; ++turn) {
+    columns[turns[turn]].threshold = 0;
+  }
+  return table;
+}
+
+/// Works out single columns of that table from running totals, as Hübschle-Schneider and Sanders (2019) split it.
+/// Turn t is that of column size - 1 - t.
+class SingleColumns {
+ public:
+  explicit SingleColumns(const Masses& masses) : masses_(masses), starts_(1) {
+    for (std::size_t first = 0; first < masses.size(); first += kBlock) {
+      runtime::allow_interrupt_at(first);
+      starts_.push_back(advanced(starts_.back(), first, std::min(first + kBlock, masses.size())));
+    }
+  }
+
+  AliasColumn operator[](std::size_t column) const {
+    const std::size_t turn = masses_.size() - 1 - column;
+    const std::uint64_t share = masses_.share(column);
+    const Totals totals = advanced(starts_[turn / kBlock], turn / kBlock * kBlock, turn + 1);
+    if (masses_.is_light(share)) {
+      const Mass own = masses_.mass_of(share);
+      const Mass taken_before = totals.deficit - (masses_.capacity() - own);
+      return {masses_.threshold_of(own), giver_of(taken_before)};
+    }
+    if (starts_.back().deficit == totals.surplus) {
+      return {0, column};
+    }
+    const Mass taken = first_where([&](const Totals& at) { return at.deficit > totals.surplus; }).deficit;
+    return {masses_.threshold_of(masses_.capacity() - (taken - totals.surplus)),
+            masses_.size() - first_where([&](const Totals& at) { return at.heavies > totals.heavies; }).turns};
+  }
+
+ private:
+  static constexpr std::size_t kBlock = 64;
+
+  /// Over the first so many turns: what the light columns lack, and what the heavy ones have to spare.
+  struct Totals {
+    Mass deficit, surplus;
+    std::size_t turns, heavies;
+  };
+
+  [[nodiscard]] Totals advanced(Totals totals, std::size_t first, std::size_t end) const {
+    Mass all = 0;
+    Mass light = 0;
+    std::size_t lights = 0;
+    for (std::size_t turn = first; turn < end; ++turn) {
+      const std::uint64_t share = masses_.share(masses_.size() - 1 - turn);
+      const std::uint64_t is_light = masses_.is_light(share) ? 1 : 0;
+      all += share;
+      light += share & (0 - is_light);
+      lights += is_light;
+    }
+    const std::size_t heavies = end - first - lights;
+    return {.deficit = totals.deficit + masses_.capacity() * lights - masses_.mass_of(light),
+            .surplus = totals.surplus + masses_.mass_of(all - light) - masses_.capacity() * heavies,
+            .turns = end,
+            .heavies = totals.heavies + heavies};
+  }
+
+  /// The condition is false before the first turn, and stays true once it is.
+  template <class Condition>
+  [[nodiscard]] Totals first_where(const Condition& holds) const {
+    Totals totals = *(std::ranges::partition_point(starts_, std::not_fn(holds)) - 1);
+    while (!holds(totals)) {
+      totals = advanced(totals, totals.turns, totals.turns + 1);
+    }
+    return totals;
+  }
+
+  /// The heavy column that is giving once so much has been taken.
+  [[nodiscard]] std::uint64_t giver_of(Mass taken) const {
+    return masses_.size() - first_where([&](const Totals& at) { return at.heavies > 0 && at.surplus >= taken; }).turns;
+  }
+
+  const Masses& masses_;
+  std::vector<Totals> starts_;
+};
+
+std::shared_ptr<const Buffer<AliasColumn>> on_device(const Device& device, Buffer<AliasColumn> columns) {
+  if (device.backend() == Backend::cpu) {
+    return std::make_shared<Buffer<AliasColumn>>(std::move(columns));
+  }
+  return std::make_shared<Buffer<AliasColumn>>(device, std::as_const(columns).span());
 }
 
 }  // namespace
 
 Categorical::Categorical(const Device& device, std::span<const double> weights)
-    : columns_(std::make_shared<Buffer<detail::AliasColumn>>(
-          device, Span<const detail::AliasColumn>(alias_columns(masses_of(weights))))) {}
+    : columns_(on_device(device, alias_columns(Masses(weights)))) {}
 
 kernel::Categorical Categorical::view() const {
   return kernel::Categorical({columns_->data(), static_cast<std::uint32_t>(columns_->size())});
+}
+
+void random::fill_by_weights(Generator& generator, Span<std::int64_t> out, std::span<const double> weights) {
+  constexpr std::size_t kColumnsForOneDraw = 128;
+  if (out.device().backend() != Backend::cpu || out.size() > weights.size() / kColumnsForOneDraw) {
+    generator.fill(out, Categorical(out.device(), weights));
+    return;
+  }
+  using Sampler = detail::CategoricalSampler;
+  const Masses masses(weights);
+  const SingleColumns columns(masses);
+  const auto keys = detail::attempt_keys<Sampler, double>(generator.seed().value, 0);
+  const std::uint64_t first = generator.offset();
+  generator.discard(out.size());
+  for (std::size_t k = 0; k < out.size(); ++k) {
+    runtime::allow_interrupt_at(k);
+    const std::uint64_t word =
+        detail::index_noise<Sampler, double>(keys, generator.stream().value, first + k, 0).word[0];
+    const std::uint64_t own = detail::high_product(word, weights.size());
+    const AliasColumn column = columns[own];
+    out.data()[k] = static_cast<std::int64_t>(word * weights.size() < column.threshold ? own : column.alias);
+  }
 }
 
 }  // namespace warpdice

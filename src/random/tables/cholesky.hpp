@@ -1,23 +1,45 @@
 // Cholesky's method with pivoting, which stays stable where the matrix is singular.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <vector>
+
+#include "warpdice/buffer.hpp"
 
 namespace warpdice::random {
 
 /// Correlations that miss symmetry or semidefiniteness by less are taken to have been rounded. This allows for f32.
 inline constexpr double kCorrelationTolerance = 1e-6;
 
-struct Cholesky {
-  /// Row k of `lower` is that of the correlations of part order[k].
-  std::vector<std::uint32_t> order;
-  std::vector<std::vector<double>> lower;
-  /// If the matrix is not positive semidefinite, a row that shows it.
-  std::optional<std::uint32_t> bad_row;
-};
+/// A symmetric matrix of correlations, which is then factored in place. Its bits are the same on every processor.
+class Cholesky {
+ public:
+  explicit Cholesky(std::size_t dims);
 
-Cholesky cholesky_of(std::vector<std::vector<double>> correlations);
+  /// Before factor(): the element to set, on or above the diagonal.
+  double& at(std::size_t row, std::size_t column) { return matrix_.data()[row * stride_ + column]; }
+
+  /// If the matrix is not positive semidefinite, returns a row that shows it. It may then be set and factored again.
+  std::optional<std::uint32_t> factor();
+
+  /// After factor(): row k of the lower triangle belongs to part order()[k].
+  [[nodiscard]] const std::vector<std::uint32_t>& order() const { return order_; }
+  [[nodiscard]] std::span<const double> lower(std::size_t row) const {
+    return {matrix_.data() + row * stride_, row + 1};
+  }
+
+ private:
+  void swap_parts(std::size_t first_of_panel, std::size_t step, std::size_t pivot);
+  void eliminate(std::size_t first_pivot, std::size_t end_pivot, std::size_t first_row, std::size_t end_row);
+  void transpose_panel(std::size_t first, std::size_t end);
+  std::optional<std::uint32_t> drop_residual(std::size_t rank);
+
+  std::size_t dims_, stride_;
+  Buffer<double> matrix_;
+  std::vector<std::uint32_t> order_;
+};
 
 }  // namespace warpdice::random
