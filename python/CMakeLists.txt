@@ -5,7 +5,7 @@ find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(warpdice_python NOMINSIZE NB_SUPPRESS_WARNINGS
   native/calls.cpp native/life.cpp native/memory.cpp native/module.cpp native/plan.cpp native/pricing.cpp
-  native/random.cpp native/tridiagonal.cpp)
+  native/numpy.cpp native/random.cpp native/selection.cpp native/small_draws.cpp native/tridiagonal.cpp)
 warpdice_source(warpdice_python)
 target_link_libraries(warpdice_python PRIVATE warpdice warpdice_plan_json warpdice_pricing_json OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
 # Other packages in the process bring their own CUDA runtime, which ours must not be mixed up with.

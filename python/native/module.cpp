@@ -83,6 +83,9 @@ NB_MODULE(_core, module) {
   bind_devices(module);
   bind_memory(module);
   bind_random(module);
+  bind_numpy(module);
+  bind_selection(module);
+  bind_small_draws(module);
   bind_tridiagonal(module);
   bind_life(module);
   bind_pricing(module);

@@ -6,10 +6,14 @@
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 
+#include <cstring>
+
 #include "calls.hpp"
 #include "memory.hpp"
 #include "random/catalogue.hpp"
+#include "random/tables/categorical.hpp"
 #include "runtime/arrays/strided.hpp"
+#include "shared_generator.hpp"
 #include "warpdice/sobol.hpp"
 
 namespace warpdice::python {
@@ -83,34 +87,29 @@ Distribution distribution_named(std::string_view name, const Arguments& given) {
   if (name == "categorical") {
     return Categorical(given.device(), given.table(0));
   }
-  if (name == "multivariate_normal") {
-    return MultivariateNormal(given.device(), given.table(0), given.table(1));
-  }
   if (name != "bits") {
     fail("there is no distribution '{}'", name);
   }
   return Bits{};
 }
 
-/// The draws are set aside while the GIL is held, so threads that share a generator never get the same ones.
+/// The draws are set aside first, so threads that share a generator never get the same ones. Returns the
+/// index of the first.
 template <class Work>
-void take_draws(Generator& shared, const Device& device, std::uint64_t draws, const Work& work) {
-  const Generator before = shared;
-  shared.discard(draws);
-  const Generator after = shared;
+std::uint64_t take_draws(SharedGenerator& shared, const Device& device, std::uint64_t draws, const Work& work) {
+  const std::uint64_t first = shared.reserve(draws);
   try {
-    work_on(device, [&] {
-      Generator own = before;
-      work(own);
-    });
+    Generator own = shared.at(first);
+    work_on(device, [&] { work(own); });
+    return first;
   } catch (...) {
-    shared = shared == after ? before : shared;
+    shared.give_back(first, draws);
     throw;
   }
 }
 
-void fill(Generator& generator, const Device& device, nb::handle target, std::string_view name, const nb::list& given,
-          std::size_t row, bool waits) {
+void fill(SharedGenerator& generator, const Device& device, nb::handle target, std::string_view name,
+          const nb::list& given, std::size_t row, bool waits) {
   const Elements out(target, device);
   Arguments arguments(device, given, row);
   take_draws(generator, device, row == 0 ? 0 : out.size() / row, [&](Generator& own) {
@@ -121,6 +120,53 @@ void fill(Generator& generator, const Device& device, nb::handle target, std::st
     }
   });
 }
+
+void fill_by_weights(SharedGenerator& generator, const Device& device, nb::handle target, nb::handle given) {
+  const Elements out(target, device);
+  const Elements weights(given, device);
+  take_draws(generator, device, out.size(), [&](Generator& own) {
+    random::fill_by_weights(own, out.as<std::int64_t>(), weights.on_host<const double>());
+  });
+}
+
+/// A factored covariance, which Python keeps between calls.
+class NormalVectors {
+ public:
+  NormalVectors(const Device& device, nb::handle mean, nb::handle cov, double tolerance)
+      : distribution_(made_from(device, Elements(mean, device), Elements(cov, device), tolerance)) {}
+
+  void fill(SharedGenerator& generator, const Device& device, nb::handle target) const {
+    const Elements out(target, device);
+    take_draws(generator, device, out.size() / distribution_.dims(), [&](Generator& own) {
+      own.fill(out.view(), distribution_);
+      device.synchronize();
+    });
+  }
+
+  /// Starts a fill, and asks `confirm` while the GPU works. If that says no, the draws are given back.
+  bool fill_if(SharedGenerator& generator, const Device& device, nb::handle target, const nb::callable& confirm) const {
+    const Elements out(target, device);
+    const std::uint64_t draws = out.size() / distribution_.dims();
+    const std::uint64_t first =
+        take_draws(generator, device, draws, [&](Generator& own) { own.fill(out.view(), distribution_); });
+    const bool is_confirmed = nb::cast<bool>(confirm());
+    if (!is_confirmed) {
+      generator.give_back(first, draws);
+    }
+    work_on(device, [&] { device.synchronize(); });
+    return is_confirmed;
+  }
+
+ private:
+  static MultivariateNormal made_from(const Device& device, const Elements& mean, const Elements& cov,
+                                      double tolerance) {
+    return work_on(device, [&] {
+      return MultivariateNormal(device, mean.on_host<const double>(), cov.on_host<const double>(), tolerance);
+    });
+  }
+
+  MultivariateNormal distribution_;
+};
 
 Alphabet alphabet_from(const std::vector<std::string>& texts) {
   return Alphabet::join(std::vector<Alphabet>(texts.begin(), texts.end()));
@@ -138,7 +184,7 @@ void bind_strings(nb::module_& module) {
            })
       .def_prop_ro("width", &Strings::width)
       .def("fill",
-           [](const Strings& strings, Generator& generator, nb::handle target, std::uint64_t count) {
+           [](const Strings& strings, SharedGenerator& generator, nb::handle target, std::uint64_t count) {
              const Elements out(target, strings.device());
              take_draws(generator, strings.device(), count, [&](Generator& own) {
                own.fill(out.bytes<char>(), strings);
@@ -174,16 +220,29 @@ void fill_sobol(const Device& device, nb::handle target, std::size_t dims, std::
 }  // namespace
 
 void bind_random(nb::module_& module) {
-  nb::class_<Generator>(module, "Generator")
-      .def("__init__", [](Generator* self, std::uint64_t seed, std::uint64_t stream,
-                          std::uint64_t offset) { new (self) Generator(Seed{seed}, Stream{stream}, offset); })
-      .def_static("restore", &Generator::restore)
-      .def("save", &Generator::save)
-      .def("discard", &Generator::discard)
+  nb::class_<SharedGenerator>(module, "Generator")
+      .def("__init__",
+           [](SharedGenerator* self, std::uint64_t seed, std::uint64_t stream, std::uint64_t offset) {
+             new (self) SharedGenerator(Generator(Seed{seed}, Stream{stream}, offset));
+           })
+      .def("restore", [](SharedGenerator& self, std::string_view state) { self.assign(Generator::restore(state)); })
+      .def("save", [](const SharedGenerator& self) { return self.at(self.offset()).save(); })
+      .def("discard", [](SharedGenerator& self, std::uint64_t draws) { self.reserve(draws); })
       .def("fill", fill)
-      .def_prop_ro("seed", [](const Generator& generator) { return generator.seed().value; })
-      .def_prop_ro("stream", [](const Generator& generator) { return generator.stream().value; })
-      .def_prop_ro("offset", &Generator::offset);
+      .def("fill_by_weights", fill_by_weights)
+      .def_prop_ro("seed", &SharedGenerator::seed)
+      .def_prop_ro("stream", &SharedGenerator::stream)
+      .def_prop_ro("offset", &SharedGenerator::offset);
+  nb::class_<NormalVectors>(module, "NormalVectors")
+      .def(nb::init<const Device&, nb::handle, nb::handle, double>())
+      .def("fill", &NormalVectors::fill)
+      .def("fill_if", &NormalVectors::fill_if);
+  module.def("same_bytes", [](nb::handle first, nb::handle second) {
+    const Elements a(first, Device::cpu());
+    const Elements b(second, Device::cpu());
+    const std::size_t size = a.bytes<const char>().size();
+    return size == b.bytes<const char>().size() && std::memcmp(a.view().data(), b.view().data(), size) == 0;
+  });
   module.def("random_seed", [] { return random_seed().value; });
   module.def("fill_sobol", fill_sobol, nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg(),
              nb::arg());

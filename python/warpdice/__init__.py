@@ -3,10 +3,11 @@
 import os as _os
 
 from . import _core
+from ._bit_generator import Philox
 from ._context import devices
 from ._core import DeviceError, Error
 from ._device_array import DeviceArray, empty_cache
-from ._generator import Generator
+from ._generator import Generator, default_rng
 from ._life import Fate, Life, Summary
 from ._planning import Packing, Plan, pack, plan
 from ._pricing import Prices, price
@@ -23,10 +24,12 @@ __all__ = [
     "Generator",
     "Life",
     "Packing",
+    "Philox",
     "Plan",
     "Prices",
     "Status",
     "Summary",
+    "default_rng",
     "devices",
     "empty_cache",
     "pack",

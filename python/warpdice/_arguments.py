@@ -1,22 +1,20 @@
 """Checks of what callers pass. Each failure is a ValueError that names the argument."""
 
+import contextlib
 import importlib
 import json
 import numbers
 import operator
 import os
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
-from typing import Any, SupportsIndex, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
 Shape: TypeAlias = tuple[int, ...]
-Size: TypeAlias = SupportsIndex | Iterable[SupportsIndex] | None
 Dtype: TypeAlias = np.dtype[Any]
 PathLike: TypeAlias = str | os.PathLike[str]
-# A number, a list, or an array of any library on any device.
-Values: TypeAlias = Any
 # A number, a NumPy array, a DeviceArray, or the `out` that was given: the arguments decide.
 Result: TypeAlias = Any
 
@@ -33,8 +31,19 @@ INTEGERS = (I64, I32, *map(np.dtype, ("i1", "i2", "u1", "u2", "u4", "u8")))
 INTEGERS_OR_BOOL = (*INTEGERS, BOOL)
 
 
+# NumPy 1.24 has no `exceptions`.
+AxisError: type[ValueError] = getattr(np, "exceptions", np).AxisError
+
+
+class ArgumentTypeError(TypeError, ValueError):
+    """An argument of the wrong type: a TypeError as in NumPy, and a ValueError like any bad one."""
+
+
 def name_of(dtype: Dtype) -> str:
     return "bfloat16" if dtype == BF16 else str(dtype)
+
+
+NAMED_DTYPES = {name_of(dtype): dtype for dtype in FLOATS + INTEGERS_OR_BOOL}
 
 
 def is_float(dtype: Dtype) -> bool:
@@ -62,7 +71,7 @@ def integer(value: Any, name: str, least: int = 0, most: int = MAX_U64) -> int:
     try:
         number = operator.index(value)
     except TypeError:
-        raise ValueError(f"{name} must be an integer, got {shown(value)}") from None
+        raise ArgumentTypeError(f"{name} must be an integer, got {shown(value)}") from None
     if not least <= number <= most:
         raise ValueError(f"{name} must be from {least} to {most}, got {shown(number)}")
     return number
@@ -70,7 +79,7 @@ def integer(value: Any, name: str, least: int = 0, most: int = MAX_U64) -> int:
 
 def real(value: Any, name: str) -> float:
     if not isinstance(value, numbers.Real):
-        raise ValueError(f"{name} must be a number, got {shown(value)}")
+        raise ArgumentTypeError(f"{name} must be a number, got {shown(value)}")
     try:
         return float(value)
     except OverflowError:
@@ -79,12 +88,17 @@ def real(value: Any, name: str) -> float:
 
 def text(value: object, name: str) -> str:
     if not isinstance(value, str):
-        raise ValueError(f"{name} must be a string, got {shown(value)}")
+        raise ArgumentTypeError(f"{name} must be a string, got {shown(value)}")
     try:
         value.encode()
     except UnicodeEncodeError:
         raise ValueError(f"{name} has a lone surrogate, which is no character") from None
     return value
+
+
+def one_of(value: object, name: str, options: Collection[str]) -> None:
+    if not isinstance(value, str) or value not in options:
+        raise ValueError(f"{name} must be {' or '.join(map(repr, options))}, got {shown(value)}")
 
 
 def shape_of(size: Any, name: str = "size") -> Shape:
@@ -96,22 +110,25 @@ def shape_of(size: Any, name: str = "size") -> Shape:
 
 def axis_in(axis: Any, rank: int) -> int:
     if rank == 0:
-        raise ValueError("the array must have at least one axis")
-    return integer(axis, "axis", -rank, rank - 1) % rank
+        raise AxisError("the array must have at least one axis")
+    if not -rank <= (number := integer(axis, "axis", -MAX_I64)) < rank:
+        raise AxisError(f"axis must be from {-rank} to {rank - 1}, got {number}")
+    return number % rank
 
 
 def dtype_among(given: Any, allowed: Collection[Dtype], name: str = "dtype") -> Dtype:
     """Takes whatever NumPy does, and the dtypes of PyTorch."""
-    try:
-        dtype: Dtype | None = np.dtype(given)
-    except TypeError:
-        short = str(given).removeprefix("torch.")
-        dtype = next((known for known in allowed if name_of(known) == short), None)
+    dtype: Dtype | None = None
+    if type(given) is str or type(given).__module__ == "torch":
+        dtype = NAMED_DTYPES.get(str(given).removeprefix("torch."))
+    if dtype is None:
+        with contextlib.suppress(TypeError):
+            dtype = np.dtype(given)
     if dtype is not None and dtype.kind == "V" and dtype.name == "bfloat16":
         dtype = BF16
     if dtype is None or dtype not in allowed:
         got = shown(given) if dtype is None else name_of(dtype)
-        raise ValueError(f"{name} must be {' or '.join(map(name_of, allowed))}, got {got}")
+        raise ArgumentTypeError(f"{name} must be {' or '.join(map(name_of, allowed))}, got {got}")
     return dtype
 
 

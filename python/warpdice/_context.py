@@ -11,10 +11,10 @@ from ._arguments import (
     BF16,
     F32,
     F64,
+    ArgumentTypeError,
     Dtype,
     Result,
     Shape,
-    Values,
     dtype_among,
     integer,
     name_of,
@@ -58,7 +58,7 @@ class DeviceChoice:
         return self._device
 
 
-def on_host(value: Values, name: str) -> NDArray[Any]:
+def on_host(value: Any, name: str) -> NDArray[Any]:
     """An array of numbers that NumPy can work with, from anything that is not on a GPU."""
     array = _host_view(value, name)
     return widened(array) if array.dtype == BF16 else array
@@ -71,20 +71,21 @@ def widened(array: NDArray[Any]) -> NDArray[Any]:
     return wide
 
 
-def _host_view(value: Values, name: str) -> NDArray[Any]:
+def _host_view(value: Any, name: str) -> NDArray[Any]:
     library = library_of(value.__class__)
     try:
         if library is not None and library.gpu(value) is not None:
             raise ValueError("it must be in host memory")
         array = np.asarray(value) if library is None else library.host_view(value)
-        if array.dtype.kind == "O" and array.size > 0 and not np.equal(array, None).any():  # type: ignore[call-overload]
+        if array.dtype.kind == "O" and array.size > 0 and not np.equal(array, None).any():
             array = array.astype(F64)
     except (ValueError, TypeError, OverflowError, BufferError) as error:
         raise ValueError(f"{name}: {error}") from None
     if array.dtype.kind == "V" and "bfloat16" in (array.dtype.name, name_of(array.dtype)):
         return array.view(BF16)
     if array.dtype.kind not in "fiub":
-        raise ValueError(f"{name} must hold real numbers, got {shown(value)}")
+        wanted = "must not be complex" if array.dtype.kind == "c" else "must hold real numbers"
+        raise ArgumentTypeError(f"{name} {wanted}, got {shown(value)}")
     return array
 
 
@@ -112,9 +113,7 @@ class CallContext:
         "must_wait",
     )
 
-    def __init__(
-        self, choice: DeviceChoice, out: Any = None, inputs: Iterable[Values] = ()
-    ) -> None:
+    def __init__(self, choice: DeviceChoice, out: Any = None, inputs: Iterable[Any] = ()) -> None:
         self._out = out
         self._host_out: NDArray[Any] | None = None
         self._out_library: Library | None = None
@@ -138,7 +137,7 @@ class CallContext:
         if failure is not None and self.must_wait:
             self.device.synchronize()
 
-    def take(self, value: Values, name: str) -> Array:
+    def take(self, value: Any, name: str) -> Array:
         """An input, still where it was."""
         if type(value) is np.ndarray and value.dtype.kind in "fiub":
             return value
@@ -160,6 +159,22 @@ class CallContext:
         # Axes that NumPy has broadcast need not be sent in full.
         cuts = tuple(slice(1 if stride == 0 else None) for stride in array.strides)
         return self._upload(contiguous(array[cuts], wanted)).view
+
+    def to_host(self, array: Array) -> NDArray[Any]:
+        """For an input that only the host can work with."""
+        if not isinstance(array, OnDevice):
+            return array
+        dtype = F32 if array.dtype == BF16 else array.dtype
+        return self._stretched(array, array.shape, dtype, ()).download(self.device)
+
+    def store(self, values: NDArray[Any], written: Array) -> None:
+        """For values that only the host can work out."""
+        if isinstance(written, OnDevice):
+            copy = self._upload(contiguous(values, written.dtype))
+            _core.convert(self.device, copy.view, written.view)
+            self.device.synchronize()
+        else:
+            written[...] = values
 
     def lay_out(
         self, array: Array, shape: Shape, dtype: Dtype, lags: Sequence[int] = ()
@@ -183,7 +198,7 @@ class CallContext:
         library = self._out_library = library_of(out.__class__)
         array: Array
         if library is None and not isinstance(out, np.ndarray):
-            raise ValueError(f"out must be an array, got {shown(out)}")
+            raise ArgumentTypeError(f"out must be an array, got {shown(out)}")
         if library is not None and not library.is_writable:
             raise ValueError("out must be writable, which JAX's arrays are not")
         if library is None or self.device.is_cpu:
@@ -191,13 +206,15 @@ class CallContext:
                 out if library is None and out.dtype.kind != "V" else _host_view(out, "out")
             )
             if not array.flags.writeable:
-                raise ValueError("out must be writable")
+                raise ValueError("out must be writable, and is read-only")
         else:
             array = self._borrow(library, out, "out")
         if array.dtype not in allowed:
             dtype_among(array.dtype, allowed, "out's dtype")
         if dtype is not None and (wanted := dtype_among(dtype, allowed)) != array.dtype:
-            raise ValueError(f"dtype is {name_of(wanted)}, but out's is {name_of(array.dtype)}")
+            raise ArgumentTypeError(
+                f"dtype is {name_of(wanted)}, but out's is {name_of(array.dtype)}"
+            )
         return array
 
     def output(

@@ -1,8 +1,10 @@
+# mypy: disable-error-code="override"
 """A generator's place in its sequence, and the one way in which it fills arrays."""
 
+import copyreg
 import math
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import Any, Generic, Self
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -12,7 +14,6 @@ from ._arguments import (
     BF16,
     F32,
     F64,
-    FLOATS,
     I64,
     MAX_I64,
     MAX_U64,
@@ -21,43 +22,53 @@ from ._arguments import (
     Dtype,
     Result,
     Shape,
-    Size,
-    Values,
     check_pickle,
     integer,
     is_float,
-    name_of,
     real,
     shape_of,
-    text,
 )
+from ._bit_generator import Philox, position_of, restored, sequence_of
 from ._context import Array, CallContext, DeviceChoice, contiguous, dtype_of, elements_of, widened
 from ._device_array import OnDevice
+from ._types import ArrayT, Seed, Size
 
 NUMBERS = (float, int)
 
 
-def seed_of(seed: int | None) -> int:
-    return _core.random_seed() if seed is None else integer(seed, "seed")
-
-
-class Draws:
+class Draws(_core.NumpyBase, Generic[ArrayT]):
     """The base of Generator."""
+
+    # The smallest draws read these, and slots are the quickest to read.
+    __slots__ = ("_choice", "_is_cpu", "_state")
+
+    def __new__(cls, *_: Any, **__: Any) -> Self:
+        generator = object.__new__(cls)
+        _core.reset_numpy_base(generator)
+        return generator
 
     def __init__(
         self,
-        seed: int | None = None,
+        seed: Seed = None,
         device: object = "cpu",
         *,
         stream: int = 0,
         offset: int = 0,
         threads: int | None = None,
     ) -> None:
-        self._state = _core.Generator(
-            seed_of(seed), integer(stream, "stream"), integer(offset, "offset")
-        )
-        self._choice = DeviceChoice(device, threads)
-        self._choice.open()
+        choice = DeviceChoice(device, threads)
+        choice.open()
+        if not isinstance(seed, Philox):
+            seed = Philox(seed, stream=stream, offset=offset)
+        elif stream != 0 or offset != 0:
+            raise ValueError("a Philox has its own stream and offset, so give them to it")
+        self._attach(seed, choice)
+
+    def _attach(self, bits: Philox, choice: DeviceChoice) -> None:
+        np.random.Generator.__init__(self, bits)
+        self._state = position_of(bits)
+        self._choice = choice
+        self._is_cpu = choice.name == "cpu"
 
     @property
     def seed(self) -> int:
@@ -87,16 +98,28 @@ class Draws:
     @classmethod
     def restore(cls, state: str, device: object = "cpu", *, threads: int | None = None) -> Self:
         """Carries on from what `save` gave."""
-        generator = cls(0, device, threads=threads)
-        generator._state = _core.Generator.restore(text(state, "state"))
-        return generator
-
-    def to(self, device: object) -> Self:
-        """A copy on another device. It gives the values that this one would."""
-        return self.restore(self.save(), device, threads=self._choice.threads)
+        return cls(restored(state), device, threads=threads)
 
     def spawn(self, n_children: int) -> list[Self]:
-        """Independent generators, each with a seed and a stream from four draws of this one."""
+        """Independent generators, each with a seed and a stream from four draws of this one.
+
+        Unlike NumPy's, this advances the generator, and the children depend on where it was.
+        `bit_generator.spawn` works as NumPy's does.
+
+        Parameters
+        ----------
+        n_children : int
+            The number of generators.
+
+        Returns
+        -------
+        list of Generator
+
+        Examples
+        --------
+        >>> len(warpdice.Generator(1).spawn(4))
+        4
+        """
         count = integer(n_children, "n_children", 0, MAX_I64 // 16)
         keys = self._on_host("bits", [], (count, 4), U32).view(U64).tolist()
         choice = self._choice
@@ -105,19 +128,30 @@ class Draws:
             for seed, stream in keys
         ]
 
+    def __reduce__(self) -> Any:
+        return copyreg.__newobj__, (type(self),), self.__getstate__()  # type: ignore[attr-defined]
+
     def __getstate__(self) -> dict[str, Any]:
         choice = self._choice
+        sequence = sequence_of(self._bit_generator)  # type: ignore[attr-defined]
         return {
             "version": 1,
             "state": self.save(),
             "device": choice.name,
             "threads": choice.threads,
+            # It counts the children that other libraries have spawned, which must not recur.
+            "seed_seq": sequence.state if isinstance(sequence, np.random.SeedSequence) else None,
         }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
+        _core.reset_numpy_base(self)  # The oldest protocols do not call __new__.
         check_pickle(state, "Generator")
-        self._state = _core.Generator.restore(state["state"])
-        self._choice = DeviceChoice(state["device"], state["threads"])
+        fields = state.get("seed_seq")
+        bits = restored(state["state"], fields and np.random.SeedSequence(**fields))
+        self._attach(bits, DeviceChoice(state["device"], state["threads"]))
+
+    def __str__(self) -> str:
+        return repr(self)
 
     def __repr__(self) -> str:
         place = f"stream={self.stream}, offset={self.offset}"
@@ -133,7 +167,7 @@ class Draws:
     def _draw(
         self,
         distribution: str,
-        given: dict[str, Values],
+        given: dict[str, Any],
         size: Size,
         allowed: Sequence[Dtype],
         dtype: DTypeLike | None,
@@ -148,13 +182,15 @@ class Draws:
             ):
                 are_numbers = False
         context = CallContext(self._choice, out, () if are_numbers else parameters)
-        shapes = [] if are_numbers else _take_all(context, distribution, given, parameters)
+        shapes = [] if are_numbers else _take_all(context, given, parameters)
         target = None if out is None else context.given_output(allowed, dtype)
         dtype = dtype_of(target, allowed, dtype)
         if size is None and target is None and not shapes:
             value = self._on_host(distribution, parameters, (1,), dtype)
             return (widened(value) if dtype is BF16 else value).item()
-        written = context.output(target, _shape_of(size, target, shapes), dtype, takes_strides=True)
+        written = context.output(
+            target, result_shape(size, target, shapes), dtype, takes_strides=True
+        )
         if not shapes:
             self._state.fill(
                 context.device, elements_of(written), distribution, parameters, 1, context.must_wait
@@ -164,7 +200,7 @@ class Draws:
             laid_out = [
                 value
                 if isinstance(value, NUMBERS)
-                else context.parameter(value, _parameter_type(value, dtype))
+                else context.parameter(value, parameter_type(value, dtype))
                 for value in parameters
             ]
             self._state.fill(
@@ -190,68 +226,48 @@ class Draws:
             if size is None and target is None and not row:
                 return self._on_host(distribution, parameters, (1,), dtype).item()
             written = context.output(
-                target, _shape_of(size, target, [], row), dtype, takes_strides=True
+                target, result_shape(size, target, [], row), dtype, takes_strides=True
             )
             self._state.fill(
                 context.device, elements_of(written), distribution, parameters, math.prod(row), True
             )
             return context.result(written)
 
-    def _draw_dirichlet(
-        self, alpha: Values, size: Size, dtype: DTypeLike | None, out: Any
-    ) -> Result:
-        with CallContext(self._choice, out, (alpha,)) as context:
-            rows = context.take(alpha, "alpha")
-            if not rows.shape or rows.shape[-1] == 0:
-                raise ValueError(
-                    f"alpha must have a last axis that is not empty, got the shape {rows.shape}"
-                )
-            target = context.given_output(FLOATS, dtype)
-            dtype = dtype_of(target, FLOATS, dtype)
-            shape = _shape_of(size, target, [rows.shape[:-1]], rows.shape[-1:])
-            written = context.output(target, shape, dtype, takes_strides=True)
-            laid_out = context.parameter(rows, _parameter_type(rows, dtype))
-            self._state.fill(
-                context.device, elements_of(written), "dirichlet", [laid_out], shape[-1], True
-            )
-            return context.result(written)
 
-
-def _take_all(
-    context: CallContext, distribution: str, given: dict[str, Values], parameters: list[Any]
-) -> list[Shape]:
+def _take_all(context: CallContext, given: dict[str, Any], parameters: list[Any]) -> list[Shape]:
     """Makes each of `parameters` a number or an array, and returns the arrays' shapes."""
     shapes = []
-    are_ends = distribution.startswith("integers")
     for place, name in enumerate(given):
         value = parameters[place]
         if not isinstance(value, NUMBERS):
             array = context.take(value, name)
             if array.shape or isinstance(array, OnDevice):
-                parameters[place] = _as_ends(array, name) if are_ends else array
+                parameters[place] = array
                 shapes.append(array.shape)
                 continue
-            value = float(array) if array.dtype.kind == "f" else int(array)
-        if isinstance(value, int) and are_ends:
-            value = integer(value, name, -MAX_I64 - 1, MAX_U64)
-        elif isinstance(value, int):
+            # A subclass, such as a quantity with a unit, has its own say in the conversion.
+            number = (
+                value if isinstance(value, np.ndarray) and value.dtype == array.dtype else array
+            )
+            value = float(number) if array.dtype.kind == "f" else int(number)
+        if isinstance(value, int):
             value = int(value) if -MAX_I64 <= value <= MAX_U64 else real(value, name)
         parameters[place] = value
     return shapes
 
 
-def _as_ends(array: Array, name: str) -> Array:
-    """The library takes the ends of `integers` in any integer type that int64 holds."""
-    if is_float(array.dtype) and 0 not in array.shape:
-        raise ValueError(f"{name} must hold integers, got {name_of(array.dtype)}")
-    if isinstance(array, OnDevice) or array.dtype.kind in "ib":
-        return array
-    if array.max(initial=0) > MAX_I64:
-        raise ValueError(f"an array for {name} must fit int64")
-    return array.astype(I64)
+def check_width(low: Any, high: Any) -> None:
+    """Raises what NumPy does for ends of `uniform` that are infinitely far apart."""
+    try:
+        with np.errstate(all="ignore"):
+            is_finite = np.isfinite(np.subtract(high, low, dtype=F64)).all()
+    except (TypeError, ValueError):
+        return
+    if not is_finite:
+        raise OverflowError("uniform: high - low must be finite") from None
 
 
-def _parameter_type(parameter: Array, result: Dtype) -> Dtype:
+def parameter_type(parameter: Array, result: Dtype) -> Dtype:
     """The type in which the library reads a parameter the fastest."""
     if is_float(result):
         return F64 if result == F64 else F32
@@ -260,7 +276,9 @@ def _parameter_type(parameter: Array, result: Dtype) -> Dtype:
     return F32 if parameter.dtype == F32 else F64
 
 
-def _shape_of(size: Size, target: Array | None, parameters: list[Shape], row: Shape = ()) -> Shape:
+def result_shape(
+    size: Size, target: Array | None, parameters: list[Shape], row: Shape = ()
+) -> Shape:
     """As in NumPy, the parameters are broadcast to the size if there is one."""
     shape: Shape | None = None
     if size is not None:
@@ -268,7 +286,7 @@ def _shape_of(size: Size, target: Array | None, parameters: list[Shape], row: Sh
     elif target is not None:
         shape = target.shape[: len(target.shape) - len(row)]
     likely = parameters[0] if shape is None and parameters else shape or ()
-    if parameters.count(likely) == len(parameters):
+    if all(one in (likely, ()) for one in parameters):
         return likely + row
     try:
         common = np.broadcast_shapes(shape or (), *parameters)

@@ -1,115 +1,147 @@
-"""The distributions, under NumPy's names."""
+# mypy: disable-error-code="override, overload-overlap"
+"""The generator, put together from its parts."""
 
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, overload
 
-from numpy.typing import DTypeLike
-
-from ._arguments import FLOATS, INTEGERS, INTEGERS_OR_BOOL, MAX_U64, U32, Result, Size, Values
-from ._context import on_host
+from ._arguments import U32, Result
+from ._device_array import DeviceArray
+from ._integers import IntegerDraws
 from ._selection import Selection
 from ._strings import StringDraws
+from ._types import ArrayT, HostArray, HostDevice, OutT, Seed, Sides, Size
+from ._vectors import VectorDraws
 from .generated.distributions import Distributions
 
-Kind: TypeAlias = DTypeLike | None
 
+class Generator(
+    Distributions[ArrayT],
+    IntegerDraws[ArrayT],
+    Selection[ArrayT],
+    StringDraws[ArrayT],
+    VectorDraws[ArrayT],
+):
+    """A NumPy `Generator` whose values are the same on every device and in every release.
 
-class Generator(Distributions, Selection, StringDraws):
-    """A place in a sequence of draws. Draw i depends on the seed, the stream, i and what is asked
-    for, and not on the device. Without a seed, one comes from the system.
+    It is a place in a sequence of draws. Draw i depends on the seed, the stream, i and what is
+    asked for. Parameters are numbers or arrays, and are broadcast.
 
-    `device` is "cpu", "cuda", "cuda:N", "opencl", "opencl:N" or "auto". Parameters are numbers or
-    arrays, and are broadcast. `dtype` is by default that of `out`, or else float64 or int64.
+    Parameters
+    ----------
+    seed : int, list of ints or SeedSequence, optional
+        Without one, it comes from the system. An integer below 2**64 is the seed of C++ and the
+        command too; anything else is hashed into a seed and a stream. A `Philox` is shared, and
+        any other generator of NumPy's gives 16 bytes as the seed.
+    device : str, optional
+        "cpu", "cuda", "cuda:N", "opencl", "opencl:N" or "auto". On CUDA, arrays are DeviceArrays.
+    stream : int, optional
+        Which of the seed's 2**64 independent sequences to draw from.
+    offset : int, optional
+        The index of the first draw.
+    threads : int, optional
+        The most threads that a call uses on the CPU. The default is one for each core.
+
+    Examples
+    --------
+    >>> warpdice.Generator(42).gamma(2.0, size=(2, 3)).shape
+    (2, 3)
     """
 
-    def random(self, size: Size = None, dtype: Kind = None, out: Any = None) -> Result:
-        """Uniform on [0, 1)."""
-        return self._draw("uniform", {"low": 0, "high": 1}, size, FLOATS, dtype, out)
+    if TYPE_CHECKING:
 
-    def standard_normal(self, size: Size = None, dtype: Kind = None, out: Any = None) -> Result:
-        """Normal with the mean 0 and the standard deviation 1."""
-        return self._draw("normal", {"loc": 0, "scale": 1}, size, FLOATS, dtype, out)
+        @overload
+        def __init__(
+            self: "Generator[HostArray]",
+            seed: Seed = None,
+            device: HostDevice = "cpu",
+            *,
+            stream: int = 0,
+            offset: int = 0,
+            threads: int | None = None,
+        ) -> None: ...
+        @overload
+        def __init__(
+            self: "Generator[DeviceArray]",
+            seed: Seed = None,
+            device: Literal["cuda"] = ...,
+            *,
+            stream: int = 0,
+            offset: int = 0,
+            threads: int | None = None,
+        ) -> None: ...
+        @overload
+        def __init__(
+            self: "Generator[Any]",
+            seed: Seed = None,
+            device: object = ...,
+            *,
+            stream: int = 0,
+            offset: int = 0,
+            threads: int | None = None,
+        ) -> None: ...
+        def __init__(self, *arguments: Any, **keywords: Any) -> None: ...
 
-    def standard_exponential(
-        self, size: Size = None, dtype: Kind = None, method: str = "", out: Any = None
-    ) -> Result:
-        """Exponential with the mean 1. NumPy's `method` has no effect."""
-        return self._draw("exponential", {"scale": 1}, size, FLOATS, dtype, out)
+    def to(self, device: object) -> "Generator[Any]":
+        """A copy on another device. It gives the values that this one would."""
+        return self.restore(self.save(), device, threads=self._choice.threads)
 
-    def standard_gamma(
-        self, shape: Values, size: Size = None, dtype: Kind = None, out: Any = None
-    ) -> Result:
-        """Gamma with the scale 1."""
-        return self._draw("gamma", {"shape": shape, "scale": 1}, size, FLOATS, dtype, out)
-
-    def standard_cauchy(self, size: Size = None, dtype: Kind = None, out: Any = None) -> Result:
-        """Cauchy with the median 0 and the scale 1."""
-        return self._draw("cauchy", {"loc": 0, "scale": 1}, size, FLOATS, dtype, out)
-
-    def dirichlet(
-        self, alpha: Values, size: Size = None, dtype: Kind = None, out: Any = None
-    ) -> Result:
-        """Rows that sum to 1. The axes of `alpha` before its last are broadcast."""
-        return self._draw_dirichlet(alpha, size, dtype, out)
-
-    def multivariate_normal(
-        self,
-        mean: Values,
-        cov: Values,
-        size: Size = None,
-        check_valid: str = "raise",
-        tol: float = 1e-8,
-        *,
-        method: str = "",
-        dtype: Kind = None,
-        out: Any = None,
-    ) -> Result:
-        """`cov` may be singular, and is refused if it is not positive semidefinite. NumPy's
-        `check_valid`, `tol` and `method` have no effect."""
-        centre, spread = on_host(mean, "mean"), on_host(cov, "cov")
-        if centre.ndim != 1 or spread.shape != centre.shape * 2:
-            raise ValueError(
-                f"mean and cov must be (n,) and (n, n), got {centre.shape} and {spread.shape}"
-            )
-        return self._draw_from_table(
-            "multivariate_normal", [centre, spread], centre.shape, size, FLOATS, dtype, out
-        )
-
-    def integers(
-        self,
-        low: Values,
-        high: Values = None,
-        size: Size = None,
-        dtype: Kind = None,
-        endpoint: bool = False,
-        out: Any = None,
-    ) -> Result:
-        """Each of [low, high) is exactly as likely, or of [0, low) without `high`."""
-        if high is None:
-            low, high = 0, low
-        if isinstance(high, int) and high == MAX_U64 + 1 and not endpoint:
-            high, endpoint = MAX_U64, True
-        fits_bool = (
-            isinstance(low, int) and isinstance(high, int) and low >= 0 and high + endpoint <= 2
-        )
-        distribution = "integers_with_end" if endpoint else "integers"
-        return self._draw(
-            distribution,
-            {"low": low, "high": high},
-            size,
-            INTEGERS_OR_BOOL if fits_bool else INTEGERS,
-            dtype,
-            out,
-        )
-
-    def categorical(
-        self, weights: Values, size: Size = None, dtype: Kind = None, out: Any = None
-    ) -> Result:
-        """k with a probability in proportion to `weights[k]`."""
-        table = on_host(weights, "weights")
-        if table.ndim != 1:
-            raise ValueError(f"weights must have one axis, got the shape {table.shape}")
-        return self._draw_from_table("categorical", [table], (), size, INTEGERS, dtype, out)
-
+    @overload
+    def bits(self, size: None = None) -> int: ...
+    @overload
+    def bits(self, size: Sides) -> ArrayT: ...
+    @overload
+    def bits(self, size: Size, out: OutT) -> OutT: ...
+    @overload
+    def bits(self, *, out: OutT) -> OutT: ...
     def bits(self, size: Size = None, out: Any = None) -> Result:
-        """Raw 32-bit words of Philox4x32-10."""
+        """Raw 32-bit words of Philox4x32-10.
+
+        Parameters
+        ----------
+        size : int or tuple of ints, optional
+            The shape of the result.
+        out : array, optional
+            An array of uint32 to fill, on the host or on a GPU.
+
+        Returns
+        -------
+        array or int
+            An int if there is no `size` and no `out`.
+
+        Examples
+        --------
+        >>> warpdice.Generator(1).bits(3).dtype
+        dtype('uint32')
+        """
         return self._draw("bits", {}, size, (U32,), None, out)
+
+
+@overload
+def default_rng(seed: Generator[ArrayT]) -> Generator[ArrayT]: ...
+@overload
+def default_rng(seed: Seed = None, device: HostDevice | None = None) -> Generator[HostArray]: ...
+@overload
+def default_rng(seed: Seed = None, *, device: Literal["cuda"]) -> Generator[DeviceArray]: ...
+@overload
+def default_rng(seed: Seed = None, device: object = None) -> Generator[Any]: ...
+def default_rng(seed: Seed = None, device: object = None) -> Generator[Any]:
+    """A generator from any seed, as `numpy.random.default_rng` gives one.
+
+    Parameters
+    ----------
+    seed : int, list of ints, SeedSequence, BitGenerator or Generator, optional
+        As for `Generator`, but one of this package's generators is returned as it is.
+    device : str, optional
+        As for `Generator`. With one, a generator that is given shares its position with the result.
+
+    Returns
+    -------
+    Generator
+
+    Examples
+    --------
+    >>> warpdice.default_rng(42).random() == warpdice.Generator(42).random()
+    True
+    """
+    if isinstance(seed, Generator):
+        return seed if device is None else Generator(seed.bit_generator, device)
+    return Generator(seed, "cpu" if device is None else device)

@@ -5,7 +5,7 @@ import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self, TypeAlias
+from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +15,6 @@ from ._arguments import (
     I64,
     U8,
     PathLike,
-    Values,
     check_pickle,
     integer,
     path_to_read,
@@ -26,11 +25,14 @@ from ._arguments import (
     text,
 )
 from ._context import DeviceChoice, contiguous, on_host
-from ._draws import seed_of
 from ._locks import ForkSafeLock
+from ._seeds import key_of
+from ._types import Seed, Values
 
 Triple: TypeAlias = tuple[int, int, int]
 Sides: TypeAlias = int | Sequence[int]
+Boundary: TypeAlias = Literal["torus", "dead", "unbounded"]
+Engine: TypeAlias = Literal["auto", "dense", "sparse", "reference"]
 
 REACH = 2**24
 
@@ -56,10 +58,29 @@ class Fate:
 
 
 class Life:
-    """A run, from an array of states: 0 is empty, 1 is alive, and the others decay.
+    """A new run of a cellular automaton, from an array. `Life.load` resumes a saved one.
 
-    The array lies at the origin of a space of `shape`, which is by default its own. `boundary` is
-    "torus", "dead" or "unbounded"; `engine` is "auto", "dense", "sparse" or "reference".
+    Parameters
+    ----------
+    cells : array with three axes
+        The states: 0 is empty, 1 is alive, and the others decay. It lies at the origin.
+    rule : str, optional
+        An array carries no rule, so to go on from another run's `grid()`, give that run's `rule`.
+    shape : int or three ints, optional
+        The sides of the space. The default is the array's own shape.
+    boundary : {"torus", "dead", "unbounded"}, optional
+        What lies beyond the sides.
+    engine : {"auto", "dense", "sparse", "reference"}, optional
+        The algorithm. All give the same cells.
+    device, threads : optional
+        As for `Generator`.
+
+    Examples
+    --------
+    >>> life = warpdice.Life([[[1]]], "4555", shape=8)
+    >>> life.step()
+    >>> life.population
+    0
     """
 
     def __init__(
@@ -68,8 +89,8 @@ class Life:
         rule: str = "5766",
         *,
         shape: Sides | None = None,
-        boundary: str = "torus",
-        engine: str = "auto",
+        boundary: Boundary = "torus",
+        engine: Engine = "auto",
         device: object = "cpu",
         threads: int | None = None,
     ) -> None:
@@ -87,11 +108,11 @@ class Life:
         density: float = 0.5,
         rule: str = "5766",
         *,
-        seed: int | None = None,
+        seed: Seed = None,
         stream: int = 0,
         box: Sides | None = None,
-        boundary: str = "torus",
-        engine: str = "auto",
+        boundary: Boundary = "torus",
+        engine: Engine = "auto",
         device: object = "cpu",
         threads: int | None = None,
     ) -> Self:
@@ -103,8 +124,7 @@ class Life:
             _triple(shape, "shape"),
             text(boundary, "boundary"),
             real(density, "density"),
-            seed_of(seed),
-            integer(stream, "stream"),
+            *key_of(seed, stream)[:2],
             None if box is None else _triple(box, "box"),
         )
         return life
@@ -116,9 +136,9 @@ class Life:
         rule: str | None = None,
         *,
         shape: Sides | None = None,
-        boundary: str | None = None,
+        boundary: Boundary | None = None,
         generation: int | None = None,
-        engine: str = "auto",
+        engine: Engine = "auto",
         device: object = "cpu",
         threads: int | None = None,
     ) -> Self:
@@ -161,7 +181,7 @@ class Life:
         return self._run.shape
 
     @property
-    def boundary(self) -> str:
+    def boundary(self) -> Boundary:
         return self._run.boundary
 
     @property

@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -30,7 +30,7 @@ class Prices:
     strikes: NDArray[np.float64] | None = None
     implied_volatilities: NDArray[np.float64] | None = None
     errors: NDArray[np.float64] = field(kw_only=True)
-    method: str = field(kw_only=True)
+    method: Literal["monte_carlo", "pde"] = field(kw_only=True)
     warnings: list[str] = field(kw_only=True)
 
     @property
@@ -80,7 +80,7 @@ def price(
     paths: int | None = None,
     tolerance: float | None = None,
     replicas: int | None = None,
-    points: str | None = None,
+    points: Literal["sobol", "pseudo_random"] | None = None,
     greeks: bool = False,
     seed: int | None = None,
     stream: int | None = None,
@@ -88,10 +88,36 @@ def price(
     device: object = "cpu",
     threads: int | None = None,
 ) -> Prices:
-    """Prices what `warpdice price` reads, as a dict or a file. The arguments overrule the job's.
+    """Prices options, as `warpdice price` does. The other arguments overrule the job's.
 
-    Each of the result's `warnings`, such as a tolerance that was not met, is also a
-    RuntimeWarning. A job that cannot be priced with an honest error raises `warpdice.Error`.
+    Parameters
+    ----------
+    job : dict or path
+        What the command reads.
+    paths, replicas : int, optional
+        The Monte Carlo paths in all, and the independent replicas that give the standard error.
+    tolerance : float, optional
+        The error to aim for.
+    points : {"sobol", "pseudo_random"}, optional
+        What the paths are made from.
+    greeks : bool, optional
+        Whether to work out deltas and vegas.
+    seed, stream : int, optional
+        They choose the random numbers.
+    dtype : dtype, optional
+        float64 (the default) or float32.
+    device, threads : optional
+        As for `Generator`.
+
+    Returns
+    -------
+    Prices
+        Each of its `warnings`, such as a tolerance that was not met, is also a RuntimeWarning.
+
+    Raises
+    ------
+    warpdice.Error
+        If the job cannot be priced with an honest error.
     """
     counts = {"paths": paths, "replicas": replicas, "seed": seed, "stream": stream}
     sampling: dict[str, Any] = {

@@ -1,23 +1,24 @@
+# mypy: disable-error-code="override, overload-overlap"
 """Choosing and shuffling. The caller's items are on the host, and so are these draws."""
 
 import builtins
 import math
 import warnings
 from collections.abc import MutableSequence
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
+from . import _core
 from ._arguments import (
     F64,
     I64,
     INTEGERS,
     MAX_I64,
     U32,
+    ArgumentTypeError,
     Result,
-    Size,
-    Values,
     axis_in,
     integer,
     shape_of,
@@ -25,24 +26,64 @@ from ._arguments import (
 )
 from ._context import contiguous, on_host
 from ._draws import Draws
+from ._types import ArrayT, Integer, OutT, Sides, Size, Values
 
 # A sample below this share of the items is drawn without a whole permutation. The values that a
 # seed gives depend on it.
 SMALL_SHARE = 32
 
+_draw_small = _core.small_draws_of("integers")
 
-class Selection(Draws):
+
+class Selection(Draws[ArrayT]):
     """A part of Generator."""
 
     def bytes(self, length: int) -> builtins.bytes:
-        """The bytes of `bits`, lowest first."""
+        """The bytes of `bits`, lowest first.
+
+        Parameters
+        ----------
+        length : int
+            The number of bytes.
+
+        Returns
+        -------
+        bytes
+
+        Examples
+        --------
+        >>> len(warpdice.Generator(1).bytes(10))
+        10
+        """
         length = integer(length, "length", 0, MAX_I64)
         return (
             self._on_host("bits", [], ((length + 3) // 4,), U32).view(np.uint8)[:length].tobytes()
         )
 
-    def permutation(self, x: Values, axis: int = 0) -> Result:
-        """0 to x - 1 in a random order, or a shuffled copy of an array."""
+    @overload
+    def permutation(self, x: Integer, axis: int = 0) -> ArrayT: ...
+    @overload
+    def permutation(self, x: ArrayLike, axis: int = 0) -> NDArray[Any]: ...
+    def permutation(self, x: Any, axis: int = 0) -> Result:
+        """0 to x - 1 in a random order, or a shuffled copy of an array.
+
+        Parameters
+        ----------
+        x : int or array
+            A count, or the items.
+        axis : int, optional
+            The axis along which an array is shuffled.
+
+        Returns
+        -------
+        array
+            It is on the generator's device for a count, and else on the host.
+
+        Examples
+        --------
+        >>> sorted(warpdice.Generator(1).permutation(3).tolist())
+        [0, 1, 2]
+        """
         if isinstance(x, int | np.integer):
             count = integer(x, "x", 0, MAX_I64)
             if count == 0:
@@ -53,24 +94,59 @@ class Selection(Draws):
         return items.take(self._orders((items.shape[axis],)), axis)
 
     def shuffle(self, x: NDArray[Any] | MutableSequence[Any], axis: int = 0) -> None:
-        """Puts an array or a list in a random order, in place."""
-        if isinstance(x, np.ndarray) and x.flags.writeable:
+        """Puts an array or a list in a random order, in place.
+
+        Parameters
+        ----------
+        x : NumPy array or list
+            The items.
+        axis : int, optional
+            The axis along which an array is shuffled.
+
+        Examples
+        --------
+        >>> cards = list(range(52))
+        >>> warpdice.Generator(1).shuffle(cards)
+        """
+        if isinstance(x, np.ndarray) and x.ndim > 0:
             axis = axis_in(axis, x.ndim)
+            if not x.flags.writeable:
+                raise ValueError("x must be writable, and is read-only")
             x[...] = x.take(self._orders((x.shape[axis],)), axis)
         elif isinstance(x, MutableSequence):
-            axis_in(axis, 1)
+            if integer(axis, "axis", -MAX_I64) not in (0, -1):
+                raise NotImplementedError("only a NumPy array can be shuffled along another axis")
             for place, item in enumerate([x[k] for k in self._orders((len(x),)).tolist()]):
                 x[place] = item
         else:
-            raise ValueError(f"x must be a list or a writable NumPy array, got {shown(x)}")
+            raise ArgumentTypeError(
+                f"x must be a list, or a NumPy array with an axis, got {shown(x)}"
+            )
 
     def permuted(
-        self, x: Values, *, axis: int | None = None, out: NDArray[Any] | None = None
+        self, x: ArrayLike, *, axis: int | None = None, out: NDArray[Any] | None = None
     ) -> NDArray[Any]:
-        """Shuffles each line along `axis` on its own, or without one all the elements."""
+        """Shuffles each line along an axis on its own.
+
+        Parameters
+        ----------
+        x : array
+            The items.
+        axis : int, optional
+            The axis of the lines. Without one, all the elements are shuffled together.
+        out : NumPy array, optional
+            Where to put the result. It may be `x`, and must hold each of its values exactly.
+
+        Returns
+        -------
+        NumPy array
+
+        Examples
+        --------
+        >>> warpdice.Generator(1).permuted([[1, 2], [3, 4]], axis=1).sum(axis=1)
+        array([3, 7])
+        """
         items = _items(x, "x")
-        if out is not None and not (isinstance(out, np.ndarray) and out.shape == items.shape):
-            raise ValueError(f"out must be a NumPy array of the shape {items.shape}")
         if out is not None:
             _check_holds(out, items)
         if axis is None:
@@ -84,59 +160,178 @@ class Selection(Draws):
         out[...] = mixed
         return out
 
+    @overload
     def choice(
         self,
-        a: Values,
+        a: Integer,
+        size: None = None,
+        replace: bool = True,
+        p: Values | None = None,
+        axis: int = 0,
+        shuffle: bool = True,
+    ) -> int: ...
+    @overload
+    def choice(
+        self,
+        a: ArrayLike,
+        size: None = None,
+        replace: bool = True,
+        p: Values | None = None,
+        axis: int = 0,
+        shuffle: bool = True,
+    ) -> Any: ...
+    @overload
+    def choice(
+        self,
+        a: ArrayLike,
+        size: Sides,
+        replace: bool = True,
+        p: Values | None = None,
+        axis: int = 0,
+        shuffle: bool = True,
+    ) -> NDArray[Any]: ...
+    def choice(
+        self,
+        a: Any,
         size: Size = None,
         replace: bool = True,
-        p: Values = None,
+        p: Values | None = None,
         axis: int = 0,
         shuffle: bool = True,
     ) -> Result:
-        """A sample of an array, or of 0 to a - 1, with the probabilities `p`, in a random order."""
-        items = _items(a, "a")
-        is_count = items.ndim == 0
-        axis = 0 if is_count else axis_in(axis, items.ndim)
-        count = integer(a, "a", 0, MAX_I64) if is_count else items.shape[axis]
+        """A sample of an array, or of 0 to a - 1.
+
+        Parameters
+        ----------
+        a : int or array
+            A count, or the items.
+        size : int or tuple of ints, optional
+            The shape of the sample.
+        replace : bool, optional
+            Whether an item may be chosen more than once.
+        p : array, optional
+            The probability of each item. They must sum to 1; `categorical` takes any weights.
+        axis : int, optional
+            The axis along which the items lie.
+        shuffle : bool, optional
+            It has no effect, since the sample is always in a random order.
+
+        Returns
+        -------
+        NumPy array, or one item if there is no `size`
+
+        Examples
+        --------
+        >>> warpdice.Generator(1).choice(["a", "b", "c"], 2, replace=False, p=[0.5, 0.5, 0]).shape
+        (2,)
+        """
+        items = None if isinstance(a, int) else _items(a, "a")
+        if items is None or items.ndim == 0:
+            items, count = None, integer(a, "a", 0, MAX_I64)
+        else:
+            axis = axis_in(axis, items.ndim)
+            count = items.shape[axis]
         shape = () if size is None else shape_of(size)
-        places = self._places(count, math.prod(shape), replace, _probabilities(p, count)).reshape(
-            shape
+        places = self._places(count, math.prod(shape), replace, _probabilities(p, count))
+        if items is None:
+            return places.item() if size is None else places.reshape(shape)
+        if size is None:
+            return items.take(places.item(), axis)
+        return items.take(places, axis).reshape(
+            items.shape[:axis] + shape + items.shape[axis + 1 :]
         )
-        if is_count:
-            return places.item() if size is None else places
-        return items.take(places, axis)
+
+    @overload
+    def categorical(
+        self, weights: Values, size: None = None, dtype: DTypeLike | None = None
+    ) -> int: ...
+    @overload
+    def categorical(
+        self, weights: Values, size: Sides, dtype: DTypeLike | None = None
+    ) -> ArrayT: ...
+    @overload
+    def categorical(
+        self, weights: Values, size: Size = None, dtype: DTypeLike | None = None, *, out: OutT
+    ) -> OutT: ...
+    @overload
+    def categorical(
+        self, weights: Values, size: Size = None, dtype: DTypeLike | None = None, out: Any = None
+    ) -> Any: ...
+    def categorical(
+        self, weights: Values, size: Size = None, dtype: DTypeLike | None = None, out: Any = None
+    ) -> Result:
+        """k with a probability in proportion to `weights[k]`.
+
+        Parameters
+        ----------
+        weights : array
+            On the host, with one axis. None may be negative.
+        size : int or tuple of ints, optional
+            The shape of the result.
+        dtype : dtype, optional
+            int64 (the default), or any other integer type.
+        out : array, optional
+            An array to fill, with any strides, on the host or on a GPU.
+
+        Returns
+        -------
+        array or int
+            An int if there is no `size` and no `out`.
+
+        Examples
+        --------
+        >>> warpdice.Generator(1).categorical([0, 5, 0])
+        1
+        """
+        table = on_host(weights, "weights")
+        if table.ndim != 1:
+            raise ValueError(f"weights must have one axis, got the shape {table.shape}")
+        if size is None and dtype is None and out is None:
+            return self._by_weights(contiguous(table, F64), 1).item()
+        return self._draw_from_table("categorical", [table], (), size, INTEGERS, dtype, out)
 
     def _places(
         self, count: int, wanted: int, replace: bool, probabilities: NDArray[Any] | None
     ) -> NDArray[Any]:
         if wanted == 0:
             return np.empty(0, I64)
-        available = count if probabilities is None else int(np.count_nonzero(probabilities))
+        is_race = probabilities is not None and not replace
+        available = int(np.count_nonzero(probabilities != 0)) if is_race else count
         if available < (1 if replace else wanted):
             raise ValueError(f"cannot choose {wanted} of {available} possible items")
-        if replace:
-            if probabilities is None:
-                return self._on_host("integers", [0, count], (wanted,), I64)
-            return self._on_host("categorical", [probabilities], (wanted,), I64)
         if probabilities is not None:
-            # The first to arrive in a race of exponential clocks (Efraimidis and Spirakis, 2006).
-            with np.errstate(all="ignore"):
-                arrivals = self._on_host("exponential", [1], (count,), F64) / probabilities
-            arrivals[probabilities == 0] = np.nan
-            return np.argsort(arrivals, kind="stable")[:wanted].copy()
-        if wanted * SMALL_SHARE < count:
-            return self._first_swaps(count, wanted)
-        return self._orders((count,))[:wanted].copy()
+            if replace:
+                return self._by_weights(probabilities, wanted)
+            return self._first_arrivals(probabilities, wanted)
+        if replace:
+            places: NDArray[Any] | None = _draw_small(self._state, True, wanted, 0, count, 0)
+            return (
+                self._on_host("integers", [0, count], (wanted,), I64) if places is None else places
+            )
+        if wanted * SMALL_SHARE >= count:
+            return self._orders((count,))[:wanted].copy()
+        places = self._on_host("integers", [np.arange(wanted, dtype=I64), count], (wanted,), I64)
+        _core.follow_swaps(places)
+        return places
 
-    def _first_swaps(self, count: int, wanted: int) -> NDArray[Any]:
-        """The start of Fisher and Yates's shuffle, keeping only the places that it has touched."""
-        partners = self._on_host("integers", [np.arange(wanted, dtype=I64), count], (wanted,), I64)
-        moved: dict[int, int] = {}
-        chosen = []
-        for place, partner in enumerate(partners.tolist()):
-            chosen.append(moved.get(partner, partner))
-            moved[partner] = moved.get(place, place)
-        return np.array(chosen, I64)
+    def _by_weights(self, weights: NDArray[Any], wanted: int) -> NDArray[Any]:
+        places = np.empty(wanted, I64)
+        self._state.fill_by_weights(self._choice.host, places, weights)
+        return places
+
+    def _first_arrivals(self, rates: NDArray[Any], wanted: int) -> NDArray[Any]:
+        """The winners of a race of exponential clocks (Efraimidis and Spirakis, 2006)."""
+        clocks = self._on_host("exponential", [1], rates.shape, F64)
+        with np.errstate(all="ignore"):
+            arrivals = clocks / rates
+            np.abs(arrivals, out=arrivals)  # A rate may be -0.
+            last = np.partition(arrivals, wanted - 1)[wanted - 1]
+            early = np.flatnonzero(arrivals <= last)
+            keys = [arrivals[early]]
+            if last == np.inf:
+                # Times that overflow are told apart at a larger scale.
+                keys.insert(0, clocks / (np.abs(rates) * 2.0**600))
+        return early[np.lexsort(keys)[:wanted]]
 
     def _orders(self, shape: tuple[int, ...]) -> NDArray[Any]:
         if 0 in shape:
@@ -144,7 +339,7 @@ class Selection(Draws):
         return self._on_host("permutation", [], shape, I64, shape[-1])
 
 
-def _items(value: Values, name: str) -> NDArray[Any]:
+def _items(value: Any, name: str) -> NDArray[Any]:
     try:
         items: NDArray[Any] = np.asanyarray(value)
     except (TypeError, ValueError) as error:
@@ -154,10 +349,18 @@ def _items(value: Values, name: str) -> NDArray[Any]:
 
 def _check_holds(out: NDArray[Any], items: NDArray[Any]) -> None:
     """Refuses an `out` that would wrap, round, cut short or unmask any of the items."""
+    if not isinstance(out, np.ndarray):
+        raise ArgumentTypeError(f"out must be a NumPy array, got {shown(out)}")
+    if out.shape != items.shape:
+        raise ValueError(f"out must have the same shape as x, {items.shape}, got {out.shape}")
     if not out.flags.writeable:
-        raise ValueError("out must be writable")
+        raise ValueError("out must be writable, and is read-only")
     if np.ma.is_masked(items) and not np.ma.isMaskedArray(out):
         raise ValueError("out must be a masked array, since x is one")
+    if items.dtype.kind == "f" and out.dtype.kind in "iub":
+        raise ArgumentTypeError(
+            f"Cannot cast x from {items.dtype} to out's {out.dtype}, which cannot hold fractions"
+        )
     if out.dtype == items.dtype or out.dtype == object:
         return
     try:
@@ -169,10 +372,12 @@ def _check_holds(out: NDArray[Any], items: NDArray[Any]) -> None:
     except (TypeError, ValueError, OverflowError):
         is_kept = np.array(False)
     if not is_kept.all():
-        raise ValueError(f"out's dtype {out.dtype} cannot hold every value of x, of {items.dtype}")
+        raise ArgumentTypeError(
+            f"Cannot cast x from {items.dtype} to out's {out.dtype}, which cannot hold every value"
+        )
 
 
-def _probabilities(p: Values, count: int) -> NDArray[Any] | None:
+def _probabilities(p: Values | None, count: int) -> NDArray[Any] | None:
     if p is None:
         return None
     given = on_host(p, "p")
@@ -180,7 +385,7 @@ def _probabilities(p: Values, count: int) -> NDArray[Any] | None:
         raise ValueError(f"p must have the shape ({count},), got {given.shape}")
     probabilities = contiguous(given, F64)
     slack = math.sqrt(np.finfo(given.dtype if given.dtype.kind == "f" else F64).eps)
-    if not (probabilities >= 0).all() or abs(probabilities.sum() - 1) > slack:
+    if not (abs(probabilities.sum() - 1) <= slack and probabilities.min() >= 0):
         raise ValueError(
             "p must have no negative numbers and sum to 1; categorical takes any weights"
         )

@@ -1,7 +1,7 @@
 """Random strings, in which every character of the alphabet is exactly as likely."""
 
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, overload
 
 import numpy as np
 
@@ -9,11 +9,12 @@ from . import _core
 from ._arguments import MAX_I64, U8, Result, integer, text
 from ._context import CallContext, DeviceChoice, elements_of
 from ._draws import Draws
+from ._types import ArrayT, OutT, Seed
 
 Alphabet: TypeAlias = str | Sequence[str]
 
 
-class StringDraws(Draws):
+class StringDraws(Draws[ArrayT]):
     """A part of Generator."""
 
     def strings(
@@ -24,12 +25,47 @@ class StringDraws(Draws):
         max_length: int | None = None,
         alphabet: Alphabet = "printable",
     ) -> list[str]:
-        """As `warpdice.strings` with a seed. Whoever knows the seed knows the strings."""
+        """Random strings. Whoever knows the seed knows them, so they are no passwords.
+
+        Parameters
+        ----------
+        n, length, max_length, alphabet
+            As for `warpdice.strings`.
+
+        Returns
+        -------
+        list of str
+
+        Examples
+        --------
+        >>> warpdice.Generator(1).strings(2, 8) == warpdice.strings(2, 8, seed=1)
+        True
+        """
         maker = _maker(self._choice.open(), length, max_length, alphabet)
         rows = np.empty((_count(n), maker.width), U8)
         maker.fill(self._state, rows, len(rows))
         return maker.split(rows)
 
+    @overload
+    def string_rows(
+        self,
+        n: int,
+        length: int,
+        *,
+        max_length: int | None = None,
+        alphabet: Alphabet = "printable",
+        out: None = None,
+    ) -> ArrayT: ...
+    @overload
+    def string_rows(
+        self,
+        n: int,
+        length: int,
+        *,
+        max_length: int | None = None,
+        alphabet: Alphabet = "printable",
+        out: OutT,
+    ) -> OutT: ...
     def string_rows(
         self,
         n: int,
@@ -39,7 +75,24 @@ class StringDraws(Draws):
         alphabet: Alphabet = "printable",
         out: Any = None,
     ) -> Result:
-        """The same strings as rows of UTF-8 and then zeros, in an array of uint8 on the device."""
+        """The values of `strings` as rows of UTF-8 and then zeros.
+
+        Parameters
+        ----------
+        n, length, max_length, alphabet
+            As for `warpdice.strings`.
+        out : array, optional
+            An array of uint8 to fill, on the host or on a GPU.
+
+        Returns
+        -------
+        array of uint8
+
+        Examples
+        --------
+        >>> warpdice.Generator(1).string_rows(2, 8).shape
+        (2, 8)
+        """
         with CallContext(self._choice, out) as context:
             maker = _maker(context.device, length, max_length, alphabet)
             rows = context.output(context.given_output((U8,), None), (_count(n), maker.width), U8)
@@ -53,19 +106,37 @@ def strings(
     *,
     max_length: int | None = None,
     alphabet: Alphabet = "printable",
-    seed: int | None = None,
+    seed: Seed = None,
 ) -> list[str]:
-    """`n` strings of `length` characters, or of any length up to `max_length`.
+    """Random strings, in which every character of the alphabet is exactly as likely.
 
-    Without a seed they come from the system's secure source, and are fit for passwords.
+    Parameters
+    ----------
+    n : int
+        The number of strings.
+    length : int
+        The number of characters in each, or with `max_length` the fewest.
+    max_length : int, optional
+        The most characters.
+    alphabet : str or list of str, optional
+        The characters, such as "ACGT", or the name of a preset in any letter case: "alnum",
+        "base32", "base58", "base64", "base64url", "digits", "hex", "letters", "lower", "printable"
+        or "upper". A list joins several, as ["lower", "digits", "_"] does. Text that looks like a
+        range or like another name is refused; `list("a-z")` gives just those three characters.
+    seed : int, list of ints or SeedSequence, optional
+        Without one, the strings come from the system's secure source, and are fit for passwords.
 
-    `alphabet` is the characters, such as "ACGT", or the name of a preset in any letter case:
-    "alnum", "base32", "base58", "base64", "base64url", "digits", "hex", "letters", "lower",
-    "printable" or "upper". A list joins several, as ["lower", "digits", "_"] does. Text that looks
-    like a range or like another name is refused; `list("a-z")` gives just those three characters.
+    Returns
+    -------
+    list of str
+
+    Examples
+    --------
+    >>> len(warpdice.strings(5, 20, alphabet="base58"))
+    5
     """
     if seed is not None:
-        return StringDraws(seed).strings(n, length, max_length=max_length, alphabet=alphabet)
+        return StringDraws[Any](seed).strings(n, length, max_length=max_length, alphabet=alphabet)
     maker = _maker(DeviceChoice("cpu", None).host, length, max_length, alphabet)
     rows = np.empty((_count(n), maker.width), U8)
     maker.fill_securely(rows)

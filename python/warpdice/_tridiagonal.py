@@ -1,14 +1,18 @@
 """Batches of tridiagonal systems."""
 
 import enum
-from typing import Any
+from typing import Any, Literal, TypeAlias, overload
 
 import numpy as np
+from numpy.typing import NDArray
 
 from . import _core
-from ._arguments import F32, F64, REALS, U8, Result, Shape, Values, axis_in, text
+from ._arguments import F32, F64, REALS, U8, Result, Shape, axis_in, text
 from ._context import Array, CallContext, DeviceChoice, elements_of
 from ._device_array import OnDevice
+from ._types import HostDevice, HostValues, OutT, Values
+
+Method: TypeAlias = Literal["auto", "thomas", "scan", "pivoting"]
 
 NAMES = ("lower", "diag", "upper", "rhs")
 
@@ -27,6 +31,37 @@ class Status(enum.IntEnum):
     ILL_CONDITIONED = 5
 
 
+@overload
+def solve_tridiagonal(
+    lower: HostValues,
+    diag: HostValues,
+    upper: HostValues,
+    rhs: HostValues,
+    *,
+    axis: int = -1,
+    periodic: bool = False,
+    method: Method = "auto",
+    return_status: Literal[False] = False,
+    out: None = None,
+    device: HostDevice = "cpu",
+    threads: int | None = None,
+) -> NDArray[np.floating[Any]]: ...
+@overload
+def solve_tridiagonal(
+    lower: HostValues,
+    diag: HostValues,
+    upper: HostValues,
+    rhs: HostValues,
+    *,
+    axis: int = -1,
+    periodic: bool = False,
+    method: Method = "auto",
+    return_status: Literal[True],
+    out: None = None,
+    device: HostDevice = "cpu",
+    threads: int | None = None,
+) -> tuple[NDArray[np.floating[Any]], NDArray[np.uint8]]: ...
+@overload
 def solve_tridiagonal(
     lower: Values,
     diag: Values,
@@ -35,18 +70,70 @@ def solve_tridiagonal(
     *,
     axis: int = -1,
     periodic: bool = False,
-    method: str = "auto",
+    method: Method = "auto",
+    return_status: Literal[False] = False,
+    out: OutT,
+    device: object = "cpu",
+    threads: int | None = None,
+) -> OutT: ...
+@overload
+def solve_tridiagonal(
+    lower: Values,
+    diag: Values,
+    upper: Values,
+    rhs: Values,
+    *,
+    axis: int = -1,
+    periodic: bool = False,
+    method: Method = "auto",
+    return_status: bool = False,
+    out: Any = None,
+    device: object = "cpu",
+    threads: int | None = None,
+) -> Any: ...
+def solve_tridiagonal(
+    lower: Values,
+    diag: Values,
+    upper: Values,
+    rhs: Values,
+    *,
+    axis: int = -1,
+    periodic: bool = False,
+    method: Method = "auto",
     return_status: bool = False,
     out: Any = None,
     device: object = "cpu",
     threads: int | None = None,
 ) -> Result:
-    """Solves lower[i] x[i-1] + diag[i] x[i] + upper[i] x[i+1] = rhs[i] along `axis`.
+    """Solves lower[i] x[i-1] + diag[i] x[i] + upper[i] x[i+1] = rhs[i] along an axis.
 
-    The four are broadcast, and one with a single axis lies along `axis`. `lower` and `upper` may
-    leave out the unused element, unless the systems are periodic. `method` is "auto", "thomas",
-    "scan" or "pivoting". A system with no solution raises ValueError, unless `return_status` asks
-    for a Status of each beside the solutions. `out` may be `rhs`.
+    Parameters
+    ----------
+    lower, diag, upper, rhs : number or array
+        They are broadcast, and one with a single axis lies along `axis`. `lower` and `upper` may
+        leave out the unused element, unless the systems are periodic.
+    axis : int, optional
+        The axis along which each system lies.
+    periodic : bool, optional
+        Whether the first and the last rows are neighbours.
+    method : {"auto", "thomas", "scan", "pivoting"}, optional
+        The default pivots where it must.
+    return_status : bool, optional
+        Whether to return a Status for each system. Without it, one with no solution raises
+        ValueError.
+    out : array, optional
+        An array to fill, on the host or on a GPU. It may be `rhs`.
+    device, threads : optional
+        As for `Generator`.
+
+    Returns
+    -------
+    array, or the solutions and the statuses
+
+    Examples
+    --------
+    >>> warpdice.solve_tridiagonal(0, 2, 0, [2, 4, 6])
+    array([1., 2., 3.])
     """
     given = lower, diag, upper, rhs
     with CallContext(DeviceChoice(device, threads), out, given) as context:

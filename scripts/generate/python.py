@@ -1,6 +1,7 @@
 """The methods of Python's Generator, with docstrings in NumPy's form."""
 
 import textwrap
+from dataclasses import dataclass, field
 
 from .descriptions import Distribution, Parameter, literal
 from .sources import NOTICE
@@ -23,33 +24,74 @@ def number(value: float) -> str:
     return literal(value).replace("inf", "math.inf")
 
 
-def declaration(parameter: Parameter) -> str:
-    default = "" if parameter.default is None else f" = {number(float(parameter.default))}"
-    return f"{name_of(parameter)}: Values{default}"
+@dataclass
+class Method:
+    """A distribution, with the parameters in `fixed` set to those numbers."""
+
+    name: str
+    summary: str
+    one: Distribution
+    fixed: dict[str, float] = field(default_factory=dict)
+
+    @property
+    def parameters(self) -> list[Parameter]:
+        return [p for p in self.one.parameters if p.name not in self.fixed]
+
+    @property
+    def has_method(self) -> bool:
+        return self.name == "standard_exponential"
+
+
+# NumPy's names for special cases.
+STANDARD = {
+    "random": ("The uniform distribution on [0, 1).", "uniform", {"low": 0.0, "high": 1.0}),
+    "standard_normal": (
+        "The normal distribution with the mean 0 and the standard deviation 1.",
+        "normal",
+        {"loc": 0.0, "scale": 1.0},
+    ),
+    "standard_exponential": (
+        "The exponential distribution with the mean 1.",
+        "exponential",
+        {"scale": 1.0},
+    ),
+    "standard_gamma": ("The gamma distribution with the scale 1.", "gamma", {"scale": 1.0}),
+    "standard_cauchy": (
+        "The Cauchy distribution with the median 0 and the scale 1.",
+        "cauchy",
+        {"loc": 0.0, "scale": 1.0},
+    ),
+}
 
 
 def paragraph(text: str, indent: int) -> str:
     return textwrap.fill(text, 92, initial_indent=" " * indent, subsequent_indent=" " * indent)
 
 
-def docstring(one: Distribution, dtypes: str) -> str:
-    lines = [paragraph(one.summary, 0), "", "Parameters", "----------"]
-    for parameter in one.parameters:
+def docstring(method: Method, dtypes: str) -> str:
+    one = method.one
+    lines = [paragraph(method.summary, 0), "", "Parameters", "----------"]
+    for parameter in method.parameters:
         is_probability = parameter.domain == "range" and parameter.max == 1
         domain = "It must be from 0 to 1." if is_probability else DOMAINS[parameter.domain]
         lines += [
             f"{name_of(parameter)} : number or array",
             paragraph(f"{parameter.doc} {domain}", 4),
         ]
-    example = ", ".join(
-        f"{name_of(parameter)}={number(value)}"
+    example = "".join(
+        f"{name_of(parameter)}={number(value)}, "
         for parameter, value in zip(one.parameters, one.test_cases[0], strict=True)
+        if parameter in method.parameters
     )
     lines += [
         "size : int or tuple of ints, optional",
-        "    The shape of the result. The parameters are broadcast to it.",
+        "    The shape of the result." + " The parameters are broadcast to it." * bool(example),
         "dtype : dtype, optional",
         f"    {dtypes}",
+    ]
+    if method.has_method:
+        lines += ['method : {"zig", "inv"}, optional', "    Both give the same values."]
+    lines += [
         "out : array, optional",
         "    An array to fill, with any strides, on the host or on a GPU.",
         "",
@@ -60,13 +102,55 @@ def docstring(one: Distribution, dtypes: str) -> str:
         "",
         "Examples",
         "--------",
-        f">>> warpdice.Generator(1).{one.name}({example}, size=(2, 3)).shape",
+        f">>> warpdice.Generator(1).{method.name}({example}size=(2, 3)).shape",
         "(2, 3)",
     ]
     return textwrap.indent('"""' + "\n".join(lines) + '\n"""', " " * 8)
 
 
-def method(one: Distribution) -> str:
+def signature(
+    method: Method,
+    values: str,
+    result: str,
+    *,
+    receiver: str = "self",
+    size: str = "Size",
+    dtype: str = "DTypeLike | None",
+    out: str = "None",
+) -> str:
+    def declaration(parameter: Parameter) -> str:
+        default = "" if parameter.default is None else f" = {number(float(parameter.default))}"
+        return f"{name_of(parameter)}: {values}{default}"
+
+    taken = [receiver, *(declaration(p) for p in method.parameters if not p.keyword_only)]
+    taken += [f"size: {size} = None", f"dtype: {dtype} = None"]
+    if method.has_method:
+        taken.append('method: Literal["zig", "inv"] = "zig"')
+    keywords = [declaration(p) for p in method.parameters if p.keyword_only]
+    if out == "OutT":
+        keywords.insert(0, "out: OutT")
+    else:
+        taken.append(f"out: {out} = None")
+    if keywords:
+        taken += ["*", *keywords]
+    return f"    def {method.name}({', '.join(taken)}) -> {result}:"
+
+
+def overloads(method: Method) -> str:
+    scalar, element = ("int", "np.int64") if method.one.is_integer else ("float", "np.float64")
+    on_host = "self: Draws[HostArray]"
+    signatures = [
+        signature(method, "Number", scalar, size="None"),
+        signature(method, "HostValues", f"NDArray[{element}]", receiver=on_host, dtype="None"),
+        signature(method, "HostValues", "ArrayT"),
+        signature(method, "Values", "OutT", out="OutT"),
+        signature(method, "Values", "Any", out="Any"),
+    ]
+    return "".join(f"    @overload\n{line} ...\n" for line in signatures)
+
+
+def definition(method: Method) -> str:
+    one = method.one
     if one.sampler.method == "pick":
         allowed, dtypes = (
             "INTEGERS_OR_BOOL",
@@ -76,36 +160,59 @@ def method(one: Distribution) -> str:
         allowed, dtypes = "INTEGERS", "int64 (the default) or int32."
     else:
         allowed, dtypes = "FLOATS", "float64 (the default), float32, float16 or bfloat16."
-    taken = ["self", *(declaration(p) for p in one.parameters if not p.keyword_only)]
-    taken += ["size: Size = None", "dtype: DTypeLike | None = None", "out: Any = None"]
-    if keywords := [declaration(p) for p in one.parameters if p.keyword_only]:
-        taken += ["*", *keywords]
-    arguments = "".join(f"        {item},\n" for item in taken)
-    given = ", ".join(f'"{name_of(p)}": {name_of(p)}' for p in one.parameters)
+    values = {name_of(p): str(method.fixed.get(p.name, name_of(p))) for p in one.parameters}
+    given = ", ".join(f'"{name}": {value}' for name, value in values.items())
+    numbers = ", ".join(values.values())
+    draw = f'return self._draw("{one.name}", {{{given}}}, size, {allowed}, dtype, out)'
+    if method.name == "uniform":
+        lines = [
+            "try:",
+            f"    {draw}",
+            "except ValueError:",
+            "    check_width(low, high)",
+            "    raise",
+        ]
+        draw = "\n        ".join(lines)
     return f"""
-    def {one.name}(
-{arguments}    ) -> Result:
-{docstring(one, dtypes)}
-        given = {{{given}}}
-        return self._draw("{one.name}", given, size, {allowed}, dtype, out)
+{overloads(method)}{signature(method, "Any", "Any", out="Any")}
+{docstring(method, dtypes)}
+        if dtype is None and out is None:
+            values = _small_{one.name}(self._state, self._is_cpu, size, {numbers})
+            if values is not None:
+                return values
+        {draw}
 """
 
 
 def files(distributions: list[Distribution]) -> dict[str, str]:
-    text = f'''"""{NOTICE}"""
+    named = {one.name: one for one in distributions}
+    methods = [Method(one.name, one.summary, one) for one in distributions]
+    methods += [
+        Method(name, summary, named[parent], fixed)
+        for name, (summary, parent, fixed) in STANDARD.items()
+    ]
+    small_draws = "".join(f'_small_{name} = small_draws_of("{name}")\n' for name in named)
+    text = f'''# mypy: disable-error-code="override, overload-overlap"
+"""{NOTICE}"""
+
+from __future__ import annotations
 
 import math
-from typing import Any
+from typing import Any, Literal, overload
 
-from numpy.typing import DTypeLike
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
 
-from warpdice._arguments import FLOATS, INTEGERS, INTEGERS_OR_BOOL, Result, Size, Values
-from warpdice._draws import Draws
+from warpdice._arguments import FLOATS, INTEGERS, INTEGERS_OR_BOOL
+from warpdice._core import small_draws_of
+from warpdice._draws import Draws, check_width
+from warpdice._types import ArrayT, HostArray, HostValues, Number, OutT, Size, Values
 
+{small_draws}
 
-class Distributions(Draws):
+class Distributions(Draws[ArrayT]):
     """The part of Generator that has a method for each distribution."""
-{"".join(map(method, distributions))}'''
+{"".join(map(definition, methods))}'''
     return {
         "python/warpdice/generated/__init__.py": f'"""{NOTICE}"""\n',
         "python/warpdice/generated/distributions.py": text,

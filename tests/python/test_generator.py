@@ -115,7 +115,9 @@ def test_an_array_parameter_gives_what_its_numbers_would(
 
 def test_methods_take_numpys_arguments_in_numpys_order():
     shared = [
-        name for name in dir(np.random.Generator) if name[0] != "_" and hasattr(wd.Generator, name)
+        name
+        for name in dir(np.random.Generator)
+        if name[0] != "_" and inspect.isfunction(getattr(wd.Generator, name))
     ]
     assert len(shared) >= 29
     for name in shared:
@@ -212,7 +214,7 @@ def read_only():
         (lambda rng: rng.gamma("2"), "shape must hold real numbers"),
         (lambda rng: rng.gamma(None), "shape must hold real numbers"),
         (lambda rng: rng.gamma([1, None]), "shape must hold real numbers"),
-        (lambda rng: rng.gamma(1j), "shape must hold real numbers"),
+        (lambda rng: rng.gamma(1j), "shape must not be complex"),
         (lambda rng: rng.gamma([[1], [1, 2]]), "shape: "),
         (lambda rng: rng.gamma(10**400), "shape is too large"),
         (lambda rng: rng.normal(size=-1), "size must be from 0"),
@@ -232,10 +234,10 @@ def read_only():
         (lambda rng: rng.normal(out=np.zeros(3), size=4), "out must have the shape"),
         (lambda rng: rng.integers(5, 5), "low"),
         (lambda rng: rng.integers(300, size=3, dtype=np.uint8), "255"),
-        (lambda rng: rng.integers(3, size=3, dtype=bool), "got bool"),
-        (lambda rng: rng.integers(2**65), "high must be from"),
+        (lambda rng: rng.integers(3, size=3, dtype=bool), "holds 0 to 1"),
+        (lambda rng: rng.integers(2**65), "got values from 0 to 36893488147419103231"),
         (lambda rng: rng.integers([1.5]), "high must hold integers"),
-        (lambda rng: rng.integers(np.array([2**63], np.uint64)), "must fit int64"),
+        (lambda rng: rng.integers(np.array([2**63 + 1], np.uint64)), "the output's type holds"),
         (lambda rng: rng.categorical([[1]]), "one axis"),
         (lambda rng: rng.categorical([0, 0]), "weight"),
         (lambda rng: rng.dirichlet(2), "last axis"),

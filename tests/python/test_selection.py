@@ -93,10 +93,39 @@ def test_a_seed_keeps_its_choices():
     assert drawn == [122, 894, 39, 53, 10, 35, 98, 52, 54, 7, 982]
 
 
+@pytest.mark.parametrize(("count", "wanted"), [(33, 1), (3300, 100), (10**6, 30000), (2**62, 999)])
+def test_a_small_sample_is_the_start_of_a_plain_shuffle(count, wanted):
+    for seed in range(20 if wanted < 999 else 1):
+        moved, expected = {}, []
+        for place, partner in enumerate(wd.Generator(seed).integers(range(wanted), count).tolist()):
+            expected.append(moved.get(partner, partner))
+            moved[partner] = moved.get(place, place)
+        assert wd.Generator(seed).choice(count, wanted, replace=False).tolist() == expected
+
+
+def test_choices_by_weight_are_those_of_the_plain_methods():
+    p = wd.Generator(1).dirichlet(np.tile([0.3, 0, 2], 3000))
+    rng = wd.Generator(2)
+    few = [rng.choice(len(p), p=p), *rng.choice(len(p), 50, p=p), rng.categorical(p)]
+    assert few == wd.Generator(2).categorical(p, 52).tolist()
+    with np.errstate(divide="ignore"):
+        order = np.argsort(wd.Generator(2).exponential(size=len(p)) / p, kind="stable")
+    for wanted in (1, 70, 6000):
+        assert np.array_equal(wd.Generator(2).choice(len(p), wanted, False, p), order[:wanted])
+
+
+def test_the_tiniest_probabilities_keep_their_ratio():
+    rng, p = wd.Generator(3), [-0.0, 1e-320, 1, 3e-320]
+    seconds = [rng.choice(4, 2, False, p)[1] for _ in range(2000)]
+    assert set(seconds) == {1, 3}
+    assert stats.binomtest(seconds.count(3), 2000, 0.75).pvalue > 1e-4
+
+
 def test_choices_have_numpys_shapes():
     rng = wd.Generator(5)
     assert type(rng.choice(5)) is int
     assert rng.choice(["a", "b"]) in ("a", "b")
+    assert rng.choice([None], ()).shape == ()
     assert rng.choice(np.ones((3, 4)), (2, 5), axis=1).shape == (3, 2, 5)
     assert rng.choice([], 0).shape == rng.permutation(0).shape == rng.permutation([]).shape == (0,)
 
