@@ -42,6 +42,7 @@ Section plan_jobs(const Settings& settings);
 Section pricing_jobs(const Settings& settings);
 Section pricing_cuda_jobs(const Settings& settings);
 Section python_jobs(const Settings& settings);
+Section numpy_jobs(const Settings& settings);
 Section rank_jobs(const Settings& settings);
 
 }  // namespace warpdice::bench

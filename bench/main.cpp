@@ -30,6 +30,7 @@ int run(int argument_count, char** arguments) {
                                                                    {"pricing", pricing_jobs},
                                                                    {"pricing-cuda", pricing_cuda_jobs},
                                                                    {"python", python_jobs},
+                                                                   {"numpy", numpy_jobs},
                                                                    {"ranks", rank_jobs}};
   std::vector<std::string> names(known.size());
   std::ranges::transform(known, names.begin(), [](const auto& section) { return section.first; });
