@@ -53,11 +53,11 @@ class Philox(np.random.BitGenerator):
             self._position.restore(text(value.get("state"), "state"))
 
     def __reduce__(self) -> Any:
-        return type(self), (0,), (self.state, sequence_of(self))
+        return type(self), (0,), {**self.state, "seed_seq": sequence_of(self)}
 
     def __setstate__(self, state: Any) -> None:
-        self.state, sequence = state
-        _set_sequence(self, sequence)
+        self.state = state
+        _set_sequence(self, state["seed_seq"])
 
 
 def position_of(bits: Philox) -> _core.Generator:

@@ -65,7 +65,7 @@ class Life:
     cells : array with three axes
         The states: 0 is empty, 1 is alive, and the others decay. It lies at the origin.
     rule : str, optional
-        An array carries no rule, so to go on from another run's `grid()`, give that run's `rule`.
+        The default is 5766. To go on from another run's `grid()`, give that run's `rule`.
     shape : int or three ints, optional
         The sides of the space. The default is the array's own shape.
     boundary : {"torus", "dead", "unbounded"}, optional

@@ -72,8 +72,8 @@ def test_scikit_learn_draws_through_the_bit_generator():
 def test_gaussian_process_posteriors_are_accepted():
     process = need("sklearn.gaussian_process")
     rng, grid = wd.default_rng(1), np.linspace(0, 10, 120)[:, None]
-    for points in (3, 6, 12):
-        for length in (0.5, 1, 2):
+    for points in (3, 12, 35):
+        for length in (0.5, 1, 3):
             x = rng.uniform(0, 10, (points, 1))
             model = process.GaussianProcessRegressor(process.kernels.RBF(length), optimizer=None)
             mean, cov = model.fit(x, np.sin(x[:, 0])).predict(np.vstack([grid, x]), return_cov=True)

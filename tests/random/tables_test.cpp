@@ -164,6 +164,21 @@ TEST(Covariance, RoundingIsMendedWithAsLittleAsWillDo) {
   }
 }
 
+TEST(Covariance, ASmallDifferenceOfLargeOnesHasTheirRounding) {
+  constexpr std::size_t kDims = 60;
+  const Matrix smooth = kernel_matrix(kDims, 2, 3);
+  std::vector<double> posterior;
+  std::vector<double> scaled;
+  for (std::size_t k = 0; k < kDims * kDims; ++k) {
+    const double variance =
+        1e-9 * (1 + static_cast<double>(k / kDims) / 64) * (1 + static_cast<double>(k % kDims) / 64);
+    posterior.push_back(detail::sub(detail::add(5.0, variance * smooth[k / kDims][k % kDims]), 5.0));
+    scaled.push_back(posterior.back() * (k == 1 || k == kDims ? 1.01 : 1));
+  }
+  EXPECT_LT(error_of(posterior), 2e-14);
+  EXPECT_TRUE(refuses([&] { error_of(scaled); }, "semidefinite"));
+}
+
 TEST(Covariance, TheToleranceIsAShareOfTheLargestVariance) {
   for (const double scale : {1.0, 1e-12, 1e12}) {
     const std::vector<double> negative{scale, 0, 0, -1e-7 * scale};

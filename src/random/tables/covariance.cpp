@@ -4,6 +4,7 @@
 #include "random/tables/covariance.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <limits>
 #include <optional>
@@ -88,8 +89,24 @@ class Factoriser {
       return {in_f32, enough};
     }
     // Without a positive variance there is no scale, and only what rounding leaves of 1 - 1 is taken for zero.
-    const double absolute = largest_variance > 0 ? (tolerance + (is_f32 ? in_f32 : in_f64)) * largest_variance : in_f64;
-    return {in_f32, std::min(absolute, enough)};
+    if (largest_variance == 0) {
+      return {in_f32, std::min(in_f64, enough)};
+    }
+    const double cancelled = std::min(4 * growth * cancellation_unit(largest_variance), 1e-3 * largest_variance);
+    const double rounding = std::max((is_f32 ? in_f32 : in_f64) * largest_variance, cancelled);
+    return {in_f32, std::min(tolerance * largest_variance + rounding, enough)};
+  }
+
+  /// A small difference of large numbers has their rounding errors, and is a multiple of their last place. Returns the
+  /// largest power of two that divides every variance, or 0 if they may just be round numbers.
+  [[nodiscard]] double cancellation_unit(double largest_variance) const {
+    double unit = largest_variance;
+    for (std::size_t k = 0; k < dims_; ++k) {
+      int exponent = 0;
+      const auto digits = static_cast<std::uint64_t>(std::ldexp(std::frexp(std::abs(at(k, k)), &exponent), 53));
+      unit = digits == 0 ? unit : std::min(unit, std::ldexp(1.0, exponent - 53 + std::countr_zero(digits)));
+    }
+    return unit <= std::min(0x1p-24, 0x1p-12 * largest_variance) ? unit : 0;
   }
 
   void mend(Allowance allowance) {
