@@ -44,26 +44,29 @@ __device__ __noinline__ void store_any(const ElementRequest& request, runtime::c
 template <class Sampler, class Real>
 using ValueOf = std::conditional_t<Sampler::kIsInteger, std::uint64_t, Real>;
 
-/// The setup of the element that is `steps` along the fastest axis from these offsets.
+/// Parameter k as the sampler takes it: its number, or its array's element at this offset.
+template <class Sampler, class Input>
+__device__ __forceinline__ Input operand_at(const ElementRequest& request, int k, std::uint64_t offset) {
+  const Operand& operand = request.operands[k];
+  if (k >= Sampler::kParameters || operand.array == nullptr) {
+    return as<Input>(operand.number);
+  }
+  const Input given = operand.dtype == kDTypeOf<Input>
+                          ? static_cast<const Input*>(operand.array)[static_cast<std::int64_t>(offset)]
+                          : load_any<Input>(operand.array, operand.dtype, offset);
+  return k == Sampler::kReciprocal ? taken(operand, given) : given;
+}
+
 template <class Sampler, class Real>
 __device__ __forceinline__ ElementSetup<Sampler, Real> setup_at(const ElementRequest& request,
-                                                                const runtime::Offsets& at, std::uint64_t steps) {
+                                                                const runtime::Offsets& at) {
   if constexpr (Sampler::kParameters > 0) {
     if (request.has_arrays) {
       using Input = InputOf<Sampler, Real>;
       Inputs<Input> inputs{};
 #pragma unroll
       for (int k = 0; k < kMaxParameters; ++k) {
-        const Operand& operand = request.operands[k];
-        inputs.item[k] = as<Input>(operand.number);
-        if (k < Sampler::kParameters && operand.array != nullptr) {
-          const std::uint64_t offset =
-              at.of[kFirstParameter + k] + steps * request.layout.stride[kFirstParameter + k][0];
-          const Input given = operand.dtype == kDTypeOf<Input>
-                                  ? static_cast<const Input*>(operand.array)[static_cast<std::int64_t>(offset)]
-                                  : load_any<Input>(operand.array, operand.dtype, offset);
-          inputs.item[k] = k == Sampler::kReciprocal ? taken(operand, given) : given;
-        }
+        inputs.item[k] = operand_at<Sampler, Input>(request, k, at.of[kFirstParameter + k]);
       }
       return setup_for<Sampler, Real>(inputs, request.target);
     }
@@ -95,7 +98,7 @@ __global__ void plain_kernel(const __grid_constant__ PlainJob job) {
   if constexpr (std::is_same_v<Sampler, detail::WordsSampler>) {
     value = detail::word_of(detail::philox_block(detail::seed_key(place.seed), place.stream, place.index / 4),
                             place.index % 4);
-  } else if (const auto given = setup_at<Sampler, Real>(request, at, 0); !given.valid) {
+  } else if (const auto given = setup_at<Sampler, Real>(request, at); !given.valid) {
     report_element<InputOf<Sampler, Real>>(request, job.faults, element);
   } else if constexpr (Sampler::kIsCompound) {
     value = detail::draw_valid<Sampler, Real, Value>(given.setup, place);
