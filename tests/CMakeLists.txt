@@ -42,7 +42,7 @@ endif()
 add_module_tests(io SOURCES io_test.cpp LIBRARIES warpdice_io)
 
 add_module_tests(random
-  SOURCES distribution_test.cpp fill_test.cpp generator_test.cpp integer_distribution_test.cpp integer_fill_test.cpp
+  SOURCES count_vectors_test.cpp distribution_test.cpp fill_test.cpp generator_test.cpp integer_distribution_test.cpp integer_fill_test.cpp
     layout_test.cpp maths_test.cpp philox_test.cpp rows_test.cpp sobol_test.cpp strings_test.cpp textbook_test.cpp
     tables_test.cpp
   CUDA cuda_test.cu

@@ -34,6 +34,23 @@ struct Dirichlet {
   std::size_t dims = 0;
 };
 
+/// Each draw is a row of the output: how many of the trials fall in each category.
+struct Multinomial {
+  /// A number, or an array with an element for each row.
+  Parameter trials{};
+  /// The categories' probabilities, which add up to 1: one row for all draws, or an array that is broadcast to the
+  /// output.
+  Parameter p{};
+};
+
+/// Each draw is a row of the output: how many items of each colour are in a sample taken without replacement.
+struct MultivariateHypergeometric {
+  /// The items of each colour: one row for all draws, or an array that is broadcast to the output.
+  Parameter colors{};
+  /// The size of the sample: a number, or an array with an element for each row.
+  Parameter nsample{};
+};
+
 /// Each draw is a row of the output: 0 to size - 1, in an order as likely as any other.
 struct Permutation {
   std::size_t size = 0;
@@ -58,7 +75,8 @@ class Distribution {
     Parameter parameters[kMaxGiven];
   };
 
-  using Value = std::variant<Scalar, Integers, Categorical, Bits, Dirichlet, MultivariateNormal, Permutation>;
+  using Value = std::variant<Scalar, Integers, Categorical, Bits, Dirichlet, MultivariateNormal, Permutation,
+                             Multinomial, MultivariateHypergeometric>;
 
   /// The parameters come in the order of the members of the distribution's struct. Those left out get their defaults.
   Distribution(DistributionId id, std::span<const Parameter> parameters)
@@ -72,6 +90,8 @@ class Distribution {
   Distribution(const Dirichlet& distribution) : value_(distribution) {}
   Distribution(const MultivariateNormal& distribution) : value_(distribution) {}
   Distribution(Permutation distribution) : value_(distribution) {}
+  Distribution(const Multinomial& distribution) : value_(distribution) {}
+  Distribution(const MultivariateHypergeometric& distribution) : value_(distribution) {}
 
   [[nodiscard]] const Value& value() const { return value_; }
 

@@ -75,6 +75,8 @@ def sampler_class(one: Distribution, sampler: Sampler, name: str) -> str:
     members += [f"static constexpr bool {flags[r]} = true;" for r in flags if r in sampler.roles]
     if not all("inf" in end for end in one.ends):
         members.append("static constexpr bool kIsBounded = true;")
+    if one.is_wide:
+        members.append("static constexpr bool kIsWide = true;")
     if "has_shortcut" in sampler.roles:
         members.append(f"using Shortcut = {one.type}Shortcut;")
     if one.stages:
@@ -82,8 +84,9 @@ def sampler_class(one: Distribution, sampler: Sampler, name: str) -> str:
         stages = ", ".join(f"{types[stage]}Sampler" for stage in one.stages)
         members.append(f"using StageList = TypeList<{stages}>;")
         members.append("WARPDICE_ROLE(setup, Formulas, compound_setup)")
+    wide = {"value", "attempt"} if one.is_wide else set()
     members += [
-        f"WARPDICE_ROLE({role}, {one.type}Formulas, {function})"
+        f"WARPDICE_{'WIDE_' if role in wide else ''}ROLE({role}, {one.type}Formulas, {function})"
         for role, function in sampler.roles.items()
     ]
     return f"struct {name} : {base} {{\n" + "".join(f"  {member}\n" for member in members) + "};\n"
@@ -205,7 +208,7 @@ def parameter_row(one: Distribution, parameter: Parameter) -> str:
         f"{{{quoted(parameter.name)}, {quoted(parameter.reciprocal)}, {quoted(parameter.doc)}, "
         f"{default}, Domain::{parameter.domain},\n                     "
         f"{limits(one, parameter.min, lowest)}, {limits(one, parameter.max, math.inf)}, "
-        f"{boolean(parameter.like_count)}}}"
+        f"{boolean(parameter.or_zero)}, {boolean(parameter.like_count)}}}"
     )
 
 

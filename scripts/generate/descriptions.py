@@ -13,8 +13,8 @@ from .sources import KERNEL, ROOT, Source, read_source
 __all__ = ["ROOT", "DescriptionError", "Distribution", "Parameter", "Sampler", "read_all"]
 
 MAX_PARAMETERS = 4
-MAX_NORMALS = 2
-MAX_INPUTS = 4
+MAX_NORMALS = 3
+MAX_WORDS = 4
 MAX_STAGES = 3
 MAX_ID = 255
 
@@ -57,6 +57,7 @@ class Parameter:
     default: float | None = None
     min: Limit | list[Limit] | None = None
     max: Limit | list[Limit] | None = None
+    or_zero: bool = False
     reciprocal: str = ""
     python: str = ""
     keyword_only: bool = False
@@ -87,8 +88,8 @@ class Sampler:
         require(set(self.noise) <= {"normals", "words"}, "noise has the keys normals and words")
         inputs = self.normals + self.words
         require(
-            self.normals <= MAX_NORMALS and inputs <= MAX_INPUTS,
-            f"noise may have {MAX_NORMALS} normals, and {MAX_INPUTS} inputs in all",
+            self.normals <= MAX_NORMALS and self.words <= MAX_WORDS,
+            f"noise may have {MAX_NORMALS} normals and {MAX_WORDS} words",
         )
         require(
             (inputs == 0) == (self.method == "compound"), "every method but compound needs noise"
@@ -114,6 +115,7 @@ class Distribution:
     constraint: str = "the largest possible value must be within the range of {type}"
     support: str = "(-inf, inf)"
     rounds_down: bool = False
+    is_wide: bool = False
     divides: str = "always"
     range: str = ""
     reference_header: str = ""
@@ -166,6 +168,11 @@ class Distribution:
             f"the method compound, and no other, needs 1 to {MAX_STAGES} stages",
         )
         require(not (self.is_integer and self.sampler.normals), "integer samplers take only words")
+        require(
+            not self.is_wide
+            or (self.is_integer and self.sampler.method in ("direct", "rejection")),
+            "is_wide needs integers, and the method direct or rejection",
+        )
         self.sampler.check()
         if self.shortcut:
             self.shortcut.check()
@@ -229,6 +236,10 @@ def link(distribution: Distribution, everything: dict[str, Distribution]) -> Non
     """Find what it builds on, from the names that it uses, and check that its id is free."""
     named = {*distribution.stages, distribution.like} - {""}
     require(named <= set(everything), f"there is no distribution {named - set(everything)}")
+    require(
+        not any(everything[stage].is_wide for stage in distribution.stages),
+        "a stage must not be wide",
+    )
     others = [other for other in everything.values() if other is not distribution]
     distribution.bases = [
         other

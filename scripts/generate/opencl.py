@@ -54,7 +54,7 @@ def public_functions(one: Distribution) -> str:
         name = prefix + one.name
         function = f"wd_{name}" if one.is_integer else f"WARPDICE_PUBLIC({name})"
         text += f"WARPDICE_BY_{macro}({result}, {function}, ({engine}{taken}),\n"
-        text += f"  {one.name}, ({passed}), {invalid})\n"
+        text += f"  {one.name}, ({passed}), {'from_wide' if one.is_wide else ''}, {invalid})\n"
     return in_its_precisions(one, text)
 
 

@@ -23,7 +23,7 @@ struct SamplerTraits {
 struct SamplerInfo {
   SamplerNumber number;
   detail::DrawKind kind;
-  bool is_integer, is_pick, is_compound;
+  bool is_integer, is_pick, is_compound, is_wide;
   int parameters;
   SamplerTraits traits, shortcut_traits;
 
@@ -50,6 +50,8 @@ struct ParameterInfo {
   Domain domain;
   /// For outputs of 32 and of 64 bits.
   double min[2], max[2];
+  /// Whether it may also be zero, which gives a constant.
+  bool takes_zero;
   /// Whether the command reads it as a count, such as 2^20, although it may be a fraction.
   bool is_like_count;
 };

@@ -66,6 +66,7 @@ constexpr SamplerInfo describe_sampler() {
   info.is_integer = Sampler::kIsInteger;
   info.is_pick = Sampler::kIsPick;
   info.is_compound = Sampler::kIsCompound;
+  info.is_wide = Sampler::kIsWide;
   info.parameters = Sampler::kParameters;
   info.traits = {Sampler::kSubDraws, Sampler::kRejects, Sampler::kCosts};
   if constexpr (Sampler::kHasShortcut) {

@@ -29,6 +29,10 @@ void fill_rows(const FillCall& call, const Dirichlet& distribution);
 void fill_rows(const FillCall& call, const MultivariateNormal& distribution);
 void fill_rows(const FillCall& call, Permutation distribution);
 
+// Those that are rows of counts, in count_vectors.cpp.
+void fill_rows(const FillCall& call, const Multinomial& distribution);
+void fill_rows(const FillCall& call, const MultivariateHypergeometric& distribution);
+
 /// The strides of the draws' indices, for an array of draws of this shape. Checks that no index passes 2^64.
 Extents index_strides(std::string_view operation, const DrawIndex& index, const Extents& shape);
 

@@ -80,7 +80,7 @@ struct SupportRule {
 
 /// Room for the setup of any sampler.
 struct SetupBytes {
-  alignas(8) unsigned char bytes[128];
+  alignas(8) unsigned char bytes[160];
   std::uint32_t size;
 };
 

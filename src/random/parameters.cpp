@@ -56,9 +56,13 @@ Expectation broken_domain(const ParameterInfo& parameter, double value, bool is_
   if (domain == Domain::extended && !std::isfinite(value)) {
     return std::isnan(value) ? Expectation("a number or an infinity") : std::nullopt;
   }
+  const bool takes_zero = parameter.takes_zero && !is_reciprocal;
+  if (takes_zero && std::bit_cast<std::uint64_t>(value) == 0) {
+    return std::nullopt;
+  }
   const bool takes_any_sign = domain == Domain::finite || domain == Domain::extended;
   if (!std::isfinite(value) || (!takes_any_sign && !is_positive(value))) {
-    return takes_any_sign ? "finite" : "positive and finite";
+    return takes_any_sign ? "finite" : takes_zero ? "zero, or positive and finite" : "positive and finite";
   }
   const std::string_view type = to_string(kDTypeOf<Real>);
   const Real narrow = rounded<Real>(value);
@@ -73,7 +77,7 @@ Expectation broken_domain(const ParameterInfo& parameter, double value, bool is_
     return 1 / narrow < min ? Expectation(fmt::format("at most {:.3g} in {}", 1 / min, type)) : std::nullopt;
   }
   if (narrow < min) {
-    return fmt::format("at least {} in {}", min, type);
+    return fmt::format("{}at least {} in {}", takes_zero ? "zero, or " : "", min, type);
   }
   return narrow > max ? Expectation(fmt::format("at most {:.3g} in {}", max, type)) : std::nullopt;
 }

@@ -52,6 +52,33 @@ struct NormalVectorRequest {
   kernel::MultivariateNormal<Real> tables;
 };
 
+/// Multinomial rows, or multivariate hypergeometric ones if `is_urn`. Each stride is 0 if all rows share that array.
+struct CountVectorRequest {
+  Draws<void> draws;
+  std::uint64_t dims;
+  const double* weights;
+  std::uint64_t weight_stride;
+  /// If this is null, every row has `total`.
+  const double* totals;
+  double total;
+  bool is_urn;
+  runtime::Fault fault;
+};
+
+/// The fault's values are the row's total, the sum of its weights, and the place and value of its first bad weight.
+WARPDICE_FUNCTION runtime::Fault fault_at(const CountVectorRequest& request, std::uint64_t row) {
+  using F = detail::ScalarFormulas<double>;
+  const double* const weights = request.weights + row * request.weight_stride;
+  const std::uint64_t bad = F::first_bad_weight(weights, request.dims, request.is_urn);
+  runtime::Fault fault = request.fault;
+  fault.index += row;
+  fault.values[0] = request.totals != nullptr ? request.totals[row] : request.total;
+  fault.values[1] = F::sum_of_weights(weights, 0, request.dims);
+  fault.values[2] = bad < request.dims ? static_cast<double>(bad) : -1;
+  fault.values[3] = bad < request.dims ? weights[bad] : 0;
+  return fault;
+}
+
 /// Its draws are points, and have no seed or stream.
 template <class Real>
 struct SobolRequest {
@@ -94,7 +121,7 @@ inline std::uint64_t piece_items(const StringRequest& request) {
 
 using Request = std::variant<WordRequest, PermutationRequest, DirichletRequest<float>, DirichletRequest<double>,
                              NormalVectorRequest<float>, NormalVectorRequest<double>, SobolRequest<float>,
-                             SobolRequest<double>, StringRequest>;
+                             SobolRequest<double>, StringRequest, CountVectorRequest>;
 
 /// From these lengths up, a GPU gives each row a block of threads, and not one thread.
 inline constexpr std::uint64_t kMinLongDirichlet = 256;

@@ -23,7 +23,15 @@ ReferenceDistribution laplace_distribution(double loc, double scale);
 ReferenceDistribution lognormal_distribution(double mean, double sigma);
 ReferenceDistribution standard_t_distribution(double df);
 ReferenceDistribution truncated_normal_distribution(double loc, double scale, double low, double high);
-ReferenceDistribution weibull_distribution(double a, double scale);
+ReferenceDistribution weibull_distribution(double a, Wide scale);
+ReferenceDistribution logistic_distribution(double loc, double scale);
+ReferenceDistribution pareto_distribution(double a);
+ReferenceDistribution triangular_distribution(double left, double mode, double right);
+ReferenceDistribution wald_distribution(double mean, double scale);
+ReferenceDistribution vonmises_distribution(double mu, double kappa);
+
+ReferenceDistribution noncentral_chisquare_distribution(double df, double nonc);
+ReferenceDistribution f_distribution(double dfnum, double dfden, double nonc);
 
 /// Every value is this one.
 ReferenceDistribution constant_distribution(double value);
@@ -33,6 +41,10 @@ ReferenceDistribution poisson_distribution(double lam);
 ReferenceDistribution binomial_distribution(double trials, double p);
 ReferenceDistribution negative_binomial_distribution(double successes, double p);
 ReferenceDistribution geometric_distribution(double p);
+ReferenceDistribution logseries_distribution(double p);
+/// Cut off at the largest i64.
+ReferenceDistribution zipf_distribution(double a);
+ReferenceDistribution hypergeometric_distribution(double ngood, double nbad, double nsample);
 ReferenceDistribution categorical_distribution(const std::vector<double>& weights);
 
 }  // namespace warpdice::statistics

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace warpdice::statistics {
 namespace {
@@ -36,10 +37,22 @@ std::size_t bin_of(const std::vector<Real>& edges, Real value) {
   return first;
 }
 
+template <class Real>
+double allowance_at(const ReferenceDistribution& reference, Real edge) {
+  using Limits = std::numeric_limits<Real>;
+  if (!reference.density) {
+    return 0;
+  }
+  const Wide ulp = Wide{std::nextafter(std::abs(edge), Limits::max())} - std::abs(edge);
+  const Wide error =
+      std::max({2 * ulp, reference.resolution, std::abs(edge) < 256 * Limits::min() ? Wide{256 * Limits::min()} : 0});
+  return static_cast<double>(reference.cdf(edge + ulp / 2 + error) - rounded_cdf(reference, edge));
+}
+
 }  // namespace
 
 template <class Real>
-Fit<Real>::Fit(const ReferenceDistribution& reference, std::uint64_t count)
+Fit<Real>::Fit(const ReferenceDistribution& reference, std::uint64_t count, Accuracy accuracy)
     : exact_(reference.moments), centre_(exact_.mean), spread_(exact_.standard_deviation) {
   if (!std::isfinite(centre_) || !std::isnormal(spread_)) {
     centre_ = rounded_quantile<double>(reference, 0.5);
@@ -47,16 +60,19 @@ Fit<Real>::Fit(const ReferenceDistribution& reference, std::uint64_t count)
   }
   const double least_probability = kMinExpected / 2 / static_cast<double>(count);
   double below = 0;
+  Quantiles<Real> quantiles(reference);
   for (const double end : bin_ends(static_cast<double>(count))) {
-    const Real edge = rounded_quantile<Real>(reference, end);
+    const Real edge = quantiles.near(end, std::min({end, 1 - end, 0.01}) / 10);
     const double up_to = rounded_cdf(reference, edge);
     if (up_to - below >= least_probability && 1 - up_to >= least_probability) {
       edges_.push_back(edge);
       probabilities_.push_back(up_to - below);
+      allowances_.push_back(accuracy == Accuracy::rounded ? 0 : allowance_at(reference, edge));
       below = up_to;
     }
   }
   probabilities_.push_back(1 - below);
+  allowances_.push_back(0);
   counts_.resize(probabilities_.size());
 }
 
@@ -87,9 +103,15 @@ std::optional<ChiSquare> Fit<Real>::chi_square() const {
     return std::nullopt;
   }
   double statistic = 0;
+  // The surplus of values up to the bin's edge, and what the allowance leaves of it.
+  double surplus = 0;
+  double unexplained = 0;
   for (std::size_t bin = 0; bin < counts_.size(); ++bin) {
     const double expected = probabilities_[bin] * static_cast<double>(count_);
-    statistic += std::pow(static_cast<double>(counts_[bin]) - expected, 2) / expected;
+    const double allowed = std::abs(allowances_[bin]) * static_cast<double>(count_);
+    surplus += static_cast<double>(counts_[bin]) - expected;
+    const double before = std::exchange(unexplained, surplus - std::clamp(surplus, -allowed, allowed));
+    statistic += std::pow(unexplained - before, 2) / expected;
   }
   // One NaN or infinity is enough to fail, whichever bin it fell into.
   return ChiSquare{

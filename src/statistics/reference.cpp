@@ -29,6 +29,16 @@ Moments from_cumulants(Wide first, Wide second, Wide third, Wide fourth) {
           .excess_kurtosis = static_cast<double>(fourth / (second * second))};
 }
 
+Moments from_raw_moments(const std::function<Wide(int)>& raw, Wide origin, Wide unit) {
+  const Wide m = raw(1);
+  const Wide second = raw(2) - m * m;
+  Moments moments =
+      from_cumulants(origin + m * unit, second, raw(3) - 3 * m * second - m * m * m,
+                     raw(4) - 4 * m * raw(3) + 6 * m * m * second + 3 * std::pow(m, 4) - 3 * second * second);
+  moments.standard_deviation = static_cast<double>(std::sqrt(second) * unit);
+  return moments;
+}
+
 template <class Real>
 double rounded_cdf(const ReferenceDistribution& reference, Real x) {
   using Limits = std::numeric_limits<Real>;
@@ -39,12 +49,20 @@ double rounded_cdf(const ReferenceDistribution& reference, Real x) {
 }
 
 template <class Real>
-Real rounded_quantile(const ReferenceDistribution& reference, double p) {
+Real Quantiles<Real>::near(double p, double tolerance) {
+  using Bits = typename Ranks<Real>::Bits;
   auto low = -Ranks<Real>::kHighest;
   auto high = Ranks<Real>::kHighest;
   while (low < high) {
-    const auto middle = std::midpoint(low, high);
-    if (rounded_cdf(reference, Ranks<Real>::number(middle)) >= p) {
+    const Bits middle = std::midpoint(low, high);
+    const auto [known, is_new] = cdf_of_rank_.try_emplace(middle);
+    if (is_new) {
+      known->second = rounded_cdf(reference_, Ranks<Real>::number(middle));
+    }
+    if (std::abs(known->second - p) < tolerance) {
+      return Ranks<Real>::number(middle);
+    }
+    if (known->second >= p) {
       high = middle;
     } else {
       low = middle + 1;
@@ -53,6 +71,13 @@ Real rounded_quantile(const ReferenceDistribution& reference, double p) {
   return Ranks<Real>::number(low);
 }
 
+template <class Real>
+Real rounded_quantile(const ReferenceDistribution& reference, double p) {
+  return Quantiles<Real>(reference).near(p, 0);
+}
+
+template class Quantiles<float>;
+template class Quantiles<double>;
 template double rounded_cdf(const ReferenceDistribution&, float);
 template double rounded_cdf(const ReferenceDistribution&, double);
 template float rounded_quantile(const ReferenceDistribution&, double);

@@ -22,6 +22,21 @@ EACH = [
     ("negative_binomial --n 3 --p 0.25", 9),
     ("geometric --p 0.2", 5),
     ("categorical --p 1,0,3", 1.5),
+    ("f --dfnum 3 --dfden 10", 1.25),
+    ("hypergeometric --ngood 30 --nbad 70 --nsample 2^4", 4.8),
+    ("logistic --loc 2", 2),
+    ("logseries --p 0.5", 1 / np.log(2)),
+    ("multinomial --n 40 --p 0.5,0.2,0.3 --component 1", 8),
+    ("multivariate_hypergeometric --colors 10,30,60 --nsample 20 --component 2", 12),
+    ("noncentral_chisquare --df 0.5 --nonc 2", 2.5),
+    ("noncentral_f --dfnum 4 --dfden 10 --nonc 2", 1.875),
+    ("pareto --a 5", 0.25),
+    ("power --a 3", 0.75),
+    ("rayleigh --scale 2", np.sqrt(2 * np.pi)),
+    ("triangular --left -1 --mode 0 --right 4", 1),
+    ("vonmises --mu 0 --kappa 2", 0),
+    ("wald --mean 2 --scale 3", 2),
+    ("zipf --a 4", 1.2020569031595942 * 90 / np.pi**4),
     ("dirichlet --alpha 1,2,5 --component 2", 5 / 8),
     ("multivariate_normal --mean 1,-2 --cov 2,1,1,3 --component 1", -2),
     ("permutation --x 6", 2.5),
@@ -75,7 +90,13 @@ def test_counts_are_i64_and_the_same_in_i32():
 
 
 @pytest.mark.parametrize(
-    "line", ["dirichlet --alpha 1,2,3", "permutation --size 3", "sobol --dims 3"]
+    "line",
+    [
+        "dirichlet --alpha 1,2,3",
+        "permutation --size 3",
+        "sobol --dims 3",
+        "multinomial --trials 9 --p 0.2,0.3,0.5",
+    ],
 )
 def test_a_vector_is_a_row_and_one_draw(line):
     rows = array(f"{line} -n 200001 --seed 1")
@@ -84,6 +105,11 @@ def test_a_vector_is_a_row_and_one_draw(line):
     assert [row.count(b",") for row in output(f"sample {line} -n 2").split()] == [2, 2]
     assert array(f"{line} -n 0").shape == (0, 3)
     assert "--cols" in refusal(f"sample {line} -n 2 --cols 2")
+
+
+def test_a_list_of_trials_gives_each_row_one():
+    rows = array("multinomial --trials 5,0,70 --p 0.2,0.8 -n 3e6 --seed 1")
+    assert np.array_equal(rows.sum(axis=1), np.tile([5, 0, 70], 10**6))
 
 
 def test_a_permutation_may_be_longer_than_a_piece():

@@ -153,7 +153,7 @@ def test_the_plotted_bars_follow_the_curve(tmp_path, line):
         ("sample gama -n 1", "one of uniform, normal, exponential, gamma"),
         ("sample gamma -n 1", "gamma needs --shape"),
         ("sample gamma --shape 2", "--count is required"),
-        ("sample gamma --shape nan -n 0", "shape must be positive and finite, got nan"),
+        ("sample gamma --shape nan -n 0", "shape must be zero, or positive and finite, got nan"),
         ("sample gamma --shape 1,-inf -n 2", "got -inf (item 2 of the list)"),
         ("sample gamma --shape 1,2, -n 3", "multiple of the 2 values"),
         ("sample gamma --shape 1,2, --scale 1,2,3 -n 6", "equally long"),

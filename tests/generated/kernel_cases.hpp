@@ -27,6 +27,19 @@ inline constexpr const char* kDistributionNames[]{
     "negative_binomial",
     "bernoulli",
     "gumbel",
+    "logistic",
+    "pareto",
+    "power",
+    "rayleigh",
+    "triangular",
+    "wald",
+    "vonmises",
+    "f",
+    "noncentral_chisquare",
+    "noncentral_f",
+    "logseries",
+    "zipf",
+    "hypergeometric",
 };
 
 /// Calls visit() with the kernel distribution of that number, if it gives values of the type T.
@@ -40,6 +53,9 @@ WARPDICE_FUNCTION void with_generated_distribution(int number, const Parameter* 
       case 15: return visit(kernel::Geometric<T>(given[0]));
       case 16: return visit(kernel::NegativeBinomial<T>(given[0], given[1]));
       case 17: return visit(kernel::Bernoulli<T>(given[0]));
+      case 29: return visit(kernel::LogSeries<T>(given[0]));
+      case 30: return visit(kernel::Zipf<T>(given[0]));
+      case 31: return visit(kernel::Hypergeometric<T>(given[0], given[1], given[2]));
     }
   } else {
     switch (number) {
@@ -57,6 +73,16 @@ WARPDICE_FUNCTION void with_generated_distribution(int number, const Parameter* 
       case 11: return visit(kernel::TruncatedNormal<T>(given[0], given[1], given[2], given[3]));
       case 12: return visit(kernel::Weibull<T>(given[0], given[1]));
       case 18: return visit(kernel::Gumbel<T>(given[0], given[1]));
+      case 19: return visit(kernel::Logistic<T>(given[0], given[1]));
+      case 20: return visit(kernel::Pareto<T>(given[0]));
+      case 21: return visit(kernel::Power<T>(given[0]));
+      case 22: return visit(kernel::Rayleigh<T>(given[0]));
+      case 23: return visit(kernel::Triangular<T>(given[0], given[1], given[2]));
+      case 24: return visit(kernel::Wald<T>(given[0], given[1]));
+      case 25: return visit(kernel::VonMises<T>(given[0], given[1]));
+      case 26: return visit(kernel::FisherF<T>(given[0], given[1]));
+      case 27: return visit(kernel::NoncentralChiSquare<T>(given[0], given[1]));
+      case 28: return visit(kernel::NoncentralF<T>(given[0], given[1], given[2]));
     }
   }
 }

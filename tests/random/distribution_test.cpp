@@ -50,6 +50,90 @@ TEST(Fit, EveryDistributionFits) {
   });
 }
 
+/// Where other libraries have lost digits, switched to an approximation, or left the support.
+TEST(Fit, HoldsAtExtremeParameters) {
+  const std::vector<Case> cases{{Id::pareto, 0.26},
+                                {Id::pareto, 1e20},
+                                {Id::power, 1e-3},
+                                {Id::power, 1e3},
+                                {Id::rayleigh, 1e-30},
+                                {Id::triangular, -1, 0, 0},
+                                {Id::triangular, -1e30, 1e20, 1e30},
+                                {Id::wald, 1e9, 2.25},
+                                {Id::wald, 1, 1e6},
+                                {Id::wald, 1e-20, 1e-25},
+                                {Id::vonmises, 0, 0},
+                                {Id::vonmises, 3, 1e-8},
+                                {Id::vonmises, -3, 0.4},
+                                {Id::vonmises, 1e5, 12},
+                                {Id::vonmises, 0, 1e30},
+                                {Id::f, 0.01, 0.54},
+                                {Id::f, 1e6, 1e7},
+                                {Id::f, 1, 1e30},
+                                {Id::noncentral_chisquare, 1e-3, 1e-2},
+                                {Id::noncentral_chisquare, 1, 0},
+                                {Id::noncentral_chisquare, 0.9, 1e6},
+                                {Id::noncentral_f, 1, 1.5, 0.3},
+                                {Id::noncentral_f, 1e-3, 8, 1}};
+  std::uint64_t seed = 1000;
+  in_both_precisions([&]<class Real>(Real) {
+    for (const Case& what : cases) {
+      const std::vector<Real> values = sample<Real>(what, ++seed, kCount / 2);
+      EXPECT_GT(p_value(what, values), kPasses) << what;
+      EXPECT_TRUE(std::ranges::all_of(values, [](Real x) { return x == 0 || std::isnormal(x); })) << what;
+    }
+  });
+}
+
+TEST(Fit, AllowsForTheLastDigitsOnlyIfAsked) {
+  const auto p_value_as = [](statistics::Accuracy accuracy, const Case& exact, const std::vector<float>& values) {
+    statistics::Fit<float> fit(reference_of(exact, true), values.size(), accuracy);
+    fit.add(values);
+    return fit.report().chi_square.value_or(statistics::ChiSquare{.p_value = NAN}).p_value;
+  };
+  using enum statistics::Accuracy;
+  // The first is only some thousand numbers wide, and the second has many values next to the smallest number.
+  for (const Case& what : {Case{Id::beta, 1e8, 1e8}, Case{Id::beta, 0.01, 2}}) {
+    EXPECT_GT(p_value_as(as_promised, what, sample<float>(what)), kPasses) << what;
+  }
+  const std::vector<float> narrow = sample<float>({Id::beta, 1e8, 1e8});
+  EXPECT_LT(p_value_as(rounded, {Id::beta, 1e8, 1e8}, narrow), kFails);
+  EXPECT_LT(p_value_as(as_promised, {Id::beta, 1e8, 1e8 + 256}, narrow), kFails);
+  EXPECT_LT(p_value_as(as_promised, {Id::gamma, 2, 1}, sample<float>({Id::gamma, 2.01, 1})), kFails);
+}
+
+TEST(Constants, ComeFromZeroScalesAndShapes) {
+  in_both_precisions([]<class Real>(Real) {
+    for (const auto& [what, value] : {std::pair{Case{Id::uniform, -2.5, -2.5}, -2.5},
+                                      {{Id::uniform, 0, 0}, 0},
+                                      {{Id::uniform, 3, 3}, 3},
+                                      {{Id::normal, 7, 0}, 7},
+                                      {{Id::cauchy, 7, 0}, 7},
+                                      {{Id::laplace, 7, 0}, 7},
+                                      {{Id::gumbel, 7, 0}, 7},
+                                      {{Id::logistic, 7, 0}, 7},
+                                      {{Id::lognormal, 0, 0}, 1},
+                                      {{Id::exponential, 0}, 0},
+                                      {{Id::rayleigh, 0}, 0},
+                                      {{Id::gamma, 0, 2}, 0},
+                                      {{Id::gamma, 0.5, 0}, 0},
+                                      {{Id::gamma, 3, 0}, 0},
+                                      {{Id::weibull, 0, 1}, 0},
+                                      {{Id::weibull, 0.5, 0}, 0}}) {
+      EXPECT_TRUE(same_bits(sample<Real>(what, 1, 5000), std::vector<Real>(5000, static_cast<Real>(value)))) << what;
+    }
+    for (const Case& what : {Case{Id::chisquare, 0},
+                             {Id::log_gamma, 0, 1},
+                             {Id::log_gamma, 1, 0},
+                             {Id::beta, 0, 1},
+                             {Id::truncated_normal, 0, 0, -1, 1},
+                             {Id::normal, 0, -0.0}}) {
+      EXPECT_TRUE(refuses([&] { sample<Real>(what, 1, 1); }, "positive and finite")) << what;
+      EXPECT_TRUE(std::isnan(reference_draw<Real>(what, {}, 0))) << what;
+    }
+  });
+}
+
 TEST(Fit, ReportsTheMoments) {
   const statistics::FitReport report = report_on({Id::gamma, 4, 2}, std::vector<double>{1, 2, 3, 10});
   EXPECT_NEAR(report.sample.mean, 4, 1e-12);
@@ -261,6 +345,17 @@ TYPED_TEST(Extremes, TheSqueezeAcceptsNothingThatTheTestRejects) {
   EXPECT_GT(squeezed, 40000);
 }
 
+TYPED_TEST(Extremes, TheVonMisesProposalCoversTheDensity) {
+  using F = typename TestFixture::F;
+  for (int step = 0; step < 400; ++step) {
+    const auto kappa = static_cast<TypeParam>(0.4 * std::pow(1.03, step));
+    const auto setup = detail::VonMisesFormulas<detail::OneLane<TypeParam>>::vonmises_setup({0, kappa});
+    // The sine is concave, so the furthest angle decides.
+    const double z = std::min<double>(F::kNormalBound, 1 / setup.spread);
+    EXPECT_GE(2 * std::sqrt(kappa) * std::sin(z * setup.spread * M_PI / 2), z * (1 - 1e-6)) << kappa;
+  }
+}
+
 TYPED_TEST(Extremes, EveryPositiveShapeIsTaken) {
   using Limits = std::numeric_limits<TypeParam>;
   for (const double shape : {5e-324, 1e-310, 1e-45, 1e-30}) {
@@ -296,6 +391,10 @@ TYPED_TEST(Extremes, TheLargestValuesOfAcceptedParametersAreFinite) {
   expect_finite(detail::CauchySampler{}, 0, huge, 1);
   expect_finite(detail::LaplaceSampler{}, 0, huge, 1);
   expect_finite(detail::LogNormalSampler{}, 0, 1000, 1);
+  expect_finite(detail::LogisticSampler{}, 0, huge, 1);
+  expect_finite(detail::ParetoSampler{}, 0.01, 0, 1.001);
+  expect_finite(detail::RayleighSampler{}, huge, 0, 0.99);
+  expect_finite(detail::WaldSampler{}, huge, 1, 0.9);
   expect_finite(detail::StandardTSampler{}, 0.01, 0, 1.001);
   expect_finite(detail::WeibullSampler{}, 0.001, 1, 1.001);
   expect_finite(detail::WeibullSampler{}, 0.001, 1e20, 1.001);

@@ -191,7 +191,7 @@ TEST_P(Fill, ABadElementGivesNanThereAndAnErrorThatNamesIt) {
   in_both_precisions([&]<class Real>(Real) {
     using Limits = std::numeric_limits<Real>;
     const std::vector<std::pair<Real, std::string>> bad_shapes{
-        {Limits::quiet_NaN(), "nan"}, {Limits::infinity(), "inf"}, {0, "0"}, {-1.5, "-1.5"}};
+        {Limits::quiet_NaN(), "nan"}, {Limits::infinity(), "inf"}, {-0.0, "-0"}, {-1.5, "-1.5"}};
     for (const auto& [bad, shown] : bad_shapes) {
       std::vector<Real> shapes(kCount, 2);
       shapes[kBad] = bad;
@@ -202,7 +202,7 @@ TEST_P(Fill, ABadElementGivesNanThereAndAnErrorThatNamesIt) {
         generator.fill(out, Gamma{.shape = array});
         device().synchronize();
       };
-      EXPECT_TRUE(refuses(fill, "gamma: shape[4321] must be positive and finite, got " + shown));
+      EXPECT_TRUE(refuses(fill, "gamma: shape[4321] must be zero, or positive and finite, got " + shown));
       EXPECT_EQ(generator.offset(), kCount);
       std::vector<Real> expected = reference<Real>({Id::gamma, 2, 1}, {}, kCount);
       expected[kBad] = Limits::quiet_NaN();

@@ -20,9 +20,9 @@ template <class Real>
 TEST(Parameters, BadNumbersAreNamed) {
   const std::vector<std::pair<Distribution, std::string>> cases{
       {Gamma{}, "gamma: shape must be given"},
-      {Gamma{.shape = 0}, "gamma: shape must be positive and finite, got 0"},
-      {Gamma{.shape = NAN}, "gamma: shape must be positive and finite, got nan"},
-      {Gamma{.shape = 1, .scale = INFINITY}, "gamma: scale must be positive and finite, got inf"},
+      {Gamma{.shape = -0.0}, "gamma: shape must be zero, or positive and finite, got -0"},
+      {Gamma{.shape = NAN}, "gamma: shape must be zero, or positive and finite, got nan"},
+      {Gamma{.shape = 1, .scale = INFINITY}, "gamma: scale must be zero, or positive and finite, got inf"},
       {Gamma{.shape = 1, .rate = -2}, "gamma: rate must be positive and finite, got -2"},
       {Gamma{.shape = 1, .scale = 1, .rate = 1}, "either scale or rate"},
       {Gamma{.shape = 1e200, .scale = 1e200}, "largest possible value must be within the range of f64"},
@@ -30,7 +30,14 @@ TEST(Parameters, BadNumbersAreNamed) {
       {Exponential{.rate = 1e307}, "exponential: rate must be at most 1e+306 in f64"},
       {Exponential{.scale = 1e307}, "largest possible value"},
       {Normal{.loc = -INFINITY}, "normal: loc must be finite, got -inf"},
-      {Normal{.scale = 0}, "normal: scale must be positive"},
+      {Normal{.scale = -1}, "normal: scale must be zero, or positive"},
+      {Triangular{0, 2, 1}, "mode must be from left to right"},
+      {Pareto{0.01}, "a must be at least 0.052 in f64"},
+      {FisherF{1, 0.1}, "dfden must be at least 0.106 in f64"},
+      {NoncentralChiSquare{1, -1}, "nonc must be at least 0 in f64"},
+      {NoncentralF{1e-300, 0.2, 1}, "largest possible value"},
+      {VonMises{1e16, 1}, "mu must be within"},
+      {Wald{1e300, 1}, "largest possible value"},
       {Normal{.loc = -1e308, .scale = 1e307}, "got loc = -1e+308 and scale = 1e+307"},
       {Beta{.a = 1}, "beta: b must be given"},
       {Beta{0, 1}, "beta: a must be positive and finite, got 0"},
@@ -45,8 +52,8 @@ TEST(Parameters, BadNumbersAreNamed) {
       {TruncatedNormal{.low = INFINITY}, "low must be below high"},
       {TruncatedNormal{.low = 1e19}, "within 1e18 scales of loc"},
       {Dirichlet{1}, "alpha must be an array"},
-      {Uniform{.low = 2, .high = 2}, "uniform: low must be below high, got low = 2 and high = 2"},
-      {Uniform{.low = -1e308, .high = 1e308}, "high - low must be finite"}};
+      {Uniform{.low = 2, .high = 1}, "uniform: low must be below high, got low = 2 and high = 1"},
+      {Uniform{.low = -1e308, .high = 1e308}, "high - low must be 0, or finite"}};
   for (const auto& [distribution, words] : cases) {
     EXPECT_TRUE(fill_refuses<double>(distribution, words)) << words;
   }
@@ -54,9 +61,9 @@ TEST(Parameters, BadNumbersAreNamed) {
 
 TEST(Parameters, AreJudgedInTheTypeOfTheOutput) {
   EXPECT_TRUE(fill_refuses<float>(Gamma{.shape = 1e39}, "shape must be within the range of f32, got 1e+39"));
-  EXPECT_TRUE(fill_refuses<float>(Normal{.scale = 1e-50}, "scale must be at least 1e-36 in f32, got 1e-50"));
+  EXPECT_TRUE(fill_refuses<float>(Normal{.scale = 1e-50}, "scale must be zero, or at least 1e-36 in f32, got 1e-50"));
   EXPECT_TRUE(fill_refuses<float>(Normal{.scale = 1e38}, "within the range of f32"));
-  EXPECT_TRUE(fill_refuses<float>(Uniform{.low = 1, .high = 1 + 1e-10}, "high - low must be finite and at least"));
+  EXPECT_TRUE(fill_refuses<float>(Uniform{.low = 0, .high = 1e-37}, "finite and at least 1e-36 in f32"));
 }
 
 TEST(Parameters, ArraysMustMatchTheOutput) {

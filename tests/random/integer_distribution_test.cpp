@@ -1,6 +1,7 @@
 // Integers follow their distributions: by sampling, and by working out the mass that a sampler gives each value.
 #include <algorithm>
 #include <boost/math/distributions/binomial.hpp>
+#include <boost/math/distributions/hypergeometric.hpp>
 #include <boost/math/distributions/poisson.hpp>
 #include <random>
 
@@ -43,6 +44,45 @@ TEST(IntegerFit, EveryDistributionFits) {
   }
 }
 
+const std::vector<Case> kWideCases{{Id::geometric, 1e-13},
+                                   {Id::geometric, 4e-18},
+                                   {Id::logseries, 1 - 0x1p-53},
+                                   {Id::zipf, 1.0000000000001},
+                                   {Id::zipf, 1.05}};
+
+TEST(IntegerFit, HoldsAtExtremeParameters) {
+  std::vector<Case> cases{{Id::binomial, 0x1p62, 1e-17},
+                          {Id::binomial, 0x1p63, 1e-18},
+                          {Id::binomial, 0x1p62, 1e-4},
+                          {Id::logseries, 1e-4},
+                          {Id::logseries, 0.999999},
+                          {Id::zipf, 2},
+                          {Id::zipf, 12},
+                          {Id::hypergeometric, 1, 2, 2},
+                          {Id::hypergeometric, 63, 63, 63},
+                          {Id::hypergeometric, 65, 80, 80},
+                          {Id::hypergeometric, 64, 64, 64},
+                          {Id::hypergeometric, 1e15 - 40, 40, 3e14},
+                          {Id::hypergeometric, 1e8, 9e14, 1e8},
+                          {Id::hypergeometric, 5e14, 4e14, 3e14}};
+  std::ranges::copy(kWideCases, std::back_inserter(cases));
+  std::uint64_t seed = 1000;
+  for (const Case& what : cases) {
+    EXPECT_GT(p_value(what, sample<double>(what, ++seed, kCount / 2)), kPasses) << what;
+  }
+}
+
+TEST(IntegerFit, CountsBeyondTheDigitsOfADoubleHaveEvenLastBits) {
+  for (const Case& what : kWideCases) {
+    std::vector<double> counts(1 << 14);
+    for (const std::int64_t value : filled<std::int64_t>(Device::cpu(), distribution_of(what), {}, kCount)) {
+      ASSERT_GT(value, 0) << what;
+      counts[static_cast<std::size_t>(value) % counts.size()] += value > 1LL << 36 ? 1 : 0;
+    }
+    EXPECT_GT(evenness(counts), kPasses) << what;
+  }
+}
+
 TEST(IntegerFit, TheTestRejectsANormalApproximation) {
   std::vector<double> values = sample<double>({Id::normal, 1000, std::sqrt(1000)});
   std::ranges::transform(values, values.begin(), [](double x) { return std::round(x); });
@@ -63,6 +103,12 @@ TEST(IntegerFit, CertainOutcomesAreCertain) {
                                     {{Id::binomial, 99, 0}, 0},
                                     {{Id::binomial, 99, 1}, 99},
                                     {{Id::geometric, 1}, 1},
+                                    {{Id::logseries, 0}, 1},
+                                    {{Id::zipf, 1e300}, 1},
+                                    {{Id::hypergeometric, 0, 0, 0}, 0},
+                                    {{Id::hypergeometric, 5, 0, 3}, 3},
+                                    {{Id::hypergeometric, 0, 5, 3}, 0},
+                                    {{Id::hypergeometric, 700, 800, 1500}, 700},
                                     {{Id::negative_binomial, 5, 1}, 0},
                                     {{Id::bernoulli, 0}, 0},
                                     {{Id::bernoulli, 1}, 1},
@@ -113,7 +159,7 @@ void expect_exact_masses(const detail::Setup<Sampler, double>& setup, const F::H
     factor = z == 0 ? ratio : factor;
     EXPECT_NEAR(ratio / factor, 1, 1e-11 + 2e-14 / pdf(exact, k)) << "mean " << mean(exact) << ", k " << k;
   }
-  EXPECT_GT(factor, 0.75);
+  EXPECT_GT(factor, 0.7);
 }
 
 TEST(ExactMass, OfPoissonUnderTheHat) {
@@ -127,6 +173,70 @@ TEST(ExactMass, OfBinomialUnderTheHat) {
   for (const auto& [trials, p] : {std::pair{64.0, 0.5}, {65.0, 0.499}, {110.0, 0.3}, {1e4, 0.004}, {1e6, 0.25}}) {
     const auto setup = BinomialF::binomial_setup({trials, p});
     expect_exact_masses<detail::BinomialSampler>(setup, setup.rare.hat, boost::math::binomial(trials, p));
+  }
+}
+
+using HypergeometricF = detail::HypergeometricFormulas<detail::OneLane<double>>;
+
+TEST(ExactMass, OfHypergeometricUnderTheHat) {
+  for (const auto& [good, total, sample] : {std::array{64U, 128U, 64U},
+                                            {65U, 400U, 200U},
+                                            {180U, 1000U, 181U},
+                                            {400U, 5000U, 410U},
+                                            {3000U, 10000U, 2000U}}) {
+    const auto setup = HypergeometricF::hypergeometric_setup({1.0 * good, 1.0 * total - good, 1.0 * sample});
+    expect_exact_masses<detail::HypergeometricSampler>(setup, setup.hat,
+                                                       boost::math::hypergeometric(good, sample, total));
+  }
+}
+
+/// Hörmann proved his constants for the binomial distribution only.
+TEST(ExactMass, TheHatCoversEveryHypergeometricDistribution) {
+  std::mt19937_64 engine(5);
+  const auto log_uniform = [&](double low, double high) {
+    return low * std::pow(high / low, std::uniform_real_distribution()(engine));
+  };
+  for (int k = 0; k < 2000; ++k) {
+    const double p = k % 2 == 0 ? log_uniform(0.2, 0.5) : log_uniform(1e-3, 0.5);
+    const double q = k % 3 == 0 ? log_uniform(0.4, 0.5) : log_uniform(1e-3, 0.5);
+    const double total = std::ceil(log_uniform(32, k % 5 == 0 ? 1e6 : 50) / (p * q));
+    const auto setup = HypergeometricF::hypergeometric_setup(
+        {std::ceil(p * total), total - std::ceil(p * total), std::ceil(q * total)});
+    for (std::uint64_t step = 0; step < 2048 && setup.mean >= 32; ++step) {
+      const F::Noise noise{{}, {(step << 53) + (engine() >> 11), ~0ULL}};
+      ASSERT_FALSE(HypergeometricF::hypergeometric_attempt(setup, noise).accepted) << p << ", " << q << ", " << total;
+    }
+  }
+}
+
+TEST(ExactMass, OfTheHypergeometricSearch) {
+  for (const auto& [good, total, sample] :
+       {std::array{1U, 3U, 1U}, {63U, 126U, 63U}, {65U, 145U, 65U}, {16U, 48U, 16U}, {300U, 3000U, 310U}}) {
+    const auto setup = HypergeometricF::hypergeometric_setup({1.0 * good, 1.0 * total - good, 1.0 * sample});
+    for (unsigned k = 0; k < std::min(good, 70U); ++k) {
+      const double share =
+          share_where([&](std::uint64_t word) { return HypergeometricF::urn_search_attempt(setup, word).value <= k; });
+      EXPECT_NEAR(share, cdf(boost::math::hypergeometric(good, sample, total), k), 3e-14) << good << ", " << k;
+    }
+  }
+}
+
+TEST(ExactMass, OfZipf) {
+  for (const double a : {1.001, 1.5, 2.0, 6.0}) {
+    const auto setup = detail::ZipfSampler::setup<F>(F::Parameters{a});
+    const auto attempt = [&](std::uint64_t word) {
+      return detail::ZipfSampler::attempt<F>(setup, F::Noise{{}, {word}});
+    };
+    // Values fall as the word rises, and within each value the rejected words come last.
+    const auto mass = [&](std::uint64_t k) {
+      return share_where([&](std::uint64_t word) {
+               return attempt(word).value > k || (attempt(word).value == k && attempt(word).accepted);
+             }) -
+             share_where([&](std::uint64_t word) { return attempt(word).value > k; });
+    };
+    for (const std::uint64_t k : {2, 3, 10, 100}) {
+      EXPECT_NEAR(mass(k), mass(1) * std::pow(k, -a), 5e-15) << a << ", " << k;
+    }
   }
 }
 

@@ -117,7 +117,7 @@ void expect_random_layout(const Device& device, const Case& what, const Extents&
   std::vector<std::optional<TestArray<double>>> arrays(parameter_count(what.id));
   for (std::size_t k = 0; k < arrays.size() && what.id != kIntegers; ++k) {
     const double value = what.given[k];
-    const bool is_integral = is_integer(what.id) && value > 1;
+    const bool is_integral = is_integer(what.id) && value > 1 && value == std::floor(value);
     if (engine() % 2 == 0) {
       // Each case stays valid when a parameter shrinks a little.
       given[k] = arrays[k]
@@ -242,7 +242,7 @@ TEST_P(Layouts, ABadElementIsNamedByItsPlaceInTheOutput) {
          Normal{.scale = ConstArrayView(device(), scales.data(), DType::f32, {3, 1})}, {});
     device().synchronize();
   };
-  EXPECT_TRUE(refuses(work, "scale[2] must be positive and finite, got -2"));
+  EXPECT_TRUE(refuses(work, "scale[2] must be zero, or positive and finite, got -2"));
   EXPECT_TRUE(std::isnan(out.to_vector()[0]));
 }
 

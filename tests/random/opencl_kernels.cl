@@ -42,6 +42,13 @@ __kernel void tables(__global float* out, const __global ulong* sobol, const __g
   out[9] = wd_normal_quantile_f32(out[0]);
 }
 
+__kernel void count_vectors(__global long* out, const __global double* p, const __global double* colors) {
+  const size_t i = get_global_id(0);
+  wd_generator rng = wd_generator_at(1, 0, 2 * i);
+  wd_multinomial(&rng, 10.0 * i, p, 3, out + 6 * i);
+  wd_multivariate_hypergeometric(&rng, colors, 3, 10.0 * i, out + 6 * i + 3);
+}
+
 __kernel void warp_words(__global uint* out, __global uint* states, uint engine) {
   __local uint room[128];
   wd_warp rng = wd_warp_load((wd_engine)engine, states, room);

@@ -132,7 +132,7 @@ TEST_F(Opencl, AFaultBelongsToItsQueue) {
   Buffer<float> out(device_, 2);
   Generator(Seed{1}).fill(Span(other, out.data(), 2), Normal{.scale = scales});
   device_.synchronize();
-  EXPECT_TRUE(refuses([&] { other.synchronize(); }, "scale[1] must be positive and finite, got -2.5"));
+  EXPECT_TRUE(refuses([&] { other.synchronize(); }, "scale[1] must be zero, or positive and finite, got -2.5"));
   other.synchronize();
 }
 
@@ -179,6 +179,23 @@ TEST_F(Opencl, UsersKernelsHaveTheEnginesAndTheTables) {
   Buffer<float> out(device_, values.size());
   run("tables", 64, 64, memory_of(out), opencl::table_of(sobols[1]), opencl::table_of(Categorical(device_, weights)),
       memory_of(Buffer<float>(device_, alpha)));
+  EXPECT_TRUE(same_bits(out.to_vector(), values));
+}
+
+TEST_F(Opencl, UsersKernelsDrawVectorsOfCounts) {
+  const std::vector p{0.2, 0.5, 0.3};
+  // The last samples are larger than the urn.
+  const std::vector colors{100.0, 200.0, 300.0};
+  std::vector<std::int64_t> values(std::size_t{6} * 64);
+  kernel::Generator rng(Seed{1});
+  for (std::size_t i = 0; i < 64; ++i) {
+    const auto total = static_cast<double>(10 * i);
+    rng.draw(kernel::Multinomial<>(total, p.data(), 3), &values[6 * i]);
+    rng.draw(kernel::MultivariateHypergeometric<>(colors.data(), 3, total), &values[6 * i + 3]);
+  }
+  Buffer<std::int64_t> out(device_, values.size());
+  run("count_vectors", 64, 64, memory_of(out), memory_of(Buffer<double>(device_, p)),
+      memory_of(Buffer<double>(device_, colors)));
   EXPECT_TRUE(same_bits(out.to_vector(), values));
 }
 

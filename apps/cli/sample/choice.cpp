@@ -53,21 +53,23 @@ Choice::Choice(const std::string& name, const std::map<std::string, std::string>
                const std::optional<std::string>& dtype)
     : entry_(&distribution_named(name)), dtype_(dtype_for(*entry_, dtype)) {
   for (const auto& given : typed) {
-    const auto has_name = [&](const Slot& slot) { return slot.name == given.first || slot.reciprocal == given.first; };
-    if (std::ranges::none_of(entry_->slots, has_name)) {
+    const auto has_name = [&](const ParameterSpec& spec) {
+      return spec.name == given.first || spec.reciprocal == given.first;
+    };
+    if (std::ranges::none_of(entry_->parameters, has_name)) {
       fail("{} takes {}, got --{}", entry_->name, entry_->usage(), given.first);
     }
   }
-  for (const Slot& slot : entry_->slots) {
-    const bool by_reciprocal = typed.contains(std::string(slot.reciprocal));
-    if (by_reciprocal && typed.contains(std::string(slot.name))) {
-      fail("{}: give either --{} or --{}, got both", entry_->name, slot.name, slot.reciprocal);
+  for (const ParameterSpec& spec : entry_->parameters) {
+    const bool by_reciprocal = typed.contains(std::string(spec.reciprocal));
+    if (by_reciprocal && typed.contains(std::string(spec.name))) {
+      fail("{}: give either --{} or --{}, got both", entry_->name, spec.name, spec.reciprocal);
     }
-    const std::string parameter(by_reciprocal ? slot.reciprocal : slot.name);
+    const std::string parameter(by_reciprocal ? spec.reciprocal : spec.name);
     if (const auto given = typed.find(parameter); given != typed.end()) {
-      arguments_.push_back({parameter, slot.kind, parse_parameter(slot.kind, given->second, "--" + parameter)});
-    } else if (slot.fallback) {
-      arguments_.push_back({parameter, slot.kind, {*slot.fallback}});
+      arguments_.push_back({parameter, spec.kind, parse_parameter(spec.kind, given->second, "--" + parameter)});
+    } else if (spec.fallback) {
+      arguments_.push_back({parameter, spec.kind, {*spec.fallback}});
     } else {
       fail("{} needs --{}", entry_->name, parameter);
     }
@@ -140,7 +142,8 @@ statistics::ReferenceDistribution Choice::reference(std::size_t component) const
   const auto exact = [&](std::string_view name) -> Wide {
     const Argument* const argument = find(name);
     if (argument == nullptr) {
-      return rounded(1 / rounded_list(std::ranges::find(entry_->slots, name, &Slot::name)->reciprocal).at(0));
+      return rounded(1 /
+                     rounded_list(std::ranges::find(entry_->parameters, name, &ParameterSpec::name)->reciprocal).at(0));
     }
     return argument->kind == ParameterKind::real ? rounded_list(name).front() : argument->values.front();
   };

@@ -23,12 +23,12 @@ ParameterKind kind_of(const random::ParameterInfo& parameter) {
 }
 
 DistributionEntry entry_of(const random::DistributionInfo& info) {
-  std::vector<Slot> slots;
-  slots.reserve(info.parameters.size());
+  std::vector<ParameterSpec> specs;
+  specs.reserve(info.parameters.size());
   for (const random::ParameterInfo& parameter : info.parameters) {
-    slots.push_back({parameter.name, parameter.fallback, kind_of(parameter), parameter.doc, parameter.reciprocal});
+    specs.push_back({parameter.name, parameter.fallback, kind_of(parameter), parameter.doc, parameter.reciprocal});
   }
-  const auto distribution = [&info](const Given& given) {
+  const auto distribution = [&info](const TypedParameters& given) {
     std::vector<Parameter> parameters;
     parameters.reserve(info.parameters.size() + 1);
     for (const random::ParameterInfo& parameter : info.parameters) {
@@ -41,31 +41,42 @@ DistributionEntry entry_of(const random::DistributionInfo& info) {
     }
     return Distribution(info.id, parameters);
   };
-  const auto reference = [&info](const Numbers& numbers) {
+  const auto reference = [&info](const RoundedParameters& numbers) {
     std::vector<double> given(info.parameters.size());
     std::ranges::transform(info.parameters, given.begin(),
                            [&](const auto& parameter) { return numbers[parameter.name]; });
     return st::reference_of(info.id, given, numbers.single_precision);
   };
-  return {info.name, info.sampler.is_integer ? Values::integer : Values::real, slots, distribution, reference};
+  return {info.name, info.sampler.is_integer ? Values::integer : Values::real, specs, distribution, reference};
 }
 
-st::ReferenceDistribution dirichlet_distribution(const Numbers& n) {
+st::ReferenceDistribution dirichlet_distribution(const RoundedParameters& n) {
   std::vector<double> others = n.list("alpha");
   const double own = std::exchange(others[n.component], 0);
   const double rest = std::reduce(others.begin(), others.end());
   return own == 0 || rest == 0 ? st::constant_distribution(own == 0 ? 0 : 1) : st::beta_distribution(own, rest);
 }
 
-st::ReferenceDistribution normal_vector_distribution(const Numbers& n) {
+st::ReferenceDistribution normal_vector_distribution(const RoundedParameters& n) {
   const std::vector<double> mean = n.list("mean");
   const double variance = n.list("cov").at(n.component * (mean.size() + 1));
   return variance == 0 ? st::constant_distribution(mean[n.component])
                        : st::normal_distribution(mean[n.component], std::sqrt(variance));
 }
 
-using G = const Given&;
-using N = const Numbers&;
+st::ReferenceDistribution multinomial_distribution(const RoundedParameters& n) {
+  const std::vector<double> p = n.list("p");
+  return st::binomial_distribution(n["trials"], p.at(n.component) / std::reduce(p.begin(), p.end()));
+}
+
+st::ReferenceDistribution urn_distribution(const RoundedParameters& n) {
+  const std::vector<double> colors = n.list("colors");
+  const double own = colors.at(n.component);
+  return st::hypergeometric_distribution(own, std::reduce(colors.begin(), colors.end()) - own, n["nsample"]);
+}
+
+using G = const TypedParameters&;
+using N = const RoundedParameters&;
 
 /// The distributions that have no file in kernel/distributions/.
 std::vector<DistributionEntry> further_entries() {
@@ -95,6 +106,20 @@ std::vector<DistributionEntry> further_entries() {
        [](G g) { return MultivariateNormal(g.device, g.list("mean"), g.list("cov")); },
        normal_vector_distribution,
        "mean"},
+      {"multinomial",
+       Values::integer,
+       {{"trials", {}, count, "The trials in each row."},
+        {"p", {}, vector, "A list of probabilities that add up to 1."}},
+       [](G g) { return Multinomial{g.parameter("trials"), g.parameter("p")}; },
+       multinomial_distribution,
+       "p"},
+      {"multivariate_hypergeometric",
+       Values::integer,
+       {{"colors", {}, vector, "A list of the items of each colour."},
+        {"nsample", {}, count, "The items in each sample."}},
+       [](G g) { return MultivariateHypergeometric{g.parameter("colors"), g.parameter("nsample")}; },
+       urn_distribution,
+       "colors"},
       {"permutation",
        Values::integer,
        {{"size", {}, size, "The length. NumPy's --x works too."}},
@@ -128,14 +153,14 @@ const std::vector<DistributionEntry>& entries() {
 
 std::string DistributionEntry::usage() const {
   std::string text;
-  for (const Slot& slot : slots) {
-    const std::string other = slot.reciprocal.empty() ? "" : fmt::format(" | --{} V", slot.reciprocal);
+  for (const ParameterSpec& spec : parameters) {
+    const std::string other = spec.reciprocal.empty() ? "" : fmt::format(" | --{} V", spec.reciprocal);
     text += text.empty() ? "" : " ";
-    if (slot.kind == ParameterKind::flag) {
-      text += fmt::format("[--{}]", slot.name);
+    if (spec.kind == ParameterKind::flag) {
+      text += fmt::format("[--{}]", spec.name);
     } else {
-      text += slot.fallback ? fmt::format("[--{} {}{}]", slot.name, *slot.fallback, other)
-                            : fmt::format("--{} {}", slot.name, slot.kind == ParameterKind::vector ? "V,V,..." : "V");
+      text += spec.fallback ? fmt::format("[--{} {}{}]", spec.name, *spec.fallback, other)
+                            : fmt::format("--{} {}", spec.name, spec.kind == ParameterKind::vector ? "V,V,..." : "V");
     }
   }
   return text;
@@ -164,10 +189,10 @@ std::vector<ParameterHelp> parameter_help() {
     }
   };
   for (const DistributionEntry& entry : entries()) {
-    for (const Slot& slot : entry.slots) {
-      add(slot.name, fmt::format("{}: {}", entry.name, slot.doc), slot.kind == ParameterKind::flag);
-      if (!slot.reciprocal.empty()) {
-        add(slot.reciprocal, fmt::format("{}: 1 / {}.", entry.name, slot.name), false);
+    for (const ParameterSpec& spec : entry.parameters) {
+      add(spec.name, fmt::format("{}: {}", entry.name, spec.doc), spec.kind == ParameterKind::flag);
+      if (!spec.reciprocal.empty()) {
+        add(spec.reciprocal, fmt::format("{}: 1 / {}.", entry.name, spec.name), false);
       }
     }
   }
@@ -177,7 +202,7 @@ std::vector<ParameterHelp> parameter_help() {
 std::string distribution_help() {
   std::string help;
   for (const DistributionEntry& entry : entries()) {
-    help += fmt::format("  {:<21}{}\n", entry.name, entry.usage());
+    help += fmt::format("  {:<29}{}\n", entry.name, entry.usage());
   }
   return help;
 }

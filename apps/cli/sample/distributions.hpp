@@ -25,7 +25,7 @@ std::vector<ParameterHelp> parameter_help();
 /// A line for each distribution.
 std::string distribution_help();
 
-struct Slot {
+struct ParameterSpec {
   std::string_view name;
   std::optional<double> fallback = std::nullopt;
   ParameterKind kind = ParameterKind::real;
@@ -35,7 +35,7 @@ struct Slot {
 };
 
 /// What a distribution is made from.
-struct Given {
+struct TypedParameters {
   /// For the library. One that was not given is empty.
   std::function<Parameter(std::string_view)> parameter;
   /// As they were typed.
@@ -44,8 +44,8 @@ struct Given {
   Device device;
 };
 
-/// What a distribution is made from: parameters rounded as the samplers round them, with a rate turned into a scale.
-struct Numbers {
+/// What its reference is made from: parameters rounded as the samplers round them, with a rate turned into a scale.
+struct RoundedParameters {
   std::function<statistics::Wide(std::string_view)> exact;
   std::function<std::vector<double>(std::string_view)> list;
   bool single_precision;
@@ -60,10 +60,10 @@ enum class Values : std::uint8_t { real, integer };
 struct DistributionEntry {
   std::string_view name;
   Values values;
-  std::vector<Slot> slots;
+  std::vector<ParameterSpec> parameters;
   /// Empty for Sobol points, which come from no Generator.
-  std::function<Distribution(const Given&)> distribution;
-  std::function<statistics::ReferenceDistribution(const Numbers&)> reference;
+  std::function<Distribution(const TypedParameters&)> distribution;
+  std::function<statistics::ReferenceDistribution(const RoundedParameters&)> reference;
   /// The parameter that gives a row's length, if each draw is a vector.
   std::string_view row_from = {};
 

@@ -113,12 +113,13 @@ Drawing::Drawing(const Choice& choice, const Run& run, std::size_t period, bool 
 }
 
 Distribution Drawing::distribution_for(Piece piece) const {
+  const std::uint64_t row = choice_.dims().value_or(1);
   return made(choice_, run_.device(), [&](const Argument& argument) {
     const Buffer<std::byte>& array = arrays_[static_cast<std::size_t>(&argument - choice_.arguments().data())];
     if (argument.kind == ParameterKind::vector) {
       return view_of(choice_, argument, array, 0, argument.values.size());
     }
-    return argument.cycles() ? view_of(choice_, argument, array, piece.first % period_, piece.count)
+    return argument.cycles() ? view_of(choice_, argument, array, piece.first / row % period_, piece.count / row)
                              : argument.number(0);
   });
 }

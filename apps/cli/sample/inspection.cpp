@@ -22,9 +22,9 @@ Inspection::Inspection(const SampleOptions& options, const Choice& choice, const
   subtitle_ = fmt::format("{} {} values{}, {}", count, to_string(dtype_),
                           choice.dims() ? fmt::format(" of component {}", component_) : "", source);
   if (options.check && dtype_ == DType::f32) {
-    fit_.emplace<statistics::Fit<float>>(choice.reference(component_), count);
+    fit_.emplace<statistics::Fit<float>>(choice.reference(component_), count, statistics::Accuracy::as_promised);
   } else if (options.check) {
-    fit_.emplace<statistics::Fit<double>>(choice.reference(component_), count);
+    fit_.emplace<statistics::Fit<double>>(choice.reference(component_), count, statistics::Accuracy::as_promised);
   }
   if (options.plot) {
     histogram_.emplace(choice.reference(component_), count);

@@ -28,6 +28,19 @@ enum class DistributionId : std::uint8_t {
   negative_binomial,
   bernoulli,
   gumbel,
+  logistic,
+  pareto,
+  power,
+  rayleigh,
+  triangular,
+  wald,
+  vonmises,
+  f,
+  noncentral_chisquare,
+  noncentral_f,
+  logseries,
+  zipf,
+  hypergeometric,
 };
 
 /// The uniform distribution on [low, high).
@@ -156,7 +169,7 @@ struct TruncatedNormal {
 
 /// The Weibull distribution.
 struct Weibull {
-  /// The shape.
+  /// The shape. With 0 every value is 0, as in NumPy.
   Parameter a{};
   /// The scale.
   Parameter scale = 1;
@@ -216,6 +229,132 @@ struct Gumbel {
   Parameter scale = 1;
 
   operator Distribution() const { return {DistributionId::gumbel, {loc, scale}}; }
+};
+
+/// The logistic distribution.
+struct Logistic {
+  /// The mean.
+  Parameter loc = 0;
+  /// The scale.
+  Parameter scale = 1;
+
+  operator Distribution() const { return {DistributionId::logistic, {loc, scale}}; }
+};
+
+/// The Pareto II (Lomax) distribution. Add 1 to a value for the classical Pareto distribution.
+struct Pareto {
+  /// The shape.
+  Parameter a{};
+
+  operator Distribution() const { return {DistributionId::pareto, {a}}; }
+};
+
+/// The power distribution on [0, 1], whose density is a x^(a - 1).
+struct Power {
+  /// The shape.
+  Parameter a{};
+
+  operator Distribution() const { return {DistributionId::power, {a}}; }
+};
+
+/// The Rayleigh distribution: the length of a vector of two independent normal values.
+struct Rayleigh {
+  /// The mode.
+  Parameter scale = 1;
+
+  operator Distribution() const { return {DistributionId::rayleigh, {scale}}; }
+};
+
+/// The triangular distribution on [left, right].
+struct Triangular {
+  /// The lower end.
+  Parameter left{};
+  /// The peak, which may be at either end.
+  Parameter mode{};
+  /// The upper end.
+  Parameter right{};
+
+  operator Distribution() const { return {DistributionId::triangular, {left, mode, right}}; }
+};
+
+/// The Wald (inverse Gaussian) distribution.
+struct Wald {
+  /// The mean.
+  Parameter mean{};
+  /// The shape parameter. The variance is mean^3 / scale.
+  Parameter scale{};
+
+  operator Distribution() const { return {DistributionId::wald, {mean, scale}}; }
+};
+
+/// The von Mises distribution of angles from -pi to pi.
+struct VonMises {
+  /// The mode, in radians.
+  Parameter mu{};
+  /// The concentration. With 0, all angles are as likely.
+  Parameter kappa{};
+
+  operator Distribution() const { return {DistributionId::vonmises, {mu, kappa}}; }
+};
+
+/// The F distribution: the ratio of two chi-square values, each divided by its degrees of freedom.
+struct FisherF {
+  /// The numerator's degrees of freedom.
+  Parameter dfnum{};
+  /// The denominator's.
+  Parameter dfden{};
+
+  operator Distribution() const { return {DistributionId::f, {dfnum, dfden}}; }
+};
+
+/// The noncentral chi-square distribution.
+struct NoncentralChiSquare {
+  /// The degrees of freedom.
+  Parameter df{};
+  /// The noncentrality.
+  Parameter nonc{};
+
+  operator Distribution() const { return {DistributionId::noncentral_chisquare, {df, nonc}}; }
+};
+
+/// The noncentral F distribution, whose numerator is a noncentral chi-square value.
+struct NoncentralF {
+  /// The numerator's degrees of freedom.
+  Parameter dfnum{};
+  /// The denominator's.
+  Parameter dfden{};
+  /// The numerator's noncentrality.
+  Parameter nonc{};
+
+  operator Distribution() const { return {DistributionId::noncentral_f, {dfnum, dfden, nonc}}; }
+};
+
+/// The logarithmic series distribution, in which the mass of k is proportional to p^k / k.
+struct LogSeries {
+  /// The shape, which is below 1.
+  Parameter p{};
+
+  operator Distribution() const { return {DistributionId::logseries, {p}}; }
+};
+
+/// The Zipf distribution on 1 to 2^63 - 1, in which the mass of k is proportional to k^-a.
+struct Zipf {
+  /// The exponent, which is above 1.
+  Parameter a{};
+
+  operator Distribution() const { return {DistributionId::zipf, {a}}; }
+};
+
+/// The hypergeometric distribution: the number of good items in a sample taken without replacement.
+struct Hypergeometric {
+  /// The good items.
+  Parameter ngood{};
+  /// The bad items.
+  Parameter nbad{};
+  /// The items in the sample.
+  Parameter nsample{};
+
+  operator Distribution() const { return {DistributionId::hypergeometric, {ngood, nbad, nsample}}; }
 };
 
 }  // namespace warpdice

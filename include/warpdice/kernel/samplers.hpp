@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "count_vectors.hpp"
 #include "generated/all.hpp"
 #include "integers.hpp"
 #include "philox.hpp"

@@ -33,6 +33,19 @@ _small_geometric = small_draws_of("geometric")
 _small_negative_binomial = small_draws_of("negative_binomial")
 _small_bernoulli = small_draws_of("bernoulli")
 _small_gumbel = small_draws_of("gumbel")
+_small_logistic = small_draws_of("logistic")
+_small_pareto = small_draws_of("pareto")
+_small_power = small_draws_of("power")
+_small_rayleigh = small_draws_of("rayleigh")
+_small_triangular = small_draws_of("triangular")
+_small_wald = small_draws_of("wald")
+_small_vonmises = small_draws_of("vonmises")
+_small_f = small_draws_of("f")
+_small_noncentral_chisquare = small_draws_of("noncentral_chisquare")
+_small_noncentral_f = small_draws_of("noncentral_f")
+_small_logseries = small_draws_of("logseries")
+_small_zipf = small_draws_of("zipf")
+_small_hypergeometric = small_draws_of("hypergeometric")
 
 
 class Distributions(Draws[ArrayT]):
@@ -561,7 +574,7 @@ class Distributions(Draws[ArrayT]):
         Parameters
         ----------
         a : number or array
-            The shape. It must be positive.
+            The shape. With 0 every value is 0, as in NumPy. It must be positive.
         scale : number or array
             The scale. It must be positive.
         size : int or tuple of ints, optional
@@ -832,6 +845,550 @@ class Distributions(Draws[ArrayT]):
             if values is not None:
                 return values
         return self._draw("gumbel", {"loc": loc, "scale": scale}, size, FLOATS, dtype, out)
+
+    @overload
+    def logistic(self, loc: Number = 0.0, scale: Number = 1.0, size: None = None, dtype: DTypeLike | None = None, out: None = None) -> float: ...
+    @overload
+    def logistic(self: Draws[HostArray], loc: HostValues = 0.0, scale: HostValues = 1.0, size: Size = None, dtype: None = None, out: None = None) -> NDArray[np.float64]: ...
+    @overload
+    def logistic(self, loc: HostValues = 0.0, scale: HostValues = 1.0, size: Size = None, dtype: DTypeLike | None = None, out: None = None) -> ArrayT: ...
+    @overload
+    def logistic(self, loc: Values = 0.0, scale: Values = 1.0, size: Size = None, dtype: DTypeLike | None = None, *, out: OutT) -> OutT: ...
+    @overload
+    def logistic(self, loc: Values = 0.0, scale: Values = 1.0, size: Size = None, dtype: DTypeLike | None = None, out: Any = None) -> Any: ...
+    def logistic(self, loc: Any = 0.0, scale: Any = 1.0, size: Size = None, dtype: DTypeLike | None = None, out: Any = None) -> Any:
+        """The logistic distribution.
+
+        Parameters
+        ----------
+        loc : number or array
+            The mean. It must be finite.
+        scale : number or array
+            The scale. It must be positive.
+        size : int or tuple of ints, optional
+            The shape of the result. The parameters are broadcast to it.
+        dtype : dtype, optional
+            float64 (the default), float32, float16 or bfloat16.
+        out : array, optional
+            An array to fill, with any strides, on the host or on a GPU.
+
+        Returns
+        -------
+        array or number
+            A number if there is no `size`, no `out`, and no array among the parameters.
+
+        Examples
+        --------
+        >>> warpdice.Generator(1).logistic(loc=1, scale=2, size=(2, 3)).shape
+        (2, 3)
+        """
+        if dtype is None and out is None:
+            values = _small_logistic(self._state, self._is_cpu, size, loc, scale)
+            if values is not None:
+                return values
+        return self._draw("logistic", {"loc": loc, "scale": scale}, size, FLOATS, dtype, out)
+
+    @overload
+    def pareto(self, a: Number, size: None = None, dtype: DTypeLike | None = None, out: None = None) -> float: ...
+    @overload
+    def pareto(self: Draws[HostArray], a: HostValues, size: Size = None, dtype: None = None, out: None = None) -> NDArray[np.float64]: ...
+    @overload
+    def pareto(self, a: HostValues, size: Size = None, dtype: DTypeLike | None = None, out: None = None) -> ArrayT: ...
+    @overload
+    def pareto(self, a: Values, size: Size = None, dtype: DTypeLike | None = None, *, out: OutT) -> OutT: ...
+    @overload
+    def pareto(self, a: Values, size: Size = None, dtype: DTypeLike | None = None, out: Any = None) -> Any: ...
+    def pareto(self, a: Any, size: Size = None, dtype: DTypeLike | None = None, out: Any = None) -> Any:
+        """The Pareto II (Lomax) distribution. Add 1 to a value for the classical Pareto distribution.
+
+        Parameters
+        ----------
+        a : number or array
+            The shape. It must be positive.
+        size : int or tuple of ints, optional
+            The shape of the result. The parameters are broadcast to it.
+        dtype : dtype, optional
+            float64 (the default), float32, float16 or bfloat16.
+        out : array, optional
+            An array to fill, with any strides, on the host or on a GPU.
+
+        Returns
+        -------
+        array or number
+            A number if there is no `size`, no `out`, and no array among the parameters.
+
+        Examples
+        --------
+        >>> warpdice.Generator(1).pareto(a=3, size=(2, 3)).shape
+        (2, 3)
+        """
+        if dtype is None and out is None:
+            values = _small_pareto(self._state, self._is_cpu, size, a)
+            if values is not None:
+                return values
+        return self._draw("pareto", {"a": a}, size, FLOATS, dtype, out)
+
+    @overload
+    def power(self, a: Number, size: None = None, dtype: DTypeLike | None = None, out: None = None) -> float: ...
+    @overload
+    def power(self: Draws[HostArray], a: HostValues, size: Size = None, dtype: None = None, out: None = None) -> NDArray[np.float64]: ...
+    @overload
+    def power(self, a: HostValues, size: Size = None, dtype: DTypeLike | None = None, out: None = None) -> ArrayT: ...
+    @overload
+    def power(self, a: Values, size: Size = None, dtype: DTypeLike | None = None, *, out: OutT) -> OutT: ...
+    @overload
+    def power(self, a: Values, size: Size = None, dtype: DTypeLike | None = None, out: Any = None) -> Any: ...
+    def power(self, a: Any, size: Size = None, dtype: DTypeLike | None = None, out: Any = None) -> Any:
+        """The power distribution on [0, 1], whose density is a x^(a - 1).
+
+        Parameters
+        ----------
+        a : number or array
+            The shape. It must be positive.
+        size : int or tuple of ints, optional
+            The shape of the result. The parameters are broadcast to it.
+        dtype : dtype, optional
+            float64 (the default), float32, float16 or bfloat16.
+        out : array, optional
+            An array to fill, with any strides, on the host or on a GPU.
+
+        Returns
+        -------
+        array or number
+            A number if there is no `size`, no `out`, and no array among the parameters.
+
+        Examples
+        --------
+        >>> warpdice.Generator(1).power(a=0.5, size=(2, 3)).shape
+        (2, 3)
+        """
+        if dtype is None and out is None:
+            values = _small_power(self._state, self._is_cpu, size, a)
+            if values is not None:
+                return values
+        return self._draw("power", {"a": a}, size, FLOATS, dtype, out)
+
+    @overload
+    def rayleigh(self, scale: Number = 1.0, size: None = None, dtype: DTypeLike | None = None, out: None = None) -> float: ...
+    @overload
+    def rayleigh(self: Draws[HostArray], scale: HostValues = 1.0, size: Size = None, dtype: None = None, out: None = None) -> NDArray[np.float64]: ...
+    @overload
+    def rayleigh(self, scale: HostValues = 1.0, size: Size = None, dtype: DTypeLike | None = None, out: None = None) -> ArrayT: ...
+    @overload
+    def rayleigh(self, scale: Values = 1.0, size: Size = None, dtype: DTypeLike | None = None, *, out: OutT) -> OutT: ...
+    @overload
+    def rayleigh(self, scale: Values = 1.0, size: Size = None, dtype: DTypeLike | None = None, out: Any = None) -> Any: ...
+    def rayleigh(self, scale: Any = 1.0, size: Size = None, dtype: DTypeLike | None = None, out: Any = None) -> Any:
+        """The Rayleigh distribution: the length of a vector of two independent normal values.
+
+        Parameters
+        ----------
+        scale : number or array
+            The mode. It must be positive.
+        size : int or tuple of ints, optional
+            The shape of the result. The parameters are broadcast to it.
+        dtype : dtype, optional
+            float64 (the default), float32, float16 or bfloat16.
+        out : array, optional
+            An array to fill, with any strides, on the host or on a GPU.
+
+        Returns
+        -------
+        array or number
+            A number if there is no `size`, no `out`, and no array among the parameters.
+
+        Examples
+        --------
+        >>> warpdice.Generator(1).rayleigh(scale=2, size=(2, 3)).shape
+        (2, 3)
+        """
+        if dtype is None and out is None:
+            values = _small_rayleigh(self._state, self._is_cpu, size, scale)
+            if values is not None:
+                return values
+        return self._draw("rayleigh", {"scale": scale}, size, FLOATS, dtype, out)
+
+    @overload
+    def triangular(self, left: Number, mode: Number, right: Number, size: None = None, dtype: DTypeLike | None = None, out: None = None) -> float: ...
+    @overload
+    def triangular(self: Draws[HostArray], left: HostValues, mode: HostValues, right: HostValues, size: Size = None, dtype: None = None, out: None = None) -> NDArray[np.float64]: ...
+    @overload
+    def triangular(self, left: HostValues, mode: HostValues, right: HostValues, size: Size = None, dtype: DTypeLike | None = None, out: None = None) -> ArrayT: ...
+    @overload
+    def triangular(self, left: Values, mode: Values, right: Values, size: Size = None, dtype: DTypeLike | None = None, *, out: OutT) -> OutT: ...
+    @overload
+    def triangular(self, left: Values, mode: Values, right: Values, size: Size = None, dtype: DTypeLike | None = None, out: Any = None) -> Any: ...
+    def triangular(self, left: Any, mode: Any, right: Any, size: Size = None, dtype: DTypeLike | None = None, out: Any = None) -> Any:
+        """The triangular distribution on [left, right].
+
+        Parameters
+        ----------
+        left : number or array
+            The lower end. It must be finite.
+        mode : number or array
+            The peak, which may be at either end. It must be finite.
+        right : number or array
+            The upper end. It must be finite.
+        size : int or tuple of ints, optional
+            The shape of the result. The parameters are broadcast to it.
+        dtype : dtype, optional
+            float64 (the default), float32, float16 or bfloat16.
+        out : array, optional
+            An array to fill, with any strides, on the host or on a GPU.
+
+        Returns
+        -------
+        array or number
+            A number if there is no `size`, no `out`, and no array among the parameters.
+
+        Examples
+        --------
+        >>> warpdice.Generator(1).triangular(left=-1, mode=0.5, right=3, size=(2, 3)).shape
+        (2, 3)
+        """
+        if dtype is None and out is None:
+            values = _small_triangular(self._state, self._is_cpu, size, left, mode, right)
+            if values is not None:
+                return values
+        return self._draw("triangular", {"left": left, "mode": mode, "right": right}, size, FLOATS, dtype, out)
+
+    @overload
+    def wald(self, mean: Number, scale: Number, size: None = None, dtype: DTypeLike | None = None, out: None = None) -> float: ...
+    @overload
+    def wald(self: Draws[HostArray], mean: HostValues, scale: HostValues, size: Size = None, dtype: None = None, out: None = None) -> NDArray[np.float64]: ...
+    @overload
+    def wald(self, mean: HostValues, scale: HostValues, size: Size = None, dtype: DTypeLike | None = None, out: None = None) -> ArrayT: ...
+    @overload
+    def wald(self, mean: Values, scale: Values, size: Size = None, dtype: DTypeLike | None = None, *, out: OutT) -> OutT: ...
+    @overload
+    def wald(self, mean: Values, scale: Values, size: Size = None, dtype: DTypeLike | None = None, out: Any = None) -> Any: ...
+    def wald(self, mean: Any, scale: Any, size: Size = None, dtype: DTypeLike | None = None, out: Any = None) -> Any:
+        """The Wald (inverse Gaussian) distribution.
+
+        Parameters
+        ----------
+        mean : number or array
+            The mean. It must be positive.
+        scale : number or array
+            The shape parameter. The variance is mean^3 / scale. It must be positive.
+        size : int or tuple of ints, optional
+            The shape of the result. The parameters are broadcast to it.
+        dtype : dtype, optional
+            float64 (the default), float32, float16 or bfloat16.
+        out : array, optional
+            An array to fill, with any strides, on the host or on a GPU.
+
+        Returns
+        -------
+        array or number
+            A number if there is no `size`, no `out`, and no array among the parameters.
+
+        Examples
+        --------
+        >>> warpdice.Generator(1).wald(mean=2, scale=3, size=(2, 3)).shape
+        (2, 3)
+        """
+        if dtype is None and out is None:
+            values = _small_wald(self._state, self._is_cpu, size, mean, scale)
+            if values is not None:
+                return values
+        return self._draw("wald", {"mean": mean, "scale": scale}, size, FLOATS, dtype, out)
+
+    @overload
+    def vonmises(self, mu: Number, kappa: Number, size: None = None, dtype: DTypeLike | None = None, out: None = None) -> float: ...
+    @overload
+    def vonmises(self: Draws[HostArray], mu: HostValues, kappa: HostValues, size: Size = None, dtype: None = None, out: None = None) -> NDArray[np.float64]: ...
+    @overload
+    def vonmises(self, mu: HostValues, kappa: HostValues, size: Size = None, dtype: DTypeLike | None = None, out: None = None) -> ArrayT: ...
+    @overload
+    def vonmises(self, mu: Values, kappa: Values, size: Size = None, dtype: DTypeLike | None = None, *, out: OutT) -> OutT: ...
+    @overload
+    def vonmises(self, mu: Values, kappa: Values, size: Size = None, dtype: DTypeLike | None = None, out: Any = None) -> Any: ...
+    def vonmises(self, mu: Any, kappa: Any, size: Size = None, dtype: DTypeLike | None = None, out: Any = None) -> Any:
+        """The von Mises distribution of angles from -pi to pi.
+
+        Parameters
+        ----------
+        mu : number or array
+            The mode, in radians. It must be finite.
+        kappa : number or array
+            The concentration. With 0, all angles are as likely. It must be finite.
+        size : int or tuple of ints, optional
+            The shape of the result. The parameters are broadcast to it.
+        dtype : dtype, optional
+            float64 (the default), float32, float16 or bfloat16.
+        out : array, optional
+            An array to fill, with any strides, on the host or on a GPU.
+
+        Returns
+        -------
+        array or number
+            A number if there is no `size`, no `out`, and no array among the parameters.
+
+        Examples
+        --------
+        >>> warpdice.Generator(1).vonmises(mu=1, kappa=2, size=(2, 3)).shape
+        (2, 3)
+        """
+        if dtype is None and out is None:
+            values = _small_vonmises(self._state, self._is_cpu, size, mu, kappa)
+            if values is not None:
+                return values
+        return self._draw("vonmises", {"mu": mu, "kappa": kappa}, size, FLOATS, dtype, out)
+
+    @overload
+    def f(self, dfnum: Number, dfden: Number, size: None = None, dtype: DTypeLike | None = None, out: None = None) -> float: ...
+    @overload
+    def f(self: Draws[HostArray], dfnum: HostValues, dfden: HostValues, size: Size = None, dtype: None = None, out: None = None) -> NDArray[np.float64]: ...
+    @overload
+    def f(self, dfnum: HostValues, dfden: HostValues, size: Size = None, dtype: DTypeLike | None = None, out: None = None) -> ArrayT: ...
+    @overload
+    def f(self, dfnum: Values, dfden: Values, size: Size = None, dtype: DTypeLike | None = None, *, out: OutT) -> OutT: ...
+    @overload
+    def f(self, dfnum: Values, dfden: Values, size: Size = None, dtype: DTypeLike | None = None, out: Any = None) -> Any: ...
+    def f(self, dfnum: Any, dfden: Any, size: Size = None, dtype: DTypeLike | None = None, out: Any = None) -> Any:
+        """The F distribution: the ratio of two chi-square values, each divided by its degrees of
+        freedom.
+
+        Parameters
+        ----------
+        dfnum : number or array
+            The numerator's degrees of freedom. It must be positive.
+        dfden : number or array
+            The denominator's. It must be positive.
+        size : int or tuple of ints, optional
+            The shape of the result. The parameters are broadcast to it.
+        dtype : dtype, optional
+            float64 (the default), float32, float16 or bfloat16.
+        out : array, optional
+            An array to fill, with any strides, on the host or on a GPU.
+
+        Returns
+        -------
+        array or number
+            A number if there is no `size`, no `out`, and no array among the parameters.
+
+        Examples
+        --------
+        >>> warpdice.Generator(1).f(dfnum=5, dfden=12, size=(2, 3)).shape
+        (2, 3)
+        """
+        if dtype is None and out is None:
+            values = _small_f(self._state, self._is_cpu, size, dfnum, dfden)
+            if values is not None:
+                return values
+        return self._draw("f", {"dfnum": dfnum, "dfden": dfden}, size, FLOATS, dtype, out)
+
+    @overload
+    def noncentral_chisquare(self, df: Number, nonc: Number, size: None = None, dtype: DTypeLike | None = None, out: None = None) -> float: ...
+    @overload
+    def noncentral_chisquare(self: Draws[HostArray], df: HostValues, nonc: HostValues, size: Size = None, dtype: None = None, out: None = None) -> NDArray[np.float64]: ...
+    @overload
+    def noncentral_chisquare(self, df: HostValues, nonc: HostValues, size: Size = None, dtype: DTypeLike | None = None, out: None = None) -> ArrayT: ...
+    @overload
+    def noncentral_chisquare(self, df: Values, nonc: Values, size: Size = None, dtype: DTypeLike | None = None, *, out: OutT) -> OutT: ...
+    @overload
+    def noncentral_chisquare(self, df: Values, nonc: Values, size: Size = None, dtype: DTypeLike | None = None, out: Any = None) -> Any: ...
+    def noncentral_chisquare(self, df: Any, nonc: Any, size: Size = None, dtype: DTypeLike | None = None, out: Any = None) -> Any:
+        """The noncentral chi-square distribution.
+
+        Parameters
+        ----------
+        df : number or array
+            The degrees of freedom. It must be positive.
+        nonc : number or array
+            The noncentrality. It must be finite.
+        size : int or tuple of ints, optional
+            The shape of the result. The parameters are broadcast to it.
+        dtype : dtype, optional
+            float64 (the default), float32, float16 or bfloat16.
+        out : array, optional
+            An array to fill, with any strides, on the host or on a GPU.
+
+        Returns
+        -------
+        array or number
+            A number if there is no `size`, no `out`, and no array among the parameters.
+
+        Examples
+        --------
+        >>> warpdice.Generator(1).noncentral_chisquare(df=3, nonc=5, size=(2, 3)).shape
+        (2, 3)
+        """
+        if dtype is None and out is None:
+            values = _small_noncentral_chisquare(self._state, self._is_cpu, size, df, nonc)
+            if values is not None:
+                return values
+        return self._draw("noncentral_chisquare", {"df": df, "nonc": nonc}, size, FLOATS, dtype, out)
+
+    @overload
+    def noncentral_f(self, dfnum: Number, dfden: Number, nonc: Number, size: None = None, dtype: DTypeLike | None = None, out: None = None) -> float: ...
+    @overload
+    def noncentral_f(self: Draws[HostArray], dfnum: HostValues, dfden: HostValues, nonc: HostValues, size: Size = None, dtype: None = None, out: None = None) -> NDArray[np.float64]: ...
+    @overload
+    def noncentral_f(self, dfnum: HostValues, dfden: HostValues, nonc: HostValues, size: Size = None, dtype: DTypeLike | None = None, out: None = None) -> ArrayT: ...
+    @overload
+    def noncentral_f(self, dfnum: Values, dfden: Values, nonc: Values, size: Size = None, dtype: DTypeLike | None = None, *, out: OutT) -> OutT: ...
+    @overload
+    def noncentral_f(self, dfnum: Values, dfden: Values, nonc: Values, size: Size = None, dtype: DTypeLike | None = None, out: Any = None) -> Any: ...
+    def noncentral_f(self, dfnum: Any, dfden: Any, nonc: Any, size: Size = None, dtype: DTypeLike | None = None, out: Any = None) -> Any:
+        """The noncentral F distribution, whose numerator is a noncentral chi-square value.
+
+        Parameters
+        ----------
+        dfnum : number or array
+            The numerator's degrees of freedom. It must be positive.
+        dfden : number or array
+            The denominator's. It must be positive.
+        nonc : number or array
+            The numerator's noncentrality. It must be finite.
+        size : int or tuple of ints, optional
+            The shape of the result. The parameters are broadcast to it.
+        dtype : dtype, optional
+            float64 (the default), float32, float16 or bfloat16.
+        out : array, optional
+            An array to fill, with any strides, on the host or on a GPU.
+
+        Returns
+        -------
+        array or number
+            A number if there is no `size`, no `out`, and no array among the parameters.
+
+        Examples
+        --------
+        >>> warpdice.Generator(1).noncentral_f(dfnum=5, dfden=12, nonc=3, size=(2, 3)).shape
+        (2, 3)
+        """
+        if dtype is None and out is None:
+            values = _small_noncentral_f(self._state, self._is_cpu, size, dfnum, dfden, nonc)
+            if values is not None:
+                return values
+        return self._draw("noncentral_f", {"dfnum": dfnum, "dfden": dfden, "nonc": nonc}, size, FLOATS, dtype, out)
+
+    @overload
+    def logseries(self, p: Number, size: None = None, dtype: DTypeLike | None = None, out: None = None) -> int: ...
+    @overload
+    def logseries(self: Draws[HostArray], p: HostValues, size: Size = None, dtype: None = None, out: None = None) -> NDArray[np.int64]: ...
+    @overload
+    def logseries(self, p: HostValues, size: Size = None, dtype: DTypeLike | None = None, out: None = None) -> ArrayT: ...
+    @overload
+    def logseries(self, p: Values, size: Size = None, dtype: DTypeLike | None = None, *, out: OutT) -> OutT: ...
+    @overload
+    def logseries(self, p: Values, size: Size = None, dtype: DTypeLike | None = None, out: Any = None) -> Any: ...
+    def logseries(self, p: Any, size: Size = None, dtype: DTypeLike | None = None, out: Any = None) -> Any:
+        """The logarithmic series distribution, in which the mass of k is proportional to p^k / k.
+
+        Parameters
+        ----------
+        p : number or array
+            The shape, which is below 1. It must be from 0 to 1.
+        size : int or tuple of ints, optional
+            The shape of the result. The parameters are broadcast to it.
+        dtype : dtype, optional
+            int64 (the default) or int32.
+        out : array, optional
+            An array to fill, with any strides, on the host or on a GPU.
+
+        Returns
+        -------
+        array or number
+            A number if there is no `size`, no `out`, and no array among the parameters.
+
+        Examples
+        --------
+        >>> warpdice.Generator(1).logseries(p=0.9, size=(2, 3)).shape
+        (2, 3)
+        """
+        if dtype is None and out is None:
+            values = _small_logseries(self._state, self._is_cpu, size, p)
+            if values is not None:
+                return values
+        return self._draw("logseries", {"p": p}, size, INTEGERS, dtype, out)
+
+    @overload
+    def zipf(self, a: Number, size: None = None, dtype: DTypeLike | None = None, out: None = None) -> int: ...
+    @overload
+    def zipf(self: Draws[HostArray], a: HostValues, size: Size = None, dtype: None = None, out: None = None) -> NDArray[np.int64]: ...
+    @overload
+    def zipf(self, a: HostValues, size: Size = None, dtype: DTypeLike | None = None, out: None = None) -> ArrayT: ...
+    @overload
+    def zipf(self, a: Values, size: Size = None, dtype: DTypeLike | None = None, *, out: OutT) -> OutT: ...
+    @overload
+    def zipf(self, a: Values, size: Size = None, dtype: DTypeLike | None = None, out: Any = None) -> Any: ...
+    def zipf(self, a: Any, size: Size = None, dtype: DTypeLike | None = None, out: Any = None) -> Any:
+        """The Zipf distribution on 1 to 2^63 - 1, in which the mass of k is proportional to k^-a.
+
+        Parameters
+        ----------
+        a : number or array
+            The exponent, which is above 1. It must be positive.
+        size : int or tuple of ints, optional
+            The shape of the result. The parameters are broadcast to it.
+        dtype : dtype, optional
+            int64 (the default) or int32.
+        out : array, optional
+            An array to fill, with any strides, on the host or on a GPU.
+
+        Returns
+        -------
+        array or number
+            A number if there is no `size`, no `out`, and no array among the parameters.
+
+        Examples
+        --------
+        >>> warpdice.Generator(1).zipf(a=3.5, size=(2, 3)).shape
+        (2, 3)
+        """
+        if dtype is None and out is None:
+            values = _small_zipf(self._state, self._is_cpu, size, a)
+            if values is not None:
+                return values
+        return self._draw("zipf", {"a": a}, size, INTEGERS, dtype, out)
+
+    @overload
+    def hypergeometric(self, ngood: Number, nbad: Number, nsample: Number, size: None = None, dtype: DTypeLike | None = None, out: None = None) -> int: ...
+    @overload
+    def hypergeometric(self: Draws[HostArray], ngood: HostValues, nbad: HostValues, nsample: HostValues, size: Size = None, dtype: None = None, out: None = None) -> NDArray[np.int64]: ...
+    @overload
+    def hypergeometric(self, ngood: HostValues, nbad: HostValues, nsample: HostValues, size: Size = None, dtype: DTypeLike | None = None, out: None = None) -> ArrayT: ...
+    @overload
+    def hypergeometric(self, ngood: Values, nbad: Values, nsample: Values, size: Size = None, dtype: DTypeLike | None = None, *, out: OutT) -> OutT: ...
+    @overload
+    def hypergeometric(self, ngood: Values, nbad: Values, nsample: Values, size: Size = None, dtype: DTypeLike | None = None, out: Any = None) -> Any: ...
+    def hypergeometric(self, ngood: Any, nbad: Any, nsample: Any, size: Size = None, dtype: DTypeLike | None = None, out: Any = None) -> Any:
+        """The hypergeometric distribution: the number of good items in a sample taken without
+        replacement.
+
+        Parameters
+        ----------
+        ngood : number or array
+            The good items. It must be an integer, and not negative.
+        nbad : number or array
+            The bad items. It must be an integer, and not negative.
+        nsample : number or array
+            The items in the sample. It must be an integer, and not negative.
+        size : int or tuple of ints, optional
+            The shape of the result. The parameters are broadcast to it.
+        dtype : dtype, optional
+            int64 (the default) or int32.
+        out : array, optional
+            An array to fill, with any strides, on the host or on a GPU.
+
+        Returns
+        -------
+        array or number
+            A number if there is no `size`, no `out`, and no array among the parameters.
+
+        Examples
+        --------
+        >>> warpdice.Generator(1).hypergeometric(ngood=30, nbad=20, nsample=12, size=(2, 3)).shape
+        (2, 3)
+        """
+        if dtype is None and out is None:
+            values = _small_hypergeometric(self._state, self._is_cpu, size, ngood, nbad, nsample)
+            if values is not None:
+                return values
+        return self._draw("hypergeometric", {"ngood": ngood, "nbad": nbad, "nsample": nsample}, size, INTEGERS, dtype, out)
 
     @overload
     def random(self, size: None = None, dtype: DTypeLike | None = None, out: None = None) -> float: ...

@@ -145,7 +145,7 @@ bool fill_chunk_from(const ChunkJob& job) {
     if constexpr (Sampler::kIsInteger) {
       alignas(64) double counts[kSmallChunkSize];
       const bool all_valid = fill_values<Sampler>(job, counts);
-      store_counts(job, counts);
+      (Sampler::kIsWide ? store_wide_counts : store_counts)(job, counts);
       return all_valid;
     } else {
       return fill_values<Sampler>(job, static_cast<float*>(job.out));

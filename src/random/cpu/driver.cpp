@@ -17,7 +17,9 @@ class ChunkFiller {
         out_(out),
         per_element_(has_arrays(job)),
         group_(code.is_integer ? 4 : kWordsInABlock),
-        sub_draws_(code.is_integer ? 2 * code.words : code.normals + code.words) {}
+        sub_draws_(code.is_integer ? 2 * code.words : code.normals + code.words) {
+    __builtin_memset(inputs_, 0, static_cast<unsigned>(code.normals + code.words) * sizeof inputs_[0]);
+  }
 
   /// Returns whether every element had valid parameters. Those that had not are NaN.
   __attribute__((noinline)) bool run() {
@@ -245,7 +247,7 @@ class ChunkFiller {
 
   // Stages run past the last value into whatever these hold, and those lanes are dropped. The arrays
   // that they read that far start as zeros, so that no lane is ever indeterminate.
-  alignas(64) Word inputs_[kMaxInputs][kTileSize + kRun] = {};
+  alignas(64) Word inputs_[kMaxInputs][kTileSize + kRun];
   alignas(64) std::uint32_t block_numbers_[kTileBlocks] = {};
   alignas(64) Word blocks_[kTileSize];
   alignas(64) Real values_[kTileSize];
@@ -272,6 +274,17 @@ void store_counts(const ChunkJob& job, const double* counts) {
     // Above 2^52, an integer is the mantissa. Only NaN has bit 61, and it becomes all ones.
     const auto bits = __builtin_bit_cast(std::uint64_t, counts[k] + 0x1p52);
     integers[k] = (bits ^ __builtin_bit_cast(std::uint64_t, 0x1p52)) | (0 - ((bits >> 61) & 1U));
+  }
+  store_integers(job, 0, integers, count);
+}
+
+void store_wide_counts(const ChunkJob& job, const double* counts) {
+  constexpr std::uint64_t kSignBit = detail::ScalarFormulas<double>::kSignBit;
+  alignas(64) std::uint64_t integers[kSmallChunkSize];
+  const unsigned count = job.chunk.count;
+  for (unsigned k = 0; k < count; ++k) {
+    const auto bits = __builtin_bit_cast(std::uint64_t, counts[k]);
+    integers[k] = (bits ^ kSignBit) | ((bits >> 63) - 1);
   }
   store_integers(job, 0, integers, count);
 }

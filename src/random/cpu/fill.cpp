@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "random/backends.hpp"
+#include "random/cpu/count_vectors.hpp"
 #include "random/cpu/kernels.hpp"
 #include "random/cpu/threads.hpp"
 #include "runtime/interrupt.hpp"
@@ -99,6 +100,8 @@ class Filler {
     run(request, request.draws,
         {.draws = kSlabs << sobol_slab_bits(request.tables.dims), .values_each = request.tables.dims});
   }
+
+  void operator()(const CountVectorRequest& request) const { fill_count_vectors(device_, request); }
 
   void operator()(const StringRequest& request) const {
     run(request, request.draws, cut_of_rows(request.shape.width, 8 * kChunkSize, 1, kChunkSize));

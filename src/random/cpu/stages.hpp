@@ -22,8 +22,8 @@ using SamplerFormulas = PackFormulas<Real, kSamplerParts>;
 /// Values are evaluated in runs of this many, a bit of one word for each.
 inline constexpr unsigned kRun = 64;
 
-inline constexpr int kMaxInputs = 4;
-inline constexpr unsigned kMaxSetupFields = 16;
+inline constexpr int kMaxInputs = 7;
+inline constexpr unsigned kMaxSetupFields = 20;
 
 /// Whole runs of values to make one attempt at.
 template <class Real>
@@ -125,5 +125,6 @@ bool run_sampler(const SamplerCode<Real>& code, const ChunkJob& job, Real* out);
 
 /// Converts counts to the job's type. NaN becomes -1.
 void store_counts(const ChunkJob& job, const double* counts);
+void store_wide_counts(const ChunkJob& job, const double* counts);
 
 }  // namespace warpdice::random::cpu::WARPDICE_ISA

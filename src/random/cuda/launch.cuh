@@ -40,6 +40,7 @@ struct Launcher {
   template <class Real>
   void operator()(const SobolRequest<Real>& request) const;
   void operator()(const StringRequest& request) const;
+  void operator()(const CountVectorRequest& request) const;
 };
 
 #define WARPDICE_DECLARE(Sampler) \

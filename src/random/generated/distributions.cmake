@@ -18,4 +18,17 @@ set(distributions
   geometric:GeometricSampler
   negative_binomial:NegativeBinomialSampler
   bernoulli:BernoulliSampler
-  gumbel:GumbelSampler)
+  gumbel:GumbelSampler
+  logistic:LogisticSampler
+  pareto:ParetoSampler
+  power:PowerSampler
+  rayleigh:RayleighSampler
+  triangular:TriangularSampler
+  wald:WaldSampler
+  vonmises:VonMisesSampler
+  f:FisherFSampler
+  noncentral_chisquare:NoncentralChiSquareSampler
+  noncentral_f:NoncentralFSampler
+  logseries:LogSeriesSampler
+  zipf:ZipfSampler
+  hypergeometric:HypergeometricSampler)

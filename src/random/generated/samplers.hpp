@@ -21,4 +21,17 @@
   X(GeometricSampler) \
   X(NegativeBinomialSampler) \
   X(BernoulliSampler) \
-  X(GumbelSampler)
+  X(GumbelSampler) \
+  X(LogisticSampler) \
+  X(ParetoSampler) \
+  X(PowerSampler) \
+  X(RayleighSampler) \
+  X(TriangularSampler) \
+  X(WaldSampler) \
+  X(VonMisesSampler) \
+  X(FisherFSampler) \
+  X(NoncentralChiSquareSampler) \
+  X(NoncentralFSampler) \
+  X(LogSeriesSampler) \
+  X(ZipfSampler) \
+  X(HypergeometricSampler)

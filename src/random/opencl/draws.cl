@@ -49,6 +49,12 @@ WARPDICE_INLINE void store_integer(struct Draws draws, ulong place, ulong value)
   }
 }
 
+#if defined(IS_WIDE) && IS_WIDE
+#define RESULT_OF(value) from_wide(value)
+#else
+#define RESULT_OF(value) (value)
+#endif
+
 // Names a role of a sampler, whose own name is a macro.
 #define PASTED(name, role) name##_##role
 #define NAMED(name, role) PASTED(name, role)

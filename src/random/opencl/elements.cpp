@@ -93,8 +93,9 @@ class ElementLauncher {
     const bool divides = where == Divides::always || (where == Divides::in_setup && sets_up) ||
                          any_array([](const Operand& operand) { return operand.is_reciprocal; });
     const std::string defines = fmt::format(
-        "-DSAMPLER={0}{1} -DDISTRIBUTION={0} -DPARAMETERS={2} -DIS_INTEGER={3:d} -DIS_PICK={4:d} -DHAS_ARRAYS={5:d}",
-        name(), suffix, sampler_.parameters, sampler_.is_integer, sampler_.is_pick, sets_up);
+        "-DSAMPLER={0}{1} -DDISTRIBUTION={0} -DPARAMETERS={2} -DIS_INTEGER={3:d} -DIS_PICK={4:d} -DHAS_ARRAYS={5:d} "
+        "-DIS_WIDE={6:d}",
+        name(), suffix, sampler_.parameters, sampler_.is_integer, sampler_.is_pick, sets_up, sampler_.is_wide);
     Program program =
         is_f32_ ? real_program<float>(file, defines, divides) : real_program<double>(file, defines, divides);
     program.needs_f64 =

@@ -63,6 +63,9 @@ struct Launcher {
   template <class Real>
   void operator()(const SobolRequest<Real>& request) const;
   void operator()(const StringRequest& request) const;
+
+  // count_vectors.cpp
+  void operator()(const CountVectorRequest& request) const;
 };
 
 }  // namespace warpdice::random::opencl

@@ -27,7 +27,7 @@ WARPDICE_INLINE struct Drawn draw(const struct Operands* operands, struct Offset
   struct Drawn drawn = {~0UL, takes_parameters(operands, parameters)};
   const Real value = drawn.valid ? OWN_NAMED(DISTRIBUTION, draw)(parameters, place) : not_a_number();
 #if IS_INTEGER
-  drawn.bits = drawn.valid ? (ulong)value : ~0UL;
+  drawn.bits = drawn.valid ? (ulong)RESULT_OF(value) : ~0UL;
 #else
   drawn.bits = as_word(value);
 #endif

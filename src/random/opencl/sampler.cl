@@ -67,7 +67,7 @@ WARPDICE_INLINE struct Made make(const struct Source* source, struct Draws draws
     const bool valid = true;
 #endif
     const Attempt attempt = ROLE(first)(setup_at(source, place), noise.item[slot % 2]);
-    made.value[slot] = valid ? (Value)attempt.value : NO_VALUE;
+    made.value[slot] = valid ? (Value)RESULT_OF(attempt.value) : NO_VALUE;
     made.unsettled |= attempt.accepted || !valid ? 0 : 1U << slot;
     bad_place = valid ? bad_place : min(bad_place, place);
   }
@@ -84,7 +84,7 @@ WARPDICE_INLINE struct Outcome retry(const struct Source* source, struct Draws d
   const Noise noise =
       index_noise(shape, keys_of(&source->keys, shape, draws.seed, number), generator_of(draws, place), number);
   const Attempt attempt = ROLE(again)(setup_at(source, place), noise);
-  const struct Outcome outcome = {(Value)attempt.value, attempt.accepted};
+  const struct Outcome outcome = {(Value)RESULT_OF(attempt.value), attempt.accepted};
   return outcome;
 }
 

@@ -100,7 +100,70 @@ ReferenceDistribution reference_of(DistributionId id, std::span<const double> gi
     case DistributionId::gumbel: {
       [[maybe_unused]] const double loc = given[0];
       [[maybe_unused]] const double scale = given[1];
-      return from_boost(boost::math::extreme_value_distribution<Wide>(loc, scale));
+      return scale == 0 ? constant_distribution(loc) : from_boost(boost::math::extreme_value_distribution<Wide>(loc, scale));
+    }
+    case DistributionId::logistic: {
+      [[maybe_unused]] const double loc = given[0];
+      [[maybe_unused]] const double scale = given[1];
+      return logistic_distribution(loc, scale);
+    }
+    case DistributionId::pareto: {
+      [[maybe_unused]] const double a = given[0];
+      return pareto_distribution(a);
+    }
+    case DistributionId::power: {
+      [[maybe_unused]] const double a = given[0];
+      return beta_distribution(a, 1);
+    }
+    case DistributionId::rayleigh: {
+      [[maybe_unused]] const double scale = given[0];
+      return weibull_distribution(2, std::sqrt(Wide{2}) * scale);
+    }
+    case DistributionId::triangular: {
+      [[maybe_unused]] const double left = given[0];
+      [[maybe_unused]] const double mode = given[1];
+      [[maybe_unused]] const double right = given[2];
+      return triangular_distribution(left, mode, right);
+    }
+    case DistributionId::wald: {
+      [[maybe_unused]] const double mean = given[0];
+      [[maybe_unused]] const double scale = given[1];
+      return wald_distribution(mean, scale);
+    }
+    case DistributionId::vonmises: {
+      [[maybe_unused]] const double mu = given[0];
+      [[maybe_unused]] const double kappa = given[1];
+      return vonmises_distribution(mu, kappa);
+    }
+    case DistributionId::f: {
+      [[maybe_unused]] const double dfnum = given[0];
+      [[maybe_unused]] const double dfden = given[1];
+      return f_distribution(dfnum, dfden, 0);
+    }
+    case DistributionId::noncentral_chisquare: {
+      [[maybe_unused]] const double df = given[0];
+      [[maybe_unused]] const double nonc = given[1];
+      return noncentral_chisquare_distribution(df, nonc);
+    }
+    case DistributionId::noncentral_f: {
+      [[maybe_unused]] const double dfnum = given[0];
+      [[maybe_unused]] const double dfden = given[1];
+      [[maybe_unused]] const double nonc = given[2];
+      return f_distribution(dfnum, dfden, nonc);
+    }
+    case DistributionId::logseries: {
+      [[maybe_unused]] const double p = given[0];
+      return logseries_distribution(p);
+    }
+    case DistributionId::zipf: {
+      [[maybe_unused]] const double a = given[0];
+      return zipf_distribution(a);
+    }
+    case DistributionId::hypergeometric: {
+      [[maybe_unused]] const double ngood = given[0];
+      [[maybe_unused]] const double nbad = given[1];
+      [[maybe_unused]] const double nsample = given[2];
+      return hypergeometric_distribution(ngood, nbad, nsample);
     }
   }
   return {};

@@ -40,6 +40,7 @@ struct Formulas<Lanes, double> {
 #include "../portable/common.inc"  // NOLINT(readability-duplicate-include)
   // Counts are worked out in f64, whatever they are stored as.
 #include "../portable/counts.inc"
+#include "../portable/splits.inc"
 };
 
 #undef WARPDICE_FORMULA_TYPES

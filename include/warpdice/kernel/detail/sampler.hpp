@@ -6,6 +6,7 @@
 
 #include "../philox.hpp"
 #include "config.hpp"
+#include "scalar_ops.hpp"
 
 namespace warpdice::detail {
 
@@ -17,6 +18,13 @@ enum class DrawKind : std::uint8_t {
 #include "../portable/kinds.inc"
 #undef WARPDICE_KIND
 };
+
+WARPDICE_FUNCTION DrawKind split_kind(bool is_urn) {
+  return is_urn ? DrawKind::multivariate_hypergeometric : DrawKind::multinomial;
+}
+
+/// The index of a split has 32 bits for its place in the row.
+inline constexpr std::uint64_t kMaxCategories = std::uint64_t{1} << 32;
 
 /// docs/adding-a-distribution.md says which functions each method needs.
 enum class Method : std::uint8_t { direct, rejection, squeeze, pick, compound };
@@ -52,12 +60,14 @@ struct SamplerTraits {
   static constexpr bool kHasShortcut = false;
   static constexpr bool kHasSearch = false;
   static constexpr bool kIsBounded = false;
+  static constexpr bool kIsWide = false;
   static constexpr bool kMayCountDown = false;
   static constexpr int kParameters = 0;
   static constexpr Costs kCosts{Cost::heavy, Cost::heavy};
   /// The parameter that may be given as its reciprocal, or -1.
   static constexpr int kReciprocal = -1;
 };
+
 // NOLINTBEGIN(bugprone-macro-parentheses): the name of a template cannot have them
 /// Forwards a role to a portable function. `F` is the Formulas of the caller's lanes.
 #define WARPDICE_ROLE(role, OwnFormulas, function)                     \
@@ -65,7 +75,27 @@ struct SamplerTraits {
   static WARPDICE_FUNCTION auto role(const Arguments&... arguments) {  \
     return OwnFormulas<typename F::LaneTypes>::function(arguments...); \
   }
+
+/// The same for a function that gives a wide count, which portable/counts.inc describes.
+#define WARPDICE_WIDE_ROLE(role, OwnFormulas, function)                              \
+  template <class F, class... Arguments>                                             \
+  static WARPDICE_FUNCTION auto role(const Arguments&... arguments) {                \
+    return from_wide<F>(OwnFormulas<typename F::LaneTypes>::function(arguments...)); \
+  }
 // NOLINTEND(bugprone-macro-parentheses)
+
+/// One lane's wide count becomes an integer, and its attempt a Pick. The SIMD driver converts its packs itself.
+template <class F, class Result>
+WARPDICE_FUNCTION auto from_wide(const Result& result) {
+  if constexpr (!kIsReal<typename F::Real>) {
+    return result;
+  } else if constexpr (kIsReal<Result>) {
+    return as_word(result) & ~F::kSignBit;
+  } else {
+    return Pick{from_wide<F>(result.value), result.accepted};
+  }
+}
+
 /// A sampler of portable/picks.inc. fast_path() may be called where has_fast_path() holds.
 template <DrawKind Kind, class SetupType, Pick (*Attempt)(SetupType, std::uint64_t),
           Pick (*FastPath)(SetupType, std::uint32_t)>
@@ -95,7 +125,9 @@ struct CategoricalSampler : PickSampler<DrawKind::categorical, AliasTable, categ
 /// What every value gets first: the squeeze if there is one. A sampler that never rejects accepts.
 template <class Sampler, class F, class Setup>
 WARPDICE_FUNCTION auto first_attempt(const Setup& setup, const typename F::Noise& noise) {
-  if constexpr (!Sampler::kRejects) {
+  if constexpr (!Sampler::kRejects && Sampler::kIsWide && kIsReal<typename F::Real>) {
+    return Pick{Sampler::template value<F>(setup, noise), true};
+  } else if constexpr (!Sampler::kRejects) {
     return typename F::Attempt{Sampler::template value<F>(setup, noise), F::always()};
   } else if constexpr (Sampler::kHasSqueeze) {
     return Sampler::template squeeze<F>(setup, noise);

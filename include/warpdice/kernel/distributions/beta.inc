@@ -3,8 +3,8 @@ id = 6
 summary = "The beta distribution on [0, 1]."
 result = "real"
 parameters = [
-  {name = "a", domain = "scale", max = "kLargestBetaShape", doc = "The first shape."},
-  {name = "b", domain = "scale", max = "kLargestBetaShape", doc = "The second shape."},
+  {name = "a", domain = "scale", max = "kLargestShape", doc = "The first shape."},
+  {name = "b", domain = "scale", max = "kLargestShape", doc = "The second shape."},
 ]
 support = "(0, 1)"
 method = "rejection"
@@ -32,8 +32,7 @@ WARPDICE_FORMULA BetaSetup beta_setup(Parameters parameters) {
 }
 
 WARPDICE_FORMULA Mask beta_valid(Parameters parameters) {
-  const Mask too_large = less(broadcast(kLargestBetaShape), maximum(parameters.first, parameters.second));
-  return both(both(is_scale(parameters.first), is_scale(parameters.second)), is_false(too_large));
+  return both(is_shape(parameters.first), is_shape(parameters.second));
 }
 
 WARPDICE_FORMULA Real first_share(Real x, Real y) {

@@ -3,12 +3,13 @@ id = 14
 summary = "The binomial distribution: the number of successes in a number of trials."
 result = "integer"
 parameters = [
-  {name = "trials", python = "n", domain = "count", max = ["kMaxNarrowTrials", "kLargestCount"], doc = "The trials."},
+  {name = "trials", python = "n", domain = "count", max = ["kLargestNarrowCount", "kMaxTrials"], doc = "The trials."},
   {name = "p", domain = "range", min = 0, max = 1, doc = "The probability of a success."},
 ]
+constraint = "with more than 1e15 trials, p must be at most 0.5 and the mean at most 1e15"
 method = "rejection"
 noise = {words = 2}
-range = "up to 2^31 - 1 or 1e15 trials"
+range = "up to 2^31 - 1 or 1e15 trials, and in i64 up to 2^63 if `p` is at most 0.5 and the mean at most 1e15"
 algorithm = "a search, or Hörmann (1993)"
 reference = "binomial_distribution(trials, p)"
 test_cases = [[50, 0.7], [1000, 0.3]]
@@ -17,7 +18,7 @@ benchmark = [[50, 0.3], [10000, 0.3]]
 
 // The sampler counts whichever outcome is the rarer.
 
-WARPDICE_CONSTANT Scalar kMaxNarrowTrials = 2147483647;
+WARPDICE_CONSTANT Scalar kMaxTrials = 0x1p63;
 
 typedef struct {
   CountSetup rare;
@@ -28,14 +29,16 @@ typedef struct {
 } BinomialSetup;
 
 WARPDICE_FORMULA Mask binomial_valid(Parameters parameters) {
-  const Real trials = flush(parameters.first);
-  const Mask in_range = is_from_zero_to(parameters.first, broadcast(kLargestCount));
-  return both(both(in_range, equal(as_word(nearest_integer(trials)), as_word(trials))),
-              is_from_zero_to(parameters.second, real(1)));
+  const Real trials = parameters.first;
+  const Real p = parameters.second;
+  // The successes need neither the last digits of so many trials, nor more digits than a Real has.
+  const Mask has_too_many = both(less(broadcast(kLargestCount), trials),
+                                 either(less(real(0.5), p), less(broadcast(kLargestCount), mul(trials, p))));
+  return both(both(is_count(trials, broadcast(kMaxTrials)), is_from_zero_to(p, real(1))), is_false(has_too_many));
 }
 
 WARPDICE_FORMULA Mask binomial_fits_i32(Parameters parameters) {
-  return is_from_zero_to(parameters.first, broadcast(kMaxNarrowTrials));
+  return is_from_zero_to(parameters.first, broadcast(kLargestNarrowCount));
 }
 
 WARPDICE_FORMULA BinomialSetup binomial_setup(Parameters parameters) {

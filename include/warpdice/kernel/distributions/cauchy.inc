@@ -4,7 +4,7 @@ summary = "The Cauchy distribution."
 result = "real"
 parameters = [
   {name = "loc", default = 0, domain = "finite", doc = "The median."},
-  {name = "scale", default = 1, domain = "scale", doc = "Half the interquartile range."},
+  {name = "scale", default = 1, domain = "scale", or_zero = true, doc = "Half the interquartile range."},
 ]
 method = "direct"
 noise = {words = 1}

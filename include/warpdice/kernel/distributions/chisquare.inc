@@ -21,7 +21,9 @@ WARPDICE_FORMULA Parameters chisquare_as_gamma(Parameters parameters) {
   return gamma;
 }
 
-WARPDICE_FORMULA Mask chisquare_valid(Parameters parameters) { return gamma_valid(chisquare_as_gamma(parameters)); }
+WARPDICE_FORMULA Mask chisquare_valid(Parameters parameters) {
+  return both(gamma_valid(chisquare_as_gamma(parameters)), is_false(is_plus_zero(parameters.first)));
+}
 
 WARPDICE_FORMULA GammaSetup chisquare_setup(Parameters parameters) {
   return gamma_setup(chisquare_as_gamma(parameters));

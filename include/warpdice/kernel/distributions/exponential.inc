@@ -3,7 +3,7 @@ id = 3
 summary = "The exponential distribution."
 result = "real"
 parameters = [
-  {name = "scale", default = 1, domain = "scale", reciprocal = "rate", doc = "The mean."},
+  {name = "scale", default = 1, domain = "scale", or_zero = true, reciprocal = "rate", doc = "The mean."},
 ]
 support = "(0, inf)"
 method = "direct"
@@ -20,7 +20,7 @@ WARPDICE_FORMULA Real exponential_setup(Parameters parameters) { return negative
 
 WARPDICE_FORMULA Mask exponential_valid(Parameters parameters) {
   const Real largest = mul(parameters.first, broadcast(kExponentialBound));
-  return both(is_scale(parameters.first), is_finite(largest));
+  return both(is_scale_or_zero(parameters.first), is_finite(largest));
 }
 
 WARPDICE_FORMULA Real exponential_value(Real minus_scale, Noise noise) {

@@ -3,15 +3,15 @@ id = 4
 summary = "The gamma distribution."
 result = "real"
 parameters = [
-  {name = "shape", domain = "positive", doc = "The shape."},
-  {name = "scale", default = 1, domain = "scale", reciprocal = "rate", doc = "The scale."},
+  {name = "shape", domain = "positive", or_zero = true, doc = "The shape."},
+  {name = "scale", default = 1, domain = "scale", or_zero = true, reciprocal = "rate", doc = "The scale."},
 ]
 support = "(0, inf)"
 method = "rejection"
 noise = {normals = 1, words = 1}
 shortcut = {method = "squeeze", noise = {normals = 1, words = 1}, cost = ["light", "medium"]}
 cost = ["light", "heavy"]
-range = "any shape above 0"
+range = "any shape from 0"
 algorithm = "Marsaglia and Tsang (2000)"
 reference = "gamma_distribution(shape, scale)"
 test_cases = [[1, 1.25], [300, 1], [2, 1e-35], [0.3, 2]]
@@ -71,8 +71,8 @@ WARPDICE_FORMULA Real largest_gamma(GammaSetup setup) {
 WARPDICE_FORMULA Mask gamma_valid(Parameters parameters) {
   const Real headroom = choose(less(parameters.first, real(1)), real(4), real(1));  // for times_exp
   const Real largest = mul(largest_gamma(gamma_setup(parameters)), headroom);
-  const Mask shape_is_positive = is_at_least(parameters.first, as_real(constant_word(1)));
-  return both(both(shape_is_positive, is_scale(parameters.second)), is_finite(largest));
+  const Mask has_shape = is_at_least(parameters.first, real(0));
+  return both(both(has_shape, is_scale_or_zero(parameters.second)), is_finite(largest));
 }
 
 typedef struct {

@@ -4,13 +4,14 @@ summary = "The Gumbel distribution, which is the limit of the largest of many va
 result = "real"
 parameters = [
   {name = "loc", default = 0, domain = "finite", doc = "The mode."},
-  {name = "scale", default = 1, domain = "scale", doc = "The scale."},
+  {name = "scale", default = 1, domain = "scale", or_zero = true, doc = "The scale."},
 ]
 method = "direct"
 noise = {words = 1}
 divides = "never"
 algorithm = "inversion"
-reference = "from_boost(boost::math::extreme_value_distribution<Wide>(loc, scale))"
+reference = """
+scale == 0 ? constant_distribution(loc) : from_boost(boost::math::extreme_value_distribution<Wide>(loc, scale))"""
 reference_header = "boost/math/distributions/extreme_value.hpp"
 test_cases = [[1, 2]]
 benchmark = [[0, 1]]

@@ -4,7 +4,7 @@ summary = "The Laplace (double exponential) distribution."
 result = "real"
 parameters = [
   {name = "loc", default = 0, domain = "finite", doc = "The mean."},
-  {name = "scale", default = 1, domain = "scale", doc = "The mean distance from loc."},
+  {name = "scale", default = 1, domain = "scale", or_zero = true, doc = "The mean distance from loc."},
 ]
 method = "direct"
 noise = {words = 1}

@@ -33,7 +33,7 @@ WARPDICE_FORMULA LogGammaSetup log_gamma_setup(Parameters parameters) {
 }
 
 WARPDICE_FORMULA Mask log_gamma_valid(Parameters parameters) {
-  return both(gamma_valid(parameters), is_scale(parameters.first));
+  return both(gamma_valid(parameters), both(is_scale(parameters.first), is_scale(parameters.second)));
 }
 
 WARPDICE_FORMULA Attempt log_gamma_attempt(LogGammaSetup setup, Noise noise) {

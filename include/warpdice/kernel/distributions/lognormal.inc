@@ -5,7 +5,7 @@ type = "LogNormal"
 result = "real"
 parameters = [
   {name = "mean", default = 0, domain = "finite", doc = "The mean of the logarithm."},
-  {name = "sigma", default = 1, domain = "scale", doc = "The standard deviation of the logarithm."},
+  {name = "sigma", default = 1, domain = "scale", or_zero = true, doc = "The standard deviation of the logarithm."},
 ]
 support = "(0, inf)"
 method = "direct"

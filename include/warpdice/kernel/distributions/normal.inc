@@ -4,7 +4,7 @@ summary = "The normal (Gaussian) distribution."
 result = "real"
 parameters = [
   {name = "loc", default = 0, domain = "finite", doc = "The mean."},
-  {name = "scale", default = 1, domain = "scale", doc = "The standard deviation."},
+  {name = "scale", default = 1, domain = "scale", or_zero = true, doc = "The standard deviation."},
 ]
 method = "direct"
 noise = {normals = 1}

@@ -69,7 +69,8 @@ WARPDICE_FORMULA Mask truncated_normal_valid(Parameters parameters) {
   const Mask has_ends = both(is_false(either(is_nan(parameters.third), is_nan(parameters.fourth))), less(low, high));
   Parameters from_mode = parameters;
   from_mode.first = minimum(maximum(flush(parameters.first), low), high);
-  const Mask fits = both(normal_valid(parameters), spread_fits(from_mode, kExponentialBound));
+  const Mask fits =
+      both(is_scale(parameters.second), both(normal_valid(parameters), spread_fits(from_mode, kExponentialBound)));
   const Mask is_near = less(magnitude(deviations(parameters.first, from_mode.first, parameters.second)), real(1.01e18));
   return both(both(has_ends, fits), both(is_near, less(real(0.99e-18), deviations(low, high, parameters.second))));
 }

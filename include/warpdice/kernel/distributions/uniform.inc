@@ -6,7 +6,7 @@ parameters = [
   {name = "low", default = 0, domain = "finite", doc = "The lower end."},
   {name = "high", default = 1, domain = "finite", doc = "The upper end, which is never drawn."},
 ]
-constraint = "high - low must be finite and at least {min_scale} in {type}"
+constraint = "high - low must be 0, or finite and at least {min_scale} in {type}"
 support = "[low, high)"
 rounds_down = true
 method = "direct"
@@ -14,7 +14,7 @@ noise = {words = 1}
 shortcut = {method = "direct", noise = {words = 1}, cost = "memory"}
 cost = "memory"
 divides = "never"
-range = "never `high`"
+range = "never `high`, unless that is `low`"
 algorithm = "24 or 53 random bits"
 reference = "uniform_distribution(low, high, single_precision)"
 test_cases = [[-2, 5], [1, 1.5]]
@@ -30,13 +30,15 @@ WARPDICE_FORMULA UniformSetup uniform_setup(Parameters parameters) {
   const Real high = flush(parameters.second);
   const Real below_positive = flush(as_real(as_word(high) - 1U));
   const Real below_otherwise = as_real((as_word(maximum(magnitude(high), broadcast(kSmallestNormal))) + 1U) | kSignBit);
-  const UniformSetup setup = {low, sub(high, low), choose(less(real(0), high), below_positive, below_otherwise)};
+  const Real below_high = choose(less(real(0), high), below_positive, below_otherwise);
+  const UniformSetup setup = {low, sub(high, low), maximum(below_high, low)};
   return setup;
 }
 
 WARPDICE_FORMULA Mask uniform_valid(Parameters parameters) {
   const Mask finite = both(is_finite(parameters.first), is_finite(parameters.second));
-  return both(finite, is_at_least(uniform_setup(parameters).width, broadcast(kSmallestScale)));
+  const Mask is_point = equal(as_word(flush(parameters.first)), as_word(flush(parameters.second)));
+  return both(finite, either(is_point, is_scale(uniform_setup(parameters).width)));
 }
 
 WARPDICE_FORMULA Real uniform_shortcut_value(UniformSetup setup, Noise noise) {

@@ -3,8 +3,8 @@ id = 12
 summary = "The Weibull distribution."
 result = "real"
 parameters = [
-  {name = "a", domain = "scale", doc = "The shape."},
-  {name = "scale", default = 1, domain = "scale", keyword_only = true, doc = "The scale."},
+  {name = "a", domain = "scale", or_zero = true, doc = "The shape. With 0 every value is 0, as in NumPy."},
+  {name = "scale", default = 1, domain = "scale", or_zero = true, keyword_only = true, doc = "The scale."},
 ]
 support = "(0, inf)"
 method = "direct"
@@ -24,14 +24,17 @@ typedef struct {
 } WeibullSetup;
 
 WARPDICE_FORMULA WeibullSetup weibull_setup(Parameters parameters) {
-  const WeibullSetup setup = {flush(div(real(1), parameters.first)), parameters.second};
+  // times_exp needs an exponent of 0 where its factor is 0.
+  const Mask is_constant = either(is_plus_zero(parameters.first), is_plus_zero(parameters.second));
+  const WeibullSetup setup = {choose(is_constant, real(0), flush(div(real(1), parameters.first))),
+                              choose(is_constant, real(0), parameters.second)};
   return setup;
 }
 
 WARPDICE_FORMULA Mask weibull_valid(Parameters parameters) {
   const Real largest_log = fma(log_positive(broadcast(kExponentialBound)), weibull_setup(parameters).power,
                                log_positive(maximum(parameters.second, real(1))));
-  return both(both(is_scale(parameters.first), is_scale(parameters.second)),
+  return both(both(is_scale_or_zero(parameters.first), is_scale_or_zero(parameters.second)),
               less(largest_log, broadcast(kHighestExpArgument - 1)));
 }
 

@@ -16,7 +16,6 @@ struct BetaFormulas : GammaFormulas<Lanes> {
   using typename GammaFormulas<Lanes>::Noise;
   using typename GammaFormulas<Lanes>::Parameters;
   using typename GammaFormulas<Lanes>::Real;
-  using GammaFormulas<Lanes>::broadcast;
   using GammaFormulas<Lanes>::flush;
   using GammaFormulas<Lanes>::gamma_base;
   using GammaFormulas<Lanes>::gamma_candidate;
@@ -24,8 +23,7 @@ struct BetaFormulas : GammaFormulas<Lanes> {
   using GammaFormulas<Lanes>::gamma_squeeze_bound;
   using GammaFormulas<Lanes>::gamma_test;
   using GammaFormulas<Lanes>::gamma_test_of;
-  using GammaFormulas<Lanes>::is_scale;
-  using GammaFormulas<Lanes>::kLargestBetaShape;
+  using GammaFormulas<Lanes>::is_shape;
   using GammaFormulas<Lanes>::log_positive;
   using GammaFormulas<Lanes>::negative;
   using GammaFormulas<Lanes>::open_unit;

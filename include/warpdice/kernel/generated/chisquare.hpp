@@ -15,6 +15,7 @@ struct ChiSquareFormulas : GammaFormulas<Lanes> {
   using typename GammaFormulas<Lanes>::Real;
   using GammaFormulas<Lanes>::gamma_setup;
   using GammaFormulas<Lanes>::gamma_valid;
+  using GammaFormulas<Lanes>::is_plus_zero;
   using GammaFormulas<Lanes>::is_scale;
   using GammaFormulas<Lanes>::real;
 #include "../distributions/chisquare.inc"

@@ -15,7 +15,7 @@ struct ExponentialFormulas : Formulas<Lanes> {
   using Formulas<Lanes>::broadcast;
   using Formulas<Lanes>::flush;
   using Formulas<Lanes>::is_finite;
-  using Formulas<Lanes>::is_scale;
+  using Formulas<Lanes>::is_scale_or_zero;
   using Formulas<Lanes>::kExponentialBound;
   using Formulas<Lanes>::log_of_complement;
   using Formulas<Lanes>::negative;

@@ -18,7 +18,7 @@ struct GammaFormulas : Formulas<Lanes> {
   using Formulas<Lanes>::constant_word;
   using Formulas<Lanes>::is_at_least;
   using Formulas<Lanes>::is_finite;
-  using Formulas<Lanes>::is_scale;
+  using Formulas<Lanes>::is_scale_or_zero;
   using Formulas<Lanes>::kNormalBound;
   using Formulas<Lanes>::kOrdinaryScale;
   using Formulas<Lanes>::kSmallestScale;

@@ -13,13 +13,15 @@ struct GeometricFormulas : Formulas<Lanes> {
   using typename Formulas<Lanes>::Parameters;
   using typename Formulas<Lanes>::Real;
   using typename Formulas<Lanes>::Scalar;
+  using Formulas<Lanes>::as_wide_count;
   using Formulas<Lanes>::broadcast;
+  using Formulas<Lanes>::coarse_count;
   using Formulas<Lanes>::is_at_least;
   using Formulas<Lanes>::is_from_zero_to;
   using Formulas<Lanes>::leading_unit;
   using Formulas<Lanes>::log_of_one_less;
   using Formulas<Lanes>::log_positive;
-  using Formulas<Lanes>::nearest_integer;
+  using Formulas<Lanes>::nearest_count;
   using Formulas<Lanes>::real;
 #include "../distributions/geometric.inc"
 };
@@ -27,9 +29,10 @@ struct GeometricFormulas : Formulas<Lanes> {
 struct GeometricSampler : SamplerTraits<DrawKind{15}, true, Method::direct, 0, 1> {
   static constexpr int kParameters = 1;
   static constexpr Costs kCosts{Cost::heavy, Cost::heavy};
+  static constexpr bool kIsWide = true;
   WARPDICE_ROLE(valid, GeometricFormulas, geometric_valid)
   WARPDICE_ROLE(setup, GeometricFormulas, geometric_setup)
-  WARPDICE_ROLE(value, GeometricFormulas, geometric_value)
+  WARPDICE_WIDE_ROLE(value, GeometricFormulas, geometric_value)
   WARPDICE_ROLE(fits_i32, GeometricFormulas, geometric_fits_i32)
 };
 

@@ -19,6 +19,7 @@ struct TruncatedNormalFormulas : NormalFormulas<Lanes> {
   using NormalFormulas<Lanes>::exp_minus_one;
   using NormalFormulas<Lanes>::flush;
   using NormalFormulas<Lanes>::is_nan;
+  using NormalFormulas<Lanes>::is_scale;
   using NormalFormulas<Lanes>::kExponentialBound;
   using NormalFormulas<Lanes>::log_of_split;
   using NormalFormulas<Lanes>::negative;

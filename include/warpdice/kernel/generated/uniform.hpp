@@ -17,11 +17,11 @@ struct UniformFormulas : Formulas<Lanes> {
   using Formulas<Lanes>::flush;
   using Formulas<Lanes>::is_at_least;
   using Formulas<Lanes>::is_finite;
+  using Formulas<Lanes>::is_scale;
   using Formulas<Lanes>::kHalfEpsilon;
   using Formulas<Lanes>::kOrdinaryScale;
   using Formulas<Lanes>::kSignBit;
   using Formulas<Lanes>::kSmallestNormal;
-  using Formulas<Lanes>::kSmallestScale;
   using Formulas<Lanes>::real;
   using Formulas<Lanes>::to_unit;
 #include "../distributions/uniform.inc"

@@ -14,7 +14,8 @@ struct WeibullFormulas : Formulas<Lanes> {
   using typename Formulas<Lanes>::Real;
   using Formulas<Lanes>::broadcast;
   using Formulas<Lanes>::flush;
-  using Formulas<Lanes>::is_scale;
+  using Formulas<Lanes>::is_plus_zero;
+  using Formulas<Lanes>::is_scale_or_zero;
   using Formulas<Lanes>::kExponentialBound;
   using Formulas<Lanes>::kHighestExpArgument;
   using Formulas<Lanes>::log_of_complement;

@@ -90,6 +90,7 @@ WARPDICE_FORMULA Real choose(Mask condition, Real if_true, Real if_false) { retu
 #include "../portable/common.inc"
 #if WARPDICE_BITS == 64
 #include "../portable/counts.inc"
+#include "../portable/splits.inc"
 #endif
 #include "samplers.cl"
 // clang-format on

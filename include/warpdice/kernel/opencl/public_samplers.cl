@@ -25,15 +25,16 @@ WARPDICE_FORMULA struct TwoNoises round_noise(struct Shape shape, wd_warp* warp)
 }
 
 // `signature` is the function's whole parameter list, and `parameters` the four arguments of parameters_from.
+// `convert` is from_wide or empty.
 // clang-format off
-#define WARPDICE_BY_GENERATOR(Result, function, signature, sampler, parameters, if_invalid)                   \
+#define WARPDICE_BY_GENERATOR(Result, function, signature, sampler, parameters, convert, if_invalid)          \
   WARPDICE_FORMULA Result function signature {                                                                \
     const Parameters given = parameters_from parameters;                                                      \
     const wd_generator at = take_draw(generator);                                                             \
-    return sampler##_valid(given) ? (Result)WARPDICE_OWN(sampler##_draw)(given, at) : if_invalid;             \
+    return sampler##_valid(given) ? (Result)convert(WARPDICE_OWN(sampler##_draw)(given, at)) : if_invalid;    \
   }
 
-#define WARPDICE_BY_WARP(Result, function, signature, sampler, parameters, if_invalid)                        \
+#define WARPDICE_BY_WARP(Result, function, signature, sampler, parameters, convert, if_invalid)               \
   WARPDICE_FORMULA Result function signature {                                                                \
     const Parameters given = parameters_from parameters;                                                      \
     const struct Shape form = WARPDICE_OWN(sampler##_traits)();                                               \
@@ -45,7 +46,7 @@ WARPDICE_FORMULA struct TwoNoises round_noise(struct Shape shape, wd_warp* warp)
       kept = kept.accepted ? kept : WARPDICE_OWN(sampler##_again)(setup, noise.item[0]);                      \
       kept = kept.accepted || form.normals == 0 ? kept : WARPDICE_OWN(sampler##_again)(setup, noise.item[1]); \
     } while (form.rejects && another_round(warp, !kept.accepted));                                            \
-    return valid ? (Result)kept.value : if_invalid;                                                           \
+    return valid ? (Result)convert(kept.value) : if_invalid;                                                  \
   }
 
 #include "../generated/opencl/public_samplers.cl"
@@ -55,6 +56,35 @@ WARPDICE_FORMULA void WARPDICE_PUBLIC(dirichlet)(wd_generator* generator, const 
                                                  __global Real* out) {
   draw_dirichlet(alpha, dims, take_draw(generator), out);
 }
+
+#if WARPDICE_BITS == 64
+
+WARPDICE_FORMULA void draw_counts(Real total, const __global Real* weights, ulong dims, bool is_urn, wd_generator at,
+                                  __global long* out) {
+  if (dims > 0) {
+    out[0] = dims <= 1UL << 32 && is_total(total, largest_total(weights, dims, is_urn), false) ? (long)total : -1;
+  }
+  for (ulong level = first_level(dims); level > 0; level /= 2) {
+    for (ulong number = 0; number < splits_at(level, dims); ++number) {
+      const long count = out[2 * number * level];
+      const struct Split split = split_at(weights, dims, is_urn, level, number);
+      out[split.light_place] = count > 0 ? draw_split(split, count, is_urn, dims, level, number, at) : count;
+      out[split.heavy_place] = count > 0 ? count - out[split.light_place] : count;
+    }
+  }
+}
+
+WARPDICE_FORMULA void wd_multinomial(wd_generator* generator, Real trials, const __global Real* p, ulong dims,
+                                     __global long* out) {
+  draw_counts(trials, p, dims, false, take_draw(generator), out);
+}
+
+WARPDICE_FORMULA void wd_multivariate_hypergeometric(wd_generator* generator, const __global Real* colors, ulong dims,
+                                                     Real nsample, __global long* out) {
+  draw_counts(nsample, colors, dims, true, take_draw(generator), out);
+}
+
+#endif
 
 WARPDICE_FORMULA Real sobol_coordinate(const __global ulong* table, uint dims, bool is_scrambled, ulong index, uint dim,
                                        bool as_normal) {

@@ -6,7 +6,7 @@ WARPDICE_FORMULA Parameters parameters_from(Real first, Real second, Real third,
 }
 
 WARPDICE_FORMULA Noise noise_of_integer(struct IntegerNoise given) {
-  const Noise noise = {{0, 0}, {(Word)given.word[0], (Word)given.word[1], (Word)given.word[2], (Word)given.word[3]}};
+  const Noise noise = {{0, 0, 0}, {(Word)given.word[0], (Word)given.word[1], (Word)given.word[2], (Word)given.word[3]}};
   return noise;
 }
 
@@ -22,11 +22,15 @@ WARPDICE_FORMULA struct TwoNoises pair_noise(struct Shape shape, struct Blocks b
   for (uint k = 0; k < 2; ++k) {
     if (shape.is_integer) {
       noise.item[k] = noise_of_integer(integer_slot_noise(blocks, even + k));
-      continue;
     }
-    const NormalPair pair = box_muller(slot_word(blocks.item[k], even), slot_word(blocks.item[k], even + 1));
-    noise.item[0].normal[k] = pair.first;
-    noise.item[1].normal[k] = pair.second;
+  }
+  WARPDICE_UNROLL
+  for (uint k = 0; k < 3; ++k) {
+    if (!shape.is_integer) {
+      const NormalPair pair = box_muller(slot_word(blocks.item[k], even), slot_word(blocks.item[k], even + 1));
+      noise.item[0].normal[k] = pair.first;
+      noise.item[1].normal[k] = pair.second;
+    }
   }
   WARPDICE_UNROLL
   for (uint k = 0; k < 4; ++k) {
@@ -47,7 +51,7 @@ WARPDICE_FORMULA Noise index_noise(struct Shape shape, struct Keys keys, wd_gene
       pair_noise(shape, group_blocks(keys, at.stream, at.offset / values_in_group(shape)), slot & ~1U);
   Noise noise;
   WARPDICE_UNROLL
-  for (uint k = 0; k < 2; ++k) {
+  for (uint k = 0; k < 3; ++k) {
     noise.normal[k] = choose(slot % 2 == 0, two.item[0].normal[k], two.item[1].normal[k]);
   }
   WARPDICE_UNROLL
@@ -61,6 +65,9 @@ WARPDICE_FORMULA Attempt accepted_value(Real value) {
   const Attempt attempt = {value, true};
   return attempt;
 }
+
+/// The integer in a wide count, which portable/counts.inc describes.
+WARPDICE_FORMULA Word from_wide(Real value) { return as_word(value) & ~kSignBit; }
 
 WARPDICE_FORMULA Attempt attempt_of_pick(struct Pick pick) {
   const Attempt attempt = {(Real)pick.value, pick.accepted};
@@ -124,6 +131,21 @@ WARPDICE_FORMULA bool draw_dirichlet(const __global Real* alpha, ulong dims, wd_
   }
   return kind.valid;
 }
+
+#if WARPDICE_BITS == 64
+
+/// The lighter side's share of a positive count, as draw_split in count_vectors.hpp draws it.
+WARPDICE_FORMULA long draw_split(struct Split split, long count, bool is_urn, ulong dims, ulong level, ulong number,
+                                 wd_generator row) {
+  wd_generator at = part_of(row, is_urn ? wd_kind_multivariate_hypergeometric : wd_kind_multinomial,
+                            part_of_splits(level, row.offset));
+  at.offset = index_of_split(splits_at(level, dims), row.offset, number);
+  const Parameters parameters = split_parameters(split, (Real)count, is_urn);
+  return (long)(is_urn ? WARPDICE_OWN(hypergeometric_draw)(parameters, at)
+                       : WARPDICE_OWN(binomial_draw)(parameters, at));
+}
+
+#endif
 
 // Sobol's tables are those of kernel/sobol.hpp.
 

@@ -4,14 +4,38 @@ WARPDICE_CONSTANT Scalar kLargestCount = 1e15;
 WARPDICE_CONSTANT Scalar kMinMeanForHat = 32;
 /// Further out lies less than 1e-30 of the mass.
 WARPDICE_CONSTANT int kLongestSearch = 128;
+WARPDICE_CONSTANT Scalar kLargestNarrowCount = 2147483647;
 
 WARPDICE_FORMULA Mask is_from_zero_to(Real x, Real max_value) {
   return both(is_finite(x), is_false(either(less(flush(x), real(0)), less(max_value, x))));
 }
 
-/// For a size below 2^51.
-WARPDICE_FORMULA Real nearest_integer(Real x) {
-  return sub(add(x, broadcast(kRoundingShift)), broadcast(kRoundingShift));
+/// Whether x is an integer from 0 to `max_value`.
+WARPDICE_FORMULA Mask is_count(Real x, Real max_value) {
+  // From 2^52 up every number is an integer.
+  const Real low = minimum(flush(x), real(0x1p52));
+  return both(is_from_zero_to(x, max_value), equal(as_word(sub(add(low, real(0x1p52)), real(0x1p52))), as_word(low)));
+}
+
+/// A wide count is one that may have more digits than a Real. It travels in the bits of one, with the sign bit set to
+/// tell it from the NaN that marks bad parameters.
+WARPDICE_FORMULA Real as_wide_count(Word count) { return as_real(count | kSignBit); }
+
+/// The integer nearest to x, for x from -0.5 to 2^51.
+WARPDICE_FORMULA Word nearest_count(Real x) {
+  return as_word(add(x, broadcast(kRoundingShift))) - as_word(broadcast(kRoundingShift));
+}
+
+/// The integer part of x, for x from 0 to 2^51.
+WARPDICE_FORMULA Real integer_part(Real x) {
+  const Real nearest = nearest_integer(x);
+  return choose(less(x, nearest), sub(nearest, real(1)), nearest);
+}
+
+/// The integer part of x, for x below 2^63, but with the 12 bits that leading_unit leaves over as its last 12. Where
+/// the mass hardly changes within 4096 values, they stand in for the digits that x lacks.
+WARPDICE_FORMULA Word coarse_count(Real x, Word word) {
+  return (nearest_count(integer_part(mul(x, real(0x1p-12)))) << 12) | (word & constant_word(4095));
 }
 
 /// From the word's top bits, so that the upper half of a word nearly always decides a search.

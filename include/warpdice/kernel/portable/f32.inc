@@ -24,7 +24,11 @@ WARPDICE_CONSTANT Scalar kNormalBound = 6.67F;
 WARPDICE_CONSTANT Scalar kExponentialBound = 22.2F;
 WARPDICE_CONSTANT Scalar kCauchyBound = 2.8e9F;
 WARPDICE_CONSTANT Scalar kMinDegrees = 0.26F;
-WARPDICE_CONSTANT Scalar kLargestBetaShape = 1e36F;
+WARPDICE_CONSTANT Scalar kLargestShape = 1e36F;
+WARPDICE_CONSTANT Scalar kMinDenominatorDegrees = 0.54F;
+WARPDICE_CONSTANT Scalar kPiHigh = 0x1.921fb4p1F;
+WARPDICE_CONSTANT Scalar kPiLow = 0x1.4442d2p-23F;
+WARPDICE_CONSTANT Scalar kLargestAngle = 1e6F;
 WARPDICE_CONSTANT bool kOpenUnitIsExact = false;
 
 /// (k + 1/2) / 2^31 for the word's low 31 bits k, rounded, and kept below 1 by the factor's last bit.

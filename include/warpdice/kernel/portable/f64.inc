@@ -24,7 +24,11 @@ WARPDICE_CONSTANT Scalar kNormalBound = 8.58;
 WARPDICE_CONSTANT Scalar kExponentialBound = 36.8;
 WARPDICE_CONSTANT Scalar kCauchyBound = 5.8e15;
 WARPDICE_CONSTANT Scalar kMinDegrees = 0.052;
-WARPDICE_CONSTANT Scalar kLargestBetaShape = 1e306;
+WARPDICE_CONSTANT Scalar kLargestShape = 1e306;
+WARPDICE_CONSTANT Scalar kMinDenominatorDegrees = 0.106;
+WARPDICE_CONSTANT Scalar kPiHigh = 0x1.921fb54442d18p1;
+WARPDICE_CONSTANT Scalar kPiLow = 0x1.1a62633145c07p-53;
+WARPDICE_CONSTANT Scalar kLargestAngle = 1e15;
 WARPDICE_CONSTANT bool kOpenUnitIsExact = true;
 
 WARPDICE_FORMULA Real one_to_two(Word word) { return as_real((word & (kSmallestNormalBits - 1U)) | kOneBits); }

@@ -9,4 +9,6 @@ WARPDICE_KIND(multivariate_normal, 22)
 WARPDICE_KIND(sobol, 23)
 WARPDICE_KIND(strings, 24)
 WARPDICE_KIND(paths, 25)
+WARPDICE_KIND(multinomial, 26)
+WARPDICE_KIND(multivariate_hypergeometric, 27)
 // clang-format on

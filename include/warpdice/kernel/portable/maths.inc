@@ -17,7 +17,7 @@ WARPDICE_FORMULA Real not_a_number() { return as_real(constant_word(kNanBits)); 
 WARPDICE_FORMULA Mask is_finite(Real x) { return less_signed(as_word(x) & ~kSignBit, constant_word(kInfinityBits)); }
 WARPDICE_FORMULA Mask is_nan(Real x) { return less_signed(constant_word(kInfinityBits), as_word(x) & ~kSignBit); }
 
-/// Whether x is finite and at least the positive `lowest`.
+/// Whether x is finite and at least `lowest`, which is not negative.
 WARPDICE_FORMULA Mask is_at_least(Real x, Real lowest) {
   return both(less_signed(as_word(lowest) - 1U, as_word(x)), is_finite(x));
 }
@@ -27,6 +27,11 @@ WARPDICE_FORMULA Real flush(Real x) { return choose(less(broadcast(kSmallestNorm
 
 /// Never -0.
 WARPDICE_FORMULA Real negative(Real x) { return sub(real(0), x); }
+
+/// For a size below 2^22 in f32, and 2^51 in f64.
+WARPDICE_FORMULA Real nearest_integer(Real x) {
+  return sub(add(x, broadcast(kRoundingShift)), broadcast(kRoundingShift));
+}
 
 /// x with its sign flipped where the word's top bit is set.
 WARPDICE_FORMULA Real flip_sign(Real x, Word word) { return as_real(as_word(x) ^ (word & kSignBit)); }
@@ -89,9 +94,9 @@ WARPDICE_FORMULA Real times_exp(Real factor, Real x) {
   return choose(less_signed(constant_word(kSmallestNormalBits), scaled), as_real(scaled), real(0));
 }
 
-/// e^x - 1 for x up to 0, with all digits of a small x.
+/// e^x - 1 for x up to kHighestExpArgument, with all digits of a small x.
 WARPDICE_FORMULA Real exp_minus_one(Real x) {
-  return choose(less(real(-0.34), x), fma(mul(exp_tail(x), x), x, x), sub(times_exp(real(1), x), real(1)));
+  return choose(less(magnitude(x), real(0.34)), fma(mul(exp_tail(x), x), x, x), sub(times_exp(real(1), x), real(1)));
 }
 
 /// sin(pi x / 2) for |x| up to 1.

@@ -3,7 +3,9 @@
 //
 // From f32.inc or f64.inc:
 //   kNormalBound and the like        no standard value of that kind is larger in size
-//   kMinDegrees                      with fewer, a value of Student's t could overflow
+//   kMinDegrees                      with fewer, a value of Student's t could overflow; so could Pareto's with less
+//   kMinDenominatorDegrees           the same for a value of F
+//   kPiHigh, kPiLow                  pi rounded down, and the rest of it
 //   kSmallestScale                   the least scale that samplers take, safely above the subnormals
 //   kOrdinaryScale                   from here up, no normal or unboosted gamma value can be subnormal
 
@@ -13,7 +15,7 @@ typedef struct {
 
 /// The independent inputs of one attempt at one value. Each is a sub-draw with a key of its own.
 typedef struct {
-  Real normal[2];
+  Real normal[3];
   Word word[4];
 } Noise;
 
@@ -38,6 +40,21 @@ WARPDICE_FORMULA Attempt choose_attempt(Mask condition, Attempt if_true, Attempt
 
 WARPDICE_FORMULA Mask is_scale(Real x) { return is_at_least(x, broadcast(kSmallestScale)); }
 
+/// Minus zero does not count, as in NumPy.
+WARPDICE_FORMULA Mask is_plus_zero(Real x) { return equal(as_word(x), constant_word(0)); }
+
+WARPDICE_FORMULA Mask is_scale_or_zero(Real x) { return either(is_scale(x), is_plus_zero(x)); }
+
+/// Whether x is from kSmallestScale to kLargestShape, so that its reciprocal is a scale too.
+WARPDICE_FORMULA Mask is_shape(Real x) { return both(is_scale(x), is_false(less(broadcast(kLargestShape), x))); }
+
+/// Whether x is from 0 to the finite `max_value`. It reads the bits, so no negative number passes but minus zero.
+WARPDICE_FORMULA Mask is_up_to(Real x, Real max_value) {
+  const Mask in_range =
+      both(less_signed(~constant_word(0), as_word(x)), less_signed(as_word(x), as_word(max_value) + 1U));
+  return either(in_range, equal(as_word(x), constant_word(kSignBit)));
+}
+
 /// The setup of a sampler whose parameters are a location and a scale.
 WARPDICE_FORMULA Parameters location_scale_setup(Parameters parameters) {
   parameters.first = flush(parameters.first);
@@ -46,7 +63,7 @@ WARPDICE_FORMULA Parameters location_scale_setup(Parameters parameters) {
 
 /// For the parameters loc and scale: whether values up to `bound` scales from loc are finite.
 WARPDICE_FORMULA Mask spread_fits(Parameters parameters, Scalar bound) {
-  return both(is_scale(parameters.second),
+  return both(is_scale_or_zero(parameters.second),
               is_finite(fma(parameters.second, broadcast(bound), magnitude(parameters.first))));
 }
 

@@ -68,6 +68,52 @@ WARPDICE_ROLES(bernoulli, uint64_t, bernoulli_setup,
 WARPDICE_ROLES(gumbel, Parameters, gumbel_setup,
   accepted_value(gumbel_value(setup, noise)), accepted_value(gumbel_value(setup, noise)),
   32, false, 0, 1, false, false)
+#include "../../distributions/logistic.inc"
+WARPDICE_ROLES(logistic, Parameters, logistic_setup,
+  accepted_value(logistic_value(setup, noise)), accepted_value(logistic_value(setup, noise)),
+  33, false, 0, 1, false, false)
+#include "../../distributions/pareto.inc"
+WARPDICE_ROLES(pareto, Real, pareto_setup,
+  accepted_value(pareto_value(setup, noise)), accepted_value(pareto_value(setup, noise)),
+  34, false, 0, 1, false, false)
+#include "../../distributions/power.inc"
+WARPDICE_ROLES(power, Real, power_setup,
+  accepted_value(power_value(setup, noise)), accepted_value(power_value(setup, noise)),
+  35, false, 0, 1, false, false)
+#include "../../distributions/rayleigh.inc"
+WARPDICE_ROLES(rayleigh, Real, rayleigh_setup,
+  accepted_value(rayleigh_value(setup, noise)), accepted_value(rayleigh_value(setup, noise)),
+  36, false, 0, 1, false, false)
+#include "../../distributions/triangular.inc"
+WARPDICE_ROLES(triangular, TriangularSetup, triangular_setup,
+  accepted_value(triangular_value(setup, noise)), accepted_value(triangular_value(setup, noise)),
+  37, false, 0, 1, false, false)
+#include "../../distributions/wald.inc"
+WARPDICE_ROLES(wald, WaldSetup, wald_setup,
+  accepted_value(wald_value(setup, noise)), accepted_value(wald_value(setup, noise)),
+  38, false, 1, 1, false, false)
+#include "../../distributions/vonmises.inc"
+WARPDICE_ROLES(vonmises, VonMisesSetup, vonmises_setup,
+  vonmises_attempt(setup, noise), vonmises_attempt(setup, noise),
+  39, false, 1, 2, true, false)
+#if WARPDICE_BITS == 64
+#include "../../distributions/logseries.inc"
+WARPDICE_ROLES(logseries, Real, logseries_setup,
+  accepted_value(logseries_value(setup, noise)), accepted_value(logseries_value(setup, noise)),
+  43, true, 0, 2, false, false)
+#endif
+#if WARPDICE_BITS == 64
+#include "../../distributions/zipf.inc"
+WARPDICE_ROLES(zipf, ZipfSetup, zipf_setup,
+  zipf_attempt(setup, noise), zipf_attempt(setup, noise),
+  44, true, 0, 1, true, false)
+#endif
+#if WARPDICE_BITS == 64
+#include "../../distributions/hypergeometric.inc"
+WARPDICE_ROLES(hypergeometric, HypergeometricSetup, hypergeometric_setup,
+  hypergeometric_attempt(setup, noise), hypergeometric_attempt(setup, noise),
+  45, true, 0, 2, true, false)
+#endif
 #include "../../distributions/lognormal.inc"
 WARPDICE_ROLES(lognormal, Parameters, lognormal_setup,
   accepted_value(lognormal_value(setup, noise)), accepted_value(lognormal_value(setup, noise)),
@@ -94,9 +140,21 @@ WARPDICE_ROLES(beta, BetaSetup, beta_setup,
 WARPDICE_ROLES(beta_shortcut, BetaSetup, beta_setup,
   beta_shortcut_squeeze(setup, noise), beta_shortcut_attempt(setup, noise),
   6, false, 2, 1, true, true)
+#include "../../distributions/noncentral_chisquare.inc"
+WARPDICE_ROLES(noncentral_chisquare, NoncentralChiSquareSetup, noncentral_chisquare_setup,
+  noncentral_chisquare_attempt(setup, noise), noncentral_chisquare_attempt(setup, noise),
+  41, false, 2, 3, true, false)
 #if WARPDICE_BITS == 64
 #include "../../distributions/negative_binomial.inc"
 WARPDICE_COMPOUND(negative_binomial,
   WARPDICE_STAGE(negative_binomial, 16, 0, gamma)
   WARPDICE_STAGE(negative_binomial, 16, 1, poisson))
 #endif
+#include "../../distributions/f.inc"
+WARPDICE_ROLES(f, FSetup, f_setup,
+  f_attempt(setup, noise), f_attempt(setup, noise),
+  40, false, 2, 2, true, false)
+#include "../../distributions/noncentral_f.inc"
+WARPDICE_ROLES(noncentral_f, NoncentralFSetup, noncentral_f_setup,
+  noncentral_f_attempt(setup, noise), noncentral_f_attempt(setup, noise),
+  42, false, 3, 4, true, false)
