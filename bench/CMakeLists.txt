@@ -7,8 +7,7 @@ add_executable(warpdice-bench
   life/jobs.cpp life/scenarios.cpp life/viewer_jobs.cpp
   plan/jobs.cpp
   pricing/jobs.cpp
-  python/jobs.cpp
-  python/numpy_jobs.cpp
+  python/distribution_jobs.cpp python/jobs.cpp python/numpy_jobs.cpp
   random/cpu_jobs.cpp random/cpu_peers.cpp random/distribution_jobs.cpp random/gsl_peers.cpp random/opencl_jobs.cpp
   random/string_jobs.cpp
   tridiagonal/jobs.cpp)
@@ -18,6 +17,7 @@ target_link_libraries(warpdice-bench PRIVATE warpdice quantlib_peer CLI11::CLI11
 add_dependencies(warpdice-bench warpdice_cli)
 set_source_files_properties(main.cpp report.cpp life/viewer_jobs.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
+configure_file(python/distributions.py ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/warpdice-bench-distributions.py COPYONLY)
 configure_file(python/gpu_peers.py ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/warpdice-bench-peers.py COPYONLY)
 configure_file(python/numpy_peers.py ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/warpdice-bench-numpy.py COPYONLY)
 configure_file(python/jobs.py ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/warpdice-bench-python.py COPYONLY)

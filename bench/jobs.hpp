@@ -43,6 +43,7 @@ Section pricing_jobs(const Settings& settings);
 Section pricing_cuda_jobs(const Settings& settings);
 Section python_jobs(const Settings& settings);
 Section numpy_jobs(const Settings& settings);
+Section python_distribution_jobs(const Settings& settings);
 Section rank_jobs(const Settings& settings);
 
 }  // namespace warpdice::bench

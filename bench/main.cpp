@@ -31,6 +31,7 @@ int run(int argument_count, char** arguments) {
                                                                    {"pricing-cuda", pricing_cuda_jobs},
                                                                    {"python", python_jobs},
                                                                    {"numpy", numpy_jobs},
+                                                                   {"python-distributions", python_distribution_jobs},
                                                                    {"ranks", rank_jobs}};
   std::vector<std::string> names(known.size());
   std::ranges::transform(known, names.begin(), [](const auto& section) { return section.first; });
