@@ -81,6 +81,12 @@ Distribution distribution_named(std::string_view name, const Arguments& given) {
   if (name == "dirichlet") {
     return Dirichlet{given[0], given.row()};
   }
+  if (name == "multinomial") {
+    return Multinomial{given[0], given[1]};
+  }
+  if (name == "multivariate_hypergeometric") {
+    return MultivariateHypergeometric{given[1], given[0]};
+  }
   if (name == "permutation") {
     return Permutation{given.row()};
   }

@@ -4,6 +4,7 @@
 from typing import TYPE_CHECKING, Any, Literal, overload
 
 from ._arguments import U32, Result
+from ._counts import CountDraws
 from ._device_array import DeviceArray
 from ._integers import IntegerDraws
 from ._selection import Selection
@@ -15,6 +16,7 @@ from .generated.distributions import Distributions
 
 class Generator(
     Distributions[ArrayT],
+    CountDraws[ArrayT],
     IntegerDraws[ArrayT],
     Selection[ArrayT],
     StringDraws[ArrayT],
