@@ -14,6 +14,7 @@ from ._arguments import (
     BF16,
     F32,
     F64,
+    FLOATS,
     I64,
     MAX_I64,
     MAX_U64,
@@ -34,6 +35,7 @@ from ._device_array import OnDevice
 from ._types import ArrayT, Seed, Size
 
 NUMBERS = (float, int)
+NUMPY_VALUES = (*NUMBERS, list, tuple, np.ndarray, np.generic)
 
 
 class Draws(_core.NumpyBase, Generic[ArrayT]):
@@ -208,6 +210,25 @@ class Draws(_core.NumpyBase, Generic[ArrayT]):
             )
         return context.result(written)
 
+    def _draw_passing_nan(
+        self,
+        name: str,
+        distribution: str,
+        given: dict[str, Any],
+        size: Size,
+        dtype: DTypeLike | None,
+        out: Any,
+    ) -> Result:
+        """As in NumPy, a NaN in this parameter gives NaN, in a call that NumPy could have made."""
+        is_as_numpy = self._is_cpu and dtype is None and out is None
+        if is_as_numpy and all(isinstance(value, NUMPY_VALUES) for value in given.values()):
+            values = np.asarray(given[name])
+            if values.dtype.kind == "f" and (is_nan := np.isnan(values)).any():
+                valid = given | {name: np.where(is_nan, 0, values)}
+                drawn = self._draw(distribution, valid, size, FLOATS, None, None)
+                return math.nan if isinstance(drawn, float) else np.where(is_nan, np.nan, drawn)
+        return self._draw(distribution, given, size, FLOATS, dtype, out)
+
     def _draw_from_table(
         self,
         distribution: str,
@@ -293,8 +314,9 @@ def result_shape(
     except ValueError:
         common = None
     if common is None or shape not in (None, common):
-        wanted = "together" if shape is None else f"to {shape}"
-        raise ValueError(
-            f"parameters of the shapes {', '.join(map(str, parameters))} do not broadcast {wanted}"
-        )
+        given = f"parameters of the shapes {', '.join(map(str, parameters))}"
+        if shape is None:
+            raise ValueError(f"{given} do not broadcast together")
+        # It starts as NumPy's message does.
+        raise ValueError(f"Output size {shape} is not compatible: {given} do not broadcast to it")
     return common + row

@@ -15,6 +15,9 @@ DOMAINS = {
     "count": "It must be an integer, and not negative.",
 }
 
+# The parameters for which NumPy's tests require that NaN gives NaN.
+PASSES_NAN = {"kappa", "nonc"}
+
 
 def name_of(parameter: Parameter) -> str:
     return parameter.python or parameter.name
@@ -74,6 +77,8 @@ def docstring(method: Method, dtypes: str) -> str:
     for parameter in method.parameters:
         is_probability = parameter.domain == "range" and parameter.max == 1
         domain = "It must be from 0 to 1." if is_probability else DOMAINS[parameter.domain]
+        if parameter.or_zero or parameter.min == 0:
+            domain = domain if is_probability else "It must not be negative."
         lines += [
             f"{name_of(parameter)} : number or array",
             paragraph(f"{parameter.doc} {domain}", 4),
@@ -164,6 +169,9 @@ def definition(method: Method) -> str:
     given = ", ".join(f'"{name}": {value}' for name, value in values.items())
     numbers = ", ".join(values.values())
     draw = f'return self._draw("{one.name}", {{{given}}}, size, {allowed}, dtype, out)'
+    for name in PASSES_NAN.intersection(values):
+        arguments = f'"{name}", "{one.name}", {{{given}}}, size, dtype, out'
+        draw = f"return self._draw_passing_nan({arguments})"
     if method.name == "uniform":
         lines = [
             "try:",

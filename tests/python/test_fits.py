@@ -39,3 +39,12 @@ def test_integers_fit(name, given, exact):
     common = expected > 20
     observed, expected = (np.append(x[common], 10**5 - x[common].sum()) for x in (counts, expected))
     assert stats.chisquare(observed, expected).pvalue > 1e-4
+
+
+def test_a_missing_concentration_or_noncentrality_gives_nan_as_in_numpy():
+    values = wd.Generator(1).noncentral_f(5, 2, [1, np.nan], size=(3, 2))
+    assert np.array_equal(values[:, 0], wd.Generator(1).noncentral_f(5, 2, 1, size=(3, 2))[:, 0])
+    assert np.isnan(values[:, 1]).all()
+    assert np.isnan(wd.Generator(1).vonmises(0, np.nan))
+    with pytest.raises(ValueError, match="mu must be finite"):
+        wd.Generator(1).vonmises(np.nan, 1)

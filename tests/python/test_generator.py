@@ -221,7 +221,7 @@ def read_only():
         (lambda rng: rng.normal(size=1e3), "size must be an integer"),
         (lambda rng: rng.normal(size=(2**40, 2**40)), "too big"),
         (lambda rng: rng.normal([1, 2], [1, 2, 3]), "do not broadcast together"),
-        (lambda rng: rng.normal(np.ones((2, 3)), size=3), r"do not broadcast to \(3,\)"),
+        (lambda rng: rng.normal(np.ones((2, 3)), size=3), r"size \(3,\) is not compatible"),
         (
             lambda rng: rng.normal(dtype=int),
             "dtype must be float64 or float32 or float16 or bfloat16, got int64",

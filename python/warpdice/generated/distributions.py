@@ -115,7 +115,7 @@ class Distributions(Draws[ArrayT]):
         loc : number or array
             The mean. It must be finite.
         scale : number or array
-            The standard deviation. It must be positive.
+            The standard deviation. It must not be negative.
         size : int or tuple of ints, optional
             The shape of the result. The parameters are broadcast to it.
         dtype : dtype, optional
@@ -155,7 +155,7 @@ class Distributions(Draws[ArrayT]):
         Parameters
         ----------
         scale : number or array
-            The mean. It must be positive.
+            The mean. It must not be negative.
         size : int or tuple of ints, optional
             The shape of the result. The parameters are broadcast to it.
         dtype : dtype, optional
@@ -195,9 +195,9 @@ class Distributions(Draws[ArrayT]):
         Parameters
         ----------
         shape : number or array
-            The shape. It must be positive.
+            The shape. It must not be negative.
         scale : number or array
-            The scale. It must be positive.
+            The scale. It must not be negative.
         size : int or tuple of ints, optional
             The shape of the result. The parameters are broadcast to it.
         dtype : dtype, optional
@@ -364,7 +364,7 @@ class Distributions(Draws[ArrayT]):
         loc : number or array
             The median. It must be finite.
         scale : number or array
-            Half the interquartile range. It must be positive.
+            Half the interquartile range. It must not be negative.
         size : int or tuple of ints, optional
             The shape of the result. The parameters are broadcast to it.
         dtype : dtype, optional
@@ -406,7 +406,7 @@ class Distributions(Draws[ArrayT]):
         loc : number or array
             The mean. It must be finite.
         scale : number or array
-            The mean distance from loc. It must be positive.
+            The mean distance from loc. It must not be negative.
         size : int or tuple of ints, optional
             The shape of the result. The parameters are broadcast to it.
         dtype : dtype, optional
@@ -448,7 +448,7 @@ class Distributions(Draws[ArrayT]):
         mean : number or array
             The mean of the logarithm. It must be finite.
         sigma : number or array
-            The standard deviation of the logarithm. It must be positive.
+            The standard deviation of the logarithm. It must not be negative.
         size : int or tuple of ints, optional
             The shape of the result. The parameters are broadcast to it.
         dtype : dtype, optional
@@ -574,9 +574,9 @@ class Distributions(Draws[ArrayT]):
         Parameters
         ----------
         a : number or array
-            The shape. With 0 every value is 0, as in NumPy. It must be positive.
+            The shape. With 0 every value is 0, as in NumPy. It must not be negative.
         scale : number or array
-            The scale. It must be positive.
+            The scale. It must not be negative.
         size : int or tuple of ints, optional
             The shape of the result. The parameters are broadcast to it.
         dtype : dtype, optional
@@ -822,7 +822,7 @@ class Distributions(Draws[ArrayT]):
         loc : number or array
             The mode. It must be finite.
         scale : number or array
-            The scale. It must be positive.
+            The scale. It must not be negative.
         size : int or tuple of ints, optional
             The shape of the result. The parameters are broadcast to it.
         dtype : dtype, optional
@@ -864,7 +864,7 @@ class Distributions(Draws[ArrayT]):
         loc : number or array
             The mean. It must be finite.
         scale : number or array
-            The scale. It must be positive.
+            The scale. It must not be negative.
         size : int or tuple of ints, optional
             The shape of the result. The parameters are broadcast to it.
         dtype : dtype, optional
@@ -984,7 +984,7 @@ class Distributions(Draws[ArrayT]):
         Parameters
         ----------
         scale : number or array
-            The mode. It must be positive.
+            The mode. It must not be negative.
         size : int or tuple of ints, optional
             The shape of the result. The parameters are broadcast to it.
         dtype : dtype, optional
@@ -1112,7 +1112,7 @@ class Distributions(Draws[ArrayT]):
         mu : number or array
             The mode, in radians. It must be finite.
         kappa : number or array
-            The concentration. With 0, all angles are as likely. It must be finite.
+            The concentration. With 0, all angles are as likely. It must not be negative.
         size : int or tuple of ints, optional
             The shape of the result. The parameters are broadcast to it.
         dtype : dtype, optional
@@ -1134,7 +1134,7 @@ class Distributions(Draws[ArrayT]):
             values = _small_vonmises(self._state, self._is_cpu, size, mu, kappa)
             if values is not None:
                 return values
-        return self._draw("vonmises", {"mu": mu, "kappa": kappa}, size, FLOATS, dtype, out)
+        return self._draw_passing_nan("kappa", "vonmises", {"mu": mu, "kappa": kappa}, size, dtype, out)
 
     @overload
     def f(self, dfnum: Number, dfden: Number, size: None = None, dtype: DTypeLike | None = None, out: None = None) -> float: ...
@@ -1197,7 +1197,7 @@ class Distributions(Draws[ArrayT]):
         df : number or array
             The degrees of freedom. It must be positive.
         nonc : number or array
-            The noncentrality. It must be finite.
+            The noncentrality. It must not be negative.
         size : int or tuple of ints, optional
             The shape of the result. The parameters are broadcast to it.
         dtype : dtype, optional
@@ -1219,7 +1219,7 @@ class Distributions(Draws[ArrayT]):
             values = _small_noncentral_chisquare(self._state, self._is_cpu, size, df, nonc)
             if values is not None:
                 return values
-        return self._draw("noncentral_chisquare", {"df": df, "nonc": nonc}, size, FLOATS, dtype, out)
+        return self._draw_passing_nan("nonc", "noncentral_chisquare", {"df": df, "nonc": nonc}, size, dtype, out)
 
     @overload
     def noncentral_f(self, dfnum: Number, dfden: Number, nonc: Number, size: None = None, dtype: DTypeLike | None = None, out: None = None) -> float: ...
@@ -1241,7 +1241,7 @@ class Distributions(Draws[ArrayT]):
         dfden : number or array
             The denominator's. It must be positive.
         nonc : number or array
-            The numerator's noncentrality. It must be finite.
+            The numerator's noncentrality. It must not be negative.
         size : int or tuple of ints, optional
             The shape of the result. The parameters are broadcast to it.
         dtype : dtype, optional
@@ -1263,7 +1263,7 @@ class Distributions(Draws[ArrayT]):
             values = _small_noncentral_f(self._state, self._is_cpu, size, dfnum, dfden, nonc)
             if values is not None:
                 return values
-        return self._draw("noncentral_f", {"dfnum": dfnum, "dfden": dfden, "nonc": nonc}, size, FLOATS, dtype, out)
+        return self._draw_passing_nan("nonc", "noncentral_f", {"dfnum": dfnum, "dfden": dfden, "nonc": nonc}, size, dtype, out)
 
     @overload
     def logseries(self, p: Number, size: None = None, dtype: DTypeLike | None = None, out: None = None) -> int: ...
@@ -1522,7 +1522,7 @@ class Distributions(Draws[ArrayT]):
         Parameters
         ----------
         shape : number or array
-            The shape. It must be positive.
+            The shape. It must not be negative.
         size : int or tuple of ints, optional
             The shape of the result. The parameters are broadcast to it.
         dtype : dtype, optional
