@@ -14,7 +14,8 @@ int check_staged(const warpdice::plan::Program& program, const Results& results_
                  double tolerance) {
   const warpdice::plan::Plan planned(program);
   const warpdice::plan::Plan unplanned(program, warpdice::plan::kUnplanned);
-  std::printf("%zu KiB planned, %zu KiB unplanned\n", planned.arena_bytes() / 1024, unplanned.arena_bytes() / 1024);
+  std::printf("%zu KiB planned, %zu KiB packed greedily\n", planned.arena_bytes() / 1024,
+              planned.greedy_bytes() / 1024);
   bool is_right = planned.arena_bytes() < unplanned.arena_bytes();
   for (const warpdice::Device& device : devices_to_try()) {
     const std::vector<double> results = results_of(warpdice::plan::Runner(device, planned));

@@ -1,4 +1,4 @@
-// A tridiagonal solver written stage by stage, with a new array for every result. The planner halves its memory.
+// A tridiagonal solver written stage by stage, with a new array for every result. The planner puts them in one arena.
 #include <bit>
 #include <cstdio>
 #include <string>
@@ -113,7 +113,8 @@ int main() {
   const StagedSolver solver;
   const wd::plan::Plan planned(solver.program);
   const wd::plan::Plan unplanned(solver.program, wd::plan::kUnplanned);
-  std::printf("%zu KiB planned, %zu KiB unplanned\n", planned.arena_bytes() / 1024, unplanned.arena_bytes() / 1024);
+  std::printf("%zu KiB planned, %zu KiB packed greedily\n", planned.arena_bytes() / 1024,
+              planned.greedy_bytes() / 1024);
 
   bool is_right = planned.arena_bytes() * 2 <= unplanned.arena_bytes();
   for (const wd::Device& device : devices_to_try()) {

@@ -20,7 +20,7 @@ endif()
 # With links to the sources beside the module, the build folder can be imported from.
 set(package ${CMAKE_CURRENT_BINARY_DIR}/warpdice)
 set_target_properties(warpdice_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package})
-file(MAKE_DIRECTORY ${package}/generated)
+file(MAKE_DIRECTORY ${package}/generated ${package}/_models)
 set(folder ${CMAKE_CURRENT_SOURCE_DIR}/warpdice)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${folder} warpdice/*.py warpdice/*.pyi warpdice/py.typed)
 foreach(source IN LISTS sources)

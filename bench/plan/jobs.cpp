@@ -52,7 +52,7 @@ std::vector<plan::Request> random_buffers(std::size_t count) {
 }
 
 /// Each statement makes an array from two earlier ones. One in ten is a copy, and one in ten works in place.
-plan::Program random_program(std::size_t count) {
+plan::Program random_program(std::size_t count, bool has_hints = false) {
   std::mt19937_64 rng(count);
   plan::Program program;
   std::vector<std::pair<plan::AnyArray, std::uint64_t>> arrays{{program.array("input", 256), 256}};
@@ -69,15 +69,62 @@ plan::Program random_program(std::size_t count) {
     if (k % 10 == 0) {
       program.copy(name, near, made);
     } else {
-      program.add({name, {near, far}, {made}});
+      program.add({.name = name,
+                   .reads = {near, far},
+                   .writes = {made},
+                   .may_overwrite = std::vector(has_hints ? 1 : 0, near)});
     }
   }
   program.output(arrays.back().first);
   return program;
 }
 
+/// A residual network's forward and backward passes, in which each statement has a cost of 1.
+plan::Program training_program(std::size_t layers) {
+  plan::Program program;
+  std::size_t count = 0;
+  const auto add = [&](std::vector<plan::AnyArray> reads, std::uint64_t mebibytes) {
+    const std::string name = std::to_string(count++);
+    const plan::AnyArray result = program.array(name, mebibytes << 20);
+    program.add({.name = name, .reads = std::move(reads), .writes = {result}, .cost = 1});
+    return result;
+  };
+  plan::AnyArray x = add({}, 1);
+  std::vector<std::pair<plan::AnyArray, plan::AnyArray>> saved;
+  while (saved.size() < layers) {
+    const plan::AnyArray hidden = saved.emplace_back(x, add({add({x}, 4)}, 4)).second;
+    x = add({x, add({hidden}, 1)}, 1);
+  }
+  for (; !saved.empty(); saved.pop_back()) {
+    const plan::AnyArray inner = add({add({x}, 4), saved.back().second}, 4);
+    x = add({x, add({inner, saved.back().first}, 1)}, 1);
+  }
+  program.output(x);
+  return program;
+}
+
 double ratio(std::uint64_t bytes, std::uint64_t other) {
   return static_cast<double>(bytes) / static_cast<double>(other);
+}
+
+void run_models(const Settings& settings, Section& section) {
+  const auto measure = [&](const std::string& name, const plan::Program& program, const plan::PlanOptions& options,
+                           double target) {
+    std::optional<plan::Plan> made;
+    const double seconds = wall_seconds([&] { made.emplace(program, options); });
+    const plan::Plan& plan = made.value();  // NOLINT(bugprone-unchecked-optional-access): made just above
+    section.latencies.push_back(
+        {fmt::format("{}, to {:.3f} of greedy{}", name, ratio(plan.arena_bytes(), plan.greedy_bytes()),
+                     options.capacity ? fmt::format(", {} runs added", plan.added_cost()) : ""),
+         seconds, target});
+  };
+  const std::size_t count = settings.quick ? 10 : 10'000;
+  measure(fmt::format("plan {} statements", count), random_program(count), {}, 5);
+  measure("  with hints", random_program(count, true), {}, 5);
+  const std::size_t layers = settings.quick ? 4 : 256;
+  const std::uint64_t mebibytes = 16 + layers / 2;
+  measure(fmt::format("train {} layers in {} MiB", layers, mebibytes), training_program(layers),
+          {.capacity = mebibytes << 20}, 10);
 }
 
 void run_large(const Settings& settings, Section& section) {
@@ -94,9 +141,9 @@ void run_large(const Settings& settings, Section& section) {
     std::optional<plan::Plan> made;
     const double planning_time = wall_seconds([&] { made.emplace(random_program(count)); });
     const plan::Plan& plan = made.value();  // NOLINT(bugprone-unchecked-optional-access): made just above
-    section.latencies.push_back({fmt::format("plan {} statements, to {:.3f} of the written peak", count,
-                                             ratio(plan.arena_bytes(), plan.written_order_bytes())),
-                                 planning_time, std::exchange(most_planning, 15 * planning_time)});
+    section.latencies.push_back(
+        {fmt::format("plan {} statements, to {:.3f} of greedy", count, ratio(plan.arena_bytes(), plan.greedy_bytes())),
+         planning_time, std::exchange(most_planning, 15 * planning_time)});
   }
 }
 
@@ -105,6 +152,7 @@ void run_large(const Settings& settings, Section& section) {
 Section plan_jobs(const Settings& settings) {
   Section section{.name = "plan", .conditions = Device::cpu({.threads = 1}).description(), .results = {}};
   pack_files(settings, section);
+  run_models(settings, section);
   run_large(settings, section);
   return section;
 }

@@ -22,11 +22,31 @@ std::optional<std::chrono::duration<double>> duration_of(Seconds seconds) {
   return seconds ? std::optional(std::chrono::duration<double>(*seconds)) : std::nullopt;
 }
 
-nb::dict plan_program(const nb::bytes& source, bool is_path, bool reorder, bool remove_copies, Seconds time_limit) {
+nb::list steps_of(const plan::Plan& plan) {
+  nb::list steps;
+  for (const plan::PlannedStep& step : plan.steps()) {
+    const nb::dict offsets;
+    for (const auto& [name, offset] : step.offsets) {
+      offsets[nb::cast(name)] = offset;
+    }
+    const nb::dict fields;
+    fields["statement"] = step.statement;
+    fields["offsets"] = offsets;
+    steps.append(fields);
+  }
+  return steps;
+}
+
+nb::dict plan_program(const nb::bytes& source, bool is_path, bool reorder, bool remove_copies, bool in_place,
+                      std::optional<std::uint64_t> capacity, Seconds time_limit) {
   const std::string text(source.c_str(), source.size());
   const plan::Plan plan = without_gil([&] {
     return plan::Plan(is_path ? io::read_program(text) : io::parse_program(text),
-                      {.reorder = reorder, .remove_copies = remove_copies, .time_limit = duration_of(time_limit)});
+                      {.reorder = reorder,
+                       .remove_copies = remove_copies,
+                       .time_limit = duration_of(time_limit),
+                       .in_place = in_place,
+                       .capacity = capacity});
   });
   const nb::dict offsets;
   for (const plan::Placement& array : plan.placements()) {
@@ -36,8 +56,14 @@ nb::dict plan_program(const nb::bytes& source, bool is_path, bool reorder, bool 
   result["order"] = plan.order();
   result["removed_copies"] = plan.removed_copies();
   result["offsets"] = offsets;
+  result["steps"] = steps_of(plan);
   result["arena_bytes"] = plan.arena_bytes();
+  result["peak_bytes"] = plan.peak_bytes();
+  result["peak_step"] = plan.peak_step();
+  result["live_at_peak"] = plan.live_at_peak();
+  result["added_cost"] = plan.added_cost();
   result["lower_bound_bytes"] = plan.lower_bound_bytes();
+  result["greedy_bytes"] = without_gil([&] { return plan.greedy_bytes(); });
   result["written_order_bytes"] = plan.written_order_bytes();
   result["unplanned_bytes"] = plan.unplanned_bytes();
   return result;
@@ -79,7 +105,8 @@ nb::dict pack_buffers(nb::handle source, std::optional<std::uint64_t> capacity, 
 }  // namespace
 
 void bind_plan(nb::module_& module) {
-  module.def("plan", plan_program, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none());
+  module.def("plan", plan_program, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none(),
+             nb::arg().none());
   module.def("pack", pack_buffers, nb::arg(), nb::arg().none(), nb::arg().none());
 }
 

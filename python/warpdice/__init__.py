@@ -9,6 +9,7 @@ from ._core import DeviceError, Error
 from ._device_array import DeviceArray, empty_cache
 from ._generator import Generator, default_rng
 from ._life import Fate, Life, Summary
+from ._models import array_program
 from ._planning import Packing, Plan, pack, plan
 from ._pricing import Prices, price
 from ._sobol import sobol
@@ -29,6 +30,7 @@ __all__ = [
     "Prices",
     "Status",
     "Summary",
+    "array_program",
     "default_rng",
     "devices",
     "empty_cache",

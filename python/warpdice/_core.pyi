@@ -200,7 +200,14 @@ def price(
     source: bytes, is_path: bool, device: Device, in_f32: bool, sampling: dict[str, Any], /
 ) -> tuple[Valuation, int] | tuple[Smile, list[float]]: ...
 def plan(
-    source: bytes, is_path: bool, reorder: bool, remove_copies: bool, time_limit: float | None, /
+    source: bytes,
+    is_path: bool,
+    reorder: bool,
+    remove_copies: bool,
+    in_place: bool,
+    capacity: int | None,
+    time_limit: float | None,
+    /,
 ) -> dict[str, Any]: ...
 def pack(
     source: bytes | Iterable[tuple[Any, ...]], capacity: int | None, time_limit: float | None, /

@@ -1,6 +1,8 @@
 add_library(warpdice_plan STATIC
-  passes/aliases.cpp passes/body.cpp passes/contents.cpp passes/copies.cpp passes/hazards.cpp inspector.cpp passes/liveness.cpp passes/order.cpp planner.cpp passes/polish.cpp
-  input_guard.cpp program.cpp runner.cpp passes/verify.cpp
+  input_guard.cpp inspector.cpp layout.cpp planned.cpp planner.cpp program.cpp runner.cpp
+  passes/aliases.cpp passes/anneal.cpp passes/body.cpp passes/canonical.cpp passes/contents.cpp passes/copies.cpp passes/cuts.cpp passes/hazards.cpp
+  passes/liveness.cpp passes/max_flow.cpp passes/order.cpp passes/overwrites.cpp passes/polish.cpp passes/recompute.cpp
+  passes/rerun_search.cpp passes/scheduler.cpp passes/verify.cpp
   formats/arena_chart.cpp formats/buffer_table.cpp
   pack/coarse.cpp pack/fill_lowest.cpp pack/first_fit.cpp pack/pack.cpp pack/packer.cpp pack/pair_search.cpp
   pack/problem.cpp pack/skyline_search.cpp)

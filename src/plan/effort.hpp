@@ -54,6 +54,12 @@ class Effort {
     return left_ > 0;
   }
 
+  /// An effort of so many steps, or if this has a deadline of its own, one that ends halfway to that.
+  [[nodiscard]] Effort part(std::uint64_t steps) const {
+    const Clock::time_point now = Clock::now();
+    return deadline_ == Clock::time_point::max() ? Effort(steps) : Effort(left_, now + (deadline_ - now) / 2);
+  }
+
   [[nodiscard]] bool is_spent() const { return left_ == 0; }
 
  private:

@@ -49,6 +49,15 @@ InputGuard::InputGuard(const detail::Planned& planned, Span<std::byte> arena, bo
     add_places(outputs, array);
     outputs_in_root[listing_.arrays[array].root].add(listing_.arrays[array].range);
   }
+  for (const auto& [position, moves] : planned.layout.moves) {
+    for (const auto& [root, place] : moves) {
+      const Range range = listing_.arrays[root].range.shifted(place.offset);
+      written.add(range);
+      if (outputs_in_root.contains(root)) {
+        outputs.add(range);
+      }
+    }
+  }
   for (const Index array : listing_.inputs()) {
     const Declared& declared = listing_.arrays[array];
     if (declared.range.size() > 0 && std::exchange(place_of_[array], 0) == kNone) {

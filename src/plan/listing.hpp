@@ -56,6 +56,10 @@ struct Step {
   Index loop = kNone;
   /// It, or a statement in its body, may depend on or change something besides its arrays.
   bool has_effects = false;
+  /// The reads whose place the write `result` may take.
+  std::vector<Index> may_overwrite = {};
+  Index result = kNone;
+  std::optional<double> cost = {};
 };
 
 struct Repetition {

@@ -1,36 +1,16 @@
 // A finished plan.
 #pragma once
 
-#include "plan/passes/body.hpp"
+#include "plan/layout.hpp"
 #include "warpdice/plan/planner.hpp"
 
 namespace warpdice::plan {
-
-struct Layout {
-  struct Place {
-    Bytes offset;
-    std::int64_t lower, upper;
-  };
-
-  Schedule schedule;
-  std::vector<Index> removed;
-  /// The place of each storage.
-  std::vector<Place> places;
-  Bytes bytes = 0;
-  Bytes alignment = 1;
-};
-
-/// Without an effort to pack them with, the storages lie end to end.
-Layout layout_of(const Listing& listing, const Usage& usage, Schedule schedule, Effort* packing);
-
-/// Returns what is wrong with the layout, or an empty string.
-std::string fault_of(const Listing& listing, const Layout& layout);
-
 namespace detail {
 
 struct Planned {
   Listing listing;
   Layout layout;
+  Bytes lower_bound_bytes = 0;
   Bytes written_order_bytes = 0;
   Bytes unplanned_bytes = 0;
 
@@ -40,4 +20,8 @@ struct Planned {
 };
 
 }  // namespace detail
+
+/// Runs the passes, and checks their result.
+detail::Planned planned(const Listing& listing, const PlanOptions& options);
+
 }  // namespace warpdice::plan

@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <bit>
+#include <cmath>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -66,6 +67,9 @@ struct Program::Draft {
 
   Index add(Step step) {
     check_new_name(step_names, step.name, "statement");
+    if (step.cost && !(std::isfinite(*step.cost) && *step.cost >= 0)) {
+      fail("plan: statement '{}': its cost must be finite and at least 0, got {}", excerpt(step.name), *step.cost);
+    }
     step_names.insert(step.name);
     step.parent = open.back();
     step.end = listing.step_count() + 1;
@@ -148,16 +152,32 @@ void Program::input(AnyArray array) { listing().steps[0].writes.push_back(listin
 void Program::output(AnyArray array) { listing().outputs.push_back(listing().number_of(array, "output")); }
 
 void Program::add(Statement statement) {
-  const bool is_pure = statement.is_pure.value_or(!statement.action);
+  const bool is_pure = statement.is_pure.value_or(!statement.action || statement.cost);
+  if (!is_pure && statement.cost) {
+    fail("plan: statement '{}' has a cost, so it may run again and must be pure", excerpt(statement.name));
+  }
   Step step{.name = statement.name,
             .reads = numbers_of(listing(), statement.reads, statement.name),
             .writes = numbers_of(listing(), statement.writes, statement.name),
             .action = std::move(statement.action),
-            .has_effects = !is_pure};
+            .has_effects = !is_pure,
+            .may_overwrite = numbers_of(listing(), statement.may_overwrite, statement.name),
+            .cost = statement.cost};
+  for (const Index array : step.may_overwrite) {
+    if (!std::ranges::binary_search(step.reads, array)) {
+      fail("plan: statement '{}' lists {} in may_overwrite, but does not read it", excerpt(step.name),
+           listing().array_name(array));
+    }
+  }
+  if (statement.writes.empty()) {
+    step.may_overwrite.clear();
+  } else {
+    step.result = listing().number_of(statement.writes.front(), step.name);
+  }
   draft_->add(std::move(step));
 }
 
-void Program::copy(std::string name, AnyArray from, AnyArray to) {
+void Program::copy(std::string name, AnyArray from, AnyArray to, std::optional<double> cost) {
   const Index source = listing().number_of(from, name);
   const Index target = listing().number_of(to, name);
   const auto bytes = [&](Index array) { return listing().arrays[array].range.size(); };
@@ -165,7 +185,7 @@ void Program::copy(std::string name, AnyArray from, AnyArray to) {
     fail("plan: copy '{}': {} has {} bytes, and {} has {}", excerpt(name), listing().array_name(source), bytes(source),
          listing().array_name(target), bytes(target));
   }
-  draft_->add(Step{.name = std::move(name), .kind = Kind::copy, .reads = {source}, .writes = {target}});
+  draft_->add(Step{.name = std::move(name), .kind = Kind::copy, .reads = {source}, .writes = {target}, .cost = cost});
 }
 
 void Program::loop(Loop loop, const std::function<void()>& body) {

@@ -61,7 +61,10 @@ struct detail::Machine {
   }
 
   void run_body(Index loop, std::uint64_t trip) {
-    for (const Index number : planned.layout.schedule.bodies[loop]) {
+    for (Index position = 0; const Index number : planned.layout.schedule.bodies[loop]) {
+      for (const Layout::Move& move : planned.layout.moves_at(loop, position++)) {
+        offsets[move.root] = move.place.offset;
+      }
       const Step& step = listing.steps[number];
       if (step.kind == Kind::loop) {
         repeat(number);

@@ -61,7 +61,7 @@ def test_each_pass_helps_the_example():
     assert plain["removed_copies"] == []
     assert sorted(plan["order"] + plan["removed_copies"]) == sorted(plain["order"])
     assert plan["removed_copies"]
-    assert plan["arena_bytes"] < plain["arena_bytes"] < plan["unplanned_bytes"]
+    assert plan["arena_bytes"] < plain["arena_bytes"] <= plan["greedy_bytes"]
     assert plan["offsets"]["right"] == plan["offsets"]["sheet"] + 16384
     assert f"{plan['arena_bytes']}  in the arena" in output("plan", EXAMPLE).decode()
 
@@ -77,6 +77,25 @@ def test_statements_that_are_not_pure_keep_their_order(tmp_path):
     assert planned(saved(tmp_path, program))["arena_bytes"] == 256
     program["statements"] = [{**statement, "pure": False} for statement in statements]
     assert planned(saved(tmp_path, program))["order"] == ["a", "b", "B", "A"]
+
+
+def test_the_report_and_the_plot_show_the_peak_and_the_greedy_baseline(tmp_path):
+    plan = planned(EXAMPLE)
+    text = output("plan --plot", tmp_path / "arena.svg", EXAMPLE).decode()
+    picture = "".join(ET.parse(tmp_path / "arena.svg").getroot().itertext())
+    sizes = json.loads(EXAMPLE.read_text())["arrays"]
+    assert sum(sizes[name]["bytes"] for name in plan["live_at_peak"]) == plan["peak_bytes"]
+    assert f"live at the peak, in step {plan['peak_step']}" in text
+    assert f"{plan['greedy_bytes']}  bytes for the written order, packed greedily" in text
+    assert f"against {plan['greedy_bytes']} for" in picture
+    assert f"peak: {plan['peak_bytes']} bytes" in picture
+    assert str(plan["unplanned_bytes"]) not in text + picture
+
+
+@pytest.mark.parametrize("name", ["model.onnx", "model.pt2"])
+def test_a_model_is_sent_to_python(tmp_path, name):
+    (tmp_path / name).write_bytes(b"\x08\x03\x12\xff\x00")
+    assert "In Python, warpdice.plan(path)" in refusal("plan", tmp_path / name)
 
 
 def test_a_file_gets_the_plan_and_the_terminal_a_summary(tmp_path):
@@ -129,6 +148,10 @@ def nest(depth):
             {"statements": [{"name": "l", "body": [], "swaps": ["a", "xs"]}]},
             "must be a pair of names",
         ),
+        ({"statements": [{"name": "f", "may_overwrite": ["a"]}]}, "but does not read it"),
+        ({"statements": [{"name": "f", "cost": -1}]}, "its cost must be finite and at least 0"),
+        ({"statements": [{"name": "f", "cost": "high"}]}, "statements[0].cost"),
+        ({"statements": [{"name": "f", "cost": 1, "pure": False}]}, "must be pure"),
         ({"statements": nest(40)}, "nested more than 32 deep"),
         ({"arrays": {"a": {"view_of": "b"}, "b": {"view_of": "a"}}}, "cycle of views"),
         ({"arrays": {"a": {"bytes": -1}}}, "arrays.a.bytes"),

@@ -1,8 +1,10 @@
 // Thousands of random programs, planned and as written.
 #include <gtest/gtest.h>
 
-#include "plan/passes/contents.hpp"
-#include "plan/passes/hazards.hpp"
+#include <bit>
+
+#include "plan/passes/cuts.hpp"
+#include "plan/passes/order.hpp"
 #include "plan/planned.hpp"
 #include "tests/plan/sketches.hpp"
 #include "warpdice/error.hpp"
@@ -11,33 +13,6 @@ namespace warpdice::testing {
 namespace {
 
 using namespace plan;
-
-bool is_accepted(const Program& program) {
-  try {
-    check_contents(listing_of(program));
-    return true;
-  } catch (const InvalidArgument&) {
-    return false;
-  }
-}
-
-/// Calls test(sketch, program, expected) for each that the planner accepts, which must be most.
-template <class Test>
-void for_sound_programs(std::uint64_t count, const SketchOptions& options, const Test& test) {
-  std::uint64_t accepted = 0;
-  for (std::uint64_t seed = 0; seed < count && !::testing::Test::HasFailure(); ++seed) {
-    SCOPED_TRACE(seed);
-    const Sketch sketch = random_sketch(seed, options);
-    SketchedProgram sketched(sketch);
-    if (is_accepted(sketched.program())) {
-      ++accepted;
-      const std::optional<Trace> expected = interpreted(sketch);
-      ASSERT_TRUE(expected) << "it reads what nothing wrote, and was accepted";
-      test(sketch, sketched, expected.value_or(Trace()));
-    }
-  }
-  EXPECT_GT(accepted, count / 2);
-}
 
 TEST(RandomPrograms, GiveThePlainResultsInNoMoreRoomThanAsWritten) {
   int reordered = 0;
@@ -49,10 +24,11 @@ TEST(RandomPrograms, GiveThePlainResultsInNoMoreRoomThanAsWritten) {
     EXPECT_TRUE(sketched.run(plan) == expected);
     EXPECT_TRUE(sketched.run(in_order) == expected);
     EXPECT_TRUE(sketched.run(unplanned) == expected);
-    EXPECT_LE(plan.lower_bound_bytes(), plan.arena_bytes());
-    EXPECT_LE(plan.lower_bound_bytes(), in_order.lower_bound_bytes());
+    EXPECT_LE(plan.peak_bytes(), plan.arena_bytes());
+    EXPECT_LE(plan.peak_bytes(), in_order.peak_bytes());
     EXPECT_LE(plan.arena_bytes(), in_order.arena_bytes());
-    EXPECT_EQ(plan.written_order_bytes(), in_order.lower_bound_bytes());
+    EXPECT_EQ(plan.written_order_bytes(), in_order.peak_bytes());
+    EXPECT_LE(plan.arena_bytes(), plan.greedy_bytes());
     EXPECT_EQ(plan.unplanned_bytes(), unplanned.arena_bytes());
     reordered += plan.removed_copies().empty() && plan.order() != in_order.order() ? 1 : 0;
     shortened += plan.removed_copies().empty() ? 0 : 1;
@@ -76,7 +52,7 @@ TEST(RandomPrograms, OfHundredsOfStatementsGiveThePlainResults) {
     if (sketch.nodes.size() > 64 && is_accepted(sketched.program())) {
       const Plan plan(sketched.program());
       EXPECT_TRUE(sketched.run(plan) == interpreted(sketch)) << seed;
-      EXPECT_LE(plan.lower_bound_bytes(), plan.written_order_bytes()) << seed;
+      EXPECT_LE(plan.peak_bytes(), plan.written_order_bytes()) << seed;
       ++planned;
     }
   }
@@ -119,12 +95,12 @@ int wrong_without(std::optional<Hazard> dropped) {
   int wrong = 0;
   for_sound_programs(3000, {}, [&](const Sketch&, SketchedProgram& sketched, const Trace& expected) {
     const Listing& listing = listing_of(sketched.program());
-    const Usage usage =
-        dropped ? usage_of(listing) : without_copies(listing, usage_of(listing), [](Index, bool) { return true; });
+    const Usage usage = dropped ? usage_of(listing, false)
+                                : without_copies(listing, usage_of(listing, false), [](Index, bool) { return true; });
     Effort effort(1000);
     const Layout layout = layout_of(
         listing, usage, schedule_of(listing, usage, [&](const Body& body) { return any_order(body, dropped, rng); }),
-        &effort);
+        {.packing = &effort});
     const bool is_wrong =
         sketched.run(Plan(std::make_shared<plan::detail::Planned>(plan::detail::Planned{listing, layout}))) != expected;
     const std::string fault = fault_of(listing, layout);
@@ -156,6 +132,35 @@ TEST(Verifier, SeesEveryMovedArrayThatChangesAResult) {
                        }
                      });
   EXPECT_GT(wrong, 500);
+}
+
+/// What happens to an array's storage in one statement.
+struct Fate {
+  std::uint64_t bytes;
+  bool is_born, dies;
+};
+
+/// The bytes of a node's result, if it can take the place of a read.
+template <class FateOf>
+std::uint64_t saved_in_place(const Sketch& sketch, const Sketch::Node& node, const FateOf& fate_of) {
+  const Sketch::Array& result = sketch.arrays[node.writes[0]];
+  const auto touches = [&](const std::vector<std::size_t>& arrays, const Sketch::Array& other) {
+    return std::ranges::any_of(arrays, [&](std::size_t k) { return sketch.arrays[k].local == other.local; });
+  };
+  for (const std::size_t number : node.may_overwrite) {
+    const Sketch::Array& read = sketch.arrays[number];
+    const bool is_alone = std::ranges::all_of(node.reads, [&](std::size_t k) {
+      const Sketch::Array& other = sketch.arrays[k];
+      return other.local != read.local ||
+             (other.first == 0 && other.count == read.count && std::ranges::count(node.may_overwrite, k) > 0);
+    });
+    if (is_alone && !touches(node.writes, read) && !touches(node.reads, result) && result.first == 0 &&
+        result.count <= read.count && fate_of(number).dies && fate_of(node.writes[0]).is_born &&
+        fate_of(node.writes[0]).bytes <= fate_of(number).bytes) {
+      return fate_of(node.writes[0]).bytes;
+    }
+  }
+  return 0;
 }
 
 /// Of a program without loops, over every order in which statements that conflict keep theirs.
@@ -191,6 +196,13 @@ std::uint64_t lowest_peak_of(const Sketch& sketch) {
                     : 0;
         conflicts |= ((local.writers & next) != 0 ? users : 0) | ((local.readers & next) != 0 ? local.writers : 0);
       }
+      load -= saved_in_place(sketch, sketch.nodes[static_cast<std::size_t>(std::countr_zero(next))],
+                             [&](std::size_t array) {
+                               const LocalStorage& local = room_of(array);
+                               const unsigned users = local.readers | local.writers;
+                               return Fate{local.bytes, !local.is_input && (users & done) == 0,
+                                           !local.is_output && (users & ~done & ~next) == 0};
+                             });
       if ((conflicts & (next - 1) & ~done) == 0 && (done & next) == 0) {
         peaks[done | next] = std::min(peaks[done | next], std::max(peaks[done], load));
       }
@@ -200,18 +212,112 @@ std::uint64_t lowest_peak_of(const Sketch& sketch) {
 }
 
 TEST(RandomPrograms, OfUpToTwelveStatementsGetThePeakOfAnExhaustiveSearch) {
-  int gained = 0;
-  const SketchOptions options{.most_statements = 12,
+  for (const bool has_hints : {false, true}) {
+    int gained = 0;
+    int bounded_exactly = 0;
+    const SketchOptions options{.most_statements = 12,
+                                .has_loops = false,
+                                .has_copies = false,
+                                .has_mixed_alignments = false,
+                                .has_effects = false,
+                                .has_hints = has_hints,
+                                .is_dataflow = has_hints};
+    for_sound_programs(3000, options, [&](const Sketch& sketch, SketchedProgram& sketched, const Trace&) {
+      const Plan plan(sketched.program());
+      const std::uint64_t lowest = lowest_peak_of(sketch);
+      EXPECT_EQ(plan.lower_bound_bytes(), lowest);
+      EXPECT_EQ(Plan(sketched.program(), {.reorder = false}).lower_bound_bytes(), lowest);
+      EXPECT_TRUE(plan.peak_bytes() == lowest || plan.arena_bytes() > lowest);
+      gained += plan.peak_bytes() < plan.written_order_bytes() ? 1 : 0;
+
+      // Larger programs have only the cuts for a bound, and the other searches for an order.
+      const Listing& listing = listing_of(sketched.program());
+      schedule_of(listing, usage_of(listing, true), [&](const Body& body) {
+        const Graph graph(body.size(), hazards_of(body));
+        Effort effort(1U << 20);
+        const Bytes bound = cut_bound(body, graph, written_order(body), effort);
+        EXPECT_LE(bound, lowest);
+        bounded_exactly += bound == lowest ? 1 : 0;
+        return written_order(body);
+      });
+    });
+    EXPECT_GT(gained, 300);
+    EXPECT_GT(bounded_exactly, 2000);
+  }
+}
+
+TEST(RandomPrograms, KeepTheirHazardsThroughCutsAndAnnealing) {
+  int lowered = 0;
+  const SketchOptions options{.most_statements = 60, .has_hints = true, .is_dataflow = true};
+  for_sound_programs(200, options, [&](const Sketch&, SketchedProgram& sketched, const Trace& expected) {
+    const Listing& listing = listing_of(sketched.program());
+    const Usage usage = usage_of(listing, true);
+    for (const bool anneals : {false, true}) {
+      Effort effort(1U << 20);
+      const Schedule schedule = schedule_of(listing, usage, [&](const Body& body) {
+        const Graph graph(body.size(), hazards_of(body));
+        Order order = written_order(body);
+        if (body.size() > 1 && anneals) {
+          anneal(body, graph, order, 0, 1U << 14, effort);
+        } else if (body.size() > 1) {
+          reorder_by_cuts(body, graph, order, 0, effort);
+        }
+        EXPECT_LE(peak_of(body, order), peak_of(body, written_order(body)));
+        lowered += peak_of(body, order) < peak_of(body, written_order(body)) ? 1 : 0;
+        return order;
+      });
+      Effort packing(0);
+      const Layout layout = layout_of(listing, usage, schedule, {.packing = &packing});
+      EXPECT_EQ(layout.peak.bytes, schedule.peak);
+      EXPECT_TRUE(sketched.run(Plan(std::make_shared<plan::detail::Planned>(plan::detail::Planned{listing, layout}))) ==
+                  expected);
+    }
+  });
+  EXPECT_GT(lowered, 150);
+}
+
+/// Returns the sketch in another order that keeps the hazards of its outermost body.
+Sketch shuffled(const Sketch& sketch, const Program& program, Random& rng) {
+  const Listing& listing = listing_of(program);
+  Order order;
+  schedule_of(listing, usage_of(listing, false),
+              [&](const Body& body) { return order = any_order(body, std::nullopt, rng); });
+  Sketch other = sketch;
+  std::ranges::transform(order, other.nodes.begin(), [&](Index statement) { return sketch.nodes[statement]; });
+  return other;
+}
+
+TEST(RandomPrograms, HaveABoundThatHoldsForEveryWrittenOrder) {
+  Random rng(3);
+  for (const bool is_dataflow : {false, true}) {
+    const SketchOptions options{.has_mixed_alignments = false, .has_hints = true, .is_dataflow = is_dataflow};
+    for_sound_programs(1000, options, [&](const Sketch& sketch, SketchedProgram& sketched, const Trace&) {
+      const Sketch other = shuffled(sketch, sketched.program(), rng);
+      EXPECT_LE(Plan(sketched.program(), {.reorder = false}).lower_bound_bytes(),
+                Plan(SketchedProgram(other).program()).peak_bytes());
+    });
+  }
+}
+
+TEST(RandomPrograms, GetOnePeakInAnyWrittenOrder) {
+  Random rng(4);
+  const SketchOptions options{.most_statements = 200,
                               .has_loops = false,
                               .has_copies = false,
                               .has_mixed_alignments = false,
-                              .has_effects = false};
-  for_sound_programs(5000, options, [&](const Sketch& sketch, SketchedProgram& sketched, const Trace&) {
-    const Plan plan(sketched.program());
-    EXPECT_EQ(plan.lower_bound_bytes(), lowest_peak_of(sketch));
-    gained += plan.lower_bound_bytes() < plan.written_order_bytes() ? 1 : 0;
+                              .has_hints = true,
+                              .is_dataflow = true};
+  for_sound_programs(4, options, [&](const Sketch& sketch, SketchedProgram& sketched, const Trace&) {
+    const Sketch other = shuffled(sketch, sketched.program(), rng);
+    const auto peak_of = [](const Program& program) {
+      const Listing& listing = listing_of(program);
+      Effort effort(1U << 23);
+      return schedule_of(listing, usage_of(listing, true),
+                         [&](const Body& body) { return best_order(body, Search::thorough, effort).order; })
+          .peak;
+    };
+    EXPECT_EQ(peak_of(sketched.program()), peak_of(SketchedProgram(other).program()));
   });
-  EXPECT_GT(gained, 500);
 }
 
 }  // namespace

@@ -226,6 +226,52 @@ TEST_P(Running, RefusesAnOutputOnceAnInputIsFilledOverIt) {
   EXPECT_TRUE(refuses([&] { static_cast<void>(chain.first_result(runner)); }, "output '2' shares memory with input"));
 }
 
+TEST_P(Running, RecomputesAndWorksInPlaceInEachMode) {
+  // Each level halves the last, and the way back divides by each level in turn.
+  constexpr std::size_t kLevels = 8;
+  Program program;
+  tridiagonal::Solver solver;
+  const auto zeros = program.array<double>("zeros", kCount);
+  std::vector levels{program.array<double>("twos", kCount), program.array<double>("start", kCount)};
+  const auto quotient = [&](const std::string& name, Array<double> above, Array<double> below) {
+    const auto result = program.array<double>(name, kCount);
+    const auto divide = [=, &solver](const Context& context) {
+      solver.solve({context.read(zeros), context.read(below), context.read(zeros),
+                    tridiagonal::Layout::contiguous(10, kCount / 10)},
+                   context.read(above), context.write(result));
+    };
+    program.add({.name = name,
+                 .reads = {above, below, zeros},
+                 .writes = {result},
+                 .action = divide,
+                 .may_overwrite = {above},
+                 .cost = 1});
+    return result;
+  };
+  for (std::size_t k = 0; k < kLevels; ++k) {
+    levels.push_back(quotient("down " + std::to_string(k), levels.back(), levels[0]));
+  }
+  Array<double> result = levels.back();
+  for (std::size_t k = kLevels; k > 1; --k) {
+    result = quotient("up " + std::to_string(k), result, levels[k]);
+  }
+  std::ranges::for_each(std::array{zeros, levels[0], levels[1]}, [&](AnyArray array) { program.input(array); });
+  program.output(result);
+  const Plan plan(program, {.capacity = 6 * 8192});
+  EXPECT_GT(plan.added_cost(), 0);
+  for (const Mode mode : {Mode::direct, Mode::graph, Mode::checked}) {
+    Runner runner(device(), plan, mode);
+    for (const double start : {1.0, 2.0}) {
+      copy<double>(std::vector(kCount, 0.0), runner.input(zeros));
+      copy<double>(std::vector(kCount, 2.0), runner.input(levels[0]));
+      copy<double>(std::vector(kCount, start), runner.input(levels[1]));
+      runner.run();
+      EXPECT_EQ(Buffer<double>(Device::cpu(), runner.output(result)).to_vector(),
+                std::vector(kCount, start == 1 ? 0x1p20 : 0x1p14));
+    }
+  }
+}
+
 TEST(Runner, WatchesInputsInTheCallersArena) {
   const Chain chain(3);
   const Plan plan(chain.program);

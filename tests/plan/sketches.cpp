@@ -1,10 +1,12 @@
 #include "tests/plan/sketches.hpp"
 
+#include <gtest/gtest.h>
+
 #include <algorithm>
 #include <numeric>
 #include <span>
 
-#include "plan/effort.hpp"
+#include "plan/passes/contents.hpp"
 
 namespace warpdice::testing {
 namespace {
@@ -20,7 +22,7 @@ class Sketcher {
 
   Sketch sketch() {
     left_ = 2 + below(options_.most_statements - 1);
-    for (std::size_t count = 2 + below(left_); count > 0; --count) {
+    for (std::size_t count = 2 + (options_.is_dataflow ? left_ : below(left_)); count > 0; --count) {
       add_root();
     }
     const std::size_t roots = sketch_.arrays.size();
@@ -30,7 +32,7 @@ class Sketcher {
     partners_.assign(roots, kNobody);
     filled_.resize(roots);
     for (std::size_t root = 0; root < roots; ++root) {
-      if (sketch_.arrays[root].local == root && below(4) == 0) {
+      if (sketch_.arrays[root].local == root && below(options_.is_dataflow ? 12 : 4) == 0) {
         sketch_.inputs.push_back(root);
         note_write(root);
       }
@@ -47,7 +49,8 @@ class Sketcher {
 
   void add_root() {
     const std::size_t number = sketch_.arrays.size();
-    const std::size_t local = number > 0 && below(7) == 0 ? sketch_.arrays[below(number)].local : number;
+    const std::size_t local =
+        number > 0 && below(options_.is_dataflow ? 30 : 7) == 0 ? sketch_.arrays[below(number)].local : number;
     const std::uint64_t alignment = options_.has_mixed_alignments ? std::uint64_t{8} << below(3) : 8;
     sketch_.arrays.push_back({number, 0, below(4) == 0 ? 1 + below(20) : std::size_t{2} << below(3), local, alignment});
   }
@@ -76,9 +79,10 @@ class Sketcher {
   /// Up to so many. Once in a while one has no data.
   std::vector<std::size_t> readable(std::size_t count) {
     std::vector<std::size_t> numbers;
-    for (std::size_t tries = 0; tries < 4 * count && numbers.size() < count; ++tries) {
+    for (std::size_t tries = 0; tries < (options_.is_dataflow ? 16 : 4) * count && numbers.size() < count; ++tries) {
       const std::size_t number = below(sketch_.arrays.size());
-      if ((bits_of(number) & ~filled_[sketch_.arrays[number].root]) == 0 || below(500) == 0) {
+      if ((bits_of(number) & ~filled_[sketch_.arrays[number].root]) == 0 ||
+          below(options_.is_dataflow ? 5000 : 500) == 0) {
         numbers.push_back(number);
       }
     }
@@ -89,29 +93,44 @@ class Sketcher {
     std::vector<Node> nodes;
     for (; count > 0 && left_ > 0; --count) {
       --left_;
-      const bool is_loop = options_.has_loops && depth < 3 && below(6) == 0;
+      const bool is_loop = options_.has_loops && depth < 3 && below(options_.is_dataflow ? 12 : 6) == 0;
       nodes.push_back(is_loop ? loop(depth) : statement());
     }
     return nodes;
   }
 
+  std::size_t any_target() {
+    std::size_t target = below(sketch_.arrays.size());
+    for (int tries = 0; options_.is_dataflow && tries < 12 && filled_[sketch_.arrays[target].root] != 0; ++tries) {
+      target = below(sketch_.arrays.size());
+    }
+    return target;
+  }
+
   Node statement() {
-    const bool wants_copy = options_.has_copies && below(3) == 0;
+    const bool wants_copy = options_.has_copies && below(options_.is_dataflow ? 8 : 3) == 0;
     Node node{.kind = Kind::call, .number = numbered_++, .reads = readable(wants_copy ? 1 : below(4))};
     for (int tries = 0; wants_copy && !node.reads.empty() && node.writes.empty() && tries < 10; ++tries) {
-      const std::size_t target = below(sketch_.arrays.size());
+      const std::size_t target = any_target();
       if (sketch_.arrays[target].count == sketch_.arrays[node.reads[0]].count) {
         node.kind = Kind::copy;
         node.writes = {target};
       }
     }
     for (std::size_t count = node.kind == Kind::copy ? 0 : 1 + below(4) / 3; count > 0; --count) {
-      const std::size_t target = below(sketch_.arrays.size());
+      const std::size_t target = any_target();
       if (node.writes.empty() || sketch_.arrays[target].local != sketch_.arrays[node.writes[0]].local) {
         node.writes.push_back(target);
       }
     }
     node.has_effects = options_.has_effects && node.kind == Kind::call && below(5) == 0;
+    if (options_.has_hints && node.kind == Kind::call) {
+      std::ranges::copy_if(node.reads, std::back_inserter(node.may_overwrite),
+                           [&](std::size_t) { return below(3) > 0; });
+    }
+    if (options_.has_costs && !node.has_effects && below(8) > 0) {
+      node.cost = static_cast<double>(below(5));
+    }
     std::ranges::for_each(node.writes, [&](std::size_t target) { note_write(target); });
     return node;
   }
@@ -120,7 +139,7 @@ class Sketcher {
     Node node{.kind = Kind::loop, .number = numbered_++, .trips = 1 + below(5), .has_known_trips = below(3) > 0};
     node.reads = readable(node.has_known_trips ? 0 : below(2));
     node.has_effects = !node.has_known_trips;
-    node.body = body(1 + below(4), depth + 1);
+    node.body = body(1 + below(options_.is_dataflow ? 12 : 4), depth + 1);
     for (int tries = 0; tries < 12 && node.swaps.empty(); ++tries) {
       const std::size_t a = below(partners_.size());
       const std::size_t b = below(partners_.size());
@@ -150,17 +169,30 @@ class Sketcher {
 void perform(const Node& node, std::uint64_t trip, const std::vector<std::span<const std::uint64_t>>& reads,
              const std::vector<Words>& writes, Trace& trace) {
   std::uint64_t hash = mixed(node.number * 100 + trip + 1) + (node.has_effects ? ++trace.draws : 0);
-  const auto read_all = [&] {
-    for (const auto words : reads) {
-      hash = std::accumulate(words.begin(), words.end(), hash, [](auto sum, auto word) { return mixed(sum + word); });
+  const auto is_hinted = [&](std::size_t k) { return std::ranges::count(node.may_overwrite, node.reads[k]) > 0; };
+  const auto read_all = [&](bool with_hinted) {
+    for (std::size_t k = 0; k < reads.size(); ++k) {
+      for (const std::uint64_t word : reads[k].first(with_hinted || !is_hinted(k) ? reads[k].size() : 0)) {
+        hash = mixed(hash + word);
+      }
     }
   };
-  read_all();
-  for (const Words words : writes) {
-    std::ranges::generate(words, [&] { return hash = mixed(hash + 1); });
-    read_all();
+  read_all(true);
+  for (bool is_result = true; const Words words : writes) {
+    for (std::size_t place = 0; place < words.size(); ++place) {
+      for (std::size_t k = 0; is_result && k < reads.size(); ++k) {
+        hash += is_hinted(k) ? reads[k][place % reads[k].size()] : 0;
+      }
+      words[place] = hash = mixed(hash + 1);
+    }
+    read_all(false);
+    is_result = false;
   }
-  trace.found[node.number] = mixed(trace.found[node.number] + hash);
+  if (node.cost) {
+    trace.found_again.emplace(node.number, hash);
+  } else {
+    trace.found[node.number] = mixed(trace.found[node.number] + hash);
+  }
 }
 
 void fill_input(std::size_t number, Words words) { std::iota(words.begin(), words.end(), mixed(number + 1)); }
@@ -278,9 +310,10 @@ void SketchedProgram::add(const Node& node) {
     return context.trip() < node.trips;
   };
   if (node.kind == Kind::call) {
-    program_.add({name, handles(node.reads), handles(node.writes), action, !node.has_effects});
+    program_.add({name, handles(node.reads), handles(node.writes), action, !node.has_effects,
+                  handles(node.may_overwrite), node.cost});
   } else if (node.kind == Kind::copy) {
-    program_.copy(name, arrays_[node.reads[0]], arrays_[node.writes[0]]);
+    program_.copy(name, arrays_[node.reads[0]], arrays_[node.writes[0]], node.cost);
   } else {
     plan::Loop loop = node.has_known_trips ? plan::Loop{.name = name, .trips = node.trips}
                                            : plan::Loop{.name = name, .goes_on = action, .reads = handles(node.reads)};
@@ -306,6 +339,32 @@ Trace SketchedProgram::run(const plan::Plan& plan, plan::Mode mode) {
     trace_.outputs.emplace_back(words.data(), words.data() + words.size());
   }
   return trace_;
+}
+
+bool is_accepted(const plan::Program& program) {
+  try {
+    plan::check_contents(listing_of(program));
+    return true;
+  } catch (const InvalidArgument&) {
+    return false;
+  }
+}
+
+void for_sound_programs(std::uint64_t count, const SketchOptions& options,
+                        const std::function<void(const Sketch&, SketchedProgram&, const Trace&)>& test) {
+  std::uint64_t accepted = 0;
+  for (std::uint64_t seed = 0; seed < count && !::testing::Test::HasFailure(); ++seed) {
+    SCOPED_TRACE(seed);
+    const Sketch sketch = random_sketch(seed, options);
+    SketchedProgram sketched(sketch);
+    if (is_accepted(sketched.program())) {
+      ++accepted;
+      const std::optional<Trace> expected = interpreted(sketch);
+      ASSERT_TRUE(expected) << "it reads what nothing wrote, and was accepted";
+      test(sketch, sketched, expected.value_or(Trace()));
+    }
+  }
+  EXPECT_GT(accepted, count / 2);
 }
 
 }  // namespace warpdice::testing

@@ -1,8 +1,10 @@
 // Random array programs, and a plain interpreter that runs them as written without any of the planner.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <random>
+#include <set>
 #include <vector>
 
 #include "warpdice/plan.hpp"
@@ -30,6 +32,9 @@ struct Sketch {
     bool has_known_trips = true;
     /// It draws from a counter that all such statements share.
     bool has_effects = false;
+    /// It makes its first write word by word from these reads, and so can do that in place.
+    std::vector<std::size_t> may_overwrite = {};
+    std::optional<double> cost = {};
     std::vector<std::pair<std::size_t, std::size_t>> swaps = {};
     std::vector<Node> body = {};
   };
@@ -45,6 +50,10 @@ struct SketchOptions {
   bool has_copies = true;
   bool has_mixed_alignments = true;
   bool has_effects = true;
+  bool has_hints = false;
+  bool has_costs = false;
+  /// Most statements write a new array, as in the graph of a model.
+  bool is_dataflow = false;
 };
 
 /// Most are sound. The rest read what nothing wrote.
@@ -53,6 +62,8 @@ Sketch random_sketch(std::uint64_t seed, const SketchOptions& options = {});
 struct Trace {
   /// For each statement, a hash of all that it found.
   std::map<std::size_t, std::uint64_t> found;
+  /// The same for each run of those that may run again.
+  std::set<std::pair<std::size_t, std::uint64_t>> found_again;
   std::vector<std::vector<std::uint64_t>> outputs;
   std::uint64_t draws = 0;
 
@@ -79,5 +90,11 @@ class SketchedProgram {
   std::vector<plan::Array<std::uint64_t>> arrays_;
   Trace trace_;
 };
+
+bool is_accepted(const plan::Program& program);
+
+/// Calls test(sketch, program, expected) for each that the planner accepts, which must be most.
+void for_sound_programs(std::uint64_t count, const SketchOptions& options,
+                        const std::function<void(const Sketch&, SketchedProgram&, const Trace&)>& test);
 
 }  // namespace warpdice::testing

@@ -31,6 +31,9 @@ void add_plan(Command& app) {
       .required();
   command.flag("--keep-order", options.keeps_order, "Leave the statements as they are written");
   command.flag("--keep-copies", options.keeps_copies, "Remove no copy");
+  command.flag("--no-in-place", options.ignores_hints, "Let no result overwrite what its statement reads");
+  command.count("--capacity", "C", options.capacity,
+                "Fit the arena in C bytes, by running statements with a cost again");
   add_memory_options(command, options.common, "A .txt or .json file");
   command.footer("Example:\n  warpdice plan examples/smoothing.json --plot arena.svg");
   command.on_run([&options] { run_plan(options); });

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <chrono>
+#include <cstdint>
 #include <optional>
 #include <string>
 
@@ -17,6 +18,8 @@ struct PlanOptions {
   MemoryOptions common;
   bool keeps_order = false;
   bool keeps_copies = false;
+  bool ignores_hints = false;
+  std::optional<std::uint64_t> capacity;
 };
 
 void add_plan(Command& app);

@@ -107,8 +107,13 @@ struct Statement {
   std::function<void(const Context&)> action = {};
   /// A pure statement depends on nothing but its reads, and changes nothing but its writes, so the planner may move it.
   /// The others keep their order among themselves, since they may share something else, such as a generator. By default
-  /// a statement is pure only if it has no action.
+  /// a statement is pure only if it has a cost, or has no action.
   std::optional<bool> is_pure = {};
+  /// Reads whose place the result, which is the first of `writes`, may take. The action must then work when both start
+  /// at the same address. The result is never put in the place of a smaller array.
+  std::vector<AnyArray> may_overwrite = {};
+  /// A statement with a cost, in any unit, is pure, and may run again so that the plan fits a capacity.
+  std::optional<double> cost = {};
 };
 
 struct Loop {
@@ -155,7 +160,7 @@ class Program {
   void add(Statement statement);
 
   /// Adds a copy, byte for byte. The planner may remove it, and have `from` built in the place of `to`.
-  void copy(std::string name, AnyArray from, AnyArray to);
+  void copy(std::string name, AnyArray from, AnyArray to, std::optional<double> cost = {});
 
   /// Adds a loop around the statements that `body` adds. An array that is used only there is new in each trip.
   void loop(Loop loop, const std::function<void()>& body);

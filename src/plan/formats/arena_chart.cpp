@@ -86,6 +86,15 @@ std::string to_svg(ArenaChart chart) {
       body += svg::text(left + across / 2, top + down / 2 + 4, R"(text-anchor="middle" font-size="11")", box.name);
     }
   }
+  if (chart.peak && !boxes.empty()) {
+    const double x = (x_of(chart.peak->time) + x_of(chart.peak->time + 1)) / 2;
+    const bool is_on_the_left = x < svg::x_at(0.5);
+    body += svg::line(x, svg::kTop - 14, x, svg::kBottom, "#dc2626", 2);
+    body +=
+        svg::text(x + (is_on_the_left ? 5 : -5), svg::kTop - 5,
+                  fmt::format(R"(text-anchor="{}" font-size="11" fill="#dc2626")", is_on_the_left ? "start" : "end"),
+                  fmt::format("peak: {} bytes", chart.peak->bytes));
+  }
   return svg::document(chart.title, body + svg::baseline());
 }
 

@@ -115,15 +115,19 @@ class ProgramReader {
   }
 
   void add_plain(const Json& json) {
-    json.allow_only({"name", "reads", "writes", "copy", "body", "pure"});
+    json.allow_only({"name", "reads", "writes", "copy", "body", "pure", "may_overwrite", "cost"});
     plan::Statement statement{std::string(json.at("name").text()), arrays_in(json, "reads"), arrays_in(json, "writes")};
+    statement.may_overwrite = arrays_in(json, "may_overwrite");
+    if (const std::optional<Json> cost = json.find("cost")) {
+      statement.cost = cost->real();
+    }
     if (const std::optional<Json> pure = json.find("pure")) {
       statement.is_pure = pure->flag();
     }
     if (const std::optional<Json> mark = json.find("copy"); !mark || !mark->flag()) {
       program_.add(std::move(statement));
     } else if (statement.reads.size() == 1 && statement.writes.size() == 1 && statement.is_pure != false) {
-      program_.copy(statement.name, statement.reads[0], statement.writes[0]);
+      program_.copy(statement.name, statement.reads[0], statement.writes[0], statement.cost);
     } else {
       json.refuse("is a copy, and must read one array and write one, and do nothing else");
     }

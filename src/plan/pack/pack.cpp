@@ -6,6 +6,7 @@
 #include <map>
 #include <tuple>
 
+#include "plan/pack/greedy.hpp"
 #include "plan/pack/packer.hpp"
 #include "runtime/fail.hpp"
 #include "runtime/messages.hpp"
@@ -179,6 +180,20 @@ Packing pack_with(std::span<const Request> requests, std::optional<Bytes> capaci
                     name_of(requests, b));
       });
   return packing;
+}
+
+Bytes greedy_height(std::span<const Request> requests) {
+  const Problem problem = problem_of(requests);
+  std::optional<Offsets> offsets = first_fit(problem, false);
+  if (!offsets) {
+    // So many are live together that first fit would take quadratic time.
+    offsets = fill_lowest(problem, Preference::largest_area);
+  }
+  Bytes height = 0;
+  for (Index k = 0; k < problem.size(); ++k) {
+    height = std::max(height, (*offsets)[k] + problem[k].size);
+  }
+  return height;
 }
 
 Packing pack(std::span<const Request> requests, const PackOptions& options) {

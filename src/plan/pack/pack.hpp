@@ -16,6 +16,9 @@ Effort effort_for(const std::optional<std::chrono::duration<double>>& time_limit
 
 Packing pack_with(std::span<const Request> requests, std::optional<Bytes> capacity, Effort& effort);
 
+/// The height that the usual greedy method gives: the largest buffers first, each as low as it fits.
+Bytes greedy_height(std::span<const Request> requests);
+
 /// Returns the bytes that the buffer occupies in each interval, in order of time.
 std::vector<Slab> slabs_of(const Request& request);
 

@@ -58,16 +58,16 @@ std::pair<Index, Index> Bindings::places_of(Index root) const {
   return parity == Parity::odd ? std::pair(other, kNone) : std::pair(array.storage, other);
 }
 
-Touches touches_of(const Listing& listing) {
+Touches touches_of(const Listing& listing, bool with_hints) {
   Touches touches;
   Bindings bindings(listing);
   std::vector<bool> is_touched(listing.arrays.size());
-  const auto touch = [&](const std::vector<Index>& arrays, bool writes) {
+  const auto touch = [&](const std::vector<Index>& arrays, bool writes, std::span<const Index> hinted = {}) {
     for (const Index array : arrays) {
       is_touched[listing.arrays[array].root] = true;
       const Range range = listing.arrays[array].range;
       const auto [storage, other] = bindings.places_of(listing.arrays[array].root);
-      touches.add({storage, writes, other == kNone, false, range});
+      touches.add({storage, writes, other == kNone, false, range, std::ranges::binary_search(hinted, array)});
       if (other != kNone) {
         touches.add(
             {other, writes, false, listing.storages[storage].arrays + listing.storages[other].arrays == 2, range});
@@ -90,8 +90,9 @@ Touches touches_of(const Listing& listing) {
   };
   const auto visit = [&](Index number) {
     const Step& step = listing.steps[number];
-    touch(step.reads, false);
-    touch(step.writes, true);
+    const bool is_hinted = with_hints && !step.may_overwrite.empty();
+    touch(step.reads, false, std::span(step.may_overwrite).first(is_hinted ? step.may_overwrite.size() : 0));
+    touch(step.writes, true, std::span(&step.result, is_hinted ? 1 : 0));
     if (step.kind == Kind::loop) {
       touch_swapped(number);
     }

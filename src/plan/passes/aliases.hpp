@@ -59,12 +59,14 @@ struct Touch {
   /// It keeps the storage alive but orders nothing: the two buffers of a pair that shares no block are always apart.
   bool is_shadow;
   Range range;
+  /// It is a read that the statement may overwrite, or the result that may do so.
+  bool is_hinted = false;
 };
 
 /// The storages that each step touches, reads first, and a last list for the outputs. A loop writes what it swaps.
 using Touches = Lists<Touch>;
 
-Touches touches_of(const Listing& listing);
+Touches touches_of(const Listing& listing, bool with_hints);
 
 /// Returns the storages, with each pair's alignments made equal, and sizes padded to the smallest alignment.
 std::vector<Storage> storages_of(const Listing& listing);

@@ -9,17 +9,11 @@ class BodyMaker {
       : listing_(listing),
         usage_(usage),
         owners_(owners_of(listing, usage)),
-        is_input_(owners_.size()),
-        is_output_(owners_.size()),
+        overwrites_(overwrites_of(listing, usage, owners_)),
+        is_input_(usage.touched_by(0)),
+        is_output_(usage.touched_by(listing.step_count())),
         local_of_(owners_.size(), kNone),
-        use_of_(owners_.size(), kNone) {
-    for (const Touch& touch : usage.touches[0]) {
-      is_input_[touch.storage] = true;
-    }
-    for (const Touch& touch : usage.touches[listing.step_count()]) {
-      is_output_[touch.storage] = true;
-    }
-  }
+        use_of_(owners_.size(), kNone) {}
 
   /// `peaks` has those of the inner loops.
   Body body_of(Index loop, std::span<const Index> steps, std::span<const Bytes> peaks) {
@@ -53,7 +47,11 @@ class BodyMaker {
       if (listing_.steps[step].has_effects) {
         body.with_effects.push_back(body.size());
       }
+      for (const auto& [read, result] : overwrites_[step]) {
+        body.overwrites.add({local_of_[read], local_of_[result]});
+      }
       body.uses.end_list();
+      body.overwrites.end_list();
       body.inner.push_back(listing_.steps[step].kind == Kind::loop ? peaks[listing_.steps[step].loop] : 0);
     }
     if (loop == 0) {
@@ -78,6 +76,7 @@ class BodyMaker {
   const Listing& listing_;
   const Usage& usage_;
   std::vector<Index> owners_;
+  Lists<Overwrite> overwrites_;
   std::vector<bool> is_input_, is_output_;
   /// For each storage: its number in the body at hand, and its place among the uses of the statement at hand.
   std::vector<Index> local_of_, use_of_;
@@ -94,29 +93,50 @@ void flatten(const Listing& listing, const Schedule& schedule, Index loop, std::
 
 }  // namespace
 
-std::vector<Bytes> loads_of(const Body& body, const Order& order) {
-  std::vector<Index> first(body.locals.size(), kNone);
-  std::vector<Index> last(body.locals.size());
-  for (Index place = 0; place < order.size(); ++place) {
-    for (const Use& use : body.uses[order[place]]) {
-      first[use.local] = std::min(first[use.local], place);
-      last[use.local] = place;
+Profile profile_of(const Body& body, const Order& order) {
+  const auto end = static_cast<Index>(order.size());
+  Profile profile{.lives = {}, .latest = std::vector(body.locals.size(), kNone), .loads = std::vector<Bytes>(end + 2)};
+  auto& [lives, latest, loads] = profile;
+  lives.reserve(body.locals.size() + order.size() - std::min(end, body.size()));
+  std::vector<bool> has_run(body.size());
+  // A place, and the lives of a read and a result there.
+  std::vector<std::pair<Index, Overwrite>> hints;
+  for (Index place = 0; place < end; ++place) {
+    const Index statement = order[place];
+    for (const Use& use : body.uses[statement]) {
+      Index& life = latest[use.local];
+      if (life == kNone || (use.writes && has_run[statement])) {
+        lives.push_back({use.local, body.locals[use.local].is_there_at_start ? 0 : place, place, life});
+        life = static_cast<Index>(lives.size() - 1);
+      }
+      lives[life].last = place;
     }
+    for (const auto& [read, result] : body.overwrites[statement]) {
+      hints.emplace_back(place, Overwrite{latest[read], latest[result]});
+    }
+    has_run[statement] = true;
   }
-  std::vector<Bytes> loads(order.size() + 1);
   loads[0] = body.untouched;
-  for (Index k = 0; k < body.locals.size(); ++k) {
-    const LocalStorage& local = body.locals[k];
-    loads[local.is_there_at_start ? 0 : first[k]] += local.bytes;
-    loads[local.stays ? order.size() : last[k] + 1] -= local.bytes;
+  for (Index life = 0; life < lives.size(); ++life) {
+    const LocalStorage& local = body.locals[lives[life].local];
+    lives[life].last = local.stays && latest[lives[life].local] == life ? end : lives[life].last;
+    loads[lives[life].first] += local.bytes;
+    loads[lives[life].last + 1] -= local.bytes;
   }
-  loads.pop_back();
+  loads.resize(end);
   std::partial_sum(loads.begin(), loads.end(), loads.begin());
-  for (Index place = 0; place < order.size(); ++place) {
+  for (Index place = 0; place < end; ++place) {
     loads[place] += body.inner[order[place]];
   }
-  return loads;
+  for (Index taken = kNone; const auto& [place, pair] : hints) {
+    if (place != taken && lives[pair.read].last == place && lives[pair.result].first == place) {
+      loads[taken = place] -= body.locals[lives[pair.result].local].bytes;
+    }
+  }
+  return profile;
 }
+
+std::vector<Bytes> loads_of(const Body& body, const Order& order) { return profile_of(body, order).loads; }
 
 Bytes peak_of(const Body& body, const Order& order) {
   return std::max(body.at_start, order.empty() ? 0 : std::ranges::max(loads_of(body, order)));
@@ -126,6 +146,19 @@ Order written_order(const Body& body) {
   Order order(body.size());
   std::iota(order.begin(), order.end(), 0);
   return order;
+}
+
+Bytes least_footprint(const Body& body) {
+  Bytes at_end = body.untouched;
+  std::ranges::for_each(body.locals, [&](const LocalStorage& local) { at_end += local.stays ? local.bytes : 0; });
+  Bytes least = std::max(body.at_start, at_end);
+  for (Index statement = 0; statement < body.size(); ++statement) {
+    Bytes bytes = body.untouched;
+    std::ranges::for_each(body.uses[statement], [&](const Use& use) { bytes += body.locals[use.local].bytes; });
+    const std::span<const Overwrite> overwrites = body.overwrites[statement];
+    least = std::max(least, bytes - (overwrites.empty() ? 0 : body.locals[overwrites[0].result].bytes));
+  }
+  return least;
 }
 
 std::vector<Index> owners_of(const Listing& listing, const Usage& usage) {

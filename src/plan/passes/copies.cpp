@@ -148,8 +148,26 @@ std::vector<Index> Usage::removed() const {
   return steps;
 }
 
-Usage usage_of(const Listing& listing) {
-  Usage usage{touches_of(listing), storages_of(listing), {}, std::vector<bool>(listing.steps.size())};
+std::vector<bool> Usage::touched_by(Index step) const {
+  std::vector<bool> is_touched(storages.size());
+  std::ranges::for_each(touches[step], [&](const Touch& touch) { is_touched[touch.storage] = true; });
+  return is_touched;
+}
+
+std::pair<std::vector<Bytes>, Bytes> Usage::end_to_end() const {
+  std::vector<Bytes> offsets(storages.size());
+  Bytes end = 0;
+  for (Index storage = 0; storage < offsets.size(); ++storage) {
+    if (locations[storage].storage == storage) {
+      offsets[storage] = rounded_up(end, storages[storage].alignment);
+      end = offsets[storage] + storages[storage].bytes;
+    }
+  }
+  return {offsets, end};
+}
+
+Usage usage_of(const Listing& listing, bool with_hints) {
+  Usage usage{touches_of(listing, with_hints), storages_of(listing), {}, std::vector<bool>(listing.steps.size())};
   for (Index storage = 0; storage < usage.storages.size(); ++storage) {
     usage.locations.push_back({storage, 0});
   }

@@ -23,10 +23,16 @@ struct Usage {
   std::vector<bool> is_removed;
 
   [[nodiscard]] std::vector<Index> removed() const;
+
+  /// For each storage, whether the step touches it.
+  [[nodiscard]] std::vector<bool> touched_by(Index step) const;
+
+  /// Lays the storages end to end, those that are never touched too. Returns their offsets and the end.
+  [[nodiscard]] std::pair<std::vector<Bytes>, Bytes> end_to_end() const;
 };
 
-/// Returns the usage of the program as written, with all its copies.
-Usage usage_of(const Listing& listing);
+/// Returns the usage of the program as written, with all its copies. The hints are those of `may_overwrite`.
+Usage usage_of(const Listing& listing, bool with_hints);
 
 /// Says whether to remove a copy that is safe to remove. It is `harmless` if, in the written order, that makes nothing
 /// larger live any sooner.

@@ -2,8 +2,18 @@
 
 #include <utility>
 
+#include "plan/passes/canonical.hpp"
+#include "plan/passes/cuts.hpp"
+
 namespace warpdice::plan {
 namespace {
+
+constexpr std::uint64_t kBoundingSteps = 1U << 21;
+constexpr std::uint64_t kImprovingSteps = 1U << 21;
+constexpr std::uint64_t kAnnealingSteps = 1U << 24;
+constexpr std::uint64_t kAnnealingStepsForEach = 1U << 15;
+/// In a larger body, a single pass takes as long as the searches may.
+constexpr Index kMaxSearched = 1U << 18;
 
 /// The predecessors of each statement, in the order in which to run them. It estimates as if they formed a tree.
 Lists<Index> neediest_first(const Body& body, const Graph& graph) {
@@ -87,7 +97,7 @@ class Simulator {
       const Index statement = changed_.back();
       changed_.pop_back();
       const State& state = states_[statement];
-      if (state.waits_for == 0 && state.frees >= state.takes && live_ + state.takes + body_.inner[statement] < peak) {
+      if (state.waits_for == 0 && state.frees >= state.takes && load_of(statement) < peak) {
         run(statement);
       }
     }
@@ -96,6 +106,16 @@ class Simulator {
   [[nodiscard]] const Order& order() const { return order_; }
 
  private:
+  [[nodiscard]] Bytes load_of(Index statement) const {
+    const Bytes load = live_ + states_[statement].takes + body_.inner[statement];
+    for (const auto& [read, result] : body_.overwrites[statement]) {
+      if (uses_left_[read] == 1 && uses_left_[result] == users_[result].size()) {
+        return load - body_.locals[result].bytes;
+      }
+    }
+    return load;
+  }
+
   struct State {
     Bytes takes = 0;
     Bytes frees = 0;
@@ -111,6 +131,79 @@ class Simulator {
   std::vector<Index> uses_left_, changed_;
   Order order_;
 };
+
+/// Whether each statement must follow the one before it.
+bool is_chain(const Graph& graph) {
+  for (Index statement = 1; statement < graph.before.size(); ++statement) {
+    if (std::ranges::count(graph.before[statement], statement - 1) == 0) {
+      return false;
+    }
+  }
+  return true;
+}
+
+/// The best first.
+std::vector<Order> greedy_orders(const Body& body, const Graph& graph) {
+  std::vector<std::pair<Bytes, Order>> rated;
+  for (const Order& start : {written_order(body), on_demand(body, graph, false), on_demand(body, graph, true)}) {
+    Order order = with_early_frees(body, graph, start);
+    rated.emplace_back(peak_of(body, order), std::move(order));
+  }
+  std::ranges::stable_sort(rated, {}, [](const auto& entry) { return entry.first; });
+  std::vector<Order> orders;
+  std::ranges::for_each(rated, [&](auto& entry) { orders.push_back(std::move(entry.second)); });
+  return orders;
+}
+
+/// Lowers the peak of the order and raises the bound, until they meet or neither moves.
+void improve(const Body& body, const Graph& graph, Ordering& found, Effort& all) {
+  // The search of a body that fits in one window may end in a proof.
+  Effort effort(body.size() <= kWidestWindow ? 4 * kImprovingSteps : kImprovingSteps + 16 * std::uint64_t{body.size()},
+                all);
+  for (Bytes before = ~Bytes{0}, peak = peak_of(body, found.order); found.lower_bound < peak && peak < before;) {
+    if (body.size() <= kMaxSearched) {
+      reorder_by_cuts(body, graph, found.order, found.lower_bound, effort);
+    }
+    before = peak_of(body, found.order);
+    const bool is_optimal = polish(body, graph, found.order, effort);
+    peak = peak_of(body, found.order);
+    found.lower_bound = is_optimal ? peak : found.lower_bound;
+  }
+}
+
+void raise_bound(const Body& body, const Graph& graph, Ordering& found, Effort& effort) {
+  if (found.lower_bound < peak_of(body, found.order)) {
+    Effort share(kBoundingSteps, effort);
+    found.lower_bound = std::max(found.lower_bound, cut_bound(body, graph, found.order, share));
+  }
+}
+
+/// Its result is the same for every valid way to write the body.
+Ordering from_canonical_order(const Body& written, const Graph& written_graph, Effort& effort) {
+  const Order numbering = canonical_order(written, written_graph);
+  const Body body = rewritten(written, numbering);
+  const Graph graph(body.size(), hazards_of(body));
+  Ordering best{{}, least_footprint(body)};
+  for (Order& start : greedy_orders(body, graph)) {
+    Ordering found{std::move(start), best.lower_bound};
+    improve(body, graph, found, effort);
+    if (best.order.empty() || peak_of(body, found.order) < peak_of(body, best.order)) {
+      raise_bound(body, graph, found, effort);
+      best.order = std::move(found.order);
+    }
+    best.lower_bound = found.lower_bound;
+    if (best.lower_bound == peak_of(body, best.order) || body.size() > kMaxSearched) {
+      break;
+    }
+  }
+  if (const Bytes enough = best.lower_bound + best.lower_bound / 100;
+      peak_of(body, best.order) > enough && body.size() <= kMaxSearched) {
+    anneal(body, graph, best.order, enough, std::min(kAnnealingSteps, kAnnealingStepsForEach * body.size()), effort);
+    improve(body, graph, best, effort);
+  }
+  std::ranges::for_each(best.order, [&](Index& statement) { statement = numbering[statement]; });
+  return best;
+}
 
 }  // namespace
 
@@ -146,17 +239,41 @@ Order with_early_frees(const Body& body, const Graph& graph, const Order& order)
   return simulator.order();
 }
 
-Order best_order(const Body& body, const Graph& graph, Effort& effort) {
-  const Order written = written_order(body);
-  Order best = written;
-  for (const Order& start : {written, on_demand(body, graph, false), on_demand(body, graph, true)}) {
-    Order order = with_early_frees(body, graph, start);
-    if (peak_of(body, order) < peak_of(body, best)) {
-      best = std::move(order);
+Ordering best_order(const Body& body, Search search, Effort& effort) {
+  const Graph graph(body.size(), hazards_of(body));
+  Order written = written_order(body);
+  const Bytes written_peak = peak_of(body, written);
+  Ordering best{{}, least_footprint(body)};
+  if (best.lower_bound == written_peak || is_chain(graph)) {
+    return {std::move(written), written_peak};
+  }
+  if (search == Search::bound && body.size() > kMaxSearched) {
+    best.order = std::move(written);
+    raise_bound(body, graph, best, effort);
+    return best;
+  }
+  best.order = std::move(greedy_orders(body, graph).front());
+  if (search == Search::thorough) {
+    Ordering found = from_canonical_order(body, graph, effort);
+    best.lower_bound = found.lower_bound;
+    // So that the result seldom depends on the written order, that is searched only if it is better as it stands.
+    if (peak_of(body, found.order) <= peak_of(body, best.order)) {
+      best.order = std::move(found.order);
+    } else {
+      improve(body, graph, best, effort);
+    }
+  } else {
+    if (search == Search::bound) {
+      raise_bound(body, graph, best, effort);
+    }
+    if (best.lower_bound < peak_of(body, best.order) && polish(body, graph, best.order, effort)) {
+      best.lower_bound = peak_of(body, best.order);
     }
   }
-  polish(body, graph, best, effort);
-  return peak_of(body, best) < peak_of(body, written) ? best : written;
+  if (peak_of(body, best.order) >= written_peak) {
+    best.order = std::move(written);
+  }
+  return best;
 }
 
 }  // namespace warpdice::plan

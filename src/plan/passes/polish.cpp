@@ -10,8 +10,6 @@ namespace {
 /// A set of the statements of a window, with a bit for each.
 using Set = std::uint64_t;
 
-constexpr Index kWidestWindow = 64;
-
 /// An exact search over the sets of statements that can have run, for an order that stays under a bound.
 class WindowSearch {
  public:
@@ -20,6 +18,9 @@ class WindowSearch {
     /// The other statements that use it.
     Set others;
     bool is_new, can_go;
+    /// Its parts in an overwrite.
+    bool may_be_overwritten = false;
+    bool is_result = false;
   };
 
   struct Task {
@@ -28,8 +29,9 @@ class WindowSearch {
     std::vector<Stake> stakes;
   };
 
-  WindowSearch(std::vector<Task> tasks, Bytes live, Effort& effort)
-      : tasks_(std::move(tasks)), live_(live), effort_(effort) {}
+  /// `first_load` is the load of the first task, if it runs first.
+  WindowSearch(std::vector<Task> tasks, Bytes first_load, Effort& effort)
+      : tasks_(std::move(tasks)), live_(first_load - move_of(0, 0, 0).load), effort_(effort) {}
 
   /// Returns an order under the bound, with the load at each task. The bounds must fall from call to call.
   std::optional<std::vector<std::pair<Index, Bytes>>> under(Bytes bound) {
@@ -46,11 +48,17 @@ class WindowSearch {
 
   [[nodiscard]] Move move_of(Index number, Set done, Bytes live) const {
     Move move{number, live + tasks_[number].inner, live};
+    Bytes result = 0;
+    bool has_place = false;
     for (const Stake& stake : tasks_[number].stakes) {
       const Bytes taken = stake.is_new && (stake.others & done) == 0 ? stake.bytes : 0;
+      const bool goes = stake.can_go && (stake.others & ~done) == 0;
       move.load += taken;
-      move.live_after += taken - (stake.can_go && (stake.others & ~done) == 0 ? stake.bytes : 0);
+      move.live_after += taken - (goes ? stake.bytes : 0);
+      result += stake.is_result ? taken : 0;
+      has_place |= goes && stake.may_be_overwritten;
     }
+    move.load -= has_place ? result : 0;
     return move;
   }
 
@@ -107,14 +115,16 @@ class Polisher {
     note_places(0, body.size());
   }
 
-  void run(Effort& effort) {
+  /// Returns whether the order is proved optimal.
+  bool run(Effort& effort) {
     while (!effort.is_spent()) {
       const auto [load, place] = highest_.top();
       highest_.pop();
       if (load == loads_[place] && (load <= body_.at_start || !lower(place, effort))) {
-        return;
+        return is_optimal_;
       }
     }
+    return false;
   }
 
  private:
@@ -129,6 +139,7 @@ class Polisher {
         Effort share(width == body_.size() ? kStepsInWhole : kStepsInWindow, effort);
         const bool is_lower = reorder(first, first + width, loads_[place], share);
         if (is_lower || width == body_.size()) {
+          is_optimal_ = width == body_.size() && !share.is_spent();
           return is_lower && width < body_.size();
         }
       }
@@ -138,12 +149,7 @@ class Polisher {
 
   /// Reorders the window to the lowest peak that it finds under the bound.
   bool reorder(Index first, Index end, Bytes bound, Effort& effort) {
-    std::vector<WindowSearch::Task> tasks = tasks_of(first, end, effort);
-    Bytes live = loads_[first] - tasks[0].inner;
-    for (const WindowSearch::Stake& stake : tasks[0].stakes) {
-      live -= stake.is_new ? stake.bytes : 0;
-    }
-    WindowSearch search(std::move(tasks), live, effort);
+    WindowSearch search(tasks_of(first, end, effort), loads_[first], effort);
     const Order before(order_.begin() + first, order_.begin() + end);
     bool is_lower = false;
     while (const auto path = search.under(bound)) {
@@ -179,6 +185,10 @@ class Polisher {
         tasks[place - first].stakes.push_back({local.bytes, users[use.local] & ~(Set{1} << (place - first)),
                                                !local.is_there_at_start && first_use_[use.local] >= first,
                                                !local.stays && last_use_[use.local] < end});
+        for (const auto& [read, result] : body_.overwrites[order_[place]]) {
+          tasks[place - first].stakes.back().may_be_overwritten |= read == use.local;
+          tasks[place - first].stakes.back().is_result |= result == use.local;
+        }
       }
     }
     return tasks;
@@ -206,14 +216,13 @@ class Polisher {
   std::vector<Index> place_of_, first_use_, last_use_;
   /// Loads and their places, of which some are out of date.
   std::priority_queue<std::pair<Bytes, Index>> highest_;
+  bool is_optimal_ = false;
 };
 
 }  // namespace
 
-void polish(const Body& body, const Graph& graph, Order& order, Effort& effort) {
-  if (body.size() > 1) {
-    Polisher(body, graph, order).run(effort);
-  }
+bool polish(const Body& body, const Graph& graph, Order& order, Effort& effort) {
+  return body.size() <= 1 || Polisher(body, graph, order).run(effort);
 }
 
 }  // namespace warpdice::plan

@@ -5,7 +5,7 @@
 #include <map>
 #include <utility>
 
-#include "plan/planned.hpp"
+#include "plan/layout.hpp"
 
 namespace warpdice::plan {
 namespace {
@@ -71,19 +71,25 @@ class SymbolicMemory {
 /// What a step found in an array, in one of its runs.
 struct Finding {
   Index step, array;
+  /// Its number among the step's findings. A statement that runs again must find the same again, under the same
+  /// numbers.
+  std::size_t number;
   std::optional<std::uint64_t> digest;
 };
 
 class Simulation {
  public:
   /// `unknown_trips` stands for the counts that are not known.
-  Simulation(const Listing& listing, const std::vector<std::vector<Index>>& bodies, const std::vector<Bytes>& offsets,
-             std::uint64_t unknown_trips)
-      : listing_(listing), bodies_(bodies), unknown_trips_(unknown_trips), runs_(listing.steps.size()) {
+  Simulation(const Listing& listing, const Layout& layout, std::uint64_t unknown_trips)
+      : listing_(listing),
+        layout_(layout),
+        bodies_(layout.schedule.bodies),
+        unknown_trips_(unknown_trips),
+        histories_(listing.steps.size() + 1) {
     for (Index array = 0; array < listing.arrays.size(); ++array) {
-      addresses_.push_back(offsets[listing.root_of(array).storage]);
+      addresses_.push_back(layout.places[listing.root_of(array).storage].offset);
     }
-    run(0);
+    run(0, ++trips_);
     look(listing.step_count(), listing.outputs);
   }
 
@@ -95,19 +101,40 @@ class Simulation {
   }
 
  private:
+  /// Of a step. Runs within one trip count as one.
+  struct History {
+    std::uint64_t runs = 0;
+    std::uint64_t trip = 0;
+    std::size_t findings = 0;
+    std::size_t findings_before = 0;
+  };
+
   [[nodiscard]] Range range_of(Index array) const {
     return listing_.arrays[array].range.shifted(addresses_[listing_.arrays[array].root]);
   }
 
   void look(Index step, const std::vector<Index>& arrays) {
     for (const Index array : arrays) {
-      findings_.push_back({step, array, memory_.digest(range_of(array))});
+      findings_.push_back({step, array, histories_[step].findings++, memory_.digest(range_of(array))});
     }
   }
 
-  void run(Index number) {
+  /// Whether the step's result lies at the start of a read that it may overwrite.
+  [[nodiscard]] bool is_given_up(const Step& step, Index read) const {
+    return std::ranges::binary_search(step.may_overwrite, read) &&
+           range_of(step.result).start == range_of(read).start && range_of(step.result).end <= range_of(read).end;
+  }
+
+  /// `trip` tells this trip of the step's loop from all other trips of all loops.
+  void run(Index number, std::uint64_t trip) {
     const Step& step = listing_.steps[number];
-    const std::uint64_t earlier_runs = runs_[number]++;
+    History& history = histories_[number];
+    if (std::exchange(history.trip, trip) == trip) {
+      --history.runs;
+      history.findings = history.findings_before;
+    }
+    history.findings_before = history.findings;
+    const std::uint64_t earlier_runs = history.runs++;
     look(number, step.reads);
     if (step.kind == Kind::copy) {
       memory_.copy(range_of(step.reads[0]), range_of(step.writes[0]).start);
@@ -117,7 +144,13 @@ class Simulation {
       }
     }
     // Arrays of one statement that overlap show here.
-    look(number, step.reads);
+    for (const Index array : step.reads) {
+      if (is_given_up(step, array)) {
+        ++history.findings;
+      } else {
+        look(number, {array});
+      }
+    }
     look(number, step.writes);
     if (step.kind == Kind::loop) {
       repeat(number, earlier_runs < full_visits_);
@@ -130,8 +163,12 @@ class Simulation {
     const std::uint64_t count = count_of(loop);
     const std::uint64_t trips = std::min(count, is_in_full ? 4 - count % 2 : 1);
     for (std::uint64_t trip = 0; trip < trips; ++trip) {
-      for (const Index step : bodies_[listing_.steps[loop].loop]) {
-        run(step);
+      const std::uint64_t identity = ++trips_;
+      for (Index position = 0; const Index step : bodies_[listing_.steps[loop].loop]) {
+        for (const Layout::Move& move : layout_.moves_at(listing_.steps[loop].loop, position++)) {
+          addresses_[move.root] = move.place.offset;
+        }
+        run(step, identity);
       }
       swap_pairs(loop);
       look(loop, listing_.steps[loop].reads);
@@ -168,29 +205,32 @@ class Simulation {
   }
 
   const Listing& listing_;
+  const Layout& layout_;
   const std::vector<std::vector<Index>>& bodies_;
   std::uint64_t unknown_trips_;
   /// 64 are all the visits to a loop inside three others.
   std::uint64_t full_visits_ = std::clamp<std::uint64_t>((1U << 20) / listing_.steps.size(), 4, 64);
   std::vector<Bytes> addresses_;
-  std::vector<std::uint64_t> runs_;
+  std::vector<History> histories_;
+  std::uint64_t trips_ = 0;
   SymbolicMemory memory_;
   std::vector<Finding> findings_;
 };
 
 std::string fault_of_order(const Listing& listing, const Layout& layout) {
   std::vector<Index> count(listing.steps.size());
-  for (const Index step : layout.removed) {
-    count[step] += listing.steps[step].kind == Kind::copy ? 1U : 2U;
-  }
   for (Index loop = 0; loop < listing.loops.size(); ++loop) {
     for (const Index step : layout.schedule.bodies[loop]) {
-      count[step] += listing.steps[listing.steps[step].parent].loop == loop ? 1U : 2U;
+      if (listing.steps[listing.steps[step].parent].loop != loop) {
+        return fmt::format("{} is not in its loop", listing.step_name(step));
+      }
+      ++count[step];
     }
   }
   for (Index step = 1; step < listing.step_count(); ++step) {
-    if (count[step] != 1) {
-      return fmt::format("{} is not in its loop exactly once", listing.step_name(step));
+    const bool is_removed = listing.steps[step].kind == Kind::copy && std::ranges::binary_search(layout.removed, step);
+    if (is_removed ? count[step] != 0 : count[step] == 0 || (count[step] > 1 && !listing.steps[step].cost)) {
+      return fmt::format("{} is in the order {} times", listing.step_name(step), count[step]);
     }
   }
   for (const std::vector<Index>& body : layout.schedule.bodies) {
@@ -212,9 +252,14 @@ std::string fault_of_places(const Listing& listing, const Layout& layout) {
       used.insert(used.end(), step.writes.begin(), step.writes.end());
     }
   }
-  for (const Index array : used) {
+  std::vector<std::pair<Index, Bytes>> places;
+  std::ranges::for_each(
+      used, [&](Index array) { places.emplace_back(array, layout.places[listing.root_of(array).storage].offset); });
+  for (const auto& [position, moves] : layout.moves) {
+    std::ranges::for_each(moves, [&](const Layout::Move& move) { places.emplace_back(move.root, move.place.offset); });
+  }
+  for (const auto& [array, offset] : places) {
     const Declared& root = listing.root_of(array);
-    const Bytes offset = layout.places[root.storage].offset;
     if (offset % listing.storages[root.storage].alignment != 0 || offset + root.range.end > layout.bytes) {
       return fmt::format("{} is not aligned, or not in the arena", listing.array_name(array));
     }
@@ -223,23 +268,22 @@ std::string fault_of_places(const Listing& listing, const Layout& layout) {
 }
 
 std::string fault_of_runs(const Listing& listing, const Layout& layout, std::uint64_t unknown_trips) {
-  std::vector<std::vector<Index>> written(listing.loops.size());
+  Layout apart{.schedule = {.bodies = std::vector<std::vector<Index>>(listing.loops.size())}, .removed = {}};
   for (Index step = 1; step < listing.step_count(); ++step) {
-    written[listing.steps[listing.steps[step].parent].loop].push_back(step);
+    apart.schedule.bodies[listing.steps[listing.steps[step].parent].loop].push_back(step);
   }
-  std::vector<Bytes> apart;
-  std::vector<Bytes> planned;
-  for (Bytes end = 0; const Storage& storage : listing.storages) {
-    planned.push_back(layout.places[apart.size()].offset);
-    apart.push_back(std::exchange(end, end + storage.bytes));
+  for (const Storage& storage : listing.storages) {
+    apart.places.push_back({std::exchange(apart.bytes, apart.bytes + storage.bytes), 0, 0});
   }
-  const Lists<Finding> expected = Simulation(listing, written, apart, unknown_trips).findings();
-  const Lists<Finding> found = Simulation(listing, layout.schedule.bodies, planned, unknown_trips).findings();
+  const Lists<Finding> expected = Simulation(listing, apart, unknown_trips).findings();
+  const Lists<Finding> found = Simulation(listing, layout, unknown_trips).findings();
   for (Index step = 0; step < found.size(); ++step) {
-    for (std::size_t k = 0; k < found[step].size(); ++k) {
-      if (expected[step][k].digest && expected[step][k].digest != found[step][k].digest) {
+    for (const Finding& finding : found[step]) {
+      const auto wanted = std::ranges::lower_bound(expected[step], finding.number, {}, &Finding::number);
+      if (wanted != expected[step].end() && wanted->number == finding.number && wanted->digest &&
+          wanted->digest != finding.digest) {
         return fmt::format("{} would find other data in {}", listing.step_name(step),
-                           listing.array_name(found[step][k].array));
+                           listing.array_name(finding.array));
       }
     }
   }
