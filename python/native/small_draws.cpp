@@ -209,7 +209,7 @@ PyObject* call_drawer(PyObject* capsule, PyObject* const* arguments, Py_ssize_t 
 
 /// A bare CPython function, since nanobind's dispatch would take as long as a draw.
 nb::object small_draws_of(std::string_view name) {
-  static PyMethodDef definition{"draw", reinterpret_cast<PyCFunction>(reinterpret_cast<void*>(call_drawer)),
+  static PyMethodDef definition{"draw", reinterpret_cast<PyCFunction>(reinterpret_cast<void (*)()>(call_drawer)),
                                 METH_FASTCALL, nullptr};
   const random::DistributionInfo* const info = random::find_distribution(name);
   if (info == nullptr && name != "integers") {

@@ -92,6 +92,12 @@ TEST_P(Rows, ManyLongDirichletRowsMatchTheReference) {
       expect(std::vector<Real>(dims, 1));
 
       alpha[2 * dims + 7] = -1;
+      const Buffer<Real> one_row(device(), Span<const Real>(Device::cpu(), &alpha[2 * dims], dims));
+      const auto fill_from_one = [&, dims = dims] {
+        filled<Real>(device(), Dirichlet{one_row}, {}, 5 * dims);
+        device().synchronize();
+      };
+      EXPECT_TRUE(refuses(fill_from_one, "alpha[7] must be zero, or positive"));
       Buffer<Real> out(device(), alpha.size());
       const Buffer<Real> array(device(), alpha);
       const auto fill = [&, dims = dims] {

@@ -170,8 +170,8 @@ TEST(Covariance, ASmallDifferenceOfLargeOnesHasTheirRounding) {
   std::vector<double> posterior;
   std::vector<double> scaled;
   for (std::size_t k = 0; k < kDims * kDims; ++k) {
-    const double variance =
-        1e-9 * (1 + static_cast<double>(k / kDims) / 64) * (1 + static_cast<double>(k % kDims) / 64);
+    const std::size_t row = k / kDims;
+    const double variance = 1e-9 * (1 + static_cast<double>(row) / 64) * (1 + static_cast<double>(k % kDims) / 64);
     posterior.push_back(detail::sub(detail::add(5.0, variance * smooth[k / kDims][k % kDims]), 5.0));
     scaled.push_back(posterior.back() * (k == 1 || k == kDims ? 1.01 : 1));
   }

@@ -73,97 +73,125 @@ __global__ void classify_kernel(const __grid_constant__ Job<Real> job) {
 /// Draws one part of the rows in a strip that are of the sampler's kind. They share the part's keys, and with a shared
 /// alpha its setup. Rejected values wait until the end, so that the warp's lanes retry theirs together.
 template <class Sampler, bool IsShared, class Real>
-__device__ __forceinline__ void draw_strip(const Job<Real>& job, std::uint64_t part, std::uint64_t first_index,
-                                           std::uint64_t pending) {
-  using F = detail::ScalarFormulas<Real>;
-  constexpr unsigned kGroup = detail::kGroupSize<Sampler, Real>;
-  const DirichletRequest<Real>& request = job.request;
-  const std::uint64_t stream = request.draws.stream;
-  const std::uint64_t seed = detail::seed_of_part(request.draws.seed, detail::DrawKind::dirichlet, part);
-  // The strip may start before the first row, and so this may wrap around.
-  const std::uint64_t first = (first_index - offset_of(request.draws)) * request.dims + part;
-  const auto setup_of = [](Real alpha) {
-    return Sampler::template setup<F>(detail::Parameters<Real>{alpha == 0 ? 1 : alpha, 1, 0, 0});
-  };
-  const Real shared_alpha = IsShared ? request.alpha[part] : 1;
-  if (!F::is_concentration(shared_alpha)) {
-    job.kinds[0] = RowKind::invalid;
-    pending = 0;
+class Strip {
+ public:
+  /// The strip may start before the first row, and so `first_row` may have wrapped around.
+  __device__ __forceinline__ Strip(const Job<Real>& job, std::uint64_t part, std::uint64_t first_row)
+      : job_(job),
+        request_(job.request),
+        part_(part),
+        first_row_(first_row),
+        first_index_(offset_of(request_.draws) + first_row),
+        seed_(detail::seed_of_part(request_.draws.seed, detail::DrawKind::dirichlet, part)),
+        shared_alpha_(IsShared ? request_.alpha[part] : 1),
+        shared_setup_(setup_of(shared_alpha_)) {}
+
+  /// `rows` has a bit for each row to draw.
+  __device__ __forceinline__ void draw(std::uint64_t rows) const {
+    if (!F::is_concentration(shared_alpha_)) {
+      job_.kinds[0] = RowKind::invalid;
+      return;
+    }
+    if constexpr (IsShared && Sampler::kHasShortcut) {
+      const bool has_shortcut = shared_alpha_ != 0 && Sampler::template has_shortcut<F>(shared_setup_);
+      rows = __all_sync(__activemask(), has_shortcut) != 0 ? attempt_all<typename Sampler::Shortcut>(rows)
+                                                           : attempt_all<Sampler>(rows);
+    } else {
+      rows = attempt_all<Sampler>(rows);
+    }
+    for (std::uint32_t attempt = 1; rows != 0; ++attempt) {
+      rows = retry(rows, attempt);
+    }
   }
-  const auto shared_setup = setup_of(shared_alpha);
-  const auto attempt_with = [&]<class Way>(Real alpha, const detail::Noise<Real>& noise, Tag<Way>) {
-    auto attempt = Way::template attempt<F>(IsShared ? shared_setup : setup_of(alpha), noise);
+
+ private:
+  using F = detail::ScalarFormulas<Real>;
+  static constexpr unsigned kGroup = detail::kGroupSize<Sampler, Real>;
+
+  static __device__ __forceinline__ detail::Setup<Sampler, Real> setup_of(Real alpha) {
+    return Sampler::template setup<F>(detail::Parameters<Real>{alpha == 0 ? 1 : alpha, 1, 0, 0});
+  }
+
+  template <class Way>
+  __device__ __forceinline__ auto attempt_with(Real alpha, const detail::Noise<Real>& noise) const {
+    auto attempt = Way::template attempt<F>(IsShared ? shared_setup_ : setup_of(alpha), noise);
     if constexpr (std::is_same_v<Way, Sampler>) {
       attempt.value = alpha == 0 ? F::absent_part(std::is_same_v<Sampler, detail::LogGammaSampler>) : attempt.value;
     }
     return attempt;
-  };
+  }
 
-  const auto keys = detail::attempt_keys<Sampler, Real>(seed, 0);
-  const auto first_attempts = [&](auto way) {
+  /// Returns the rows that were rejected.
+  template <class Way>
+  [[nodiscard]] __device__ __forceinline__ std::uint64_t attempt_all(std::uint64_t rows) const {
+    const auto keys = detail::attempt_keys<Sampler, Real>(seed_, 0);
     std::uint64_t rejected = 0;
-    std::uint64_t element = first;
-    // The rows of a group are worked out together whether they are wanted or not, so that their steps overlap.
+    std::uint64_t element = first_row_ * request_.dims + part_;
 #pragma unroll 1
-    for (unsigned start = 0; start < job.strip; start += kGroup, element += kGroup * request.dims) {
-      unsigned wanted = static_cast<unsigned>(pending >> start) % (1U << kGroup);
-      if (wanted == 0) {
-        continue;
+    for (unsigned start = 0; start < job_.strip; start += kGroup, element += kGroup * request_.dims) {
+      if (const unsigned wanted = static_cast<unsigned>(rows >> start) % (1U << kGroup); wanted != 0) {
+        rejected |= std::uint64_t{attempt_group<Way>(keys, start, element, wanted)} << start;
       }
-      Real alphas[kGroup];
-#pragma unroll
-      for (unsigned slot = 0; slot < kGroup; ++slot) {
-        alphas[slot] =
-            !IsShared && (wanted >> slot) % 2 != 0 ? request.alpha[element + slot * request.dims] : shared_alpha;
-      }
-      const auto noise = detail::group_noise<Sampler, Real>(keys, stream, first_index / kGroup + start / kGroup);
-#pragma unroll
-      for (unsigned slot = 0; slot < kGroup; ++slot) {
-        if (!IsShared && !F::is_concentration(alphas[slot])) {
-          job.kinds[first_index + start + slot - offset_of(request.draws)] = RowKind::invalid;
-          wanted ^= 1U << slot;
-        }
-      }
-      Real values[kGroup];
-      unsigned failed = 0;
-#pragma unroll
-      for (unsigned slot = 0; slot < kGroup; ++slot) {
-        const auto attempt = attempt_with(alphas[slot], noise.item[slot], way);
-        values[slot] = attempt.value;
-        failed |= attempt.accepted ? 0 : 1U << slot;
-      }
-#pragma unroll
-      for (unsigned slot = 0; slot < kGroup; ++slot) {
-        if ((wanted >> slot) % 2 != 0) {
-          request.draws.out[element + slot * request.dims] = values[slot];
-        }
-      }
-      rejected |= std::uint64_t{failed & wanted} << start;
     }
     return rejected;
-  };
-  if constexpr (IsShared && Sampler::kHasShortcut) {
-    const bool has_shortcut =
-        __all_sync(__activemask(), shared_alpha != 0 && Sampler::template has_shortcut<F>(shared_setup)) != 0;
-    pending = has_shortcut ? first_attempts(Tag<typename Sampler::Shortcut>{}) : first_attempts(Tag<Sampler>{});
-  } else {
-    pending = first_attempts(Tag<Sampler>{});
   }
 
-  for (std::uint32_t attempt = 1; pending != 0; ++attempt) {
-    const auto later_keys = detail::attempt_keys<Sampler, Real>(seed, attempt);
-    for (std::uint64_t left = pending; left != 0; left &= left - 1) {
-      const auto place = static_cast<unsigned>(__ffsll(static_cast<long long>(left)) - 1);
-      const std::uint64_t element = first + place * request.dims;
-      const Real alpha = IsShared ? shared_alpha : request.alpha[element];
-      const auto noise = detail::index_noise<Sampler, Real>(later_keys, stream, first_index + place, attempt);
-      if (const auto retried = attempt_with(alpha, noise, Tag<Sampler>{}); retried.accepted) {
-        request.draws.out[element] = retried.value;
-        pending ^= std::uint64_t{1} << place;
+  /// The rows of a group are worked out together whether they are wanted or not, so that their steps overlap.
+  template <class Way>
+  [[nodiscard]] __device__ __forceinline__ unsigned attempt_group(const detail::Keys<Sampler>& keys, unsigned start,
+                                                                  std::uint64_t element, unsigned wanted) const {
+    Real alphas[kGroup];
+#pragma unroll
+    for (unsigned slot = 0; slot < kGroup; ++slot) {
+      const bool is_read = !IsShared && (wanted >> slot) % 2 != 0;
+      alphas[slot] = is_read ? request_.alpha[element + slot * request_.dims] : shared_alpha_;
+    }
+    const auto noise =
+        detail::group_noise<Sampler, Real>(keys, request_.draws.stream, first_index_ / kGroup + start / kGroup);
+    Real values[kGroup];
+    unsigned rejected = 0;
+    unsigned bad = 0;
+#pragma unroll
+    for (unsigned slot = 0; slot < kGroup; ++slot) {
+      const auto attempt = attempt_with<Way>(alphas[slot], noise.item[slot]);
+      values[slot] = attempt.value;
+      rejected |= attempt.accepted ? 0 : 1U << slot;
+      bad |= IsShared || F::is_concentration(alphas[slot]) ? 0 : 1U << slot;
+    }
+#pragma unroll
+    for (unsigned slot = 0; slot < kGroup; ++slot) {
+      if ((wanted >> slot) % 2 != 0) {
+        request_.draws.out[element + slot * request_.dims] = values[slot];
       }
     }
+    for (unsigned left = bad; left != 0; left &= left - 1) {
+      job_.kinds[first_row_ + start + static_cast<unsigned>(__ffs(static_cast<int>(left)) - 1)] = RowKind::invalid;
+    }
+    return rejected & wanted & ~bad;
   }
-}
+
+  /// Returns the rows that were rejected again.
+  [[nodiscard]] __device__ __forceinline__ std::uint64_t retry(std::uint64_t rows, std::uint32_t attempt) const {
+    const auto keys = detail::attempt_keys<Sampler, Real>(seed_, attempt);
+    for (std::uint64_t left = rows; left != 0; left &= left - 1) {
+      const auto place = static_cast<unsigned>(__ffsll(static_cast<long long>(left)) - 1);
+      const std::uint64_t element = (first_row_ + place) * request_.dims + part_;
+      const Real alpha = IsShared ? shared_alpha_ : request_.alpha[element];
+      const auto noise = detail::index_noise<Sampler, Real>(keys, request_.draws.stream, first_index_ + place, attempt);
+      if (const auto retried = attempt_with<Sampler>(alpha, noise); retried.accepted) {
+        request_.draws.out[element] = retried.value;
+        rows ^= std::uint64_t{1} << place;
+      }
+    }
+    return rows;
+  }
+
+  const Job<Real>& job_;
+  const DirichletRequest<Real>& request_;
+  std::uint64_t part_, first_row_, first_index_, seed_;
+  Real shared_alpha_;
+  detail::Setup<Sampler, Real> shared_setup_;
+};
 
 /// A warp takes neighbouring parts of one strip. Strips start where a Philox block does.
 template <class Real, bool IsShared>
@@ -184,10 +212,10 @@ __global__ void __launch_bounds__(kThreads) draw_parts_kernel(const __grid_const
     by_logs |= std::uint64_t{__ballot_sync(kAllLanes, kind == RowKind::by_logs)} << start;
   }
   if (part < job.request.dims && plain != 0) {
-    draw_strip<detail::GammaSampler, IsShared>(job, part, offset_of(draws) + first_row, plain);
+    Strip<detail::GammaSampler, IsShared, Real>(job, part, first_row).draw(plain);
   }
   if (part < job.request.dims && by_logs != 0) {
-    draw_strip<detail::LogGammaSampler, IsShared>(job, part, offset_of(draws) + first_row, by_logs);
+    Strip<detail::LogGammaSampler, IsShared, Real>(job, part, first_row).draw(by_logs);
   }
 }
 
