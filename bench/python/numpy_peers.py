@@ -6,7 +6,6 @@ seconds, the contender and the job, and the job ends with its number of values.
 
 import importlib
 import importlib.util
-import inspect
 import itertools
 import os
 import statistics
@@ -84,8 +83,6 @@ def loop(rng: Any, method: str, first: str, second: str) -> Work:
 def small_jobs(ours: Any, theirs: Any) -> Iterator[Job]:
     """Repeated parameters let warpdice draw ahead, so each job also runs with changing ones."""
     for (method, given), count in itertools.product(SCALARS.items(), (1, 10)):
-        if not inspect.isfunction(getattr(type(ours), method)):
-            continue
         size = [f"size={count}"] * (count > 1)
         first = ", ".join([*map(str, given), *size])
         seconds = {"": first}

@@ -1,6 +1,7 @@
 """What a program for NumPy's Generator relies on: seeds, ranges, errors and small calls."""
 
 import copy
+import inspect
 import math
 import pickle
 import threading
@@ -47,6 +48,12 @@ def test_default_rng_takes_any_generator():
         source = make(1)
         assert key(wd.default_rng(source)) == key(wd.default_rng(make(1)))
         assert key(wd.default_rng(source)) != key(wd.default_rng(make(1)))
+
+
+def test_no_method_is_left_to_numpy():
+    names = [name for name in vars(np.random.Generator) if name[0] != "_"]
+    inherited = [name for name in names if not inspect.isfunction(getattr(wd.Generator, name))]
+    assert inherited == ["bit_generator"]
 
 
 def test_the_bit_generator_has_the_words_of_bits_and_shares_the_position():
