@@ -231,3 +231,26 @@ def test_a_kept_factor_follows_changes_to_its_arrays(device):
             expected = rng.to("cpu").multivariate_normal(mean, cov, 3)
             assert np.array_equal(rng.multivariate_normal(mean, cov, 3), expected)
         array.flat[0] += 1
+
+
+def test_tables_and_wide_ends_may_be_on_the_gpu(cuda):
+    rng, host = wd.Generator(1, cuda), wd.Generator(1)
+    mean, variance = rng.random(1), rng.random((1, 1), "float32")
+    expected = host.multivariate_normal(host.random(1), host.random((1, 1), "float32"), 5)
+    assert np.array_equal(rng.multivariate_normal(mean, variance, 5), expected)
+    ends, out = rng.integers(2**64, size=9, dtype="u8"), rng.integers(1, size=9, dtype="u8")
+    host = rng.to("cpu")
+    assert rng.integers(ends, out=out) is out
+    assert np.array_equal(out, host.integers(np.asarray(ends), dtype="u8"))
+
+
+def test_many_long_rows_on_the_gpu_are_the_cpus(cuda):
+    cov, alpha = np.eye(130) + 1, np.linspace(0.1, 3, 1030)
+    for draw in (
+        lambda rng: rng.multivariate_normal(cov[0], cov, 70001, dtype="float32"),
+        lambda rng: rng.dirichlet(alpha, 17001, "float32"),
+        lambda rng: rng.dirichlet(np.outer(np.linspace(0.01, 1, 9001), alpha)),
+    ):
+        assert np.array_equal(
+            draw(wd.Generator(1, cuda, offset=3)), draw(wd.Generator(1, offset=3))
+        )

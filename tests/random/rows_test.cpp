@@ -127,6 +127,9 @@ TEST_P(Rows, ManyLongNormalVectorsMatchTheReference) {
       const auto expected =
           reference_rows<Real>(position, 255, dims, [&](std::size_t) { return on_host.view<Real>(); });
       expect_fill_within(device(), on_device, position, 1, expected, dims);
+      Buffer<Real> out(device(), expected.size());
+      DeviceGenerator(device(), generator_at(position)).fill(out, on_device);
+      EXPECT_TRUE(same_bits(out.to_vector(), expected));
     });
   }
 }

@@ -11,6 +11,7 @@ bool warpdice::random::cpu::WARPDICE_ISA::draw_few(const FewJob& /*job*/) { retu
 
 #else
 
+#include "random/cpu/noise.hpp"
 #include "warpdice/kernel/generated/all.hpp"
 
 namespace warpdice::random::cpu::WARPDICE_ISA {
@@ -19,19 +20,84 @@ namespace {
 template <class Sampler>
 using ValueOf = std::conditional_t<Sampler::kIsInteger, std::int64_t, double>;
 
-/// Neighbouring values share their Philox blocks.
+using Noise = detail::Noise<double>;
+
+/// The noise of all samplers with these inputs, so that Philox is not compiled again for each.
+template <bool IsInteger, int Normals, int Words>
+class NoiseSource {
+ public:
+  __attribute__((noinline)) static Noise at(detail::DrawKind kind, detail::DrawPlace place, std::uint32_t attempt) {
+    return detail::index_noise<Shape, double>(keys_of(kind, place.seed, attempt), place.stream, place.index, attempt);
+  }
+
+  /// The first attempts of the groups that hold the job's values. Returns where its first value is among them.
+  __attribute__((noinline)) static unsigned of_groups(detail::DrawKind kind, const FewJob& job, Noise* noises) {
+    const detail::Keys<Shape> keys = keys_of(kind, job.first.seed, 0);
+    const std::uint64_t first = job.first.index / kGroup;
+    const auto skipped = static_cast<unsigned>(job.first.index % kGroup);
+    const unsigned groups = (skipped + job.count + kGroup - 1) / kGroup;
+    if (!IsInteger && groups >= kMinGroupsForSimd && detail::high_half(first) == detail::high_half(first + groups)) {
+      in_simd(keys, job.first.stream, first, groups, noises);
+      return skipped;
+    }
+    for (unsigned group = 0; group < groups; ++group) {
+      const auto noise = detail::group_noise<Shape, double>(keys, job.first.stream, first + group);
+      __builtin_memcpy(noises + group * kGroup, &noise, sizeof noise);
+    }
+    return skipped;
+  }
+
+ private:
+  using Shape = detail::SamplerTraits<detail::DrawKind::integers, IsInteger, detail::Method::direct, Normals, Words>;
+  static constexpr unsigned kGroup = detail::kGroupSize<Shape, double>;
+  static constexpr unsigned kMinGroupsForSimd = 3;
+
+  static WARPDICE_FUNCTION detail::Keys<Shape> keys_of(detail::DrawKind kind, std::uint64_t seed,
+                                                       std::uint32_t attempt) {
+    detail::Keys<Shape> keys{};
+    WARPDICE_UNROLL
+    for (std::uint32_t sub_draw = 0; sub_draw < Shape::kSubDraws; ++sub_draw) {
+      keys.item[sub_draw] = detail::sub_draw_key<double>(seed, kind, sub_draw, attempt);
+    }
+    return keys;
+  }
+
+  static WARPDICE_FUNCTION void in_simd(const detail::Keys<Shape>& keys, std::uint64_t stream, std::uint64_t first,
+                                        unsigned groups, Noise* noises) {
+    static_assert(kMaxFew <= 2 * kBatchBlocks);
+    for (int input = 0; input < Normals + Words; ++input) {
+      alignas(64) std::uint64_t words[2 * kBatchBlocks];
+      consecutive_blocks({keys.item[input], stream, detail::high_half(first)}, detail::low_half(first), groups, words);
+      if (input < Normals) {
+        words_to_normals<double>(words, 2 * groups);
+      }
+      for (unsigned k = 0; k < 2 * groups; ++k) {
+        void* const to =
+            input < Normals ? static_cast<void*>(&noises[k].normal[input]) : &noises[k].word[input - Normals];
+        __builtin_memcpy(to, &words[k], sizeof words[k]);
+      }
+    }
+  }
+};
+
+/// Does what settle() does for each value.
 template <class Sampler>
 WARPDICE_FUNCTION void draw_in_groups(const detail::Setup<Sampler, double>& setup, const FewJob& job) {
-  constexpr unsigned kGroup = detail::kGroupSize<Sampler, double>;
-  const auto [seed, stream, first] = job.first;
-  const auto keys = detail::attempt_keys<Sampler, double>(seed, 0);
-  for (unsigned done = 0; done < job.count;) {
-    const auto noise = detail::group_noise<Sampler, double>(keys, stream, (first + done) / kGroup);
-    for (auto slot = static_cast<unsigned>((first + done) % kGroup); slot < kGroup && done < job.count; ++slot) {
-      job.out[done] = number_from(static_cast<ValueOf<Sampler> >(
-          detail::settle<Sampler, double>(setup, noise.item[slot], seed, stream, first + done)));
-      ++done;
+  using F = detail::ScalarFormulas<double>;
+  using Source = NoiseSource<Sampler::kIsInteger, Sampler::kNormals, Sampler::kWords>;
+  Noise noises[kMaxFew + 4];
+  Noise* noise = noises + Source::of_groups(Sampler::kKind, job, noises);
+  for (unsigned k = 0; k < job.count; ++k, ++noise) {
+    auto attempt = detail::first_attempt<Sampler, F>(setup, *noise);
+    if constexpr (Sampler::kRejects) {
+      for (std::uint32_t next = Sampler::kFirstRetry; !attempt.accepted; ++next) {
+        if (next > 0) {
+          *noise = Source::at(Sampler::kKind, {job.first.seed, job.first.stream, job.first.index + k}, next);
+        }
+        attempt = Sampler::template attempt<F>(setup, *noise);
+      }
     }
+    job.out[k] = number_from(static_cast<ValueOf<Sampler> >(attempt.value));
   }
 }
 
