@@ -186,11 +186,12 @@ def test_float16_is_the_float32_draw_rounded(device):
 
 @pytest.mark.parametrize("name", LISTED)
 def test_every_distribution_has_a_method_and_a_subcommand(name):
-    """Each parameter is 1, apart from those that have defaults."""
+    """Parameters that have no defaults are 1, where that is valid."""
     method = getattr(wd.Generator(3), name)
     needed = [p.name for p in inspect.signature(method).parameters.values() if p.default is p.empty]
-    values = method(*[1] * len(needed), size=100)
-    words = " ".join(f"--{option} 1" for option in needed)
+    given = {"logseries": [0.5], "triangular": [0, 1, 3], "zipf": [2]}.get(name, [1] * len(needed))
+    values = method(*given, size=100)
+    words = " ".join(f"--{option} {value}" for option, value in zip(needed, given, strict=True))
     assert values.tobytes() == output(f"sample {name} {words} -n 100 --seed 3 --format bin")
 
 
