@@ -152,6 +152,8 @@ def solve_tridiagonal(
 
         elements = []
         for array, name in zip(arrays, NAMES, strict=True):
+            if dtype == F32:
+                _check_underflow(array, name)
             lags = [0] * rank
             lags[axis] = int(name == "lower" and array.shape[axis] < shape[axis])
             if name == "rhs" and rhs is out and solution is target:
@@ -179,6 +181,14 @@ def solve_tridiagonal(
         if return_status:
             return context.result(solution), context.new_array(results[1])
         return context.result(solution)
+
+
+def _check_underflow(array: Array, name: str) -> None:
+    """To round such a number away would change the system, and perhaps all of its solution."""
+    if isinstance(array, OnDevice) or array.dtype.kind != "f" or array.itemsize <= 4:
+        return
+    if ((np.abs(array) < np.finfo(F32).tiny) & (array != 0)).any():
+        raise ValueError(f"{name} has a number that is too small for float32; solve in float64")
 
 
 def _along(length: int, rank: int, axis: int) -> Shape:

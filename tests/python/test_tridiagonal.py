@@ -123,3 +123,10 @@ def test_a_solution_without_a_correct_digit_is_refused(cpu_or_cuda):
 def test_bad_arguments_are_value_errors(arrays, options, message):
     with pytest.raises(ValueError, match=message):
         wd.solve_tridiagonal(*arrays, **options)
+
+
+def test_numbers_too_small_for_a_float32_system_are_refused():
+    rhs = np.full(3, 1e-50)
+    with pytest.raises(ValueError, match="rhs has a number that is too small"):
+        wd.solve_tridiagonal(0, 1e-30, 0, rhs, out=np.empty(3, np.float32))
+    assert np.allclose(wd.solve_tridiagonal(0, 1e-30, 0, rhs) * 1e20, 1)
