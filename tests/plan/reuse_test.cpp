@@ -163,13 +163,17 @@ TEST_F(Reuse, RecomputesInsideALoop) {
 }
 
 TEST_F(Reuse, RecomputesNothingAfterItsReadHasChanged) {
-  const auto weights = input("weights");
-  const auto early = make("early", {weights});
-  program.add({"update", {weights, early}, {weights}});
-  program.add({"large", {weights}, {weights, array("temporary", 4)}});
-  program.add({"last", {weights, early}, {}});
-  EXPECT_GT(bound_that_refuses(5), 0);
-  EXPECT_EQ(bound_that_refuses(6), 0);
+  for (const bool is_indirect : {false, true}) {
+    program = Program();
+    const auto weights = input("weights");
+    const auto first = make("first", {weights});
+    const auto early = is_indirect ? make("second", {first}) : first;
+    program.add({"update", {weights, early}, {weights}});
+    program.add({"large", {weights}, {weights, array("temporary", 4)}});
+    program.add({"last", {weights, early}, {}});
+    EXPECT_GT(bound_that_refuses(5), 0);
+    EXPECT_EQ(bound_that_refuses(6), 0);
+  }
 }
 
 constexpr SketchOptions kHinted{
