@@ -14,6 +14,7 @@ namespace {
 
 constexpr std::uint64_t kAllSteps = ~std::uint64_t{0};
 constexpr std::uint64_t kRecomputingSteps = 1U << 26;
+constexpr std::uint64_t kRecomputingStepsForEach = 1U << 13;
 
 /// Each search has a fixed number of steps of its own, so that a hint never takes any from the plan without hints.
 class Planner {
@@ -118,7 +119,8 @@ class Planner {
     constexpr int kRounds = 6;
     Bytes target = capacity;
     for (int round = 0; round < kRounds; ++round) {
-      Effort effort = all_.part(kRecomputingSteps >> std::min(round, 2));
+      Effort effort = all_.part(
+          std::max(kRecomputingSteps >> std::min(round, 2), kRecomputingStepsForEach * listing_.steps.size()));
       const Schedule schedule = with_recomputation(listing_, usage, start, {target, options_.reorder}, effort);
       least = std::min(least, schedule.peak);
       if (schedule.peak > capacity) {

@@ -102,7 +102,9 @@ Bytes bound_over_orders(const Listing& listing, const Usage& usage, Effort& all)
 Scheduled scheduled(const Listing& listing, const Usage& written, const PlanOptions& options, Effort& effort) {
   bool are_harmless = true;
   std::optional<Scheduled> chosen;
-  if (options.remove_copies && std::ranges::any_of(listing.steps, is_copy)) {
+  // A copy that must stay in this written order may be removable in another.
+  const bool may_remove_copies = options.remove_copies && std::ranges::any_of(listing.steps, is_copy);
+  if (may_remove_copies) {
     Usage without_any = without_copies(listing, written, [&](Index, bool is_harmless) {
       are_harmless &= is_harmless;
       return true;
@@ -112,7 +114,6 @@ Scheduled scheduled(const Listing& listing, const Usage& written, const PlanOpti
       chosen = CopyChooser(listing, written, options.reorder, choosing).choose(std::move(without_any), are_harmless);
     }
   }
-  const bool may_remove_copies = chosen.has_value();
   Scheduled result = chosen ? std::move(*chosen) : Scheduled{written, schedule_of(listing, written, written_order)};
   if (options.reorder) {
     Effort ordering(2 * ordering_steps(listing), effort);
