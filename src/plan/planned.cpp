@@ -99,9 +99,8 @@ class Planner {
     }
     const Scheduled& first = with_hints_ ? *with_hints_ : without_hints_;
     Bytes least = first.schedule.peak;
-    if (may_recompute && !try_to_fit(first.usage, first.schedule, capacity, least) &&
-        first.schedule.bodies != as_written_.bodies) {
-      // The written order may suit recomputation better, and a removed copy may have prevented it.
+    if (may_recompute && !try_to_fit(first.usage, first.schedule, capacity, least) && !first.usage.removed().empty()) {
+      // An array that is built in the target of a removed copy may no longer be recomputed.
       try_to_fit(written, schedule_of(listing_, written, written_order), capacity, least);
     }
     if (!best_ || best_->bytes > capacity) {

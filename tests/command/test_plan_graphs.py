@@ -184,6 +184,12 @@ def test_training_fits_a_budget_with_few_more_statements(name, mib, planned):
     assert len(plan["steps"]) <= 1.4 * len(program["statements"])
 
 
+def test_recomputation_starts_from_an_order_that_suits_it(planned):
+    # The written order has the lowest peak, but holds 6 MiB of gradients for each layer to the end.
+    plan = planned(with_costs(residual_training(60)), f"--capacity {5 * 60 * MIB}")
+    assert plan["added_cost"] <= 2 * 60
+
+
 @pytest.mark.parametrize(
     ("change", "mib", "outcome", "words"),
     [

@@ -239,6 +239,16 @@ Order with_early_frees(const Body& body, const Graph& graph, const Order& order)
   return simulator.order();
 }
 
+std::vector<Order> canonical_orders(const Body& body) {
+  const Order numbering = canonical_order(body, Graph(body.size(), hazards_of(body)));
+  const Body renumbered = rewritten(body, numbering);
+  std::vector<Order> orders = greedy_orders(renumbered, Graph(body.size(), hazards_of(renumbered)));
+  for (Order& order : orders) {
+    std::ranges::for_each(order, [&](Index& statement) { statement = numbering[statement]; });
+  }
+  return orders;
+}
+
 Ordering best_order(const Body& body, Search search, Effort& effort) {
   const Graph graph(body.size(), hazards_of(body));
   Order written = written_order(body);

@@ -27,6 +27,9 @@ struct Ordering {
 /// statements.
 Ordering best_order(const Body& body, Search search, Effort& effort);
 
+/// Returns a few greedy orders that do not depend on the written one.
+std::vector<Order> canonical_orders(const Body& body);
+
 /// Runs each statement as late as possible, just before the first that needs it. With `by_need`, the predecessor that
 /// needs the most memory goes first (Sethi and Ullman 1970; Liu 1987).
 Order on_demand(const Body& body, const Graph& graph, bool by_need);

@@ -1,6 +1,8 @@
 // What may run again, and how a program's target is shared between its loops.
 #include "plan/passes/recompute.hpp"
 
+#include "plan/passes/order.hpp"
+
 namespace warpdice::plan {
 namespace {
 
@@ -54,10 +56,39 @@ class Fitter {
         inner = fit(step.loop, target - std::min(target, held[place] - inner));
       }
     }
-    order = with_reruns(body, order, reruns, {target, may_reorder_}, effort_);
+    if (may_reorder_ && peak_of(body, order) > target) {
+      order = best_start(body, std::move(order), costs, target);
+    }
+    order = with_reruns(body, order, reruns_of(body, order, costs), {target, may_reorder_}, effort_);
     schedule_.bodies[loop].resize(order.size());
     std::ranges::transform(order, schedule_.bodies[loop].begin(), [&](Index statement) { return steps[statement]; });
     return peak_of(body, order);
+  }
+
+  /// The order with the lowest peak may be wasteful everywhere else, and that shows once the peak is gone. So this
+  /// tries others too, and returns the one that gets nearest to the target, or gets there at the least cost.
+  Order best_start(const Body& body, Order lowest, std::span<const std::optional<double>> costs, Bytes target) {
+    constexpr std::uint64_t kTrialSteps = 1U << 21;
+    constexpr std::uint64_t kTrialStepsForEach = 256;
+    std::vector<Order> orders = canonical_orders(body);
+    orders.push_back(std::move(lowest));
+    std::vector<std::pair<Bytes, double>> ratings;
+    bool is_cut_short = false;
+    for (const Order& order : orders) {
+      Effort trial(kTrialSteps + kTrialStepsForEach * body.size(), effort_);
+      const Order tried = with_reruns(body, order, reruns_of(body, order, costs), {target, true, true}, trial);
+      is_cut_short |= trial.is_spent();
+      auto& [peak, cost] = ratings.emplace_back(std::max(target, peak_of(body, tried)), 0);
+      std::vector<bool> has_run(body.size());
+      for (const Index statement : tried) {
+        cost += has_run[statement] ? costs[statement].value_or(0) : 0;
+        has_run[statement] = true;
+      }
+    }
+    // Trials that ran out of steps say little, since any order's peak falls as fast at first.
+    const auto best =
+        is_cut_short && std::ranges::min(ratings).first > target ? ratings.begin() : std::ranges::min_element(ratings);
+    return std::move(orders[static_cast<std::size_t>(best - ratings.begin())]);
   }
 
   /// The load at each place, if all that can be recomputed is dropped.

@@ -8,8 +8,10 @@ namespace warpdice::plan {
 
 struct RecomputeOptions {
   Bytes target;
-  /// Whether a run whose results nothing reads may go, which in effect moves its statement to its next run.
+  /// Whether the first runs may leave their order.
   bool may_reorder;
+  /// One greedy pass, to see how well an order suits recomputation.
+  bool is_trial = false;
 };
 
 /// Where a statement may run again: at any time after its first run, and before `deadline`.

@@ -257,13 +257,16 @@ class RerunSearch {
     constexpr int kMaxStarts = 64;
     lowest_ = {peak_of(body_, start), start};
     std::optional<Order> best;
-    for (int turn = 0; turn < (best ? kStarts : kMaxStarts) && !effort_.is_spent(); ++turn) {
+    for (int turn = 0; turn < (options_.is_trial ? 1 : (best ? kStarts : kMaxStarts)) && !effort_.is_spent(); ++turn) {
       order_ = start;
-      if (repair(turn == 0 ? Evictor::Style{0, 0} : any_style()) && (!best || cost_of(order_) < cost_of(*best))) {
+      if (repair(turn == 0 ? Evictor::Style{0, 4} : any_style()) && (!best || cost_of(order_) < cost_of(*best))) {
         best = order_;
       }
     }
-    return best ? improved(std::move(*best)) : lowest_.second;
+    if (!best) {
+      return lowest_.second;
+    }
+    return options_.is_trial ? *best : improved(std::move(*best));
   }
 
  private:

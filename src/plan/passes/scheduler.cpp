@@ -85,11 +85,38 @@ Usage with_free_storages(const Listing& listing, Usage usage, bool of_writes, co
 
 bool is_copy(const Step& step) { return step.kind == Kind::copy; }
 
+/// Removing a copy also removes its hazards, unless it alone writes its target, and writes all of it. Returns the usage
+/// in which the other copies may run at any time.
+Usage with_loose_copies(const Listing& listing, const Usage& written) {
+  std::vector<Index> writes(written.storages.size());
+  for (const Touch& touch : written.touches.between(0, listing.step_count())) {
+    writes[touch.storage] += touch.writes ? 1 : 0;
+  }
+  const auto is_entangled = [&](const Touch& touch) {
+    return touch.writes && (writes[touch.storage] > 1 || touch.range.size() < listing.storages[touch.storage].bytes);
+  };
+  Usage usage{{}, written.storages, written.locations, written.is_removed};
+  for (Index step = 0; step < written.touches.size(); ++step) {
+    const bool is_loose = step < listing.step_count() && is_copy(listing.steps[step]) &&
+                          std::ranges::any_of(written.touches[step], is_entangled);
+    for (Touch touch : written.touches[step]) {
+      touch.is_shadow |= is_loose;
+      usage.touches.add(touch);
+    }
+    usage.touches.end_list();
+  }
+  return usage;
+}
+
 /// A removed copy's source and target share their bytes, so a bound can count either of them, but not both.
 template <class BoundOf>
 Bytes bound_without_copies(const Listing& listing, const Usage& written, const BoundOf& bound_of) {
-  const Bytes of_targets = bound_of(with_free_storages(listing, written, false, is_copy));
-  return std::max(of_targets, bound_of(with_free_storages(listing, written, true, is_copy)));
+  Bytes bound = 0;
+  for (const bool frees_targets : {false, true}) {
+    const Usage usage = with_free_storages(listing, written, frees_targets, is_copy);
+    bound = std::max(bound, bound_of(with_loose_copies(listing, usage)));
+  }
+  return bound;
 }
 
 Bytes bound_over_orders(const Listing& listing, const Usage& usage, Effort& all) {
