@@ -12,6 +12,8 @@ constexpr std::uint64_t kBoundingSteps = 1U << 21;
 constexpr std::uint64_t kImprovingSteps = 1U << 21;
 constexpr std::uint64_t kAnnealingSteps = 1U << 24;
 constexpr std::uint64_t kAnnealingStepsForEach = 1U << 15;
+/// In a larger body, the annealing would not get to slide each statement even once.
+constexpr Index kMaxAnnealed = 1U << 16;
 /// In a larger body, a single pass takes as long as the searches may.
 constexpr Index kMaxSearched = 1U << 18;
 
@@ -197,7 +199,7 @@ Ordering from_canonical_order(const Body& written, const Graph& written_graph, E
     }
   }
   if (const Bytes enough = best.lower_bound + best.lower_bound / 100;
-      peak_of(body, best.order) > enough && body.size() <= kMaxSearched) {
+      peak_of(body, best.order) > enough && body.size() <= kMaxAnnealed) {
     anneal(body, graph, best.order, enough, std::min(kAnnealingSteps, kAnnealingStepsForEach * body.size()), effort);
     improve(body, graph, best, effort);
   }
@@ -257,7 +259,7 @@ Ordering best_order(const Body& body, Search search, Effort& effort) {
   if (best.lower_bound == written_peak || is_chain(graph)) {
     return {std::move(written), written_peak};
   }
-  if (search == Search::bound && body.size() > kMaxSearched) {
+  if (search == Search::bound && body.size() > kMaxAnnealed) {
     best.order = std::move(written);
     raise_bound(body, graph, best, effort);
     return best;
