@@ -85,8 +85,24 @@ Usage with_free_storages(const Listing& listing, Usage usage, bool of_writes, co
 
 bool is_copy(const Step& step) { return step.kind == Kind::copy; }
 
+/// For each step, whether it is a copy whose target nothing touches afterwards. Removing it shortens its source's life.
+std::vector<bool> dead_copies(const Listing& listing, const Usage& usage) {
+  std::vector<bool> is_dead(usage.touches.size());
+  std::vector<bool> is_needed = usage.touched_by(listing.step_count());
+  for (Index step = listing.step_count(); step-- > 1;) {
+    const std::span<const Touch> touches = usage.touches[step];
+    is_dead[step] = is_copy(listing.steps[step]) && std::ranges::none_of(touches, [&](const Touch& touch) {
+                      return touch.writes && is_needed[touch.storage];
+                    });
+    for (const Touch& touch : is_dead[step] ? std::span<const Touch>() : touches) {
+      is_needed[touch.storage] = true;
+    }
+  }
+  return is_dead;
+}
+
 /// Removing a copy also removes its hazards, unless it alone writes its target, and writes all of it. Returns the usage
-/// in which the other copies may run at any time.
+/// in which the other copies may run at any time, and dead ones touch nothing.
 Usage with_loose_copies(const Listing& listing, const Usage& written) {
   std::vector<Index> writes(written.storages.size());
   for (const Touch& touch : written.touches.between(0, listing.step_count())) {
@@ -95,11 +111,12 @@ Usage with_loose_copies(const Listing& listing, const Usage& written) {
   const auto is_entangled = [&](const Touch& touch) {
     return touch.writes && (writes[touch.storage] > 1 || touch.range.size() < listing.storages[touch.storage].bytes);
   };
+  const std::vector<bool> is_dead = dead_copies(listing, written);
   Usage usage{{}, written.storages, written.locations, written.is_removed};
   for (Index step = 0; step < written.touches.size(); ++step) {
     const bool is_loose = step < listing.step_count() && is_copy(listing.steps[step]) &&
                           std::ranges::any_of(written.touches[step], is_entangled);
-    for (Touch touch : written.touches[step]) {
+    for (Touch touch : is_dead[step] ? std::span<const Touch>() : written.touches[step]) {
       touch.is_shadow |= is_loose;
       usage.touches.add(touch);
     }
