@@ -77,8 +77,9 @@ InputGuard::InputGuard(const detail::Planned& planned, Span<std::byte> arena, bo
     // A marker's bytes depend on their address, so that the markers of inputs that are aliases agree.
     std::vector<std::byte> patterns(slots);
     for (const Input& input : inputs_) {
-      for (Bytes k = 0; input.marker && k < input.marker->range.size(); ++k) {
-        patterns[input.marker->slot + k] = static_cast<std::byte>(mixed(input.marker->range.start + k + 1));
+      const Witness marker = input.marker.value_or(Witness());
+      for (Bytes k = 0; k < marker.range.size(); ++k) {
+        patterns[marker.slot + k] = static_cast<std::byte>(mixed(marker.range.start + k + 1));
       }
     }
     expected_.emplace(arena.device(), Span<const std::byte>(patterns));

@@ -108,6 +108,7 @@ Layout layout_of(const Listing& listing, const Usage& usage, Schedule schedule, 
     bytes = packed.height;
   }
   std::vector<Layout::Place> places;
+  places.reserve(lifetimes.lives.size());
   for (Index life = 0; life < lifetimes.lives.size(); ++life) {
     places.push_back({offsets[chains.head_of(life)], lifetimes.lives[life].lower, lifetimes.lives[life].upper});
   }

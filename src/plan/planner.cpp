@@ -78,7 +78,8 @@ std::vector<Placement> Plan::recomputed_placements() const {
       }
     }
   }
-  std::ranges::stable_sort(placements, {}, &Placement::lower);
+  std::ranges::sort(placements, {},
+                    [](const Placement& each) { return std::pair(each.lower, std::string_view(each.name)); });
   return placements;
 }
 
@@ -100,7 +101,7 @@ std::vector<std::string> Plan::live_at_peak() const {
       arrays.push_back(&array);
     }
   }
-  std::ranges::stable_sort(arrays, std::greater(), [](const Declared* array) { return array->range.size(); });
+  std::ranges::sort(arrays, {}, [](const Declared* array) { return std::pair(~array->range.size(), array->root); });
   std::vector<std::string> names(arrays.size());
   std::ranges::transform(arrays, names.begin(), &Declared::name);
   return names;

@@ -67,7 +67,7 @@ struct Program::Draft {
 
   Index add(Step step) {
     check_new_name(step_names, step.name, "statement");
-    if (step.cost && !(std::isfinite(*step.cost) && *step.cost >= 0)) {
+    if (step.cost && (!std::isfinite(*step.cost) || *step.cost < 0)) {
       fail("plan: statement '{}': its cost must be finite and at least 0, got {}", excerpt(step.name), *step.cost);
     }
     step_names.insert(step.name);

@@ -158,8 +158,10 @@ Order repartitioned(const Graph& graph, const Order& order, Index place, const s
       std::ranges::for_each(graph.after[order[k]], [&](Index other) { key = std::min(key, (keys[other] - 1) | 1); });
     }
   }
-  Order changed = order;
-  std::ranges::stable_sort(changed, {}, [&](Index statement) { return keys[statement]; });
+  Order changed(order.size());
+  std::iota(changed.begin(), changed.end(), 0);
+  std::ranges::sort(changed, {}, [&](Index k) { return std::pair(keys[order[k]], k); });
+  std::ranges::for_each(changed, [&](Index& k) { k = order[k]; });
   return changed;
 }
 
@@ -191,7 +193,7 @@ struct Rated {
 Bytes cut_bound(const Body& body, const Graph& graph, const Order& order, Effort& effort) {
   const std::vector<Bytes> loads = loads_of(body, order);
   Order places = written_order(body);
-  std::ranges::stable_sort(places, std::greater(), [&](Index place) { return loads[place]; });
+  std::ranges::sort(places, {}, [&](Index place) { return std::pair(~loads[place], place); });
   Bytes bound = least_footprint(body);
   // No cut at a statement is above its load in this order.
   for (auto place = places.begin(); place != places.end() && loads[*place] > bound && !effort.is_spent(); ++place) {
@@ -220,7 +222,7 @@ void reorder_by_cuts(const Body& body, const Graph& graph, Order& order, Bytes e
       }
     }
     // A move may raise another peak, which the next few may lower again.
-    now = std::move(*std::min_element(tried.begin(), tried.end()));
+    now = std::move(*std::ranges::min_element(tried, std::less<>()));
     failures = now < best ? 0 : failures + 1;
     if (failures == 0) {
       best = now;

@@ -1,5 +1,6 @@
 #include "plan/passes/order.hpp"
 
+#include <tuple>
 #include <utility>
 
 #include "plan/passes/canonical.hpp"
@@ -146,14 +147,14 @@ bool is_chain(const Graph& graph) {
 
 /// The best first.
 std::vector<Order> greedy_orders(const Body& body, const Graph& graph) {
-  std::vector<std::pair<Bytes, Order>> rated;
+  std::vector<std::tuple<Bytes, std::size_t, Order>> rated;
   for (const Order& start : {written_order(body), on_demand(body, graph, false), on_demand(body, graph, true)}) {
     Order order = with_early_frees(body, graph, start);
-    rated.emplace_back(peak_of(body, order), std::move(order));
+    rated.emplace_back(peak_of(body, order), rated.size(), std::move(order));
   }
-  std::ranges::stable_sort(rated, {}, [](const auto& entry) { return entry.first; });
+  std::ranges::sort(rated);
   std::vector<Order> orders;
-  std::ranges::for_each(rated, [&](auto& entry) { orders.push_back(std::move(entry.second)); });
+  std::ranges::for_each(rated, [&](auto& entry) { orders.push_back(std::move(std::get<Order>(entry))); });
   return orders;
 }
 

@@ -11,8 +11,9 @@ std::vector<Touch> unshared(std::span<const Touch> touches) {
   std::map<Index, std::optional<Touch>> by_storage;
   for (const Touch& touch : touches) {
     std::optional<Touch>& first = by_storage.try_emplace(touch.storage, touch).first->second;
-    if (first && !(touch.is_hinted && touch.is_certain && touch.range == Range{0, first->range.end} &&
-                   touch.writes == first->writes)) {
+    const bool is_usable = first && touch.is_hinted && touch.is_certain && touch.range == Range{0, first->range.end} &&
+                           touch.writes == first->writes;
+    if (!is_usable) {
       first.reset();
     }
   }
@@ -40,7 +41,7 @@ Lists<Overwrite> overwrites_of(const Listing& listing, const Usage& usage, std::
         return owners[touch.storage] != listing.steps[step].parent ||
                (touch.writes ? is_input : is_output)[touch.storage];
       });
-      std::ranges::stable_sort(touches, {}, bytes_of);
+      std::ranges::sort(touches, {}, [&](const Touch& touch) { return std::pair(bytes_of(touch), touch.storage); });
       const auto result = std::ranges::find_if(touches, &Touch::writes);
       for (const Touch& read : touches) {
         if (result != touches.end() && !read.writes && result->range.end <= read.range.end &&

@@ -209,9 +209,10 @@ class Evictor {
   void add_run(Index statement, Eviction& eviction) {
     is_added_[statement] = true;
     for (const Use& use : body_.uses[statement]) {
-      if (Choice& choice = choices_[use.local]; use.writes) {
+      if (use.writes) {
         continue;
-      } else if (!choice.is_recomputed) {
+      }
+      if (Choice& choice = choices_[use.local]; !choice.is_recomputed) {
         eviction.relief -= std::exchange(choice.penalty, 0);
       } else if (!is_added_[writer_[use.local]]) {
         add_run(writer_[use.local], eviction);
@@ -259,7 +260,7 @@ class RerunSearch {
     std::optional<Order> best;
     for (int turn = 0; turn < (options_.is_trial ? 1 : (best ? kStarts : kMaxStarts)) && !effort_.is_spent(); ++turn) {
       order_ = start;
-      if (repair(turn == 0 ? Evictor::Style{0, 4} : any_style()) && (!best || cost_of(order_) < cost_of(*best))) {
+      if (repair(turn == 0 ? Evictor::Style{0, 0} : any_style()) && (!best || cost_of(order_) < cost_of(*best))) {
         best = order_;
       }
     }
@@ -383,7 +384,8 @@ class RerunSearch {
           effort_.is_spent()) {
         return false;
       }
-      std::ranges::stable_sort(evictions, std::greater(), &Evictor::Eviction::site);
+      std::ranges::sort(evictions, std::greater(),
+                        [](const Evictor::Eviction& each) { return std::pair(each.site, each.runs.back()); });
       for (const Evictor::Eviction& eviction : evictions) {
         order_.insert(order_.begin() + eviction.site, eviction.runs.begin(), eviction.runs.end());
       }
