@@ -14,7 +14,7 @@ target_include_directories(warpdice_random SYSTEM PRIVATE ${WARPDICE_BOOST_HEADE
 # Each distribution has a source of its own for each back end, so that editing one rebuilds little else.
 include(generated/distributions.cmake)
 set(cpu_sources cpu/driver.cpp cpu/picks.cpp cpu/rows.cpp cpu/sobol.cpp cpu/strings.cpp)
-set(cuda_sources cuda/count_vectors.cu cuda/fill.cu cuda/picks.cu cuda/rows.cu cuda/sobol.cu cuda/strings.cu)
+set(cuda_sources cuda/count_vectors.cu cuda/fill.cu cuda/picks.cu cuda/rows.cu cuda/sobol.cu cuda/strings.cu cuda/strips.cu)
 list(APPEND cpu_sources cpu/elimination.cpp cpu/few.cpp cpu/long_dirichlet.cpp)
 list(APPEND cuda_sources cuda/long_dirichlet.cu cuda/long_normal.cu)
 foreach(distribution IN LISTS distributions)

@@ -1,7 +1,7 @@
 // Checks a fill's memory, and chooses its kernels.
 #include "random/backends.hpp"
 #include "random/catalogue.hpp"
-#include "random/cuda/strided.cuh"
+#include "random/cuda/launch.cuh"
 
 namespace warpdice::random::cuda {
 namespace {
@@ -30,35 +30,6 @@ void check_draws(const Launcher& launcher, const Draws<T>& draws) {
 }
 
 }  // namespace
-
-RowTiling tile_rows(ElementRequest& request, Tiling tiling) {
-  runtime::Layout& layout = request.layout;
-  const auto spacing = [&](std::size_t axis) { return std::abs(static_cast<std::int64_t>(layout.stride[kOut][axis])); };
-  std::size_t closest = 0;
-  bool is_aligned = request.draws.device_offset == nullptr && request.draws.offset % tiling.group == 0;
-  for (std::size_t axis = 1; axis < layout.rank; ++axis) {
-    closest = spacing(axis) < spacing(closest) ? axis : closest;
-    is_aligned = is_aligned && layout.stride[kIndex][axis] % tiling.group == 0;
-  }
-  if (closest > 1) {
-    std::swap(layout.size[1], layout.size[closest]);
-    for (auto& strides : layout.stride) {
-      std::swap(strides[1], strides[closest]);
-    }
-  }
-  const std::uint64_t groups = (layout.size[0] + (is_aligned ? 0 : tiling.group - 1) - 1) / tiling.group + 1;
-  const std::uint64_t max_steps = tiling.steps_for(request.draws.count);
-  // Short rows get fewer lanes and more steps, but eight lanes still store 128 bytes together.
-  const std::uint64_t min_lanes = std::min<std::uint64_t>(8, std::bit_ceil(groups));
-  const std::uint64_t lanes =
-      closest > 0 ? 1 : std::clamp<std::uint64_t>(std::bit_floor(groups / max_steps), min_lanes, kWarpSize);
-  const std::uint64_t tiles = (groups - 1) / (lanes * max_steps) + 1;
-  return {.rows = request.draws.count / layout.size[0],
-          .tiles_in_row = tiles,
-          .lane_bits = static_cast<unsigned>(std::countr_zero(lanes)),
-          .steps = static_cast<unsigned>((groups - 1) / (lanes * tiles) + 1),
-          .rows_first = closest > 0};
-}
 
 void fill(const Device& device, std::string_view operation, const ElementRequest& request) {
   const runtime::cuda::CurrentDevice current(device);

@@ -51,17 +51,21 @@ __device__ __forceinline__ Input operand_at(const ElementRequest& request, int k
   if (k >= Sampler::kParameters || operand.array == nullptr) {
     return as<Input>(operand.number);
   }
+  if (Sampler::kIsInteger && std::is_same_v<Input, double> && operand.dtype == DType::f32) {
+    return runtime::load_as<Input>(operand.array, DType::f32, offset);
+  }
   const Input given = operand.dtype == kDTypeOf<Input>
                           ? static_cast<const Input*>(operand.array)[static_cast<std::int64_t>(offset)]
                           : load_any<Input>(operand.array, operand.dtype, offset);
   return k == Sampler::kReciprocal ? taken(operand, given) : given;
 }
 
-template <class Sampler, class Real>
+/// Where there are no arrays, the host's setup serves, unless AlwaysSetsUp spares the branch.
+template <class Sampler, class Real, bool AlwaysSetsUp = false>
 __device__ __forceinline__ ElementSetup<Sampler, Real> setup_at(const ElementRequest& request,
                                                                 const runtime::Offsets& at) {
   if constexpr (Sampler::kParameters > 0) {
-    if (request.has_arrays) {
+    if (AlwaysSetsUp || request.has_arrays) {
       using Input = InputOf<Sampler, Real>;
       Inputs<Input> inputs{};
 #pragma unroll
