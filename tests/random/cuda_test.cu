@@ -37,7 +37,7 @@ TEST_F(Cuda, WordsAreCurands) {
 /// many doubles, half of them next to the square of a midpoint, where rounding is hardest.
 __global__ void count_wrong_roots(unsigned* wrong) {
   constexpr std::uint32_t kFirst = (127U - 100) << 23;
-  constexpr std::uint32_t kEnd = (127U + 100) << 23;
+  constexpr std::uint32_t kEnd = 255U << 23;
   for (std::uint32_t bits = kFirst + blockIdx.x * blockDim.x + threadIdx.x; bits < kEnd;
        bits += gridDim.x * blockDim.x) {
     const float x = detail::as_real(bits);
@@ -48,7 +48,8 @@ __global__ void count_wrong_roots(unsigned* wrong) {
     // The hardest reciprocals are those of numbers whose digits are nearly all ones.
     const double divisor = bits % 2 == 0 ? y : detail::as_real(detail::as_word(double{x}) - 1 - bits / 2 % 4);
     if (detail::sqrt_ordinary(x) != detail::sqrt(x) || detail::sqrt_ordinary(z) != detail::sqrt(z) ||
-        detail::reciprocal_ordinary(divisor) != detail::div(1.0, divisor)) {
+        detail::sqrt_ordinary(z * 0x1p894) != detail::sqrt(z * 0x1p894) ||
+        (x < 0x1p100F && detail::reciprocal_ordinary(divisor) != detail::div(1.0, divisor))) {
       atomicAdd(wrong, 1U);
     }
   }

@@ -345,14 +345,17 @@ TYPED_TEST(Extremes, TheSqueezeAcceptsNothingThatTheTestRejects) {
   EXPECT_GT(squeezed, 40000);
 }
 
-TYPED_TEST(Extremes, TheVonMisesProposalCoversTheDensity) {
-  using F = typename TestFixture::F;
-  for (int step = 0; step < 400; ++step) {
-    const auto kappa = static_cast<TypeParam>(0.4 * std::pow(1.03, step));
+TYPED_TEST(Extremes, TheVonMisesEnvelopeCoversTheDensity) {
+  for (int step = -200; step < 800; ++step) {
+    const auto kappa = static_cast<TypeParam>(std::pow(1.05, step));
     const auto setup = detail::VonMisesFormulas<detail::OneLane<TypeParam>>::vonmises_setup({0, kappa});
-    // The sine is concave, so the furthest angle decides.
-    const double z = std::min<double>(F::kNormalBound, 1 / setup.spread);
-    EXPECT_GE(2 * std::sqrt(kappa) * std::sin(z * setup.spread * M_PI / 2), z * (1 - 1e-6)) << kappa;
+    for (int point = 0; point <= 400; ++point) {
+      const double half_turns = std::min(1.0, 8.0 * setup.spread) * point / 400;
+      const double density = std::exp(-2 * kappa * std::pow(std::sin(half_turns * M_PI / 2), 2));
+      const double envelope = setup.base + setup.bump * std::exp(-std::pow(half_turns / setup.spread, 2) / 2);
+      ASSERT_LE(density, envelope * (1 + 200 * std::numeric_limits<TypeParam>::epsilon()))
+          << kappa << " at " << half_turns;
+    }
   }
 }
 

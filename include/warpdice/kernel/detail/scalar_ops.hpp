@@ -147,7 +147,7 @@ WARPDICE_FUNCTION double as_real(std::uint64_t word) { return opaque(same_bits_a
 /// 1 / x for x between 2^-100 and 2^100.
 WARPDICE_FUNCTION double reciprocal_ordinary(double x) { return div(1.0, x); }
 
-/// sqrt for x between 2^-100 and 2^100.
+/// sqrt for a finite x of at least 2^-100.
 template <class Real, IfReal<Real> = true>
 WARPDICE_FUNCTION Real sqrt_ordinary(Real x) {
   return sqrt(x);

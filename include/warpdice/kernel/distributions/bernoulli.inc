@@ -16,7 +16,7 @@ benchmark = [[0.3]]
 
 // The attempt and the fast path are in portable/picks.inc, since they must also build on devices without f64.
 
-WARPDICE_FORMULA Mask bernoulli_valid(Parameters parameters) { return is_from_zero_to(parameters.first, real(1)); }
+WARPDICE_FORMULA Mask bernoulli_valid(Parameters parameters) { return is_up_to(parameters.first, real(1)); }
 
 /// Returns the probability times 2^63. Picks work on one value at a time, so this may branch.
 WARPDICE_FORMULA uint64_t bernoulli_setup(Parameters parameters) {

@@ -31,14 +31,20 @@ typedef struct {
 WARPDICE_FORMULA Mask binomial_valid(Parameters parameters) {
   const Real trials = parameters.first;
   const Real p = parameters.second;
-  // The successes need neither the last digits of so many trials, nor more digits than a Real has.
-  const Mask has_too_many = both(less(broadcast(kLargestCount), trials),
-                                 either(less(real(0.5), p), less(broadcast(kLargestCount), mul(trials, p))));
-  return both(both(is_count(trials, broadcast(kMaxTrials)), is_from_zero_to(p, real(1))), is_false(has_too_many));
+  Mask has_trials = is_count(trials, broadcast(kLargestCount));
+  if (in_any_lane(is_false(has_trials))) {
+    // The successes need neither the last digits of so many trials, nor more digits than a Real has.
+    const Mask has_few_successes = is_false(either(less(real(0.5), p), less(broadcast(kLargestCount), mul(trials, p))));
+    // From 2^52 up every number is an integer.
+    const Real low = minimum(trials, real(0x1p52));
+    const Mask is_integer = equal(as_word(sub(add(low, real(0x1p52)), real(0x1p52))), as_word(low));
+    has_trials = either(has_trials, both(both(is_up_to(trials, broadcast(kMaxTrials)), is_integer), has_few_successes));
+  }
+  return both(has_trials, is_up_to(p, real(1)));
 }
 
 WARPDICE_FORMULA Mask binomial_fits_i32(Parameters parameters) {
-  return is_from_zero_to(parameters.first, broadcast(kLargestNarrowCount));
+  return is_up_to(parameters.first, broadcast(kLargestNarrowCount));
 }
 
 WARPDICE_FORMULA BinomialSetup binomial_setup(Parameters parameters) {

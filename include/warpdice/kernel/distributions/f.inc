@@ -10,6 +10,7 @@ parameters = [
 support = "(0, inf)"
 method = "rejection"
 noise = {normals = 2, words = 2}
+shortcut = {method = "squeeze", noise = {normals = 2, words = 1}, cost = "medium"}
 range = "`dfden` from 0.54 or 0.106, below which values overflow"
 algorithm = "two gamma values"
 reference = "f_distribution(dfnum, dfden, 0)"
@@ -68,12 +69,29 @@ WARPDICE_FORMULA Real gamma_ratio(FSetup setup, BetaTest test, Real log_y_factor
   return boosted_ratio(div(test.x, test.y), exponent);
 }
 
+WARPDICE_FORMULA Attempt unboosted_f(BetaTest test) {
+  const Attempt attempt = {div(test.x, test.y), test.accepted};
+  return attempt;
+}
+
 WARPDICE_FORMULA Attempt f_attempt(FSetup setup, Noise noise) {
   const BetaTest test = beta_test(setup.gammas, noise);
-  Attempt attempt = {div(test.x, test.y), test.accepted};
+  Attempt attempt = unboosted_f(test);
   if (in_any_lane(is_boosted(setup))) {
     attempt.value =
         choose(is_boosted(setup), gamma_ratio(setup, test, log_denominator_factor(setup, noise)), attempt.value);
   }
   return attempt;
+}
+
+// The shortcut is beta's.
+
+WARPDICE_FORMULA Mask f_has_shortcut(FSetup setup) { return is_false(is_boosted(setup)); }
+
+WARPDICE_FORMULA Attempt f_shortcut_attempt(FSetup setup, Noise noise) {
+  return unboosted_f(beta_test(setup.gammas, noise));
+}
+
+WARPDICE_FORMULA Attempt f_shortcut_squeeze(FSetup setup, Noise noise) {
+  return unboosted_f(beta_squeeze_test(setup.gammas, noise));
 }

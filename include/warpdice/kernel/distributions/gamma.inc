@@ -41,10 +41,13 @@ WARPDICE_FORMULA GammaSetup gamma_setup(Parameters parameters) {
   const Mask boosted = less(shape, real(1));
   GammaSetup setup;
   setup.d = add(shape, choose(boosted, real(2.0 / 3), real(-1.0 / 3)));
-  setup.spread = div(real(1.0 / 3), sqrt(setup.d));
+  setup.spread = div(real(1.0 / 3), sqrt_ordinary(setup.d));
   setup.centre = mul(setup.d, parameters.second);
   setup.narrow = choose(less(real(128), shape), real(1), real(0));
-  setup.boost = choose(boosted, div(real(1), shape), real(0));
+  setup.boost = real(0);
+  if (in_any_lane(boosted)) {
+    setup.boost = choose(boosted, div(real(1), shape), real(0));
+  }
   setup.squeeze = mul(mul(setup.spread, setup.spread), real(1.001 / 12));
   return setup;
 }

@@ -20,7 +20,7 @@ WARPDICE_CONSTANT Scalar kMinSuccess = 4e-18;
 WARPDICE_CONSTANT Scalar kMinNarrowSuccess = 2e-8;
 
 WARPDICE_FORMULA Mask geometric_valid(Parameters parameters) {
-  return both(is_at_least(parameters.first, broadcast(kMinSuccess)), is_from_zero_to(parameters.first, real(1)));
+  return both(is_at_least(parameters.first, broadcast(kMinSuccess)), is_up_to(parameters.first, real(1)));
 }
 
 WARPDICE_FORMULA Mask geometric_fits_i32(Parameters parameters) {

@@ -35,11 +35,11 @@ WARPDICE_FORMULA Mask hypergeometric_valid(Parameters parameters) {
   const Real total = add(parameters.first, parameters.second);
   const Real largest = broadcast(kLargestCount);
   return both(both(is_count(parameters.first, largest), is_count(parameters.second, largest)),
-              both(is_count(parameters.third, total), is_from_zero_to(total, largest)));
+              both(is_count(parameters.third, total), is_up_to(total, largest)));
 }
 
 WARPDICE_FORMULA Mask hypergeometric_fits_i32(Parameters parameters) {
-  return is_from_zero_to(parameters.first, broadcast(kLargestNarrowCount));
+  return is_up_to(parameters.first, broadcast(kLargestNarrowCount));
 }
 
 /// The mass of k = 0, by Stirling's series where every factorial is large, and otherwise as a product.
@@ -160,7 +160,7 @@ WARPDICE_FORMULA Attempt urn_search_attempt(HypergeometricSetup setup, Word word
     mass = mul(mass, above);
     going = both(going, less(mass, rest));
   }
-  const Attempt attempt = {count, is_false(going)};
+  const Attempt attempt = {count, less(count, real(kLongestSearch))};
   return attempt;
 }
 

@@ -11,14 +11,20 @@ constraint = "p must be below 1, and in i32 at most 1 - 2e-8"
 method = "direct"
 noise = {words = 2}
 range = "`p` from 0 to 1 - 2e-8, or to below 1; values start at 1"
-algorithm = "Kemp (1981)"
+algorithm = "a search, or Kemp (1981)"
 reference = "logseries_distribution(p)"
-test_cases = [[0.9]]
-benchmark = [[0.6]]
+test_cases = [[0.9], [0.75]]
+benchmark = [[0.6], [0.99]]
 */
 
-// Kemp, "Efficient generation of logarithmically distributed pseudo-random variables" (1981). A value is a geometric
-// one whose probability of a success is (1 - p)^u, for a uniform u.
+// Both methods are from Kemp, "Efficient generation of logarithmically distributed pseudo-random variables" (1981).
+
+/// Up to here, less than 1e-18 of the mass lies beyond the longest search.
+WARPDICE_CONSTANT Scalar kLargestSearchedShape = 0.74;
+
+typedef struct {
+  Real p, log_complement, first_mass;
+} LogSeriesSetup;
 
 WARPDICE_FORMULA Mask logseries_valid(Parameters parameters) {
   return is_up_to(parameters.first, broadcast(1 - kHalfEpsilon));
@@ -26,12 +32,35 @@ WARPDICE_FORMULA Mask logseries_valid(Parameters parameters) {
 
 WARPDICE_FORMULA Mask logseries_fits_i32(Parameters parameters) { return is_up_to(parameters.first, real(1 - 2e-8)); }
 
-/// ln(1 - p). With a smaller p than this, every value is 1 too.
-WARPDICE_FORMULA Real logseries_setup(Parameters parameters) {
-  return log_of_one_less(maximum(parameters.first, real(1e-20)));
+WARPDICE_FORMULA LogSeriesSetup logseries_setup(Parameters parameters) {
+  // With a smaller p than this, every value is 1 too.
+  const Real p = maximum(parameters.first, real(1e-20));
+  const Real log_complement = log_of_one_less(p);
+  const LogSeriesSetup setup = {p, log_complement, div(negative(p), log_complement)};
+  return setup;
 }
 
-WARPDICE_FORMULA Real logseries_value(Real log_complement, Noise noise) {
+/// Inversion, as in search_attempt, with mass(k + 1) = mass(k) p k / (k + 1).
+WARPDICE_FORMULA Real logseries_by_search(LogSeriesSetup setup, Word word, Mask wanted) {
+  Real rest = leading_unit(word);
+  Real mass = setup.first_mass;
+  Real k = real(1);
+  Real count = real(1);
+  Mask going = both(wanted, less(mass, rest));
+  for (int step = 0; step < kLongestSearch && in_any_lane(going); ++step) {
+    const Real ratio = mul(setup.p, k);
+    k = add(k, real(1));
+    count = choose(going, k, count);
+    rest = mul(sub(rest, mass), k);
+    mass = mul(mass, ratio);
+    going = both(going, less(mass, rest));
+  }
+  // Rounding may leave the sum of the masses just short of the uniform. The likeliest value takes that remainder.
+  return as_wide_count(nearest_count(choose(going, real(1), count)));
+}
+
+/// A geometric value whose probability of a success is (1 - p)^u, for a uniform u.
+WARPDICE_FORMULA Real logseries_by_mixture(Real log_complement, Noise noise) {
   const Real log_success = mul(leading_unit(noise.word[0]), log_complement);
   const Real log_failure =
       log_of_split(split_one_plus(negative(times_exp(real(1), log_success)), negative(exp_minus_one(log_success))));
@@ -40,6 +69,15 @@ WARPDICE_FORMULA Real logseries_value(Real log_complement, Noise noise) {
   const Mask is_coarse = less(real(-0x1p-40), log_failure);
   if (in_any_lane(is_coarse)) {
     value = choose(is_coarse, as_wide_count(coarse_count(failures, noise.word[1]) + 1U), value);
+  }
+  return value;
+}
+
+WARPDICE_FORMULA Real logseries_value(LogSeriesSetup setup, Noise noise) {
+  const Mask is_mixed = less(broadcast(kLargestSearchedShape), setup.p);
+  Real value = logseries_by_search(setup, noise.word[0], is_false(is_mixed));
+  if (in_any_lane(is_mixed)) {
+    value = choose(is_mixed, logseries_by_mixture(setup.log_complement, noise), value);
   }
   return value;
 }

@@ -29,7 +29,7 @@ WARPDICE_FORMULA Parameters negative_binomial_largest_poisson(Parameters paramet
 }
 
 WARPDICE_FORMULA Mask negative_binomial_valid(Parameters parameters) {
-  const Mask has_probability = both(is_scale(parameters.second), is_from_zero_to(parameters.second, real(1)));
+  const Mask has_probability = both(is_scale(parameters.second), is_up_to(parameters.second, real(1)));
   return both(both(is_scale(parameters.first), has_probability),
               poisson_valid(negative_binomial_largest_poisson(parameters)));
 }

@@ -10,6 +10,7 @@ parameters = [
 support = "(0, inf)"
 method = "rejection"
 noise = {normals = 2, words = 3}
+shortcut = {method = "squeeze", noise = {normals = 2, words = 1}}
 range = "`df` and `nonc` up to 1e36 or 1e306"
 algorithm = "a gamma value and shifted normal values"
 reference = "noncentral_chisquare_distribution(df, nonc)"
@@ -75,4 +76,23 @@ WARPDICE_FORMULA Attempt noncentral_chisquare_attempt(NoncentralChiSquareSetup s
   Attempt attempt = gamma_attempt(setup.central, noise);
   attempt.value = add(attempt.value, shifted_part(setup.shift, noise.normal[1], noise.word[1], noise.word[2]));
   return attempt;
+}
+
+// The shortcut: from three degrees up, the central part has gamma's.
+
+WARPDICE_FORMULA Mask noncentral_chisquare_has_shortcut(NoncentralChiSquareSetup setup) {
+  return gamma_has_shortcut(setup.central);
+}
+
+WARPDICE_FORMULA Attempt with_shifted_square(Attempt central, Shift shift, Noise noise) {
+  central.value = add(central.value, shifted_square(noise.normal[1], shift.nonc));
+  return central;
+}
+
+WARPDICE_FORMULA Attempt noncentral_chisquare_shortcut_attempt(NoncentralChiSquareSetup setup, Noise noise) {
+  return with_shifted_square(gamma_shortcut_attempt(setup.central, noise), setup.shift, noise);
+}
+
+WARPDICE_FORMULA Attempt noncentral_chisquare_shortcut_squeeze(NoncentralChiSquareSetup setup, Noise noise) {
+  return with_shifted_square(gamma_shortcut_squeeze(setup.central, noise), setup.shift, noise);
 }

@@ -11,6 +11,7 @@ parameters = [
 support = "(0, inf)"
 method = "rejection"
 noise = {normals = 3, words = 4}
+shortcut = {method = "squeeze", noise = {normals = 3, words = 1}}
 range = "as for `f`, while values stay clear of overflow"
 algorithm = "those of `f` and `noncentral_chisquare`"
 reference = "f_distribution(dfnum, dfden, nonc)"
@@ -43,18 +44,38 @@ WARPDICE_FORMULA Mask noncentral_f_valid(Parameters parameters) {
   return both(both(f_valid(parameters), is_up_to(parameters.third, broadcast(kLargestShape))), fits);
 }
 
+/// Kept finite, as in boosted_ratio.
+WARPDICE_FORMULA Real limited_ratio(Real x, Real y) { return minimum(div(x, y), broadcast(kLargestShape * 100)); }
+
+WARPDICE_FORMULA Attempt unboosted_noncentral_f(NoncentralFSetup setup, BetaTest test, Real shifted) {
+  const Attempt attempt = {limited_ratio(add(test.x, flush(mul(shifted, setup.shift_factor))), test.y), test.accepted};
+  return attempt;
+}
+
 WARPDICE_FORMULA Attempt noncentral_f_attempt(NoncentralFSetup setup, Noise noise) {
   const BetaTest test = beta_test(setup.central.gammas, noise);
-  const Real shifted =
-      flush(mul(shifted_part(setup.shift, noise.normal[2], noise.word[2], noise.word[3]), setup.shift_factor));
-  const Real largest = broadcast(kLargestShape * 100);
-  Attempt attempt = {minimum(div(add(test.x, shifted), test.y), largest), test.accepted};
+  const Real shifted = shifted_part(setup.shift, noise.normal[2], noise.word[2], noise.word[3]);
+  Attempt attempt = unboosted_noncentral_f(setup, test, shifted);
   if (in_any_lane(is_boosted(setup.central))) {
     const Real log_y_factor = log_denominator_factor(setup.central, noise);
-    const Real shifted_ratio =
-        boosted_ratio(minimum(div(shifted, test.y), largest), sub(setup.central.log_x_factor, log_y_factor));
+    const Real shifted_ratio = boosted_ratio(limited_ratio(flush(mul(shifted, setup.shift_factor)), test.y),
+                                             sub(setup.central.log_x_factor, log_y_factor));
     attempt.value = choose(is_boosted(setup.central),
                            add(gamma_ratio(setup.central, test, log_y_factor), shifted_ratio), attempt.value);
   }
   return attempt;
+}
+
+// The shortcut is that of f.
+
+WARPDICE_FORMULA Mask noncentral_f_has_shortcut(NoncentralFSetup setup) { return f_has_shortcut(setup.central); }
+
+WARPDICE_FORMULA Attempt noncentral_f_shortcut_attempt(NoncentralFSetup setup, Noise noise) {
+  return unboosted_noncentral_f(setup, beta_test(setup.central.gammas, noise),
+                                shifted_square(noise.normal[2], setup.shift.nonc));
+}
+
+WARPDICE_FORMULA Attempt noncentral_f_shortcut_squeeze(NoncentralFSetup setup, Noise noise) {
+  return unboosted_noncentral_f(setup, beta_squeeze_test(setup.central.gammas, noise),
+                                shifted_square(noise.normal[2], setup.shift.nonc));
 }

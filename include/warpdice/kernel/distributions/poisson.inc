@@ -18,11 +18,11 @@ benchmark = [[10], [1000]]
 WARPDICE_CONSTANT Scalar kLargestNarrowRate = 2.14e9;
 
 WARPDICE_FORMULA Mask poisson_valid(Parameters parameters) {
-  return is_from_zero_to(parameters.first, broadcast(kLargestCount));
+  return is_up_to(parameters.first, broadcast(kLargestCount));
 }
 
 WARPDICE_FORMULA Mask poisson_fits_i32(Parameters parameters) {
-  return is_from_zero_to(parameters.first, broadcast(kLargestNarrowRate));
+  return is_up_to(parameters.first, broadcast(kLargestNarrowRate));
 }
 
 WARPDICE_FORMULA CountSetup poisson_setup(Parameters parameters) {

@@ -12,7 +12,7 @@ support = "[-3.1415925, 3.1415925]"
 method = "rejection"
 noise = {normals = 1, words = 2}
 range = "any `kappa` from 0; `mu` within 1e6 or 1e15 of 0"
-algorithm = "rejection from a normal or a uniform angle"
+algorithm = "rejection from a mixture of a normal and a uniform angle"
 reference = "vonmises_distribution(mu, kappa)"
 test_cases = [[1, 2], [-7, 0.2]]
 benchmark = [[0, 4], [0, 0.5]]
@@ -20,16 +20,17 @@ benchmark = [[0, 4], [0, 0.5]]
 
 // At an angle t from mu, the density is proportional to e^(-y^2 / 2), where y = 2 sqrt(kappa) sin(t / 2).
 //
-// An attempt takes t = spread z for a normal value z, and accepts with the probability e^((z^2 - y^2) / 2). That needs
-// |y| >= |z|. The sine is concave, so it is enough that this holds at t = pi or at the largest z, whichever comes
-// first. The bound asin(s) <= s + (pi / 2 - 1) s^3 gives such a spread. A flat density takes a uniform angle, and z =
-// 0. At least 63% of attempts are accepted, and nearly all at a large kappa. Nothing here cancels at any kappa, whereas
-// the usual method of Best and Fisher loses its digits at both extremes.
+// That is at most base + (1 - base) e^(-t^2 / (2 s^2)), with base = 1 / (1 + 2 kappa + 2 kappa^2), if s^2 is a little
+// more than the (1 - base) / kappa that gives both the same curvature at 0. The excess was found numerically, and a
+// test checks it. Over 92% of attempts are accepted at any kappa. The usual method of Best and Fisher accepts as few as
+// 66%, and loses its digits at both extremes.
 
 typedef struct {
   Real mu;
-  Real twice_root;  // 2 sqrt(kappa)
-  Real spread;      // in half turns, or 0 if the angle is uniform
+  Real twice_root;          // 2 sqrt(kappa)
+  Real base, bump;          // the heights of the two parts
+  Real spread, per_spread;  // s, in half turns
+  Real per_base_share;      // 1 / the uniform part's probability
 } VonMisesSetup;
 
 WARPDICE_FORMULA Real less_turns(Real angle, Real turns) {
@@ -38,12 +39,22 @@ WARPDICE_FORMULA Real less_turns(Real angle, Real turns) {
 
 WARPDICE_FORMULA VonMisesSetup vonmises_setup(Parameters parameters) {
   const Real mu = flush(parameters.first);
-  const Real root = sqrt(flush(parameters.second));
-  const Real per_root = div(real(1), maximum(root, real(0.5)));
-  const Real s = minimum(mul(per_root, broadcast(kNormalBound / 2)), real(1));
-  const Real spread = mul(fma(mul(s, s), real(0.5708), real(1)), mul(per_root, real(0.31830988618379067)));
-  const VonMisesSetup setup = {less_turns(mu, nearest_integer(mul(mu, real(0.15915494309189534)))), add(root, root),
-                               choose(less(parameters.second, real(0.4)), real(0), spread)};
+  const Real kappa = flush(parameters.second);
+  VonMisesSetup setup;
+  setup.mu = less_turns(mu, nearest_integer(mul(mu, real(0.15915494309189534))));
+  setup.twice_root = mul(sqrt(kappa), real(2));
+  // In terms of r^2 = q = 1 / (1 + kappa), so that nothing overflows. Below the least q, the base holds no mass anyway.
+  const Real r = div(real(1), sqrt(add(real(1), kappa)));
+  const Real rest = mul(mul(kappa, r), r);
+  const Real q = maximum(mul(r, r), real(1e-18));
+  const Real per_sum = div(real(1), fma(q, q, add(rest, rest)));
+  setup.base = choose(less(real(1e-18), q), mul(mul(q, q), per_sum), real(0));
+  setup.bump = sub(real(1), setup.base);
+  const Real widening = fma(mul(r, rest), real(0.12), real(1));
+  setup.spread = mul(mul(r, sqrt(mul(widening, per_sum))), real(0.4501581580785531));  // sqrt(2) / pi
+  setup.per_spread = div(real(1), setup.spread);
+  const Real bump_area = mul(mul(setup.bump, setup.spread), real(1.2533141373155003));  // sqrt(pi / 2)
+  setup.per_base_share = add(real(1), div(bump_area, maximum(setup.base, real(1e-37))));
   return setup;
 }
 
@@ -53,15 +64,15 @@ WARPDICE_FORMULA Mask vonmises_valid(Parameters parameters) {
 }
 
 WARPDICE_FORMULA Attempt vonmises_attempt(VonMisesSetup setup, Noise noise) {
-  const Mask is_flat = is_plus_zero(setup.spread);
-  const Real z = choose(is_flat, real(0), noise.normal[0]);
-  const Real half_turns = choose(is_flat, open_signed_unit(noise.word[1]), mul(z, setup.spread));
+  const Real uniform = mul(open_signed_unit(noise.word[1]), setup.per_base_share);
+  const Real half_turns = choose(less(magnitude(uniform), real(1)), uniform, mul(noise.normal[0], setup.spread));
+  const Real z = mul(half_turns, setup.per_spread);
   const Real y = mul(setup.twice_root, quarter_sine(half_turns));
-  const Real probability = times_exp(real(1), minimum(mul(mul(sub(z, y), add(z, y)), real(0.5)), real(1)));
+  const Real envelope = fma(setup.bump, times_exp(real(1), mul(mul(z, z), real(-0.5))), setup.base);
+  const Mask is_under = less(mul(open_unit(noise.word[0]), envelope), times_exp(real(1), mul(mul(y, y), real(-0.5))));
   const Real angle = fma(half_turns, broadcast(kPiHigh), fma(half_turns, broadcast(kPiLow), setup.mu));
   const Real turns = choose(less(broadcast(kPiHigh), magnitude(angle)), flip_sign(real(1), as_word(angle)), real(0));
   const Real wrapped = minimum(maximum(less_turns(angle, turns), broadcast(-kPiHigh)), broadcast(kPiHigh));
-  const Attempt attempt = {flush(wrapped),
-                           both(less(magnitude(half_turns), real(1)), less(open_unit(noise.word[0]), probability))};
+  const Attempt attempt = {flush(wrapped), both(less(magnitude(half_turns), real(1)), is_under)};
   return attempt;
 }

@@ -11,7 +11,7 @@ struct BernoulliFormulas : Formulas<Lanes> {
   using typename Formulas<Lanes>::Mask;
   using typename Formulas<Lanes>::Parameters;
   using Formulas<Lanes>::flush;
-  using Formulas<Lanes>::is_from_zero_to;
+  using Formulas<Lanes>::is_up_to;
   using Formulas<Lanes>::real;
 #include "../distributions/bernoulli.inc"
 };

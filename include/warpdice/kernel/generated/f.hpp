@@ -17,6 +17,7 @@ struct FisherFFormulas : BetaFormulas<Lanes> {
   using typename BetaFormulas<Lanes>::Noise;
   using typename BetaFormulas<Lanes>::Parameters;
   using typename BetaFormulas<Lanes>::Real;
+  using BetaFormulas<Lanes>::beta_squeeze_test;
   using BetaFormulas<Lanes>::beta_test;
   using BetaFormulas<Lanes>::broadcast;
   using BetaFormulas<Lanes>::gamma_setup;
@@ -33,13 +34,25 @@ struct FisherFFormulas : BetaFormulas<Lanes> {
 #include "../distributions/f.inc"
 };
 
+struct FisherFShortcut : SamplerTraits<DrawKind{40}, false, Method::squeeze, 2, 1> {
+  static constexpr int kParameters = 2;
+  static constexpr Costs kCosts{Cost::medium, Cost::medium};
+  static constexpr bool kIsBounded = true;
+  WARPDICE_ROLE(setup, FisherFFormulas, f_setup)
+  WARPDICE_ROLE(attempt, FisherFFormulas, f_shortcut_attempt)
+  WARPDICE_ROLE(squeeze, FisherFFormulas, f_shortcut_squeeze)
+};
+
 struct FisherFSampler : SamplerTraits<DrawKind{40}, false, Method::rejection, 2, 2> {
   static constexpr int kParameters = 2;
   static constexpr Costs kCosts{Cost::heavy, Cost::heavy};
+  static constexpr bool kHasShortcut = true;
   static constexpr bool kIsBounded = true;
+  using Shortcut = FisherFShortcut;
   WARPDICE_ROLE(valid, FisherFFormulas, f_valid)
   WARPDICE_ROLE(setup, FisherFFormulas, f_setup)
   WARPDICE_ROLE(attempt, FisherFFormulas, f_attempt)
+  WARPDICE_ROLE(has_shortcut, FisherFFormulas, f_has_shortcut)
 };
 
 }  // namespace warpdice::detail

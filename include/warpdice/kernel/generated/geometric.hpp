@@ -17,7 +17,7 @@ struct GeometricFormulas : Formulas<Lanes> {
   using Formulas<Lanes>::broadcast;
   using Formulas<Lanes>::coarse_count;
   using Formulas<Lanes>::is_at_least;
-  using Formulas<Lanes>::is_from_zero_to;
+  using Formulas<Lanes>::is_up_to;
   using Formulas<Lanes>::leading_unit;
   using Formulas<Lanes>::log_of_one_less;
   using Formulas<Lanes>::log_positive;

@@ -24,7 +24,7 @@ struct HypergeometricFormulas : Formulas<Lanes> {
   using Formulas<Lanes>::hat_of;
   using Formulas<Lanes>::hat_point;
   using Formulas<Lanes>::is_count;
-  using Formulas<Lanes>::is_from_zero_to;
+  using Formulas<Lanes>::is_up_to;
   using Formulas<Lanes>::kLargestCount;
   using Formulas<Lanes>::kLargestNarrowCount;
   using Formulas<Lanes>::kLongestSearch;

@@ -12,6 +12,8 @@ struct LogSeriesFormulas : Formulas<Lanes> {
   using typename Formulas<Lanes>::Noise;
   using typename Formulas<Lanes>::Parameters;
   using typename Formulas<Lanes>::Real;
+  using typename Formulas<Lanes>::Scalar;
+  using typename Formulas<Lanes>::Word;
   using Formulas<Lanes>::as_wide_count;
   using Formulas<Lanes>::broadcast;
   using Formulas<Lanes>::coarse_count;
@@ -19,6 +21,7 @@ struct LogSeriesFormulas : Formulas<Lanes> {
   using Formulas<Lanes>::integer_part;
   using Formulas<Lanes>::is_up_to;
   using Formulas<Lanes>::kHalfEpsilon;
+  using Formulas<Lanes>::kLongestSearch;
   using Formulas<Lanes>::leading_unit;
   using Formulas<Lanes>::log_of_one_less;
   using Formulas<Lanes>::log_of_split;

@@ -15,8 +15,8 @@ struct NegativeBinomialFormulas : GammaFormulas<Lanes>, PoissonFormulas<Lanes> {
   using typename GammaFormulas<Lanes>::Real;
   using typename GammaFormulas<Lanes>::Stages;
   using GammaFormulas<Lanes>::flush;
-  using GammaFormulas<Lanes>::is_from_zero_to;
   using GammaFormulas<Lanes>::is_scale;
+  using GammaFormulas<Lanes>::is_up_to;
   using GammaFormulas<Lanes>::largest_gamma;
   using PoissonFormulas<Lanes>::poisson_fits_i32;
   using PoissonFormulas<Lanes>::poisson_valid;

@@ -19,7 +19,10 @@ struct NoncentralChiSquareFormulas : GammaFormulas<Lanes> {
   using GammaFormulas<Lanes>::broadcast;
   using GammaFormulas<Lanes>::flush;
   using GammaFormulas<Lanes>::gamma_attempt;
+  using GammaFormulas<Lanes>::gamma_has_shortcut;
   using GammaFormulas<Lanes>::gamma_setup;
+  using GammaFormulas<Lanes>::gamma_shortcut_attempt;
+  using GammaFormulas<Lanes>::gamma_shortcut_squeeze;
   using GammaFormulas<Lanes>::is_plus_zero;
   using GammaFormulas<Lanes>::is_shape;
   using GammaFormulas<Lanes>::is_up_to;
@@ -31,13 +34,25 @@ struct NoncentralChiSquareFormulas : GammaFormulas<Lanes> {
 #include "../distributions/noncentral_chisquare.inc"
 };
 
-struct NoncentralChiSquareSampler : SamplerTraits<DrawKind{41}, false, Method::rejection, 2, 3> {
+struct NoncentralChiSquareShortcut : SamplerTraits<DrawKind{41}, false, Method::squeeze, 2, 1> {
   static constexpr int kParameters = 2;
   static constexpr Costs kCosts{Cost::heavy, Cost::heavy};
   static constexpr bool kIsBounded = true;
+  WARPDICE_ROLE(setup, NoncentralChiSquareFormulas, noncentral_chisquare_setup)
+  WARPDICE_ROLE(attempt, NoncentralChiSquareFormulas, noncentral_chisquare_shortcut_attempt)
+  WARPDICE_ROLE(squeeze, NoncentralChiSquareFormulas, noncentral_chisquare_shortcut_squeeze)
+};
+
+struct NoncentralChiSquareSampler : SamplerTraits<DrawKind{41}, false, Method::rejection, 2, 3> {
+  static constexpr int kParameters = 2;
+  static constexpr Costs kCosts{Cost::heavy, Cost::heavy};
+  static constexpr bool kHasShortcut = true;
+  static constexpr bool kIsBounded = true;
+  using Shortcut = NoncentralChiSquareShortcut;
   WARPDICE_ROLE(valid, NoncentralChiSquareFormulas, noncentral_chisquare_valid)
   WARPDICE_ROLE(setup, NoncentralChiSquareFormulas, noncentral_chisquare_setup)
   WARPDICE_ROLE(attempt, NoncentralChiSquareFormulas, noncentral_chisquare_attempt)
+  WARPDICE_ROLE(has_shortcut, NoncentralChiSquareFormulas, noncentral_chisquare_has_shortcut)
 };
 
 }  // namespace warpdice::detail

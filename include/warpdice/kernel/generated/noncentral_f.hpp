@@ -19,10 +19,12 @@ struct NoncentralFFormulas : FisherFFormulas<Lanes>, NoncentralChiSquareFormulas
   using typename FisherFFormulas<Lanes>::Parameters;
   using typename FisherFFormulas<Lanes>::Real;
   using typename NoncentralChiSquareFormulas<Lanes>::Shift;
+  using FisherFFormulas<Lanes>::beta_squeeze_test;
   using FisherFFormulas<Lanes>::beta_test;
   using FisherFFormulas<Lanes>::boosted_ratio;
   using FisherFFormulas<Lanes>::broadcast;
   using NoncentralChiSquareFormulas<Lanes>::central_shape;
+  using FisherFFormulas<Lanes>::f_has_shortcut;
   using FisherFFormulas<Lanes>::f_valid;
   using FisherFFormulas<Lanes>::flush;
   using FisherFFormulas<Lanes>::gamma_ratio;
@@ -37,16 +39,29 @@ struct NoncentralFFormulas : FisherFFormulas<Lanes>, NoncentralChiSquareFormulas
   using FisherFFormulas<Lanes>::real;
   using NoncentralChiSquareFormulas<Lanes>::shift_of;
   using NoncentralChiSquareFormulas<Lanes>::shifted_part;
+  using NoncentralChiSquareFormulas<Lanes>::shifted_square;
 #include "../distributions/noncentral_f.inc"
+};
+
+struct NoncentralFShortcut : SamplerTraits<DrawKind{42}, false, Method::squeeze, 3, 1> {
+  static constexpr int kParameters = 3;
+  static constexpr Costs kCosts{Cost::heavy, Cost::heavy};
+  static constexpr bool kIsBounded = true;
+  WARPDICE_ROLE(setup, NoncentralFFormulas, noncentral_f_setup)
+  WARPDICE_ROLE(attempt, NoncentralFFormulas, noncentral_f_shortcut_attempt)
+  WARPDICE_ROLE(squeeze, NoncentralFFormulas, noncentral_f_shortcut_squeeze)
 };
 
 struct NoncentralFSampler : SamplerTraits<DrawKind{42}, false, Method::rejection, 3, 4> {
   static constexpr int kParameters = 3;
   static constexpr Costs kCosts{Cost::heavy, Cost::heavy};
+  static constexpr bool kHasShortcut = true;
   static constexpr bool kIsBounded = true;
+  using Shortcut = NoncentralFShortcut;
   WARPDICE_ROLE(valid, NoncentralFFormulas, noncentral_f_valid)
   WARPDICE_ROLE(setup, NoncentralFFormulas, noncentral_f_setup)
   WARPDICE_ROLE(attempt, NoncentralFFormulas, noncentral_f_attempt)
+  WARPDICE_ROLE(has_shortcut, NoncentralFFormulas, noncentral_f_has_shortcut)
 };
 
 }  // namespace warpdice::detail

@@ -24,8 +24,8 @@ struct PoissonFormulas : Formulas<Lanes> {
   using Formulas<Lanes>::hat_accepts;
   using Formulas<Lanes>::hat_of;
   using Formulas<Lanes>::hat_point;
-  using Formulas<Lanes>::is_from_zero_to;
   using Formulas<Lanes>::is_searched;
+  using Formulas<Lanes>::is_up_to;
   using Formulas<Lanes>::kLargestCount;
   using Formulas<Lanes>::negative;
   using Formulas<Lanes>::real;

@@ -17,11 +17,9 @@ struct VonMisesFormulas : Formulas<Lanes> {
   using Formulas<Lanes>::constant_word;
   using Formulas<Lanes>::flip_sign;
   using Formulas<Lanes>::flush;
-  using Formulas<Lanes>::is_plus_zero;
   using Formulas<Lanes>::is_up_to;
   using Formulas<Lanes>::kInfinityBits;
   using Formulas<Lanes>::kLargestAngle;
-  using Formulas<Lanes>::kNormalBound;
   using Formulas<Lanes>::kPiHigh;
   using Formulas<Lanes>::kPiLow;
   using Formulas<Lanes>::nearest_integer;

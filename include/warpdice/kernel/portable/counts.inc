@@ -6,15 +6,9 @@ WARPDICE_CONSTANT Scalar kMinMeanForHat = 32;
 WARPDICE_CONSTANT int kLongestSearch = 128;
 WARPDICE_CONSTANT Scalar kLargestNarrowCount = 2147483647;
 
-WARPDICE_FORMULA Mask is_from_zero_to(Real x, Real max_value) {
-  return both(is_finite(x), is_false(either(less(flush(x), real(0)), less(max_value, x))));
-}
-
-/// Whether x is an integer from 0 to `max_value`.
+/// Whether x is an integer from 0 to `max_value`, which is below 2^51.
 WARPDICE_FORMULA Mask is_count(Real x, Real max_value) {
-  // From 2^52 up every number is an integer.
-  const Real low = minimum(flush(x), real(0x1p52));
-  return both(is_from_zero_to(x, max_value), equal(as_word(sub(add(low, real(0x1p52)), real(0x1p52))), as_word(low)));
+  return both(is_up_to(x, max_value), equal(as_word(nearest_integer(x)), as_word(x) & ~kSignBit));
 }
 
 /// A wide count is one that may have more digits than a Real. It travels in the bits of one, with the sign bit set to
@@ -48,6 +42,10 @@ typedef struct {
 
 /// Inversion. Both sides of the comparison carry a factor k!, which spares every division.
 WARPDICE_FORMULA Attempt search_attempt(Search search, Word word, Mask wanted) {
+  if (!in_any_lane(wanted)) {
+    const Attempt none = {real(0), always()};
+    return none;
+  }
   Real rest = leading_unit(word);
   Real mass = search.first_mass;
   Real k = real(0);
@@ -61,8 +59,8 @@ WARPDICE_FORMULA Attempt search_attempt(Search search, Word word, Mask wanted) {
     mass = mul(mass, ratio);
     going = both(going, less(mass, rest));
   }
-  // Rounding may leave the sum of the masses just short of the uniform.
-  const Attempt attempt = {count, is_false(going)};
+  // Rounding may leave the sum of the masses just short of the uniform, and then the search runs to its end.
+  const Attempt attempt = {count, less(count, real(kLongestSearch))};
   return attempt;
 }
 

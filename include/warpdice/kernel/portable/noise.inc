@@ -48,11 +48,11 @@ WARPDICE_FORMULA Mask is_scale_or_zero(Real x) { return either(is_scale(x), is_p
 /// Whether x is from kSmallestScale to kLargestShape, so that its reciprocal is a scale too.
 WARPDICE_FORMULA Mask is_shape(Real x) { return both(is_scale(x), is_false(less(broadcast(kLargestShape), x))); }
 
-/// Whether x is from 0 to the finite `max_value`. It reads the bits, so no negative number passes but minus zero.
+/// Whether x is from 0 to `max_value`, which is finite and not negative. It compares the bits as unsigned, so no
+/// negative number passes but minus zero.
 WARPDICE_FORMULA Mask is_up_to(Real x, Real max_value) {
-  const Mask in_range =
-      both(less_signed(~constant_word(0), as_word(x)), less_signed(as_word(x), as_word(max_value) + 1U));
-  return either(in_range, equal(as_word(x), constant_word(kSignBit)));
+  return either(less_signed(as_word(x) ^ kSignBit, (as_word(max_value) | kSignBit) + 1U),
+                equal(as_word(x), constant_word(kSignBit)));
 }
 
 /// The setup of a sampler whose parameters are a location and a scale.

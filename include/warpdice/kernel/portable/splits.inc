@@ -35,7 +35,7 @@ WARPDICE_FORMULA Real sum_of_weights(const WARPDICE_GLOBAL Real* weights, uint64
 
 /// An urn's weights are the numbers of items of each colour, and the others are probabilities.
 WARPDICE_FORMULA bool is_weight(Real weight, bool is_urn) {
-  return is_urn ? is_count(weight, kLargestCount) : is_from_zero_to(weight, 1 + kProbabilityTolerance);
+  return is_urn ? is_count(weight, kLargestCount) : is_up_to(weight, 1 + kProbabilityTolerance);
 }
 
 /// The largest total that can be split among these weights, or -1 if they are not valid.
@@ -52,7 +52,7 @@ WARPDICE_FORMULA Real largest_total(const WARPDICE_GLOBAL Real* weights, uint64_
 }
 
 WARPDICE_FORMULA bool is_total(Real total, Real largest, bool is_i32) {
-  return is_count(total, is_i32 ? minimum(largest, kLargestNarrowCount) : largest);
+  return largest >= 0 && is_count(total, is_i32 ? minimum(largest, kLargestNarrowCount) : largest);
 }
 
 /// Where a row that is not valid goes wrong: at its first bad weight, or else at `dims`.

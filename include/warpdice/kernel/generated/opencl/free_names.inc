@@ -97,6 +97,7 @@
 #undef HypergeometricSetup
 #undef LogArgument
 #undef LogGammaSetup
+#undef LogSeriesSetup
 #undef Mask
 #undef Noise
 #undef NoncentralChiSquareSetup
@@ -138,6 +139,7 @@
 #undef beta_setup
 #undef beta_shortcut_attempt
 #undef beta_shortcut_squeeze
+#undef beta_squeeze_test
 #undef beta_test
 #undef beta_valid
 #undef binomial_attempt
@@ -187,7 +189,10 @@
 #undef exponential_valid
 #undef exponential_value
 #undef f_attempt
+#undef f_has_shortcut
 #undef f_setup
+#undef f_shortcut_attempt
+#undef f_shortcut_squeeze
 #undef f_valid
 #undef first_bad_concentration
 #undef first_bad_weight
@@ -234,7 +239,6 @@
 #undef is_count
 #undef is_false
 #undef is_finite
-#undef is_from_zero_to
 #undef is_nan
 #undef is_plus_zero
 #undef is_scale
@@ -257,6 +261,7 @@
 #undef kLargestCount
 #undef kLargestNarrowCount
 #undef kLargestNarrowRate
+#undef kLargestSearchedShape
 #undef kLargestShape
 #undef kLn2High
 #undef kLn2Low
@@ -293,6 +298,7 @@
 #undef less
 #undef less_signed
 #undef less_turns
+#undef limited_ratio
 #undef location_scale_setup
 #undef log_any
 #undef log_denominator_factor
@@ -312,6 +318,8 @@
 #undef lognormal_setup
 #undef lognormal_valid
 #undef lognormal_value
+#undef logseries_by_mixture
+#undef logseries_by_search
 #undef logseries_fits_i32
 #undef logseries_setup
 #undef logseries_valid
@@ -331,10 +339,16 @@
 #undef negative_binomial_value
 #undef noise_of_integer
 #undef noncentral_chisquare_attempt
+#undef noncentral_chisquare_has_shortcut
 #undef noncentral_chisquare_setup
+#undef noncentral_chisquare_shortcut_attempt
+#undef noncentral_chisquare_shortcut_squeeze
 #undef noncentral_chisquare_valid
 #undef noncentral_f_attempt
+#undef noncentral_f_has_shortcut
 #undef noncentral_f_setup
+#undef noncentral_f_shortcut_attempt
+#undef noncentral_f_shortcut_squeeze
 #undef noncentral_f_valid
 #undef normal_has_shortcut
 #undef normal_quantile_any
@@ -415,6 +429,8 @@
 #undef truncated_normal_attempt
 #undef truncated_normal_setup
 #undef truncated_normal_valid
+#undef unboosted_f
+#undef unboosted_noncentral_f
 #undef uniform_has_shortcut
 #undef uniform_setup
 #undef uniform_shortcut_value
@@ -436,6 +452,7 @@
 #undef weibull_value
 #undef with_hat
 #undef with_low_word
+#undef with_shifted_square
 #undef zipf_accepts
 #undef zipf_attempt
 #undef zipf_fits_i32

@@ -98,7 +98,7 @@ WARPDICE_ROLES(vonmises, VonMisesSetup, vonmises_setup,
   39, false, 1, 2, true, false)
 #if WARPDICE_BITS == 64
 #include "../../distributions/logseries.inc"
-WARPDICE_ROLES(logseries, Real, logseries_setup,
+WARPDICE_ROLES(logseries, LogSeriesSetup, logseries_setup,
   accepted_value(logseries_value(setup, noise)), accepted_value(logseries_value(setup, noise)),
   43, true, 0, 2, false, false)
 #endif
@@ -144,6 +144,9 @@ WARPDICE_ROLES(beta_shortcut, BetaSetup, beta_setup,
 WARPDICE_ROLES(noncentral_chisquare, NoncentralChiSquareSetup, noncentral_chisquare_setup,
   noncentral_chisquare_attempt(setup, noise), noncentral_chisquare_attempt(setup, noise),
   41, false, 2, 3, true, false)
+WARPDICE_ROLES(noncentral_chisquare_shortcut, NoncentralChiSquareSetup, noncentral_chisquare_setup,
+  noncentral_chisquare_shortcut_squeeze(setup, noise), noncentral_chisquare_shortcut_attempt(setup, noise),
+  41, false, 2, 1, true, true)
 #if WARPDICE_BITS == 64
 #include "../../distributions/negative_binomial.inc"
 WARPDICE_COMPOUND(negative_binomial,
@@ -154,7 +157,13 @@ WARPDICE_COMPOUND(negative_binomial,
 WARPDICE_ROLES(f, FSetup, f_setup,
   f_attempt(setup, noise), f_attempt(setup, noise),
   40, false, 2, 2, true, false)
+WARPDICE_ROLES(f_shortcut, FSetup, f_setup,
+  f_shortcut_squeeze(setup, noise), f_shortcut_attempt(setup, noise),
+  40, false, 2, 1, true, true)
 #include "../../distributions/noncentral_f.inc"
 WARPDICE_ROLES(noncentral_f, NoncentralFSetup, noncentral_f_setup,
   noncentral_f_attempt(setup, noise), noncentral_f_attempt(setup, noise),
   42, false, 3, 4, true, false)
+WARPDICE_ROLES(noncentral_f_shortcut, NoncentralFSetup, noncentral_f_setup,
+  noncentral_f_shortcut_squeeze(setup, noise), noncentral_f_shortcut_attempt(setup, noise),
+  42, false, 3, 1, true, true)
