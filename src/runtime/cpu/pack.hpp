@@ -12,13 +12,24 @@
 
 namespace warpdice::runtime::WARPDICE_ISA {
 
-/// Returns a pack with `expression` in each part k.
+#define WARPDICE_SET_PART(number, expression) \
+  if constexpr ((number) < Parts) {           \
+    constexpr unsigned k = number;            \
+    result.part[k] = (expression);            \
+  }
+
+/// Puts `expression` in each part k of `result`. With a loop, g++ would keep the packs in memory through its early
+/// passes, and take three times as long.
+#define WARPDICE_SET_PARTS(expression) \
+  static_assert(Parts <= 4);           \
+  WARPDICE_SET_PART(0, expression)     \
+  WARPDICE_SET_PART(1, expression)     \
+  WARPDICE_SET_PART(2, expression)     \
+  WARPDICE_SET_PART(3, expression)
+
 #define WARPDICE_RETURN_PARTS(Result, expression) \
   Result result;                                  \
-  WARPDICE_UNROLL                                 \
-  for (unsigned k = 0; k < Parts; ++k) {          \
-    result.part[k] = (expression);                \
-  }                                               \
+  WARPDICE_SET_PARTS(expression)                  \
   return result
 
 /// All ones or all zeros in each lane.
@@ -72,10 +83,8 @@ struct PackStorage {
   }
 
   WARPDICE_FUNCTION void broadcast(T value) {
-    WARPDICE_UNROLL
-    for (unsigned k = 0; k < Parts; ++k) {
-      part[k] = value - Vector<T>{};  // x - 0 is x for every x, even -0
-    }
+    PackStorage& result = *this;
+    WARPDICE_SET_PARTS(value - Vector<T>{})  // x - 0 is x for every x, even -0
   }
 };
 
@@ -152,6 +161,8 @@ WARPDICE_FUNCTION auto to_real(WordPack<Scalar, Parts> a) {
 }
 
 #undef WARPDICE_RETURN_PARTS
+#undef WARPDICE_SET_PARTS
+#undef WARPDICE_SET_PART
 
 template <class T, unsigned Parts>
 struct PackLanes {
