@@ -12,8 +12,8 @@ namespace warpdice::bench {
 Section python_distribution_jobs(const Settings& settings) {
   std::vector<std::string> jobs;
   std::ranges::transform(listed_jobs(), std::back_inserter(jobs), &ListedJob::name);
-  jobs.insert(jobs.end(),
-              {"multinomial(20, [0.1, 0.2, 0.3, 0.15, 0.25])", "multivariate_hypergeometric([10, 5, 20, 25], 25)"});
+  jobs.insert(jobs.end(), {"integers(1000)", "dirichlet([1, 2, 3, 4])", "multinomial(20, [0.1, 0.2, 0.3, 0.15, 0.25])",
+                           "multivariate_hypergeometric([10, 5, 20, 25], 25)"});
   const std::size_t on_core = job_size(settings, 19);
   const std::size_t on_gpu = job_size(settings, 26);
   std::vector<std::string> arguments{std::to_string(on_core), std::to_string(on_gpu), std::to_string(rounds(settings))};

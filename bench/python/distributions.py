@@ -26,7 +26,7 @@ STANDARD = {"uniform": "random", "cauchy": "standard_cauchy"}
 
 def ways(sources: list[Any], name: str, given: list[Any], size: int) -> list[Work]:
     """The calls that work, and that draw from this distribution."""
-    found = []
+    found: list[Work] = []
     for source in sources:
         for method in (name, STANDARD.get(name, f"standard_{name}")):
             with contextlib.suppress(AttributeError, TypeError, NotImplementedError):

@@ -77,7 +77,11 @@ def _host_view(value: Any, name: str) -> NDArray[Any]:
         if library is not None and library.gpu(value) is not None:
             raise ValueError("it must be in host memory")
         array = np.asarray(value) if library is None else library.host_view(value)
-        if array.dtype.kind == "O" and array.size > 0 and not np.equal(array, None).any():
+        if (
+            array.dtype.kind == "O"
+            and array.size > 0
+            and all(item is not None for item in array.flat)
+        ):
             array = array.astype(F64)
     except (ValueError, TypeError, OverflowError, BufferError) as error:
         raise ValueError(f"{name}: {error}") from None
