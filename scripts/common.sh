@@ -115,8 +115,9 @@ try_testu01() {
   rm -rf "$folder" 2>/dev/null || true
 }
 
+# The scripts build everything once, which is fastest with several sources to a translation unit.
 configure() {
-  cmake -S "$root" -B "$build" -G Ninja "$@" >"$build/configure.log" 2>&1 </dev/null || {
+  cmake -S "$root" -B "$build" -G Ninja -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=16 "$@" >"$build/configure.log" 2>&1 </dev/null || {
     cat "$build/configure.log" >&2
     exit 1
   }

@@ -1,6 +1,7 @@
 #include "plan/input_guard.hpp"
 
 #include <map>
+#include <span>
 #include <utility>
 
 #include "runtime/fail.hpp"
@@ -100,7 +101,7 @@ void InputGuard::choose_witnesses(Input& input, const ByteSet& written, const By
   if (unused.size() > 0) {
     input.marker = witness_of(middle_of(unused, kMarkerBytes));
   }
-  for (const Range part : input.is_written ? spoilt : std::vector{input.range}) {
+  for (const Range part : input.is_written ? std::span(spoilt) : std::span<const Range>(&input.range, 1)) {
     for (const Range shared : outputs.parts_of(part)) {
       input.samples.push_back(witness_of(middle_of(shared, kSampleBytes)));
     }

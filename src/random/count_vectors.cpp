@@ -9,7 +9,7 @@
 namespace warpdice::random {
 namespace {
 
-using F = detail::ScalarFormulas<double>;
+using Counts = detail::ScalarFormulas<double>;
 
 struct Names {
   std::string_view operation, total, weights;
@@ -31,11 +31,11 @@ constexpr std::uint32_t kRowsDiffer = 2;
     fail("{}: {}[{}] must be {}, got {}{}", names.operation, names.weights, bad_place,
          names.is_urn ? "an integer from 0 to 1e15" : "from 0 to 1", bad_weight, row);
   }
-  if (names.is_urn ? sum > F::kLargestCount : std::abs(sum - 1) > F::kProbabilityTolerance) {
+  if (names.is_urn ? sum > Counts::kLargestCount : std::abs(sum - 1) > Counts::kProbabilityTolerance) {
     fail("{}: {} must add up to {}, got {}{}", names.operation, names.weights, names.is_urn ? "at most 1e15" : "1", sum,
          row);
   }
-  const double type_limit = (fault.flags & kIsI32) != 0 ? F::kLargestNarrowCount : F::kLargestCount;
+  const double type_limit = (fault.flags & kIsI32) != 0 ? Counts::kLargestNarrowCount : Counts::kLargestCount;
   fail("{}: {} must be an integer from 0 to {}, got {}{}", names.operation, names.total,
        names.is_urn ? std::min(sum, type_limit) : type_limit, total, row);
 }
@@ -105,7 +105,7 @@ void fill_counts(const FillCall& call, const Names& names, const Parameter& tota
   }
   // One row on the host is as good as a number, so it is refused before anything changes.
   if (!rows_differ && out.device().backend() == Backend::cpu &&
-      !F::is_total(all.total, F::largest_total(all.weights, dims, names.is_urn), is_i32)) {
+      !Counts::is_total(all.total, Counts::largest_total(all.weights, dims, names.is_urn), is_i32)) {
     explain(fault_at(all, 0));
   }
   constexpr std::uint64_t kSplitCost = 512;

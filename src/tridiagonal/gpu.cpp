@@ -13,7 +13,6 @@
 namespace warpdice::tridiagonal::gpu {
 namespace {
 
-constexpr unsigned kWarp = 32;
 constexpr uint64_t kJobsToFillGpu = 1U << 15;
 
 /// The rows, or runs of the level below, that one work-item of a tree takes.

@@ -9,7 +9,6 @@
 namespace warpdice::tridiagonal::gpu {
 namespace {
 
-constexpr unsigned kWarp = 32;
 constexpr unsigned kMaxTilesTogether = 8;
 
 /// Small groups overlap one's loads with another's arithmetic.

@@ -5,6 +5,8 @@
 
 namespace warpdice::tridiagonal::gpu {
 
+inline constexpr unsigned kWarp = 32;
+
 struct Shape {
   /// The jobs in a group, and the work-items for each job.
   unsigned width, parts;

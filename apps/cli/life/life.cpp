@@ -150,7 +150,7 @@ Record record_of(const LifeOptions& options, const LifeStart& start, const life:
   return record;
 }
 
-std::string text_of(const LifeOptions& options, const life::Life& run, const Outcome& outcome) {
+std::string summary_of(const LifeOptions& options, const life::Life& run, const Outcome& outcome) {
   const auto& [population, decaying, bounds, hash] = outcome.summary;
   std::string text = fmt::format("generation {}: population {}", run.generation(), population);
   text += run.rule().states() > 2 ? fmt::format(", {} decaying", decaying) : "";
@@ -225,7 +225,7 @@ LifeReport step_life(const LifeOptions& options, const LifeStart& start, bool on
   }
   run_all({save_counts, [&] { history.finish_recording(run); }, save_last});
   keep_ranks(1);
-  return {run.generation(), record_of(options, start, run, outcome), text_of(options, run, outcome)};
+  return {run.generation(), record_of(options, start, run, outcome), summary_of(options, run, outcome)};
 }
 
 bool prints_data(const LifeOptions& options) {

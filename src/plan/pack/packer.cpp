@@ -16,7 +16,7 @@ namespace {
 constexpr std::uint64_t kFirstBudget = 1U << 18;
 
 /// A search's time and memory grow with the square of its buffers.
-constexpr Index kMaxSearched = 4096;
+constexpr Index kMaxSearchedBuffers = 4096;
 constexpr std::uint64_t kStepsToCopy = 8;
 
 std::uint64_t steps_to_place(Index buffers) { return std::uint64_t{buffers} * (buffers + kStepsToCopy); }
@@ -101,7 +101,7 @@ Verdict Packer::try_height(Bytes target, std::uint64_t budget, Effort& effort) {
   effort.spend(problem_.size() / kStepsToCopy + parts_.size());
   for (auto part = parts_.begin(); part != parts_.end() && part->height > target; ++part) {
     const Index buffers = part->end - part->first;
-    const bool is_small = buffers <= kMaxSearched && steps_to_place(buffers) <= 4 * budget;
+    const bool is_small = buffers <= kMaxSearchedBuffers && steps_to_place(buffers) <= 4 * budget;
     const Verdict verdict =
         is_small ? solve_whole(*part, target, budget, effort) : repack(*part, target, budget, effort);
     part->height = height_of(*part, offsets_);
@@ -149,7 +149,7 @@ bool Packer::repack_around(Index buffer, Index margin, Bytes target, std::uint64
   const Stretch window{time.first - std::min(time.first, margin), time.end + margin};
   std::vector<Index> near;
   index_.for_each_meeting(window, [&](Index k) { near.push_back(k); });
-  if (!effort.spend(near.size()) || near.size() > kMaxSearched || margin > problem_.sections() * 2) {
+  if (!effort.spend(near.size()) || near.size() > kMaxSearchedBuffers || margin > problem_.sections() * 2) {
     return false;
   }
   Problem around;

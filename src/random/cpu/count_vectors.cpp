@@ -15,7 +15,7 @@
 namespace warpdice::random::cpu {
 namespace {
 
-using F = detail::ScalarFormulas<double>;
+using Splits = detail::ScalarFormulas<double>;
 
 struct Batch {
   alignas(64) double parameters[3][kSmallChunkSize];
@@ -50,7 +50,7 @@ class CountFiller {
       const std::uint64_t first = std::max(group * rows, skipped) - skipped;
       const std::uint64_t end = std::min((group + 1) * rows - skipped, draws.count);
       start_rows(first, end);
-      for (std::uint64_t level = F::first_level(dims_); level > 0; level /= 2) {
+      for (std::uint64_t level = Splits::first_level(dims_); level > 0; level /= 2) {
         split_rows(level, first, end);
       }
     };
@@ -64,12 +64,12 @@ class CountFiller {
  private:
   /// Each split is kept under the category at which its second side starts.
   void share_splits() {
-    largest_total_ = F::largest_total(request_.weights, dims_, request_.is_urn);
+    largest_total_ = Splits::largest_total(request_.weights, dims_, request_.is_urn);
     if (request_.draws.count > 1) {
       shared_.resize(dims_);
-      for (std::uint64_t level = F::first_level(dims_); level > 0; level /= 2) {
-        for (std::uint64_t number = 0; number < F::splits_at(level, dims_); ++number) {
-          shared_[(2 * number + 1) * level] = F::split_at(request_.weights, dims_, request_.is_urn, level, number);
+      for (std::uint64_t level = Splits::first_level(dims_); level > 0; level /= 2) {
+        for (std::uint64_t number = 0; number < Splits::splits_at(level, dims_); ++number) {
+          shared_[(2 * number + 1) * level] = Splits::split_at(request_.weights, dims_, request_.is_urn, level, number);
         }
       }
     }
@@ -83,8 +83,8 @@ class CountFiller {
     for (std::uint64_t row = first; row < end; ++row) {
       const double total = request_.totals != nullptr ? request_.totals[row] : request_.total;
       const double largest =
-          request_.weight_stride == 0 ? largest_total_ : F::largest_total(weights_of(row), dims_, request_.is_urn);
-      const bool valid = F::is_total(total, largest, sizeof(Integer) == 4);
+          request_.weight_stride == 0 ? largest_total_ : Splits::largest_total(weights_of(row), dims_, request_.is_urn);
+      const bool valid = Splits::is_total(total, largest, sizeof(Integer) == 4);
       out_[row * dims_] = valid ? static_cast<Integer>(total) : -1;
       for (std::uint64_t known = first_bad_row_; !valid && row < known;) {
         first_bad_row_.compare_exchange_weak(known, row);
@@ -94,13 +94,13 @@ class CountFiller {
 
   void split_rows(std::uint64_t level, std::uint64_t first, std::uint64_t end) const {
     Batch& batch = own_batch();
-    const std::uint64_t splits = F::splits_at(level, dims_);
+    const std::uint64_t splits = Splits::splits_at(level, dims_);
     const std::uint64_t first_index = request_.draws.offset + first;
     ChunkJob job{};
     job.seed = detail::seed_of_part(request_.draws.seed, detail::split_kind(request_.is_urn),
-                                    F::part_of_splits(level, first_index));
+                                    Splits::part_of_splits(level, first_index));
     job.stream = request_.draws.stream;
-    job.chunk.first_index = F::index_of_split(splits, first_index, 0);
+    job.chunk.first_index = Splits::index_of_split(splits, first_index, 0);
     job.arrays[0] = batch.parameters[0];
     job.arrays[1] = batch.parameters[1];
     job.arrays[2] = request_.is_urn ? batch.parameters[2] : nullptr;
@@ -111,9 +111,11 @@ class CountFiller {
     for (std::uint64_t row = first; row < end; ++row) {
       for (std::uint64_t number = 0; number < splits; ++number) {
         const Integer count = out_[row * dims_ + 2 * number * level];
-        const F::Split split = shared_.empty() ? F::split_at(weights_of(row), dims_, request_.is_urn, level, number)
-                                               : shared_[(2 * number + 1) * level];
-        const F::Parameters parameters = F::split_parameters(split, static_cast<double>(count), request_.is_urn);
+        const Splits::Split split = shared_.empty()
+                                        ? Splits::split_at(weights_of(row), dims_, request_.is_urn, level, number)
+                                        : shared_[(2 * number + 1) * level];
+        const Splits::Parameters parameters =
+            Splits::split_parameters(split, static_cast<double>(count), request_.is_urn);
         batch.parameters[0][size] = parameters.first;
         batch.parameters[1][size] = parameters.second;
         batch.parameters[2][size] = parameters.third;
@@ -150,7 +152,7 @@ class CountFiller {
   std::uint64_t dims_;
   Integer* out_;
   double largest_total_ = 0;
-  std::vector<F::Split> shared_;
+  std::vector<Splits::Split> shared_;
   std::atomic<std::uint64_t> first_bad_row_ = ~std::uint64_t{0};
 };
 

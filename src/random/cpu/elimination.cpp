@@ -7,8 +7,8 @@ namespace {
 
 using namespace runtime::WARPDICE_ISA;
 
-constexpr std::size_t kWidth = kLanes<double>;
-static_assert(kEliminationPadding % kWidth == 0);
+constexpr std::size_t kColumnsInVector = kLanes<double>;
+static_assert(kEliminationPadding % kColumnsInVector == 0);
 
 /// A tile stays in registers through all the pivots.
 template <unsigned Rows, unsigned Parts>
@@ -21,23 +21,25 @@ WARPDICE_FUNCTION void eliminate_tile(const Elimination& job, std::size_t row, s
   };
   double* const corner = job.matrix + row * job.stride + column;
   Vector<double> tile[Rows][Parts];
-  each([&](unsigned i, unsigned j) { tile[i][j] = load_vector<double>(corner + i * job.stride + j * kWidth); });
+  each([&](unsigned i, unsigned j) {
+    tile[i][j] = load_vector<double>(corner + i * job.stride + j * kColumnsInVector);
+  });
   for (std::size_t pivot = job.first_pivot; pivot < job.end_pivot; ++pivot) {
     const double* const factors = job.matrix + pivot * job.stride;
     each([&](unsigned i, unsigned j) {
-      tile[i][j] -= factors[row + i] * load_vector<double>(factors + column + j * kWidth);
+      tile[i][j] -= factors[row + i] * load_vector<double>(factors + column + j * kColumnsInVector);
     });
   }
-  each([&](unsigned i, unsigned j) { store_vector(corner + i * job.stride + j * kWidth, tile[i][j]); });
+  each([&](unsigned i, unsigned j) { store_vector(corner + i * job.stride + j * kColumnsInVector, tile[i][j]); });
 }
 
 template <unsigned Rows, unsigned Parts>
 void eliminate_rows(const Elimination job, std::size_t row) {
-  std::size_t column = row / kWidth * kWidth;
-  for (; column + (Parts - 1) * kWidth < job.dims; column += Parts * kWidth) {
+  std::size_t column = row / kColumnsInVector * kColumnsInVector;
+  for (; column + (Parts - 1) * kColumnsInVector < job.dims; column += Parts * kColumnsInVector) {
     eliminate_tile<Rows, Parts>(job, row, column);
   }
-  for (; column < job.dims; column += kWidth) {
+  for (; column < job.dims; column += kColumnsInVector) {
     eliminate_tile<Rows, 1>(job, row, column);
   }
 }

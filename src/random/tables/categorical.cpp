@@ -21,7 +21,7 @@ namespace {
 
 using detail::AliasColumn;
 using Mass = __uint128_t;
-using F = detail::ScalarFormulas<double>;
+using Formulas = detail::ScalarFormulas<double>;
 
 double largest_of(std::span<const double> weights) {
   if (weights.empty() || weights.size() > std::numeric_limits<std::int32_t>::max()) {
@@ -32,13 +32,13 @@ double largest_of(std::span<const double> weights) {
   for (const double weight : weights) {
     top = std::max(top, std::bit_cast<std::uint64_t>(weight + 0.0));
   }
-  if (top >= F::kInfinityBits) {
+  if (top >= Formulas::kInfinityBits) {
     const auto bad = std::ranges::find_if(weights, [](double weight) { return !std::isfinite(weight) || weight < 0; });
     fail("categorical: p[{}] must be finite and not negative, got {}", bad - weights.begin(), *bad);
   }
   const auto largest = std::bit_cast<double>(top);
-  if (!F::is_scale(largest)) {
-    fail("categorical: the largest weight must be at least {}, got {}", F::kSmallestScale, largest);
+  if (!Formulas::is_scale(largest)) {
+    fail("categorical: the largest weight must be at least {}, got {}", Formulas::kSmallestScale, largest);
   }
   return largest;
 }
@@ -71,7 +71,7 @@ class Masses {
 
   /// A weight over the largest, in units of 2^-62.
   [[nodiscard]] std::uint64_t share(std::size_t k) const {
-    const double weight = weights_[k] > F::kSmallestNormal ? weights_[k] : 0;
+    const double weight = weights_[k] > Formulas::kSmallestNormal ? weights_[k] : 0;
     return static_cast<std::uint64_t>(static_cast<std::int64_t>(weight / largest_ * 0x1p62));
   }
   [[nodiscard]] bool is_light(std::uint64_t share) const { return share < min_heavy_share_; }
