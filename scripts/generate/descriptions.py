@@ -193,7 +193,7 @@ class Distribution:
         roles = ["valid", *ROLES[method]]
         roles += ["fits_i32"] if self.is_integer and method != "pick" else []
         roles += ["has_shortcut"] if self.shortcut else []
-        roles += [role for role in ("search", "from_count") if find(role)]
+        roles += [role for role in ("search", "search_mean", "from_count") if find(role)]
         self.sampler.roles = {role: need(role) for role in roles}
         if self.shortcut:
             self.shortcut.roles = {

@@ -104,6 +104,36 @@ struct StridedJob {
                                     request.target);
   }
 
+  /// The noise of a group's first attempts. A search reads only its first word.
+  [[nodiscard]] __device__ __forceinline__ auto noise_of(const Given& given, std::uint64_t group) const {
+    if constexpr (Sampler::kHasSearch) {
+      using F = typename Source::F;
+      bool all_searched = true;
+#pragma unroll
+      for (unsigned slot = 0; slot < kGroup; ++slot) {
+        const auto& [first, second, third, fourth] = given.item;
+        all_searched &=
+            Sampler::template search_mean<F>(typename F::Parameters{
+                first.item[slot], second.item[slot], third.item[slot], fourth.item[slot]}) < F::kMinMeanForHat;
+      }
+      detail::Blocks<Sampler> blocks{};
+#pragma unroll
+      for (int sub_draw = 0; sub_draw < Sampler::kSubDraws; ++sub_draw) {
+        if (sub_draw < 2 || !all_searched) {
+          blocks.item[sub_draw] = philox_block(source.first_keys().item[sub_draw], request.draws.stream, group);
+        }
+      }
+      detail::FixedArray<detail::Noise<Real>, kGroup> noises;
+#pragma unroll
+      for (unsigned slot = 0; slot < kGroup; ++slot) {
+        noises.item[slot] = detail::slot_words<Sampler, Real>(blocks, slot);
+      }
+      return noises;
+    } else {
+      return detail::group_noise<Sampler, Real>(source.first_keys(), request.draws.stream, group);
+    }
+  }
+
   __device__ __forceinline__ void store_one(std::uint64_t at, Value value) const {
     [[maybe_unused]] const std::uint32_t dtype = runtime::code_of(request.target.dtype);
     if constexpr (Sampler::kIsInteger) {
@@ -167,7 +197,7 @@ struct StridedJob {
       }
       bool all_valid = true;
       const std::uint64_t group = (strip.index + step * tiling.step.of[kIndex]) / kGroup;
-      const auto noises = detail::group_noise<Sampler, Real>(source.first_keys(), request.draws.stream, group);
+      const auto noises = noise_of(given, group);
       Made<Value, kGroup> made{};
 #pragma unroll
       for (unsigned slot = 0; slot < kGroup; ++slot) {

@@ -79,20 +79,25 @@ WARPDICE_FORMULA Attempt beta_shortcut_attempt(BetaSetup setup, Noise noise) {
   return attempt;
 }
 
-/// It leaves no uniform for a boost.
-WARPDICE_FORMULA BetaTest beta_squeeze_test(BetaSetup setup, Noise noise) {
+/// The two values pass if `bound` is less than `room`.
+typedef struct {
+  Real x, y;
+  Real bound, room;
+} BetaSqueeze;
+
+WARPDICE_FORMULA BetaSqueeze beta_squeeze_of(BetaSetup setup, Noise noise) {
   const Real x_base = gamma_base(setup.x, noise.normal[0]);
   const Real y_base = gamma_base(setup.y, noise.normal[1]);
   const Real room = mul(sub(real(1), open_unit(noise.word[0])), minimum(minimum(x_base, y_base), real(1)));
   const Real squeezes =
       add(gamma_squeeze_bound(setup.x, noise.normal[0]), gamma_squeeze_bound(setup.y, noise.normal[1]));
-  const BetaTest test = {gamma_candidate(setup.x, noise.normal[0], x_base),
-                         gamma_candidate(setup.y, noise.normal[1], y_base), real(0), less(squeezes, room)};
-  return test;
+  const BetaSqueeze result = {gamma_candidate(setup.x, noise.normal[0], x_base),
+                              gamma_candidate(setup.y, noise.normal[1], y_base), squeezes, room};
+  return result;
 }
 
 WARPDICE_FORMULA Attempt beta_shortcut_squeeze(BetaSetup setup, Noise noise) {
-  const BetaTest test = beta_squeeze_test(setup, noise);
-  const Attempt attempt = {first_share(test.x, test.y), test.accepted};
+  const BetaSqueeze pair = beta_squeeze_of(setup, noise);
+  const Attempt attempt = {first_share(pair.x, pair.y), less(pair.bound, pair.room)};
   return attempt;
 }

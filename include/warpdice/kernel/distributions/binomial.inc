@@ -99,3 +99,9 @@ WARPDICE_FORMULA Attempt binomial_attempt(BinomialSetup setup, Noise noise) {
 }
 
 WARPDICE_FORMULA CountSetup binomial_search(BinomialSetup setup) { return setup.rare; }
+
+/// The mean that decides whether to search. It must be the one that binomial_setup finds.
+WARPDICE_FORMULA Real binomial_search_mean(Parameters parameters) {
+  return mul(parameters.first,
+             choose(less(real(0.5), parameters.second), sub(real(1), parameters.second), parameters.second));
+}

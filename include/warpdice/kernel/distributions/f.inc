@@ -86,6 +86,12 @@ WARPDICE_FORMULA Attempt f_attempt(FSetup setup, Noise noise) {
 
 // The shortcut is beta's.
 
+WARPDICE_FORMULA BetaTest beta_squeeze_test(BetaSetup setup, Noise noise) {
+  const BetaSqueeze pair = beta_squeeze_of(setup, noise);
+  const BetaTest test = {pair.x, pair.y, real(0), less(pair.bound, pair.room)};
+  return test;
+}
+
 WARPDICE_FORMULA Mask f_has_shortcut(FSetup setup) { return is_false(is_boosted(setup)); }
 
 WARPDICE_FORMULA Attempt f_shortcut_attempt(FSetup setup, Noise noise) {

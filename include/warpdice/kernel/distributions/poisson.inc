@@ -57,3 +57,5 @@ WARPDICE_FORMULA Attempt poisson_attempt(CountSetup setup, Noise noise) {
 }
 
 WARPDICE_FORMULA CountSetup poisson_search(CountSetup setup) { return setup; }
+
+WARPDICE_FORMULA Real poisson_search_mean(Parameters parameters) { return parameters.first; }

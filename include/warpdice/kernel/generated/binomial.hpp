@@ -49,6 +49,7 @@ struct BinomialSampler : SamplerTraits<DrawKind{14}, true, Method::rejection, 0,
   WARPDICE_ROLE(attempt, BinomialFormulas, binomial_attempt)
   WARPDICE_ROLE(fits_i32, BinomialFormulas, binomial_fits_i32)
   WARPDICE_ROLE(search, BinomialFormulas, binomial_search)
+  WARPDICE_ROLE(search_mean, BinomialFormulas, binomial_search_mean)
   WARPDICE_ROLE(from_count, BinomialFormulas, binomial_from_count)
 };
 

@@ -12,12 +12,13 @@ template <class Lanes>
 struct FisherFFormulas : BetaFormulas<Lanes> {
   using typename BetaFormulas<Lanes>::Attempt;
   using typename BetaFormulas<Lanes>::BetaSetup;
+  using typename BetaFormulas<Lanes>::BetaSqueeze;
   using typename BetaFormulas<Lanes>::BetaTest;
   using typename BetaFormulas<Lanes>::Mask;
   using typename BetaFormulas<Lanes>::Noise;
   using typename BetaFormulas<Lanes>::Parameters;
   using typename BetaFormulas<Lanes>::Real;
-  using BetaFormulas<Lanes>::beta_squeeze_test;
+  using BetaFormulas<Lanes>::beta_squeeze_of;
   using BetaFormulas<Lanes>::beta_test;
   using BetaFormulas<Lanes>::broadcast;
   using BetaFormulas<Lanes>::gamma_setup;

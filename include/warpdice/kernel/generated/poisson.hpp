@@ -44,6 +44,7 @@ struct PoissonSampler : SamplerTraits<DrawKind{13}, true, Method::rejection, 0, 
   WARPDICE_ROLE(attempt, PoissonFormulas, poisson_attempt)
   WARPDICE_ROLE(fits_i32, PoissonFormulas, poisson_fits_i32)
   WARPDICE_ROLE(search, PoissonFormulas, poisson_search)
+  WARPDICE_ROLE(search_mean, PoissonFormulas, poisson_search_mean)
 };
 
 }  // namespace warpdice::detail

@@ -85,6 +85,7 @@
 #undef x_of_lane
 #undef Attempt
 #undef BetaSetup
+#undef BetaSqueeze
 #undef BetaTest
 #undef BinomialSetup
 #undef CountSetup
@@ -139,6 +140,7 @@
 #undef beta_setup
 #undef beta_shortcut_attempt
 #undef beta_shortcut_squeeze
+#undef beta_squeeze_of
 #undef beta_squeeze_test
 #undef beta_test
 #undef beta_valid
@@ -147,6 +149,7 @@
 #undef binomial_from_count
 #undef binomial_hat_attempt
 #undef binomial_search
+#undef binomial_search_mean
 #undef binomial_setup
 #undef binomial_valid
 #undef boosted_ratio
@@ -374,6 +377,7 @@
 #undef poisson_fits_i32
 #undef poisson_hat_attempt
 #undef poisson_search
+#undef poisson_search_mean
 #undef poisson_setup
 #undef poisson_valid
 #undef power_setup
