@@ -25,9 +25,11 @@ Section python_distribution_jobs(const Settings& settings) {
                                                             Device::cpu({.threads = 1}).description(), on_core, on_gpu),
                   .results = {}};
   for (const auto& [place, peer] : {std::pair<std::string, std::string>{"cpu ", "NumPy"}, {"cuda ", "CuPy"}}) {
+    const std::optional<double> target = peer == "NumPy" ? std::optional(2.0) : std::nullopt;
     for (const std::string& job : jobs) {
       if (const auto ours = rates.find(place + job); ours != rates.end()) {
-        section.results.push_back({ours->first, ours->second, {{peer, rates.at(fmt::format("{} {}", peer, job)), 2}}});
+        section.results.push_back(
+            {ours->first, ours->second, {{peer, rates.at(fmt::format("{} {}", peer, job)), target}}});
       }
     }
   }

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
 
 namespace warpdice::statistics {
 namespace {
@@ -46,7 +45,26 @@ double allowance_at(const ReferenceDistribution& reference, Real edge) {
   const Wide ulp = Wide{std::nextafter(std::abs(edge), Limits::max())} - std::abs(edge);
   const Wide error =
       std::max({2 * ulp, reference.resolution, std::abs(edge) < 256 * Limits::min() ? Wide{256 * Limits::min()} : 0});
-  return static_cast<double>(reference.cdf(edge + ulp / 2 + error) - rounded_cdf(reference, edge));
+  return std::abs(static_cast<double>(reference.cdf(edge + ulp / 2 + error) - rounded_cdf(reference, edge)));
+}
+
+/// Moves as much of the bins' surplus across each edge as makes chi-square least, within that edge's allowance. It goes
+/// from edge to edge, and no step raises the statistic.
+void move_across_edges(std::vector<double>& surplus, const std::vector<double>& probabilities,
+                       const std::vector<double>& allowances) {
+  constexpr int kSweeps = 2000;
+  std::vector<double> moved(allowances.size());
+  for (int sweep = 0; sweep < kSweeps; ++sweep) {
+    for (std::size_t edge = 0; edge < moved.size(); ++edge) {
+      const double below = probabilities[edge];
+      const double above = probabilities[edge + 1];
+      const double best = (surplus[edge] * above - surplus[edge + 1] * below) / (below + above);
+      const double step = std::clamp(moved[edge] + best, -allowances[edge], allowances[edge]) - moved[edge];
+      moved[edge] += step;
+      surplus[edge] -= step;
+      surplus[edge + 1] += step;
+    }
+  }
 }
 
 }  // namespace
@@ -72,7 +90,6 @@ Fit<Real>::Fit(const ReferenceDistribution& reference, std::uint64_t count, Accu
     }
   }
   probabilities_.push_back(1 - below);
-  allowances_.push_back(0);
   counts_.resize(probabilities_.size());
 }
 
@@ -103,15 +120,14 @@ std::optional<ChiSquare> Fit<Real>::chi_square() const {
     return std::nullopt;
   }
   double statistic = 0;
-  // The surplus of values up to the bin's edge, and what the allowance leaves of it.
-  double surplus = 0;
-  double unexplained = 0;
+  const auto count = static_cast<double>(count_);
+  std::vector<double> surplus(counts_.size());
   for (std::size_t bin = 0; bin < counts_.size(); ++bin) {
-    const double expected = probabilities_[bin] * static_cast<double>(count_);
-    const double allowed = std::abs(allowances_[bin]) * static_cast<double>(count_);
-    surplus += static_cast<double>(counts_[bin]) - expected;
-    const double before = std::exchange(unexplained, surplus - std::clamp(surplus, -allowed, allowed));
-    statistic += std::pow(unexplained - before, 2) / expected;
+    surplus[bin] = static_cast<double>(counts_[bin]) / count - probabilities_[bin];
+  }
+  move_across_edges(surplus, probabilities_, allowances_);
+  for (std::size_t bin = 0; bin < counts_.size(); ++bin) {
+    statistic += count * surplus[bin] * surplus[bin] / probabilities_[bin];
   }
   // One NaN or infinity is enough to fail, whichever bin it fell into.
   return ChiSquare{

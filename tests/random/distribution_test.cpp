@@ -96,6 +96,11 @@ TEST(Fit, AllowsForTheLastDigitsOnlyIfAsked) {
   for (const Case& what : {Case{Id::beta, 1e8, 1e8}, Case{Id::beta, 0.01, 2}}) {
     EXPECT_GT(p_value_as(as_promised, what, sample<float>(what)), kPasses) << what;
   }
+  // An edge with a large allowance must not hand the surplus before it to its neighbours.
+  for (std::uint64_t seed = 1; seed <= 8; ++seed) {
+    const Case what{Id::beta, 1e-3, 1e-3};
+    EXPECT_GT(p_value_as(as_promised, what, sample<float>(what, seed, kCount / 2)), kPasses) << seed;
+  }
   const std::vector<float> narrow = sample<float>({Id::beta, 1e8, 1e8});
   EXPECT_LT(p_value_as(rounded, {Id::beta, 1e8, 1e8}, narrow), kFails);
   EXPECT_LT(p_value_as(as_promised, {Id::beta, 1e8, 1e8 + 256}, narrow), kFails);
