@@ -1,8 +1,8 @@
 add_library(warpdice_plan STATIC
   input_guard.cpp inspector.cpp layout.cpp planned.cpp planner.cpp program.cpp runner.cpp
-  passes/aliases.cpp passes/anneal.cpp passes/body.cpp passes/canonical.cpp passes/contents.cpp passes/copies.cpp passes/cuts.cpp passes/hazards.cpp
-  passes/liveness.cpp passes/max_flow.cpp passes/order.cpp passes/overwrites.cpp passes/polish.cpp passes/recompute.cpp
-  passes/rerun_search.cpp passes/scheduler.cpp passes/verify.cpp
+  passes/aliases.cpp order/anneal.cpp passes/body.cpp order/canonical.cpp passes/contents.cpp passes/copies.cpp order/cuts.cpp passes/hazards.cpp
+  passes/liveness.cpp order/max_flow.cpp order/order.cpp passes/overwrites.cpp order/polish.cpp passes/recompute.cpp
+  passes/rerun_search.cpp order/scheduler.cpp passes/verify.cpp
   formats/arena_chart.cpp formats/buffer_table.cpp
   pack/coarse.cpp pack/fill_lowest.cpp pack/first_fit.cpp pack/pack.cpp pack/packer.cpp pack/pair_search.cpp
   pack/problem.cpp pack/skyline_search.cpp)

@@ -3,10 +3,10 @@
 
 #include <fmt/core.h>
 
+#include "plan/order/scheduler.hpp"
 #include "plan/pack/pack.hpp"
 #include "plan/passes/contents.hpp"
 #include "plan/passes/recompute.hpp"
-#include "plan/passes/scheduler.hpp"
 #include "runtime/fail.hpp"
 
 namespace warpdice::plan {

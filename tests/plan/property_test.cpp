@@ -3,8 +3,8 @@
 
 #include <bit>
 
-#include "plan/passes/cuts.hpp"
-#include "plan/passes/order.hpp"
+#include "plan/order/cuts.hpp"
+#include "plan/order/order.hpp"
 #include "plan/planned.hpp"
 #include "tests/plan/sketches.hpp"
 #include "warpdice/error.hpp"

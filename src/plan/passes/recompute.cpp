@@ -1,7 +1,7 @@
 // What may run again, and how a program's target is shared between its loops.
 #include "plan/passes/recompute.hpp"
 
-#include "plan/passes/order.hpp"
+#include "plan/order/order.hpp"
 
 namespace warpdice::plan {
 namespace {

@@ -2,7 +2,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "plan/passes/order.hpp"
+#include "plan/order/order.hpp"
 
 namespace warpdice::plan {
 namespace {

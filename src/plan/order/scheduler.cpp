@@ -1,6 +1,6 @@
-#include "plan/passes/scheduler.hpp"
+#include "plan/order/scheduler.hpp"
 
-#include "plan/passes/order.hpp"
+#include "plan/order/order.hpp"
 
 namespace warpdice::plan {
 namespace {

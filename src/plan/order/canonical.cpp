@@ -1,4 +1,4 @@
-#include "plan/passes/canonical.hpp"
+#include "plan/order/canonical.hpp"
 
 #include <tuple>
 

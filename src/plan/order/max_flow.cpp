@@ -1,4 +1,4 @@
-#include "plan/passes/max_flow.hpp"
+#include "plan/order/max_flow.hpp"
 
 #include <utility>
 

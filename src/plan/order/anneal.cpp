@@ -2,7 +2,7 @@
 // single cut or window can lower.
 #include <utility>
 
-#include "plan/passes/order.hpp"
+#include "plan/order/order.hpp"
 
 namespace warpdice::plan {
 namespace {

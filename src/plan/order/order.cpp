@@ -1,10 +1,10 @@
-#include "plan/passes/order.hpp"
+#include "plan/order/order.hpp"
 
 #include <tuple>
 #include <utility>
 
-#include "plan/passes/canonical.hpp"
-#include "plan/passes/cuts.hpp"
+#include "plan/order/canonical.hpp"
+#include "plan/order/cuts.hpp"
 
 namespace warpdice::plan {
 namespace {

@@ -1,9 +1,9 @@
-#include "plan/passes/cuts.hpp"
+#include "plan/order/cuts.hpp"
 
 #include <array>
 
-#include "plan/passes/max_flow.hpp"
-#include "plan/passes/order.hpp"
+#include "plan/order/max_flow.hpp"
+#include "plan/order/order.hpp"
 
 namespace warpdice::plan {
 namespace {
