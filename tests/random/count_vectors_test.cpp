@@ -133,7 +133,7 @@ double joint_p_value(const Distribution& distribution, std::size_t dims, const L
 
 double log_factorial(double n) { return std::lgamma(n + 1); }
 
-TEST(CountVectorFit, WholeRowsHaveTheirProbabilities) {
+TEST(CountVectorFit, RowsHaveTheirJointProbabilities) {
   const std::vector p{0.1, 0.4, 0.05, 0.25, 0.2};
   EXPECT_GT(joint_p_value(Multinomial{9, p}, 5,
                           [&](const auto& row) {

@@ -56,17 +56,18 @@ TEST(KnownAnswers, CoverEveryDistribution) {
                                << missing;
 }
 
-TEST_P(Fill, GivesTheKnownAnswers) { expect_known_answers(device()); }
-
+/// In one test, so that OpenCL builds its programs once.
+TEST_P(Fill, GivesTheKnownAnswersEvenIfTheProcessorFlushesSubnormals) {
+  expect_known_answers(device());
 #if defined(__x86_64__)
-TEST_P(Fill, GivesTheKnownAnswersWhenTheProcessorFlushesSubnormals) {
+  SCOPED_TRACE("with subnormals flushed");
   constexpr unsigned kFlushToZeroAndDenormalsAreZero = 0x8040;
   const unsigned mode = _mm_getcsr();
   _mm_setcsr(mode | kFlushToZeroAndDenormalsAreZero);
   expect_known_answers(device());
   _mm_setcsr(mode);
-}
 #endif
+}
 
 TEST_P(Fill, WordsAreThoseOfTheEngine) {
   for_awkward_ranges([&](Position position, std::size_t shift, std::size_t count) {

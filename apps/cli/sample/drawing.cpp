@@ -83,7 +83,9 @@ std::size_t check_parameters(const Choice& choice, std::uint64_t draws) {
                  : view_of(choice, argument, vectors.emplace_back(array_of(choice, argument, cpu, size)), 0, size);
     };
     try {
-      fill({cpu, nullptr, choice.dtype(), {0}}, made(choice, cpu, parameter_of), {});
+      // An empty output would let integers take an empty range. A row may be too long to draw here.
+      std::uint64_t value = 0;
+      fill({cpu, &value, choice.dtype(), {choice.dims() ? 0 : 1}}, made(choice, cpu, parameter_of), {});
     } catch (const InvalidArgument& error) {
       if (period == 1) {
         throw;

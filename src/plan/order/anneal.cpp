@@ -128,9 +128,9 @@ class Annealer {
   std::uint64_t slide(double threshold) {
     constexpr Index kMaxGroup = 24;
     constexpr Index kMaxDistance = 256;
-    constexpr double kLeastAttention = 0.05;
+    constexpr double kMinAttention = 0.05;
     const auto start = static_cast<Index>(rng_.word() % body_.size());
-    if (rng_.unit() > pressure_at(start) + kLeastAttention) {
+    if (rng_.unit() > pressure_at(start) + kMinAttention) {
       return 0;
     }
     const bool is_forward = rng_.word() % 2 == 0;

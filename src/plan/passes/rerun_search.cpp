@@ -273,11 +273,11 @@ class RerunSearch {
  private:
   /// Scaled to at most 1. Each run costs a little, so that the fewest are added among equals.
   static std::vector<double> costs_of(Reruns reruns) {
-    constexpr double kLeastCost = 1e-9;
+    constexpr double kMinCost = 1e-9;
     std::vector<double> costs(reruns.size());
     std::ranges::transform(reruns, costs.begin(), [](const auto& rerun) { return rerun ? rerun->cost : 0; });
     const double largest = std::ranges::max(costs);
-    std::ranges::for_each(costs, [&](double& cost) { cost = (largest > 0 ? cost / largest : 0) + kLeastCost; });
+    std::ranges::for_each(costs, [&](double& cost) { cost = (largest > 0 ? cost / largest : 0) + kMinCost; });
     return costs;
   }
 
