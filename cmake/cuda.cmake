@@ -2,6 +2,7 @@
 set(WARPDICE_HAS_CUDA OFF)
 set(WARPDICE_CUDA_CARDS "" CACHE STRING
   "Compute capabilities to build machine code for, such as 80;90. Empty: this machine's cards, or else 90")
+option(WARPDICE_CUDA_PTX "Also build PTX, which every other card compiles when the program starts" ON)
 
 if(WARPDICE_CUDA AND NOT CMAKE_CUDA_COMPILER)
   find_program(WARPDICE_NVCC NAMES $ENV{CUDACXX} nvcc PATHS $ENV{CUDA_PATH}/bin /usr/local/cuda/bin)
@@ -43,10 +44,11 @@ if(NOT cards)
 endif()
 list(REMOVE_DUPLICATES cards)
 
-# Other cards compile the PTX for 7.5 when the program starts. No later PTX is shipped, which is what
-# WARPDICE_MACHINE_CODE_ONLY tells the kernel headers.
+# The PTX is for 7.5. No later PTX is shipped, which is what WARPDICE_MACHINE_CODE_ONLY tells the kernel headers.
 list(TRANSFORM cards APPEND -real OUTPUT_VARIABLE CMAKE_CUDA_ARCHITECTURES)
-list(APPEND CMAKE_CUDA_ARCHITECTURES 75-virtual)
+if(WARPDICE_CUDA_PTX)
+  list(APPEND CMAKE_CUDA_ARCHITECTURES 75-virtual)
+endif()
 set(CMAKE_CUDA_RUNTIME_LIBRARY Static)
 enable_language(CUDA)
 # CMake 3.25.1 does not know nvcc's flag for C++20.
