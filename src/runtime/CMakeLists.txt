@@ -2,7 +2,8 @@
 file(GLOB_RECURSE kernel_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
   ${PROJECT_SOURCE_DIR}/include/*.cl ${PROJECT_SOURCE_DIR}/include/*.inc
   ${PROJECT_SOURCE_DIR}/src/*.cl ${PROJECT_SOURCE_DIR}/src/*.inc
-  ${PROJECT_SOURCE_DIR}/src/life/kernel/* ${PROJECT_SOURCE_DIR}/include/warpdice/kernel/detail/config.hpp)
+  ${PROJECT_SOURCE_DIR}/src/life/kernel/* ${PROJECT_SOURCE_DIR}/include/warpdice/kernel/detail/config.hpp
+  ${PROJECT_SOURCE_DIR}/include/warpdice/kernel/detail/standard.hpp)
 list(TRANSFORM kernel_sources PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE kernel_paths)
 add_custom_command(OUTPUT embedded_sources.cpp
   COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} "-DFILES=${kernel_sources}" -DOUTPUT=embedded_sources.cpp

@@ -4,8 +4,6 @@
 // whether a state is one that the engine can run from.
 #pragma once
 
-#include <cstdint>
-
 #include "detail/config.hpp"
 
 namespace warpdice {
@@ -16,7 +14,17 @@ using std::uint32_t;
 using std::uint64_t;
 
 WARPDICE_FUNCTION std::uint64_t multiply_modulo(std::uint64_t a, std::uint64_t b, std::uint64_t modulus) {
+#if defined(__CUDACC_RTC__)
+  // NVRTC has 128-bit integers only by an option, so this doubles and adds.
+  const auto sum = [modulus](std::uint64_t x, std::uint64_t y) { return x >= modulus - y ? x - (modulus - y) : x + y; };
+  std::uint64_t product = 0;
+  for (a %= modulus; b != 0; b >>= 1, a = sum(a, a)) {
+    product = b % 2 == 1 ? sum(product, a) : product;
+  }
+  return product;
+#else
   return static_cast<std::uint64_t>(static_cast<__uint128_t>(a) * b % modulus);
+#endif
 }
 
 #include "portable/classic.inc"

@@ -1,8 +1,6 @@
 // The distributions of vectors of counts, for kernel::Generator. portable/splits.inc describes the method.
 #pragma once
 
-#include <cstdint>
-
 #include "generated/binomial.hpp"
 #include "generated/hypergeometric.hpp"
 

@@ -1,8 +1,6 @@
 // Uniform integers, for kernel::Generator and the warp engines. The type of the result changes no value.
 #pragma once
 
-#include <cstdint>
-
 #include "detail/prepared.hpp"
 
 namespace warpdice::kernel {

@@ -1,8 +1,6 @@
 // Seeds, streams and the Philox4x32-10 engine. Header-only, for host code and CUDA kernels.
 #pragma once
 
-#include <cstdint>
-
 #include "detail/config.hpp"
 
 namespace warpdice {

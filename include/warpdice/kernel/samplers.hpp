@@ -4,9 +4,6 @@
 // Nothing throws: a distribution with bad parameters is not valid(), and its draws are NaN or -1.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-
 #include "count_vectors.hpp"
 #include "generated/all.hpp"
 #include "integers.hpp"

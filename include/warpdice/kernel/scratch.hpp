@@ -1,9 +1,12 @@
 // Liveness and packing at compile time, for the scratch arrays inside one kernel. It needs no library.
 #pragma once
 
-#include <cstddef>
+#if !defined(__CUDACC_RTC__)
 #include <initializer_list>
 #include <stdexcept>
+#endif
+
+#include "detail/config.hpp"
 
 namespace warpdice::plan {
 
@@ -21,7 +24,7 @@ template <std::size_t Arrays>
 class Scratch {
  public:
   template <class T>
-  constexpr void array(std::size_t number, std::size_t count, std::size_t alignment = alignof(T)) {
+  WARPDICE_CONSTEXPR void array(std::size_t number, std::size_t count, std::size_t alignment = alignof(T)) {
     constexpr std::size_t kLargest = std::size_t{1} << 40;
     require(number < Arrays && arrays_[number].alignment == 0, "Scratch: a number is out of range or declared twice");
     require(count <= kLargest / sizeof(T), "Scratch: an array is too large");
@@ -29,7 +32,7 @@ class Scratch {
     arrays_[number] = {count * sizeof(T), alignment, 0, 0};
   }
 
-  constexpr void stage(std::initializer_list<std::size_t> reads, std::initializer_list<std::size_t> writes) {
+  WARPDICE_CONSTEXPR void stage(std::initializer_list<std::size_t> reads, std::initializer_list<std::size_t> writes) {
     for (const std::size_t number : reads) {
       require(declared(number).upper > 0, "Scratch: a stage reads an array that nothing wrote");
       arrays_[number].upper = stages_ + 1;
@@ -43,7 +46,7 @@ class Scratch {
 
   /// The stages that `body` adds are repeated, so an older array that they touch lives through all of them.
   template <class Body>
-  constexpr void loop(const Body& body) {
+  WARPDICE_CONSTEXPR void loop(const Body& body) {
     const std::size_t first = stages_;
     body();
     for (Life& life : arrays_) {
@@ -52,7 +55,7 @@ class Scratch {
   }
 
   /// The smallest, unless the search for it is cut short to stay within compilers' limits.
-  [[nodiscard]] constexpr ScratchLayout<Arrays> pack() const {
+  [[nodiscard]] WARPDICE_CONSTEXPR ScratchLayout<Arrays> pack() const {
     Search search{};
     for (std::size_t number = 0; number < Arrays; ++number) {
       const Life& life = declared(number);
@@ -75,7 +78,7 @@ class Scratch {
   struct Life {
     std::size_t bytes, alignment, lower, upper;
 
-    [[nodiscard]] constexpr std::size_t aligned(std::size_t offset) const {
+    [[nodiscard]] WARPDICE_CONSTEXPR std::size_t aligned(std::size_t offset) const {
       return (offset + alignment - 1) / alignment * alignment;
     }
   };
@@ -87,21 +90,26 @@ class Scratch {
     std::size_t steps;
   };
 
-  static constexpr std::size_t larger(std::size_t a, std::size_t b) { return a > b ? a : b; }
+  static WARPDICE_CONSTEXPR std::size_t larger(std::size_t a, std::size_t b) { return a > b ? a : b; }
 
-  static constexpr void require(bool holds, const char* complaint) {
+  static WARPDICE_CONSTEXPR void require(bool holds, const char* complaint) {
     if (!holds) {
+#if defined(__CUDACC_RTC__)
+      printf("%s\n", complaint);
+      __trap();
+#else
       throw std::invalid_argument(complaint);
+#endif
     }
   }
 
-  [[nodiscard]] constexpr const Life& declared(std::size_t number) const {
+  [[nodiscard]] WARPDICE_CONSTEXPR const Life& declared(std::size_t number) const {
     require(number < Arrays && arrays_[number].alignment != 0, "Scratch: an array is not declared");
     return arrays_[number];
   }
 
   /// On top of the placed arrays that it meets.
-  [[nodiscard]] constexpr std::size_t resting_offset(Search& search, const Life& life) const {
+  [[nodiscard]] WARPDICE_CONSTEXPR std::size_t resting_offset(Search& search, const Life& life) const {
     std::size_t offset = 0;
     for (std::size_t other = 0; other < Arrays; ++other) {
       if (search.is_placed[other] && arrays_[other].lower < life.upper && life.lower < arrays_[other].upper) {
@@ -113,7 +121,7 @@ class Scratch {
   }
 
   /// Tries the arrays in every order of rising offsets, the lowest and longest-lived first.
-  constexpr void place_rest(Search& search, std::size_t left, std::size_t level, std::size_t height) const {
+  WARPDICE_CONSTEXPR void place_rest(Search& search, std::size_t left, std::size_t level, std::size_t height) const {
     std::size_t offsets[Arrays]{};
     std::size_t least = height;
     for (std::size_t number = 0; number < Arrays; ++number) {
@@ -141,7 +149,8 @@ class Scratch {
     }
   }
 
-  [[nodiscard]] constexpr std::size_t lowest_of(const std::size_t (&offsets)[Arrays], std::size_t level) const {
+  [[nodiscard]] WARPDICE_CONSTEXPR std::size_t lowest_of(const std::size_t (&offsets)[Arrays],
+                                                         std::size_t level) const {
     const auto length = [this](std::size_t number) { return arrays_[number].upper - arrays_[number].lower; };
     std::size_t lowest = Arrays;
     for (std::size_t number = 0; number < Arrays; ++number) {

@@ -1,8 +1,6 @@
 // Sobol points inside your own kernels, by random access. Header-only; warpdice::Sobol makes the tables.
 #pragma once
 
-#include <cstdint>
-
 #include "detail/formulas.hpp"
 
 namespace warpdice {
@@ -92,7 +90,7 @@ class Sobol {
   }
 
  private:
-  friend detail::SobolTables tables_of(const Sobol& sobol) { return sobol.tables_; }
+  friend WARPDICE_FUNCTION detail::SobolTables tables_of(const Sobol& sobol) { return sobol.tables_; }
 
   template <class Real, class Word = detail::WordOf<Real>>
   [[nodiscard]] WARPDICE_FUNCTION Word digits_of(std::uint64_t index, std::uint32_t dim) const {

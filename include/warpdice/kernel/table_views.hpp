@@ -1,8 +1,6 @@
 // What kernels get from the distributions that keep a table on a device.
 #pragma once
 
-#include <cstdint>
-
 #include "detail/prepared.hpp"
 
 namespace warpdice::kernel {

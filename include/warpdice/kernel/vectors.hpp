@@ -1,8 +1,6 @@
 // The distributions of vectors, for kernel::Generator. Each part is a draw of its own, under a seed of its own.
 #pragma once
 
-#include <cstdint>
-
 #include "generated/gamma.hpp"
 #include "generated/log_gamma.hpp"
 #include "generated/normal.hpp"

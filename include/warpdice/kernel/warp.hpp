@@ -5,9 +5,6 @@
 // warpdice::WarpGenerators seeds the states.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-
 #include "detail/warp_step.hpp"
 #include "samplers.hpp"
 #include "warp_parameters.hpp"
@@ -18,6 +15,8 @@
 #endif
 
 namespace warpdice::kernel {
+
+#if !defined(__CUDACC_RTC__)
 
 /// One generator in host code: the words of lane 0, 1, ... of each step in turn.
 /// A std::uniform_random_bit_generator.
@@ -56,6 +55,7 @@ class HostWarpEngine {
   unsigned lane_ = Engine.lanes;
 };
 
+#endif
 #if defined(__CUDACC__)
 
 /// A thread's handle on a generator, in a few registers and no shared memory.

@@ -4,8 +4,6 @@
 // register shuffles, so `shmem` is never touched and may be null. What `regs` holds is private.
 #pragma once
 
-#include <cstdint>
-
 #include "warp_parameters.hpp"
 
 // NOLINTBEGIN(readability-identifier-naming)

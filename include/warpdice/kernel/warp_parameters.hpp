@@ -1,8 +1,6 @@
 // What defines a warp engine, and the four that ship. The recurrences are David B. Thomas's (2009).
 #pragma once
 
-#include <cstdint>
-
 #include "detail/config.hpp"
 
 namespace warpdice {
@@ -40,22 +38,22 @@ struct WarpParameters {
   WarpOutput output = WarpOutput::mixed;
 
   /// A generator's state is x[0], x[1], ..., or x[0], y[0], x[1], y[1], ... if it is buffered.
-  [[nodiscard]] constexpr unsigned state_words() const { return buffered ? 2 * lanes : lanes; }
+  [[nodiscard]] WARPDICE_CONSTEXPR unsigned state_words() const { return buffered ? 2 * lanes : lanes; }
 
-  [[nodiscard]] constexpr WarpParameters with_output(WarpOutput other) const {
+  [[nodiscard]] WARPDICE_CONSTEXPR WarpParameters with_output(WarpOutput other) const {
     WarpParameters changed = *this;
     changed.output = other;
     return changed;
   }
 
-  constexpr bool operator==(const WarpParameters& other) const {
+  WARPDICE_CONSTEXPR bool operator==(const WarpParameters& other) const {
     bool same = lanes == other.lanes && left == other.left && buffered == other.buffered && output == other.output;
     for (unsigned k = 0; k < kMaxWarpLanes; ++k) {
       same = same && a[k] == other.a[k] && b[k] == other.b[k] && right[k] == other.right[k] && c[k] == other.c[k];
     }
     return same;
   }
-  constexpr bool operator!=(const WarpParameters& other) const { return !(*this == other); }
+  WARPDICE_CONSTEXPR bool operator!=(const WarpParameters& other) const { return !(*this == other); }
 };
 
 inline constexpr WarpParameters kWarpStandard{32,

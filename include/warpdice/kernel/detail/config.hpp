@@ -1,10 +1,19 @@
 // What differs between compilers, for the header-only part of the library.
 #pragma once
 
+#include "standard.hpp"
+
 #if defined(__CUDACC__)
 #define WARPDICE_FUNCTION __host__ __device__ __forceinline__
 #else
 #define WARPDICE_FUNCTION __attribute__((always_inline)) inline
+#endif
+
+// For a constexpr function that kernels use in constant expressions alone. NVRTC allows no host function.
+#if defined(__CUDACC_RTC__)
+#define WARPDICE_CONSTEXPR __device__ constexpr
+#else
+#define WARPDICE_CONSTEXPR constexpr
 #endif
 
 // Loops over a few registers must unroll, or their arrays go to memory.

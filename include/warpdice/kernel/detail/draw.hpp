@@ -5,8 +5,6 @@
 // an integer's later attempts take whole blocks: words 2k and 2k + 1 are block i under the key of sub-draw k.
 #pragma once
 
-#include <cstdint>
-
 #include "../philox.hpp"
 #include "formulas.hpp"
 #include "sampler.hpp"

@@ -1,9 +1,6 @@
 // The common portable sources, compiled as C++ for any type of lanes. Each distribution's formulas derive from them.
 #pragma once
 
-#include <cstdint>
-#include <type_traits>
-
 #include "config.hpp"
 #include "scalar_ops.hpp"
 

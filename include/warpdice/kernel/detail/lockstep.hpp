@@ -4,9 +4,6 @@
 // come from a Box-Muller pair. A lane keeps its accepted values in order, and goes on drawing until all have enough.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-
 #include "prepared.hpp"
 
 namespace warpdice::detail {

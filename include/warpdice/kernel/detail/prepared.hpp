@@ -1,9 +1,6 @@
 // A sampler with its parameters checked and set up: what the distributions for kernels are made of.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-
 #include "draw.hpp"
 
 namespace warpdice::detail {

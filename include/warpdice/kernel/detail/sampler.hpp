@@ -1,9 +1,6 @@
 // A sampler as a type, for the generic drivers. Those of the distributions are in generated/.
 #pragma once
 
-#include <cstdint>
-#include <type_traits>
-
 #include "../philox.hpp"
 #include "config.hpp"
 #include "scalar_ops.hpp"

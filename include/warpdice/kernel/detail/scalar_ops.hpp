@@ -5,9 +5,9 @@
 // and result pass through an empty asm, so the compiler can neither fuse nor rearrange it.
 #pragma once
 
+#if !defined(__CUDACC_RTC__)
 #include <cmath>
-#include <cstdint>
-#include <type_traits>
+#endif
 
 #include "config.hpp"
 
@@ -171,8 +171,13 @@ static __constant__ std::uint64_t constant_bits = Bits;
 WARPDICE_FUNCTION float to_real(std::uint32_t word) { return static_cast<float>(static_cast<std::int32_t>(word)); }
 WARPDICE_FUNCTION double to_real(std::uint64_t word) { return static_cast<double>(static_cast<std::int64_t>(word)); }
 
+#if defined(__CUDACC_RTC__)
+WARPDICE_FUNCTION float magnitude(float x) { return ::fabsf(x); }
+WARPDICE_FUNCTION double magnitude(double x) { return ::fabs(x); }
+#else
 WARPDICE_FUNCTION float magnitude(float x) { return __builtin_fabsf(x); }
 WARPDICE_FUNCTION double magnitude(double x) { return __builtin_fabs(x); }
+#endif
 
 /// Neither operand may be NaN, nor may they be zeros of opposite signs.
 template <class Real, IfReal<Real> = true>
@@ -202,7 +207,8 @@ WARPDICE_FUNCTION bool less(Real a, Real b) {
 
 template <class Word>
 WARPDICE_FUNCTION bool less_signed(Word a, Word b) {
-  return static_cast<std::make_signed_t<Word>>(a) < static_cast<std::make_signed_t<Word>>(b);
+  using Signed = std::conditional_t<sizeof(Word) == 4, std::int32_t, std::int64_t>;
+  return static_cast<Signed>(a) < static_cast<Signed>(b);
 }
 
 WARPDICE_FUNCTION bool equal(std::uint32_t a, std::uint32_t b) { return a == b; }

@@ -1,8 +1,6 @@
 // A CUDA thread's share of a warp generator, and the step by register shuffles.
 #pragma once
 
-#include <cstdint>
-
 #include "warp_step.hpp"
 #include "warp_threads.cuh"
 
@@ -18,7 +16,7 @@ struct BitPlanes {
   static constexpr unsigned kBits = 6;
   std::uint64_t plane[kBits]{};
 
-  constexpr explicit BitPlanes(const WarpParameters::Table& table) {
+  WARPDICE_CONSTEXPR explicit BitPlanes(const WarpParameters::Table& table) {
     for (unsigned lane = 0; lane < kMaxWarpLanes; ++lane) {
       for (unsigned bit = 0; bit < kBits; ++bit) {
         plane[bit] |= std::uint64_t{(table[lane] >> bit) & 1U} << lane;
@@ -41,7 +39,7 @@ struct BitPlanes {
 struct WiringTables {
   BitPlanes a, b, c, right;
 
-  constexpr explicit WiringTables(const WarpParameters& engine)
+  WARPDICE_CONSTEXPR explicit WiringTables(const WarpParameters& engine)
       : a(engine.a), b(engine.b), c(engine.c), right(engine.right) {}
 };
 

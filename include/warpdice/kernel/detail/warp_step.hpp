@@ -1,9 +1,6 @@
 // A warp engine's output, for a word or a SIMD register of them, and the plain step.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-
 #include "../warp_parameters.hpp"
 #include "config.hpp"
 
@@ -17,6 +14,7 @@ WARPDICE_FUNCTION Word warp_output(WarpOutput output, Word a, Word b, Word next)
   return output == WarpOutput::sum ? a + b : next;
 }
 
+#if !defined(__CUDACC_RTC__)
 /// One step of a state in its stored order, with a word for each lane to `out`. The reference for all back ends.
 inline void warp_step(const WarpParameters& engine, std::uint32_t* state, std::uint32_t* out) {
   const std::size_t stride = engine.buffered ? 2 : 1;
@@ -36,9 +34,10 @@ inline void warp_step(const WarpParameters& engine, std::uint32_t* state, std::u
     out[lane] = warp_output(engine.output, a, b, next);
   }
 }
+#endif
 
 /// Whether the sizes, lane numbers and shifts are in range. It says nothing of the period.
-constexpr bool is_well_formed(const WarpParameters& engine) {
+WARPDICE_CONSTEXPR bool is_well_formed(const WarpParameters& engine) {
   const unsigned lanes = engine.lanes;
   bool good = lanes == 32 || (!engine.buffered && (lanes == 8 || lanes == 16 || lanes == 64));
   for (unsigned lane = 0; good && lane < lanes; ++lane) {

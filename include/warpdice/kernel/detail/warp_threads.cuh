@@ -1,8 +1,11 @@
 // Where a CUDA thread stands in its warp, and the check that the whole warp calls together.
 #pragma once
 
-#include <cstdint>
+#if !defined(__CUDACC_RTC__)
 #include <cstdio>
+#endif
+
+#include "config.hpp"
 
 // Like assert, the check is on unless NDEBUG is defined.
 #if !defined(WARPDICE_CHECK_WARPS)

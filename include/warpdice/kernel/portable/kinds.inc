@@ -11,4 +11,8 @@ WARPDICE_KIND(strings, 24)
 WARPDICE_KIND(paths, 25)
 WARPDICE_KIND(multinomial, 26)
 WARPDICE_KIND(multivariate_hypergeometric, 27)
+WARPDICE_KIND(row_categorical, 100)
+WARPDICE_KIND(dropout, 101)
+WARPDICE_KIND(stochastic_round, 102)
+WARPDICE_KIND(shuffle, 103)
 // clang-format on
