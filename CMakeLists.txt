@@ -39,6 +39,8 @@ foreach(module IN LISTS modules)
   add_subdirectory(src/${module})
 endforeach()
 list(TRANSFORM modules PREPEND warpdice_ OUTPUT_VARIABLE WARPDICE_LIBRARIES)
+add_subdirectory(src/random/tensors)
+list(APPEND WARPDICE_LIBRARIES warpdice_tensors)
 
 add_library(warpdice INTERFACE)
 add_library(warpdice::warpdice ALIAS warpdice)

@@ -48,6 +48,8 @@ add_module_tests(random
   CUDA cuda_test.cu
   OPENCL opencl_test.cpp)
 
+add_module_tests(tensors SOURCES categorical_test.cpp elementwise_test.cpp shuffle_test.cpp LIBRARIES warpdice_tensors)
+
 add_module_tests(engines
   SOURCES classic_test.cpp lockstep_test.cpp period_test.cpp warp_test.cpp
   CUDA warp_cuda_test.cu)
@@ -115,7 +117,7 @@ if(WARPDICE_HAS_CUDA)
   # The stand-ins of a build without CUDA must keep compiling.
   add_library(without_cuda OBJECT
     ../src/engines/no_cuda.cpp ../src/life/no_cuda.cpp ../src/runtime/cuda/no_nvrtc.cpp ../src/runtime/cuda/no_cuda.cpp ../src/runtime/opencl/no_opencl.cpp
-    ../src/plan/no_cuda.cpp ../src/pricing/no_cuda.cpp ../src/random/no_cuda.cpp ../src/tridiagonal/no_cuda.cpp ../bench/no_cuda.cpp)
+    ../src/plan/no_cuda.cpp ../src/pricing/no_cuda.cpp ../src/random/no_cuda.cpp ../src/random/tensors/no_cuda.cpp ../src/tridiagonal/no_cuda.cpp ../bench/no_cuda.cpp)
   warpdice_source(without_cuda)
   target_include_directories(without_cuda PRIVATE ${PROJECT_SOURCE_DIR})
 endif()

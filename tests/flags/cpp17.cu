@@ -3,6 +3,7 @@
 #include <warpdice/kernel/maths.hpp>
 #include <warpdice/kernel/samplers.hpp>
 #include <warpdice/kernel/scratch.hpp>
+#include <warpdice/kernel/shuffle.hpp>
 #include <warpdice/kernel/sobol.hpp>
 #include <warpdice/kernel/warp.hpp>
 #include <warpdice/kernel/warp_compat.hpp>

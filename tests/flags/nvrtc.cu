@@ -3,6 +3,7 @@
 #include <warpdice/kernel/maths.hpp>
 #include <warpdice/kernel/samplers.hpp>
 #include <warpdice/kernel/scratch.hpp>
+#include <warpdice/kernel/shuffle.hpp>
 #include <warpdice/kernel/sobol.hpp>
 #include <warpdice/kernel/warp.hpp>
 #include <warpdice/kernel/warp_compat.hpp>
@@ -44,6 +45,9 @@ __global__ void others(float* f32, double* f64, int* i32, unsigned* words, kerne
   generator.draw(kernel::MultivariateHypergeometric<int>(f64, 3, 2), i32 + 4);
   i32[0] = generator.draw(kernel::Integers<int>(0, 6)) + generator.draw(table);
   f64[0] = kernel::log(f64[0]) + kernel::exp(f64[1]) + kernel::sinpi(f64[2]) + kernel::normal_quantile(f64[3]);
+
+  const kernel::Shuffle order(words[0], warpdice::Seed{1});
+  i32[1] = static_cast<int>(order[1] + order.index(2));
 
   kernel::Warp warp(words);
   f32[0] = four[3] + sobol.normal<float>(1, 2) + warp.draw(kernel::Gamma<float>(2));

@@ -1,0 +1,62 @@
+// What the kernels of this folder share.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <string_view>
+
+#include "random/tensors/grid.hpp"
+#include "runtime/cuda/launch.hpp"
+
+namespace warpdice::tensors::cuda {
+
+using runtime::cuda::kWarpSize;
+
+inline constexpr unsigned kBlockThreads = 256;
+inline constexpr unsigned kAllLanes = 0xffffffffU;
+
+__device__ __forceinline__ uint64_t thread_number() { return uint64_t{blockIdx.x} * blockDim.x + threadIdx.x; }
+
+/// Neighbouring threads of a warp, 2^bits of them, that work on one item together.
+struct LaneGroup {
+  uint32_t bits;
+
+  /// The smallest that has a thread for each of so many pieces, or else a whole warp.
+  static LaneGroup for_pieces(uint64_t pieces) {
+    return {static_cast<uint32_t>(std::bit_width(std::min<uint64_t>(pieces, kWarpSize) - 1))};
+  }
+
+  [[nodiscard]] WARPDICE_FUNCTION uint32_t size() const { return 1U << bits; }
+  [[nodiscard]] __device__ __forceinline__ uint32_t lane() const { return threadIdx.x & (size() - 1); }
+  [[nodiscard]] __device__ __forceinline__ uint64_t item() const { return thread_number() >> bits; }
+};
+
+/// Neighbouring elements that are loaded or stored with the widest instructions.
+template <class T, uint32_t Count>
+struct alignas(16) Packet {
+  T item[Count];
+};
+
+inline uint64_t divided_up(uint64_t count, uint64_t size) { return (count + size - 1) / size; }
+
+template <class Argument>
+void launch_threads(const Device& device, std::string_view operation, void (*kernel)(Argument), uint64_t threads,
+                    const Argument& argument) {
+  runtime::cuda::launch(device, operation, kernel, divided_up(threads, kWarpSize), kBlockThreads, argument);
+}
+
+/// `data` may be null.
+inline void check_memory(const Device& device, std::string_view operation, std::string_view role, const void* data,
+                         DType dtype) {
+  if (data != nullptr) {
+    runtime::cuda::check_usable(device, data, size_of(dtype), operation, role);
+  }
+}
+
+inline void check_keys(const Device& device, std::string_view operation, const Keys& keys) {
+  for (const uint64_t* const array : {keys.seeds, keys.streams, keys.offsets}) {
+    check_memory(device, operation, "an array of the index", array, DType::u64);
+  }
+}
+
+}  // namespace warpdice::tensors::cuda

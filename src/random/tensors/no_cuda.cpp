@@ -1,0 +1,21 @@
+// Without CUDA no Device can name a CUDA GPU, so none of these is ever called.
+#include "random/tensors/categorical.hpp"
+#include "random/tensors/elementwise.hpp"
+#include "random/tensors/shuffle.hpp"
+#include "warpdice/error.hpp"
+
+namespace warpdice::tensors::cuda {
+namespace {
+
+[[noreturn]] void refuse() { throw DeviceError("this build has no CUDA"); }
+
+}  // namespace
+
+void run(const Device& /*device*/, std::string_view /*operation*/, const ElementwiseJob& /*job*/) { refuse(); }
+void run(const Device& /*device*/, CategoricalJob /*job*/, const runtime::Axes& /*rows*/,
+         const runtime::Axes& /*draws*/) {
+  refuse();
+}
+void run(const Device& /*device*/, ShuffleJob /*job*/, const runtime::Axes& /*axes*/) { refuse(); }
+
+}  // namespace warpdice::tensors::cuda
