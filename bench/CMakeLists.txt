@@ -10,6 +10,7 @@ add_executable(warpdice-bench
   python/distribution_jobs.cpp python/jobs.cpp python/numpy_jobs.cpp
   random/cpu_jobs.cpp random/cpu_peers.cpp random/distribution_jobs.cpp random/gsl_peers.cpp random/opencl_jobs.cpp
   random/string_jobs.cpp
+  tensors/jobs.cpp
   tridiagonal/jobs.cpp)
 target_include_directories(warpdice-bench PRIVATE ${PROJECT_SOURCE_DIR})
 warpdice_source(warpdice-bench)
@@ -21,6 +22,7 @@ configure_file(python/distributions.py ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/warpdic
 configure_file(python/gpu_peers.py ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/warpdice-bench-peers.py COPYONLY)
 configure_file(python/numpy_peers.py ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/warpdice-bench-numpy.py COPYONLY)
 configure_file(python/jobs.py ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/warpdice-bench-python.py COPYONLY)
+configure_file(tensors/beside_pytorch.py ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/warpdice-bench-tensors.py COPYONLY)
 
 # The peers get the best code that this machine's compiler can make of them.
 if(NOT CMAKE_CROSSCOMPILING)
@@ -46,6 +48,9 @@ if(WARPDICE_HAS_CUDA AND TARGET CUDA::curand AND TARGET CUDA::cusparse)
   target_sources(warpdice-bench PRIVATE
     engines/jobs.cpp engines/kernels.cu random/cuda_jobs.cpp random/cuda_kernels.cu tridiagonal/cuda_jobs.cpp)
   target_link_libraries(warpdice-bench PRIVATE CUDA::curand CUDA::cusparse)
+  target_sources(warpdice-bench PRIVATE tensors/shuffle_jobs.cu)
+  set(WARPDICE_CCCL "" CACHE PATH "Headers of CCCL 3.3 or later, for the peer of Shuffle, if the toolkit's are older")
+  set_source_files_properties(tensors/shuffle_jobs.cu PROPERTIES INCLUDE_DIRECTORIES "${WARPDICE_CCCL}")
 else()
   target_sources(warpdice-bench PRIVATE no_cuda.cpp)
 endif()

@@ -18,6 +18,8 @@ int run(int argument_count, char** arguments) {
                                                                    {"threads", thread_jobs},
                                                                    {"command", command_jobs},
                                                                    {"cuda", cuda_jobs},
+                                                                   {"tensors", tensor_jobs},
+                                                                   {"shuffle", shuffle_jobs},
                                                                    {"engines", engine_jobs},
                                                                    {"opencl", opencl_jobs},
                                                                    {"strings", string_jobs},

@@ -11,6 +11,7 @@ Section skipped(const char* name) {
 }  // namespace
 
 Section cuda_jobs(const Settings& /*settings*/) { return skipped("cuda"); }
+Section shuffle_jobs(const Settings& /*settings*/) { return skipped("shuffle"); }
 Section engine_jobs(const Settings& /*settings*/) { return skipped("engines"); }
 Section tridiagonal_cuda_jobs(const Settings& /*settings*/) { return skipped("tridiagonal-cuda"); }
 

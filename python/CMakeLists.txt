@@ -6,6 +6,7 @@ find_package(nanobind CONFIG REQUIRED)
 nanobind_add_module(warpdice_python NOMINSIZE NB_SUPPRESS_WARNINGS
   native/calls.cpp native/life.cpp native/memory.cpp native/module.cpp native/plan.cpp native/pricing.cpp
   native/numpy.cpp native/random.cpp native/selection.cpp native/small_draws.cpp native/tridiagonal.cpp)
+target_sources(warpdice_python PRIVATE native/tensors.cpp)
 warpdice_source(warpdice_python)
 target_link_libraries(warpdice_python PRIVATE warpdice warpdice_plan_json warpdice_pricing_json OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
 # Other packages in the process bring their own CUDA runtime, which ours must not be mixed up with.
@@ -27,6 +28,11 @@ foreach(source IN LISTS sources)
   file(CREATE_LINK ${folder}/${source} ${package}/${source} SYMBOLIC)
 endforeach()
 
+# The kernel headers, for get_include().
+file(MAKE_DIRECTORY ${package}/include/warpdice)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include/warpdice/kernel ${package}/include/warpdice/kernel SYMBOLIC)
+
 if(SKBUILD)
+  install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/warpdice/kernel DESTINATION warpdice/include/warpdice)
   install(TARGETS warpdice_python LIBRARY DESTINATION warpdice)
 endif()

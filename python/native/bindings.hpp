@@ -12,6 +12,7 @@ void bind_random(nb::module_& module);
 void bind_numpy(nb::module_& module);
 void bind_selection(nb::module_& module);
 void bind_small_draws(nb::module_& module);
+void bind_tensors(nb::module_& module);
 void bind_tridiagonal(nb::module_& module);
 void bind_life(nb::module_& module);
 void bind_pricing(nb::module_& module);

@@ -86,6 +86,7 @@ NB_MODULE(_core, module) {
   bind_numpy(module);
   bind_selection(module);
   bind_small_draws(module);
+  bind_tensors(module);
   bind_tridiagonal(module);
   bind_life(module);
   bind_pricing(module);

@@ -99,21 +99,6 @@ Distribution distribution_named(std::string_view name, const Arguments& given) {
   return Bits{};
 }
 
-/// The draws are set aside first, so threads that share a generator never get the same ones. Returns the
-/// index of the first.
-template <class Work>
-std::uint64_t take_draws(SharedGenerator& shared, const Device& device, std::uint64_t draws, const Work& work) {
-  const std::uint64_t first = shared.reserve(draws);
-  try {
-    Generator own = shared.at(first);
-    work_on(device, [&] { work(own); });
-    return first;
-  } catch (...) {
-    shared.give_back(first, draws);
-    throw;
-  }
-}
-
 void fill(SharedGenerator& generator, const Device& device, nb::handle target, std::string_view name,
           const nb::list& given, std::size_t row, bool waits) {
   const Elements out(target, device);
@@ -121,6 +106,23 @@ void fill(SharedGenerator& generator, const Device& device, nb::handle target, s
   take_draws(generator, device, row == 0 ? 0 : out.size() / row, [&](Generator& own) {
     arguments.separate_from(out.view());
     own.fill(out.view(), distribution_named(name, arguments));
+    if (waits) {
+      device.synchronize();
+    }
+  });
+}
+
+void fill_shard(std::uint64_t seed, std::uint64_t stream, std::uint64_t offset,
+                const std::vector<std::int64_t>& strides, const Device& device, nb::handle target,
+                std::string_view name, const nb::list& given, bool waits) {
+  const Elements out(target, device);
+  const Arguments arguments(device, given, 1);
+  DrawIndex index{Seed{seed}, Stream{stream}, offset};
+  for (const std::int64_t stride : strides) {
+    index.strides.push_back(stride);
+  }
+  work_on(device, [&] {
+    warpdice::fill(out.view(), distribution_named(name, arguments), index);
     if (waits) {
       device.synchronize();
     }
@@ -233,7 +235,7 @@ void bind_random(nb::module_& module) {
            })
       .def("restore", [](SharedGenerator& self, std::string_view state) { self.assign(Generator::restore(state)); })
       .def("save", [](const SharedGenerator& self) { return self.at(self.offset()).save(); })
-      .def("discard", [](SharedGenerator& self, std::uint64_t draws) { self.reserve(draws); })
+      .def("reserve", &SharedGenerator::reserve)
       .def("fill", fill)
       .def("fill_by_weights", fill_by_weights)
       .def_prop_ro("seed", &SharedGenerator::seed)
@@ -243,6 +245,7 @@ void bind_random(nb::module_& module) {
       .def(nb::init<const Device&, nb::handle, nb::handle, double>())
       .def("fill", &NormalVectors::fill)
       .def("fill_if", &NormalVectors::fill_if);
+  module.def("fill_shard", fill_shard);
   module.def("same_bytes", [](nb::handle first, nb::handle second) {
     const Elements a(first, Device::cpu());
     const Elements b(second, Device::cpu());

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <cstdint>
 
+#include "calls.hpp"
 #include "warpdice/random.hpp"
 
 namespace warpdice::python {
@@ -71,5 +72,20 @@ class SharedGenerator {
   std::uint64_t block_number_ = kNoBlock;
   detail::PhiloxBlock block_{};
 };
+
+/// The draws are set aside first, so threads that share a generator never get the same ones. Returns the
+/// index of the first.
+template <class Work>
+std::uint64_t take_draws(SharedGenerator& shared, const Device& device, std::uint64_t draws, const Work& work) {
+  const std::uint64_t first = shared.reserve(draws);
+  try {
+    Generator own = shared.at(first);
+    work_on(device, [&] { work(own); });
+    return first;
+  } catch (...) {
+    shared.give_back(first, draws);
+    throw;
+  }
+}
 
 }  // namespace warpdice::python

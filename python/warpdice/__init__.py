@@ -8,10 +8,13 @@ from ._context import devices
 from ._core import DeviceError, Error
 from ._device_array import DeviceArray, empty_cache
 from ._generator import Generator, default_rng
+from ._headers import get_include
+from ._lazy import LazyArray
 from ._life import Fate, Life, Summary
 from ._models import array_program
 from ._planning import Packing, Plan, pack, plan
 from ._pricing import Prices, price
+from ._shuffle import Shuffle
 from ._sobol import sobol
 from ._strings import strings
 from ._tridiagonal import Status, solve_tridiagonal
@@ -23,17 +26,20 @@ __all__ = [
     "Error",
     "Fate",
     "Generator",
+    "LazyArray",
     "Life",
     "Packing",
     "Philox",
     "Plan",
     "Prices",
+    "Shuffle",
     "Status",
     "Summary",
     "array_program",
     "default_rng",
     "devices",
     "empty_cache",
+    "get_include",
     "pack",
     "plan",
     "price",

@@ -141,13 +141,13 @@ class CallContext:
         if failure is not None and self.must_wait:
             self.device.synchronize()
 
-    def take(self, value: Any, name: str) -> Array:
-        """An input, still where it was."""
+    def take(self, value: Any, name: str, *, widens: bool = True) -> Array:
+        """An input, still where it was. If it `widens`, bfloat16 on the host becomes float32."""
         if type(value) is np.ndarray and value.dtype.kind in "fiub":
             return value
         library = library_of(value.__class__)
         if library is None or (gpu := library.gpu(value)) is None:
-            return on_host(value, name)
+            return on_host(value, name) if widens else _host_view(value, name)
         if not self.device.is_cuda or gpu != self.device.index:
             raise ValueError(f"{name} is on cuda:{gpu}, but the call runs on {self.device.name}")
         self.must_wait = True

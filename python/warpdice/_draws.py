@@ -91,7 +91,7 @@ class Draws(_core.NumpyBase, Generic[ArrayT]):
 
     def discard(self, draws: int) -> None:
         """Skips draws, in constant time."""
-        self._state.discard(integer(draws, "draws"))
+        self._state.reserve(integer(draws, "draws"))
 
     def save(self) -> str:
         """The state as one line, which C++ and every later release can restore."""

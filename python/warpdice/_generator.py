@@ -7,6 +7,7 @@ from ._arguments import U32, Result
 from ._counts import CountDraws
 from ._device_array import DeviceArray
 from ._integers import IntegerDraws
+from ._lazy import Lazy
 from ._selection import Selection
 from ._strings import StringDraws
 from ._types import ArrayT, HostArray, HostDevice, OutT, Seed, Sides, Size
@@ -81,6 +82,20 @@ class Generator(
             threads: int | None = None,
         ) -> None: ...
         def __init__(self, *arguments: Any, **keywords: Any) -> None: ...
+
+    @property
+    def lazy(self) -> Lazy:
+        """The distributions of single values, as calls that draw nothing until they are indexed.
+
+        A lazy call advances the generator as the eager call would, and gives a `LazyArray`.
+
+        Examples
+        --------
+        >>> big = warpdice.Generator(1).lazy.normal(0.0, 0.02, size=(10**6, 10**6))
+        >>> big[5:7, ::1000].shape
+        (2, 1000)
+        """
+        return Lazy(self._state, self._choice)
 
     def to(self, device: object) -> "Generator[Any]":
         """A copy on another device. It gives the values that this one would."""

@@ -133,7 +133,7 @@ class IntegerDraws(Draws[ArrayT]):
             if values is not None:
                 return values
         with CallContext(self._choice, out, (low, high)) as context:
-            ends = [_end(context, low, "low"), _end(context, high, "high")]
+            ends = [end_of(context, low, "low"), end_of(context, high, "high")]
             target = context.given_output(INTEGERS_OR_BOOL, dtype)
             kind = dtype_of(target, INTEGERS_OR_BOOL, dtype)
             shapes = [end.shape for end in ends if not isinstance(end, int)]
@@ -204,7 +204,7 @@ def _fits_i64(end: int | Array) -> bool:
     return end.dtype.kind != "O" and end.dtype != U64
 
 
-def _end(context: CallContext, given: Any, name: str) -> int | Array:
+def end_of(context: CallContext, given: Any, name: str) -> int | Array:
     """An int, or an array of an integer type or of Python's ints. Nothing is rounded."""
     if isinstance(given, int):
         return int(given)

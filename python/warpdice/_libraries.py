@@ -127,3 +127,8 @@ def library_of(kind: type) -> Library | None:
         if package in packages:
             return library()
     return Library()
+
+
+def is_on_gpu(value: Any) -> bool:
+    library = library_of(value.__class__)
+    return library is not None and library.gpu(value) is not None

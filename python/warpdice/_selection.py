@@ -1,5 +1,5 @@
 # mypy: disable-error-code="override, overload-overlap"
-"""Choosing and shuffling. The caller's items are on the host, and so are these draws."""
+"""Choosing and shuffling. The caller's items are on the host, and so are most of these draws."""
 
 import builtins
 import math
@@ -8,34 +8,42 @@ from collections.abc import MutableSequence
 from typing import Any, overload
 
 import numpy as np
-from numpy.typing import ArrayLike, DTypeLike, NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from . import _core
 from ._arguments import (
+    BF16,
+    F32,
     F64,
     I64,
     INTEGERS,
     MAX_I64,
     U32,
     ArgumentTypeError,
+    Dtype,
     Result,
+    Shape,
     axis_in,
     integer,
     shape_of,
     shown,
 )
-from ._context import contiguous, on_host
-from ._draws import Draws
-from ._types import ArrayT, Integer, OutT, Sides, Size, Values
+from ._context import Array, CallContext, contiguous, elements_of, on_host
+from ._libraries import is_on_gpu
+from ._tensors import TensorDraws
+from ._types import ArrayT, Integer, Sides, Size, Values
 
 # A sample below this share of the items is drawn without a whole permutation. The values that a
 # seed gives depend on it.
 SMALL_SHARE = 32
 
+# What the GPU tells of each early runner in a race.
+RUNNER = np.dtype([("number", I64), ("clock", F64), ("rate", F64)])
+
 _draw_small = _core.small_draws_of("integers")
 
 
-class Selection(Draws[ArrayT]):
+class Selection(TensorDraws[ArrayT]):
     """A part of Generator."""
 
     def bytes(self, length: int) -> builtins.bytes:
@@ -219,6 +227,7 @@ class Selection(Draws[ArrayT]):
         Returns
         -------
         NumPy array, or one item if there is no `size`
+            A sample of a count by `p` on a GPU stays on that GPU.
 
         Examples
         --------
@@ -232,7 +241,12 @@ class Selection(Draws[ArrayT]):
             axis = axis_in(axis, items.ndim)
             count = items.shape[axis]
         shape = () if size is None else shape_of(size)
-        places = self._places(count, math.prod(shape), replace, _probabilities(p, count))
+        if p is None or not is_on_gpu(p):
+            places = self._places(count, math.prod(shape), replace, _probabilities(p, count))
+        elif items is None and size is not None:
+            return self._places_by_gpu(count, shape, replace, p, True)
+        else:
+            places = self._places_by_gpu(count, (math.prod(shape),), replace, p, False)
         if items is None:
             return places.item() if size is None else places.reshape(shape)
         if size is None:
@@ -241,68 +255,20 @@ class Selection(Draws[ArrayT]):
             items.shape[:axis] + shape + items.shape[axis + 1 :]
         )
 
-    @overload
-    def categorical(
-        self, weights: Values, size: None = None, dtype: DTypeLike | None = None
-    ) -> int: ...
-    @overload
-    def categorical(
-        self, weights: Values, size: Sides, dtype: DTypeLike | None = None
-    ) -> ArrayT: ...
-    @overload
-    def categorical(
-        self, weights: Values, size: Size = None, dtype: DTypeLike | None = None, *, out: OutT
-    ) -> OutT: ...
-    @overload
-    def categorical(
-        self, weights: Values, size: Size = None, dtype: DTypeLike | None = None, out: Any = None
-    ) -> Any: ...
-    def categorical(
-        self, weights: Values, size: Size = None, dtype: DTypeLike | None = None, out: Any = None
-    ) -> Result:
-        """k with a probability in proportion to `weights[k]`.
-
-        Parameters
-        ----------
-        weights : array
-            On the host, with one axis. None may be negative.
-        size : int or tuple of ints, optional
-            The shape of the result.
-        dtype : dtype, optional
-            int64 (the default), or any other integer type.
-        out : array, optional
-            An array to fill, with any strides, on the host or on a GPU.
-
-        Returns
-        -------
-        array or int
-            An int if there is no `size` and no `out`.
-
-        Examples
-        --------
-        >>> warpdice.Generator(1).categorical([0, 5, 0])
-        1
-        """
-        table = on_host(weights, "weights")
-        if table.ndim != 1:
-            raise ValueError(f"weights must have one axis, got the shape {table.shape}")
-        if size is None and dtype is None and out is None:
-            return self._by_weights(contiguous(table, F64), 1).item()
-        return self._draw_from_table("categorical", [table], (), size, INTEGERS, dtype, out)
-
     def _places(
         self, count: int, wanted: int, replace: bool, probabilities: NDArray[Any] | None
     ) -> NDArray[Any]:
         if wanted == 0:
             return np.empty(0, I64)
         is_race = probabilities is not None and not replace
-        available = int(np.count_nonzero(probabilities != 0)) if is_race else count
-        if available < (1 if replace else wanted):
-            raise ValueError(f"cannot choose {wanted} of {available} possible items")
+        _check_enough(
+            wanted, int(np.count_nonzero(probabilities != 0)) if is_race else count, replace
+        )
         if probabilities is not None:
             if replace:
                 return self._by_weights(probabilities, wanted)
-            return self._first_arrivals(probabilities, wanted)
+            clocks = self._on_host("exponential", [1], (count,), F64)
+            return _first_arrivals(clocks, probabilities, wanted)
         if replace:
             places: NDArray[Any] | None = _draw_small(self._state, True, wanted, 0, count, 0)
             return (
@@ -314,24 +280,29 @@ class Selection(Draws[ArrayT]):
         _core.follow_swaps(places)
         return places
 
-    def _by_weights(self, weights: NDArray[Any], wanted: int) -> NDArray[Any]:
-        places = np.empty(wanted, I64)
-        self._state.fill_by_weights(self._choice.host, places, weights)
-        return places
-
-    def _first_arrivals(self, rates: NDArray[Any], wanted: int) -> NDArray[Any]:
-        """The winners of a race of exponential clocks (Efraimidis and Spirakis, 2006)."""
-        clocks = self._on_host("exponential", [1], rates.shape, F64)
-        with np.errstate(all="ignore"):
-            arrivals = clocks / rates
-            np.abs(arrivals, out=arrivals)  # A rate may be -0.
-            last = np.partition(arrivals, wanted - 1)[wanted - 1]
-            early = np.flatnonzero(arrivals <= last)
-            keys = [arrivals[early]]
-            if last == np.inf:
-                # Times that overflow are told apart at a larger scale.
-                keys.insert(0, clocks / (np.abs(rates) * 2.0**600))
-        return early[np.lexsort(keys)[:wanted]]
+    def _places_by_gpu(
+        self, count: int, shape: Shape, replace: bool, p: Any, stays: bool
+    ) -> Result:
+        """The same values for `p` on a GPU. The result `stays` there, or else comes to the host."""
+        with CallContext(self._choice, None, (p,)) as context:
+            given = context.take(p, "p")
+            _check_shape(given, count)
+            rates = elements_of(given)
+            largest, total, possible = _core.survey_weights(context.device, rates)
+            _check_sum(total, math.isfinite(largest), F32 if given.dtype == BF16 else given.dtype)
+            wanted = math.prod(shape)
+            _check_enough(wanted, possible, replace)
+            written = context.output(None, shape, I64)
+            if wanted > 0 and replace:
+                out = elements_of(written)
+                _core.fill_by_gpu_weights(self._state, context.device, out, rates, False)
+            elif wanted > 0:
+                listed = _core.early_runners(self._state, context.device, rates, wanted)
+                runners = np.frombuffer(listed, RUNNER)
+                runners = runners[np.argsort(runners["number"])]
+                winners = _first_arrivals(runners["clock"], runners["rate"], wanted)
+                context.store(runners["number"][winners].reshape(shape), written)
+            return context.result(written) if stays else context.to_host(written)
 
     def _orders(self, shape: tuple[int, ...]) -> NDArray[Any]:
         if 0 in shape:
@@ -377,16 +348,43 @@ def _check_holds(out: NDArray[Any], items: NDArray[Any]) -> None:
         )
 
 
+def _first_arrivals(clocks: NDArray[Any], rates: NDArray[Any], wanted: int) -> NDArray[Any]:
+    """The winners of a race of exponential clocks (Efraimidis and Spirakis, 2006)."""
+    with np.errstate(all="ignore"):
+        arrivals = clocks / rates
+        np.abs(arrivals, out=arrivals)  # A rate may be -0.
+        last = np.partition(arrivals, wanted - 1)[wanted - 1]
+        early = np.flatnonzero(arrivals <= last)
+        keys = [arrivals[early]]
+        if last == np.inf:
+            # Times that overflow are told apart at a larger scale.
+            keys.insert(0, clocks / (np.abs(rates) * 2.0**600))
+    return early[np.lexsort(keys)[:wanted]]
+
+
+def _check_enough(wanted: int, possible: int, replace: bool) -> None:
+    if possible < (1 if replace else wanted):
+        raise ValueError(f"cannot choose {wanted} of {possible} possible items")
+
+
+def _check_shape(p: Array, count: int) -> None:
+    if p.shape != (count,):
+        raise ValueError(f"p must have the shape ({count},), got {p.shape}")
+
+
+def _check_sum(total: float, has_no_negative: bool, dtype: Dtype) -> None:
+    slack = math.sqrt(np.finfo(dtype if dtype.kind == "f" else F64).eps)
+    if not (abs(total - 1) <= slack and has_no_negative):
+        raise ValueError(
+            "p must have no negative numbers and sum to 1; categorical takes any weights"
+        )
+
+
 def _probabilities(p: Values | None, count: int) -> NDArray[Any] | None:
     if p is None:
         return None
     given = on_host(p, "p")
-    if given.shape != (count,):
-        raise ValueError(f"p must have the shape ({count},), got {given.shape}")
+    _check_shape(given, count)
     probabilities = contiguous(given, F64)
-    slack = math.sqrt(np.finfo(given.dtype if given.dtype.kind == "f" else F64).eps)
-    if not (abs(probabilities.sum() - 1) <= slack and probabilities.min() >= 0):
-        raise ValueError(
-            "p must have no negative numbers and sum to 1; categorical takes any weights"
-        )
+    _check_sum(probabilities.sum(), probabilities.min(initial=0) >= 0, given.dtype)
     return probabilities

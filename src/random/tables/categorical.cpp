@@ -12,6 +12,7 @@
 #include <utility>
 #include <vector>
 
+#include "random/tables/masses.hpp"
 #include "runtime/fail.hpp"
 #include "runtime/interrupt.hpp"
 #include "warpdice/tables.hpp"
@@ -20,7 +21,7 @@ namespace warpdice {
 namespace {
 
 using detail::AliasColumn;
-using Mass = __uint128_t;
+using random::Mass;
 using Formulas = detail::ScalarFormulas<double>;
 
 double largest_of(std::span<const double> weights) {
@@ -43,51 +44,28 @@ double largest_of(std::span<const double> weights) {
   return largest;
 }
 
-/// Rounds as a cast does, which would be a slow call. The mass is below 2^126.
-double to_double(Mass mass) {
-  const int shift = 65 - std::countl_zero(static_cast<std::uint64_t>(mass >> 64));
-  if (shift == 1) {
-    return static_cast<double>(static_cast<std::uint64_t>(mass));
+Mass sum_of_shares(std::span<const double> weights, double largest) {
+  Mass sum = 0;
+  for (std::size_t k = 0; k < weights.size(); ++k) {
+    runtime::allow_interrupt_at(k);
+    sum += random::share_of(weights[k], largest);
   }
-  const auto low = static_cast<std::uint64_t>(mass);
-  const auto top = static_cast<std::int64_t>(mass >> shift) | (low << (64 - shift) != 0 ? 1 : 0);
-  return static_cast<double>(top) * static_cast<double>(std::uint64_t{1} << shift);
+  return sum;
 }
 
-/// The weights as masses, whose mean is the capacity.
-class Masses {
+/// The weights as masses.
+class Masses : public random::MassScale {
  public:
-  explicit Masses(std::span<const double> weights) : weights_(weights), largest_(largest_of(weights)) {
-    for (std::size_t k = 0; k < size(); ++k) {
-      runtime::allow_interrupt_at(k);
-      capacity_ += share(k);
-    }
-    min_heavy_share_ = static_cast<std::uint64_t>((capacity_ - 1) / size() + 1);
-    real_capacity_ = to_double(capacity_);
-  }
+  explicit Masses(std::span<const double> weights) : Masses(weights, largest_of(weights)) {}
 
-  [[nodiscard]] std::size_t size() const { return weights_.size(); }
-  [[nodiscard]] Mass capacity() const { return capacity_; }
-
-  /// A weight over the largest, in units of 2^-62.
-  [[nodiscard]] std::uint64_t share(std::size_t k) const {
-    const double weight = weights_[k] > Formulas::kSmallestNormal ? weights_[k] : 0;
-    return static_cast<std::uint64_t>(static_cast<std::int64_t>(weight / largest_ * 0x1p62));
-  }
-  [[nodiscard]] bool is_light(std::uint64_t share) const { return share < min_heavy_share_; }
-  [[nodiscard]] Mass mass_of(Mass shares) const { return shares * size(); }
-
-  /// That of a column with this mass of its own, which is below the capacity.
-  [[nodiscard]] std::uint64_t threshold_of(Mass mass) const {
-    return static_cast<std::uint64_t>(std::min(to_double(mass) / real_capacity_, 1 - 0x1p-53) * 0x1p64);
-  }
+  [[nodiscard]] std::uint64_t share(std::size_t k) const { return random::share_of(weights_[k], largest_); }
 
  private:
+  Masses(std::span<const double> weights, double largest)
+      : MassScale(weights.size(), sum_of_shares(weights, largest)), weights_(weights), largest_(largest) {}
+
   std::span<const double> weights_;
   double largest_;
-  Mass capacity_ = 0;
-  std::uint64_t min_heavy_share_ = 0;
-  double real_capacity_ = 0;
 };
 
 Buffer<AliasColumn> alias_columns(const Masses& masses) {

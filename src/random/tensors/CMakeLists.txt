@@ -8,7 +8,7 @@ warpdice_add_simd(warpdice_tensors cpu/kernels.cpp)
 set_source_files_properties(cpu/kernels.cpp PROPERTIES COMPILE_OPTIONS -fno-trapping-math SKIP_UNITY_BUILD_INCLUSION ON)
 
 if(WARPDICE_HAS_CUDA)
-  target_sources(warpdice_tensors PRIVATE cuda/categorical.cu cuda/elementwise.cu cuda/shuffle.cu)
+  target_sources(warpdice_tensors PRIVATE cuda/categorical.cu cuda/elementwise.cu cuda/shuffle.cu cuda/weights.cu)
 else()
   target_sources(warpdice_tensors PRIVATE no_cuda.cpp)
 endif()

@@ -2,6 +2,7 @@
 #include "random/tensors/categorical.hpp"
 #include "random/tensors/elementwise.hpp"
 #include "random/tensors/shuffle.hpp"
+#include "random/tensors/weights.hpp"
 #include "warpdice/error.hpp"
 
 namespace warpdice::tensors::cuda {
@@ -17,5 +18,14 @@ void run(const Device& /*device*/, CategoricalJob /*job*/, const runtime::Axes& 
   refuse();
 }
 void run(const Device& /*device*/, ShuffleJob /*job*/, const runtime::Axes& /*axes*/) { refuse(); }
+
+WeightSurvey survey_weights(const ConstArrayView& /*weights*/) { refuse(); }
+void fill_by_weights(const ArrayView& /*out*/, const ConstArrayView& /*weights*/, const DrawIndex& /*index*/) {
+  refuse();
+}
+std::vector<Runner> early_runners(const ConstArrayView& /*rates*/, std::uint64_t /*wanted*/,
+                                  const DrawIndex& /*index*/) {
+  refuse();
+}
 
 }  // namespace warpdice::tensors::cuda

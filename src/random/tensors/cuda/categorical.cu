@@ -28,33 +28,6 @@ using LaneValues = detail::FixedArray<T, kInLane>;
 template <class Real>
 using ScalarWeigher = Weigher<detail::ScalarFormulas<Real>>;
 
-template <class T, class Combine>
-__device__ __forceinline__ T reduced(LaneGroup group, T value, const Combine& combine) {
-  for (uint32_t distance = group.size() / 2; distance > 0; distance /= 2) {
-    value = combine(value, __shfl_xor_sync(kAllLanes, value, static_cast<int>(distance)));
-  }
-  return value;
-}
-
-template <class T>
-__device__ __forceinline__ T largest_in(LaneGroup group, T value) {
-  return reduced(group, value, [](T a, T b) { return detail::maximum(a, b); });
-}
-
-template <class T>
-__device__ __forceinline__ T sum_in(LaneGroup group, T value) {
-  return reduced(group, value, [](T a, T b) { return a + b; });
-}
-
-/// The sum over the group's lanes up to this one.
-__device__ __forceinline__ uint64_t running_sum(LaneGroup group, uint64_t value) {
-  for (uint32_t distance = 1; distance < group.size(); distance *= 2) {
-    const uint64_t before = __shfl_up_sync(kAllLanes, value, distance);
-    value += group.lane() >= distance ? before : 0;
-  }
-  return value;
-}
-
 /// Each lane gets neighbouring values, if they are needed `in_order` or can be loaded together.
 template <class T, class Real>
 __device__ __forceinline__ LaneValues<Real> load_as(const RowLaunch& launch, const T* segment, uint32_t count,
@@ -214,7 +187,7 @@ __global__ void __launch_bounds__(kMaxSummingThreads) sum_segments_kernel(const 
   __shared__ Real warp_largest[kWarpSize];
   __shared__ uint64_t warp_sums[kWarpSize];
   const CategoricalJob& job = launch.job;
-  const LaneGroup warp{5};
+  const LaneGroup warp = kWholeWarp;
   const uint32_t own_warp = threadIdx.x / kWarpSize;
   const bool has_warp = warp.lane() < blockDim.x / kWarpSize;
   const Summary* const summaries = job.summaries + blockIdx.x * job.segments;

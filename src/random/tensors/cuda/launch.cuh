@@ -31,6 +31,35 @@ struct LaneGroup {
   [[nodiscard]] __device__ __forceinline__ uint64_t item() const { return thread_number() >> bits; }
 };
 
+inline constexpr LaneGroup kWholeWarp{5};
+
+template <class T, class Combine>
+__device__ __forceinline__ T reduced(LaneGroup group, T value, const Combine& combine) {
+  for (uint32_t distance = group.size() / 2; distance > 0; distance /= 2) {
+    value = combine(value, __shfl_xor_sync(kAllLanes, value, static_cast<int>(distance)));
+  }
+  return value;
+}
+
+template <class T>
+__device__ __forceinline__ T largest_in(LaneGroup group, T value) {
+  return reduced(group, value, [](T a, T b) { return detail::maximum(a, b); });
+}
+
+template <class T>
+__device__ __forceinline__ T sum_in(LaneGroup group, T value) {
+  return reduced(group, value, [](T a, T b) { return a + b; });
+}
+
+/// The sum over the group's lanes up to this one.
+__device__ __forceinline__ uint64_t running_sum(LaneGroup group, uint64_t value) {
+  for (uint32_t distance = 1; distance < group.size(); distance *= 2) {
+    const uint64_t before = __shfl_up_sync(kAllLanes, value, distance);
+    value += group.lane() >= distance ? before : 0;
+  }
+  return value;
+}
+
 /// Neighbouring elements that are loaded or stored with the widest instructions.
 template <class T, uint32_t Count>
 struct alignas(16) Packet {
