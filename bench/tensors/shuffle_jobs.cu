@@ -1,6 +1,4 @@
 // A Shuffle written out on a GPU, beside CCCL's cuda::shuffle_iterator.
-#include <fmt/core.h>
-
 #if __has_include(<cuda/__random/feistel_bijection.h>)
 #define WARPDICE_HAS_SHUFFLE_ITERATOR
 #include <cuda/iterator>
@@ -54,8 +52,9 @@ Section shuffle_jobs(const Settings& settings) {
     const Race race{size, rounds(settings), gpu_seconds};
     const Shuffle order(size, Seed{1});
     Buffer<int> out(*gpu, size);
-    section.results.push_back(race.run(fmt::format("fill of {}", size), [&] { order.fill(out); }, {cccl(out)}));
-    section.results.push_back(race.run(fmt::format("{} in a kernel", size), in_kernel(out, order.view()), {cccl(out)}));
+    section.results.push_back(race.run("fill of " + std::to_string(size), [&] { order.fill(out); }, {cccl(out)}));
+    section.results.push_back(
+        race.run(std::to_string(size) + " in a kernel", in_kernel(out, order.view()), {cccl(out)}));
   }
   return section;
 }

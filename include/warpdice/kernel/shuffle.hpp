@@ -40,16 +40,16 @@ struct Feistel {
 
   /// Rounds `first` and first + 1.
   [[nodiscard]] WARPDICE_FUNCTION Digits forward(Digits digits, std::uint32_t first) const {
-    const std::uint32_t sum = digits.high + high_half(wide_product(hash(digits.low, first), radix));
-    const std::uint32_t high = sum - radix < sum ? sum - radix : sum;
+    const std::uint32_t sum = digits.high + below_radix(hash(digits.low, first));
+    const std::uint32_t high = lesser(sum, sum - radix);
     return {high, (digits.low + (hash(high, first + 1) >> (32 - bits))) & low_mask()};
   }
 
   /// Undoes them.
   [[nodiscard]] WARPDICE_FUNCTION Digits backward(Digits digits, std::uint32_t first) const {
     const std::uint32_t low = (digits.low - (hash(digits.high, first + 1) >> (32 - bits))) & low_mask();
-    const std::uint32_t difference = digits.high - high_half(wide_product(hash(low, first), radix));
-    return {difference + radix < difference ? difference + radix : difference, low};
+    const std::uint32_t difference = digits.high - below_radix(hash(low, first));
+    return {lesser(difference, difference + radix), low};
   }
 
   template <bool IsInverse>
@@ -79,6 +79,17 @@ struct Feistel {
     const std::uint32_t spread = digit * kPhiloxMultiplier0 + (key.c0 + round * key.c1);
     return (spread ^ (spread >> 16) ^ (key.c2 + round * key.c3)) * kPhiloxMultiplier2;
   }
+
+  // nvcc does not find these two instructions by itself.
+#if defined(__CUDA_ARCH__)
+  [[nodiscard]] WARPDICE_FUNCTION std::uint32_t below_radix(std::uint32_t word) const { return __umulhi(word, radix); }
+  static WARPDICE_FUNCTION std::uint32_t lesser(std::uint32_t a, std::uint32_t b) { return ::min(a, b); }
+#else
+  [[nodiscard]] WARPDICE_FUNCTION std::uint32_t below_radix(std::uint32_t word) const {
+    return high_half(wide_product(word, radix));
+  }
+  static WARPDICE_FUNCTION std::uint32_t lesser(std::uint32_t a, std::uint32_t b) { return a < b ? a : b; }
+#endif
 
   [[nodiscard]] WARPDICE_FUNCTION std::uint32_t low_mask() const { return ~0U >> (32 - bits); }
 

@@ -27,11 +27,16 @@ struct ElementwiseJob {
 
   [[nodiscard]] WARPDICE_FUNCTION bool is_dropout() const { return kind == detail::DrawKind::dropout; }
 
-  /// Draw i takes word i % 4 of block i / 4 under this key, whatever the types are.
-  [[nodiscard]] WARPDICE_FUNCTION detail::PhiloxKey key(uint64_t seed) const {
-    return detail::sub_draw_key<float>(seed, kind, 0, 0);
+  /// Whether the elements along the fastest axis are consecutive draws of one key.
+  [[nodiscard]] WARPDICE_FUNCTION bool has_consecutive_draws() const {
+    return grid.step(kIndex) == 1 && !keys.vary_along(grid);
   }
 };
+
+/// Draw i takes word i % 4 of block i / 4 under this key, whatever the types are.
+WARPDICE_FUNCTION detail::PhiloxKey element_key(detail::DrawKind kind, uint64_t seed) {
+  return detail::sub_draw_key<float>(seed, kind, 0, 0);
+}
 
 WARPDICE_FUNCTION uint32_t word_at(detail::PhiloxKey key, uint64_t stream, uint64_t index) {
   return detail::word_of(detail::philox_block(key, stream, index / 4), static_cast<uint32_t>(index % 4));
@@ -76,7 +81,7 @@ namespace cpu {
 void run(const Device& device, const ElementwiseJob& job);
 }
 namespace cuda {
-void run(const Device& device, std::string_view operation, const ElementwiseJob& job);
+void run(const Device& device, std::string_view operation, ElementwiseJob job);
 }
 
 }  // namespace warpdice::tensors

@@ -12,7 +12,7 @@ namespace {
 
 }  // namespace
 
-void run(const Device& /*device*/, std::string_view /*operation*/, const ElementwiseJob& /*job*/) { refuse(); }
+void run(const Device& /*device*/, std::string_view /*operation*/, ElementwiseJob /*job*/) { refuse(); }
 void run(const Device& /*device*/, CategoricalJob /*job*/, const runtime::Axes& /*rows*/,
          const runtime::Axes& /*draws*/) {
   refuse();

@@ -54,18 +54,18 @@ using WordBuffer = RunBuffer<uint32_t, kMaxRun + 8 * kBatchBlocks>;
 const uint32_t* run_words(const ElementwiseJob& job, const Offsets& at, uint32_t count, WordBuffer& words) {
   constexpr uint32_t kMinSimdRun = 8;
   detail::DrawPlace place = job.keys.place(at);
-  detail::PhiloxKey key = job.key(place.seed);
+  detail::PhiloxKey key = element_key(job.kind, place.seed);
   const uint64_t first = place.index / 4;
   const auto skipped = static_cast<uint32_t>(place.index % 4);
   const uint32_t blocks = (skipped + count + 3) / 4;
-  if (count >= kMinSimdRun && job.grid.step(kIndex) == 1 && !job.keys.vary_along(job.grid) &&
+  if (count >= kMinSimdRun && job.has_consecutive_draws() &&
       detail::high_half(first) == detail::high_half(first + blocks)) {
     consecutive_blocks({key, place.stream, detail::high_half(first)}, detail::low_half(first), blocks, words.item);
     return words.item + skipped;
   }
   for (uint32_t k = 0; k < count; ++k) {
     const detail::DrawPlace own = job.keys.place(job.grid.along(at, k));
-    key = own.seed == place.seed ? key : job.key(own.seed);
+    key = own.seed == place.seed ? key : element_key(job.kind, own.seed);
     place = own;
     words.item[k] = word_at(key, own.stream, own.index);
   }

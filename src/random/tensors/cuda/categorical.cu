@@ -38,7 +38,7 @@ __device__ __forceinline__ LaneValues<Real> load_as(const RowLaunch& launch, con
   const uint32_t step = in_order || is_aligned ? 1 : launch.group.size();
   LaneValues<Real> values;
   if (is_aligned && first + kInLane <= count) {
-    const auto packet = *reinterpret_cast<const Packet<T, kInLane>*>(segment + first);
+    const auto packet = Packet<T, kInLane>::load(segment + first).elements();
 #pragma unroll
     for (uint32_t k = 0; k < kInLane; ++k) {
       values.item[k] = widened(packet.item[k]);

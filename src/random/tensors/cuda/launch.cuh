@@ -60,10 +60,38 @@ __device__ __forceinline__ uint64_t running_sum(LaneGroup group, uint64_t value)
   return value;
 }
 
-/// Neighbouring elements that are loaded or stored with the widest instructions.
+/// Neighbouring elements at a multiple of 16 bytes. They stay packed in registers, and move by the widest instructions,
+/// which the compiler would not choose for a struct of them.
 template <class T, uint32_t Count>
-struct alignas(16) Packet {
-  T item[Count];
+struct Packet {
+  static constexpr uint32_t kParts = Count * sizeof(T) / sizeof(uint4);
+  using Elements = detail::FixedArray<T, Count>;
+
+  uint4 part[kParts];
+
+  static __device__ __forceinline__ Packet load(const T* from) {
+    Packet packet;
+#pragma unroll
+    for (uint32_t k = 0; k < kParts; ++k) {
+      packet.part[k] = __ldca(reinterpret_cast<const uint4*>(from) + k);
+    }
+    return packet;
+  }
+
+  static __device__ __forceinline__ void store(T* to, const Elements& elements) {
+    Packet packet;
+    memcpy(&packet, &elements, sizeof packet);
+#pragma unroll
+    for (uint32_t k = 0; k < kParts; ++k) {
+      __stwb(reinterpret_cast<uint4*>(to) + k, packet.part[k]);
+    }
+  }
+
+  [[nodiscard]] __device__ __forceinline__ Elements elements() const {
+    Elements all;
+    memcpy(&all, this, sizeof all);
+    return all;
+  }
 };
 
 inline uint64_t divided_up(uint64_t count, uint64_t size) { return (count + size - 1) / size; }
