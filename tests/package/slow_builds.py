@@ -31,6 +31,9 @@ def check_package(folder):
     (site,) = folder.glob("venv/lib/*/site-packages")
     assert (site / f"warpdice-{version}.dist-info").exists()
     assert {"py.typed", "_core.pyi"} <= {file.name for file in (site / "warpdice").iterdir()}
+    code = "import warpdice; print(warpdice.get_include())"
+    include = call(folder / "venv/bin/python", "-c", code, env=APART, cwd=folder).strip()
+    assert (site / include / "warpdice/kernel/distributions/gamma.inc").exists()
 
 
 def test_fetch_content_as_the_manual_has_it(clone, tmp_path):
