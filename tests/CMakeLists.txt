@@ -60,7 +60,7 @@ add_module_tests(tridiagonal
   LIBRARIES warpdice_tridiagonal)
 
 add_module_tests(plan
-  SOURCES pack_test.cpp plan_test.cpp property_test.cpp reuse_test.cpp runner_test.cpp sketches.cpp
+  SOURCES pack_test.cpp plan_test.cpp property_test.cpp reuse_test.cpp runner_test.cpp sketches.cpp written_order_test.cpp
   LIBRARIES warpdice_plan warpdice_tridiagonal)
 
 add_module_tests(life

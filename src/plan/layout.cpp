@@ -1,5 +1,7 @@
 #include "plan/layout.hpp"
 
+#include <tuple>
+
 #include "plan/pack/pack.hpp"
 #include "plan/passes/liveness.hpp"
 
@@ -71,6 +73,24 @@ class Chains {
   std::vector<Bytes> loads_;
 };
 
+/// The packer breaks ties by the order of its buffers. So it gets them in the order of their lives, and not in that in
+/// which the arrays were declared.
+Packing packed_by_life(std::span<const Request> buffers, std::optional<Bytes> capacity, Effort& effort) {
+  std::vector<Index> numbers(buffers.size());
+  std::iota(numbers.begin(), numbers.end(), 0);
+  std::ranges::sort(numbers, {}, [&](Index k) {
+    return std::tuple(buffers[k].lower, buffers[k].upper, buffers[k].size, buffers[k].alignment, k);
+  });
+  std::vector<Request> sorted(buffers.size());
+  std::ranges::transform(numbers, sorted.begin(), [&](Index k) { return buffers[k]; });
+  Packing packing = pack_with(sorted, capacity, effort);
+  const std::vector<Bytes> offsets = packing.offsets;
+  for (Index k = 0; k < numbers.size(); ++k) {
+    packing.offsets[numbers[k]] = offsets[k];
+  }
+  return packing;
+}
+
 void add_moves(const Listing& listing, const Usage& usage, std::span<const Lifetimes::Birth> births,
                std::span<const Layout::Place> places, Layout& layout) {
   const auto roots_in = Lists<Index>::sorted_into(usage.storages.size(), [&](const auto& put) {
@@ -103,7 +123,7 @@ Layout layout_of(const Listing& listing, const Usage& usage, Schedule schedule, 
   const Chains chains(lifetimes, options.overwrites_all ? std::nullopt : std::optional(schedule.peak));
   auto [offsets, bytes] = usage.end_to_end();
   if (options.packing != nullptr) {
-    Packing packed = pack_with(chains.buffers(), options.capacity, *options.packing);
+    Packing packed = packed_by_life(chains.buffers(), options.capacity, *options.packing);
     offsets = std::move(packed.offsets);
     bytes = packed.height;
   }

@@ -90,9 +90,9 @@ class Annealer {
 
   void run(Order& best, Bytes enough, std::uint64_t steps, Effort& effort) {
     constexpr int kStages = 128;
-    constexpr double kCooling = 0.955;
+    constexpr double kCooling = 0.965;
     // As a multiple of the mean size of a storage.
-    constexpr double kFirstThreshold = 100;
+    constexpr double kFirstThreshold = 20;
     double total = 0;
     std::ranges::for_each(body_.locals, [&](const LocalStorage& local) { total += static_cast<double>(local.bytes); });
     double threshold = kFirstThreshold * total / static_cast<double>(body_.locals.size());
@@ -135,8 +135,10 @@ class Annealer {
     }
     const bool is_forward = rng_.word() % 2 == 0;
     const auto max_group = static_cast<Index>(1 + rng_.word() % (1 + rng_.word() % kMaxGroup));
-    const Index distance =
-        std::min(is_forward ? body_.size() - 1 - start : start, static_cast<Index>(1 + rng_.word() % kMaxDistance));
+    // Short slides are cheaper, so they are more frequent.
+    const std::uint64_t word = rng_.word();
+    const Index distance = std::min(is_forward ? body_.size() - 1 - start : start,
+                                    static_cast<Index>(1 + word % (kMaxDistance >> rng_.word() % 4)));
     std::uint64_t ties = 0;
     const auto tie = [&](Index statement) {
       ties += (is_forward ? graph_.after : graph_.before)[statement].size();

@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::uint64_t kBoundingSteps = 1U << 21;
 constexpr std::uint64_t kImprovingSteps = 1U << 21;
-constexpr std::uint64_t kAnnealingSteps = 1U << 24;
+constexpr std::uint64_t kAnnealingSteps = 1U << 25;
 constexpr std::uint64_t kAnnealingStepsForEach = 1U << 15;
 /// In a larger body, the annealing would not get to slide each statement even once.
 constexpr Index kMaxAnnealed = 1U << 16;
@@ -202,6 +202,7 @@ Ordering from_canonical_order(const Body& written, const Graph& written_graph, E
   if (const Bytes enough = best.lower_bound + best.lower_bound / 100;
       peak_of(body, best.order) > enough && body.size() <= kMaxAnnealed) {
     anneal(body, graph, best.order, enough, std::min(kAnnealingSteps, kAnnealingStepsForEach * body.size()), effort);
+    best.order = with_early_frees(body, graph, best.order);
     improve(body, graph, best, effort);
   }
   std::ranges::for_each(best.order, [&](Index& statement) { statement = numbering[statement]; });
@@ -270,7 +271,7 @@ Ordering best_order(const Body& body, Search search, Effort& effort) {
     Ordering found = from_canonical_order(body, graph, effort);
     best.lower_bound = found.lower_bound;
     // So that the result seldom depends on the written order, that is searched only if it is better as it stands.
-    if (peak_of(body, found.order) <= peak_of(body, best.order)) {
+    if (peak_of(body, found.order) <= written_peak) {
       best.order = std::move(found.order);
     } else {
       improve(body, graph, best, effort);

@@ -160,7 +160,7 @@ Scheduled scheduled(const Listing& listing, const Usage& written, const PlanOpti
   }
   Scheduled result = chosen ? std::move(*chosen) : Scheduled{written, schedule_of(listing, written, written_order)};
   if (options.reorder) {
-    Effort ordering(2 * ordering_steps(listing), effort);
+    Effort ordering(3 * ordering_steps(listing), effort);
     auto [schedule, bound] = searched(listing, result.usage, Search::thorough, ordering);
     if (schedule.peak <= result.schedule.peak) {
       result.schedule = std::move(schedule);
