@@ -4,7 +4,7 @@ find_package(nlohmann_json REQUIRED)
 add_executable(warpdice-bench
   main.cpp process.cpp report.cpp
   command/jobs.cpp command/rank_jobs.cpp
-  life/jobs.cpp life/scenarios.cpp life/viewer_jobs.cpp
+  life/census_jobs.cpp life/jobs.cpp life/scenarios.cpp life/viewer_jobs.cpp
   plan/jobs.cpp
   pricing/jobs.cpp
   python/distribution_jobs.cpp python/jobs.cpp python/numpy_jobs.cpp

@@ -34,6 +34,7 @@ Section engine_jobs(const Settings& settings);
 Section opencl_jobs(const Settings& settings);
 Section string_jobs(const Settings& settings);
 Section life_jobs(const Settings& settings);
+Section census_jobs(const Settings& settings);
 Section life_scenarios(const Settings& settings);
 Section viewer_jobs(const Settings& settings);
 Section tridiagonal_jobs(const Settings& settings);

@@ -24,6 +24,7 @@ int run(int argument_count, char** arguments) {
                                                                    {"opencl", opencl_jobs},
                                                                    {"strings", string_jobs},
                                                                    {"life", life_jobs},
+                                                                   {"census", census_jobs},
                                                                    {"scenarios", life_scenarios},
                                                                    {"viewer", viewer_jobs},
                                                                    {"tridiagonal", tridiagonal_jobs},

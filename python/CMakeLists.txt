@@ -4,7 +4,7 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
 find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(warpdice_python NOMINSIZE NB_SUPPRESS_WARNINGS
-  native/calls.cpp native/life.cpp native/memory.cpp native/module.cpp native/plan.cpp native/pricing.cpp
+  native/calls.cpp native/census.cpp native/life.cpp native/memory.cpp native/module.cpp native/plan.cpp native/pricing.cpp
   native/numpy.cpp native/random.cpp native/selection.cpp native/small_draws.cpp native/tridiagonal.cpp)
 target_sources(warpdice_python PRIVATE native/tensors.cpp)
 warpdice_source(warpdice_python)

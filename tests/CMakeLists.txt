@@ -64,7 +64,7 @@ add_module_tests(plan
   LIBRARIES warpdice_plan warpdice_tridiagonal)
 
 add_module_tests(life
-  SOURCES fate_test.cpp files_test.cpp life_test.cpp
+  SOURCES census_test.cpp fate_test.cpp files_test.cpp life_test.cpp slow_census.cpp
   CUDA cuda_test.cpp
   LIBRARIES warpdice_life)
 

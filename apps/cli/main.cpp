@@ -4,6 +4,7 @@
 #include <new>
 
 #include "cli/bits/options.hpp"
+#include "cli/census/options.hpp"
 #include "cli/common/files/file_checks.hpp"
 #include "cli/common/ranks/rank_jobs.hpp"
 #include "cli/common/ranks/ranks.hpp"
@@ -71,7 +72,7 @@ int run(int argument_count, char** arguments) {
               "Random numbers and simulations for GPUs and CPUs: one seed gives the same bits on every device.",
               WARPDICE_VERSION);
   for (const auto add : {add_devices, add_sample, add_bits, add_strings, add_tridiag, add_plan, add_pack, add_price,
-                         add_life, add_view, add_engines}) {
+                         add_life, add_census, add_view, add_engines}) {
     add(app);
   }
 
@@ -83,7 +84,7 @@ int run(int argument_count, char** arguments) {
   const Invocation invocation = app.parse_arguments(words_for_parser({arguments + 1, arguments + argument_count}));
   compare_jobs(invocation);
   if (const std::string& name = invocation.subcommand;
-      name != "sample" && name != "strings" && name != "price" && name != "life") {
+      name != "sample" && name != "strings" && name != "price" && name != "life" && name != "census") {
     keep_ranks(1);
   }
   if (team().is_root()) {

@@ -1,5 +1,5 @@
 # All that needs no OpenGL. It takes the library's code from the program that it ends up in.
-add_library(warpdice_playback OBJECT coarse.cpp frame_cache.cpp look.cpp playback.cpp show.cpp source.cpp volume.cpp)
+add_library(warpdice_playback OBJECT camera.cpp coarse.cpp edits.cpp frame_cache.cpp look.cpp playback.cpp show.cpp source.cpp volume.cpp)
 warpdice_source(warpdice_playback)
 target_include_directories(warpdice_playback PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(warpdice_playback PUBLIC OpenMP::OpenMP_CXX Threads::Threads)
@@ -30,7 +30,7 @@ function(add_viewer_module name)
   target_link_libraries(${name} PRIVATE warpdice_gl warpdice_playback ${CMAKE_DL_LIBS})
 endfunction()
 
-add_viewer_module(warpdice-offscreen offscreen/benchmark.cpp offscreen/context.cpp offscreen/pictures.cpp)
+add_viewer_module(warpdice-offscreen offscreen/benchmark.cpp offscreen/context.cpp offscreen/film.cpp offscreen/pictures.cpp)
 
 if(WARPDICE_WINDOW_FOUND)
   # Some distributions build Dear ImGui without its back ends.
@@ -42,7 +42,7 @@ if(WARPDICE_WINDOW_FOUND)
     int main() { ImGui_ImplGlfw_NewFrame(); ImGui_ImplOpenGL3_NewFrame(); }" WARPDICE_IMGUI_WORKS)
 endif()
 if(WARPDICE_IMGUI_WORKS)
-  add_viewer_module(warpdice-window window/controls.cpp window/loop.cpp window/panel.cpp window/window.cpp)
+  add_viewer_module(warpdice-window window/controls.cpp window/drawing.cpp window/loop.cpp window/panel.cpp window/window.cpp)
   target_link_libraries(warpdice-window PRIVATE PkgConfig::WARPDICE_WINDOW)
 else()
   message(STATUS "warpdice: building without the viewer's window, which needs GLFW, and Dear ImGui with its back ends")

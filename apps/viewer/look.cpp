@@ -39,7 +39,33 @@ void Look::turn(double by_yaw, double by_pitch) {
 
 void Look::zoom_by(double factor) { zoom = std::clamp(zoom * factor, kMinZoom, kMaxZoom); }
 
+void Look::start_drawing(const Frame& frame, std::size_t axis) {
+  constexpr std::int64_t kSmallGrid = 64;
+  constexpr std::int64_t kMargin = 8;
+  const life::World& world = frame.world;
+  const life::Point middle = each_axis(world.space.size, life::cube(2), std::divides{});
+  const life::Box cells = frame.summary.bounds.value_or(life::Box{middle, middle});
+  const life::Point margin{kMargin, kMargin, world.rule.is_planar() ? 0 : kMargin};
+  const life::Box all = life::box_of(world.space);
+  stage = stage_around(life::max_of(life::size_of(all)) <= kSmallGrid
+                           ? all
+                           : life::Box{each_axis(cells.low - margin, all.low, std::ranges::max),
+                                       each_axis(cells.high + margin, all.high, std::ranges::min)});
+  const double centre = (vector_of(cells.low)[axis] + vector_of(cells.high)[axis]) / 2;
+  layer = Layer{axis, static_cast<std::int64_t>(std::floor(centre))};
+}
+
+void Look::move_layer(std::int64_t index) {
+  if (layer && stage) {
+    layer->index = std::clamp(index, static_cast<std::int64_t>(stage->low[layer->axis]),
+                              static_cast<std::int64_t>(stage->high[layer->axis]) - 1);
+  }
+}
+
 void Look::follow(const Frame& frame, double seconds) {
+  if (layer) {
+    return;
+  }
   const Stage goal = stage_of(frame).value_or(stage.value_or(stage_around(life::box_at({}, frame.world.space.size))));
   Stage eased = stage.value_or(goal);
   constexpr double kSecondsToSettle = 0.25;

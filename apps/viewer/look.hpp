@@ -18,6 +18,13 @@ struct Stage {
   bool operator==(const Stage&) const = default;
 };
 
+/// The layer of cells that is being drawn on.
+struct Layer {
+  std::size_t axis = 2;
+  std::int64_t index = 0;
+  bool operator==(const Layer&) const = default;
+};
+
 inline constexpr double kMinZoom = 0.25;
 inline constexpr double kMaxZoom = 64;
 
@@ -30,6 +37,8 @@ struct Look {
   /// By default, cells are coloured by state if the rule has decay, and otherwise by position.
   std::optional<Colouring> colouring = std::nullopt;
   std::optional<Stage> stage = std::nullopt;
+  /// While there is one, the stage stands still, and the cells between it and the camera are hidden.
+  std::optional<Layer> layer = std::nullopt;
   bool operator==(const Look&) const = default;
 
   void turn(double by_yaw, double by_pitch);
@@ -37,6 +46,12 @@ struct Look {
 
   /// Eases the stage towards the frame's: its grid, or the box of its cells where they would be lost in the grid.
   void follow(const Frame& frame, double seconds);
+
+  /// Sets a stage with room around the cells, and takes the layer in its middle.
+  void start_drawing(const Frame& frame, std::size_t axis);
+
+  /// Moves the layer, within the stage.
+  void move_layer(std::int64_t index);
 
   [[nodiscard]] Colouring colouring_for(const life::Rule& rule) const {
     return colouring.value_or(rule.states() > 2 ? Colouring::state : Colouring::position);

@@ -30,7 +30,8 @@ std::optional<std::string> Playback::tick(double seconds) {
   frames_owed_ = is_playing_ ? std::min(frames_owed_ + seconds * speed, 2 * due) : 0;
   if (!is_waiting_ && frames_owed_ >= due) {
     frames_owed_ -= due;
-    seek(moved(stride()));
+    const std::size_t next = moved(stride());
+    seek(target_ < show_.highlight ? std::min(next, show_.highlight.value_or(next)) : next);
   }
   cache_->aim(target_, stride());
   try {
@@ -39,6 +40,10 @@ std::optional<std::string> Playback::tick(double seconds) {
       furthest_ = std::max(furthest_, target_);
       is_waiting_ = false;
       is_playing_ = is_playing_ && !is_at_end();
+      if (is_playing_ && !is_backwards_ && target_ == show_.highlight) {
+        is_playing_ = false;
+        return "Paused before it fills the grid. Space goes on, and Home goes back.";
+      }
     }
   } catch (const std::exception& error) {
     is_waiting_ = is_playing_ = false;
@@ -74,17 +79,17 @@ void Playback::seek(std::size_t number) {
   is_waiting_ = true;
 }
 
-void Playback::replace(const Show& show) {
-  auto old = std::exchange(cache_, std::make_unique<FrameCache>(show, cache_bytes_, 0));
+void Playback::replace(const Show& show, std::size_t first) {
+  auto old = std::exchange(cache_, std::make_unique<FrameCache>(show, cache_bytes_, first));
   retired_ = std::async(std::launch::async, [old = std::move(old), earlier = std::move(retired_)]() mutable {
     old.reset();
     earlier = {};
   });
   show_ = show;
   frame_ = nullptr;
-  furthest_ = 0;
+  furthest_ = first;
   is_backwards_ = false;
-  seek(0);
+  seek(first);
 }
 
 }  // namespace warpdice::viewer

@@ -12,7 +12,8 @@ class Playback {
  public:
   Playback(const Show& show, std::size_t cache_bytes, std::size_t first);
 
-  /// Moves on by the time that has passed. Returns what went wrong with a frame, once, and then it has paused.
+  /// Moves on by the time that has passed. Where it pauses by itself before the end, as when a frame fails, it returns
+  /// why.
   std::optional<std::string> tick(double seconds);
 
   /// At an end, it starts again from the other.
@@ -21,8 +22,8 @@ class Playback {
   void step(std::ptrdiff_t frames);
   void seek(std::size_t number);
 
-  /// Goes on with another show, from its start.
-  void replace(const Show& show);
+  /// Goes on with another show, from one of its frames.
+  void replace(const Show& show, std::size_t first = 0);
 
   /// Frames a second. Beyond 60, some are passed over.
   int speed = 15;

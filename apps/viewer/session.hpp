@@ -39,6 +39,7 @@ struct Session {
 
   std::optional<std::string> png = std::nullopt;
   std::optional<std::string> frames = std::nullopt;
+  std::optional<std::string> film = std::nullopt;
   /// Called after each of the frames.
   std::function<void()> on_picture = [] {};
 };

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "life/builder.hpp"
+#include "life/formats/formats.hpp"
+#include "life/geometry.hpp"
 
 namespace warpdice::viewer {
 namespace {
@@ -26,20 +28,48 @@ life::Pattern living_of(const life::Pattern& pattern, const Device& cpu) {
 
 }  // namespace
 
-Show with_rule(Show show, const life::World& now, const life::Rule& rule) {
-  life::check_space(rule, now.space);
+Show with_world(Show show, const life::World& world) {
   show.recording.reset();
   show.soup.reset();
   show.last.reset();
-  show.start = {rule, now.space, rule.states() < now.rule.states() ? living_of(now.pattern, show.cpu) : now.pattern,
-                now.generation};
+  show.highlight.reset();
+  show.start = world;
   return show;
 }
 
+Show with_file(Show show, const std::string& path) {
+  if (io::is_recording(path)) {
+    const life::Recording recording(path);
+    show = with_world(std::move(show), {recording.rule(), recording.space()});
+    show.recording = recording;
+    show.last = recording.size() - 1;
+    return show;
+  }
+  const io::PatternFile file = io::read_pattern_file(path, {});
+  life::World world = file.world;
+  world.rule = file.missing.rule ? show.start.rule : world.rule;
+  if (file.missing.size && world.space.boundary != life::Boundary::unbounded) {
+    world.space.size = each_axis(world.space.size, show.start.space.size, std::ranges::max);
+  }
+  check_world(world);
+  return with_world(std::move(show), world);
+}
+
+Show with_rule(Show show, const life::World& now, const life::Rule& rule) {
+  life::check_space(rule, now.space);
+  const bool drops_decaying = rule.states() < now.rule.states();
+  const life::Pattern cells = drops_decaying ? living_of(now.pattern, show.cpu) : now.pattern;
+  return with_world(std::move(show), {rule, now.space, cells, now.generation});
+}
+
+Show with_example(const Show& show, const life::Rule& rule, const life::Example& example) {
+  Show own = reseeded(with_world(show, {rule, example.space}), example.soup);
+  own.highlight = example.keeps_growing ? std::optional(example.generations) : std::nullopt;
+  return own;
+}
+
 Show reseeded(Show show, const life::Soup& soup) {
-  show.recording.reset();
-  show.last.reset();
-  show.start = {show.start.rule, show.start.space};
+  show = with_world(show, {show.start.rule, show.start.space});
   show.soup = soup;
   return show;
 }

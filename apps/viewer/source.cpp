@@ -75,6 +75,9 @@ std::optional<life::World> Source::world(std::size_t number, const std::function
   if (show_.recording) {
     return show_.recording->world(number);
   }
+  if (number == 0 && !show_.soup) {
+    return show_.start;
+  }
   if (const auto kept = checkpoints_.find(number); kept != checkpoints_.end()) {
     return kept->second;
   }

@@ -15,6 +15,7 @@ using life::Compile;
 
 Work steps_of(const Device& device, std::string_view rule, std::int64_t side, std::uint64_t generations,
               life::Options options = {Algorithm::dense, Compile::always}) {
+  options.skips_ahead = false;
   const auto run = std::make_shared<life::Life>(device, life::Rule::parse(rule), life::Space{life::cube(side)},
                                                 life::Soup{0.3}, options);
   return repeated(device, 1, [=] { run->step(generations); });

@@ -6,12 +6,19 @@
 #include <memory>
 #include <optional>
 #include <string_view>
+#include <vector>
 
 #include "warpdice/device.hpp"
 #include "warpdice/kernel/philox.hpp"
-#include "warpdice/life/pattern.hpp"
+#include "warpdice/life/object.hpp"
 
 namespace warpdice::life {
+
+/// The symmetry of a soup about its middle, by Schoenflies's names. `cs` mirrors x, `ci` inverts through the middle,
+/// `c3` and the last three turn around the cube's diagonals, and the others around z.
+enum class Symmetry : std::uint8_t { c1, cs, ci, c2, c2v, c4, c4v, d2h, d4h, c3, t, o, oh };
+
+std::string_view to_string(Symmetry symmetry);
 
 /// A random start. Cell i of the box, with x running fastest, is alive if Bernoulli draw i of the seed and stream is 1.
 struct Soup {
@@ -20,7 +27,21 @@ struct Soup {
   Stream stream{};
   /// The size of the box, which lies in the middle of the space. Without it, the soup fills the space.
   std::optional<Point> size = std::nullopt;
+  /// Cells that the symmetry maps onto each other all take the draw of the first. It must be one of the rule's.
+  Symmetry symmetry = Symmetry::c1;
 };
+
+/// A start that shows a named rule at its best, and the generations that it takes to get there.
+struct Example {
+  Space space;
+  Soup soup;
+  std::uint64_t generations;
+  /// Whether it goes on to fill its grid after that.
+  bool keeps_growing;
+};
+
+/// None unless the rule is one of named_rules().
+std::optional<Example> example_of(const Rule& rule);
 
 /// The algorithm that steps the cells.
 enum class Algorithm : std::uint8_t {
@@ -43,6 +64,16 @@ enum class Compile : std::uint8_t { for_long_jobs, always, never };
 struct Options {
   Algorithm algorithm = Algorithm::automatic;
   Compile compile = Compile::for_long_jobs;
+  /// Whether step() skips ahead once the pattern has settled. The reference algorithm never does.
+  bool skips_ahead = true;
+};
+
+/// A spaceship that will never meet anything again.
+struct Spaceship {
+  /// Its displacement is in the direction in which this one flies.
+  Object object;
+  /// Where it is in the generation at which the run stopped.
+  Box bounds;
 };
 
 /// The cycle that a pattern ends in.
@@ -54,7 +85,15 @@ struct Fate {
   /// an extinct pattern.
   std::uint64_t period = 1;
   Point displacement{};
-  bool operator==(const Fate&) const = default;
+  /// In an unbounded space, those that fly off. If they leave each other or some debris behind, the period is that of
+  /// the debris, and the displacement is zero.
+  std::vector<Spaceship> spaceships{};
+
+  /// Compares the cycles, and not the lists of spaceships.
+  bool operator==(const Fate& other) const {
+    return generation == other.generation && is_extinct == other.is_extinct && period == other.period &&
+           displacement == other.displacement;
+  }
 };
 
 /// A running automaton. It is not thread-safe. A grid that is too large for the device is refused, and the error gives
@@ -67,10 +106,12 @@ class Life {
   Life(Life&&) noexcept;
   Life& operator=(Life&&) noexcept;
 
-  /// It may return before a GPU has finished. The calls that read the cells wait for it.
+  /// It may return before a GPU has finished. The calls that read the cells wait for it. Once the pattern has
+  /// settled, any number of generations takes little time.
   void step(std::uint64_t generations = 1);
 
   /// Steps until the cells are extinct or repeat a generation since this call, up to a shift that the boundary allows.
+  /// In an unbounded space, it also stops once only debris and escaping spaceships are left.
   /// It returns nothing if no cycle is found within `max_generations`. `after_step` is called after each generation.
   std::optional<Fate> run_until_stable(std::uint64_t max_generations, const std::function<void()>& after_step = {});
 

@@ -15,6 +15,7 @@
 #include "warpdice/kernel/samplers.hpp"
 #include "warpdice/kernel/warp.hpp"
 #include "warpdice/life.hpp"
+#include "warpdice/life/census.hpp"
 #include "warpdice/life/files.hpp"
 #include "warpdice/opencl.hpp"
 #include "warpdice/plan.hpp"

@@ -1,31 +1,18 @@
-// Cellular automata. Python gives every triple as (z, y, x), the order of its arrays' axes.
-#include <nanobind/stl/array.h>
-#include <nanobind/stl/optional.h>
-#include <nanobind/stl/string.h>
-#include <nanobind/stl/string_view.h>
-
-#include <array>
+// Runs of cellular automata.
 
 #include "calls.hpp"
 #include "life/formats/formats.hpp"
+#include "life/formats/picture.hpp"
 #include "life/names.hpp"
+#include "life_values.hpp"
 #include "memory.hpp"
+#include "runtime/fail.hpp"
 #include "warpdice/life/files.hpp"
 
 namespace warpdice::python {
 namespace {
 
 using namespace life;
-using Triple = std::array<std::int64_t, 3>;
-using Name = std::string_view;
-
-Point point_of(const Triple& triple) { return {triple[2], triple[1], triple[0]}; }
-nb::tuple tuple_of(Point point) { return nb::make_tuple(point.z, point.y, point.x); }
-std::string path_of(const nb::bytes& path) { return {path.c_str(), path.size()}; }
-
-std::optional<Point> point_of(const std::optional<Triple>& triple) {
-  return triple ? std::optional(point_of(*triple)) : std::nullopt;
-}
 
 /// Where and how a run steps.
 struct Setting {
@@ -45,23 +32,24 @@ Life from_grid(const Setting& setting, Name rule, const Triple& shape, Name boun
 }
 
 Life from_soup(const Setting& setting, Name rule, const Triple& shape, Name boundary, double density,
-               std::uint64_t seed, std::uint64_t stream, const std::optional<Triple>& box) {
+               std::uint64_t seed, std::uint64_t stream, const std::optional<Triple>& box, Name symmetry) {
   return work_on(setting.device, [&] {
     return Life(setting.device, Rule::parse(rule), {point_of(shape), boundary_named(boundary, "boundary")},
-                Soup{density, Seed{seed}, Stream{stream}, point_of(box)}, setting.options);
+                Soup{density, Seed{seed}, Stream{stream}, point_of(box), symmetry_named(symmetry, "symmetry")},
+                setting.options);
   });
 }
 
 Life from_file(const Setting& setting, const nb::bytes& file, std::optional<Name> rule,
-               const std::optional<Triple>& shape, std::optional<Name> boundary,
+               const std::optional<Triple>& shape, bool is_one_side, std::optional<Name> boundary,
                std::optional<std::uint64_t> generation) {
   const std::string path = path_of(file);
-  const LoadOptions changes{.rule = rule ? std::optional(Rule::parse(*rule)) : std::nullopt,
-                            .size = point_of(shape),
+  const LoadOptions changes{.size = point_of(shape),
                             .boundary = boundary ? std::optional(boundary_named(*boundary, "boundary")) : std::nullopt,
                             .generation = generation};
   return work_on(setting.device, [&] {
-    const io::PatternFile loaded = io::read_pattern_file(path, changes);
+    const io::PatternFile loaded =
+        io::read_pattern_file(path, changes, {std::optional<std::string>(rule), is_one_side});
     io::require_parts(path, loaded.missing, {"rule=", "shape=", "boundary="});
     return Life(setting.device, loaded.world, setting.options);
   });
@@ -70,8 +58,36 @@ Life from_file(const Setting& setting, const nb::bytes& file, std::optional<Name
 nb::object run_until_stable(Life& run, std::uint64_t max_generations) {
   const std::optional<Fate> fate =
       work_on(run.device(), [&] { return run.run_until_stable(max_generations, runtime::allow_interrupt); });
-  return fate ? nb::make_tuple(fate->generation, fate->is_extinct, fate->period, tuple_of(fate->displacement))
-              : nb::object(nb::none());
+  if (!fate) {
+    return nb::none();
+  }
+  nb::list spaceships;
+  for (const auto& [object, bounds] : fate->spaceships) {
+    spaceships.append(nb::make_tuple(tuple_of(object), nb::make_tuple(tuple_of(bounds.low), tuple_of(bounds.high))));
+  }
+  return nb::make_tuple(fate->generation, fate->is_extinct, fate->period, tuple_of(fate->displacement), spaceships);
+}
+
+Life from_example(const Setting& setting, Name name) {
+  const Rule rule = Rule::parse(name);
+  const std::optional<Example> example = example_of(rule);
+  if (!example) {
+    fail("only a rule with a name has a start of its own, got {}", rule.to_string());
+  }
+  return work_on(setting.device,
+                 [&] { return Life(setting.device, rule, example->space, example->soup, setting.options); });
+}
+
+Life from_code(const Setting& setting, Name rule, Name code) {
+  const World world{Rule::parse(rule), {.boundary = Boundary::unbounded}, pattern_of(code)};
+  return work_on(setting.device, [&] { return Life(setting.device, world, setting.options); });
+}
+
+std::string picture_of(const Life& run) {
+  constexpr int kPixels = 400;
+  return work_on(run.device(), [&] {
+    return io::pattern_svg(run.world().pattern, run.rule().states(), run.rule().is_planar(), kPixels);
+  });
 }
 
 nb::tuple summary_of(const Life& run) {
@@ -139,10 +155,14 @@ void bind_life(nb::module_& module) {
   nb::class_<Setting>(module, "LifeSetting").def("__init__", [](Setting* self, const Device& device, Name algorithm) {
     new (self) Setting{device, {.algorithm = algorithm_named(algorithm, "engine")}};
   });
+  module.def("is_planar", [](Name rule) { return Rule::parse(rule).is_planar(); });
   nb::class_<Life>(module, "Life")
       .def_static("from_grid", from_grid)
-      .def_static("from_soup", from_soup, plain, plain, plain, plain, plain, plain, plain, or_none)
-      .def_static("from_file", from_file, plain, plain, or_none, or_none, or_none, or_none)
+      .def_static("from_soup", from_soup, plain, plain, plain, plain, plain, plain, plain, or_none, plain)
+      .def_static("from_file", from_file, plain, plain, or_none, or_none, plain, or_none, or_none)
+      .def_static("from_example", from_example)
+      .def_static("from_code", from_code)
+      .def("picture", picture_of)
       .def("step", [](Life& run, std::uint64_t generations) { work_on(run.device(), [&] { run.step(generations); }); })
       .def("run_until_stable", run_until_stable)
       .def("summary", summary_of)
@@ -159,6 +179,7 @@ void bind_life(nb::module_& module) {
       .def_prop_ro("shape", [](const Life& run) { return tuple_of(run.space().size); })
       .def_prop_ro("boundary", [](const Life& run) { return to_string(run.space().boundary); })
       .def_prop_ro("device", [](const Life& run) { return run.device().name(); });
+  bind_census(module);
 }
 
 }  // namespace warpdice::python

@@ -4,13 +4,14 @@ import os as _os
 
 from . import _core
 from ._bit_generator import Philox
+from ._census import Census, CountedObject, RuleCensus, census, scan_rules
 from ._context import devices
 from ._core import DeviceError, Error
 from ._device_array import DeviceArray, empty_cache
 from ._generator import Generator, default_rng
 from ._headers import get_include
 from ._lazy import LazyArray
-from ._life import Fate, Life, Summary
+from ._life import Fate, Life, Spaceship, Summary
 from ._models import array_program
 from ._planning import Packing, Plan, pack, plan
 from ._pricing import Prices, price
@@ -21,6 +22,8 @@ from ._tridiagonal import Status, solve_tridiagonal
 
 __version__ = _core.version
 __all__ = [
+    "Census",
+    "CountedObject",
     "DeviceArray",
     "DeviceError",
     "Error",
@@ -32,10 +35,13 @@ __all__ = [
     "Philox",
     "Plan",
     "Prices",
+    "RuleCensus",
     "Shuffle",
+    "Spaceship",
     "Status",
     "Summary",
     "array_program",
+    "census",
     "default_rng",
     "devices",
     "empty_cache",
@@ -43,6 +49,7 @@ __all__ = [
     "pack",
     "plan",
     "price",
+    "scan_rules",
     "sobol",
     "solve_tridiagonal",
     "strings",

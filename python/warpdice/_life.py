@@ -3,7 +3,7 @@
 import os
 import tempfile
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, Self, TypeAlias
 
@@ -33,6 +33,7 @@ Triple: TypeAlias = tuple[int, int, int]
 Sides: TypeAlias = int | Sequence[int]
 Boundary: TypeAlias = Literal["torus", "dead", "unbounded"]
 Engine: TypeAlias = Literal["auto", "dense", "sparse", "reference"]
+Kind: TypeAlias = Literal["still", "oscillator", "spaceship"]
 
 REACH = 2**24
 
@@ -48,13 +49,29 @@ class Summary:
 
 
 @dataclass(frozen=True)
+class Spaceship:
+    """One that will never meet anything again. `bounds` say where it was when the run stopped."""
+
+    code: str
+    period: int
+    displacement: Triple
+    population: int
+    bounds: tuple[Triple, Triple]
+
+
+@dataclass(frozen=True)
 class Fate:
-    """A cycle: from `generation` on, each `period` moves the pattern by `displacement`."""
+    """A cycle: from `generation` on, each `period` moves the pattern by `displacement`.
+
+    In an unbounded space, `spaceships` lists those that fly off. If they leave each other or some
+    debris behind, the period is that of the debris, and the displacement is zero.
+    """
 
     generation: int
     is_extinct: bool
     period: int
     displacement: Triple
+    spaceships: tuple[Spaceship, ...] = field(default=(), compare=False)
 
 
 class Life:
@@ -62,7 +79,7 @@ class Life:
 
     Parameters
     ----------
-    cells : array with three axes
+    cells : array with three axes, or two under a planar rule such as "B3/S23P"
         The states: 0 is empty, 1 is alive, and the others decay. It lies at the origin.
     rule : str, optional
         The default is 5766. To go on from another run's `grid()`, give that run's `rule`.
@@ -94,8 +111,9 @@ class Life:
         device: object = "cpu",
         threads: int | None = None,
     ) -> None:
-        grid = _states(cells)
-        space = _triple(grid.shape if shape is None else shape, "shape")
+        is_planar = _core.is_planar(text(rule, "rule"))
+        grid = _states(cells, is_planar)
+        space = sides_of(grid.shape if shape is None else shape, "shape", is_planar)
         setting = self._settle(engine, device, threads)
         self._opened: _core.Life | bytes = _core.Life.from_grid(
             setting, text(rule, "rule"), space, text(boundary, "boundary"), grid, grid.shape
@@ -111,22 +129,60 @@ class Life:
         seed: Seed = None,
         stream: int = 0,
         box: Sides | None = None,
+        symmetry: str = "C1",
         boundary: Boundary = "torus",
         engine: Engine = "auto",
         device: object = "cpu",
         threads: int | None = None,
     ) -> Self:
-        """Random cells in all the space, or in a `box` in its middle."""
+        """Random cells in all the space, or in a `box` in its middle.
+
+        `symmetry` is one of C1 (none), Cs, Ci, C2, C2v, C4, C4v, D2h, D4h, C3, T, O and Oh. Under a
+        planar rule, one number stands for a square.
+        """
+        is_planar = _core.is_planar(text(rule, "rule"))
         life = cls.__new__(cls)
         life._opened = _core.Life.from_soup(
             life._settle(engine, device, threads),
             text(rule, "rule"),
-            _triple(shape, "shape"),
+            sides_of(shape, "shape", is_planar),
             text(boundary, "boundary"),
             real(density, "density"),
             *key_of(seed, stream)[:2],
-            None if box is None else _triple(box, "box"),
+            None if box is None else sides_of(box, "box", is_planar),
+            text(symmetry, "symmetry"),
         )
+        return life
+
+    @classmethod
+    def example(
+        cls,
+        rule: str,
+        *,
+        engine: Engine = "auto",
+        device: object = "cpu",
+        threads: int | None = None,
+    ) -> Self:
+        """A rule with a name, such as "Pyroclastic", at the start that the gallery has for it."""
+        life = cls.__new__(cls)
+        setting = life._settle(engine, device, threads)
+        life._opened = _core.Life.from_example(setting, text(rule, "rule"))
+        return life
+
+    @classmethod
+    def from_code(
+        cls,
+        code: str,
+        rule: str,
+        *,
+        engine: Engine = "auto",
+        device: object = "cpu",
+        threads: int | None = None,
+    ) -> Self:
+        """The object of a census that has this code, in an unbounded space."""
+        life = cls.__new__(cls)
+        setting = life._settle(engine, device, threads)
+        life._opened = _core.Life.from_code(setting, text(rule, "rule"), text(code, "code"))
         return life
 
     @classmethod
@@ -142,7 +198,7 @@ class Life:
         device: object = "cpu",
         threads: int | None = None,
     ) -> Self:
-        """From RLE3, .npy, a list of coordinates, or a recording's last frame or that of
+        """From RLE3, 2D RLE, .npy, a list of coordinates, or a recording's last frame or that of
         `generation`. What is given here takes the place of what the file says.
 
         Nothing is guessed: a .npy file needs `rule` and `boundary`, and a list of coordinates
@@ -155,7 +211,8 @@ class Life:
             life._settle(engine, device, threads),
             name,
             None if rule is None else text(rule, "rule"),
-            None if shape is None else _triple(shape, "shape"),
+            None if shape is None else sides_of(shape, "shape", is_planar=False),
+            shape is not None and len(shape_of(shape, "shape")) == 1,
             None if boundary is None else text(boundary, "boundary"),
             None if generation is None else integer(generation, "generation"),
         )
@@ -189,18 +246,28 @@ class Life:
         return self._choice.name
 
     def step(self, generations: int = 1) -> None:
-        """After Ctrl-C, `generation` says how far it came."""
+        """Once the pattern has settled, any number of generations takes little time.
+
+        After Ctrl-C, `generation` says how far it came.
+        """
         with self._lock:
             self._run.step(integer(generations, "generations"))
 
     def run_until_stable(self, max_generations: int) -> Fate | None:
         """Steps until the cells are extinct or repeat, and returns their shortest cycle.
 
-        It returns None if no cycle is found within `max_generations`.
+        In an unbounded space, it also stops once only debris and escaping spaceships are left. It
+        returns None if neither is found within `max_generations`.
         """
         with self._lock:
             fate = self._run.run_until_stable(integer(max_generations, "max_generations"))
-        return None if fate is None else Fate(*fate)
+        if fate is None:
+            return None
+        spaceships = (
+            Spaceship(code, period, displacement, population, bounds)
+            for (code, _, period, displacement, population), bounds in fate[4]
+        )
+        return Fate(*fate[:4], tuple(spaceships))
 
     def summary(self) -> Summary:
         with self._lock:
@@ -228,7 +295,7 @@ class Life:
         return rows
 
     def save(self, path: PathLike) -> None:
-        """Saves the cells. The extension picks the format: .rle3, .npy, .csv, .vox or .vti."""
+        """Saves the cells, as .rle3, .rle, .npy, .csv, .vox or .vti, by the extension."""
         with self._lock:
             self._run.save(path_to_write(path))
 
@@ -283,6 +350,11 @@ class Life:
         space = f"{self.boundary} {self.shape}"
         return f"<Life {self.rule}, {space}, generation {self.generation}, on {self.device}>"
 
+    def _repr_svg_(self) -> str:
+        """The picture that a notebook shows."""
+        with self._lock:
+            return self._run.picture()
+
     @property
     def _run(self) -> _core.Life:
         """A pickle takes up its device only here, so that it opens on a machine without one."""
@@ -293,7 +365,7 @@ class Life:
                     path = Path(folder, "state")
                     path.write_bytes(self._opened)
                     self._opened = _core.Life.from_file(
-                        setting, bytes(path), None, None, None, None
+                        setting, bytes(path), None, None, False, None, None
                     )
             return self._opened
 
@@ -318,16 +390,23 @@ def _file_version(name: bytes) -> tuple[int, ...]:
     return about.st_dev, about.st_ino, about.st_size, about.st_mtime_ns
 
 
-def _triple(sides: Sides, name: str) -> Triple:
-    given = shape_of(sides, name)
-    if len(given) not in (1, 3):
+def sides_of(sides: Sides, name: str, is_planar: bool) -> Triple:
+    """One number stands for a cube, or under a planar rule for a square."""
+    given = tuple(shape_of(sides, name))
+    if len(given) == 1:
+        given *= 2 if is_planar else 3
+    if is_planar and len(given) == 2:
+        given = (1, *given)
+    if len(given) != 3:
         raise ValueError(f"{name} must be one number or three, got {shown(sides)}")
-    z, y, x = (integer(given[axis % len(given)], name, 1, REACH) for axis in range(3))
+    z, y, x = (integer(side, name, 1, REACH) for side in given)
     return z, y, x
 
 
-def _states(cells: Values) -> NDArray[Any]:
+def _states(cells: Values, is_planar: bool) -> NDArray[Any]:
     given = on_host(cells, "cells")
+    if is_planar and given.ndim == 2:
+        given = given[np.newaxis]
     if given.ndim != 3:
         raise ValueError(f"cells must have three axes, got the shape {given.shape}")
     with np.errstate(invalid="ignore"):

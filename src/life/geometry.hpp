@@ -17,6 +17,7 @@ inline Point each_axis(Point a, Point b, const auto& combine) {
 inline Point cube(std::int64_t side) { return {side, side, side}; }
 inline Point operator+(Point a, Point b) { return each_axis(a, b, std::plus{}); }
 inline Point operator-(Point a, Point b) { return each_axis(a, b, std::minus{}); }
+inline Point operator*(std::int64_t factor, Point point) { return each_axis(cube(factor), point, std::multiplies{}); }
 inline std::int64_t min_of(Point point) { return std::min({point.x, point.y, point.z}); }
 inline std::int64_t max_of(Point point) { return std::max({point.x, point.y, point.z}); }
 
@@ -24,6 +25,19 @@ inline Point size_of(const Box& box) { return box.high - box.low + cube(1); }
 inline Box box_at(Point corner, Point size) { return {corner, corner + size - cube(1)}; }
 inline double volume_of(Point size) {
   return static_cast<double>(size.x) * static_cast<double>(size.y) * static_cast<double>(size.z);
+}
+
+inline Box operator+(const Box& box, Point way) { return {box.low + way, box.high + way}; }
+
+/// The smallest box around both.
+inline Box joined(const Box& a, const Box& b) {
+  return {each_axis(a.low, b.low, std::ranges::min), each_axis(a.high, b.high, std::ranges::max)};
+}
+
+/// On a torus, the point wraps around. It may move by less than the size.
+inline Point moved(Point point, Point shift, const Space& space) {
+  return space.boundary == Boundary::torus ? each_axis(point + shift + space.size, space.size, std::modulus{})
+                                           : point + shift;
 }
 
 inline bool contains(const Box& box, Point point) {

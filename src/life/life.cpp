@@ -5,6 +5,7 @@
 
 #include "life/builder.hpp"
 #include "life/cycles/fate.hpp"
+#include "life/cycles/skipper.hpp"
 #include "life/soup.hpp"
 #include "life/steppers/chooser.hpp"
 #include "life/steppers/slabs.hpp"
@@ -49,17 +50,25 @@ class Life::Run {
         space(its_space),
         processor(processor_for(without_automatic_opencl(device), options)),
         wanted_(options.algorithm),
-        chooser_(*processor, planes_for(rule.states())) {}
+        chooser_(*processor, planes_for(rule.states())),
+        skips_ahead_(options.skips_ahead && options.algorithm != Algorithm::reference) {}
 
   void start(const World& world) {
     const std::optional<Box> bounds = check_world(world).bounds;
-    generation = world.generation;
     const Uploaded cells(*processor, slabs ? slabs->scatter(world.pattern) : world.pattern);
     hold(cells.view(), first_algorithm(bounds, static_cast<double>(cells.view().bricks)), bounds);
+    stepped_ = world.generation;
   }
 
   void start(const Soup& soup) {
     const Box box = soup_box(space, soup);
+    if (soup.symmetry != Symmetry::c1) {
+      const std::vector<std::uint32_t> draws = symmetric_draws(rule, soup.symmetry, size_of(box));
+      std::vector<std::uint8_t> cells(draws.size());
+      draw_soup(Device::cpu(), soup, draws, cells);
+      start(World{rule, space, pattern_of_grid(cells, box)});
+      return;
+    }
     const Window tight = window_around(box, 0);
     const Algorithm first = first_algorithm(box, static_cast<double>(grid_shape(tight, 1).bricks));
     if (first == Algorithm::reference) {
@@ -76,15 +85,81 @@ class Life::Run {
   }
 
   void step(std::uint64_t generations) {
-    if (generations > std::numeric_limits<std::uint64_t>::max() - generation) {
-      fail("life: the generation must stay below 2^64, got {} more from {}", generations, generation);
+    if (generations > std::numeric_limits<std::uint64_t>::max() - generation()) {
+      fail("life: the generation must stay below 2^64, got {} more from {}", generations, generation());
     }
-    for (std::uint64_t ahead = generations; ahead > 0; --ahead, ++generation) {
+    const std::uint64_t goal = generation() + generations;
+    while (generation() < goal) {
+      if (!skipper_.is_settled()) {
+        step_and_look(goal);
+      } else if (promised_ = std::min(goal, skipper_.horizon()); promised_ < goal) {
+        // Plain steps find the generation at which the first cell leaves the coordinates.
+        catch_up();
+        skipper_ = {};
+      }
+    }
+  }
+
+  /// Once the pattern has settled, step() only promises its generations. This makes them, before the cells are read.
+  Run& catch_up() {
+    if (stepped_ < promised_) {
+      const auto [reached, cells] = skipper_.jump(stepped_, promised_, [this] { return world(); });
+      if (cells) {
+        start(World{rule, space, *cells, reached});
+      }
+      stepped_ = reached;
+      step_plainly(promised_, promised_);
+    }
+    return *this;
+  }
+
+  [[nodiscard]] std::uint64_t generation() const { return std::max(stepped_, promised_); }
+  [[nodiscard]] runtime::Team& team() const { return slabs ? slabs->team() : runtime::Team::alone(); }
+
+  Summary summary(bool with_hash) {
+    const Summary own = summarize(*processor, stepper->cells(), with_hash);
+    return slabs ? slabs->total(own) : own;
+  }
+
+  World world() {
+    const Pattern own = download(*processor, stepper->cells());
+    return {rule, space, slabs ? slabs->gather(own) : own, stepped_};
+  }
+
+  const Rule rule;
+  const Space space;
+  const std::unique_ptr<Processor> processor;
+  /// It is set if a team shares the grid.
+  std::optional<Slabs> slabs;
+  std::unique_ptr<Stepper> stepper;
+  Algorithm algorithm = Algorithm::dense;
+
+ private:
+  /// Without bounds, a grid is a window around the cells. They spread by one a generation at most.
+  static constexpr std::int64_t kMargin = 24;
+
+  [[nodiscard]] bool is_unbounded() const { return space.boundary == Boundary::unbounded; }
+
+  void step_and_look(std::uint64_t goal) {
+    if (!skips_ahead_) {
+      step_plainly(goal, goal);
+      return;
+    }
+    step_plainly(stepped_ + std::min(goal - stepped_, Skipper::kStride - stepped_ % Skipper::kStride), goal);
+    if (stepped_ % Skipper::kStride == 0) {
+      skipper_.look(stepped_, summary(true), [this] { return world(); }, space, team());
+    }
+  }
+
+  /// Steps to `end`, on the way to `goal`.
+  void step_plainly(std::uint64_t end, std::uint64_t goal) {
+    for (; stepped_ < end; ++stepped_) {
       runtime::allow_interrupt();
       if (algorithm == Algorithm::sparse && stepper->activity() == 0) {
-        generation += ahead;
+        stepped_ = end;
         return;
       }
+      const std::uint64_t ahead = goal - stepped_;
       if (wanted_ == Algorithm::automatic && has_stepped_ && chooser_.wants_look(algorithm, window_, is_unbounded())) {
         reconsider(ahead);
       }
@@ -96,31 +171,6 @@ class Life::Run {
       --room_;
     }
   }
-
-  Summary summary(bool with_hash) {
-    const Summary own = summarize(*processor, stepper->cells(), with_hash);
-    return slabs ? slabs->total(own) : own;
-  }
-
-  Pattern pattern() {
-    const Pattern own = download(*processor, stepper->cells());
-    return slabs ? slabs->gather(own) : own;
-  }
-
-  const Rule rule;
-  const Space space;
-  const std::unique_ptr<Processor> processor;
-  /// It is set if a team shares the grid.
-  std::optional<Slabs> slabs;
-  std::unique_ptr<Stepper> stepper;
-  Algorithm algorithm = Algorithm::dense;
-  std::uint64_t generation = 0;
-
- private:
-  /// Without bounds, a grid is a window around the cells. They spread by one a generation at most.
-  static constexpr std::int64_t kMargin = 24;
-
-  [[nodiscard]] bool is_unbounded() const { return space.boundary == Boundary::unbounded; }
 
   [[nodiscard]] Window window_for(const std::optional<Box>& bounds) const {
     if (slabs) {
@@ -154,7 +204,7 @@ class Life::Run {
     room_ = room_in(window, bounds);
     has_stepped_ = false;
     if (runtime::tracing()) {
-      runtime::trace(fmt::format("{}: generation {}: {}", processor->device().name(), generation,
+      runtime::trace(fmt::format("{}: generation {}: {}", processor->device().name(), generation(),
                                  kind == Algorithm::sparse ? "sparse bricks" : "a grid of " + size_text(window.size)));
     }
   }
@@ -204,6 +254,11 @@ class Life::Run {
 
   Algorithm wanted_;
   Chooser chooser_;
+  bool skips_ahead_;
+  Skipper skipper_;
+  /// The generation of the cells that the stepper holds, and the one that step() has gone on to without it.
+  std::uint64_t stepped_ = 0;
+  std::uint64_t promised_ = 0;
   Window window_{};
   /// The generations until cells could leave the window.
   std::int64_t room_ = 0;
@@ -251,13 +306,12 @@ Life::Run& Life::run() const {
 void Life::step(std::uint64_t generations) { run().step(generations); }
 
 std::optional<Fate> Life::run_until_stable(std::uint64_t max_generations, const std::function<void()>& after_step) {
-  const std::optional<Slabs>& slabs = run().slabs;
-  return find_fate(*this, slabs ? slabs->team() : runtime::Team::alone(), max_generations, after_step);
+  return find_fate(*this, run().team(), max_generations, after_step);
 }
 
-std::uint64_t Life::generation() const { return run().generation; }
-Summary Life::summary() const { return run().summary(true); }
-World Life::world() const { return {rule(), space(), run().pattern(), generation()}; }
+std::uint64_t Life::generation() const { return run().generation(); }
+Summary Life::summary() const { return run().catch_up().summary(true); }
+World Life::world() const { return run().catch_up().world(); }
 const Rule& Life::rule() const { return run().rule; }
 const Space& Life::space() const { return run().space; }
 const Device& Life::device() const { return run().processor->device(); }

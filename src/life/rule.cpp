@@ -8,41 +8,12 @@
 #include <charconv>
 #include <vector>
 
+#include "life/notations.hpp"
 #include "life/rule_table.hpp"
 #include "runtime/fail.hpp"
 
 namespace warpdice::life {
 namespace {
-
-/// Jason Rampe's, but for Evan Wallace's Stable Structures.
-constexpr NamedRule kNamed[] = {
-    {"3D Brain", "/4/2/M"},
-    {"445", "4/4/5/M"},
-    {"Amoeba", "9-26/5-7,12-13,15/5/M"},
-    {"Architecture", "4-6/3/2/M"},
-    {"Builder 1", "2,6,9/4,6,8-9/10/M"},
-    {"Builder 2", "5-7/1/2/M"},
-    {"Clouds 1", "13-26/13-14,17-19/2/M"},
-    {"Clouds 2", "12-26/13-14/2/M"},
-    {"Construction", "0-2,4,6-11,13-17,21-26/9-10,16,23-24/2/M"},
-    {"Coral", "5-8/6-7,9,12/4/M"},
-    {"Crystal Growth 1", "0-6/1,3/2/N"},
-    {"Crystal Growth 2", "1-2/1,3/5/N"},
-    {"Diamond Growth", "5-6/1-3/7/N"},
-    {"Expanding Shell", "6,7-9,11,13,15-16,18/6-10,13-14,16,18-19,22-25/5/M"},
-    {"More Structures", "7-26/4/4/M"},
-    {"Pulse Waves", "3/1-3/10/M"},
-    {"Pyroclastic", "4-7/6-8/10/M"},
-    {"Sample 1", "10-26/5,8-26/4/M"},
-    {"Shells", "3,5,7,9,11,15,17,19,21,23-24,26/3,6,8-9,11,14-17,19,24/7/M"},
-    {"Single Point Replication", "/1/2/M"},
-    {"Slow Decay 1", "13-26/10-26/3/M"},
-    {"Slow Decay 2", "1,4,8,11,13-26/13-26/5/M"},
-    {"Spiky Growth", "0-3,7-9,11-13,18,21-22,24,26/13,17,20-26/4/M"},
-    {"Stable Structures", "13-26/14-19/2/M"},
-    {"Symmetry", "/2/10/M"},
-    {"von Neumann Builder", "1-3/1,4-5/5/N"},
-};
 
 /// Softology's letter for each neighbourhood, and Golly's.
 constexpr std::string_view kLetters = "MNECH";
@@ -119,7 +90,8 @@ Neighbourhood take_neighbourhood(std::string_view& text) {
   constexpr std::pair<std::string_view, Neighbourhood> kEndings[] = {
       {"MOORE", Neighbourhood::moore},   {"VN", Neighbourhood::von_neumann}, {"M", Neighbourhood::moore},
       {"N", Neighbourhood::von_neumann}, {"F", Neighbourhood::von_neumann},  {"V", Neighbourhood::von_neumann},
-      {"E", Neighbourhood::edge},        {"C", Neighbourhood::corner},       {"H", Neighbourhood::hexahedral}};
+      {"E", Neighbourhood::edge},        {"C", Neighbourhood::corner},       {"H", Neighbourhood::hexahedral},
+      {"P", Neighbourhood::planar}};
   for (const auto& [ending, neighbourhood] : kEndings) {
     if (text.ends_with(ending)) {
       text.remove_suffix(ending.size());
@@ -153,7 +125,7 @@ Rule from_notation(std::string_view text) {
     return from_bays(text, neighbourhood);
   }
   if (fields.size() > 3) {
-    fail("its last field must be a neighbourhood: M, N, E, C or H, got '{}'", fields.back());
+    fail("its last field must be a neighbourhood: M, N, E, C, H or P, got '{}'", fields.back());
   }
   const unsigned states = fields.size() == 2 ? 2 : number_in(fields[2].substr(fields[2].starts_with('C') ? 1 : 0));
   if (fields[0].starts_with('B')) {
@@ -178,6 +150,45 @@ std::string list_of(std::uint32_t counts, bool as_golly) {
   return list;
 }
 
+std::string digits_of(std::uint32_t counts) {
+  std::string digits;
+  for (; counts != 0; counts &= counts - 1) {
+    digits += static_cast<char>('0' + std::countr_zero(counts));
+  }
+  return digits;
+}
+
+/// Golly takes the digits of a 2D rule in any order.
+std::uint32_t planar_counts_in(std::string_view digits) {
+  std::uint32_t counts = 0;
+  for (const char& digit : digits) {
+    counts |= 1U << number_in({&digit, 1});
+  }
+  return counts;
+}
+
+Rule from_planar_notation(std::string text) {
+  if (text == "LIFE") {
+    text = "B3/S23";
+  }
+  if (text.find_first_not_of("0123456789BSC/") != std::string::npos) {
+    fail("only rules that count all 8 neighbours alike run here, such as B3/S23 or B2/S345/C4");
+  }
+  if (const std::size_t second = text.find_first_of("BS", 1); second != std::string::npos && text[second - 1] != '/') {
+    text.insert(text.begin() + static_cast<std::ptrdiff_t>(second), '/');
+  }
+  std::vector<std::string_view> fields = split(text, '/');
+  if (fields.size() != 2 && fields.size() != 3) {
+    fail("it must be like B3/S23, 23/3 or B2/S345/C4");
+  }
+  if (fields[0].starts_with('B') || fields[1].starts_with('S')) {
+    std::swap(fields[0], fields[1]);
+  }
+  const auto field = [&](std::size_t k) { return fields[k].substr(fields[k].starts_with("SBC"[k]) ? 1 : 0); };
+  return {planar_counts_in(field(0)), planar_counts_in(field(1)), fields.size() == 2 ? 2 : number_in(field(2)),
+          Neighbourhood::planar};
+}
+
 }  // namespace
 
 Rule::Rule(std::uint32_t survival, std::uint32_t birth, unsigned states, Neighbourhood neighbourhood)
@@ -185,7 +196,7 @@ Rule::Rule(std::uint32_t survival, std::uint32_t birth, unsigned states, Neighbo
   if (states < 2 || states > 255) {
     fail("there must be from 2 to 255 states, got {}", states);
   }
-  if (neighbourhood > Neighbourhood::hexahedral) {
+  if (neighbourhood > Neighbourhood::planar) {
     fail("there is no neighbourhood number {}", static_cast<unsigned>(neighbourhood));
   }
   if (((survival | birth) >> size_of(neighbourhood)) > 1) {
@@ -197,16 +208,20 @@ Rule::Rule(std::uint32_t survival, std::uint32_t birth, unsigned states, Neighbo
 Rule Rule::parse(std::string_view text) {
   constexpr std::string_view kSpaces = " \t\r\n";
   const std::string as_name = squeezed(text, " \t\r\n-_");
-  const auto* const named =
-      std::ranges::find(kNamed, as_name, [](const NamedRule& rule) { return squeezed(rule.name, " "); });
+  const auto named =
+      std::ranges::find(named_rules(), as_name, [](const NamedRule& rule) { return squeezed(rule.name, " "); });
   try {
-    return from_notation(squeezed(named != std::end(kNamed) ? named->notation : text, kSpaces));
+    return from_notation(squeezed(named != named_rules().end() ? named->notation : text, kSpaces));
   } catch (const InvalidArgument& error) {
     fail("the rule '{:.100}' is not valid: {}", text, error.what());
   }
 }
 
 std::string Rule::to_string() const {
+  if (is_planar()) {
+    return fmt::format("B{}/S{}{}P", digits_of(birth_), digits_of(survival_),
+                       states_ > 2 ? fmt::format("/C{}", states_) : "");
+  }
   const auto number = static_cast<unsigned>(neighbourhood_);
   if (states_ == 2 && birth_ % 2 == 0) {
     return fmt::format("3D{}/{}{}", list_of(survival_, true), list_of(birth_, true), kGollySuffixes[number]);
@@ -214,6 +229,23 @@ std::string Rule::to_string() const {
   return fmt::format("{}/{}/{}/{}", list_of(survival_, false), list_of(birth_, false), states_, kLetters[number]);
 }
 
-std::span<const NamedRule> named_rules() { return kNamed; }
+Rule parse_planar_rule(std::string_view text) try {
+  return from_planar_notation(squeezed(text, " \t"));
+} catch (const InvalidArgument& error) {
+  fail("the 2D rule '{:.100}' is not valid: {}", text, error.what());
+}
+
+bool has_planar_notation(std::string_view text) {
+  const std::string plain = squeezed(text, " \t");
+  return plain.find_first_not_of("0123456789BSC/") == std::string::npos && !plain.ends_with('C') &&
+         plain.find_first_of("S/") != std::string::npos;
+}
+
+std::string planar_notation(const Rule& rule) {
+  const std::string birth = digits_of(rule.birth());
+  const std::string survival = digits_of(rule.survival());
+  return rule.states() == 2 ? fmt::format("B{}/S{}", birth, survival)
+                            : fmt::format("{}/{}/{}", survival, birth, rule.states());
+}
 
 }  // namespace warpdice::life

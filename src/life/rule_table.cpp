@@ -5,7 +5,7 @@
 namespace warpdice::life {
 
 unsigned size_of(Neighbourhood neighbourhood) {
-  constexpr unsigned kSizes[] = {26, 6, 12, 8, 12};
+  constexpr unsigned kSizes[] = {26, 6, 12, 8, 12, 8};
   return kSizes[static_cast<unsigned>(neighbourhood)];
 }
 

@@ -37,6 +37,8 @@ inline __attribute__((always_inline)) void with_neighbours(Neighbourhood neighbo
       return visit(Corners{}, "Corners");
     case Neighbourhood::hexahedral:
       return visit(Hexahedral{}, "Hexahedral");
+    case Neighbourhood::planar:
+      return visit(Planar{}, "Planar");
   }
 }
 

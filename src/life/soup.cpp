@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "life/symmetry.hpp"
 #include "runtime/fail.hpp"
 #include "runtime/interrupt.hpp"
 #include "warpdice/random.hpp"
@@ -18,6 +19,50 @@ Box soup_box(const Space& space, const Soup& soup) {
          size_text(size));
   }
   return box_at(each_axis(space.size, size, [](std::int64_t all, std::int64_t own) { return (all - own) / 2; }), size);
+}
+
+std::vector<std::uint32_t> symmetric_draws(const Rule& rule, Symmetry symmetry, Point size) {
+  constexpr double kMaxCells = 1 << 28;
+  if (symmetry == Symmetry::c1) {
+    return {};
+  }
+  const std::vector<Transform> group = group_of(symmetry);
+  const Point span = size - cube(1);
+  for (const Transform& transform : group) {
+    if (!preserves(transform, rule.neighbourhood())) {
+      fail("life: the rule {} does not have the symmetry {}, so a soup would lose it at once", rule.to_string(),
+           to_string(symmetry));
+    }
+    if (const Point image = transform(span); each_axis(image, Point{} - image, std::ranges::max) != span) {
+      fail("life: the symmetry {} needs equal sides where it swaps axes, got a soup of {}", to_string(symmetry),
+           size_text(size));
+    }
+  }
+  if (volume_of(size) > kMaxCells) {
+    fail("life: a symmetric soup may have at most 2^28 cells, got {}", size_text(size));
+  }
+  std::vector<std::uint32_t> draws(static_cast<std::size_t>(volume_of(size)), ~0U);
+  for (std::uint32_t index = 0; index < draws.size(); ++index) {
+    if (draws[index] != ~0U) {
+      continue;
+    }
+    // Twice the way from the middle is an integer also for even sides.
+    const Point way = 2 * Point{index % size.x, index / size.x % size.y, index / size.x / size.y} - span;
+    for (const Transform& transform : group) {
+      const Point twice = transform(way) + span;
+      draws[static_cast<std::size_t>((twice.z * size.y + twice.y) * size.x + twice.x) / 2] = index;
+    }
+  }
+  return draws;
+}
+
+void draw_soup(const Device& cpu, const Soup& soup, std::span<const std::uint32_t> draws,
+               std::span<std::uint8_t> cells) {
+  Generator(soup.seed, soup.stream).fill(Span<std::uint8_t>(cpu, cells.data(), cells.size()), Bernoulli{soup.density});
+  // A cell takes its own draw or that of an earlier cell, which kept its own.
+  for (std::size_t index = 0; index < draws.size(); ++index) {
+    cells[index] = cells[draws[index]];
+  }
 }
 
 void pour_soup(Processor& processor, const Soup& soup, const Box& box, const CellView& grid) {

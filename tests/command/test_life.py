@@ -205,7 +205,7 @@ def test_a_recording_replaces_another_file_only_by_force(tmp_path, old):
 def test_a_recording_has_one_writer_at_a_time(tmp_path):
     file = tmp_path / "run"
     with subprocess.Popen(
-        command(f"life {SOUP} --steps 1e12 --record-every 1e11 --record", file)
+        command(f"life {SOUP} --engine reference --steps 1e12 --record-every 1e11 --record", file)
     ) as process:
         try:
             while process.poll() is None and not can_be_read(file):
@@ -242,7 +242,7 @@ def test_a_full_disk_ends_a_recording_run():
         ("--steps 1", "either a pattern"),
         ("--soup 0.5", "--steps"),
         ("--soup 1.5 --steps 1", "density"),
-        ("--soup 0.5 --steps 1 --size 4x4", "64x32x16"),
+        ("--soup 0.5 --steps 1 --size 4x4x4x4", "64x32x16"),
         ("--soup 0.5 --steps 1 --size 1,000,000", "64x32x16"),
         ("--soup 0.5 --steps 1 --size 0", "from 1 to 2^24"),
         ("--soup 0.5 --steps 1 --size 1e5", "needs 120.8 TiB"),
@@ -251,7 +251,7 @@ def test_a_full_disk_ends_a_recording_run():
         ("--soup 0.5 --steps 1 --rule 3D5/27", "at most 26"),
         ("--soup 0.5 --steps 1 --engine fast", "auto, reference"),
         ("--soup 0.5 --steps 1 --boundary wall", "torus, dead"),
-        ("--soup 0.5 --steps 1 -o a.png", "rle3, npy"),
+        ("--soup 0.5 --steps 1 -o a.png", "rle3, rle, npy"),
         ("--soup 0.5 --steps 1 --record a.npy -o a.npy", "must differ"),
         (f"--steps 1 --stats {GLIDER}", ".csv"),
     ],

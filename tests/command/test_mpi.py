@@ -64,6 +64,7 @@ def files_in(folder):
         " --record x.rec",
         f"life {GLIDER} --size 24x24x64 --engine dense --steps 300 -o x.npy",
         f"life {GLIDER} --size 24x24x64 --engine dense --until-stable",
+        "census --rule 5766 --soup 0.28 -n 3001 --seed 1 --checkpoint x.census -o x.csv",
         f"tridiag {ROOT}/examples/spline.csv",
     ],
     ids=lambda line: " ".join(word.rpartition("/")[2] for word in line.split()),

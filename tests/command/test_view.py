@@ -108,7 +108,7 @@ def test_faces_differ_and_corners_are_darker(tmp_path):
     grid = np.zeros((2, 5, 5))
     grid[0], grid[1, 2, 2] = 1, 1
     floor = picture("--colour state --camera 0,90 --samples 1", saved(tmp_path, grid)).sum(-1)
-    assert floor[60, 70] < floor[60, 50] - 15
+    assert floor[60, 70] < floor[60, 50] - 10
 
 
 def test_a_cut_shows_the_inside(tmp_path):
@@ -181,6 +181,54 @@ def test_a_film_is_never_mixed_with_the_end_of_a_longer_one(tmp_path):
     assert len(list(tmp_path.iterdir())) == 4
     run(line, 1, "--force")
     assert len(list(tmp_path.iterdir())) == 2
+
+
+def test_each_named_rule_has_a_start_worth_seeing():
+    names = [line[:26].strip() for line in output("life --rules").decode().splitlines()]
+    assert {"4555", "5766", "445"} < set(names)
+    for name in names:
+        for steps in ("", "--steps 30"):
+            found = json.loads(output(f"life --json {steps} --rule", name))
+            assert 20 < found["population"] + found["decaying"] < np.prod(found["size"]) / 2, name
+    for line in ("", "--rule 445"):
+        assert 0.02 < is_cell(picture(line)).mean() < 0.4
+
+
+def test_large_cells_have_outlines(tmp_path):
+    slab = picture("--colour state --camera 0,90", saved(tmp_path, np.ones((1, 6, 6)))).sum(-1)
+    across = slab[53, 45:115]
+    is_line = across < 0.85 * np.median(across)
+    assert np.count_nonzero(is_line[1:] & ~is_line[:-1]) == 5
+
+
+def test_a_film_goes_through_ffmpeg(tmp_path):
+    line = f"view {SOUP} --resolution 20x10 --steps 2 --film"
+    film, tools = tmp_path / "-a b.mp4", tmp_path / "tools"
+    tools.mkdir()
+    env = {**os.environ, "PATH": str(tools)}
+    assert "needs ffmpeg" in refusal(line, film, status=1, env=env)
+    assert ".mp4, .webm" in refusal(line, tmp_path / "a.rle3")
+    # These stand in for an encoder that fails, and for one that copies its input.
+    (tools / "ffmpeg").write_text("#!/bin/sh\necho half\nexit 1\n")
+    (tools / "ffmpeg").chmod(0o755)
+    assert "ffmpeg" in refusal(line, film, status=1, env=env)
+    assert not film.exists()
+    (tools / "ffmpeg").write_text("#!/bin/sh\nexec /bin/cat\n")
+    run(line, film, "--still", env=env)
+    frames = np.fromfile(film, np.uint8).reshape(3, 10, 20, 3)
+    last = output(f"view {SOUP} --resolution 20x10 --steps 2 --png -")
+    assert (frames[2, ::-1] == pixels_of(last)).all()
+
+
+@pytest.mark.skipif(not shutil.which("ffmpeg"), reason="needs ffmpeg")
+@pytest.mark.parametrize("extension", ["mp4", "webm", "gif"])
+def test_a_real_film_shows_the_frames(tmp_path, extension):
+    film = tmp_path / f"film.{extension}"
+    run(f"view {SOUP} --resolution 159x120 --steps 2 --still --film", film)
+    subprocess.run(["ffmpeg", "-v", "error", "-i", film, tmp_path / "%d.png"], check=True)
+    assert len(list(tmp_path.glob("*.png"))) == 3
+    last = np.asarray(Image.open(tmp_path / "3.png").convert("RGB"))[:, :159]
+    assert abs(last - picture(f"{SOUP} --steps 2")[:, :159]).mean() < 10
 
 
 def test_the_benchmark_plays_every_frame():

@@ -9,7 +9,7 @@ import time
 
 import numpy as np
 import pytest
-from support import BIN, command, output, refusal, run
+from support import BIN, ROOT, command, output, refusal, run
 
 Image = pytest.importorskip("PIL.Image")
 pytestmark = pytest.mark.skipif(
@@ -22,7 +22,8 @@ pytestmark = pytest.mark.skipif(
 SOUP = "--rule Pyroclastic --size 16 --soup 0.3 --seed 1"
 WIDTH, HEIGHT = 560, 660
 # Places in the panel.
-RULE, NAMED_RULES, TIMELINE_START = (150, 22), (150, 47), (14, 234)
+RULE, NAMED_RULES, TIMELINE_START = (150, 22), (150, 47), (114, 259)
+FILE, WIDTH_OF_GRID, BOUNDARY = (150, 72), (135, 329), (190, 354)
 
 
 def eventually(probe):
@@ -133,13 +134,57 @@ def test_rules_and_soups_change(display):
         display.xdotool("type", rule)
         display.xdotool("key", "Return")
     display.title_with("5-8/6-7,9,12/4/M, generation 1, paused")
+    # A rule from the list plays its own start, up to its best generation.
     display.click(NAMED_RULES)
-    display.click((100, 77))
-    display.title_with("3D/4, generation 1, paused")
+    display.click((100, 128))
+    display.title_with("4/4/5/M, generation 30, paused")
+    display.xdotool("key", "ctrl+z")
+    display.title_with("5-8/6-7,9,12/4/M, generation 1, paused")
     display.xdotool("key", "r")
     display.title_with("generation 0, paused")
     second = json.loads(output(f"life {SOUP.replace('seed 1', 'seed 2')} --steps 0 --json"))
     assert display.quit("q")["population"] == second["population"]
+
+
+def test_cells_are_drawn_erased_and_taken_back(display, tmp_path):
+    def cells():
+        for file in tmp_path.glob("*.rle3"):
+            file.unlink()
+        display.xdotool("key", "s")
+        file = eventually(lambda: next(tmp_path.glob("*.rle3"), None))
+        return output("life --steps 0 --format csv", file).decode().split()[1:]
+
+    def stroke(button, *places):
+        display.xdotool("mousemove", *places[0], "sleep", 0.3, "mousedown", button, "sleep", 0.3)
+        display.xdotool("mousemove", *places[-1], "sleep", 0.3, "mouseup", button, "sleep", 0.3)
+
+    # From straight above, y runs to the right, and a cell is about 17 pixels wide.
+    display.open("--size 9 --soup 0 --seed 1 --paused --still --camera 0,90")
+    display.xdotool("key", "e", "Page_Down")
+    stroke(1, (412, 330), (446, 330))
+    assert cells() == ["4,3,3", "4,4,3", "4,5,3"]
+    stroke(3, (429, 330))
+    assert cells() == ["4,3,3", "4,5,3"]
+    display.xdotool("key", "u", "sleep", 0.3)
+    assert cells() == ["4,3,3", "4,4,3", "4,5,3"]
+
+
+def test_a_file_opens_and_its_space_changes(display, tmp_path):
+    display.open(f"{SOUP} --paused")
+    for path in (tmp_path / "none.rle", ROOT / "examples" / "life" / "glider-4555.rle3"):
+        display.click(FILE)
+        display.xdotool("type", "--delay", 5, path)
+        display.xdotool("key", "Return")
+    display.title_with("3D4,5/5, generation 0, paused")
+    display.click(WIDTH_OF_GRID)
+    display.xdotool("type", "77")
+    display.xdotool("key", "Return")
+    display.click(BOUNDARY)
+    display.click((190, 401))
+    display.xdotool("key", "s")
+    file = eventually(lambda: next(tmp_path.glob("*.rle3"), None))
+    saved = json.loads(output("life --steps 0 --json", file))
+    assert (saved["population"], saved["size"][0], saved["boundary"]) == (10, 77, "dead")
 
 
 def test_the_camera_orbits_turns_zooms_and_cuts(display):

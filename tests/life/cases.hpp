@@ -28,8 +28,9 @@ class RandomWorlds {
 
   /// Every neighbourhood and boundary comes in turn.
   World next() {
-    const auto neighbourhood = static_cast<Neighbourhood>(made_ % 5);
-    const auto boundary = static_cast<Boundary>(made_++ % 3);
+    const auto neighbourhood = static_cast<Neighbourhood>(made_ % 6);
+    const auto boundary = static_cast<Boundary>((made_ / 6 + made_) % 3);
+    ++made_;
     const std::uint32_t birth = counts(neighbourhood) & (boundary == Boundary::unbounded || below(4) != 0 ? ~1U : ~0U);
     World world{.rule = Rule(counts(neighbourhood), birth, one_of<unsigned>({2, 2, 2, 2, 3, 4, 5, 6, 10, 18, 255}),
                              neighbourhood)};

@@ -4,6 +4,7 @@
 #include "life/steppers/slabs.hpp"
 #include "tests/life/cases.hpp"
 #include "tests/support/thread_team.hpp"
+#include "warpdice/life/files.hpp"
 
 namespace warpdice::life {
 namespace {
@@ -76,6 +77,83 @@ TEST_P(Fates, ForgettingOldGenerationsChangesNoAnswer) {
       EXPECT_EQ(find_fate(run, runtime::Team::alone(), 100000, {}, remembered), expected) << remembered;
     }
   }
+}
+
+World r_pentomino() {
+  const std::vector<Cell> cells{{{1, 0, 0}}, {{2, 0, 0}}, {{0, 1, 0}}, {{1, 1, 0}}, {{1, 2, 0}}};
+  return {Rule::parse("B3/S23P"), {.boundary = Boundary::unbounded}, Pattern(cells)};
+}
+
+TEST_P(Fates, DebrisAndEscapingSpaceshipsAreStable) {
+  Life run(device(), r_pentomino());
+  const Fate fate = run.run_until_stable(5000).value_or(Fate{});
+  EXPECT_EQ(fate, (Fate{.generation = 1103, .period = 2}));
+  EXPECT_EQ(run.summary().population, 116);
+  ASSERT_EQ(fate.spaceships.size(), 6);
+  const Pattern before = run.world().pattern;
+  run.step(400);
+  for (const auto& [object, bounds] : fate.spaceships) {
+    EXPECT_EQ(object.code, "xq4_153");
+    EXPECT_EQ(std::ranges::count(before.to_grid(bounds), 1), 5);
+    EXPECT_EQ(run.world().pattern.to_grid(bounds + 100 * object.displacement), before.to_grid(bounds));
+  }
+}
+
+TEST_P(Fates, ASpaceshipOnItsWayToACollisionIsNotStable) {
+  std::vector<Cell> cells = glider_at({}).cells();
+  for (std::int64_t k = 0; k < 8; ++k) {
+    cells.push_back({{200 + k % 2, 200 + k / 2 % 2, k / 4}});
+  }
+  const World world{.space = {.boundary = Boundary::unbounded}, .pattern = Pattern(cells)};
+  EXPECT_EQ(Life(device(), world).run_until_stable(700), std::nullopt);
+  EXPECT_GT(Life(device(), world).run_until_stable(5000).value_or(Fate{}).generation, 780);
+}
+
+TEST_P(Fates, SkippingAheadGivesTheCellsOfPlainSteps) {
+  const World two_ways{Rule::parse("4555"),
+                       {{24, 20, 18}},
+                       load_pattern(WARPDICE_KNOWN_ANSWERS "/../../examples/life/glider-4555.rle3")};
+  const Pattern one(std::vector{Cell{{1, 2, 0}}});
+  for (const World& world :
+       {r_pentomino(), fleet(), two_ways, World{.space = {cube(20), Boundary::dead}, .pattern = glider_at({1, 1, 1})},
+        World{Rule::parse("/1,3,5/3/N"), {{9, 10, 1}, Boundary::dead}, one}}) {
+    Life plain(device(), world, {.skips_ahead = false});
+    Life skipping(device(), world);
+    for (const std::uint64_t generations : {2001, 1, 130, 1234}) {
+      plain.step(generations);
+      skipping.step(generations);
+      ASSERT_TRUE(skipping.world() == plain.world()) << describe(world);
+    }
+    // Without the skip, this would never end.
+    skipping.step(world.space.boundary == Boundary::unbounded ? 60'000'000 : 1'000'000'000'000);
+    EXPECT_EQ(skipping.summary().population > 0, plain.summary().population > 0);
+  }
+}
+
+TEST_P(Fates, AGliderGoesRoundATorusAnyNumberOfTimes) {
+  constexpr std::int64_t kMoves = 1'000'000'000'000'000'003;
+  const Space space{{1'000'003, 999'983, 16}};
+  Life run(device(), {.space = space, .pattern = glider_at({5, 5, 5})});
+  run.step(4 * kMoves);
+  EXPECT_TRUE(run.world() == (World{.space = space,
+                                    .pattern = glider_at({(5 + kMoves) % space.size.x, (5 + kMoves) % space.size.y, 5}),
+                                    .generation = 4 * kMoves}));
+}
+
+TEST(Skipping, StopsWhereASpaceshipLeavesTheCoordinates) {
+  Life run(Device::cpu(), {.space = {.boundary = Boundary::unbounded}, .pattern = glider_at({})});
+  EXPECT_THROW(run.step(1'000'000'000'000), Error);
+  EXPECT_NEAR(static_cast<double>(run.generation()), 4.0 * kReach, 20);
+}
+
+TEST(FatesInATeam, EveryRankSkipsAhead) {
+  Life alone(Device::cpu(), fleet());
+  alone.step(1'000'000'001);
+  testing::ThreadTeam::run(3, [expected = alone.summary()](runtime::Team& team) {
+    Life run = share_life(team, Device::cpu({.threads = 1}), fleet(), std::nullopt, Compile::never);
+    run.step(1'000'000'001);
+    EXPECT_EQ(run.summary(), expected);
+  });
 }
 
 }  // namespace

@@ -99,7 +99,7 @@ TEST_F(LifeFiles, BadFilesGetTheLineAndTheCause) {
            {"cells\n1,2,\n1,2,3\n", "line 2: expected a header"},
            {"1,2,3,1,7\nx,y,z\n", "line 1: '1,2,3,1,7' looks like a row"},
            {"3D size=4 pos=3,0,0\n2o!", "within the grid of 4 x 4 x 4"},
-           {"x = 3, y = 1, rule = B3/S23\n3o!", "line 1: RLE3 must start with"},
+           {"x=3 y=1 z=1 rule=3D4,5/5\n3o!", "line 1: RLE3 must start with"},
            {"x,y,z\n1,2\n", "line 2: z is missing"},
            {"1,2,3\n1,2,3,4\n", "line 2: expected 3 fields, got 4"},
            {"x,y,z\n1,2,3.5\n", "line 2: z must be an integer, got '3.5'"},

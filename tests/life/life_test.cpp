@@ -20,8 +20,12 @@ Pattern by_votes(const World& world) {
   const std::vector<Point> skew{{1, -1, 0}, {1, 0, -1}, {0, 1, -1}};
   const std::vector<Point> straight{{1, 1, 0}, {1, 0, 1}, {0, 1, 1}};
   const std::vector<Point> corners{{1, 1, 1}, {1, 1, -1}, {1, -1, 1}, {1, -1, -1}};
-  const std::vector<std::vector<Point>> halves[] = {
-      {faces, skew, straight, corners}, {faces}, {skew, straight}, {corners}, {faces, skew}};
+  const std::vector<std::vector<Point>> halves[] = {{faces, skew, straight, corners},
+                                                    {faces},
+                                                    {skew, straight},
+                                                    {corners},
+                                                    {faces, skew},
+                                                    {{{1, 0, 0}, {0, 1, 0}, {1, 1, 0}, {1, -1, 0}}}};
   std::map<std::array<std::int64_t, 3>, unsigned> votes;
   const Point size = world.space.size;
   for (std::int64_t k = 0; k < size.x * size.y * size.z && world.rule.birth() % 2 == 1; ++k) {

@@ -19,7 +19,7 @@ SMALLER = {
     r"scripts/run": "warpdice",
     # Other people's programs.
     r"\| (RNG_test|dieharder).*": "| head -c 100000 | wc -c | grep 100000",
-    r"&& ffmpeg .*": "&& ls film/frame-000000.png",
+    r"--film \S+": "--frames film --resolution 32x32",
     # test_window.py drives the window.
     r"(?m)^(warpdice view (?!.*--(png|frames))[^#\n]*)": r"\1 --png window.png ",
     r"mpirun": "mpirun --oversubscribe --allow-run-as-root --mca btl self,vader --mca pml ob1",

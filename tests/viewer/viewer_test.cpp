@@ -2,7 +2,8 @@
 #include <bit>
 #include <fstream>
 
-#include "look.hpp"
+#include "camera.hpp"
+#include "edits.hpp"
 #include "playback.hpp"
 #include "tests/life/cases.hpp"
 #include "tests/support/scratch_folder.hpp"
@@ -248,6 +249,42 @@ TEST_F(Replay, ADamagedFrameIsNamedAndCanBeSteppedOver) {
   EXPECT_FALSE(playback.is_playing());
   playback.step(1);
   EXPECT_EQ(after(playback, 0), 2U);
+}
+
+TEST(Edits, SetAndClearCellsOfAnyState) {
+  life::RandomWorlds worlds(8);
+  for (int round = 0; round < 30; ++round) {
+    const World world = worlds.next();
+    const auto state = static_cast<std::uint8_t>(round % 2);
+    const std::vector<Point> stroke = cells_between({-2, 15, 0}, {40, 0, round % 3});
+    std::vector<life::Cell> cells = world.pattern.cells();
+    std::erase_if(cells, [&](const life::Cell& cell) { return std::ranges::count(stroke, cell.at) > 0; });
+    std::ranges::for_each(stroke, [&](Point at) { cells.push_back({at, state}); });
+    EXPECT_EQ(stroke.size(), 43);
+    EXPECT_TRUE(with_cells(world.pattern, stroke, state) == life::Pattern(cells)) << describe(world);
+  }
+}
+
+TEST(Edits, KeepTheCellsInTheMiddleOfANewSpace) {
+  const World world{.space = {life::cube(20)}, .pattern = life::glider_at({9, 9, 9}), .generation = 4};
+  EXPECT_TRUE(in_space(world, {{40, 20, 10}}) ==
+              (World{.space = {{40, 20, 10}}, .pattern = life::glider_at({19, 9, 4}), .generation = 4}));
+  EXPECT_EQ(in_space(world, {{20, 20, 1}}).pattern.summary().population, 5);
+  const World far{.space = {.boundary = life::Boundary::unbounded}, .pattern = life::glider_at({-900, 9, 9})};
+  EXPECT_TRUE(in_space(far, {life::cube(9)}).pattern == life::glider_at({3, 3, 3}));
+}
+
+TEST(Camera, FindsTheCellThatItShows) {
+  for (const double pitch : {-70, 20, 90}) {
+    Look look{.yaw = 2 * pitch + 15, .pitch = pitch, .zoom = 1.5};
+    look.start_drawing(frame_of(0, {.space = {{20, 30, 40}}}, Device::cpu()), 2);
+    look.move_layer(99);
+    const Layer layer = look.layer.value_or(Layer{});
+    const Camera camera(look, {640, 480});
+    EXPECT_EQ(camera.face_of(layer), pitch > 0 ? 40 : 39);
+    EXPECT_EQ(camera.cell_at(camera.pixel_of({3.5, 27.9, camera.face_of(layer)}), layer), (Point{3, 27, 39}));
+    EXPECT_EQ(camera.cell_at(camera.pixel_of({-0.1, 5, camera.face_of(layer)}), layer), std::nullopt);
+  }
 }
 
 }  // namespace

@@ -23,10 +23,14 @@ using Clock = std::chrono::steady_clock;
 
 double seconds_since(Clock::time_point start) { return std::chrono::duration<double>(Clock::now() - start).count(); }
 
-std::vector<std::int64_t> list_of(life::Point point) { return {point.x, point.y, point.z}; }
+Record corners_of(const life::Box& box) { return {{"low", list_of(box.low)}, {"high", list_of(box.high)}}; }
 
-std::uint64_t steps_of(const LifeOptions& options, std::uint64_t first) {
+std::uint64_t steps_of(const LifeOptions& options, const LifeStart& start) {
+  const std::uint64_t first = start.world().generation;
   if (!options.steps && !options.until_stable) {
+    if (const std::optional<life::Example>& example = start.example()) {
+      return example->generations;
+    }
     fail("give --steps N, or --until-stable");
   }
   const std::uint64_t steps = options.steps.value_or(100'000);
@@ -48,7 +52,8 @@ io::PatternWriter writer_of(const LifeOptions& options) {
 
 /// A placeholder must neither step the cells nor be stored with them. Merely counting or listing them needs nothing.
 void require_parts(const LifeOptions& options, const LifeStart& start, io::PatternWriter writer) {
-  if (options.steps != 0U || options.until_stable || options.record || options.plot || writer == io::write_rle3) {
+  if (options.steps != 0U || options.until_stable || options.record || options.plot || writer == io::write_rle3 ||
+      writer == io::write_rle) {
     start.require();
   } else if (writer == io::write_grid || writer == io::write_vti) {
     start.require({.size = true});
@@ -83,7 +88,8 @@ void step_all(life::Life& run, std::uint64_t steps, const LifeHistory& history, 
     if (progress.is_enabled()) {
       run.device().synchronize();
       progress.advance(now);
-      stride = seconds_since(start) < 0.1 ? std::max(stride, 2 * now) : std::max<std::uint64_t>(now / 2, 1);
+      stride = seconds_since(start) < 0.1 ? std::max(stride, 2 * std::min(now, steps / 2 + 1))
+                                          : std::max<std::uint64_t>(now / 2, 1);
     }
   }
 }
@@ -114,20 +120,25 @@ Outcome step(const LifeOptions& options, life::Life& run, std::uint64_t steps, c
   return outcome;
 }
 
-Record record_of(const LifeOptions& options, const LifeStart& start, const life::Life& run, const Outcome& outcome) {
+Record report_of(const LifeOptions& options, const LifeStart& start, const life::Life& run, const Outcome& outcome) {
   const auto& [population, decaying, bounds, hash] = outcome.summary;
   Record record{
       {"generation", run.generation()}, {"population", population}, {"decaying", decaying}, {"bounds", nullptr}};
   if (bounds) {
-    record.back().value = Record{{"low", list_of(bounds->low)}, {"high", list_of(bounds->high)}};
+    record.back().value = corners_of(*bounds);
   }
   record.push_back({"hash", fmt::format("{:016x}", hash)});
   if (const auto& fate = outcome.fate) {
+    std::vector<Record> spaceships;
+    for (const auto& [object, place] : fate->spaceships) {
+      spaceships.emplace_back(record_of(object)).push_back({"bounds", corners_of(place)});
+    }
     record.insert(record.end(), {{"stable", true},
                                  {"since", fate->generation},
                                  {"extinct", fate->is_extinct},
                                  {"period", fate->period},
-                                 {"displacement", list_of(fate->displacement)}});
+                                 {"displacement", list_of(fate->displacement)},
+                                 {"spaceships", std::move(spaceships)}});
   } else if (options.until_stable) {
     record.push_back({"stable", false});
   }
@@ -163,8 +174,13 @@ std::string summary_of(const LifeOptions& options, const life::Life& run, const 
   if (fate->is_extinct) {
     return text + fmt::format("extinct at generation {}\n", fate->generation);
   }
-  return text + fmt::format("stable from generation {}: period {}, displacement {}\n", fate->generation, fate->period,
-                            life::point_text(fate->displacement));
+  text += fmt::format("stable from generation {}: period {}, displacement {}\n", fate->generation, fate->period,
+                      life::point_text(fate->displacement));
+  for (const auto& [object, place] : fate->spaceships) {
+    text += fmt::format("spaceship {} at {}: period {}, displacement {}\n", object.code, life::point_text(place.low),
+                        object.period, life::point_text(object.displacement));
+  }
+  return text;
 }
 
 void list_rules() {
@@ -177,9 +193,19 @@ void list_rules() {
 
 }  // namespace
 
+std::vector<std::int64_t> list_of(life::Point point) { return {point.x, point.y, point.z}; }
+
+Record record_of(const life::Object& object) {
+  return {{"code", object.code},
+          {"kind", std::string(to_string(object.kind))},
+          {"period", object.period},
+          {"displacement", list_of(object.displacement)},
+          {"population", object.population}};
+}
+
 LifeReport step_life(const LifeOptions& options, const LifeStart& start, bool only_streams_stats) {
   const io::PatternWriter writer = writer_of(options);
-  const std::uint64_t steps = steps_of(options, start.world().generation);
+  const std::uint64_t steps = steps_of(options, start);
   if (options.format != nullptr && !options.run.output && options.stats && io::is_standard_output(*options.stats)) {
     fail("the outputs must differ, and both --stats and the pattern would go to standard output");
   }
@@ -190,7 +216,9 @@ LifeReport step_life(const LifeOptions& options, const LifeStart& start, bool on
   std::optional<io::Output> output;
   if (writer != nullptr && team().is_root()) {
     io::check_room_for(output.emplace(options.run.output.value_or("-")), writer, start.world().space);
-    if (writer != io::write_rle3 && writer != io::write_coordinates) {
+    if (writer == io::write_rle) {
+      io::check_fits_rle(start.world().rule, start.world().space, start.world().pattern.summary().bounds);
+    } else if (writer != io::write_rle3 && writer != io::write_coordinates) {
       refuse_terminal(*output, "-o FILE");
     }
   }
@@ -225,7 +253,7 @@ LifeReport step_life(const LifeOptions& options, const LifeStart& start, bool on
   }
   run_all({save_counts, [&] { history.finish_recording(run); }, save_last});
   keep_ranks(1);
-  return {run.generation(), record_of(options, start, run, outcome), summary_of(options, run, outcome)};
+  return {run.generation(), report_of(options, start, run, outcome), summary_of(options, run, outcome)};
 }
 
 bool prints_data(const LifeOptions& options) {

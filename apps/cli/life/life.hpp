@@ -1,4 +1,4 @@
-// What `view` shares with `life`.
+// What `view` and `census` share with `life`.
 #pragma once
 
 #include "cli/common/report.hpp"
@@ -15,6 +15,9 @@ struct LifeReport {
 /// Steps to the end, and writes the files that the options ask for. With `only_streams_stats`, it ends the process
 /// quietly once their reader has gone.
 LifeReport step_life(const LifeOptions& options, const LifeStart& start, bool only_streams_stats = false);
+
+std::vector<std::int64_t> list_of(life::Point point);
+Record record_of(const life::Object& object);
 
 /// Whether the options send data to standard output.
 bool prints_data(const LifeOptions& options);

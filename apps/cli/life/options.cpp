@@ -10,25 +10,6 @@
 namespace warpdice::cli {
 namespace {
 
-/// Reads N or XxYxZ.
-life::Point parse_size(std::string text, std::string_view name) {
-  std::ranges::replace(text, 'X', 'x');
-  const std::vector<std::string_view> sides = io::split_list(text, 'x');
-  if ((sides.size() != 1 && sides.size() != 3) || text.find(',') != std::string::npos) {
-    fail("{} must be like 64 or 64x32x16, got '{}'", name, text);
-  }
-  const auto side = [&](std::size_t axis) {
-    const std::uint64_t cells = io::parse_unsigned(sides[axis % sides.size()], name);
-    if (cells == 0 || cells > life::kReach) {
-      fail("each side of {} must be from 1 to 2^24, got {}", name, cells);
-    }
-    return static_cast<std::int64_t>(cells);
-  };
-  return {side(0), side(1), side(2)};
-}
-
-life::Rule parse_rule(std::string_view text, std::string_view /*name*/) { return life::Rule::parse(text); }
-
 /// The extension keeps `life --stats glider.rle3` from writing over the pattern.
 std::string parse_stats_path(const std::string& path, std::string_view name) {
   if (!path.empty() && path != "-" && path != "/dev/null" && !io::names_descriptor(path) &&
@@ -46,19 +27,21 @@ std::string parse_record_path(const std::string& path, std::string_view name) {
 }
 
 void add_start_options(Command& command, LifeOptions& options) {
-  life::LoadOptions& world = options.world;
   command.input_file("pattern", "PATTERN", options.pattern,
-                     "RLE3, .npy, a list of x,y,z, or a recording to go on from");
-  command.count("--frame", "G", world.generation, "The generation of a recording to start from (default: its last)");
-  command.value("--rule", "R", world.rule, parse_rule,
-                "Such as 3D4,5/5, 4555, 4/4/5/M, B5/S45 or 'Clouds 1' (default: the file's, or 5766 for a soup)");
+                     "RLE3, 2D RLE, .npy, a list of x,y,z, or a recording to go on from");
+  command.count("--frame", "G", options.frame, "The generation of a recording to start from (default: its last)");
+  command.text(
+      "--rule", "R", options.rule,
+      "Such as 3D4,5/5, 4555, 4/4/5/M, B5/S45, the planar B3/S23P, or 'Clouds 1' (default: the file's, or 5766 for "
+      "a soup). A rule with a name brings its own start");
   command.flag("--rules", options.lists_rules, "List the rules that have names");
-  command.value("--size", "N|XxYxZ", world.size, parse_size, "Of the grid (default: the file's, or 64 for a soup)");
-  command.value("--boundary", "B", world.boundary, life::boundary_named,
+  command.value("--size", "N|XxYxZ", options.size, parse_sides, "Of the grid (default: the file's, or 64 for a soup)");
+  command.value("--boundary", "B", options.boundary, life::boundary_named,
                 "torus, dead or unbounded (default: the file's, or torus for a soup)");
   command.value("--soup", "DENSITY", options.soup_density, io::parse_real,
                 "Start from random cells, in place of a file");
-  command.value("--soup-size", "N|XxYxZ", options.soup_size, parse_size, "Only in a box in the middle");
+  command.value("--soup-size", "N|XxYxZ", options.soup_size, parse_sides, "Only in a box in the middle");
+  command.value("--symmetry", "S", options.symmetry, life::symmetry_named, kSymmetryHelp);
 }
 
 void add_result_options(Command& command, LifeOptions& options) {
@@ -78,20 +61,37 @@ void add_result_options(Command& command, LifeOptions& options) {
   command.flag("--force", options.force, "Let --record replace a file that this run does not go on from");
   command
       .output_file("-o,--output", "FILE", options.run.output,
-                   "Save the last generation as .rle3, .npy, .csv, .vox or .vti")
+                   "Save the last generation as .rle3, .rle, .npy, .csv, .vox or .vti")
       .may_update("pattern");
   command.value("--format", "F", options.format, io::writer_named,
-                "rle3, npy, csv, vox or vti, whatever the output is called");
+                "rle3, rle, npy, csv, vox or vti, whatever the output is called");
   command.flag("--json", options.run.json, "Print the summary as JSON");
 }
 
 }  // namespace
 
+Sides parse_sides(std::string text, std::string_view name) {
+  std::ranges::replace(text, 'X', 'x');
+  const std::vector<std::string_view> sides = io::split_list(text, 'x');
+  if (sides.empty() || sides.size() > 3 || text.find(',') != std::string::npos) {
+    fail("{} must be like 64, 64x32x16 or, for one layer, 64x32, got '{}'", name, text);
+  }
+  const auto side = [&](std::size_t axis) {
+    const std::uint64_t cells = io::parse_unsigned(sides[axis % sides.size()], name);
+    if (cells == 0 || cells > life::kReach) {
+      fail("each side of {} must be from 1 to 2^24, got {}", name, cells);
+    }
+    return static_cast<std::int64_t>(cells);
+  };
+  return {{side(0), side(1), sides.size() == 2 ? 1 : side(2)}, sides.size() == 1};
+}
+
 void add_life_options(Command& command, LifeOptions& options) {
   add_start_options(command, options);
   add_seed_options(command, options.run);
   command.count("--steps", "N", options.steps, "How many generations");
-  command.flag("--until-stable", options.until_stable, "Stop at extinction or a period, within --steps (default 1e5)");
+  command.flag("--until-stable", options.until_stable,
+               "Stop at extinction, a period, or debris and escaping spaceships, within --steps (default 1e5)");
   command.value("--engine", "E", options.stepping.algorithm, life::algorithm_named,
                 "auto (default), reference, dense or sparse. All give the same cells");
   command

@@ -16,31 +16,60 @@
 namespace warpdice::cli {
 
 LifeStart::LifeStart(const LifeOptions& options) : options_(options) {
-  if (options.pattern.has_value() == options.soup_density.has_value()) {
-    fail("give either a pattern file or --soup DENSITY, got {}", options.soup_density ? "both" : "neither");
+  if (options.pattern && options.soup_density) {
+    fail("give either a pattern file or --soup DENSITY, got both");
   }
-  const life::LoadOptions& given = options.world;
-  if (options.pattern ? options.soup_size.has_value() : given.generation.has_value()) {
-    fail("{}", options.pattern ? "--soup-size needs --soup" : "--frame needs a recording");
+  if (options.pattern && (options.soup_size || options.symmetry)) {
+    fail("{} needs --soup", options.soup_size ? "--soup-size" : "--symmetry");
   }
-  if (options.pattern) {
-    // The root alone has the cells.
-    const io::PatternFile file = team().is_root() ? io::read_pattern_file(*options.pattern, given) : io::PatternFile{};
-    world_.pattern = file.world.pattern;
-    world_.rule = team().of_root(file.world.rule);
-    world_.space = team().of_root(file.world.space);
-    world_.generation = team().of_root(file.world.generation);
-    missing_ = team().of_root(file.missing);
-    own_format_ = file.writer;
-    return;
+  if (!options.pattern && options.frame) {
+    fail("--frame needs a recording");
   }
-  world_.rule = given.rule.value_or(world_.rule);
-  world_.space = {given.size.value_or(world_.space.size), given.boundary.value_or(world_.space.boundary)};
-  life::check_space(world_.rule, world_.space);
-  soup_ = {.density = options.soup_density.value_or(0),
-           .seed = options.run.seed ? Seed{*options.run.seed} : draw_seed(),
-           .stream = {options.run.stream.value_or(0)},
-           .size = options.soup_size};
+  options.pattern ? read_file(*options.pattern) : choose_soup();
+}
+
+void LifeStart::read_file(const std::string& path) {
+  const std::optional<Sides>& sides = options_.size;
+  const life::LoadOptions given{.size = sides ? std::optional(sides->size) : std::nullopt,
+                                .boundary = options_.boundary,
+                                .generation = options_.frame};
+  // The root alone has the cells.
+  const io::PatternFile file = team().is_root()
+                                   ? io::read_pattern_file(path, given, {options_.rule, sides && sides->is_one_side})
+                                   : io::PatternFile{};
+  world_.pattern = file.world.pattern;
+  world_.rule = team().of_root(file.world.rule);
+  world_.space = team().of_root(file.world.space);
+  world_.generation = team().of_root(file.world.generation);
+  missing_ = team().of_root(file.missing);
+  own_format_ = file.writer;
+}
+
+void LifeStart::choose_soup() {
+  const life::Rule& rule = world_.rule = options_.rule ? life::Rule::parse(*options_.rule) : world_.rule;
+  life::Space& space = world_.space;
+  life::Soup soup{.density = options_.soup_density.value_or(0)};
+  space.size = Sides{space.size, true}.under(rule);
+  if (!options_.soup_density) {
+    example_ = options_.rule ? life::example_of(rule) : std::nullopt;
+    if (!example_) {
+      fail("give either a pattern file or --soup DENSITY, got neither; only the rules of --rules have their own start");
+    }
+    space = example_->space;
+    soup = example_->soup;
+  }
+  const bool fills_space = soup.size == space.size;
+  space = {options_.size ? options_.size->under(rule) : space.size, options_.boundary.value_or(space.boundary)};
+  life::check_space(rule, space);
+  if (options_.soup_size) {
+    soup.size = options_.soup_size->under(rule);
+  } else if (soup.size) {
+    soup.size = fills_space ? space.size : each_axis(*soup.size, space.size, std::ranges::min);
+  }
+  soup.seed = options_.run.seed ? Seed{*options_.run.seed} : example_ ? soup.seed : draw_seed();
+  soup.stream = {options_.run.stream.value_or(soup.stream.value)};
+  soup.symmetry = options_.symmetry.value_or(soup.symmetry);
+  soup_ = soup;
 }
 
 void LifeStart::require(io::MissingParts parts) const {
@@ -89,7 +118,7 @@ Device LifeStart::device_for(std::uint64_t generations) const {
 }
 
 void LifeStart::say_seed() const {
-  if (soup_ && !options_.run.seed) {
+  if (soup_ && !example_ && !options_.run.seed) {
     say(fmt::format("seed {} (give it as --seed to get this soup again)", soup_->seed.value));
   }
 }

@@ -17,6 +17,8 @@ class LifeStart {
   /// For a soup, it has no cells yet.
   [[nodiscard]] const life::World& world() const { return world_; }
   [[nodiscard]] const std::optional<life::Soup>& soup() const { return soup_; }
+  /// It is set if the soup is the named rule's own.
+  [[nodiscard]] const std::optional<life::Example>& example() const { return example_; }
 
   /// The parts of world() that neither the file nor the options give, and that are only placeholders.
   [[nodiscard]] io::MissingParts missing() const { return missing_; }
@@ -36,6 +38,8 @@ class LifeStart {
   [[nodiscard]] life::Life begin(std::uint64_t generations) const;
 
  private:
+  void read_file(const std::string& path);
+  void choose_soup();
   /// About how many cells the first step will touch.
   [[nodiscard]] double busy_cells() const;
   [[nodiscard]] unsigned max_ranks() const;
@@ -46,6 +50,7 @@ class LifeStart {
   io::MissingParts missing_;
   io::PatternWriter own_format_ = nullptr;
   std::optional<life::Soup> soup_;
+  std::optional<life::Example> example_;
 };
 
 }  // namespace warpdice::cli

@@ -73,7 +73,7 @@ void add_view(Command& app) {
   Command command = app.subcommand("view", "Watch a 3D cellular automaton, or draw pictures of it");
   auto& options = command.keep<ViewOptions>();
   add_life_options(command, options.life);
-  command.describe("pattern", "RLE3, .npy, a list of x,y,z, or a recording to replay");
+  command.describe("pattern", "RLE3, 2D RLE, .npy, a list of x,y,z, or a recording to replay");
   command.describe("--frame", "The generation of a recording to start at, or to draw");
   command.describe("--steps", "Where the timeline ends, and what --png draws");
   command.describe("--force", "Let --record replace a file, and --frames remove the rest of a longer film");
@@ -82,7 +82,8 @@ void add_view(Command& app) {
   view.value("--png", "F", session.png, parse_png_path, "Draw one picture, with no display needed")
       .role(OptionRole::output_file);
   view.output_file("--frames", "DIR", session.frames, "Draw a picture of each frame, likewise");
-  view.flag("--benchmark", options.benchmarks, "Time the playing and seeking, likewise");
+  view.output_file("--film", "F", session.film, "Write a film through ffmpeg, as .mp4, .webm, .mkv, .mov or .gif");
+  view.flag("--benchmark", options.benchmarks, "Time the playing and seeking, with no display needed");
   view.value("--resolution", "WxH", options.resolution, parse_resolution,
              "In pixels (default 1280x800; 1920x1080 for --benchmark)");
   view.value("--samples", "N", options.samples, count_within(1, 32),
@@ -96,12 +97,13 @@ void add_view(Command& app) {
   view.value("--colour,--color", "BY", session.look.colouring, parse_colouring,
              "state or position (default: state for rules with decay)");
   view.value("--speed", "N", session.speed, count_within(1, viewer::kMaxSpeed),
-             "Frames a second in the window (default 15)");
+             "Frames a second in the window or a film (default 15)");
   view.value("--cache", "MIB", session.cache_bytes, parse_mebibytes,
              "Memory for the frames around the one on show (default 512)");
   view.flag("--still", [&session] { session.orbits = false; }, "Keep the camera from orbiting");
   view.flag("--paused", session.is_paused, "Open the window without playing");
-  command.footer("Example:\n  warpdice view --rule 'Clouds 1' --size 256 --soup 0.5");
+  command.footer(
+      "Example:\n  warpdice view --rule 'Clouds 1' --size 256 --soup 0.5\n  warpdice view --rule 445 --film 445.mp4");
   command.on_run([&options] { run_view(options); });
 }
 

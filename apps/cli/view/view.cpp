@@ -15,16 +15,21 @@
 namespace warpdice::cli {
 namespace {
 
+/// What a bare `view` shows.
+constexpr const char* kFirstRule = "Pyroclastic";
+
 using Entry = decltype(&warpdice_open_window);
 
 bool opens_window(const ViewOptions& options) {
-  return !options.session.png && !options.session.frames && !options.benchmarks;
+  return !options.session.png && !options.session.frames && !options.session.film && !options.benchmarks;
 }
 
 viewer::Session session_of(const ViewOptions& options) {
   viewer::Session session = options.session;
-  if (int{session.png.has_value()} + int{session.frames.has_value()} + int{options.benchmarks} > 1) {
-    fail("give only one of --png, --frames and --benchmark");
+  if (int{session.png.has_value()} + int{session.frames.has_value()} + int{session.film.has_value()} +
+          int{options.benchmarks} >
+      1) {
+    fail("give only one of --png, --frames, --film and --benchmark");
   }
   session.size = options.resolution.value_or(options.benchmarks ? viewer::PictureSize{1920, 1080}
                                                                 : viewer::PictureSize{1280, 800});
@@ -55,8 +60,7 @@ Entry entry_for(const ViewOptions& options) {
 
 /// A recording is replayed, unless the options ask for a run that goes on from it.
 std::optional<life::Recording> recording_to_replay(const LifeOptions& options) {
-  const life::LoadOptions& world = options.world;
-  const bool goes_on = options.steps || options.until_stable || world.rule || world.size || world.boundary;
+  const bool goes_on = options.steps || options.until_stable || options.rule || options.size || options.boundary;
   if (goes_on || !options.pattern || !io::is_recording(*options.pattern)) {
     return std::nullopt;
   }
@@ -147,10 +151,17 @@ void run_view(const ViewOptions& options) {
   const Entry entry = entry_for(options);
   LifeOptions life = options.life;
   const std::optional<life::Recording> recording = recording_to_replay(life);
-  if (recording && !life.world.generation && !session.png) {
-    life.world.generation = recording->frame(0).generation;
+  if (recording && !life.frame && !session.png) {
+    life.frame = recording->frame(0).generation;
+  }
+  if (!life.pattern && !life.soup_density && !life.rule) {
+    life.rule = kFirstRule;
   }
   const LifeStart start(life);
+  if (const std::optional<life::Example>& example = start.example();
+      example && !life.steps && !life.until_stable && !opens_window(options)) {
+    life.steps = example->generations;
+  }
   // A picture of the cells as they are needs neither their rule nor their space.
   if (opens_window(options) || life.steps.value_or(0) > 0) {
     start.require();
@@ -163,13 +174,18 @@ void run_view(const ViewOptions& options) {
                   .algorithm = life.stepping,
                   .device = [&] { return start.device_for(steps.value_or(session.png ? 0 : 1000)); },
                   .cpu = Device::cpu({.threads = threads_of(life.run)})};
+  if (const std::optional<life::Example>& example = start.example(); example && example->keeps_growing && !steps) {
+    session.show.highlight = example->generations;
+  }
   session.first = session.png ? steps.value_or(0) : 0;
   if (recording) {
     set_replay(session, *recording, start.world());
   }
   const std::size_t frames = session.show.last.value_or(0) - session.first + 1;
-  if ((session.frames && !session.show.last) || (options.benchmarks && frames < 2)) {
-    fail("{} needs --steps N, or a recording with frames to play", session.frames ? "--frames" : "--benchmark");
+  if (((session.frames || session.film) && !session.show.last) || (options.benchmarks && frames < 2)) {
+    fail("{} needs --steps N, or a recording with frames to play", session.frames ? "--frames"
+                                                                   : session.film ? "--film"
+                                                                                  : "--benchmark");
   }
   if (session.frames) {
     clear_later_frames(*session.frames, frames, life.force);

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "camera.hpp"
 #include "gl/program.hpp"
 #include "life/geometry.hpp"
 #include "runtime/fail.hpp"
@@ -120,6 +121,12 @@ void Renderer::set_uniforms(const Frame& frame, const Look& look, int samples) c
     const double cut = std::round(voxels(std::lerp(stage.low[axis], stage.high[axis], look.kept[axis])));
     kept_low[axis] = static_cast<GLint>(voxels(axes_of(bounds.low)[axis]));
     kept_high[axis] = static_cast<GLint>(look.kept[axis] < 1 ? std::min(end, cut) : end);
+    if (const std::optional<Layer>& layer = look.layer; layer && layer->axis == axis) {
+      const auto first = static_cast<GLint>(std::floor(voxels(layer->index)));
+      const bool is_seen_from_above = Camera(look, size_).is_above(*layer);
+      kept_low[axis] = is_seen_from_above ? kept_low[axis] : std::max(kept_low[axis], first);
+      kept_high[axis] = is_seen_from_above ? std::min(kept_high[axis], first + 1) : kept_high[axis];
+    }
   }
   const auto at = [&](const char* name) { return glGetUniformLocation(program_, name); };
   const auto radians = [](double degrees) { return static_cast<GLfloat>(degrees * std::numbers::pi / 180); };

@@ -9,7 +9,7 @@ uniform vec3 stage_high;
 uniform int states;
 uniform bool by_position;
 
-// The tangent of half the narrower angle of view.
+// The tangent of half the narrower angle of view. camera.cpp follows the same rays on the host.
 const float lens = 0.25;
 
 vec3 heading(float yaw, float pitch) { return vec3(cos(pitch) * cos(yaw), cos(pitch) * sin(yaw), sin(pitch)); }
@@ -96,9 +96,11 @@ vec3 voxel_colour(Hit hit, vec3 origin, vec3 direction, vec3 sun, float pixel) {
   float headlight = 0.22 * max(-dot(normal, direction), 0.0);
   vec3 light = vec3(1.0, 0.93, 0.82) * 1.45 * direct * mix(open, 1.0, 0.4) + (sky + headlight) * mix(open, 1.0, 0.15);
 
+  // A face that is some pixels wide gets an outline of about one pixel, and a little more when it is very large.
   vec3 to_edge = min(within, 1.0 - within) + across;
-  float seam = (1.0 - smoothstep(0.02, 0.04 + pixel, to_edge[min_axis(to_edge)])) * (1.0 - smoothstep(0.04, 0.25, pixel));
-  return paint_of(hit.voxel) * light * (1.0 - 0.35 * seam);
+  float width = max(0.6 * pixel, 0.015);
+  float outline = (1.0 - smoothstep(width, width + 0.5 * pixel, to_edge[min_axis(to_edge)])) * (1.0 - smoothstep(0.08, 0.25, pixel));
+  return paint_of(hit.voxel) * light * (1.0 - 0.75 * outline);
 }
 
 // The night behind, and the stage's far walls, whose edges are lines. Its floor takes a shadow.

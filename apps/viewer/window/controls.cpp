@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <utility>
 
+#include "life/geometry.hpp"
 #include "warpdice/error.hpp"
 
 #define GLFW_INCLUDE_NONE
@@ -29,6 +30,12 @@ constexpr Binding kBindings[] = {
     {'y', [](Controls& c) { c.toggle_cut(1); }},
     {'z', [](Controls& c) { c.toggle_cut(2); }},
     {'r', [](Controls& c) { c.reseed(); }, "R", "a new soup"},
+    {'e', [](Controls& c) { c.draw_across(c.look.layer ? std::nullopt : std::optional<std::size_t>(2)); }, "E",
+     "draw cells, or stop"},
+    {GLFW_KEY_PAGE_UP, [](Controls& c) { c.look.move_layer(c.look.layer.value_or(Layer{}).index + 1); }, "PgUp PgDn",
+     "move the plane"},
+    {GLFW_KEY_PAGE_DOWN, [](Controls& c) { c.look.move_layer(c.look.layer.value_or(Layer{}).index - 1); }},
+    {'u', [](Controls& c) { c.undo(); }, "U Ctrl-Z", "undo"},
     {'s', [](Controls& c) { c.save_pattern(); }, "S P", "save pattern, picture"},
     {'p', [](Controls& c) { c.wants_picture = true; }},
     {'h', [](Controls& c) { c.shows_panel = !c.shows_panel; }, "H", "hide or show this"},
@@ -62,7 +69,9 @@ Controls::Controls(const Session& session)
       look(session.look),
       soup(first_soup(session.show)),
       orbits(session.orbits),
-      message(session.notice) {
+      message(session.notice),
+      undo_(session.cache_bytes) {
+  fit_soup();
   playback.speed = session.speed;
   if (!session.is_paused && session.first != session.show.last) {
     playback.play(false);
@@ -104,20 +113,111 @@ void Controls::toggle_colouring() {
 
 void Controls::toggle_cut(std::size_t axis) { look.kept[axis] = look.kept[axis] < 1 ? 1 : 0.5; }
 
+std::optional<life::World> Controls::world() const {
+  const Show& show = playback.show();
+  if (const SharedFrame& frame = playback.frame()) {
+    return frame->world;
+  }
+  return show.soup || show.recording || playback.target() != 0 ? std::nullopt : std::optional(show.start);
+}
+
+void Controls::fit_soup() {
+  const life::Space& space = playback.show().start.space;
+  const life::Point size = soup.size.value_or(space.size);
+  soup.size = space.boundary == life::Boundary::unbounded ? size : each_axis(size, space.size, std::ranges::min);
+}
+
+void Controls::change(const std::function<Show()>& make, const std::string& news) try {
+  const Show show = make();
+  undo_.push({playback.show(), playback.target(), soup});
+  if (show.start.space != playback.show().start.space) {
+    look.layer.reset();
+  }
+  playback.replace(show);
+  fit_soup();
+  message = news;
+} catch (const std::exception& error) {
+  message = error.what();
+}
+
 void Controls::change_rule(const std::string& text) try {
   const life::Rule rule = life::Rule::parse(text);
-  if (const SharedFrame frame = playback.frame()) {
-    playback.replace(with_rule(playback.show(), frame->world, rule));
-    message = "the rule is now " + rule.to_string();
+  if (const std::optional<life::World> now = world()) {
+    change([&] { return with_rule(playback.show(), *now, rule); }, "the rule is now " + rule.to_string());
   }
 } catch (const InvalidArgument& error) {
   message = error.what();
 }
 
+void Controls::start_example(const life::Rule& rule) {
+  if (const std::optional<life::Example> example = life::example_of(rule)) {
+    change([&] { return with_example(playback.show(), rule, *example); }, "the rule is now " + rule.to_string());
+    soup = example->soup;
+    if (!look.layer) {
+      playback.play(false);
+    }
+  }
+}
+
 void Controls::reseed() {
   ++soup.seed.value;
-  playback.replace(reseeded(playback.show(), soup));
-  message = fmt::format("a soup of density {} and seed {}", soup.density, soup.seed.value);
+  fit_soup();
+  change([&] { return reseeded(playback.show(), soup); },
+         fmt::format("a soup of density {:.3g} and seed {}", soup.density, soup.seed.value));
+}
+
+void Controls::change_space(const life::Space& space) {
+  // Where the soup could not be made, as for lack of memory, it is tried in the new space.
+  const life::World now = world().value_or(playback.show().start);
+  const bool keeps_soup = !world() && playback.show().soup;
+  const bool soup_fills_space = soup.size == now.space.size;
+  const auto make = [&] {
+    const Show show = with_world(playback.show(), in_space(now, space));
+    return keeps_soup ? reseeded(show, first_soup(show)) : show;
+  };
+  change(make, fmt::format("the space is now {}, {}", life::size_text(space.size), to_string(space.boundary)));
+  if (soup_fills_space) {
+    soup.size = first_soup(with_world(playback.show(), playback.show().start)).size;
+  }
+}
+
+void Controls::open(const std::string& path) {
+  // "-" would wait for standard input.
+  change([&] { return with_file(playback.show(), path == "-" ? "./-" : path); }, "opened " + path);
+}
+
+void Controls::draw_across(std::optional<std::size_t> axis) {
+  look.layer.reset();
+  if (const SharedFrame frame = playback.frame(); frame && axis) {
+    playback.pause();
+    orbits = false;
+    look.start_drawing(*frame, *axis);
+    message = "The left button draws, and the right one erases. Shift and a drag turn the view.";
+  }
+}
+
+void Controls::draw(std::span<const life::Point> cells, std::uint8_t state, bool starts_stroke) {
+  playback.pause();
+  if (std::optional<life::World> now = world()) {
+    if (starts_stroke) {
+      undo_.push({playback.show(), playback.target(), soup});
+    }
+    now->pattern = with_cells(now->pattern, cells, state);
+    playback.replace(with_world(playback.show(), *now));
+  }
+}
+
+void Controls::undo() {
+  const std::optional<UndoStack::Entry> before = undo_.pop();
+  message = before ? "undone" : "there is nothing to undo";
+  if (before) {
+    if (before->show.start.space != playback.show().start.space) {
+      look.layer.reset();
+    }
+    playback.pause();
+    playback.replace(before->show, before->frame);
+    soup = before->soup;
+  }
 }
 
 void Controls::save(const std::string& extension, std::function<void(const std::string&)> write) {

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "gl/renderer.hpp"
+#include "window/drawing.hpp"
 #include "window/panel.hpp"
 #include "window/quality.hpp"
 #include "window/window.hpp"
@@ -19,7 +20,9 @@ void follow_mouse(Controls& controls) {
   if (io.WantCaptureMouse) {
     return;
   }
-  if (ImGui::IsMouseDragging(ImGuiMouseButton_Left)) {
+  const bool left_turns = !controls.look.layer || io.KeyShift;
+  if (ImGui::IsMouseDragging(ImGuiMouseButton_Middle) ||
+      (left_turns && ImGui::IsMouseDragging(ImGuiMouseButton_Left))) {
     const double degrees = 0.3 / std::sqrt(std::max(controls.look.zoom, 1.0));
     controls.look.turn(-degrees * io.MouseDelta.x, degrees * io.MouseDelta.y);
     controls.orbits = false;
@@ -73,6 +76,7 @@ void run_window(const Session& session, Outcome& outcome) {
   Window window(session.size);
   Scene scene;
   Panel panel;
+  Pen pen;
   Controls controls(session);
   outcome.renderer = scene.renderer.description();
   for (bool drew = true; !window.is_closed() && !controls.wants_to_quit;) {
@@ -81,7 +85,11 @@ void run_window(const Session& session, Outcome& outcome) {
         binding->act(controls);
       }
     }
+    if (const std::optional<std::string> file = window.take_dropped_file()) {
+      controls.open(*file);
+    }
     follow_mouse(controls);
+    pen.follow_mouse(controls, controls.shows_panel ? Panel::width() : 0);
     panel.draw(controls);
     controls.tick(std::min(ImGui::GetIO().DeltaTime, 0.25F));
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <imgui.h>
 
+#include <algorithm>
 #include <cfloat>
 #include <cmath>
 
@@ -12,13 +13,15 @@ namespace {
 ImVec4 rgb(int colour) { return ImColor(colour >> 16, colour >> 8 & 255, colour & 255); }
 
 constexpr int kGold = 0xFFD56B;
+/// The unit is the height of the font.
+constexpr float kLabelWidth = 8.5F;
 
 /// ImGui::Text would take a % in the user's text for a format.
 void text(const std::string& words) { ImGui::TextUnformatted(words.c_str()); }
 
 void row(const char* name, const std::string& value) {
   ImGui::TextDisabled("%s", name);
-  ImGui::SameLine(7.5F * ImGui::GetFontSize());
+  ImGui::SameLine(kLabelWidth * ImGui::GetFontSize());
   text(value);
 }
 
@@ -28,10 +31,37 @@ void part() {
   ImGui::Spacing();
 }
 
-bool share_slider(const char* label, double& share, const char* format) {
-  constexpr double kNone = 0;
-  constexpr double kAll = 1;
-  return ImGui::SliderScalar(label, ImGuiDataType_Double, &share, &kNone, &kAll, format, ImGuiSliderFlags_AlwaysClamp);
+/// Puts a label to the left of the next widget. Inside a slider, the knob would cover it.
+void label(const std::string& words) {
+  ImGui::AlignTextToFramePadding();
+  text(words);
+  ImGui::SameLine(kLabelWidth * ImGui::GetFontSize());
+}
+
+template <class Number>
+bool slider(const char* name, const std::string& words, Number& value, Number least, Number most,
+            ImGuiSliderFlags flags = 0) {
+  constexpr ImGuiDataType kType = std::is_same_v<Number, double> ? ImGuiDataType_Double
+                                  : std::is_same_v<Number, int>  ? ImGuiDataType_S32
+                                                                 : ImGuiDataType_S64;
+  label(words);
+  return ImGui::SliderScalar(name, kType, &value, &least, &most, "",
+                             flags | ImGuiSliderFlags_NoInput | ImGuiSliderFlags_NoRoundToFormat);
+}
+
+void share_slider(const char* name, double& share) {
+  if (slider(fmt::format("##{}", name).c_str(), fmt::format("{} {:.2f}", name, share), share, 0.0, 1.0)) {
+    share = std::round(100 * share) / 100;
+  }
+}
+
+std::array<int, 3> sides_of(life::Point size) {
+  return {static_cast<int>(size.x), static_cast<int>(size.y), static_cast<int>(size.z)};
+}
+
+life::Point size_of(const std::array<int, 3>& sides) {
+  const auto side = [&](std::size_t axis) { return std::clamp<std::int64_t>(sides[axis], 1, life::kReach); };
+  return {side(0), side(1), side(2)};
 }
 
 void draw_counts(const Playback& playback) {
@@ -52,14 +82,13 @@ void draw_counts(const Playback& playback) {
 
 void draw_transport(Controls& controls) {
   Playback& playback = controls.playback;
-  const std::uint64_t first = 0;
-  const std::uint64_t last = playback.end();
-  std::uint64_t place = playback.target();
-  ImGui::SetNextItemWidth(-FLT_MIN);
-  if (ImGui::SliderScalar("##timeline", ImGuiDataType_U64, &place, &first, &last, "frame %llu",
-                          ImGuiSliderFlags_AlwaysClamp)) {
+  auto place = static_cast<std::int64_t>(playback.target());
+  // ImGui's sliders take half of the type's range.
+  const auto last = static_cast<std::int64_t>(std::min<std::size_t>(playback.end(), std::size_t{1} << 61));
+  if (slider<std::int64_t>("##timeline", place < 10'000'000 ? fmt::format("frame {}", place) : "frame", place, 0,
+                           last)) {
     playback.pause();
-    playback.seek(place);
+    playback.seek(static_cast<std::size_t>(place));
   }
   const ImVec2 size((ImGui::GetContentRegionAvail().x - 3 * ImGui::GetStyle().ItemSpacing.x) / 4, 0);
   if (ImGui::Button("reverse", size)) {
@@ -74,16 +103,56 @@ void draw_transport(Controls& controls) {
   if (ImGui::SameLine(); ImGui::Button(playback.is_playing() ? "pause###play" : "play###play", size)) {
     controls.toggle_play();
   }
-  ImGui::SliderInt("##speed", &playback.speed, 1, kMaxSpeed, "play %d frames a second",
-                   ImGuiSliderFlags_Logarithmic | ImGuiSliderFlags_AlwaysClamp);
+  slider("##speed", fmt::format("{} a second", playback.speed), playback.speed, 1, kMaxSpeed,
+         ImGuiSliderFlags_Logarithmic);
 }
 
 void draw_soup(Controls& controls) {
-  if (ImGui::Button("reseed")) {
+  share_slider("density", controls.soup.density);
+  label("soup's box");
+  if (std::array<int, 3> sides = sides_of(controls.soup.size.value_or(life::Point{}));
+      ImGui::InputInt3("##box", sides.data())) {
+    controls.soup.size = size_of(sides);
+  }
+  label("symmetry");
+  if (ImGui::BeginCombo("##symmetry", std::string(to_string(controls.soup.symmetry)).c_str())) {
+    for (unsigned number = 0; number <= static_cast<unsigned>(life::Symmetry::oh); ++number) {
+      if (const auto symmetry = static_cast<life::Symmetry>(number);
+          ImGui::Selectable(std::string(to_string(symmetry)).c_str())) {
+        controls.soup.symmetry = symmetry;
+      }
+    }
+    ImGui::EndCombo();
+  }
+  if (ImGui::Button("a new soup", {-FLT_MIN, 0})) {
     controls.reseed();
   }
-  ImGui::SameLine();
-  share_slider("##density", controls.soup.density, "density %.2f");
+}
+
+void draw_pen(Controls& controls) {
+  const std::optional<Layer> layer = controls.look.layer;
+  label("draw across");
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    const bool is_chosen = layer && layer->axis == axis;
+    if (ImGui::RadioButton(std::array{"x", "y", "z"}[axis], is_chosen) && !is_chosen) {
+      controls.draw_across(axis);
+    }
+    ImGui::SameLine();
+  }
+  if (ImGui::RadioButton("off", !layer)) {
+    controls.draw_across(std::nullopt);
+  }
+  if (const std::optional<Stage>& stage = controls.look.stage; layer && stage) {
+    std::int64_t index = layer->index;
+    if (slider("##layer", fmt::format("at {} = {}", "xyz"[layer->axis], index), index,
+               static_cast<std::int64_t>(stage->low[layer->axis]),
+               static_cast<std::int64_t>(stage->high[layer->axis]) - 1)) {
+      controls.look.move_layer(index);
+    }
+  }
+  if (ImGui::Button("undo", {-FLT_MIN, 0})) {
+    controls.undo();
+  }
 }
 
 void draw_look(Controls& controls) {
@@ -96,15 +165,9 @@ void draw_look(Controls& controls) {
   if (ImGui::SameLine(); ImGui::RadioButton("by position", colouring == Colouring::position)) {
     look.colouring = Colouring::position;
   }
-  share_slider("##x", look.kept[0], "cut x at %.2f");
-  share_slider("##y", look.kept[1], "cut y at %.2f");
-  share_slider("##z", look.kept[2], "cut z at %.2f");
-  const ImVec2 size((ImGui::GetContentRegionAvail().x - ImGui::GetStyle().ItemSpacing.x) / 2, 0);
-  if (ImGui::Button("save pattern", size)) {
-    controls.save_pattern();
-  }
-  ImGui::SameLine();
-  controls.wants_picture |= ImGui::Button("save picture", size);
+  share_slider("cut x", look.kept[0]);
+  share_slider("cut y", look.kept[1]);
+  share_slider("cut z", look.kept[2]);
 }
 
 void draw_keys() {
@@ -140,19 +203,58 @@ void Panel::draw_rule(Controls& controls) {
     rule_ = rule;
     rule_text_ = {};
     rule.to_string().copy(rule_text_.data(), rule_text_.size() - 1);
+    const auto named = std::ranges::find(life::named_rules(), rule,
+                                         [](const life::NamedRule& each) { return life::Rule::parse(each.notation); });
+    rule_name_ = named != life::named_rules().end() ? named->name : "no name; pick a rule that has one";
   }
   if (ImGui::InputText("##rule", rule_text_.data(), rule_text_.size(),
                        ImGuiInputTextFlags_EnterReturnsTrue | ImGuiInputTextFlags_AutoSelectAll)) {
     controls.change_rule(rule_text_.data());
   }
-  if (ImGui::BeginCombo("##named", "type a rule, or pick one", ImGuiComboFlags_HeightLarge)) {
+  if (ImGui::BeginCombo("##named", rule_name_.c_str(), ImGuiComboFlags_HeightLargest)) {
     for (const life::NamedRule& named : life::named_rules()) {
-      if (const std::string name(named.name); ImGui::Selectable(name.c_str())) {
-        controls.change_rule(name);
+      if (const std::string name(named.name); ImGui::Selectable(name.c_str(), name == rule_name_)) {
+        controls.start_example(life::Rule::parse(named.notation));
       }
     }
     ImGui::EndCombo();
   }
+}
+
+void Panel::draw_space(Controls& controls) {
+  life::Space space = controls.playback.show().start.space;
+  if (space != space_) {
+    space_ = space;
+    sides_ = sides_of(space.size);
+  }
+  label("size");
+  ImGui::InputInt3("##size", sides_.data());
+  // Tab moves on to the next side, and the size is set only once the fields are left.
+  if (!ImGui::IsItemActive() && !ImGui::GetIO().WantTextInput) {
+    space.size = size_of(sides_);
+    sides_ = sides_of(space_->size);
+  }
+  label("boundary");
+  if (int boundary = static_cast<int>(space.boundary);
+      ImGui::Combo("##boundary", &boundary, "torus\0dead\0unbounded\0")) {
+    space.boundary = static_cast<life::Boundary>(boundary);
+  }
+  if (space != space_) {
+    controls.change_space(space);
+  }
+}
+
+void Panel::draw_files(Controls& controls) {
+  if (ImGui::InputTextWithHint("##path", "a file to open, or drop one here", path_.data(), path_.size(),
+                               ImGuiInputTextFlags_EnterReturnsTrue | ImGuiInputTextFlags_AutoSelectAll)) {
+    controls.open(path_.data());
+  }
+  const ImVec2 size((ImGui::GetContentRegionAvail().x - ImGui::GetStyle().ItemSpacing.x) / 2, 0);
+  if (ImGui::Button("save pattern", size)) {
+    controls.save_pattern();
+  }
+  ImGui::SameLine();
+  controls.wants_picture |= ImGui::Button("save picture", size);
 }
 
 void Panel::draw(Controls& controls) {
@@ -165,14 +267,21 @@ void Panel::draw(Controls& controls) {
   ImGui::Begin("panel", nullptr, ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoResize | ImGuiWindowFlags_NoMove);
   ImGui::PushItemWidth(-FLT_MIN);
   draw_rule(controls);
-  draw_soup(controls);
+  draw_files(controls);
   part();
   draw_counts(controls.playback);
   draw_transport(controls);
   part();
+  draw_space(controls);
+  draw_soup(controls);
+  part();
+  draw_pen(controls);
+  part();
   draw_look(controls);
   part();
-  draw_keys();
+  if (ImGui::CollapsingHeader("keys")) {
+    draw_keys();
+  }
   ImGui::PopItemWidth();
   ImGui::End();
 }

@@ -16,10 +16,17 @@ class Panel {
 
  private:
   void draw_rule(Controls& controls);
+  void draw_space(Controls& controls);
+  void draw_files(Controls& controls);
 
   std::array<char, 256> rule_text_{};
   /// The rule that the text was last set to.
   std::optional<life::Rule> rule_;
+  std::string rule_name_;
+  /// The size as it is being typed, and the space that it was last set to.
+  std::array<int, 3> sides_{};
+  std::optional<life::Space> space_;
+  std::array<char, 4096> path_{};
 };
 
 /// Call it once, after the context is made. `scale` is the screen's content scale.

@@ -42,21 +42,30 @@ GLFWwindow* opened(PictureSize size) {
   fail<Error>("this display has no OpenGL 3.3 ({}); install your GPU's driver, or libgl1 and libgl1-mesa-dri", why);
 }
 
-void add_key(GLFWwindow* window, int key) {
-  if (!ImGui::GetIO().WantTextInput) {
-    static_cast<std::vector<int>*>(glfwGetWindowUserPointer(window))->push_back(key);
-  }
+}  // namespace
+
+Window::Events& Window::events_of(GLFWwindow* window) {
+  return *static_cast<Events*>(glfwGetWindowUserPointer(window));
 }
 
-}  // namespace
+void Window::add_key(GLFWwindow* window, int key) {
+  if (!ImGui::GetIO().WantTextInput) {
+    events_of(window).keys.push_back(key);
+  }
+}
 
 Window::Window(PictureSize size) : window_(opened(size)) {
   glfwMakeContextCurrent(window_);
   glfwSwapInterval(1);
   // ImGui's callbacks call these too.
-  glfwSetWindowUserPointer(window_, &keys_);
-  glfwSetKeyCallback(window_, [](GLFWwindow* window, int key, int /*code*/, int action, int /*modifiers*/) {
-    const bool repeats = key >= GLFW_KEY_RIGHT && key <= GLFW_KEY_UP;
+  glfwSetWindowUserPointer(window_, &events_);
+  glfwSetKeyCallback(window_, [](GLFWwindow* window, int key, int code, int action, int modifiers) {
+    // With Ctrl held, no letter arrives, and the key's place on the keyboard does not tell which it is.
+    if (const char* const name = (modifiers & GLFW_MOD_CONTROL) != 0 ? glfwGetKeyName(key, code) : nullptr;
+        name != nullptr && name[0] == 'z' && action != GLFW_RELEASE) {
+      add_key(window, 'u');
+    }
+    const bool repeats = key >= GLFW_KEY_RIGHT && key <= GLFW_KEY_PAGE_DOWN;
     if ((key == GLFW_KEY_SPACE || key >= GLFW_KEY_ESCAPE) &&
         (action == GLFW_PRESS || (action == GLFW_REPEAT && repeats))) {
       add_key(window, key);
@@ -65,6 +74,11 @@ Window::Window(PictureSize size) : window_(opened(size)) {
   glfwSetCharCallback(window_, [](GLFWwindow* window, unsigned letter) {
     if (letter < 128 && std::isalpha(static_cast<int>(letter)) != 0) {
       add_key(window, std::tolower(static_cast<int>(letter)));
+    }
+  });
+  glfwSetDropCallback(window_, [](GLFWwindow* window, int count, const char** paths) {
+    if (count > 0) {
+      events_of(window).dropped_file = paths[0];
     }
   });
   ImGui::CreateContext();
@@ -100,8 +114,10 @@ std::vector<int> Window::begin_frame(bool may_rest) {
   ImGui::NewFrame();
   glBindFramebuffer(GL_FRAMEBUFFER, 0);
   glClear(GL_COLOR_BUFFER_BIT);
-  return std::exchange(keys_, {});
+  return std::exchange(events_.keys, {});
 }
+
+std::optional<std::string> Window::take_dropped_file() { return std::exchange(events_.dropped_file, std::nullopt); }
 
 void Window::end_frame(const std::string& title) {
   ImGui::Render();

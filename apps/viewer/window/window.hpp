@@ -22,6 +22,9 @@ class Window {
   /// pressed outside its text fields, as a Binding has them.
   std::vector<int> begin_frame(bool may_rest);
 
+  /// The file that was dropped on the window since the last call, if any.
+  std::optional<std::string> take_dropped_file();
+
   /// Draws ImGui's part over what is there, and shows it all.
   void end_frame(const std::string& title);
 
@@ -29,8 +32,16 @@ class Window {
   [[nodiscard]] PictureSize pixels() const;
 
  private:
+  struct Events {
+    std::vector<int> keys;
+    std::optional<std::string> dropped_file;
+  };
+
+  static Events& events_of(GLFWwindow* window);
+  static void add_key(GLFWwindow* window, int key);
+
   GLFWwindow* window_;
-  std::vector<int> keys_;
+  Events events_;
   std::string title_;
 };
 

@@ -20,7 +20,7 @@ struct LoadOptions {
   std::optional<std::uint64_t> generation = std::nullopt;
 };
 
-/// Reads RLE3, .npy, a list of coordinates or a recording, whatever the file is called. "-" is standard input.
+/// Reads RLE3, 2D RLE, .npy, a list of coordinates or a recording, whatever the file is called. "-" is standard input.
 ///
 /// Nothing is guessed: it throws unless the file or the options give the rule, the size and the boundary. A .npy file
 /// has only its size, and a list of coordinates has none of them. An unbounded space needs no size.
@@ -29,7 +29,7 @@ World load(const std::string& path, const LoadOptions& options = {});
 /// Reads only the cells of any such file.
 Pattern load_pattern(const std::string& path);
 
-/// The extension picks the format: .rle3, .npy, .csv, .vox or .vti. The file appears complete or not at all.
+/// The extension picks the format: .rle3, .rle, .npy, .csv, .vox or .vti. The file appears complete or not at all.
 void save(const std::string& path, const World& world);
 
 /// Writes a recording, on a thread of its own. If it is cut off, the frames before the cut can still be read. The file

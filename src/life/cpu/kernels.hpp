@@ -1,6 +1,7 @@
 // The CPU's entry points. Their files are compiled once for each instruction set, as random/cpu/kernels.hpp explains.
 #pragma once
 
+#include "life/census/arena.hpp"
 #include "life/kernel/slab.hpp"
 #include "life/rule_table.hpp"
 #include "life/steppers/sparse_jobs.hpp"
@@ -19,6 +20,10 @@ struct Tile {
 
 WARPDICE_IN_EACH_ISA(void step_tile(const KernelRule& rule, const Slab& slab, Tile tile);
                      void step_brick(const KernelRule& rule, const BrickStep& step, std::uint64_t entry);
-                     void summarize_brick(const Summarize& job, std::uint64_t item, Tally& own);)
+                     void summarize_brick(const Summarize& job, std::uint64_t item, Tally& own);
+                     ArenaRun run_arena(const KernelRule& rule, Arena& arena, unsigned max_generations);)
+
+/// Steps until the cells die, repeat or reach a face of the arena, or for `max_generations`.
+ArenaRun run_arena(Isa isa, const KernelRule& rule, Arena& arena, unsigned max_generations);
 
 }  // namespace warpdice::life::cpu

@@ -109,6 +109,11 @@ class CpuProcessor : public Processor {
 };
 
 }  // namespace
+
+ArenaRun run_arena(Isa isa, const KernelRule& rule, Arena& arena, unsigned max_generations) {
+  return WARPDICE_FOR_ISA(isa, run_arena(rule, arena, max_generations));
+}
+
 }  // namespace cpu
 
 std::unique_ptr<Processor> cpu_processor(const Device& device) { return std::make_unique<cpu::CpuProcessor>(device); }

@@ -7,6 +7,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "life/cycles/escape.hpp"
 #include "life/cycles/translation.hpp"
 #include "life/geometry.hpp"
 #include "life/hash.hpp"
@@ -47,16 +48,19 @@ struct Shape {
   Point corner;
 };
 
-Shape shape_of(const Life& run, const Summary& now) {
+Shape shape_of(const Space& space, const Summary& now) {
   // Within dead boundaries, what moves will hit one.
-  if (!now.bounds || run.space().boundary == Boundary::dead) {
-    return {now.hash, {}};
-  }
-  // A small pattern that may lie across an edge is put together on the host.
+  return !now.bounds || space.boundary == Boundary::dead ? Shape{now.hash, {}}
+                                                         : Shape{hash_from(now.hash, now.bounds->low), now.bounds->low};
+}
+
+/// Puts a pattern that may lie across an edge together on the host. That costs many steps, so it is done only for a
+/// few cells, or for a few thousand whose population repeats.
+std::optional<Shape> unwrapped_shape_of(const Life& run, const Summary& now, bool may_repeat) {
   constexpr std::uint64_t kMaxCells = 4096;
   static_assert(kMaxCells <= kMaxBricksForAll);
-  if (!may_cross_edge(run.space(), now) || now.population + now.decaying > kMaxCells) {
-    return {hash_from(now.hash, now.bounds->low), now.bounds->low};
+  if (!may_cross_edge(run.space(), now) || now.population + now.decaying > (may_repeat ? kMaxCells : 64)) {
+    return std::nullopt;
   }
   const Point size = run.space().size;
   std::vector<Cell> cells = run.world().pattern.cells();
@@ -65,7 +69,7 @@ Shape shape_of(const Life& run, const Summary& now) {
   for (Cell& cell : cells) {
     cell.at = each_axis(cell.at - corner + size, size, std::modulus{});
   }
-  return {hash_from(Pattern(cells).summary().hash, {}), corner};
+  return Shape{hash_from(Pattern(cells).summary().hash, {}), corner};
 }
 
 /// On a torus, it is the shorter way round.
@@ -81,53 +85,98 @@ Point displacement_in(const Space& space, Point way) {
 struct Search {
   /// A true cycle, though perhaps not the shortest, nor from its first generation.
   std::optional<Fate> fate;
+  /// Whether the cycle is known to be both.
+  bool is_exact = false;
   bool has_crossed_edge = false;
   bool has_forgotten = false;
   /// The populations of the last generations, the latest first.
   std::deque<std::uint64_t> populations;
 };
 
-Search search_by_hash(Life& run, std::uint64_t max_generations, const std::function<void()>& after_step,
-                      std::size_t max_remembered) {
-  constexpr std::size_t kPopulationsKept = 33;
+/// The shapes of earlier generations.
+class ShapeHistory {
+ public:
+  explicit ShapeHistory(const Space& space) : space_(space) {}
+
+  /// Returns the cycle, if the shape was there in an earlier generation.
+  std::optional<Fate> add(const Shape& shape, std::uint64_t generation, std::uint64_t population, bool is_anchor) {
+    const auto entry = seen_.try_emplace(shape.hash, Sighting{generation, shape.corner, population}).first;
+    if (is_anchor) {
+      anchors_.insert(*entry);
+    }
+    const Sighting& before = entry->second;
+    if (before.generation == generation || before.population != population) {
+      return std::nullopt;
+    }
+    const Fate fate{.generation = before.generation,
+                    .period = generation - before.generation,
+                    .displacement = displacement_in(space_, shape.corner - before.corner)};
+    // Two oscillators on opposite sides of a torus may swap phases. That looks like a move, but is too fast for one.
+    const std::int64_t distance = std::max(max_of(fate.displacement), -min_of(fate.displacement));
+    return std::cmp_less_equal(distance, fate.period) ? std::optional(fate) : std::nullopt;
+  }
+
+  /// Returns whether there were too many. The anchors, at powers of two, stay, so that any period is found (Brent
+  /// 1980).
+  bool forget_beyond(std::size_t max_remembered) {
+    const bool is_full = seen_.size() >= max_remembered;
+    if (is_full) {
+      seen_ = anchors_;
+    }
+    return is_full;
+  }
+
+ private:
   struct Sighting {
     std::uint64_t generation;
     Point corner;
     std::uint64_t population;
   };
-  std::unordered_map<std::uint64_t, Sighting> seen;
-  // The sighting at the last power of two is never forgotten, so that any period is found (Brent, 1980).
-  std::pair<std::uint64_t, Sighting> anchor{};
+
+  Space space_;
+  std::unordered_map<std::uint64_t, Sighting> seen_, anchors_;
+};
+
+/// Whether the last few populations also came a little earlier.
+bool has_repeat(const std::deque<std::uint64_t>& populations) {
+  constexpr std::ptrdiff_t kRun = 6;
+  return std::ssize(populations) > kRun && std::search(populations.begin() + 1, populations.end(), populations.begin(),
+                                                       populations.begin() + kRun) != populations.end();
+}
+
+Search search_by_hash(Life& run, std::uint64_t max_generations, const std::function<void()>& after_step,
+                      std::size_t max_remembered) {
+  constexpr std::size_t kPopulationsKept = 33;
+  ShapeHistory history(run.space());
+  const auto escapes =
+      run.space().boundary == Boundary::unbounded ? std::make_unique<EscapeFinder>(run.rule()) : nullptr;
   Search search;
   for (std::uint64_t done = 0;; ++done) {
     const Summary now = run.summary();
     if (!now.bounds && run.rule().birth() % 2 == 0) {
       search.fate = Fate{.generation = run.generation(), .is_extinct = true};
+      search.is_exact = true;
       return search;
     }
     search.has_crossed_edge = search.has_crossed_edge || may_cross_edge(run.space(), now);
     search.populations.push_front(now.population);
     search.populations.resize(std::min(search.populations.size(), kPopulationsKept));
-    const auto [shape, corner] = shape_of(run, now);
-    const auto [entry, is_new] = seen.try_emplace(shape, Sighting{run.generation(), corner, now.population});
-    if (const Sighting& before = entry->second; !is_new && before.population == now.population) {
-      const Fate fate{.generation = before.generation,
-                      .period = run.generation() - before.generation,
-                      .displacement = displacement_in(run.space(), corner - before.corner)};
-      // Two oscillators on opposite sides of a torus may swap phases. That looks like a move, but is too fast for one.
-      const std::int64_t distance = std::max(max_of(fate.displacement), -min_of(fate.displacement));
-      search.fate = std::cmp_less_equal(distance, fate.period) ? std::optional(fate) : std::nullopt;
+    for (const std::optional<Shape>& shape :
+         {std::optional(shape_of(run.space(), now)), unwrapped_shape_of(run, now, has_repeat(search.populations))}) {
+      if (shape && !search.fate) {
+        search.fate = history.add(*shape, run.generation(), now.population, std::has_single_bit(done));
+      }
+    }
+    if (escapes && !search.fate) {
+      search.fate = escapes->look(run, now, done == max_generations);
+      search.is_exact = search.fate.has_value();
+    } else if (escapes && search.fate->displacement != Point{}) {
+      search.fate->spaceships = escapes->spaceships_of(run, search.fate->period);
     }
     if (search.fate || done == max_generations) {
       return search;
     }
-    if (std::has_single_bit(done)) {
-      anchor = *entry;
-    }
-    if (seen.size() == max_remembered) {
-      seen = {anchor};
-      search.has_forgotten = true;
-    }
+    search.has_forgotten = history.forget_beyond(max_remembered) || search.has_forgotten;
     run.step();
     if (after_step) {
       after_step();
@@ -244,7 +293,7 @@ std::optional<Fate> find_fate(Life& run, runtime::Team& team, std::uint64_t max_
   const bool may_replay = run.space().boundary == Boundary::torus || max_generations >= max_remembered;
   const auto start = may_replay && is_small(run) ? std::make_unique<const World>(run.world()) : nullptr;
   const Search search = search_by_hash(run, max_generations, after_step, max_remembered);
-  if (search.fate ? search.fate->is_extinct : !start) {
+  if (search.fate ? search.is_exact : !start) {
     return search.fate;
   }
   const std::vector<std::uint64_t> periods = periods_to_try(search, run.space());
@@ -253,7 +302,15 @@ std::optional<Fate> find_fate(Life& run, runtime::Team& team, std::uint64_t max_
   }
   // Only the root of a team has all the cells.
   const World last = run.world();
-  return team.of_root(team.is_root() ? exact_fate(search, run.device(), start.get(), last, periods) : std::nullopt);
+  std::optional<Fate> fate = team.is_root() ? exact_fate(search, run.device(), start.get(), last, periods) : Fate{};
+  if (!team.of_root(fate.has_value()) || !fate) {
+    return std::nullopt;
+  }
+  // A team's space has bounds, and so no spaceship escapes.
+  fate->generation = team.of_root(fate->generation);
+  fate->period = team.of_root(fate->period);
+  fate->displacement = team.of_root(fate->displacement);
+  return fate;
 }
 
 }  // namespace warpdice::life

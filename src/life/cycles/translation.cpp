@@ -57,11 +57,6 @@ std::vector<std::int64_t> matching_shifts(const Profile& from, const Profile& to
   return shifts;
 }
 
-Point moved(Point point, Point shift, const Space& space) {
-  return space.boundary == Boundary::torus ? each_axis(point + shift + space.size, space.size, std::modulus{})
-                                           : point + shift;
-}
-
 /// A few cells from all over the pattern, which rule out most shifts at once.
 std::vector<Cell> sample_of(const Pattern& pattern) {
   constexpr std::uint64_t kSamples = 32;
@@ -79,13 +74,17 @@ std::vector<Cell> sample_of(const Pattern& pattern) {
 
 }  // namespace
 
-bool is_translation(const Pattern& from, const Pattern& to, Point shift, const Space& space) {
+Pattern translated(const Pattern& from, Point shift, const Space& space) {
   if (shift == Point{}) {
-    return from == to;
+    return from;
   }
   PatternBuilder builder;
   from.for_each([&](const Cell& cell) { builder.add(moved(cell.at, shift, space), 1, cell.state); });
-  return builder.finish() == to;
+  return builder.finish();
+}
+
+bool is_translation(const Pattern& from, const Pattern& to, Point shift, const Space& space) {
+  return translated(from, shift, space) == to;
 }
 
 TranslationFinder::TranslationFinder(const World& from)

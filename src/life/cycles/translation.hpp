@@ -10,7 +10,10 @@
 
 namespace warpdice::life {
 
-/// Whether moving `from` by `shift` gives `to`. On a torus, cells wrap around.
+/// On a torus, cells wrap around, and the shift must be less than the size.
+Pattern translated(const Pattern& from, Point shift, const Space& space);
+
+/// Whether moving `from` by `shift` gives `to`.
 bool is_translation(const Pattern& from, const Pattern& to, Point shift, const Space& space);
 
 /// Finds how far a pattern has moved around a torus.

@@ -12,6 +12,7 @@
 #include "life/formats/formats.hpp"
 #include "life/formats/recording_format.hpp"
 #include "life/geometry.hpp"
+#include "life/notations.hpp"
 #include "runtime/fail.hpp"
 
 namespace warpdice {
@@ -20,14 +21,14 @@ namespace io {
 
 PatternWriter writer_named(std::string_view format, std::string_view what) {
   constexpr std::pair<std::string_view, PatternWriter> kWriters[] = {
-      {"rle3", write_rle3},       {"npy", write_grid}, {"csv", write_coordinates},
-      {"txt", write_coordinates}, {"vox", write_vox},  {"vti", write_vti}};
+      {"rle3", write_rle3},       {"rle", write_rle}, {"npy", write_grid}, {"csv", write_coordinates},
+      {"txt", write_coordinates}, {"vox", write_vox}, {"vti", write_vti}};
   for (const auto& [name, writer] : kWriters) {
     if (same_letters(name, format)) {
       return writer;
     }
   }
-  fail("{} must be rle3, npy, csv, vox or vti, got '{}'", what, format);
+  fail("{} must be rle3, rle, npy, csv, vox or vti, got '{}'", what, format);
 }
 
 PatternWriter writer_for_path(const std::string& path) {
@@ -51,6 +52,10 @@ life::World frame_of(const life::Recording& recording, std::optional<std::uint64
   return recording.world(recording.number_of(generation.value_or(last)));
 }
 
+bool holds_rle(Input& input) {
+  return !input.bytes().starts_with(kNpyMagic) && !input.bytes().starts_with(kRecordingMagic) && is_rle(input.text());
+}
+
 PatternFile read_single_frame(Input& input, const life::LoadOptions& options) {
   if (options.generation) {
     fail("only a recording has frames to choose from");
@@ -59,6 +64,11 @@ PatternFile read_single_frame(Input& input, const life::LoadOptions& options) {
     return {read_grid(input.bytes()), {.rule = true, .boundary = true}, write_grid};
   }
   const std::string_view text = input.text();
+  if (is_rle(text)) {
+    const life::World world = read_rle(text, options.rule);
+    const bool is_open = world.space.boundary == life::Boundary::unbounded;
+    return {world, {.size = is_open}, write_rle};
+  }
   if (!is_rle3(text)) {
     return {read_coordinates(text), {.rule = true, .size = true, .boundary = true}, write_coordinates};
   }
@@ -100,13 +110,20 @@ std::string listed(std::span<const std::string_view> items, std::string_view con
 
 }  // namespace
 
-PatternFile read_pattern_file(const std::string& path, const life::LoadOptions& options) {
+PatternFile read_pattern_file(const std::string& path, life::LoadOptions options, const TypedOptions& typed) {
   Input input(path);
+  if (typed.rule) {
+    const bool is_planar = life::has_planar_notation(*typed.rule) && holds_rle(input);
+    options.rule = is_planar ? life::parse_planar_rule(*typed.rule) : life::Rule::parse(*typed.rule);
+  }
   const auto recording =
       input.bytes().starts_with(kRecordingMagic) ? std::optional(life::Recording(path)) : std::nullopt;
   try {
     PatternFile file = recording ? PatternFile{frame_of(*recording, options.generation), {}, nullptr}
                                  : read_single_frame(input, options);
+    if (options.size && typed.size_is_one_side && options.rule.value_or(file.world.rule).is_planar()) {
+      options.size->z = 1;
+    }
     apply(options, file);
     fit_placeholders(file.world, file.missing);
     check_world(file.world);

@@ -20,12 +20,18 @@ struct MissingParts {
 
 /// With a `rule`, the file's own is not read.
 life::World read_rle3(std::string_view text, const std::optional<life::Rule>& rule, MissingParts& missing);
+life::World read_rle(std::string_view text, const std::optional<life::Rule>& rule);
 life::World read_grid(std::string_view npy);
 life::World read_coordinates(std::string_view text);
 
+bool is_rle(std::string_view text);
 bool is_rle3(std::string_view text);
 
+/// Throws unless 2D RLE can hold such a world.
+void check_fits_rle(const life::Rule& rule, const life::Space& space, const std::optional<life::Box>& bounds);
+
 void write_rle3(Output& output, const life::World& world);
+void write_rle(Output& output, const life::World& world);
 void write_grid(Output& output, const life::World& world);
 void write_coordinates(Output& output, const life::World& world);
 void write_vox(Output& output, const life::World& world);
@@ -48,8 +54,16 @@ struct PatternFile {
   PatternWriter writer = nullptr;
 };
 
+/// How the user typed the options, where that changes their meaning in 2D.
+struct TypedOptions {
+  /// It takes the place of LoadOptions::rule. For a 2D file, B36/S23 and the like are planar.
+  std::optional<std::string> rule;
+  /// The size was one number, which under a planar rule stands for a square.
+  bool size_is_one_side = false;
+};
+
 /// As life::load, but it accepts a file that lacks parts, for callers that may need only its cells.
-PatternFile read_pattern_file(const std::string& path, const life::LoadOptions& options);
+PatternFile read_pattern_file(const std::string& path, life::LoadOptions options, const TypedOptions& typed = {});
 
 /// What the user calls the options that supply the parts.
 struct PartNames {

@@ -101,6 +101,13 @@ struct Hexahedral : PlainRows {
   }
 };
 
+struct Planar : PlainRows {
+  template <class W>
+  static WARPDICE_FUNCTION auto layer(const Row<W>& south, const Row<W>& own, const Row<W>& north) {
+    return layer_of(own.own, Count<W, 0>{}, sum(cross(south, own, north), diagonals(south, north)), Count<W, 0>{});
+  }
+};
+
 template <class Neighbours, class W>
 struct LayerType {
   static WARPDICE_FUNCTION auto example() {

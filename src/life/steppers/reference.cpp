@@ -1,28 +1,12 @@
 // The reference algorithm: a byte for each cell, and the plain loop.
-#include <cstdlib>
 #include <vector>
 
 #include "life/builder.hpp"
 #include "life/steppers/stepper.hpp"
+#include "life/symmetry.hpp"
 
 namespace warpdice::life {
 namespace {
-
-std::vector<Point> offsets_of(Neighbourhood neighbourhood) {
-  std::vector<Point> offsets;
-  for (const int z : {-1, 0, 1}) {
-    for (const int y : {-1, 0, 1}) {
-      for (const int x : {-1, 0, 1}) {
-        const int axes = std::abs(x) + std::abs(y) + std::abs(z);
-        const bool belongs[] = {axes > 0, axes == 1, axes == 2, axes == 3, axes == 1 || (axes == 2 && x + y + z == 0)};
-        if (belongs[static_cast<unsigned>(neighbourhood)]) {
-          offsets.push_back({x, y, z});
-        }
-      }
-    }
-  }
-  return offsets;
-}
 
 class Reference : public Stepper {
  public:
