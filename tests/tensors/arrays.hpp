@@ -122,9 +122,9 @@ class TestIndex {
       keys_.push_back(k * 0x9e3779b97f4a7c15 + 5);
     }
     on_device_.emplace(device_, keys_);
-    Extents strides = row_major_strides(shape);
-    for (std::size_t k = 0; k < strides.size(); ++k) {
-      strides[k] *= 3;
+    Extents strides;
+    for (const std::int64_t stride : row_major_strides(shape)) {
+      strides.push_back(3 * stride);
     }
     index_.seeds.emplace(device_, on_device_->data(), DType::i64, shape, strides);
     index_.streams.emplace(device_, on_device_->data() + 1, DType::u64, shape, strides);

@@ -33,7 +33,7 @@ class ReferenceRow {
           dtype == DType::f64 ? in(x, largest) : in(static_cast<float>(x), static_cast<float>(largest));
       return std::isnan(ratio) ? 0 : static_cast<std::uint64_t>(std::nearbyint(ratio * 0x1p52));
     };
-    std::vector<double> largest((bits.size() + 511) / 512, -INFINITY);
+    std::vector<double> largest((bits.size() + 511) / 512, -HUGE_VAL);
     for (std::size_t k = 0; k < bits.size(); ++k) {
       largest[k / 512] = std::max(largest[k / 512], value_of(bits[k], dtype));
     }
@@ -65,7 +65,7 @@ Bits64 random_rows(std::size_t rows, std::size_t length, DType dtype, bool is_lo
   std::vector<double> values = filled<double>(Device::cpu(), Normal{0, 2}, {}, rows * length);
   for (std::size_t k = 0; k < values.size(); ++k) {
     const bool is_never = k % length % 3 == 1 || k % length / 512 == 1;
-    const double logit = is_never ? -INFINITY : values[k];
+    const double logit = is_never ? -HUGE_VAL : values[k];
     values[k] = is_logits ? logit : kernel::exp(logit);
   }
   return bits_of(values, dtype);
@@ -170,7 +170,7 @@ TEST_P(RowCategorical, TakesNumbersOfAnySize) {
   };
   const std::set<std::uint64_t> ends{0, 2};
   EXPECT_EQ(seen(DType::f32, true, {3e38, -3e38, 3e38}), ends);
-  EXPECT_EQ(seen(DType::f32, true, {-3e38, -INFINITY, -3e38}), ends);
+  EXPECT_EQ(seen(DType::f32, true, {-3e38, -HUGE_VAL, -3e38}), ends);
   EXPECT_EQ(seen(DType::f64, true, {1e300, 1e299, 1e300}), ends);
   EXPECT_EQ(seen(DType::f32, false, {3e38, -0.0, 3e38}), ends);
   EXPECT_EQ(seen(DType::f32, false, {0x1p-149, 0, 0x1p-148}), ends);
@@ -179,8 +179,8 @@ TEST_P(RowCategorical, TakesNumbersOfAnySize) {
 
 TEST_P(RowCategorical, GivesMinusOneForABadRowAndReportsIt) {
   for (const bool is_logits : {true, false}) {
-    const double never = is_logits ? -INFINITY : 0;
-    for (const double bad : {double{NAN}, double{INFINITY}, is_logits ? -NAN : -1e-30, never}) {
+    const double never = is_logits ? -HUGE_VAL : 0;
+    for (const double bad : {double{NAN}, HUGE_VAL, is_logits ? -double{NAN} : -1e-30, never}) {
       for (const std::int64_t length : {3, 1100}) {
         for (const std::int64_t draws : {1, 40}) {
           std::vector<double> values(3 * length, never);

@@ -37,7 +37,7 @@ std::uint64_t reference_round(double x, DType dtype, Position at) {
 
 /// Any bits at all, numbers of every size that a narrower type has, and the edges of each type.
 Bits64 awkward_values(DType dtype, std::size_t count) {
-  const double edges[] = {0,          -0.0,         INFINITY,       -INFINITY, NAN,
+  const double edges[] = {0,          -0.0,         HUGE_VAL,       -HUGE_VAL, NAN,
                           65504,      65519,        -65535.9,       0x1p-24,   -0x1p-25,
                           0x1p-14,    0x1.ffffp-15, 0x1.fffffep127, 0x1p-149,  0x1p-150,
                           0x1.ffp127, 5e-324,       1e308,          1,         0x1.ffffffp127};

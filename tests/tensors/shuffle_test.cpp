@@ -48,9 +48,9 @@ TEST(Shuffle, GivesEveryOrderOfFewItemsAlike) {
     std::map<Bits64, double> seen;
     for (std::uint64_t trial = 0; trial < std::max(10'000U, 15 * orders); ++trial) {
       const kernel::Shuffle shuffle(size, Seed{size % 2 == 0 ? trial : 1}, Stream{size % 2 == 0 ? 0 : trial});
-      Bits64 order;
+      Bits64 order(size);
       for (std::uint64_t place = 0; place < size; ++place) {
-        order.push_back(shuffle[place]);
+        order[place] = shuffle[place];
       }
       ++seen[order];
     }

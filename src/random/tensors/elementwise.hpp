@@ -59,7 +59,7 @@ WARPDICE_FUNCTION To stochastically_rounded(Real x, uint32_t word) {
   if constexpr (sizeof(To) >= sizeof(Real)) {
     return narrowed<To>(x);
   } else if constexpr (Source::kBias == Target::kBias) {
-    return {static_cast<Bits>((x != x ? Source::kNan : bits + (word >> 16)) >> 16)};
+    return {static_cast<Bits>((is_nan(x) ? Source::kNan : bits + (word >> 16)) >> 16)};
   } else {
     const auto size = bits & Source::kNan;
     const auto field = static_cast<int>(size >> Source::kMantissaBits);

@@ -69,6 +69,11 @@ WARPDICE_FUNCTION typename Format<T>::Real widened(T value) {
   }
 }
 
+template <class Real>
+WARPDICE_FUNCTION bool is_nan(Real value) {
+  return value != value;  // NOLINT(misc-redundant-expression): std::isnan may not be called in SIMD sources
+}
+
 /// To the nearest, with ties to even.
 template <class T>
 WARPDICE_FUNCTION T narrowed(typename Format<T>::Real value) {
@@ -78,10 +83,10 @@ WARPDICE_FUNCTION T narrowed(typename Format<T>::Real value) {
                                        : __bfloat16_as_ushort(__float2bfloat16_rn(value))};
 #else
     const uint32_t bits = transparent::to_half(value, Format<T>::kCode);
-    return {static_cast<std::uint16_t>(value != value ? Format<T>::kNan : bits)};
+    return {static_cast<std::uint16_t>(is_nan(value) ? Format<T>::kNan : bits)};
 #endif
   } else {
-    return bits_as<T>(value != value ? Format<T>::kNan : bits_as<typename Format<T>::Bits>(value));
+    return bits_as<T>(is_nan(value) ? Format<T>::kNan : bits_as<typename Format<T>::Bits>(value));
   }
 }
 

@@ -69,11 +69,18 @@ struct Packet {
 
   uint4 part[kParts];
 
+  static __device__ __forceinline__ std::size_t address_of(const T* first, uint32_t number) {
+    return __cvta_generic_to_global(first) + number * sizeof(uint4);
+  }
+
   static __device__ __forceinline__ Packet load(const T* from) {
     Packet packet;
 #pragma unroll
     for (uint32_t k = 0; k < kParts; ++k) {
-      packet.part[k] = __ldca(reinterpret_cast<const uint4*>(from) + k);
+      uint4& to = packet.part[k];
+      asm volatile("ld.global.v4.u32 {%0, %1, %2, %3}, [%4];"
+                   : "=r"(to.x), "=r"(to.y), "=r"(to.z), "=r"(to.w)
+                   : "l"(address_of(from, k)));
     }
     return packet;
   }
@@ -83,7 +90,9 @@ struct Packet {
     memcpy(&packet, &elements, sizeof packet);
 #pragma unroll
     for (uint32_t k = 0; k < kParts; ++k) {
-      __stwb(reinterpret_cast<uint4*>(to) + k, packet.part[k]);
+      const uint4 from = packet.part[k];
+      asm volatile("st.global.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(address_of(to, k)), "r"(from.x), "r"(from.y),
+                   "r"(from.z), "r"(from.w));
     }
   }
 
