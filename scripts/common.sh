@@ -116,8 +116,10 @@ try_testu01() {
 }
 
 # The scripts build everything once, which is fastest with several sources to a translation unit.
+# What they build runs on this machine, so it needs no PTX for other cards.
 configure() {
-  cmake -S "$root" -B "$build" -G Ninja -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=16 "$@" >"$build/configure.log" 2>&1 </dev/null || {
+  cmake -S "$root" -B "$build" -G Ninja -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=16 -DWARPDICE_CUDA_PTX=OFF \
+    "$@" >"$build/configure.log" 2>&1 </dev/null || {
     cat "$build/configure.log" >&2
     exit 1
   }
