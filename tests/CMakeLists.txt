@@ -44,7 +44,7 @@ add_module_tests(io SOURCES io_test.cpp LIBRARIES warpdice_io)
 add_module_tests(random
   SOURCES count_vectors_test.cpp distribution_test.cpp fill_test.cpp generator_test.cpp integer_distribution_test.cpp integer_fill_test.cpp
     layout_test.cpp maths_test.cpp philox_test.cpp rows_test.cpp sobol_test.cpp strings_test.cpp textbook_test.cpp
-    tables_test.cpp
+    keyed_test.cpp tables_test.cpp
   CUDA cuda_test.cu
   OPENCL opencl_test.cpp)
 

@@ -34,6 +34,16 @@ struct Dirichlet {
   std::size_t dims = 0;
 };
 
+/// The values of MultivariateNormal, from arrays that are on the output's device. Each fill factors the covariances
+/// there, and does not wait for that.
+struct NormalVectors {
+  /// It is broadcast to the output.
+  Parameter mean{};
+  /// Its last two axes are a matrix, and any others are broadcast to the output's rows.
+  Parameter cov{};
+  double tolerance = MultivariateNormal::kDefaultTolerance;
+};
+
 /// Each draw is a row of the output: how many of the trials fall in each category.
 struct Multinomial {
   /// A number, or an array with an element for each row.
@@ -75,8 +85,8 @@ class Distribution {
     Parameter parameters[kMaxGiven];
   };
 
-  using Value = std::variant<Scalar, Integers, Categorical, Bits, Dirichlet, MultivariateNormal, Permutation,
-                             Multinomial, MultivariateHypergeometric>;
+  using Value = std::variant<Scalar, Integers, Categorical, Bits, Dirichlet, MultivariateNormal, NormalVectors,
+                             Permutation, Multinomial, MultivariateHypergeometric>;
 
   /// The parameters come in the order of the members of the distribution's struct. Those left out get their defaults.
   Distribution(DistributionId id, std::span<const Parameter> parameters)
@@ -89,6 +99,7 @@ class Distribution {
   Distribution(Bits distribution) : value_(distribution) {}
   Distribution(const Dirichlet& distribution) : value_(distribution) {}
   Distribution(const MultivariateNormal& distribution) : value_(distribution) {}
+  Distribution(const NormalVectors& distribution) : value_(distribution) {}
   Distribution(Permutation distribution) : value_(distribution) {}
   Distribution(const Multinomial& distribution) : value_(distribution) {}
   Distribution(const MultivariateHypergeometric& distribution) : value_(distribution) {}

@@ -25,7 +25,7 @@ struct DrawIndex {
 
   /// Arrays of 64-bit integers on the output's device, which are broadcast to the output and read when the fill runs.
   /// `seeds` and `streams` replace `seed` and `stream`, and `offsets` is added to `offset`, modulo 2^64.
-  /// Where a draw is a row, only `offsets` may be given, with one element.
+  /// Where a draw is a row, they are broadcast to all axes but the last, and OpenCL takes only a single offset.
   std::optional<ConstArrayView> seeds{};
   std::optional<ConstArrayView> streams{};
   std::optional<ConstArrayView> offsets{};

@@ -6,19 +6,19 @@ the output is up to date.
 
 import sys
 
-from . import cpp, docs, opencl, python
+from . import cpp, derivatives, docs, frameworks, opencl, python
 from .descriptions import ROOT, DescriptionError, read_all
 
 
 def main() -> None:
     """Write the files that differ, so that an edit rebuilds no more than it must."""
+    wanted: dict[str, str] = {}
     try:
         distributions = read_all()
+        for writer in (cpp, derivatives, opencl, python, frameworks, docs):
+            wanted |= writer.files(distributions)
     except DescriptionError as error:
         sys.exit(str(error))
-    wanted: dict[str, str] = {}
-    for writer in (cpp, opencl, python, docs):
-        wanted |= writer.files(distributions)
     paths = {ROOT / name: text for name, text in wanted.items()}
     folders = {path.parent for path in paths if "generated" in path.relative_to(ROOT).parts}
     left_over = [path for folder in folders for path in folder.glob("*.*") if path not in paths]

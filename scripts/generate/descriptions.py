@@ -120,6 +120,8 @@ class Distribution:
     range: str = ""
     reference_header: str = ""
     stages: list[str] = field(default_factory=list)
+    derivatives: list[str] = field(default_factory=list)
+    standard: dict[str, float] = field(default_factory=dict)
     # The distributions whose formulas or samplers this one uses.
     bases: list["Distribution"] = field(default_factory=list)
 
@@ -173,6 +175,11 @@ class Distribution:
             or (self.is_integer and self.sampler.method in ("direct", "rejection")),
             "is_wide needs integers, and the method direct or rejection",
         )
+        require(
+            len(self.derivatives) in (0, len(self.parameters)),
+            "derivatives needs an expression for each parameter",
+        )
+        require(set(self.standard) <= set(self.names), "standard may name only parameters")
         self.sampler.check()
         if self.shortcut:
             self.shortcut.check()

@@ -71,9 +71,9 @@ def paragraph(text: str, indent: int) -> str:
     return textwrap.fill(text, 92, initial_indent=" " * indent, subsequent_indent=" " * indent)
 
 
-def docstring(method: Method, dtypes: str) -> str:
-    one = method.one
-    lines = [paragraph(method.summary, 0), "", "Parameters", "----------"]
+def described(method: Method) -> list[str]:
+    """A docstring's lines for the parameters."""
+    lines = []
     for parameter in method.parameters:
         is_probability = parameter.domain == "range" and parameter.max == 1
         domain = "It must be from 0 to 1." if is_probability else DOMAINS[parameter.domain]
@@ -83,6 +83,12 @@ def docstring(method: Method, dtypes: str) -> str:
             f"{name_of(parameter)} : number or array",
             paragraph(f"{parameter.doc} {domain}", 4),
         ]
+    return lines
+
+
+def docstring(method: Method, dtypes: str) -> str:
+    one = method.one
+    lines = [paragraph(method.summary, 0), "", "Parameters", "----------", *described(method)]
     example = "".join(
         f"{name_of(parameter)}={number(value)}, "
         for parameter, value in zip(one.parameters, one.test_cases[0], strict=True)
@@ -192,13 +198,16 @@ def definition(method: Method) -> str:
 """
 
 
-def files(distributions: list[Distribution]) -> dict[str, str]:
+def methods_of(distributions: list[Distribution]) -> list[Method]:
     named = {one.name: one for one in distributions}
-    methods = [Method(one.name, one.summary, one) for one in distributions]
-    methods += [
+    return [Method(one.name, one.summary, one) for one in distributions] + [
         Method(name, summary, named[parent], fixed)
         for name, (summary, parent, fixed) in STANDARD.items()
     ]
+
+
+def files(distributions: list[Distribution]) -> dict[str, str]:
+    named = [one.name for one in distributions]
     small_draws = "".join(f'_small_{name} = small_draws_of("{name}")\n' for name in named)
     text = f'''# mypy: disable-error-code="override, overload-overlap"
 """{NOTICE}"""
@@ -220,7 +229,7 @@ from warpdice._types import ArrayT, HostArray, HostValues, Number, OutT, Size, V
 
 class Distributions(Draws[ArrayT]):
     """The part of Generator that has a method for each distribution."""
-{"".join(map(definition, methods))}'''
+{"".join(map(definition, methods_of(distributions)))}'''
     return {
         "python/warpdice/generated/__init__.py": f'"""{NOTICE}"""\n',
         "python/warpdice/generated/distributions.py": text,

@@ -1,9 +1,10 @@
 add_library(warpdice_random STATIC
   tables/categorical.cpp tables/cholesky.cpp tables/count_table.cpp fill.cpp generator.cpp integers.cpp tables/joe_kuo.cpp tables/multivariate_normal.cpp
-  output.cpp parameters.cpp tables/sobol.cpp formats/state.cpp formats/state_text.cpp vectors.cpp
+  output.cpp parameters.cpp row_fill.cpp tables/sobol.cpp formats/state.cpp formats/state_text.cpp vectors.cpp
   count_vectors.cpp cpu/count_vectors.cpp opencl/count_vectors.cpp
   cpu/elements.cpp cpu/fill.cpp
-  tables/covariance.cpp
+  tables/covariance.cpp tables/factors.cpp keys.cpp normal_vectors.cpp
+  gradients/derivative.cpp gradients/gradient.cpp gradients/jobs.cpp gradients/sums.cpp
   generated/catalogue.cpp
   opencl/elements.cpp opencl/fill.cpp opencl/rows.cpp
   strings/alphabet.cpp strings/secure.cpp strings/strings.cpp strings/to_host.cpp)
@@ -14,9 +15,13 @@ target_include_directories(warpdice_random SYSTEM PRIVATE ${WARPDICE_BOOST_HEADE
 # Each distribution has a source of its own for each back end, so that editing one rebuilds little else.
 include(generated/distributions.cmake)
 set(cpu_sources cpu/driver.cpp cpu/picks.cpp cpu/rows.cpp cpu/sobol.cpp cpu/strings.cpp)
-set(cuda_sources cuda/count_vectors.cu cuda/fill.cu cuda/picks.cu cuda/rows.cu cuda/sobol.cu cuda/strings.cu cuda/strips.cu)
+set(cuda_sources cuda/count_vectors.cu cuda/fill.cu cuda/picks.cu cuda/rows.cu cuda/runs.cu cuda/sobol.cu cuda/strings.cu cuda/strips.cu)
 list(APPEND cpu_sources cpu/elimination.cpp cpu/few.cpp cpu/long_dirichlet.cpp)
 list(APPEND cuda_sources cuda/long_dirichlet.cu cuda/long_normal.cu)
+# These use plain operators, each of which must round as it does on the host.
+set(unfused_sources cuda/factors.cu cuda/gradients.cu)
+set_source_files_properties(${unfused_sources} PROPERTIES COMPILE_OPTIONS "--fmad=false;--prec-div=true;--prec-sqrt=true;--ftz=false")
+list(APPEND cuda_sources ${unfused_sources})
 foreach(distribution IN LISTS distributions)
   string(REGEX MATCH "(.*):(.*)" distribution ${distribution})
   set(stem ${CMAKE_CURRENT_BINARY_DIR}/distributions/${CMAKE_MATCH_1})
@@ -30,6 +35,7 @@ foreach(distribution IN LISTS distributions)
   list(APPEND cuda_sources ${stem}.cu)
 endforeach()
 warpdice_add_simd(warpdice_random ${cpu_sources})
+warpdice_add_simd(warpdice_random cpu/gradients.cpp)
 
 if(WARPDICE_HAS_CUDA)
   target_sources(warpdice_random PRIVATE ${cuda_sources})

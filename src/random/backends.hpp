@@ -16,7 +16,8 @@ void fill(const Device& device, std::string_view operation, const Request& reque
 
 namespace cuda {
 void fill(const Device& device, std::string_view operation, const ElementRequest& request);
-void fill(const Device& device, std::string_view operation, const Request& request);
+/// Vectors and permutations may be `scattered`, and are otherwise one run.
+void fill(const Device& device, std::string_view operation, const Request& request, const Places* scattered = nullptr);
 /// Adds to an offset in device memory, in the order of the stream.
 void advance(const Device& device, std::uint64_t* offset, std::uint64_t draws);
 bool is_capturing(const Device& device);

@@ -42,22 +42,13 @@ constexpr std::uint32_t kRowsDiffer = 2;
 
 /// The array as contiguous f64 values of this shape. `copy` holds them if the array is not so already.
 const double* laid_out(const ConstArrayView& array, const Extents& shape, std::size_t size,
-                       std::optional<Temporary>& copy) {
+                       std::optional<runtime::Temporary>& copy) {
   if (array.dtype() == DType::f64 && array.size() == size && runtime::is_contiguous(array)) {
     return static_cast<const double*>(array.data());
   }
-  copy.emplace(array.device(), DType::f64, shape, size);
-  runtime::convert(array, copy->view);
-  return static_cast<const double*>(copy->view.data());
-}
-
-/// With a last axis of length 1, so that it broadcasts to the rows of the output.
-ConstArrayView as_column(const ConstArrayView& array) {
-  Extents shape = array.shape();
-  Extents strides = array.strides();
-  shape.push_back(1);
-  strides.push_back(0);
-  return {array.device(), array.data(), array.dtype(), shape, strides};
+  copy.emplace(array.device(), DType::f64, shape);
+  runtime::convert(array, copy->view());
+  return static_cast<const double*>(copy->view().data());
 }
 
 void fill_counts(const FillCall& call, const Names& names, const Parameter& total, const Parameter& weights) {
@@ -81,8 +72,8 @@ void fill_counts(const FillCall& call, const Names& names, const Parameter& tota
   const bool is_i32 = out.dtype() == DType::i32;
   const bool rows_differ = !is_shared || total.array() != nullptr;
   strides_beside(operation, names.weights, *given, out);
-  std::optional<Temporary> weights_copy;
-  std::optional<Temporary> totals_copy;
+  std::optional<runtime::Temporary> weights_copy;
+  std::optional<runtime::Temporary> totals_copy;
   CountVectorRequest all{.draws = {},
                          .dims = dims,
                          .weights = laid_out(*given, is_shared ? given->shape() : out.shape(),
@@ -106,10 +97,10 @@ void fill_counts(const FillCall& call, const Names& names, const Parameter& tota
   // One row on the host is as good as a number, so it is refused before anything changes.
   if (!rows_differ && out.device().backend() == Backend::cpu &&
       !Counts::is_total(all.total, Counts::largest_total(all.weights, dims, names.is_urn), is_i32)) {
-    explain(fault_at(all, 0));
+    runtime::report(fault_at(all, 0));
   }
   constexpr std::uint64_t kSplitCost = 512;
-  rows.run(kSplitCost, {}, [&](const Draws<void>& draws, std::uint64_t first_row) {
+  rows.run(kSplitCost, {}, [&](const Draws<void>& draws, std::uint64_t first_row, std::uint64_t /*table*/) {
     CountVectorRequest request = all;
     request.draws = draws;
     request.weights += first_row * all.weight_stride;

@@ -24,7 +24,15 @@ struct Draws {
   std::uint32_t quarter = 0;
   /// If T is void: the bytes of an element.
   std::uint32_t width = 0;
+  /// For CUDA only. If not null, these numbers in device memory replace the seed and the stream.
+  const std::uint64_t* device_seed = nullptr;
+  const std::uint64_t* device_stream = nullptr;
 };
+
+template <class T>
+bool has_device_key(const Draws<T>& draws) {
+  return draws.device_seed != nullptr || draws.device_stream != nullptr;
+}
 
 template <class T>
 WARPDICE_FUNCTION std::size_t width_of(const Draws<T>& draws) {
@@ -57,8 +65,8 @@ WARPDICE_FUNCTION void with_width(std::uint32_t width, const Visitor& visit) {
 
 template <class T>
 Draws<T> typed(const Draws<void>& draws) {
-  return {static_cast<T*>(draws.out), draws.count, draws.seed, draws.stream, draws.offset,
-          draws.device_offset,        0,           draws.width};
+  return {static_cast<T*>(draws.out), draws.count, draws.seed,  draws.stream,      draws.offset,
+          draws.device_offset,        0,           draws.width, draws.device_seed, draws.device_stream};
 }
 
 }  // namespace warpdice::random

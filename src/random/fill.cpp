@@ -16,7 +16,7 @@ using runtime::advanced;
 
 constexpr std::uint64_t kMaxIndex = std::numeric_limits<std::uint64_t>::max();
 
-/// Adds the arrays of keys to the request and the axes. A lone offset leaves the fast kernels usable.
+/// Adds the arrays of keys to the request and the axes. A lone number leaves the fast kernels usable.
 void add_keys(const FillCall& call, std::string_view operation, ElementRequest& request, runtime::Axes& axes) {
   const auto add = [&](LayoutRow row, std::string_view name,
                        const std::optional<ConstArrayView>& keys) -> const std::uint64_t* {
@@ -29,8 +29,17 @@ void add_keys(const FillCall& call, std::string_view operation, ElementRequest& 
   request.seeds = add(kSeeds, "seeds", call.index.seeds);
   request.streams = add(kStreams, "streams", call.index.streams);
   request.offsets = add(kOffsets, "offsets", call.index.offsets);
-  if (call.index.offsets && call.index.offsets->size() == 1 && call.out.device().backend() != Backend::cpu) {
-    request.draws.device_offset = std::exchange(request.offsets, nullptr);
+  const auto lone = [](const std::optional<ConstArrayView>& keys, const std::uint64_t*& array) {
+    return keys && keys->size() == 1 ? std::exchange(array, nullptr) : nullptr;
+  };
+  const Backend backend = call.out.device().backend();
+  request.draws.device_offset = lone(call.index.offsets, request.offsets);
+  if (backend != Backend::opencl) {
+    request.draws.device_seed = lone(call.index.seeds, request.seeds);
+    request.draws.device_stream = lone(call.index.streams, request.streams);
+  }
+  if (backend == Backend::cpu) {
+    read_key(request.draws);
   }
 }
 
@@ -131,6 +140,15 @@ const std::uint64_t* keys_in(std::string_view operation, std::string_view name, 
     fail("{}: the array {} must be u64 or i64, got {}", operation, name, to_string(keys.dtype()));
   }
   return static_cast<const std::uint64_t*>(keys.data());
+}
+
+void read_key(Draws<void>& draws) {
+  const auto take = [](const std::uint64_t*& number, std::uint64_t otherwise) {
+    return number != nullptr ? *std::exchange(number, nullptr) : otherwise;
+  };
+  draws.seed = take(draws.device_seed, draws.seed);
+  draws.stream = take(draws.device_stream, draws.stream);
+  draws.offset += take(draws.device_offset, 0);
 }
 
 Pieces::Pieces(const Device& device)

@@ -27,6 +27,7 @@ void fill(const FillCall& call, const Distribution& distribution);
 // The draws that are rows, in vectors.cpp.
 void fill_rows(const FillCall& call, const Dirichlet& distribution);
 void fill_rows(const FillCall& call, const MultivariateNormal& distribution);
+void fill_rows(const FillCall& call, const NormalVectors& distribution);
 void fill_rows(const FillCall& call, Permutation distribution);
 
 // Those that are rows of counts, in count_vectors.cpp.
@@ -38,6 +39,9 @@ Extents index_strides(std::string_view operation, const DrawIndex& index, const 
 
 /// Checks the type of DrawIndex's seeds, streams or offsets, and returns their address.
 const std::uint64_t* keys_in(std::string_view operation, std::string_view name, const ConstArrayView& keys);
+
+/// For the CPU: replaces the pointers to the seed, the stream and the offset by what they point to.
+void read_key(Draws<void>& draws);
 
 /// Runs the pieces of a fill. A bad element in one must not keep the others from being written.
 class Pieces {

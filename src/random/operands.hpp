@@ -84,6 +84,13 @@ struct SetupBytes {
   std::uint32_t size;
 };
 
+/// Says which draw each element of a layout is, where that takes more than a seed, a stream and an offset.
+struct Places {
+  runtime::Layout layout;
+  /// Null, or arrays that replace the seed and the stream, and that add to the offset.
+  const std::uint64_t *seeds, *streams, *offsets;
+};
+
 struct ElementRequest {
   const SamplerInfo* sampler;
   Draws<void> draws;
@@ -110,7 +117,22 @@ inline bool has_key_arrays(const ElementRequest& request) {
 /// Whether consecutive draws of one seed and stream go to consecutive elements.
 inline bool is_contiguous(const ElementRequest& request) {
   const runtime::Layout& layout = request.layout;
-  return layout.rank == 1 && layout.stride[kOut][0] == 1 && layout.stride[kIndex][0] == 1 && !has_key_arrays(request);
+  return layout.rank == 1 && layout.stride[kOut][0] == 1 && layout.stride[kIndex][0] == 1 && !has_key_arrays(request) &&
+         !has_device_key(request.draws);
+}
+
+/// Whether the fastest axis has consecutive draws of one seed and stream. Such a stretch is called a run.
+inline bool has_runs(const Places& places) {
+  const auto& stride = places.layout.stride;
+  const auto is_fixed = [&](const std::uint64_t* keys, LayoutRow row) {
+    return keys == nullptr || stride[row][0] == 0;
+  };
+  return stride[kIndex][0] == 1 && is_fixed(places.seeds, kSeeds) && is_fixed(places.streams, kStreams) &&
+         is_fixed(places.offsets, kOffsets);
+}
+
+inline Places places_of(const ElementRequest& request) {
+  return {request.layout, request.seeds, request.streams, request.offsets};
 }
 
 template <class Setup>

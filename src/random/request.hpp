@@ -21,8 +21,8 @@ struct PermutationRequest {
 };
 
 /// Element i of permutation d is moved by draw i of integers from 0 to i, with this seed and with d as the stream.
-WARPDICE_FUNCTION std::uint64_t permutation_seed(const Draws<void>& draws) {
-  return detail::seed_of_part(draws.seed, detail::DrawKind::permutation, draws.stream);
+WARPDICE_FUNCTION std::uint64_t permutation_seed(std::uint64_t seed, std::uint64_t stream) {
+  return detail::seed_of_part(seed, detail::DrawKind::permutation, stream);
 }
 
 template <class Real>
@@ -44,6 +44,15 @@ WARPDICE_FUNCTION runtime::Fault fault_at(const DirichletRequest<Real>& request,
   fault.index += bad;
   fault.values[0] = request.alpha[bad];
   return fault;
+}
+
+/// Moves on to a later one of several covariances, whose factors and orders lie one after another.
+template <class Real>
+WARPDICE_FUNCTION kernel::MultivariateNormal<Real> table_at(kernel::MultivariateNormal<Real> tables,
+                                                            std::uint64_t number) {
+  tables.factor += number * (tables.dims * (tables.dims + 1) / 2);
+  tables.order += number * tables.dims;
+  return tables;
 }
 
 template <class Real>

@@ -2,12 +2,12 @@
 // goes through a temporary.
 #pragma once
 
-#include <limits>
-#include <optional>
+#include <functional>
 
 #include "random/backends.hpp"
 #include "random/fill.hpp"
 #include "random/output.hpp"
+#include "runtime/arrays/temporary.hpp"
 #include "runtime/fail.hpp"
 
 namespace warpdice::random {
@@ -28,99 +28,39 @@ BasicArrayView<Void> as_rows(std::string_view operation, const BasicArrayView<Vo
   return array;
 }
 
-/// A contiguous array of its own memory.
-struct Temporary {
-  Buffer<std::byte> memory;
-  ArrayView view;
-
-  Temporary(const Device& device, DType dtype, const Extents& shape, std::size_t size)
-      : memory(device, size * size_of(dtype)), view(device, memory.data(), dtype, shape) {}
-};
+/// With one more axis of length 1, so that an array with an element for each row broadcasts to the rows.
+ConstArrayView as_column(const ConstArrayView& array);
 
 class RowFill {
  public:
-  using MakeRequest = std::function<Request(const Draws<void>& draws, std::uint64_t first_row)>;
+  /// `table` is the number of the table that the first row uses.
+  using MakeRequest = std::function<Request(const Draws<void>& draws, std::uint64_t first_row, std::uint64_t table)>;
 
-  RowFill(const FillCall& call, std::string_view operation, std::size_t dims)
-      : call_(call), operation_(operation), dims_(dims), out_(as_rows(operation, call.out, dims)) {
-    for (std::size_t axis = 0; axis + 1 < out_.rank(); ++axis) {
-      shape_.push_back(out_.shape()[axis]);
-    }
-    const DrawIndex& index = call.index;
-    index_strides_ = index_strides(operation, index, shape_);
-    if (index.seeds || index.streams || (index.offsets && index.offsets->size() != 1)) {
-      fail("{}: where a draw is a row, the index may have one offset in an array, and no seeds or streams", operation);
-    }
-    if (index.offsets) {
-      check_device(operation, "the array offsets", index.offsets->device(), out_.device());
-      device_offset_ = keys_in(operation, "offsets", *index.offsets);
-    }
-  }
+  RowFill(const FillCall& call, std::string_view operation, std::size_t dims);
 
   [[nodiscard]] const ArrayView& out() const { return out_; }
 
+  /// The axes of the draws, which are all of the output's but the last.
+  [[nodiscard]] const Extents& shape() const { return shape_; }
+
+  /// For rows that use different tables: how the table's number changes along each axis of the draws.
+  void set_table_strides(const Extents& strides) { axes_.set_strides(kFirstParameter, strides); }
+
   /// `cost` is about the multiplications that one value takes.
-  void run(std::uint64_t cost, runtime::Support support, const MakeRequest& make_request) const {
-    if (out_.size() == 0) {
-      return;
-    }
-    const Device& device = out_.device();
-    const bool is_half = runtime::is_half(runtime::code_of(out_.dtype()));
-    std::optional<Temporary> staged;
-    if (is_half || !runtime::is_contiguous(out_)) {
-      staged.emplace(device, is_half ? DType::f32 : out_.dtype(), out_.shape(), out_.size());
-    }
-    call_.before_drawing(operation_, out_.size() / dims_);
-    Pieces pieces(device);
-    // Each is a fraction of a second's work.
-    const std::uint64_t budget = std::uint64_t{1} << (device.backend() == Backend::cuda ? 34 : 28);
-    const std::uint64_t max_rows = pieces.waits() ? budget / cost / dims_ : std::numeric_limits<std::uint64_t>::max();
-    for_each_run(max_rows, [&](std::uint64_t first_row, std::uint64_t first_index, std::uint64_t rows) {
-      const Draws<void> draws = draws_of(staged ? staged->view : out_, first_row, first_index, rows);
-      pieces.run([&] { random::fill(device, operation_, make_request(draws, first_row)); });
-    });
-    if (staged) {
-      runtime::convert(staged->view, out_, support);
-    }
-    pieces.throw_first_error();
-  }
+  void run(std::uint64_t cost, runtime::Support support, const MakeRequest& make_request) const;
 
  private:
-  /// Calls visit(first row, its index, rows) for each run of consecutive rows that are consecutive draws.
-  template <class Visitor>
-  void for_each_run(std::uint64_t max_rows, const Visitor& visit) const {
-    runtime::Axes axes(shape_);
-    axes.set_strides(kOut, row_major_strides(shape_));
-    axes.set_strides(kIndex, index_strides_);
-    axes.simplify(kOut);
-    axes.for_each_layout(1, max_rows,
-                         [&](const runtime::Layout& layout, const runtime::Offsets& start, std::uint64_t rows) {
-                           const std::uint64_t run = layout.stride[kIndex][0] == 1 ? rows : 1;
-                           for (std::uint64_t row = 0; row < rows; row += run) {
-                             visit(start.of[kOut] + row, start.of[kIndex] + row * layout.stride[kIndex][0], run);
-                           }
-                         });
-  }
-
-  [[nodiscard]] Draws<void> draws_of(const ArrayView& target, std::uint64_t first_row, std::uint64_t first_index,
-                                     std::uint64_t rows) const {
-    return {.out = runtime::advanced(target.data(), target.dtype(), first_row * dims_),
-            .count = rows,
-            .seed = call_.index.seed.value,
-            .stream = call_.index.stream.value,
-            .offset = call_.index.offset + first_index,
-            .device_offset = device_offset_,
-            .width = static_cast<std::uint32_t>(size_of(target.dtype()))};
-  }
+  const std::uint64_t* add_keys(LayoutRow row, std::string_view name, const std::optional<ConstArrayView>& keys);
+  void fill_layout(const ArrayView& target, const runtime::Layout& layout, const runtime::Offsets& start,
+                   std::uint64_t rows, Pieces& pieces, const MakeRequest& make_request) const;
 
   const FillCall& call_;
   std::string_view operation_;
   std::size_t dims_;
   ArrayView out_;
-  /// These have the axes of the draws, which are all but the last.
   Extents shape_;
-  Extents index_strides_;
-  const std::uint64_t* device_offset_ = nullptr;
+  runtime::Axes axes_;
+  const std::uint64_t *seeds_, *streams_, *offsets_;
 };
 
 }  // namespace warpdice::random

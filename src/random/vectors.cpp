@@ -22,17 +22,16 @@ void fill_dirichlet(const RowFill& rows, ConstArrayView alpha, std::size_t dims)
   }
   strides_beside("dirichlet", "alpha", alpha, out);
   const bool is_shared = alpha.size() == dims && alpha.shape()[alpha.rank() - 1] == static_cast<std::int64_t>(dims);
-  std::optional<Temporary> laid_out;
+  std::optional<runtime::Temporary> laid_out;
   if (alpha.dtype() != kDTypeOf<Real> || !runtime::is_contiguous(alpha) || (!is_shared && alpha.size() != out.size())) {
-    laid_out.emplace(out.device(), kDTypeOf<Real>, is_shared ? alpha.shape() : out.shape(),
-                     is_shared ? dims : out.size());
-    runtime::convert(alpha, laid_out->view);
+    laid_out.emplace(out.device(), kDTypeOf<Real>, is_shared ? alpha.shape() : out.shape());
+    runtime::convert(alpha, laid_out->view());
   }
-  const auto request_for = [&](const Draws<void>& draws, std::uint64_t first_row) {
+  const auto request_for = [&](const Draws<void>& draws, std::uint64_t first_row, std::uint64_t /*table*/) {
     const std::uint64_t stride = is_shared ? 0 : dims;
     return DirichletRequest<Real>{
         .draws = typed<Real>(draws),
-        .alpha = static_cast<const Real*>(laid_out ? laid_out->view.data() : alpha.data()) + first_row * stride,
+        .alpha = static_cast<const Real*>(laid_out ? laid_out->view().data() : alpha.data()) + first_row * stride,
         .dims = dims,
         .alpha_stride = stride,
         .fault = {.raise = explain_concentration<Real>,
@@ -42,10 +41,10 @@ void fill_dirichlet(const RowFill& rows, ConstArrayView alpha, std::size_t dims)
                   .values = {}}};
   };
   // One row on the host is as good as a number, so it is refused before anything changes.
-  if (const DirichletRequest<Real> first = request_for({}, 0);
+  if (const DirichletRequest<Real> first = request_for({}, 0, 0);
       is_shared && out.device().backend() == Backend::cpu &&
       !detail::ScalarFormulas<Real>::dirichlet_kind(first.alpha, dims).valid) {
-    explain_concentration<Real>(fault_at(first, 0));
+    runtime::report(fault_at(first, 0));
   }
   rows.run(kGammaCost, {0, 1, runtime::kIsBounded | runtime::kOpenLow | runtime::kOpenHigh}, request_for);
 }
@@ -53,9 +52,10 @@ void fill_dirichlet(const RowFill& rows, ConstArrayView alpha, std::size_t dims)
 template <class Real>
 void fill_normal_vectors(const RowFill& rows, const MultivariateNormal& distribution) {
   const kernel::MultivariateNormal<Real> tables = distribution.view<Real>();
-  rows.run(kGammaCost / 2 + tables.dims / 2, {}, [&](const Draws<void>& draws, std::uint64_t /*first_row*/) {
-    return NormalVectorRequest<Real>{typed<Real>(draws), tables};
-  });
+  rows.run(kGammaCost / 2 + tables.dims / 2, {},
+           [&](const Draws<void>& draws, std::uint64_t /*first_row*/, std::uint64_t /*table*/) {
+             return NormalVectorRequest<Real>{typed<Real>(draws), tables};
+           });
 }
 
 }  // namespace
@@ -86,7 +86,7 @@ void fill_rows(const FillCall& call, const MultivariateNormal& distribution) {
 void fill_rows(const FillCall& call, Permutation distribution) {
   const RowFill rows(call, "permutation", distribution.size);
   check_integer_output("permutation", call.out.dtype(), distribution.size - 1);
-  rows.run(kGammaCost / 2, {}, [&](const Draws<void>& draws, std::uint64_t /*first_row*/) {
+  rows.run(kGammaCost / 2, {}, [&](const Draws<void>& draws, std::uint64_t /*first_row*/, std::uint64_t /*table*/) {
     return PermutationRequest{draws, distribution.size};
   });
 }

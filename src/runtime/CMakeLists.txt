@@ -12,6 +12,7 @@ add_custom_command(OUTPUT embedded_sources.cpp
 
 add_library(warpdice_runtime STATIC
   arrays/array_view.cpp cpu/cpu.cpp device.cpp compilation/disk_cache.cpp download.cpp arrays/dtype.cpp embedded_sources.cpp entropy.cpp
+  arrays/temporary.cpp fault.cpp
   fault_slots.cpp fork.cpp cpu/free_memory.cpp interrupt.cpp compilation/kernel_source.cpp memory.cpp messages.cpp arrays/strided.cpp team.cpp trace.cpp)
 warpdice_source(warpdice_runtime)
 target_compile_features(warpdice_runtime INTERFACE cxx_std_20)

@@ -15,4 +15,19 @@ struct Fault {
   double values[4];
 };
 
+/// While one lives, a bad element of an array in this thread's calls gives NaN or -1, and nothing is thrown for it.
+/// That suits callers who never synchronise through this library.
+class QuietFaults {
+ public:
+  QuietFaults();
+  ~QuietFaults();
+  QuietFaults(const QuietFaults&) = delete;
+  QuietFaults& operator=(const QuietFaults&) = delete;
+
+  static bool are_on();
+};
+
+/// For the CPU: throws the fault, unless this thread's are quiet.
+void report(const Fault& fault);
+
 }  // namespace warpdice::runtime

@@ -24,6 +24,10 @@ struct Gpus {
   void* (*allocate)(const Device&, std::size_t bytes) = nullptr;
   void (*release)(const Device&, void* data) noexcept = nullptr;
 
+  /// In the order of the device's stream. CUDA only.
+  void* (*allocate_in_stream)(const Device&, std::size_t bytes) = nullptr;
+  void (*release_in_stream)(const Device&, void* data) noexcept = nullptr;
+
   /// Host memory that the GPU can copy into while the host works.
   void* (*allocate_pinned)(const Device&, std::size_t bytes) = nullptr;
   void (*release_pinned)(const Device&, void* data) noexcept = nullptr;

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <random>
 
 #include "tests/support/awkward.hpp"
@@ -243,6 +244,14 @@ TEST_P(Fill, ADeviceGeneratorCarriesOnLikeAPlainOne) {
   expect_same(std::int64_t{}, NegativeBinomial{2, 0.5});
   expect_same(std::int16_t{}, Permutation{7});
   EXPECT_EQ(resident.to_generator(), plain);
+}
+
+TEST_P(Fill, TruncatedNormalsFarBelowLocStayAtTheNearerEnd) {
+  // In f32, both ends are the same number of deviations away.
+  for (const double low : {-0.5, -50.0}) {
+    const std::vector<float> values = filled<float>(device(), TruncatedNormal{1e12, 1, low, 0}, {}, 4000);
+    EXPECT_NEAR(std::accumulate(values.begin(), values.end(), 0.0) / 4000, -1e-12, 1e-13);
+  }
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 
 #include "pricing/checks.hpp"
 #include "random/tables/cholesky.hpp"
+#include "random/tables/mending.hpp"
 #include "runtime/fail.hpp"
 #include "warpdice/kernel/maths.hpp"
 

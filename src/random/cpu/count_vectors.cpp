@@ -57,7 +57,7 @@ class CountFiller {
     runtime::for_each_interruptibly(threads_for(device_, groups, 4 * draws.count * dims_), groups,
                                     std::cref(fill_group));
     if (first_bad_row_ < draws.count) {
-      request_.fault.raise(fault_at(request_, first_bad_row_));
+      runtime::report(fault_at(request_, first_bad_row_));
     }
   }
 

@@ -132,7 +132,7 @@ class ElementFiller {
     runtime::for_each_interruptibly(threads_for(device_, chunks, request_.draws.count), chunks,
                                     std::cref(fill_numbered));
     if (first_fault_) {
-      first_fault_->raise(*first_fault_);
+      runtime::report(*first_fault_);
     }
   }
 

@@ -80,24 +80,109 @@ class NoiseSource {
   }
 };
 
-/// Does what settle() does for each value.
 template <class Sampler>
-WARPDICE_FUNCTION void draw_in_groups(const detail::Setup<Sampler, double>& setup, const FewJob& job) {
+using NoiseOf = NoiseSource<Sampler::kIsInteger, Sampler::kNormals, Sampler::kWords>;
+
+/// Does what settle() does for each value. setup_of(k) gives the setup of the job's value k.
+template <class Sampler, class SetupOf>
+WARPDICE_FUNCTION void draw_in_groups(const FewJob& job, const SetupOf& setup_of) {
   using F = detail::ScalarFormulas<double>;
-  using Source = NoiseSource<Sampler::kIsInteger, Sampler::kNormals, Sampler::kWords>;
   Noise noises[kMaxFew + 4];
-  Noise* noise = noises + Source::of_groups(Sampler::kKind, job, noises);
+  Noise* noise = noises + NoiseOf<Sampler>::of_groups(Sampler::kKind, job, noises);
   for (unsigned k = 0; k < job.count; ++k, ++noise) {
+    const auto& setup = setup_of(k);
     auto attempt = detail::first_attempt<Sampler, F>(setup, *noise);
     if constexpr (Sampler::kRejects) {
       for (std::uint32_t next = Sampler::kFirstRetry; !attempt.accepted; ++next) {
         if (next > 0) {
-          *noise = Source::at(Sampler::kKind, {job.first.seed, job.first.stream, job.first.index + k}, next);
+          *noise = NoiseOf<Sampler>::at(Sampler::kKind, {job.first.seed, job.first.stream, job.first.index + k}, next);
         }
         attempt = Sampler::template attempt<F>(setup, *noise);
       }
     }
     job.out[k] = number_from(static_cast<ValueOf<Sampler> >(attempt.value));
+  }
+}
+
+/// A direct formula takes as long for a register of values as for one.
+template <class Sampler>
+WARPDICE_FUNCTION void draw_in_packs(const detail::Setup<Sampler, double>& setup, const FewJob& job) {
+  using F = PackFormulas<double, 1>;
+  using Pack = typename F::Real;
+  using PackSetup = decltype(Sampler::template setup<F>(typename F::Parameters{}));
+  constexpr unsigned kFields = sizeof setup / sizeof(double);
+  const auto fields = __builtin_bit_cast(detail::FixedArray<double, kFields>, setup);
+  detail::FixedArray<Pack, kFields> packs;
+  WARPDICE_UNROLL
+  for (unsigned field = 0; field < kFields; ++field) {
+    packs.item[field] = fields.item[field];
+  }
+  const auto spread = __builtin_bit_cast(PackSetup, packs);
+  Noise noises[kMaxFew + 4];
+  const Noise* const noise = noises + NoiseOf<Sampler>::of_groups(Sampler::kKind, job, noises);
+  for (unsigned first = 0; first < job.count; first += Pack::kSize) {
+    typename F::Noise lanes{};
+    WARPDICE_UNROLL
+    for (int input = 0; input < Sampler::kNormals + Sampler::kWords; ++input) {
+      std::uint64_t words[Pack::kSize];
+      WARPDICE_UNROLL
+      for (unsigned lane = 0; lane < Pack::kSize; ++lane) {
+        const Noise& own = noise[first + lane < job.count ? first + lane : first];
+        words[lane] =
+            input < Sampler::kNormals ? detail::as_word(own.normal[input]) : own.word[input - Sampler::kNormals];
+      }
+      if (input < Sampler::kNormals) {
+        lanes.normal[input] = Pack::load(words);
+      } else {
+        lanes.word[input - Sampler::kNormals] = F::Word::load(words);
+      }
+    }
+    const Pack values = Sampler::template value<F>(spread, lanes);
+    for (unsigned lane = 0; lane < Pack::kSize && first + lane < job.count; ++lane) {
+      job.out[first + lane].f64 = values.part[0][lane];
+    }
+  }
+}
+
+template <class Sampler>
+WARPDICE_FUNCTION void draw_alike(const detail::Setup<Sampler, double>& setup, const FewJob& job) {
+  if constexpr (Sampler::kIsInteger || Sampler::kRejects) {
+    draw_in_groups<Sampler>(job, [&](unsigned /*k*/) -> const auto& { return setup; });
+  } else {
+    draw_in_packs<Sampler>(setup, job);
+  }
+}
+
+template <class Sampler>
+bool draw_with(const FewJob& job);
+
+/// Each stage is drawn for all values before the next, so that they share its keys and blocks.
+template <class Sampler, class... Stage>
+WARPDICE_FUNCTION void draw_by_stages(detail::TypeList<Stage...> /*stages*/,
+                                      const detail::Parameters<double>& parameters, const FewJob& job) {
+  using F = detail::ScalarFormulas<double>;
+  typename F::Stages drawn[kMaxFew] = {};
+  int stage = 0;
+  const auto draw_stage = [&]<class One>(Tag<One>) __attribute__((always_inline)) {
+    const auto parameters_of = [&](unsigned k) { return Sampler::template stage<F>(stage, parameters, drawn[k]); };
+    const auto [first, second, third, fourth] = parameters_of(0);
+    FewJob part{job.sampler,
+                {number_from(first), number_from(second), number_from(third), number_from(fourth)},
+                job.first,
+                job.count,
+                job.out};
+    part.first.seed = detail::seed_of_part(job.first.seed, Sampler::kKind, static_cast<std::uint64_t>(stage));
+    if (stage > 0 || !draw_with<One>(part)) {
+      draw_in_groups<One>(part, [&](unsigned k) { return One::template setup<F>(parameters_of(k)); });
+    }
+    for (unsigned k = 0; k < job.count; ++k) {
+      drawn[k].value[stage] = One::kIsInteger ? static_cast<double>(job.out[k].i64) : job.out[k].f64;
+    }
+    ++stage;
+  };
+  (draw_stage(Tag<Stage>{}), ...);
+  for (unsigned k = 0; k < job.count; ++k) {
+    job.out[k] = number_from(static_cast<ValueOf<Sampler> >(Sampler::template value<F>(parameters, drawn[k])));
   }
 }
 
@@ -110,7 +195,9 @@ __attribute__((noinline)) bool draw_with(const FewJob& job) {
   if (!is_valid) {
     return false;
   }
-  if constexpr (Sampler::kIsPick || Sampler::kIsCompound) {
+  if constexpr (Sampler::kIsCompound) {
+    draw_by_stages<Sampler>(typename Sampler::StageList{}, setup, job);
+  } else if constexpr (Sampler::kIsPick) {
     for (unsigned k = 0; k < job.count; ++k) {
       job.out[k] = number_from(detail::draw_valid<Sampler, double, ValueOf<Sampler> >(
           setup, {job.first.seed, job.first.stream, job.first.index + k}));
@@ -118,11 +205,11 @@ __attribute__((noinline)) bool draw_with(const FewJob& job) {
   } else {
     if constexpr (Sampler::kHasShortcut) {
       if (Sampler::template has_shortcut<detail::ScalarFormulas<double> >(setup)) {
-        draw_in_groups<typename Sampler::Shortcut>(setup, job);
+        draw_alike<typename Sampler::Shortcut>(setup, job);
         return true;
       }
     }
-    draw_in_groups<Sampler>(setup, job);
+    draw_alike<Sampler>(setup, job);
   }
   return true;
 }

@@ -81,7 +81,8 @@ class Filler {
     for (std::uint64_t row = 0; row < request.draws.count; ++row) {
       if (!detail::ScalarFormulas<Real>::dirichlet_kind(request.alpha + row * request.alpha_stride, request.dims)
                .valid) {
-        request.fault.raise(fault_at(request, row));
+        runtime::report(fault_at(request, row));
+        return;
       }
     }
   }
@@ -135,9 +136,8 @@ class Filler {
 
 void fill(const Device& device, std::string_view operation, const Request& request) {
   std::visit(
-      [&](auto one) {
+      [&](const auto& one) {
         trace_fill(device, operation, one.draws.count);
-        one.draws.offset += one.draws.device_offset != nullptr ? *one.draws.device_offset : 0;
         Filler{device}(one);
       },
       request);

@@ -90,7 +90,7 @@ bool fill_chunk(Tag<detail::CategoricalSampler> /*sampler*/, const ChunkJob& job
 
 bool fill_chunk(const PermutationRequest& request, Chunk chunk) {
   const Draws<void>& draws = request.draws;
-  PickKeys source = keys_of(detail::DrawKind::integers, permutation_seed(draws), 0);
+  PickKeys source = keys_of(detail::DrawKind::integers, permutation_seed(draws.seed, draws.stream), 0);
   with_width(draws.width, [&]<class T>(T) {
     for (unsigned k = 0; k < chunk.count; ++k) {
       source.stream = chunk.first_index + k;

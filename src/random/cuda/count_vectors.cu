@@ -30,6 +30,7 @@ __global__ void start_kernel(const __grid_constant__ StartJob job) {
 
 struct LevelJob {
   CountVectorRequest request;
+  Places places;
   std::uint64_t level, splits;
 };
 
@@ -39,7 +40,7 @@ __global__ void level_kernel(const __grid_constant__ LevelJob job) {
   const Draws<void>& draws = request.draws;
   if (const std::uint64_t row = number_in_launch() / job.splits; row < draws.count) {
     detail::draw_split<IsUrn>(request.weights + row * request.weight_stride, request.dims, job.level,
-                              number_in_launch() - row * job.splits, {draws.seed, draws.stream, offset_of(draws) + row},
+                              number_in_launch() - row * job.splits, place_of_row(draws, job.places, row),
                               static_cast<Integer*>(draws.out) + row * request.dims);
   }
 }
@@ -51,7 +52,7 @@ void launch_levels(const Launcher& launcher, const CountVectorRequest& request) 
   for (std::uint64_t level = F::first_level(request.dims); level > 0; level /= 2) {
     const std::uint64_t splits = F::splits_at(level, request.dims);
     launcher.launch_each(request.is_urn ? level_kernel<true, Integer> : level_kernel<false, Integer>, rows * splits,
-                         {request, level, splits});
+                         {request, launcher.places(), level, splits});
   }
 }
 

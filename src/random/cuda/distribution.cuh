@@ -3,6 +3,7 @@
 #pragma once
 
 #include "random/cuda/plain.cuh"
+#include "random/cuda/runs.cuh"
 #include "random/cuda/sources.cuh"
 #include "random/cuda/strided.cuh"
 
@@ -14,17 +15,27 @@ template <class Sampler>
 inline constexpr bool kHasHalfKernel =
     !Sampler::kRejects && (Sampler::kCosts.in_f32 == Cost::memory || Sampler::kCosts.in_f32 == Cost::light);
 
+template <class Source>
+void launch_source(const Launcher& launcher, const ElementRequest& request, const Source& source) {
+  if (is_contiguous(request)) {
+    launch_fill(launcher, typed<typename Source::Out>(request.draws), source);
+    return;
+  }
+  launch_runs(launcher, request, source);
+}
+
 /// Returns false, and does nothing, if it has no kernel for the output's type.
 template <class Sampler, class Real, bool IsBounded>
 bool launch_reals(const Launcher& launcher, const ElementRequest& request) {
-  const ScalarSource<Sampler, Real> source(request.draws.seed, setup_in<detail::Setup<Sampler, Real>>(request.setup));
+  const ScalarSource<Sampler, Real> source{setup_in<detail::Setup<Sampler, Real>>(request.setup)};
   if (request.draws.width == sizeof(Real)) {
-    launch_fill(launcher, typed<Real>(request.draws), source);
+    launch_source(launcher, request, source);
     return true;
   }
   if constexpr (sizeof(Real) == 4 && kHasHalfKernel<Sampler>) {
-    launch_fill(launcher, typed<std::uint16_t>(request.draws),
-                HalfSource<Sampler, IsBounded>{source, runtime::code_of(request.target.dtype), request.support.fixed});
+    launch_source(
+        launcher, request,
+        HalfSource<Sampler, IsBounded>{source, runtime::code_of(request.target.dtype), request.support.fixed});
     return true;
   } else {
     return false;
@@ -33,25 +44,24 @@ bool launch_reals(const Launcher& launcher, const ElementRequest& request) {
 
 template <class Sampler>
 void launch_integers(const Launcher& launcher, const ElementRequest& request) {
-  const ScalarSource<Sampler, double> source(request.draws.seed,
-                                             setup_in<detail::Setup<Sampler, double>>(request.setup));
+  const ScalarSource<Sampler, double> source{setup_in<detail::Setup<Sampler, double>>(request.setup)};
   if constexpr (Sampler::kIsPick) {
     if (request.has_shortcut) {
-      launch_fill(launcher, request.draws, PickSource<Sampler>{{source}});
+      launch_source(launcher, request, PickSource<Sampler>{{source}});
       return;
     }
   }
   if constexpr (Sampler::kHasSearch) {
     if (const auto search = cached_search(request)) {
-      launch_fill(launcher, request.draws, SearchSource<Sampler>{{source}, *search});
+      launch_source(launcher, request, SearchSource<Sampler>{{source}, *search});
       return;
     }
   }
-  launch_fill(launcher, request.draws, source);
+  launch_source(launcher, request, source);
 }
 
 template <class Sampler, class Real>
-bool launch_contiguous(const Launcher& launcher, const ElementRequest& request) {
+bool launch_consecutive(const Launcher& launcher, const ElementRequest& request) {
   if constexpr (Sampler::kIsInteger) {
     launch_integers<Sampler>(launcher, request);
     return true;
@@ -68,7 +78,7 @@ bool launch_contiguous(const Launcher& launcher, const ElementRequest& request) 
 template <class Sampler, class Real>
 void launch_in_precision(const Launcher& launcher, const ElementRequest& request) {
   if constexpr (!Sampler::kIsCompound) {
-    if (!request.has_arrays && is_contiguous(request) && launch_contiguous<Sampler, Real>(launcher, request)) {
+    if (!request.has_arrays && has_long_runs(request) && launch_consecutive<Sampler, Real>(launcher, request)) {
       return;
     }
     if (has_rows(request)) {

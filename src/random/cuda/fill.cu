@@ -2,6 +2,7 @@
 #include "random/backends.hpp"
 #include "random/catalogue.hpp"
 #include "random/cuda/launch.cuh"
+#include "random/keys.hpp"
 
 namespace warpdice::random::cuda {
 namespace {
@@ -17,6 +18,12 @@ __global__ void advance_kernel(Advance job) {
   }
 }
 
+__global__ void keys_kernel(const __grid_constant__ KeyJob job) {
+  if (number_in_launch() < job.count) {
+    derive_key(job, number_in_launch());
+  }
+}
+
 void check_memory(const Launcher& launcher, const void* data, std::size_t alignment, std::string_view role) {
   if (data != nullptr) {
     runtime::cuda::check_usable(launcher.device, data, alignment, launcher.operation, role);
@@ -27,6 +34,15 @@ template <class T>
 void check_draws(const Launcher& launcher, const Draws<T>& draws) {
   check_memory(launcher, draws.out, width_of(draws), "the output");
   check_memory(launcher, draws.device_offset, sizeof(std::uint64_t), "the offset");
+  check_memory(launcher, draws.device_seed, sizeof(std::uint64_t), "the seed");
+  check_memory(launcher, draws.device_stream, sizeof(std::uint64_t), "the stream");
+}
+
+template <class Arrays>
+void check_keys(const Launcher& launcher, const Arrays& arrays) {
+  check_memory(launcher, arrays.seeds, sizeof(std::uint64_t), "the array seeds");
+  check_memory(launcher, arrays.streams, sizeof(std::uint64_t), "the array streams");
+  check_memory(launcher, arrays.offsets, sizeof(std::uint64_t), "the array offsets");
 }
 
 }  // namespace
@@ -38,15 +54,16 @@ void fill(const Device& device, std::string_view operation, const ElementRequest
   for (const Operand& operand : request.operands) {
     check_memory(launcher, operand.array, size_of(operand.dtype), "a parameter array");
   }
-  for (const std::uint64_t* const keys : {request.seeds, request.streams, request.offsets}) {
-    check_memory(launcher, keys, sizeof *keys, "an array of the index");
-  }
+  check_keys(launcher, request);
   with_sampler(request.sampler->number, [&](auto tag) { launch_elements(tag, launcher, request); });
 }
 
-void fill(const Device& device, std::string_view operation, const Request& request) {
+void fill(const Device& device, std::string_view operation, const Request& request, const Places* scattered) {
   const runtime::cuda::CurrentDevice current(device);
-  const Launcher launcher{device, operation};
+  const Launcher launcher{device, operation, scattered};
+  if (scattered != nullptr) {
+    check_keys(launcher, *scattered);
+  }
   std::visit(
       [&](const auto& one) {
         check_draws(launcher, one.draws);
@@ -58,6 +75,15 @@ void fill(const Device& device, std::string_view operation, const Request& reque
 void advance(const Device& device, std::uint64_t* offset, std::uint64_t draws) {
   const runtime::cuda::CurrentDevice current(device);
   runtime::cuda::launch(device, "advance", advance_kernel, 1, kWarpSize, Advance{offset, draws});
+}
+
+void derive_keys(const Device& device, const KeyJob& job) {
+  const runtime::cuda::CurrentDevice current(device);
+  const Launcher launcher{device, job.how == detail::Derivation::split ? "split" : "fold_in"};
+  check_memory(launcher, job.out, sizeof *job.out, "the output");
+  check_memory(launcher, job.keys, sizeof *job.keys, "the array keys");
+  check_memory(launcher, job.numbers, size_of(job.numbers_dtype), "the array numbers");
+  launcher.launch_each(keys_kernel, job.count, job);
 }
 
 bool is_capturing(const Device& device) { return runtime::cuda::is_capturing(device); }

@@ -1,7 +1,8 @@
-// The CUDA driver for contiguous outputs and one set of parameters. It fills from any source of values (sources.cuh).
+// The CUDA driver for one set of parameters, where consecutive draws go to consecutive elements. It fills from any
+// source of values (sources.cuh).
 //
-// A warp takes a tile: a power of two of steps, each of 32 groups. Tiles are aligned to the index of the
-// draw, not to the output, so the upper half of the Philox counter is the same throughout a tile.
+// A warp takes a tile: a power of two of steps, each of 32 groups. Tiles are placed so that the upper half of the
+// Philox counter is the same throughout one.
 #pragma once
 
 #include <bit>
@@ -20,10 +21,14 @@ struct Tuning {
   static constexpr unsigned kUnroll = kTiling.unroll();
 };
 
+/// What a thread needs to fill tiles of one run. Its members are views of the kernel's arguments or of shared memory.
 template <class Source>
-struct Job {
-  Draws<typename Source::Out> draws;
-  Source source;
+struct Run {
+  const Source& source;
+  const typename Source::Keys& keys;
+  const Draws<typename Source::Out>& draws;
+  /// The index of the first draw.
+  std::uint64_t offset;
   /// A tile has 2^tile_bits values.
   unsigned tile_bits;
 };
@@ -73,17 +78,16 @@ __device__ __forceinline__ void store_anywhere(const Draws<Out>& draws, Place st
 
 /// Writes a warp's tile, and returns a bit for each of this lane's values that is not yet settled.
 template <class Source>
-__device__ __forceinline__ std::uint32_t fill_tile(const Job<Source>& job, std::uint64_t tile, std::uint64_t offset) {
+__device__ __forceinline__ std::uint32_t fill_tile(const Run<Source>& job, std::uint64_t first_index) {
   using Tune = Tuning<Source>;
   constexpr unsigned kStepSize = kWarpSize * Source::kGroup;
   __shared__ __align__(16) typename Source::Value stage[Tune::kThreads * Source::kGroup];
 
   const unsigned lane = threadIdx.x % kWarpSize;
   const unsigned tile_size = 1U << job.tile_bits;
-  const std::uint64_t first_index = tile << job.tile_bits;
-  const Place tile_first = first_index - offset;
+  const Place tile_first = first_index - job.offset;
   const bool starts_inside = tile_first < job.draws.count;
-  if (!starts_inside && tile != offset >> job.tile_bits) {
+  if (!starts_inside && job.offset - first_index >= tile_size) {
     return 0;
   }
   const std::size_t width = width_of(job.draws);
@@ -98,13 +102,16 @@ __device__ __forceinline__ std::uint32_t fill_tile(const Job<Source>& job, std::
   };
   const auto make = [&](unsigned step) {
     const std::uint64_t group = with_low_half(first_group, detail::low_half(first_group) + step * kWarpSize + lane);
-    const auto made = job.source.make(job.draws, group);
+    const auto made = job.source.make(job.keys, group);
     if constexpr (Source::kRejects) {
       unsettled |= made.unsettled << (step * Source::kGroup);
     }
     return made.values;
   };
-  const unsigned steps = tile_size / kStepSize;
+  // The last tile of a short run must not cost as much as a whole one.
+  const std::uint64_t left = job.draws.count - tile_first;
+  const unsigned steps =
+      starts_inside && left < tile_size ? static_cast<unsigned>(left - 1) / kStepSize + 1 : tile_size / kStepSize;
   if (Tune::kUnroll > 1 && aligned) {
 #pragma unroll 1
     for (unsigned first_step = 0; first_step < steps; first_step += Tune::kUnroll) {
@@ -157,54 +164,73 @@ __device__ __forceinline__ void settle_block(std::uint32_t unsettled, unsigned& 
   }
 }
 
+/// Comes before the block's first barrier.
 template <class Source>
-__device__ __forceinline__ void settle_tiles(const Job<Source>& job, std::uint64_t first_index, std::uint64_t offset,
-                                             std::uint32_t unsettled, unsigned& queued) {
-  settle_block<Tuning<Source>::kThreads, Source::kFirstRetry>(
-      unsettled, queued, [&](unsigned thread, unsigned bit, std::uint32_t attempt) {
-        const unsigned group = bit / Source::kGroup * kWarpSize + thread % kWarpSize;
-        const std::uint64_t index =
-            first_index + (thread / kWarpSize << job.tile_bits) + group * Source::kGroup + bit % Source::kGroup;
-        bool settled = index - offset >= job.draws.count;
-        if (!settled) {
-          const auto retried = job.source.retry(job.draws, index, attempt);
-          settled = retried.accepted;
-          if (settled) {
-            store_one(job.draws, index - offset, static_cast<typename Source::Value>(retried.value));
-          }
-        }
-        return settled;
-      });
+__device__ __forceinline__ void prepare_block(const Source& source, unsigned& queued) {
+  if constexpr (Source::kRejects) {
+    if (threadIdx.x == 0) {
+      queued = 0;
+    }
+    if constexpr (requires { source.share_tables(); }) {
+      source.share_tables();
+    }
+  }
 }
+
+/// The block's warps take the tiles from this draw on.
+template <class Source>
+__device__ __forceinline__ void fill_block(const Run<Source>& run, std::uint64_t first_index, unsigned& queued) {
+  [[maybe_unused]] const std::uint32_t unsettled =
+      fill_tile(run, first_index + (threadIdx.x / kWarpSize << run.tile_bits));
+  if constexpr (Source::kRejects) {
+    settle_block<Tuning<Source>::kThreads, Source::kFirstRetry>(
+        unsettled, queued, [&](unsigned thread, unsigned bit, std::uint32_t attempt) {
+          const unsigned group = bit / Source::kGroup * kWarpSize + thread % kWarpSize;
+          const std::uint64_t index =
+              first_index + (thread / kWarpSize << run.tile_bits) + group * Source::kGroup + bit % Source::kGroup;
+          bool settled = index - run.offset >= run.draws.count;
+          if (!settled) {
+            const auto retried = run.keys.retry(run.source.setup, index, attempt);
+            settled = retried.accepted;
+            if (settled) {
+              store_one(run.draws, index - run.offset, static_cast<typename Source::Value>(retried.value));
+            }
+          }
+          return settled;
+        });
+  }
+}
+
+template <class Source>
+struct Job {
+  Draws<typename Source::Out> draws;
+  typename Source::Keys keys;
+  Source source;
+  unsigned tile_bits;
+};
 
 template <class Source>
 __global__ void __launch_bounds__(Tuning<Source>::kThreads, Tuning<Source>::kResidentBlocks)
     fill_kernel(const __grid_constant__ Job<Source> job) {
   __shared__ unsigned queued;
   if constexpr (Source::kRejects) {
-    if (threadIdx.x == 0) {
-      queued = 0;
-    }
-    if constexpr (requires { job.source.share_tables(); }) {
-      job.source.share_tables();
-    }
+    prepare_block(job.source, queued);
     __syncthreads();
   }
   const std::uint64_t offset = offset_of(job.draws);
   const std::uint64_t first_tile = (offset >> job.tile_bits) + std::uint64_t{blockIdx.x} * (blockDim.x / kWarpSize);
-  const std::uint32_t unsettled = fill_tile(job, first_tile + threadIdx.x / kWarpSize, offset);
-  if constexpr (Source::kRejects) {
-    settle_tiles(job, first_tile << job.tile_bits, offset, unsettled, queued);
-  }
+  fill_block(Run<Source>{job.source, job.keys, job.draws, offset, job.tile_bits}, first_tile << job.tile_bits, queued);
 }
 
+/// For one run, whose seed and stream the host knows.
 template <class Source>
 void launch_fill(const Launcher& launcher, const Draws<typename Source::Out>& draws, const Source& source) {
   const unsigned steps = Tuning<Source>::kTiling.steps_for(draws.count);
-  const auto tile_bits = static_cast<unsigned>(std::countr_zero(steps * kWarpSize * Source::kGroup));
+  Job<Source> job{draws, {}, source, static_cast<unsigned>(std::countr_zero(steps * kWarpSize * Source::kGroup))};
+  job.keys.derive(draws.seed, draws.stream, 0, 1);
   // Enough for any offset, since one that lives on the device is not known here.
-  const std::uint64_t tiles = ((draws.count - 1) >> tile_bits) + 2;
-  launcher.launch(fill_kernel<Source>, tiles, Tuning<Source>::kThreads, Job<Source>{draws, source, tile_bits});
+  const std::uint64_t tiles = ((draws.count - 1) >> job.tile_bits) + 2;
+  launcher.launch(fill_kernel<Source>, tiles, Tuning<Source>::kThreads, job);
 }
 
 }  // namespace warpdice::random::cuda

@@ -19,6 +19,14 @@ using std::uint64_t;
 struct Launcher {
   const Device& device;
   std::string_view operation;
+  /// For draws that are rows: null if they are one run.
+  const Places* scattered = nullptr;
+
+  [[nodiscard]] Places places() const {
+    Places run{};
+    run.layout.rank = run.layout.stride[kIndex][0] = 1;
+    return scattered != nullptr ? *scattered : run;
+  }
 
   template <class Argument>
   void launch(void (*kernel)(Argument), std::uint64_t warps, unsigned threads, const Argument& argument) const {
@@ -51,6 +59,34 @@ WARPDICE_FOR_ALL_SAMPLERS(WARPDICE_DECLARE)
 template <class T>
 __device__ __forceinline__ std::uint64_t offset_of(const Draws<T>& draws) {
   return draws.device_offset != nullptr ? draws.offset + *draws.device_offset : draws.offset;
+}
+
+template <class T>
+__device__ __forceinline__ std::uint64_t seed_of(const Draws<T>& draws) {
+  return draws.device_seed != nullptr ? *draws.device_seed : draws.seed;
+}
+
+template <class T>
+__device__ __forceinline__ std::uint64_t stream_of(const Draws<T>& draws) {
+  return draws.device_stream != nullptr ? *draws.device_stream : draws.stream;
+}
+
+/// `arrays` is a Places or an ElementRequest, and `at` is an element of its layout.
+template <class T, class Arrays>
+__device__ __forceinline__ detail::DrawPlace place_at(const Draws<T>& draws, const Arrays& arrays,
+                                                      const runtime::Offsets& at) {
+  const auto load = [&](const std::uint64_t* keys, LayoutRow row) {
+    return keys[static_cast<std::int64_t>(at.of[row])];
+  };
+  return {arrays.seeds != nullptr ? load(arrays.seeds, kSeeds) : seed_of(draws),
+          arrays.streams != nullptr ? load(arrays.streams, kStreams) : stream_of(draws),
+          offset_of(draws) + at.of[kIndex] + (arrays.offsets != nullptr ? load(arrays.offsets, kOffsets) : 0)};
+}
+
+template <class T>
+__device__ __forceinline__ detail::DrawPlace place_of_row(const Draws<T>& draws, const Places& places,
+                                                          std::uint64_t row) {
+  return place_at(draws, places, runtime::locate(&places.layout, 0, row));
 }
 
 template <class T>

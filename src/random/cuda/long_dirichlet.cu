@@ -82,7 +82,8 @@ class Strip {
         part_(part),
         first_row_(first_row),
         first_index_(offset_of(request_.draws) + first_row),
-        seed_(detail::seed_of_part(request_.draws.seed, detail::DrawKind::dirichlet, part)),
+        seed_(detail::seed_of_part(seed_of(request_.draws), detail::DrawKind::dirichlet, part)),
+        stream_(stream_of(request_.draws)),
         shared_alpha_(IsShared ? request_.alpha[part] : 1),
         shared_setup_(setup_of(shared_alpha_)) {}
 
@@ -146,8 +147,7 @@ class Strip {
       const bool is_read = !IsShared && (wanted >> slot) % 2 != 0;
       alphas[slot] = is_read ? request_.alpha[element + slot * request_.dims] : shared_alpha_;
     }
-    const auto noise =
-        detail::group_noise<Sampler, Real>(keys, request_.draws.stream, first_index_ / kGroup + start / kGroup);
+    const auto noise = detail::group_noise<Sampler, Real>(keys, stream_, first_index_ / kGroup + start / kGroup);
     Real values[kGroup];
     unsigned rejected = 0;
     unsigned bad = 0;
@@ -177,7 +177,7 @@ class Strip {
       const auto place = static_cast<unsigned>(__ffsll(static_cast<long long>(left)) - 1);
       const std::uint64_t element = (first_row_ + place) * request_.dims + part_;
       const Real alpha = IsShared ? shared_alpha_ : request_.alpha[element];
-      const auto noise = detail::index_noise<Sampler, Real>(keys, request_.draws.stream, first_index_ + place, attempt);
+      const auto noise = detail::index_noise<Sampler, Real>(keys, stream_, first_index_ + place, attempt);
       if (const auto retried = attempt_with<Sampler>(alpha, noise); retried.accepted) {
         request_.draws.out[element] = retried.value;
         rows ^= std::uint64_t{1} << place;
@@ -188,7 +188,7 @@ class Strip {
 
   const Job<Real>& job_;
   const DirichletRequest<Real>& request_;
-  std::uint64_t part_, first_row_, first_index_, seed_;
+  std::uint64_t part_, first_row_, first_index_, seed_, stream_;
   Real shared_alpha_;
   detail::Setup<Sampler, Real> shared_setup_;
 };

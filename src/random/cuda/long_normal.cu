@@ -68,8 +68,9 @@ __global__ void normals_kernel(const __grid_constant__ Job<Real> job) {
   }
   const std::uint64_t part = term < tables.dims ? tables.order[term] : 0;
   const auto keys = detail::attempt_keys<Sampler, Real>(
-      detail::seed_of_part(draws.seed, detail::DrawKind::multivariate_normal, part), 0);
+      detail::seed_of_part(seed_of(draws), detail::DrawKind::multivariate_normal, part), 0);
   const auto setup = Sampler::setup<F>(detail::Parameters<Real>{0, 1, 0, 0});
+  const std::uint64_t stream = stream_of(draws);
   const std::uint64_t first_group = offset_of(draws) / kSquare * (kSquare / kGroup);
   auto* const row = reinterpret_cast<Quad<Real>*>(job.normals + term * job.padded_draws);
   std::uint64_t quad = (warp - term * warps_in_row) * kQuadsEach * kWarpSize + threadIdx.x % kWarpSize;
@@ -78,7 +79,7 @@ __global__ void normals_kernel(const __grid_constant__ Job<Real> job) {
 #pragma unroll
     for (unsigned first = 0; first < kSquare; first += kGroup) {
       const auto noise =
-          detail::group_noise<Sampler, Real>(keys, draws.stream, first_group + (quad * kSquare + first) / kGroup);
+          detail::group_noise<Sampler, Real>(keys, stream, first_group + (quad * kSquare + first) / kGroup);
 #pragma unroll
       for (unsigned slot = 0; slot < kGroup; ++slot) {
         values.item[first + slot] = Sampler::value<F>(setup, noise.item[slot]);

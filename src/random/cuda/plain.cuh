@@ -92,12 +92,7 @@ __global__ void plain_kernel(const __grid_constant__ PlainJob job) {
     return;
   }
   const runtime::Offsets at = runtime::locate(&request.layout, 0, element);
-  const auto key = [&](const std::uint64_t* keys, LayoutRow row, std::uint64_t otherwise) {
-    return keys == nullptr ? otherwise : keys[static_cast<std::int64_t>(at.of[row])];
-  };
-  const detail::DrawPlace place{key(request.seeds, kSeeds, request.draws.seed),
-                                key(request.streams, kStreams, request.draws.stream),
-                                offset_of(request.draws) + at.of[kIndex] + key(request.offsets, kOffsets, 0)};
+  const detail::DrawPlace place = place_at(request.draws, request, at);
   Value value = detail::no_value<Value>();
   if constexpr (std::is_same_v<Sampler, detail::WordsSampler>) {
     value = detail::word_of(detail::philox_block(detail::seed_key(place.seed), place.stream, place.index / 4),

@@ -8,14 +8,10 @@
 namespace warpdice::random::cuda {
 namespace {
 
-template <class T>
-__device__ __forceinline__ detail::DrawPlace place_of_row(const Draws<T>& draws, std::uint64_t row) {
-  return {draws.seed, draws.stream, offset_of(draws) + row};
-}
-
 template <class Real>
 struct DirichletJob {
   DirichletRequest<Real> request;
+  Places places;
   runtime::cuda::FaultSlot* faults;
 };
 
@@ -24,7 +20,7 @@ __global__ void dirichlet_kernel(const __grid_constant__ DirichletJob<Real> job)
   const DirichletRequest<Real>& request = job.request;
   if (const std::uint64_t row = number_in_launch(); row < request.draws.count) {
     const kernel::Dirichlet<Real> distribution(request.alpha + row * request.alpha_stride, request.dims);
-    draw_at(distribution, place_of_row(request.draws, row), request.draws.out + row * request.dims);
+    draw_at(distribution, place_of_row(request.draws, job.places, row), request.draws.out + row * request.dims);
     if (!distribution.valid()) {
       runtime::cuda::report(job.faults, fault_at(request, row));
     }
@@ -32,16 +28,27 @@ __global__ void dirichlet_kernel(const __grid_constant__ DirichletJob<Real> job)
 }
 
 template <class Real>
-__global__ void normal_vector_kernel(const __grid_constant__ NormalVectorRequest<Real> request) {
-  if (const std::uint64_t row = number_in_launch(); row < request.draws.count) {
-    draw_at(request.tables, place_of_row(request.draws, row), request.draws.out + row * request.tables.dims);
+struct NormalVectorJob {
+  NormalVectorRequest<Real> request;
+  Places places;
+};
+
+template <class Real>
+__global__ void normal_vector_kernel(const __grid_constant__ NormalVectorJob<Real> job) {
+  const auto& [draws, tables] = job.request;
+  if (const std::uint64_t row = number_in_launch(); row < draws.count) {
+    const runtime::Offsets at = runtime::locate(&job.places.layout, 0, row);
+    draw_at(table_at(tables, at.of[kFirstParameter]), place_at(draws, job.places, at), draws.out + row * tables.dims);
   }
 }
 
 template <class Link>
 struct ShuffleJob {
   PermutationRequest request;
+  Places places;
+  /// That of the request's seed and stream, which spares each element a hash where the host knows them.
   std::uint64_t seed;
+  bool knows_seed;
   Link* first_taker;
   Link* next_taker;
 
@@ -51,8 +58,12 @@ struct ShuffleJob {
 template <class Link>
 __device__ __forceinline__ std::uint64_t place_taken_by(const ShuffleJob<Link>* job, std::uint64_t row,
                                                         std::uint64_t element) {
-  return detail::draw_valid<detail::IntegersSampler, double, std::uint64_t>(
-      {0, element}, {job->seed, offset_of(job->request.draws) + row, element});
+  detail::DrawPlace place{job->seed, offset_of(job->request.draws) + row, element};
+  if (!job->knows_seed) {
+    const detail::DrawPlace of_row = place_of_row(job->request.draws, job->places, row);
+    place = {permutation_seed(of_row.seed, of_row.stream), of_row.index, element};
+  }
+  return detail::draw_valid<detail::IntegersSampler, double, std::uint64_t>({0, element}, place);
 }
 
 #define WARPDICE_FOR_LINKS                \
@@ -90,7 +101,12 @@ void shuffle(const Launcher& launcher, const PermutationRequest& request) {
   Link* const links = static_cast<Link*>(scratch.data());
   runtime::cuda::check(cudaMemsetAsync(links, 0, elements * sizeof(Link), launcher.device.cuda_stream()),
                        "clearing scratch memory");
-  const ShuffleJob<Link> job{request, permutation_seed(request.draws), links, links + elements};
+  const ShuffleJob<Link> job{request,
+                             launcher.places(),
+                             permutation_seed(request.draws.seed, request.draws.stream),
+                             launcher.scattered == nullptr && !has_device_key(request.draws),
+                             links,
+                             links + elements};
   launcher.launch_each(list_takers_kernel<Link>, elements, job);
   launcher.launch_each(trace_places_kernel<Link>, elements, job);
 }
@@ -108,20 +124,20 @@ void Launcher::operator()(const PermutationRequest& request) const {
 template <class Real>
 void Launcher::operator()(const DirichletRequest<Real>& request) const {
   runtime::cuda::check_usable(device, request.alpha, sizeof(Real), operation, "the array alpha");
-  if (request.dims >= kMinLongRow) {
+  if (request.dims >= kMinLongRow && scattered == nullptr) {
     fill_long_rows(*this, request);
   } else {
     launch_each(dirichlet_kernel<Real>, request.draws.count,
-                DirichletJob<Real>{request, runtime::cuda::fault_slot(device)});
+                DirichletJob<Real>{request, places(), runtime::cuda::fault_slot(device)});
   }
 }
 
 template <class Real>
 void Launcher::operator()(const NormalVectorRequest<Real>& request) const {
-  if (request.tables.dims >= kMinLongRow) {
+  if (request.tables.dims >= kMinLongRow && scattered == nullptr) {
     fill_long_rows(*this, request);
   } else {
-    launch_each(normal_vector_kernel<Real>, request.draws.count, request);
+    launch_each(normal_vector_kernel<Real>, request.draws.count, NormalVectorJob<Real>{request, places()});
   }
 }
 

@@ -1,118 +1,33 @@
 // What the CUDA driver fills from: a sampler with one set of parameters.
 //
 // make() gives the values of a group's first attempt. If the source rejects, it marks those that were
-// not accepted, and retry() makes one more attempt at one of them.
+// not accepted, and the driver retries them with its `setup`.
 #pragma once
 
 #include <cstdint>
 
 #include "random/cuda/kernel.cuh"
+#include "random/cuda/keys.cuh"
 #include "random/tables/count_table.hpp"
 
 namespace warpdice::random::cuda {
 
-template <class T, unsigned Group>
-struct Made {
-  detail::FixedArray<T, Group> values;
-  std::uint32_t unsettled;
-
-  template <class Attempt>
-  __device__ __forceinline__ void put(unsigned slot, const Attempt& attempt) {
-    values.item[slot] = static_cast<T>(attempt.value);
-    if (!attempt.accepted) {
-      unsettled |= 1U << slot;
-    }
-  }
-};
-
-/// A key with all its rounds worked out on the host. As kernel arguments, they cost no instruction.
-struct RoundKeys {
-  detail::PhiloxKey of_round[detail::kPhiloxRounds];
-
-  friend WARPDICE_FUNCTION detail::PhiloxBlock philox_block(const RoundKeys& keys, std::uint64_t stream,
-                                                            std::uint64_t number) {
-    detail::PhiloxBlock block = detail::philox_counter(stream, number);
-    WARPDICE_UNROLL
-    for (const detail::PhiloxKey key : keys.of_round) {
-      block = detail::philox_round(block, key);
-    }
-    return block;
-  }
-};
-
 template <class Sampler, class Real>
-class SamplerSource {
- public:
+struct ScalarSource {
+  using Keys = SamplerKeys<Sampler, Real>;
   using Out = std::conditional_t<Sampler::kIsInteger, void, Real>;
-  using Value = std::conditional_t<Sampler::kIsInteger, std::uint64_t, Real>;
-  static constexpr unsigned kGroup = detail::kGroupSize<Sampler, Real>;
+  using Value = typename Keys::Value;
+  static constexpr unsigned kGroup = Keys::kGroup;
   static constexpr bool kRejects = Sampler::kRejects;
   static constexpr std::uint32_t kFirstRetry = Sampler::kFirstRetry;
-
-  explicit SamplerSource(std::uint64_t seed) {
-    for (std::uint32_t attempt = 0; attempt < kEarlyAttempts; ++attempt) {
-      early_keys_[attempt] = detail::attempt_keys<Sampler, Real>(seed, attempt);
-    }
-    for (int sub_draw = 0; sub_draw < Sampler::kSubDraws; ++sub_draw) {
-      for (std::uint32_t round = 0; round < detail::kPhiloxRounds; ++round) {
-        first_keys_.item[sub_draw].of_round[round] = detail::round_key(early_keys_[0].item[sub_draw], round);
-      }
-    }
-  }
-
-  using F = detail::ScalarFormulas<Real>;
-  using Setup = detail::Setup<Sampler, Real>;
-
-  [[nodiscard]] __device__ __forceinline__ const auto& first_keys() const { return first_keys_; }
-
-  /// Calls attempt(slot, noise) for each slot.
-  template <class AttemptSlot>
-  __device__ __forceinline__ Made<Value, kGroup> make_with(std::uint64_t stream, std::uint64_t group,
-                                                           const AttemptSlot& attempt) const {
-    Made<Value, kGroup> made{};
-    const auto noise = detail::group_noise<Sampler, Real>(first_keys(), stream, group);
-#pragma unroll
-    for (unsigned slot = 0; slot < kGroup; ++slot) {
-      made.put(slot, attempt(slot, noise.item[slot]));
-    }
-    return made;
-  }
-
-  template <class T>
-  __device__ __forceinline__ auto retry_with(const Setup& setup, const Draws<T>& draws, std::uint64_t index,
-                                             std::uint32_t attempt) const {
-    const detail::Keys<Sampler> keys =
-        attempt < kEarlyAttempts ? early_keys_[attempt] : detail::attempt_keys<Sampler, Real>(draws.seed, attempt);
-    return Sampler::template attempt<F>(setup, detail::index_noise<Sampler, Real>(keys, draws.stream, index, attempt));
-  }
-
- private:
-  /// Their keys are hashed on the host. Later attempts are rare enough to hash here.
-  static constexpr std::uint32_t kEarlyAttempts = kRejects ? 6 : 1;
-
-  detail::FixedArray<RoundKeys, Sampler::kSubDraws> first_keys_;
-  detail::Keys<Sampler> early_keys_[kEarlyAttempts];
-};
-
-template <class Sampler, class Real>
-struct ScalarSource : SamplerSource<Sampler, Real> {
-  using Base = SamplerSource<Sampler, Real>;
   static constexpr Cost kCost = cost_in(Sampler::kCosts, sizeof(Real) == 4);
 
-  typename Base::Setup setup;
+  typename Keys::Setup setup;
 
-  ScalarSource(std::uint64_t seed, const typename Base::Setup& for_all) : Base(seed), setup(for_all) {}
-
-  template <class T>
-  __device__ __forceinline__ auto make(const Draws<T>& draws, std::uint64_t group) const {
-    return this->make_with(draws.stream, group, [&](unsigned /*slot*/, const detail::Noise<Real>& noise) {
-      return detail::first_attempt<Sampler, typename Base::F>(setup, noise);
+  __device__ __forceinline__ auto make(const Keys& keys, std::uint64_t group) const {
+    return keys.make_with(group, [&](unsigned /*slot*/, const detail::Noise<Real>& noise) {
+      return detail::first_attempt<Sampler, detail::ScalarFormulas<Real>>(setup, noise);
     });
-  }
-
-  __device__ __forceinline__ auto retry(const Draws<typename Base::Out>& draws, std::uint64_t index,
-                                        std::uint32_t attempt) const {
-    return this->retry_with(setup, draws, index, attempt);
   }
 };
 
@@ -142,8 +57,8 @@ struct HalfSource : ScalarSource<Sampler, float> {
   std::uint32_t dtype;
   runtime::Support support;
 
-  __device__ __forceinline__ auto make(const Draws<Out>& draws, std::uint64_t group) const {
-    const auto wide = ScalarSource<Sampler, float>::make(draws, group).values;
+  __device__ __forceinline__ auto make(const SamplerKeys<Sampler, float>& keys, std::uint64_t group) const {
+    const auto wide = ScalarSource<Sampler, float>::make(keys, group).values;
     Made<Value, 4> made{};
     if constexpr (IsBounded) {
 #pragma unroll
@@ -172,9 +87,9 @@ struct FastPathSource : ScalarSource<Sampler, double> {
   static constexpr std::uint32_t kFirstRetry = 0;
 
   template <class FastPath>
-  __device__ __forceinline__ auto make_by(const Draws<void>& draws, std::uint64_t group,
+  __device__ __forceinline__ auto make_by(const SamplerKeys<Sampler, double>& keys, std::uint64_t group,
                                           const FastPath& fast_path) const {
-    const detail::PhiloxBlock uppers = philox_block(this->first_keys().item[0], draws.stream, group);
+    const detail::PhiloxBlock uppers = philox_block(keys.first.item[0], keys.stream, group);
     Made<std::uint64_t, 4> made{};
 #pragma unroll
     for (unsigned slot = 0; slot < 4; ++slot) {
@@ -186,8 +101,8 @@ struct FastPathSource : ScalarSource<Sampler, double> {
 
 template <class Sampler>
 struct PickSource : FastPathSource<Sampler> {
-  __device__ __forceinline__ auto make(const Draws<void>& draws, std::uint64_t group) const {
-    return this->make_by(draws, group, [&](std::uint32_t upper) { return Sampler::fast_path(this->setup, upper); });
+  __device__ __forceinline__ auto make(const SamplerKeys<Sampler, double>& keys, std::uint64_t group) const {
+    return this->make_by(keys, group, [&](std::uint32_t upper) { return Sampler::fast_path(this->setup, upper); });
   }
 };
 
@@ -206,9 +121,9 @@ struct SearchSource : FastPathSource<Sampler> {
     }
   }
 
-  __device__ __forceinline__ auto make(const Draws<void>& draws, std::uint64_t group) const {
+  __device__ __forceinline__ auto make(const SamplerKeys<Sampler, double>& keys, std::uint64_t group) const {
     const CountOrigin from = Sampler::kMayCountDown ? search.origin : CountOrigin{};
-    return this->make_by(draws, group, [&](std::uint32_t upper) {
+    return this->make_by(keys, group, [&](std::uint32_t upper) {
       return from.pick(shared_table().cell[upper >> (32 - CountTable::kBits)]);
     });
   }

@@ -13,11 +13,14 @@ namespace warpdice::random::cuda {
 /// If KeepsSetups, a strip's parameters are the same in all its steps, and its thread sets them up once.
 template <class Sampler, class Real, bool KeepsSetups>
 struct StridedJob {
-  using Source = SamplerSource<Sampler, Real>;
+  using Keys = SamplerKeys<Sampler, Real>;
+  using F = detail::ScalarFormulas<Real>;
   using Input = InputOf<Sampler, Real>;
-  using Value = typename Source::Value;
-  using Setup = typename Source::Setup;
-  static constexpr unsigned kGroup = Source::kGroup;
+  using Value = typename Keys::Value;
+  using Setup = typename Keys::Setup;
+  static constexpr unsigned kGroup = Keys::kGroup;
+  static constexpr bool kRejects = Sampler::kRejects;
+  static constexpr std::uint32_t kFirstRetry = Sampler::kFirstRetry;
   static constexpr unsigned kArrays = std::max(Sampler::kParameters, 1);
   using OwnStrip = Strip<kArrays>;
   using Given = detail::FixedArray<detail::FixedArray<Input, kGroup>, kMaxParameters>;
@@ -27,7 +30,6 @@ struct StridedJob {
   static constexpr unsigned kResidentBlocks = Sampler::kRejects ? (KeepsSetups && !Sampler::kIsPick ? 3 : 4) : 6;
 
   ElementRequest request;
-  Source source;
   RowTiling tiling;
   runtime::cuda::FaultSlot* faults;
   /// A bit for each parameter that is an array, and for each that changes from step to step.
@@ -40,6 +42,11 @@ struct StridedJob {
     [[nodiscard]] __device__ __forceinline__ bool are_all() const { return begin <= 0 && end >= int{kGroup}; }
     [[nodiscard]] __device__ __forceinline__ int nearest(int slot) const { return min(max(slot, begin), end - 1); }
   };
+
+  static __device__ __forceinline__ Keys& keys() {
+    __shared__ Keys shared;
+    return shared;
+  }
 
   [[nodiscard]] __device__ __forceinline__ std::uint64_t stride(int row) const { return request.layout.stride[row][0]; }
 
@@ -107,7 +114,6 @@ struct StridedJob {
   /// The noise of a group's first attempts. A search reads only its first word.
   [[nodiscard]] __device__ __forceinline__ auto noise_of(const Given& given, std::uint64_t group) const {
     if constexpr (Sampler::kHasSearch) {
-      using F = typename Source::F;
       bool all_searched = true;
 #pragma unroll
       for (unsigned slot = 0; slot < kGroup; ++slot) {
@@ -120,7 +126,7 @@ struct StridedJob {
 #pragma unroll
       for (int sub_draw = 0; sub_draw < Sampler::kSubDraws; ++sub_draw) {
         if (sub_draw < 2 || !all_searched) {
-          blocks.item[sub_draw] = philox_block(source.first_keys().item[sub_draw], request.draws.stream, group);
+          blocks.item[sub_draw] = philox_block(keys().first.item[sub_draw], keys().stream, group);
         }
       }
       detail::FixedArray<detail::Noise<Real>, kGroup> noises;
@@ -130,7 +136,7 @@ struct StridedJob {
       }
       return noises;
     } else {
-      return detail::group_noise<Sampler, Real>(source.first_keys(), request.draws.stream, group);
+      return detail::group_noise<Sampler, Real>(keys().first, keys().stream, group);
     }
   }
 
@@ -205,7 +211,7 @@ struct StridedJob {
           kept[slot] = setup_of_slot(given, slot);
         }
         all_valid &= kept[slot].valid;
-        made.put(slot, detail::first_attempt<Sampler, typename Source::F>(kept[slot].setup, noises.item[slot]));
+        made.put(slot, detail::first_attempt<Sampler, F>(kept[slot].setup, noises.item[slot]));
       }
       if (!all_valid || !slots.are_all()) {
 #pragma unroll
@@ -237,8 +243,8 @@ struct StridedJob {
     for (int k = 0; k < Sampler::kParameters; ++k) {
       at.of[kFirstParameter + k] = offset(kFirstParameter + k, strip.parameter[k], step, slot);
     }
-    const auto retried = source.retry_with(setup_at<Sampler, Real, !KeepsSetups>(request, at).setup, request.draws,
-                                           offset(kIndex, strip.index, step, slot), attempt);
+    const auto retried = keys().retry(setup_at<Sampler, Real, !KeepsSetups>(request, at).setup,
+                                      offset(kIndex, strip.index, step, slot), attempt);
     if (retried.accepted) {
       store_one(offset(kOut, strip.out, step, slot), static_cast<Value>(retried.value));
     }
@@ -248,7 +254,10 @@ struct StridedJob {
 
 template <class Job>
 __global__ void __launch_bounds__(Job::kThreads, Job::kResidentBlocks) strided_kernel(const __grid_constant__ Job job) {
-  if constexpr (Job::Source::kRejects) {
+  if (threadIdx.x < kWarpSize) {
+    Job::keys().derive(seed_of(job.request.draws), stream_of(job.request.draws), threadIdx.x, kWarpSize);
+  }
+  if constexpr (Job::kRejects) {
     // Any thread may retry a value of any strip.
     __shared__ typename Job::OwnStrip strips[Job::kThreads];
     __shared__ unsigned queued;
@@ -257,11 +266,13 @@ __global__ void __launch_bounds__(Job::kThreads, Job::kResidentBlocks) strided_k
     }
     strips[threadIdx.x] = strip_of<Job::kGroup, Job::kArrays>(job.request, job.tiling);
     __syncthreads();
-    settle_block<Job::kThreads, Job::Source::kFirstRetry>(
+    settle_block<Job::kThreads, Job::kFirstRetry>(
         job.fill_strip(strips[threadIdx.x]), queued,
         [&](unsigned thread, unsigned bit, std::uint32_t attempt) { return job.retry(strips[thread], bit, attempt); });
   } else {
-    job.fill_strip(strip_of<Job::kGroup, Job::kArrays>(job.request, job.tiling));
+    const auto strip = strip_of<Job::kGroup, Job::kArrays>(job.request, job.tiling);
+    __syncthreads();
+    job.fill_strip(strip);
   }
 }
 
@@ -274,8 +285,7 @@ inline bool has_rows(const ElementRequest& request) {
 template <class Job>
 void launch_strips(const Launcher& launcher, const ElementRequest& request, const RowTiling& tiling, unsigned arrays,
                    unsigned varying) {
-  const Job job{request, typename Job::Source(request.draws.seed), tiling, faults_for(launcher, request), arrays,
-                varying};
+  const Job job{request, tiling, faults_for(launcher, request), arrays, varying};
   const std::uint64_t threads = tiling.inner * tiling.outer << tiling.lane_bits;
   launcher.launch(strided_kernel<Job>, (threads + kWarpSize - 1) / kWarpSize, Job::kThreads, job);
 }

@@ -32,7 +32,7 @@ void Launcher::operator()(const PermutationRequest& request) const {
   const runtime::opencl::Scratch first_taker(device, elements * sizeof(std::uint32_t));
   const runtime::opencl::Scratch next_taker(device, elements * sizeof(std::uint32_t));
   Draws<void> draws = request.draws;
-  draws.seed = permutation_seed(request.draws);
+  draws.seed = permutation_seed(request.draws.seed, request.draws.stream);
   for (const char* const pass : {"list_takers", "trace_places"}) {
     launch_each(kernel({.file = "random/opencl/permutation.cl"}, pass), elements, draws, request.size,
                 first_taker.data(), next_taker.data());

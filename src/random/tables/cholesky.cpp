@@ -8,6 +8,7 @@
 #include <numeric>
 
 #include "random/cpu/elimination.hpp"
+#include "random/tables/mending.hpp"
 #include "runtime/interrupt.hpp"
 
 namespace warpdice::random {
@@ -50,8 +51,7 @@ std::optional<std::uint32_t> Cholesky::factor() {
           pivot = k;
         }
       }
-      // What is left of a singular matrix is rounding, which must not become noise in the values.
-      if (largest <= static_cast<double>(dims_) * 0x1p-50) {
+      if (is_negligible_pivot(largest, dims_)) {
         eliminate(first, step, step, dims_);
         transpose_panel(first, step);
         return drop_residual(step);

@@ -11,9 +11,6 @@
 
 namespace warpdice::random {
 
-/// Correlations that miss symmetry or semidefiniteness by less are taken to have been rounded. This allows for f32.
-inline constexpr double kCorrelationTolerance = 1e-6;
-
 /// A symmetric matrix of correlations, which is then factored in place. Its bits are the same on every processor.
 class Cholesky {
  public:

@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "random/tables/covariance.hpp"
+#include "random/tables/mending.hpp"
 #include "runtime/fail.hpp"
-#include "runtime/interrupt.hpp"
 #include "warpdice/tables.hpp"
 
 namespace warpdice {
@@ -23,14 +23,8 @@ void check(std::span<const double> mean, std::span<const double> cov, double tol
       fail("multivariate_normal: {}[{}] must be finite, got {}", name, bad - values.begin(), *bad);
     }
   }
-  if (!(tolerance >= 0)) {
-    fail("multivariate_normal: the tolerance must be a number that is not negative, got {}", tolerance);
-  }
+  random::check_tolerance(tolerance);
 }
-
-/// Deviations from here up keep every product normal.
-template <class Real>
-constexpr double kMinDeviation = sizeof(Real) == 4 ? 1e-12 : 1e-150;
 
 /// The means, and then the rows of the factor. None if values could overflow or products be subnormal.
 template <class Real>
@@ -40,19 +34,10 @@ std::optional<Buffer<Real>> table_of(const Device& device, std::span<const doubl
   const std::size_t dims = mean.size();
   const bool is_host = device.backend() == Backend::cpu;
   Buffer<Real> table(is_host ? device : Device::cpu(), dims + dims * (dims + 1) / 2);
-  Real* next = std::ranges::transform(mean, table.data(), [](double x) { return F::flush(static_cast<Real>(x)); }).out;
-  for (std::size_t row = 0; row < dims; ++row) {
-    runtime::allow_interrupt();
-    const std::uint32_t part = factor.correlations.order()[row];
-    const double deviation = factor.deviations[part];
-    double reach = std::abs(mean[part]);
-    for (const double correlation : factor.correlations.lower(row)) {
-      *next = std::abs(correlation) < F::kHalfEpsilon / 256 ? 0 : static_cast<Real>(correlation * deviation);
-      reach += std::abs(*next++) * static_cast<double>(F::kNormalBound);
-    }
-    if (!std::isfinite(static_cast<Real>(reach)) || (deviation > 0 && deviation < kMinDeviation<Real>)) {
-      return std::nullopt;
-    }
+  Real* const next =
+      std::ranges::transform(mean, table.data(), [](double x) { return F::flush(static_cast<Real>(x)); }).out;
+  if (!random::write_factor(factor, mean.data(), next)) {
+    return std::nullopt;
   }
   return is_host ? std::move(table) : Buffer<Real>(device, std::as_const(table).span());
 }
@@ -82,7 +67,7 @@ kernel::MultivariateNormal<Real> MultivariateNormal::view() const {
   const auto& table = std::get<std::optional<Buffer<Real>>>(tables_->of_type);
   if (!table) {
     fail("multivariate_normal: in f{}, a standard deviation must be 0 or at least {}, and no value may overflow",
-         8 * sizeof(Real), kMinDeviation<Real>);
+         8 * sizeof(Real), random::kMinDeviation<Real>);
   }
   return {.mean = table->data(), .factor = table->data() + dims(), .order = tables_->order.data(), .dims = dims()};
 }

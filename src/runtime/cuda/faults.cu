@@ -83,6 +83,9 @@ bool loads_kernels() {
 }
 
 FaultSlot* fault_slot(const Device& device) {
+  if (QuietFaults::are_on()) {
+    return nullptr;
+  }
   if (!is_capturing(device)) {
     return static_cast<FaultSlot*>(slots().of_streams.acquire(device));
   }

@@ -12,12 +12,13 @@ struct FaultSlot {
 };
 
 /// Where the calling thread's kernels in this stream report. That thread's next synchronisation throws what is there.
+/// It is null under QuietFaults.
 FaultSlot* fault_slot(const Device& device);
 
 #if defined(__CUDACC__)
 /// Keeps the first report. The plain read spares the atomic when a whole array is bad.
 __device__ inline void report(FaultSlot* slot, const Fault& fault) {
-  if (*static_cast<volatile unsigned*>(&slot->taken) == 0 && atomicExch(&slot->taken, 1U) == 0) {
+  if (slot != nullptr && *static_cast<volatile unsigned*>(&slot->taken) == 0 && atomicExch(&slot->taken, 1U) == 0) {
     slot->fault = fault;
   }
 }

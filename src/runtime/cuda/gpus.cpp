@@ -132,6 +132,8 @@ const Gpus& cuda_gpus() {
                               .can_run_kernels = cuda::can_run_kernels,
                               .allocate = cuda::allocate,
                               .release = cuda::release,
+                              .allocate_in_stream = cuda::allocate_in_stream,
+                              .release_in_stream = cuda::release_in_stream,
                               .allocate_pinned = cuda::allocate_pinned,
                               .release_pinned = cuda::release_pinned,
                               .open_queue = cuda::open_queue,

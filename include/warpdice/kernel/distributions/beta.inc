@@ -13,6 +13,7 @@ shortcut = {method = "squeeze", noise = {normals = 2, words = 1}, cost = "medium
 range = "shapes from 1e-36 to 1e36, or from 1e-306 to 1e306"
 algorithm = "two gamma values"
 reference = "beta_distribution(a, b)"
+derivatives = ["beta_by_shape(a, b, x, true, is_f32)", "beta_by_shape(a, b, x, false, is_f32)"]
 test_cases = [[2, 3], [0.3, 2]]
 benchmark = [[2, 3], [0.5, 0.5]]
 */

@@ -8,6 +8,7 @@ parameters = [
 range = "any `df` above 0"
 algorithm = "the values of `gamma(df / 2, 2)`"
 reference = "gamma_distribution(df / 2, 2)"
+derivatives = ["gamma_by_shape(df / 2, 2, x, is_f32) / 2"]
 test_cases = [[3], [0.5]]
 benchmark = [[5]]
 */

@@ -12,6 +12,8 @@ cost = "light"
 divides = "never"
 algorithm = "inversion"
 reference = "gamma_distribution(1, scale)"
+derivatives = ["z"]
+standard = {scale = 1}
 test_cases = [[2]]
 benchmark = [[1]]
 */

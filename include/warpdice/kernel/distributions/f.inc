@@ -14,6 +14,7 @@ shortcut = {method = "squeeze", noise = {normals = 2, words = 1}, cost = "medium
 range = "`dfden` from 0.54 or 0.106, below which values overflow"
 algorithm = "two gamma values"
 reference = "f_distribution(dfnum, dfden, 0)"
+derivatives = ["f_by(0, dfnum, dfden, 0, x, is_f32)", "f_by(1, dfnum, dfden, 0, x, is_f32)"]
 test_cases = [[5, 12], [0.5, 1]]
 benchmark = [[5, 12]]
 */

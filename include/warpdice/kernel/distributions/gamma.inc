@@ -14,6 +14,8 @@ cost = ["light", "heavy"]
 range = "any shape from 0"
 algorithm = "Marsaglia and Tsang (2000)"
 reference = "gamma_distribution(shape, scale)"
+derivatives = ["gamma_by_shape(shape, scale, x, is_f32)", "z"]
+standard = {scale = 1}
 test_cases = [[1, 1.25], [300, 1], [2, 1e-35], [0.3, 2]]
 benchmark = [[2, 1]]
 */

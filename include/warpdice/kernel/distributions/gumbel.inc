@@ -13,6 +13,8 @@ algorithm = "inversion"
 reference = """
 scale == 0 ? constant_distribution(loc) : from_boost(boost::math::extreme_value_distribution<Wide>(loc, scale))"""
 reference_header = "boost/math/distributions/extreme_value.hpp"
+derivatives = ["1", "z"]
+standard = {loc = 0, scale = 1}
 test_cases = [[1, 2]]
 benchmark = [[0, 1]]
 */

@@ -11,6 +11,8 @@ noise = {words = 1}
 divides = "never"
 algorithm = "inversion"
 reference = "laplace_distribution(loc, scale)"
+derivatives = ["1", "z"]
+standard = {loc = 0, scale = 1}
 test_cases = [[1, 2]]
 benchmark = [[0, 1]]
 */

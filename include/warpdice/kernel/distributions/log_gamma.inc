@@ -10,6 +10,8 @@ method = "rejection"
 noise = {normals = 1, words = 1}
 algorithm = "that of `gamma`, without forming the value"
 reference = "log_gamma_distribution(shape, scale)"
+derivatives = ["log_gamma_by_shape(shape, z)", "1 / scale"]
+standard = {scale = 1}
 test_cases = [[0.01, 2]]
 benchmark = [[0.01, 1]]
 */

@@ -10,6 +10,8 @@ method = "direct"
 noise = {words = 1}
 algorithm = "inversion"
 reference = "logistic_distribution(loc, scale)"
+derivatives = ["1", "z"]
+standard = {loc = 0, scale = 1}
 test_cases = [[1, 2]]
 benchmark = [[0, 1]]
 */

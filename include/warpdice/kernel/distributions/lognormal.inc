@@ -12,6 +12,9 @@ method = "direct"
 noise = {normals = 1}
 algorithm = "the exponential of a normal value"
 reference = "lognormal_distribution(mean, sigma)"
+derivatives = ["x", "ln(z) / 8 * e_to(mean + sigma * (ln(z) / 8))"]
+# The larger sigma is, the more digits of a small normal value its exponential keeps.
+standard = {mean = 0, sigma = 8}
 test_cases = [[1, 2]]
 benchmark = [[0, 1]]
 */

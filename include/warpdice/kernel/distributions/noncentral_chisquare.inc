@@ -14,6 +14,7 @@ shortcut = {method = "squeeze", noise = {normals = 2, words = 1}}
 range = "`df` and `nonc` up to 1e36 or 1e306"
 algorithm = "a gamma value and shifted normal values"
 reference = "noncentral_chisquare_distribution(df, nonc)"
+derivatives = ["noncentral_chisquare_by(true, df, nonc, x)", "noncentral_chisquare_by(false, df, nonc, x)"]
 test_cases = [[3, 5], [0.5, 2]]
 benchmark = [[3, 5], [0.5, 2]]
 */

@@ -15,6 +15,11 @@ shortcut = {method = "squeeze", noise = {normals = 3, words = 1}}
 range = "as for `f`, while values stay clear of overflow"
 algorithm = "those of `f` and `noncentral_chisquare`"
 reference = "f_distribution(dfnum, dfden, nonc)"
+derivatives = [
+  "f_by(0, dfnum, dfden, nonc, x, is_f32)",
+  "f_by(1, dfnum, dfden, nonc, x, is_f32)",
+  "f_by(2, dfnum, dfden, nonc, x, is_f32)",
+]
 test_cases = [[5, 12, 3], [0.5, 1, 2]]
 benchmark = [[5, 12, 3]]
 */

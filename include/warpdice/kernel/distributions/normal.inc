@@ -13,6 +13,8 @@ cost = "light"
 range = "values reach 6.66 or 8.57 standard deviations"
 algorithm = "Box and Muller (1958)"
 reference = "normal_distribution(loc, scale)"
+derivatives = ["1", "z"]
+standard = {loc = 0, scale = 1}
 test_cases = [[1, 3], [0, 1e-35]]
 benchmark = [[0, 1]]
 */

@@ -12,6 +12,7 @@ divides = "in setup"
 range = "`a` from 0.26 or 0.052, below which values overflow"
 algorithm = "inversion"
 reference = "pareto_distribution(a)"
+derivatives = ["-(1 + x) * ln_one_plus(x) / a"]
 test_cases = [[3]]
 benchmark = [[3]]
 */

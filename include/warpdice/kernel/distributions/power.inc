@@ -12,6 +12,8 @@ divides = "in setup"
 range = "`a` from 1e-36 to 1e36, or from 1e-306 to 1e306"
 algorithm = "inversion"
 reference = "beta_distribution(a, 1)"
+derivatives = ["root_by_degree(z, a)"]
+standard = {a = 1}
 test_cases = [[0.5]]
 benchmark = [[3]]
 */

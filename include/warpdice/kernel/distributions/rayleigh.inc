@@ -10,6 +10,8 @@ method = "direct"
 noise = {words = 1}
 algorithm = "inversion"
 reference = "weibull_distribution(2, std::sqrt(Wide{2}) * scale)"
+derivatives = ["z"]
+standard = {scale = 1}
 test_cases = [[2]]
 benchmark = [[1]]
 */

@@ -10,6 +10,7 @@ noise = {words = 2}
 range = "`df` from 0.26 or 0.052, below which values overflow"
 algorithm = "Bailey (1994)"
 reference = "standard_t_distribution(df)"
+derivatives = ["standard_t_by_df(df, x, is_f32)"]
 test_cases = [[3]]
 benchmark = [[5]]
 */

@@ -13,6 +13,11 @@ method = "direct"
 noise = {words = 1}
 algorithm = "inversion"
 reference = "triangular_distribution(left, mode, right)"
+derivatives = [
+  "triangular_by(0, left, mode, right, x)",
+  "triangular_by(1, left, mode, right, x)",
+  "triangular_by(2, left, mode, right, x)",
+]
 test_cases = [[-1, 0.5, 3], [0, 0, 1]]
 benchmark = [[0, 0.3, 1]]
 */

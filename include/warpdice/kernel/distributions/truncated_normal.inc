@@ -16,6 +16,12 @@ noise = {words = 2}
 range = "the interval is at least 1e-18 scales wide, and within 1e18 scales of `loc`"
 algorithm = "Robert (1995)"
 reference = "truncated_normal_distribution(loc, scale, low, high)"
+derivatives = [
+  "truncated_normal_by(0, loc, scale, low, high, x)",
+  "truncated_normal_by(1, loc, scale, low, high, x)",
+  "truncated_normal_by(2, loc, scale, low, high, x)",
+  "truncated_normal_by(3, loc, scale, low, high, x)",
+]
 test_cases = [[1, 2, -2, 6], [1, 2, -50, -20]]
 benchmark = [[0, 1, 3, inf]]
 */
@@ -46,7 +52,8 @@ WARPDICE_FORMULA TruncatedSetup truncated_normal_setup(Parameters parameters) {
   setup.lowest = deviations(parameters.first, setup.low, scale);
   setup.highest = deviations(parameters.first, setup.high, scale);
   const Real width = minimum(deviations(setup.low, setup.high, scale), real(100));
-  const Mask from_high = less(magnitude(setup.highest), magnitude(setup.lowest));
+  // Far from loc, both ends may round to the same number of deviations.
+  const Mask from_high = either(less(magnitude(setup.highest), magnitude(setup.lowest)), less(setup.highest, real(0)));
   const Real start = choose(from_high, negative(setup.highest), setup.lowest);
   const Mask takes_normals = both(less(start, real(-0.47)), less(real(2.5), width));
   setup.origin = choose(takes_normals, flush(parameters.first), choose(from_high, setup.high, setup.low));

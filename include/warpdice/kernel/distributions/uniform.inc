@@ -17,6 +17,8 @@ divides = "never"
 range = "never `high`, unless that is `low`"
 algorithm = "24 or 53 random bits"
 reference = "uniform_distribution(low, high, single_precision)"
+derivatives = ["1 - z", "z"]
+standard = {low = 0, high = 1}
 test_cases = [[-2, 5], [1, 1.5]]
 benchmark = [[0, 1]]
 */

@@ -14,6 +14,8 @@ noise = {normals = 1, words = 2}
 range = "any `kappa` from 0; `mu` within 1e6 or 1e15 of 0"
 algorithm = "rejection from a mixture of a normal and a uniform angle"
 reference = "vonmises_distribution(mu, kappa)"
+derivatives = ["1", "vonmises_by_kappa(kappa, z)"]
+standard = {mu = 0}
 test_cases = [[1, 2], [-7, 0.2]]
 benchmark = [[0, 4], [0, 0.5]]
 */

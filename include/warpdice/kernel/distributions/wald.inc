@@ -11,6 +11,7 @@ method = "direct"
 noise = {normals = 1, words = 1}
 algorithm = "Michael, Schucany and Haas (1976)"
 reference = "wald_distribution(mean, scale)"
+derivatives = ["wald_by(true, mean, scale, x)", "wald_by(false, mean, scale, x)"]
 test_cases = [[2, 3]]
 benchmark = [[1, 1]]
 */

@@ -13,6 +13,8 @@ divides = "in setup"
 range = "`a` from about 0.036 or 0.0051"
 algorithm = "inversion"
 reference = "weibull_distribution(a, scale)"
+derivatives = ["scale * root_by_degree(z, a)", "a == 0 ? 0 : e_to(ln(z) / a)"]
+standard = {a = 1, scale = 1}
 test_cases = [[0.5, 2]]
 benchmark = [[2, 1]]
 */

@@ -15,4 +15,5 @@ WARPDICE_KIND(row_categorical, 100)
 WARPDICE_KIND(dropout, 101)
 WARPDICE_KIND(stochastic_round, 102)
 WARPDICE_KIND(shuffle, 103)
+WARPDICE_KIND(key, 200)
 // clang-format on

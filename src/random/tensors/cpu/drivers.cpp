@@ -67,7 +67,7 @@ class FirstFault {
 
   void raise_any() const {
     if (first_) {
-      first_->raise(*first_);
+      runtime::report(*first_);
     }
   }
 

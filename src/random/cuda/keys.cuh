@@ -1,0 +1,90 @@
+// The Philox keys of one sampler, seed and stream, and the attempts that are made with them.
+#pragma once
+
+#include <cstdint>
+
+#include "random/cuda/launch.cuh"
+
+namespace warpdice::random::cuda {
+
+template <class T, unsigned Group>
+struct Made {
+  detail::FixedArray<T, Group> values;
+  std::uint32_t unsettled;
+
+  template <class Attempt>
+  __device__ __forceinline__ void put(unsigned slot, const Attempt& attempt) {
+    values.item[slot] = static_cast<T>(attempt.value);
+    if (!attempt.accepted) {
+      unsettled |= 1U << slot;
+    }
+  }
+};
+
+/// A key with all its rounds worked out. As kernel arguments, they cost no instruction.
+struct alignas(16) RoundKeys {
+  detail::PhiloxKey of_round[detail::kPhiloxRounds];
+
+  friend WARPDICE_FUNCTION detail::PhiloxBlock philox_block(const RoundKeys& keys, std::uint64_t stream,
+                                                            std::uint64_t number) {
+    detail::PhiloxBlock block = detail::philox_counter(stream, number);
+    WARPDICE_UNROLL
+    for (const detail::PhiloxKey key : keys.of_round) {
+      block = detail::philox_round(block, key);
+    }
+    return block;
+  }
+};
+
+/// The host derives them as a kernel's arguments, or a warp derives them in shared memory.
+template <class Sampler, class Real>
+struct SamplerKeys {
+  using Value = std::conditional_t<Sampler::kIsInteger, std::uint64_t, Real>;
+  using Setup = detail::Setup<Sampler, Real>;
+  static constexpr unsigned kGroup = detail::kGroupSize<Sampler, Real>;
+  /// Later attempts are rare enough to hash their keys when they are made.
+  static constexpr std::uint32_t kEarlyAttempts = Sampler::kRejects ? 6 : 1;
+
+  detail::FixedArray<RoundKeys, Sampler::kSubDraws> first;
+  detail::Keys<Sampler> early[kEarlyAttempts];
+  std::uint64_t seed, stream;
+
+  /// Each of `lanes` threads does its share.
+  WARPDICE_FUNCTION void derive(std::uint64_t own_seed, std::uint64_t own_stream, unsigned lane, unsigned lanes) {
+    for (unsigned k = lane; k < kEarlyAttempts * Sampler::kSubDraws; k += lanes) {
+      const unsigned attempt = k / Sampler::kSubDraws;
+      const unsigned sub_draw = k % Sampler::kSubDraws;
+      const detail::PhiloxKey key = detail::sub_draw_key<Real>(own_seed, Sampler::kKind, sub_draw, attempt);
+      early[attempt].item[sub_draw] = key;
+      for (std::uint32_t round = 0; attempt == 0 && round < detail::kPhiloxRounds; ++round) {
+        first.item[sub_draw].of_round[round] = detail::round_key(key, round);
+      }
+    }
+    if (lane == 0) {
+      seed = own_seed;
+      stream = own_stream;
+    }
+  }
+
+  /// Calls attempt(slot, noise) for each slot.
+  template <class AttemptSlot>
+  __device__ __forceinline__ Made<Value, kGroup> make_with(std::uint64_t group, const AttemptSlot& attempt) const {
+    Made<Value, kGroup> made{};
+    const auto noise = detail::group_noise<Sampler, Real>(first, stream, group);
+#pragma unroll
+    for (unsigned slot = 0; slot < kGroup; ++slot) {
+      made.put(slot, attempt(slot, noise.item[slot]));
+    }
+    return made;
+  }
+
+  [[nodiscard]] __device__ __forceinline__ auto retry(const Setup& setup, std::uint64_t index,
+                                                      std::uint32_t attempt) const {
+    const detail::Keys<Sampler> keys =
+        attempt < kEarlyAttempts ? early[attempt] : detail::attempt_keys<Sampler, Real>(seed, attempt);
+    return Sampler::template attempt<detail::ScalarFormulas<Real>>(
+        setup, detail::index_noise<Sampler, Real>(keys, stream, index, attempt));
+  }
+};
+
+}  // namespace warpdice::random::cuda
