@@ -4,9 +4,9 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
 find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(warpdice_python NOMINSIZE NB_SUPPRESS_WARNINGS
-  native/calls.cpp native/census.cpp native/life.cpp native/memory.cpp native/module.cpp native/plan.cpp native/pricing.cpp
-  native/numpy.cpp native/random.cpp native/selection.cpp native/small_draws.cpp native/tridiagonal.cpp)
-target_sources(warpdice_python PRIVATE native/tensors.cpp)
+  native/calls.cpp native/census.cpp native/keyed.cpp native/life.cpp native/memory.cpp native/module.cpp native/numpy.cpp
+  native/plan.cpp native/pricing.cpp native/random.cpp native/selection.cpp native/small_draws.cpp native/tensors.cpp
+  native/torch.cpp native/tridiagonal.cpp native/xla.cpp)
 warpdice_source(warpdice_python)
 target_link_libraries(warpdice_python PRIVATE warpdice warpdice_plan_json warpdice_pricing_json OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
 # Other packages in the process bring their own CUDA runtime, which ours must not be mixed up with.
@@ -21,10 +21,11 @@ endif()
 # With links to the sources beside the module, the build folder can be imported from.
 set(package ${CMAKE_CURRENT_BINARY_DIR}/warpdice)
 set_target_properties(warpdice_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package})
-file(MAKE_DIRECTORY ${package}/generated ${package}/_models)
 set(folder ${CMAKE_CURRENT_SOURCE_DIR}/warpdice)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${folder} warpdice/*.py warpdice/*.pyi warpdice/py.typed)
 foreach(source IN LISTS sources)
+  cmake_path(GET source PARENT_PATH parent)
+  file(MAKE_DIRECTORY ${package}/${parent})
   file(CREATE_LINK ${folder}/${source} ${package}/${source} SYMBOLIC)
 endforeach()
 

@@ -17,5 +17,7 @@ void bind_tridiagonal(nb::module_& module);
 void bind_life(nb::module_& module);
 void bind_pricing(nb::module_& module);
 void bind_plan(nb::module_& module);
+void bind_torch(nb::module_& module);
+void bind_xla(nb::module_& module);
 
 }  // namespace warpdice::python

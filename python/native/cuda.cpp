@@ -33,6 +33,12 @@ void follow_default_stream(const Device& device) {
   check(status, "ordering two streams");
 }
 
+int gpu_of(const void* data) {
+  cudaPointerAttributes pointer{};
+  check(cudaPointerGetAttributes(&pointer, data), "looking up a pointer");
+  return pointer.device;
+}
+
 void empty_cache() { runtime::cuda::trim_pools(); }
 
 }  // namespace warpdice::python::cuda

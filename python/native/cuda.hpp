@@ -16,6 +16,9 @@ void release(const Device& device, void* data, bool was_shared) noexcept;
 /// What the device's stream gets from now on waits for what the default stream has got so far.
 void follow_default_stream(const Device& device);
 
+/// The GPU whose memory this is.
+int gpu_of(const void* data);
+
 /// Gives the memory of freed arrays back to the driver.
 void empty_cache();
 

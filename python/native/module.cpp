@@ -91,4 +91,6 @@ NB_MODULE(_core, module) {
   bind_life(module);
   bind_pricing(module);
   bind_plan(module);
+  bind_torch(module);
+  bind_xla(module);
 }

@@ -292,3 +292,20 @@ def plan(
 def pack(
     source: bytes | Iterable[tuple[Any, ...]], capacity: int | None, time_limit: float | None, /
 ) -> dict[str, Any]: ...
+
+class Tensors:
+    def __init__(
+        self, dtypes: dict[Any, str], stream_of: Callable[[int], int], threads: Callable[[], int]
+    ) -> None: ...
+    def run(
+        self,
+        operation: str,
+        out: Any,
+        key: Any,
+        operands: tuple[Any, ...],
+        offset: int,
+        strides: tuple[int, ...],
+    ) -> None: ...
+
+def check_numbers(operation: str, dtype: str, operands: tuple[float | None, ...]) -> None: ...
+def xla_handler(is_cuda: bool) -> object: ...

@@ -1,0 +1,119 @@
+// The handlers through which XLA runs keyed operations. They never enter Python.
+//
+// A call has two attributes. `operation` is its name. `numbers` has the count of the key and the operands, then a Kind
+// and 64 bits for each of those, and then any strides of a shard. The arguments are the arrays among them, and then
+// the offset of a shard.
+#include <bit>
+
+#include "bindings.hpp"
+#include "cuda.hpp"
+#include "keyed.hpp"
+#include "runtime/fail.hpp"
+#include "xla_abi.hpp"
+
+namespace warpdice::python {
+namespace {
+
+/// JAX has no 64-bit types by default, so an array of them may come as pairs of u32.
+enum class Kind : std::uint8_t { array, real_pairs, integer_pairs, real, integer, large_integer };
+
+DType dtype_of(int code) {
+  using enum DType;
+  constexpr DType kFirst[] = {boolean, i8, i16, i32, i64, u8, u16, u32, u64, f16, f32, f64};
+  constexpr int kBf16 = 16;
+  if (code != kBf16 && (code < 1 || code > std::ssize(kFirst))) {
+    fail("an array must hold real numbers of 16 bits or more, or integers");
+  }
+  return code == kBf16 ? bf16 : kFirst[code - 1];
+}
+
+ArrayView view_of(const xla::Buffer& buffer, const Device& device, Kind kind) {
+  Extents shape;
+  for (std::int64_t axis = 0; axis < buffer.rank - (kind == Kind::array ? 0 : 1); ++axis) {
+    shape.push_back(buffer.dims[axis]);
+  }
+  return {device, buffer.data,
+          kind == Kind::array        ? dtype_of(buffer.dtype)
+          : kind == Kind::real_pairs ? DType::f64
+                                     : DType::i64,
+          shape};
+}
+
+/// A key is four u32 along the last axis.
+ArrayView keys_of(const xla::Buffer& buffer, const Device& device) {
+  Extents shape = view_of(buffer, device, Kind::integer_pairs).shape();
+  shape.push_back(2);
+  return {device, buffer.data, DType::i64, shape};
+}
+
+void execute(const xla::CallFrame& frame, const Device& device) {
+  const auto& numbers = *static_cast<const xla::Array*>(frame.attributes.items[0]);
+  const auto& name = *static_cast<const xla::Text*>(frame.attributes.items[1]);
+  const std::string_view operation(name.data, name.size);
+  const std::span words(static_cast<const std::int64_t*>(numbers.data), numbers.size);
+  const auto count = static_cast<std::size_t>(words[0]);
+  const xla::Buffer* const* argument = frame.arguments.items;
+  Parameter given[1 + kMaxOperands];
+  for (std::size_t k = 0; k < count; ++k) {
+    const auto kind = static_cast<Kind>(words[1 + 2 * k]);
+    const std::int64_t bits = words[2 + 2 * k];
+    if (kind < Kind::real) {
+      given[k] = k == 0 ? keys_of(**argument, device) : view_of(**argument, device, kind);
+      ++argument;
+    } else {
+      given[k] = kind == Kind::real      ? Parameter(std::bit_cast<double>(bits))
+                 : kind == Kind::integer ? Parameter(bits)
+                                         : Parameter(static_cast<std::uint64_t>(bits));
+    }
+  }
+  Extents strides;
+  for (const std::int64_t stride : words.subspan(1 + 2 * count)) {
+    strides.push_back(stride);
+  }
+  const bool is_shard = !strides.empty();
+  const Parameter offset = is_shard ? Parameter(view_of(**argument, device, Kind::integer_pairs)) : Parameter();
+  const xla::Buffer& result = *frame.results.items[0];
+  const bool gives_keys = operation == "fold_in" || operation == "split";
+  run({operation, gives_keys ? keys_of(result, device) : view_of(result, device, Kind::array), given[0].array(),
+       std::span(given).subspan(1, count - 1), 0, is_shard ? &strides : nullptr, offset.array()});
+}
+
+void* error_of(const xla::CallFrame& frame, const std::exception& error, int code) {
+  xla::ErrorRequest request{{offsetof(xla::ErrorRequest, code) + sizeof(int), nullptr}, error.what(), code};
+  return frame.api->create_error(&request);
+}
+
+template <bool IsCuda>
+void* handle(xla::CallFrame* frame) noexcept {
+  if (xla::Extension* const extension = frame->header.extension;
+      extension != nullptr && extension->type == xla::kMetadataExtension) {
+    // XLA drops old minor versions after a year, although all that is used here has stayed the same since the first.
+    xla::Metadata& metadata = *reinterpret_cast<xla::MetadataExtension*>(extension)->metadata;
+    metadata.version = {{sizeof(xla::Version), nullptr}, 0, frame->api != nullptr ? frame->api->version.minor : 1};
+    metadata.traits = 0;
+    return nullptr;
+  }
+  xla::StreamRequest stream{{sizeof stream, nullptr}, frame->context, nullptr};
+  if (void* const error = IsCuda ? frame->api->get_stream(&stream) : nullptr) {
+    return error;
+  }
+  try {
+    execute(*frame,
+            IsCuda ? Device::cuda(cuda::gpu_of(frame->results.items[0]->data), static_cast<CUstream_st*>(stream.stream))
+                   : Device::cpu());
+    return nullptr;
+  } catch (const InvalidArgument& error) {
+    return error_of(*frame, error, xla::kInvalidArgument);
+  } catch (const std::exception& error) {
+    return error_of(*frame, error, xla::kInternalError);
+  }
+}
+
+}  // namespace
+
+void bind_xla(nb::module_& module) {
+  module.def("xla_handler",
+             [](bool is_cuda) { return nb::capsule(reinterpret_cast<void*>(is_cuda ? handle<true> : handle<false>)); });
+}
+
+}  // namespace warpdice::python

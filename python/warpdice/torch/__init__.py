@@ -1,0 +1,13 @@
+"""Random numbers as PyTorch operators, with the same values on every device and in every sharding.
+
+Each function takes a key, and then the arguments of `warpdice.Generator`'s method of that name.
+docs/frameworks.md is the guide.
+"""
+
+from warpdice.generated import for_torch as _generated
+from warpdice.generated.for_torch import *  # noqa: F403
+
+from ._functions import dropout, fold_in, key, permutation, split, stochastic_round
+
+__all__ = ["dropout", "fold_in", "key", "permutation", "split", "stochastic_round"]
+__all__ += _generated.__all__
