@@ -7,7 +7,7 @@ add_executable(warpdice-bench
   life/census_jobs.cpp life/jobs.cpp life/scenarios.cpp life/viewer_jobs.cpp
   plan/jobs.cpp
   pricing/jobs.cpp
-  python/distribution_jobs.cpp python/jobs.cpp python/numpy_jobs.cpp
+  python/distribution_jobs.cpp python/jobs.cpp python/paired_jobs.cpp
   random/cpu_jobs.cpp random/cpu_peers.cpp random/distribution_jobs.cpp random/gsl_peers.cpp random/opencl_jobs.cpp
   random/string_jobs.cpp
   tensors/jobs.cpp
@@ -21,6 +21,7 @@ set_source_files_properties(main.cpp report.cpp life/viewer_jobs.cpp PROPERTIES 
 configure_file(python/distributions.py ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/warpdice-bench-distributions.py COPYONLY)
 configure_file(python/gpu_peers.py ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/warpdice-bench-peers.py COPYONLY)
 configure_file(python/numpy_peers.py ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/warpdice-bench-numpy.py COPYONLY)
+configure_file(python/frameworks.py ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/warpdice-bench-frameworks.py COPYONLY)
 configure_file(python/jobs.py ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/warpdice-bench-python.py COPYONLY)
 configure_file(tensors/beside_pytorch.py ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/warpdice-bench-tensors.py COPYONLY)
 

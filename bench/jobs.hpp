@@ -44,6 +44,7 @@ Section pricing_jobs(const Settings& settings);
 Section pricing_cuda_jobs(const Settings& settings);
 Section python_jobs(const Settings& settings);
 Section numpy_jobs(const Settings& settings);
+Section framework_jobs(const Settings& settings);
 Section python_distribution_jobs(const Settings& settings);
 Section tensor_jobs(const Settings& settings);
 Section shuffle_jobs(const Settings& settings);

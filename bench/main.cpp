@@ -34,6 +34,7 @@ int run(int argument_count, char** arguments) {
                                                                    {"pricing-cuda", pricing_cuda_jobs},
                                                                    {"python", python_jobs},
                                                                    {"numpy", numpy_jobs},
+                                                                   {"frameworks", framework_jobs},
                                                                    {"python-distributions", python_distribution_jobs},
                                                                    {"ranks", rank_jobs}};
   std::vector<std::string> names(known.size());

@@ -1,0 +1,186 @@
+"""Print the seconds of warpdice.torch, warpdice.jax and their peers, for warpdice-bench.
+
+Arguments: the number of rounds, and the power of two by which the large jobs shrink. Each line has
+the seconds of a call, the contender, the job and its values.
+"""
+
+import importlib
+import importlib.util
+import os
+import statistics
+import sys
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+Work = Callable[[], object]
+# The name, the values, the peer, our way and the peer's.
+Job = tuple[str, int, str, Work, Work]
+
+SMALL = 1024
+STEPS = 10_000
+
+
+def report(
+    job: Job,
+    rounds: int,
+    calls: int,
+    wait: Callable[[object], object],
+    *,
+    waits_for_each: bool = False,
+) -> None:
+    """Medians after a warm-up, with the contenders taking turns."""
+    name, values, peer, ours, theirs = job
+    seconds: dict[str, list[float]] = {"warpdice": [], peer: []}
+    for _ in range(rounds + 1):
+        for times, work in zip(seconds.values(), (ours, theirs), strict=True):
+            start = time.perf_counter()
+            for call in range(calls):
+                result = work()
+                if waits_for_each or call == calls - 1:
+                    wait(result)
+            times.append((time.perf_counter() - start) / calls)
+    for contender, times in seconds.items():
+        print(statistics.median(times[1:]), contender, name, values, flush=True)
+
+
+def small_torch_jobs(torch: Any, wt: Any) -> Iterator[Job]:
+    key = wt.key(1, device="cuda")
+    shapes, out = torch.full((SMALL,), 2.0, device="cuda"), torch.empty(SMALL, device="cuda")
+    gamma = torch._standard_gamma  # noqa: SLF001 (the kernel under torch.distributions)
+    yield (
+        "normal",
+        SMALL,
+        "PyTorch",
+        lambda: wt.normal(key, size=SMALL),
+        lambda: torch.randn(SMALL, device="cuda"),
+    )
+    yield "normal in place", SMALL, "PyTorch", lambda: wt.normal_(key, out), out.normal_
+    yield (
+        "gamma of a tensor",
+        SMALL,
+        "PyTorch",
+        lambda: wt.gamma(key, shapes),
+        lambda: gamma(shapes),
+    )
+    yield (
+        "normal of tensors",
+        SMALL,
+        "PyTorch",
+        lambda: wt.normal(key, shapes, shapes),
+        lambda: torch.normal(shapes, shapes),
+    )
+
+
+def plain_fill(
+    wd: Any, torch: Any, name: str, given: tuple[float, ...], shape: tuple[int, ...]
+) -> Work:
+    """The C++ fill of a contiguous array, with its seed on the host."""
+    draw, out = getattr(wd.Generator(1, "cuda"), name), torch.empty(shape, device="cuda")
+    return lambda: draw(*given, out=out)
+
+
+FILLS = {"uniform": (), "normal": (), "gamma": (2.0,), "beta": (2.0, 3.0)}
+
+
+def large_torch_jobs(wd: Any, torch: Any, wt: Any, count: int) -> Iterator[Job]:
+    key = wt.key(1, device="cuda")
+    for name, given in FILLS.items():
+        yield (
+            f"torch fill, {name}",
+            count,
+            "fill",
+            lambda n=name, g=given: getattr(wt, n)(key, *g, size=count),  # type: ignore[misc]
+            plain_fill(wd, torch, name, given, (count,)),
+        )
+    whole = plain_fill(wd, torch, "normal", (), (count,))
+    for width, columns in ((4096, 16384), (1250, 10000), (256, 1024)):
+        size = [count // width, width]
+        arguments = [0.0, 1.0], size, torch.float32, key.device, width, [columns, 1]
+        yield (
+            f"column shard, {width} of {columns}",
+            count,
+            "fill",
+            lambda a=arguments: torch.ops.warpdice.normal(key, None, None, *a),
+            whole,
+        )  # type: ignore[misc]
+    for low, high in ((0.1, 4.1), (0.1, 100.0)):
+        shapes = wt.uniform(key, low, high, size=count)
+        values = wt.gamma(key, shapes)
+        arguments = [0, 1.0], [count], torch.float32, key.device, 0, []
+        yield (
+            f"gamma's gradient, shapes up to {high}",
+            count,
+            "PyTorch",
+            lambda s=shapes, a=arguments: torch.ops.warpdice.gamma_by_shape(key, s, None, *a),  # type: ignore[misc]
+            lambda s=shapes, v=values: torch._standard_gamma_grad(s, v),
+        )  # type: ignore[misc]  # noqa: SLF001
+
+
+def large_jax_jobs(wd: Any, torch: Any, jax: Any, wj: Any, count: int) -> Iterator[Job]:
+    key = wj.key(1, device="cuda")
+    for name, given in FILLS.items():
+        draw = jax.jit(lambda k, n=name, g=given: getattr(wj, n)(k, *g, size=count))
+        yield (
+            f"jax fill, {name}",
+            count,
+            "fill",
+            lambda d=draw: d(key),
+            plain_fill(wd, torch, name, given, (count,)),
+        )  # type: ignore[misc]
+
+
+def scan_jobs(jax: Any, wj: Any) -> Iterator[Job]:
+    cpu = jax.devices("cpu")[0]
+
+    def scan(module: Any, draw: Callable[[Any], Any], *, splits: bool) -> Work:
+        def step(carry: Any, number: Any) -> Any:
+            key, total = carry
+            key, own = module.split(key) if splits else (key, module.fold_in(key, number))
+            return (key, total + draw(own)), None
+
+        run = jax.jit(
+            lambda key: jax.lax.scan(step, (key, jax.numpy.zeros(16)), jax.numpy.arange(STEPS))[0][
+                1
+            ]
+        )
+        key = jax.device_put(module.key(1), cpu)
+        return lambda: run(key)
+
+    for how in ("fold_in", "split"):
+        ours = scan(wj, lambda key: wj.normal(key, size=16), splits=how == "split")
+        theirs = scan(jax.random, lambda key: jax.random.normal(key, (16,)), splits=how == "split")
+        yield f"cpu scan, {how} and 16 normals", 16 * STEPS, "JAX", ours, theirs
+
+
+def main(rounds: int, shrink: int) -> None:
+    os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
+    sys.path.insert(0, str(Path(__file__).parents[1] / "python"))
+    wd = importlib.import_module("warpdice")
+    found = {
+        name: (importlib.import_module(name), importlib.import_module(f"warpdice.{name}"))
+        for name in ("jax", "torch")
+        if importlib.util.find_spec(name) and (name == "jax" or "cuda:0" in wd.devices())
+    }
+    if "jax" in found:
+        for job in scan_jobs(*found["jax"]):
+            report(job, rounds, 1, found["jax"][0].block_until_ready)
+    if "torch" not in found:
+        return
+    torch, count = found["torch"][0], 2 ** (28 - shrink)
+
+    def wait(result: Any) -> None:
+        getattr(result, "block_until_ready", torch.cuda.synchronize)()
+
+    for name, *rest in small_torch_jobs(*found["torch"]):
+        report((f"small, {name}", *rest), rounds, 1000, wait, waits_for_each=True)  # type: ignore[arg-type]
+        report((f"small and queued, {name}", *rest), rounds, 1000, wait)  # type: ignore[arg-type]
+    for job in large_torch_jobs(wd, *found["torch"], count):
+        report(job, rounds, 30, wait)
+    for job in large_jax_jobs(wd, torch, *found["jax"], count) if "jax" in found else ():
+        report(job, rounds, 30, wait)
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))
