@@ -1,13 +1,13 @@
 add_library(warpdice_random STATIC
-  tables/categorical.cpp tables/cholesky.cpp tables/count_table.cpp fill.cpp generator.cpp integers.cpp tables/joe_kuo.cpp tables/multivariate_normal.cpp
-  output.cpp parameters.cpp row_fill.cpp tables/sobol.cpp formats/state.cpp formats/state_text.cpp vectors.cpp
-  count_vectors.cpp cpu/count_vectors.cpp opencl/count_vectors.cpp
-  cpu/elements.cpp cpu/fill.cpp
-  tables/covariance.cpp tables/factors.cpp keys.cpp normal_vectors.cpp
+  fill.cpp generator.cpp integers.cpp keys.cpp output.cpp parameters.cpp
+  cpu/count_vectors.cpp cpu/elements.cpp cpu/fill.cpp
+  formats/state.cpp formats/state_text.cpp generated/catalogue.cpp
   gradients/derivative.cpp gradients/gradient.cpp gradients/jobs.cpp gradients/sums.cpp
-  generated/catalogue.cpp
-  opencl/elements.cpp opencl/fill.cpp opencl/rows.cpp
-  strings/alphabet.cpp strings/secure.cpp strings/strings.cpp strings/to_host.cpp)
+  opencl/count_vectors.cpp opencl/elements.cpp opencl/fill.cpp opencl/rows.cpp
+  rows/count_vectors.cpp rows/normal_vectors.cpp rows/row_fill.cpp rows/vectors.cpp
+  strings/alphabet.cpp strings/secure.cpp strings/strings.cpp strings/to_host.cpp
+  tables/categorical.cpp tables/cholesky.cpp tables/count_table.cpp tables/covariance.cpp tables/factors.cpp
+  tables/joe_kuo.cpp tables/multivariate_normal.cpp tables/sobol.cpp)
 warpdice_source(warpdice_random)
 target_link_libraries(warpdice_random PUBLIC warpdice_runtime PRIVATE OpenMP::OpenMP_CXX)
 target_include_directories(warpdice_random SYSTEM PRIVATE ${WARPDICE_BOOST_HEADERS})

@@ -2,7 +2,7 @@
 
 #include <limits>
 
-#include "random/row_fill.hpp"
+#include "random/rows/row_fill.hpp"
 #include "runtime/interrupt.hpp"
 
 namespace warpdice {

@@ -3,7 +3,7 @@
 #include "random/cpu/long_dirichlet.hpp"
 
 #include "random/cpu/stages.hpp"
-#include "random/part_sums.hpp"
+#include "random/rows/part_sums.hpp"
 #include "runtime/interrupt.hpp"
 #include "warpdice/kernel/vectors.hpp"
 

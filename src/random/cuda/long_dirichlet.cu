@@ -1,6 +1,6 @@
 // Long Dirichlet rows, in passes: classify the rows of alpha, draw the parts, and normalise them.
 #include "random/cuda/long_rows.cuh"
-#include "random/part_sums.hpp"
+#include "random/rows/part_sums.hpp"
 #include "runtime/cuda/faults.hpp"
 #include "warpdice/kernel/vectors.hpp"
 

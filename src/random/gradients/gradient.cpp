@@ -3,8 +3,8 @@
 
 #include "random/gradients/jobs.hpp"
 #include "random/gradients/sums.hpp"
-#include "random/normal_vectors.hpp"
-#include "random/row_fill.hpp"
+#include "random/rows/normal_vectors.hpp"
+#include "random/rows/row_fill.hpp"
 #include "warpdice/distributions.hpp"
 
 namespace warpdice::random::gradients {

@@ -1,9 +1,9 @@
 // Normal vectors from arrays. They are drawn about zero, and then get their means.
-#include "random/normal_vectors.hpp"
+#include "random/rows/normal_vectors.hpp"
 
 #include <limits>
 
-#include "random/row_fill.hpp"
+#include "random/rows/row_fill.hpp"
 #include "random/tables/covariance.hpp"
 #include "random/tables/factors.hpp"
 #include "runtime/interrupt.hpp"

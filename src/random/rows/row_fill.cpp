@@ -1,4 +1,4 @@
-#include "random/row_fill.hpp"
+#include "random/rows/row_fill.hpp"
 
 #include <limits>
 #include <optional>

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "random/row_fill.hpp"
+#include "random/rows/row_fill.hpp"
 #include "runtime/fail.hpp"
 
 namespace warpdice::random {

@@ -2,7 +2,7 @@
 #include <optional>
 
 #include "random/parameters.hpp"
-#include "random/row_fill.hpp"
+#include "random/rows/row_fill.hpp"
 #include "runtime/fail.hpp"
 
 namespace warpdice::random {
