@@ -6,6 +6,7 @@
 
 #include "calls.hpp"
 #include "memory.hpp"
+#include "runtime/cuda/underflow.hpp"
 #include "tridiagonal/names.hpp"
 
 namespace warpdice::python {
@@ -54,8 +55,18 @@ void solve(const Device& device, const nb::list& given, const std::vector<std::s
   });
 }
 
+bool underflows_f32(const Device& device, nb::handle array) {
+  const Elements elements(array, device);
+  bool found = false;
+  work_on(device, [&] { found = runtime::cuda::underflows_f32(elements.as<const double>()); });
+  return found;
+}
+
 }  // namespace
 
-void bind_tridiagonal(nb::module_& module) { module.def("solve_tridiagonal", solve); }
+void bind_tridiagonal(nb::module_& module) {
+  module.def("solve_tridiagonal", solve);
+  module.def("underflows_f32", underflows_f32);
+}
 
 }  // namespace warpdice::python

@@ -266,6 +266,7 @@ def fill_sobol(
     as_normals: bool,
     /,
 ) -> None: ...
+def underflows_f32(device: Device, array: _Elements) -> bool: ...
 def solve_tridiagonal(
     device: Device,
     arrays: list[_Elements],

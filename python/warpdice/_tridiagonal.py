@@ -153,7 +153,7 @@ def solve_tridiagonal(
         elements = []
         for array, name in zip(arrays, NAMES, strict=True):
             if dtype == F32:
-                _check_underflow(array, name)
+                _check_underflow(context, array, name)
             lags = [0] * rank
             lags[axis] = int(name == "lower" and array.shape[axis] < shape[axis])
             if name == "rhs" and rhs is out and solution is target:
@@ -183,11 +183,15 @@ def solve_tridiagonal(
         return context.result(solution)
 
 
-def _check_underflow(array: Array, name: str) -> None:
+def _check_underflow(context: CallContext, array: Array, name: str) -> None:
     """To round such a number away would change the system, and perhaps all of its solution."""
-    if isinstance(array, OnDevice) or array.dtype.kind != "f" or array.itemsize <= 4:
+    if array.dtype.kind != "f" or array.dtype.itemsize <= 4:
         return
-    if ((np.abs(array) < np.finfo(F32).tiny) & (array != 0)).any():
+    if isinstance(array, OnDevice):
+        underflows = _core.underflows_f32(context.device, context.lay_out(array, array.shape, F64))
+    else:
+        underflows = bool(((np.abs(array) < np.finfo(F32).tiny) & (array != 0)).any())
+    if underflows:
         raise ValueError(f"{name} has a number that is too small for float32; solve in float64")
 
 

@@ -19,7 +19,7 @@ target_compile_features(warpdice_runtime INTERFACE cxx_std_20)
 target_link_libraries(warpdice_runtime PRIVATE OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
 
 if(WARPDICE_HAS_CUDA)
-  target_sources(warpdice_runtime PRIVATE cuda/gpus.cpp cuda/convert.cu cuda/faults.cu cuda/launch.cpp cuda/pool.cpp)
+  target_sources(warpdice_runtime PRIVATE cuda/gpus.cpp cuda/convert.cu cuda/underflow.cu cuda/faults.cu cuda/launch.cpp cuda/pool.cpp)
   target_link_libraries(warpdice_runtime PRIVATE CUDA::cudart_static)
   find_path(WARPDICE_NVRTC_HEADER nvrtc.h HINTS ${CUDAToolkit_INCLUDE_DIRS})
   target_sources(warpdice_runtime PRIVATE $<IF:$<BOOL:${WARPDICE_NVRTC_HEADER}>,cuda/compile.cpp,cuda/no_nvrtc.cpp>)

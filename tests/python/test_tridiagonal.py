@@ -125,6 +125,17 @@ def test_bad_arguments_are_value_errors(arrays, options, message):
         wd.solve_tridiagonal(*arrays, **options)
 
 
+def test_numbers_too_small_for_float32_are_refused_on_a_gpu_too(cuda):
+    torch = pytest.importorskip("torch")
+    out = torch.empty(1000, device=cuda)
+    rhs = torch.zeros(2000, dtype=torch.float64, device=cuda)
+    rhs[1::2] = 1e-50
+    assert not wd.solve_tridiagonal(0, 2, 0, rhs[::2], out=out).any()
+    rhs[-2] = -1e-50
+    with pytest.raises(ValueError, match="rhs has a number that is too small"):
+        wd.solve_tridiagonal(0, 2, 0, rhs[::2], out=out)
+
+
 def test_numbers_too_small_for_a_float32_system_are_refused():
     rhs = np.full(3, 1e-50)
     with pytest.raises(ValueError, match="rhs has a number that is too small"):

@@ -1,4 +1,5 @@
 #include "runtime/arrays/strided.hpp"
+#include "runtime/cuda/underflow.hpp"
 #include "runtime/gpus.hpp"
 #include "warpdice/error.hpp"
 
@@ -9,6 +10,8 @@ const Gpus& cuda_gpus() {
   static const Gpus gpus{.census = []() -> const Census& { return none; }};
   return gpus;
 }
+
+bool cuda::underflows_f32(Span<const double> /*values*/) { throw DeviceError(cuda_gpus().census().why_none); }
 
 void cuda::convert(const Device& /*device*/, const Conversion& /*conversion*/, const void* /*from*/, void* /*to*/) {
   throw DeviceError(cuda_gpus().census().why_none);
