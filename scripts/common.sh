@@ -59,7 +59,7 @@ install_from_pypi() {
   [ "$(cat "$folder/installed" 2>/dev/null)" != "$*" ] || return 0
   say "installing $* in $folder"
   "$(python_with ensurepip)" -m venv "$folder" >&2 &&
-    "$folder/bin/pip" install --quiet --disable-pip-version-check "$@" >&2 </dev/null &&
+    "$folder/bin/pip" install --quiet --no-compile --disable-pip-version-check "$@" >&2 </dev/null &&
     echo "$*" >"$folder/installed"
 }
 

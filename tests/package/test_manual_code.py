@@ -121,7 +121,7 @@ def test_python(name):
     for module in re.findall(r"^import (\w+)", code, re.M):
         if importlib.util.find_spec(module) is None:
             pytest.skip(f"no {module}")
-    if "import torch" in code:
+    if '"cuda")' in code:
         need("cuda")
     assert call(sys.executable, "-W", "error", "-c", code + "print('done')", cwd=ROOT).endswith(
         "done\n"

@@ -13,7 +13,7 @@ from keyed_cases import ALL, COUNTS, COV, REALS, ROWS, SEED, STREAM, derived_key
 torch = pytest.importorskip("torch")
 wt = pytest.importorskip("warpdice.torch")
 
-EXAMPLES = Path(__file__).parents[2] / "examples" / "python"
+EXAMPLES = Path(__file__).parents[3] / "examples" / "python"
 
 
 @pytest.fixture

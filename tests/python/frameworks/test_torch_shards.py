@@ -68,6 +68,6 @@ def test_every_placement_holds_its_part_of_the_whole(tmp_path):
 
 
 def test_the_example_runs():
-    example = Path(__file__).parents[2] / "examples" / "python" / "sharded_init.py"
+    example = Path(__file__).parents[3] / "examples" / "python" / "sharded_init.py"
     done = subprocess.run([sys.executable, example], capture_output=True, text=True, check=True)
     assert done.stdout.count("equal to the unsharded model") == 2
