@@ -11,6 +11,7 @@ import statistics
 import sys
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -48,7 +49,7 @@ def report(
 def small_torch_jobs(torch: Any, wt: Any) -> Iterator[Job]:
     key = wt.key(1, device="cuda")
     shapes, out = torch.full((SMALL,), 2.0, device="cuda"), torch.empty(SMALL, device="cuda")
-    gamma = torch._standard_gamma  # noqa: SLF001 (the kernel under torch.distributions)
+    gamma = torch._standard_gamma
     yield (
         "normal",
         SMALL,
@@ -73,11 +74,9 @@ def small_torch_jobs(torch: Any, wt: Any) -> Iterator[Job]:
     )
 
 
-def plain_fill(
-    wd: Any, torch: Any, name: str, given: tuple[float, ...], shape: tuple[int, ...]
-) -> Work:
+def plain_fill(wd: Any, torch: Any, name: str, given: tuple[float, ...], count: int) -> Work:
     """The C++ fill of a contiguous array, with its seed on the host."""
-    draw, out = getattr(wd.Generator(1, "cuda"), name), torch.empty(shape, device="cuda")
+    draw, out = getattr(wd.Generator(1, "cuda"), name), torch.empty(count, device="cuda")
     return lambda: draw(*given, out=out)
 
 
@@ -87,48 +86,31 @@ FILLS = {"uniform": (), "normal": (), "gamma": (2.0,), "beta": (2.0, 3.0)}
 def large_torch_jobs(wd: Any, torch: Any, wt: Any, count: int) -> Iterator[Job]:
     key = wt.key(1, device="cuda")
     for name, given in FILLS.items():
-        yield (
-            f"torch fill, {name}",
-            count,
-            "fill",
-            lambda n=name, g=given: getattr(wt, n)(key, *g, size=count),  # type: ignore[misc]
-            plain_fill(wd, torch, name, given, (count,)),
-        )
-    whole = plain_fill(wd, torch, "normal", (), (count,))
+        draw = partial(getattr(wt, name), key, *given, size=count)
+        yield f"torch fill, {name}", count, "fill", draw, plain_fill(wd, torch, name, given, count)
+    whole = plain_fill(wd, torch, "normal", (), count)
+    placed = torch.float32, key.device
     for width, columns in ((4096, 16384), (1250, 10000), (256, 1024)):
-        size = [count // width, width]
-        arguments = [0.0, 1.0], size, torch.float32, key.device, width, [columns, 1]
-        yield (
-            f"column shard, {width} of {columns}",
-            count,
-            "fill",
-            lambda a=arguments: torch.ops.warpdice.normal(key, None, None, *a),
-            whole,
-        )  # type: ignore[misc]
-    for low, high in ((0.1, 4.1), (0.1, 100.0)):
-        shapes = wt.uniform(key, low, high, size=count)
-        values = wt.gamma(key, shapes)
-        arguments = [0, 1.0], [count], torch.float32, key.device, 0, []
+        arguments = key, None, None, [0.0, 1.0], [count // width, width], *placed
+        draw = partial(torch.ops.warpdice.normal, *arguments, width, [columns, 1])
+        yield f"column shard, {width} of {columns}", count, "fill", draw, whole
+    for high in (4.1, 100.0):
+        shapes = wt.uniform(key, 0.1, high, size=count)
+        slopes = partial(torch.ops.warpdice.gamma_by_shape, key, shapes, None, [0, 1.0], [count])
         yield (
             f"gamma's gradient, shapes up to {high}",
             count,
             "PyTorch",
-            lambda s=shapes, a=arguments: torch.ops.warpdice.gamma_by_shape(key, s, None, *a),  # type: ignore[misc]
-            lambda s=shapes, v=values: torch._standard_gamma_grad(s, v),
-        )  # type: ignore[misc]  # noqa: SLF001
+            partial(slopes, *placed, 0, []),
+            partial(torch._standard_gamma_grad, shapes, wt.gamma(key, shapes)),
+        )
 
 
 def large_jax_jobs(wd: Any, torch: Any, jax: Any, wj: Any, count: int) -> Iterator[Job]:
     key = wj.key(1, device="cuda")
     for name, given in FILLS.items():
-        draw = jax.jit(lambda k, n=name, g=given: getattr(wj, n)(k, *g, size=count))
-        yield (
-            f"jax fill, {name}",
-            count,
-            "fill",
-            lambda d=draw: d(key),
-            plain_fill(wd, torch, name, given, (count,)),
-        )  # type: ignore[misc]
+        draw = partial(jax.jit(lambda k, n=name, g=given: getattr(wj, n)(k, *g, size=count)), key)
+        yield f"jax fill, {name}", count, "fill", draw, plain_fill(wd, torch, name, given, count)
 
 
 def scan_jobs(jax: Any, wj: Any) -> Iterator[Job]:
@@ -140,13 +122,11 @@ def scan_jobs(jax: Any, wj: Any) -> Iterator[Job]:
             key, own = module.split(key) if splits else (key, module.fold_in(key, number))
             return (key, total + draw(own)), None
 
-        run = jax.jit(
-            lambda key: jax.lax.scan(step, (key, jax.numpy.zeros(16)), jax.numpy.arange(STEPS))[0][
-                1
-            ]
-        )
-        key = jax.device_put(module.key(1), cpu)
-        return lambda: run(key)
+        def run(key: Any) -> Any:
+            (_, total), _ = jax.lax.scan(step, (key, jax.numpy.zeros(16)), jax.numpy.arange(STEPS))
+            return total
+
+        return partial(jax.jit(run), jax.device_put(module.key(1), cpu))
 
     for how in ("fold_in", "split"):
         ours = scan(wj, lambda key: wj.normal(key, size=16), splits=how == "split")
@@ -173,9 +153,9 @@ def main(rounds: int, shrink: int) -> None:
     def wait(result: Any) -> None:
         getattr(result, "block_until_ready", torch.cuda.synchronize)()
 
-    for name, *rest in small_torch_jobs(*found["torch"]):
-        report((f"small, {name}", *rest), rounds, 1000, wait, waits_for_each=True)  # type: ignore[arg-type]
-        report((f"small and queued, {name}", *rest), rounds, 1000, wait)  # type: ignore[arg-type]
+    for job in small_torch_jobs(*found["torch"]):
+        report((f"small, {job[0]}", *job[1:]), rounds, 1000, wait, waits_for_each=True)
+        report((f"small and queued, {job[0]}", *job[1:]), rounds, 1000, wait)
     for job in large_torch_jobs(wd, *found["torch"], count):
         report(job, rounds, 30, wait)
     for job in large_jax_jobs(wd, torch, *found["jax"], count) if "jax" in found else ():

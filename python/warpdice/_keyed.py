@@ -221,7 +221,8 @@ def axis_after(batch: Shape, shape: Shape, axis: int) -> int:
     rank = len(shape) - len(batch)
     if not -rank <= axis < rank or not fits(shape[: len(batch)], batch):
         raise ArgumentError(
-            f"permutation: x must have the axes {batch} of the keys, and then an axis {axis}, got the shape {shape}"
+            f"permutation: x must have the axes {batch} of the keys, and then an axis {axis}, "
+            f"got the shape {shape}"
         )
     return len(batch) + axis % rank
 

@@ -28,7 +28,8 @@ def formula(one: Distribution) -> str:
     )
     return f"""struct {one.type}Formula {{
   static constexpr int kParameters = {len(one.parameters)};
-  WARPDICE_SHORT double of(int parameter, const double* given, double x, [[maybe_unused]] bool is_f32) {{
+  WARPDICE_SHORT double of(int parameter, const double* given, double x,
+                           [[maybe_unused]] bool is_f32) {{
 {named}    [[maybe_unused]] const double z = x;
     switch (parameter) {{
 {branches}      default: return 0;

@@ -181,7 +181,8 @@ def signature(function: Function, last: str, *, has_out: bool) -> str:
 
 
 def for_torch(function: Function) -> str:
-    call = f"{'draw_any' if function.has_rows else 'draw'}({function.operation}, key, {function.operands}"
+    draw = "draw_any" if function.has_rows else "draw"
+    call = f"{draw}({function.operation}, key, {function.operands}"
     placement = [
         "device : torch.device, optional",
         "    By default that of the tensors among the parameters, or else the key's.",
@@ -218,7 +219,8 @@ def for_jax(function: Function) -> str:
 
 {signature(function, "out_sharding: Any = None", has_out=False)}
 {docstring(function, placement)}
-    return draw({function.operation}, key, {function.operands}, size, {function.dtype}, out_sharding)
+    return draw({function.operation}, key, {function.operands}, size, {function.dtype},
+                out_sharding)
 """
 
 
@@ -236,7 +238,9 @@ from warpdice import _keyed
 from warpdice.generated import operations
 
 {aliases}
-Values: TypeAlias = float | Array | np.number[Any] | np.ndarray[Any, Any] | list[Any] | tuple[Any, ...]
+Values: TypeAlias = (
+    float | Array | np.number[Any] | np.ndarray[Any, Any] | list[Any] | tuple[Any, ...]
+)
 Size: TypeAlias = int | Sequence[int] | None
 
 __all__ = {names}
@@ -249,16 +253,20 @@ def files(distributions: list[Distribution]) -> dict[str, str]:
     in_place = [f"{function.name}_" for function in functions if not function.has_rows]
     listed = "".join(f"\n    {one.name.upper()}," for one in distributions)
     return {
-        "python/warpdice/generated/operations.py": f'"""{NOTICE}"""\n\nfrom warpdice._keyed import Operation\n\n'
+        "python/warpdice/generated/operations.py": f'"""{NOTICE}"""\n\n'
+        "from warpdice._keyed import Operation\n\n"
         f"{''.join(map(operation, distributions))}\nDISTRIBUTIONS = ({listed}\n)\n",
         "python/warpdice/generated/for_torch.py": module(
-            "import torch\nfrom torch import Tensor as Array\n\nfrom warpdice.torch._calls import draw, draw_any, fill",
-            "DType: TypeAlias = torch.dtype | str | None\nDevice: TypeAlias = torch.device | str | int | None",
+            "import torch\nfrom torch import Tensor as Array\n\n"
+            "from warpdice.torch._calls import draw, draw_any, fill",
+            "DType: TypeAlias = torch.dtype | str | None\n"
+            "Device: TypeAlias = torch.device | str | int | None",
             names + in_place,
             "".join(map(for_torch, functions)),
         ),
         "python/warpdice/generated/for_jax.py": module(
-            "from jax import Array\nfrom jax.typing import DTypeLike\n\nfrom warpdice.jax._calls import draw",
+            "from jax import Array\nfrom jax.typing import DTypeLike\n\n"
+            "from warpdice.jax._calls import draw",
             "DType: TypeAlias = DTypeLike | None",
             names,
             "".join(map(for_jax, functions)),

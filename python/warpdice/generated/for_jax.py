@@ -14,7 +14,9 @@ from warpdice import _keyed
 from warpdice.generated import operations
 
 DType: TypeAlias = DTypeLike | None
-Values: TypeAlias = float | Array | np.number[Any] | np.ndarray[Any, Any] | list[Any] | tuple[Any, ...]
+Values: TypeAlias = (
+    float | Array | np.number[Any] | np.ndarray[Any, Any] | list[Any] | tuple[Any, ...]
+)
 Size: TypeAlias = int | Sequence[int] | None
 
 __all__ = ['uniform', 'normal', 'exponential', 'gamma', 'chisquare', 'log_gamma', 'beta', 'cauchy', 'laplace', 'lognormal', 'standard_t', 'truncated_normal', 'weibull', 'poisson', 'binomial', 'geometric', 'negative_binomial', 'bernoulli', 'gumbel', 'logistic', 'pareto', 'power', 'rayleigh', 'triangular', 'wald', 'vonmises', 'f', 'noncentral_chisquare', 'noncentral_f', 'logseries', 'zipf', 'hypergeometric', 'random', 'standard_normal', 'standard_exponential', 'standard_gamma', 'standard_cauchy', 'integers', 'bits', 'dirichlet', 'multivariate_normal', 'multinomial', 'multivariate_hypergeometric', 'categorical']
@@ -36,7 +38,8 @@ def uniform(key: Array, low: Values = 0.0, high: Values = 1.0, size: Size = None
     out_sharding : NamedSharding or PartitionSpec, optional
         How the result is split among devices.
     """
-    return draw(operations.UNIFORM, key, (low, high,), size, dtype, out_sharding)
+    return draw(operations.UNIFORM, key, (low, high,), size, dtype,
+                out_sharding)
 
 
 def normal(key: Array, loc: Values = 0.0, scale: Values = 1.0, size: Size = None, dtype: DType = None, *, out_sharding: Any = None) -> Array:
@@ -55,7 +58,8 @@ def normal(key: Array, loc: Values = 0.0, scale: Values = 1.0, size: Size = None
     out_sharding : NamedSharding or PartitionSpec, optional
         How the result is split among devices.
     """
-    return draw(operations.NORMAL, key, (loc, scale,), size, dtype, out_sharding)
+    return draw(operations.NORMAL, key, (loc, scale,), size, dtype,
+                out_sharding)
 
 
 def exponential(key: Array, scale: Values = 1.0, size: Size = None, dtype: DType = None, *, out_sharding: Any = None) -> Array:
@@ -72,7 +76,8 @@ def exponential(key: Array, scale: Values = 1.0, size: Size = None, dtype: DType
     out_sharding : NamedSharding or PartitionSpec, optional
         How the result is split among devices.
     """
-    return draw(operations.EXPONENTIAL, key, (scale,), size, dtype, out_sharding)
+    return draw(operations.EXPONENTIAL, key, (scale,), size, dtype,
+                out_sharding)
 
 
 def gamma(key: Array, shape: Values, scale: Values = 1.0, size: Size = None, dtype: DType = None, *, out_sharding: Any = None) -> Array:
@@ -91,7 +96,8 @@ def gamma(key: Array, shape: Values, scale: Values = 1.0, size: Size = None, dty
     out_sharding : NamedSharding or PartitionSpec, optional
         How the result is split among devices.
     """
-    return draw(operations.GAMMA, key, (shape, scale,), size, dtype, out_sharding)
+    return draw(operations.GAMMA, key, (shape, scale,), size, dtype,
+                out_sharding)
 
 
 def chisquare(key: Array, df: Values, size: Size = None, dtype: DType = None, *, out_sharding: Any = None) -> Array:
@@ -109,7 +115,8 @@ def chisquare(key: Array, df: Values, size: Size = None, dtype: DType = None, *,
     out_sharding : NamedSharding or PartitionSpec, optional
         How the result is split among devices.
     """
-    return draw(operations.CHISQUARE, key, (df,), size, dtype, out_sharding)
+    return draw(operations.CHISQUARE, key, (df,), size, dtype,
+                out_sharding)
 
 
 def log_gamma(key: Array, shape: Values, scale: Values = 1.0, size: Size = None, dtype: DType = None, *, out_sharding: Any = None) -> Array:
@@ -128,7 +135,8 @@ def log_gamma(key: Array, shape: Values, scale: Values = 1.0, size: Size = None,
     out_sharding : NamedSharding or PartitionSpec, optional
         How the result is split among devices.
     """
-    return draw(operations.LOG_GAMMA, key, (shape, scale,), size, dtype, out_sharding)
+    return draw(operations.LOG_GAMMA, key, (shape, scale,), size, dtype,
+                out_sharding)
 
 
 def beta(key: Array, a: Values, b: Values, size: Size = None, dtype: DType = None, *, out_sharding: Any = None) -> Array:
@@ -147,7 +155,8 @@ def beta(key: Array, a: Values, b: Values, size: Size = None, dtype: DType = Non
     out_sharding : NamedSharding or PartitionSpec, optional
         How the result is split among devices.
     """
-    return draw(operations.BETA, key, (a, b,), size, dtype, out_sharding)
+    return draw(operations.BETA, key, (a, b,), size, dtype,
+                out_sharding)
 
 
 def cauchy(key: Array, loc: Values = 0.0, scale: Values = 1.0, size: Size = None, dtype: DType = None, *, out_sharding: Any = None) -> Array:
@@ -166,7 +175,8 @@ def cauchy(key: Array, loc: Values = 0.0, scale: Values = 1.0, size: Size = None
     out_sharding : NamedSharding or PartitionSpec, optional
         How the result is split among devices.
     """
-    return draw(operations.CAUCHY, key, (loc, scale,), size, dtype, out_sharding)
+    return draw(operations.CAUCHY, key, (loc, scale,), size, dtype,
+                out_sharding)
 
 
 def laplace(key: Array, loc: Values = 0.0, scale: Values = 1.0, size: Size = None, dtype: DType = None, *, out_sharding: Any = None) -> Array:
@@ -185,7 +195,8 @@ def laplace(key: Array, loc: Values = 0.0, scale: Values = 1.0, size: Size = Non
     out_sharding : NamedSharding or PartitionSpec, optional
         How the result is split among devices.
     """
-    return draw(operations.LAPLACE, key, (loc, scale,), size, dtype, out_sharding)
+    return draw(operations.LAPLACE, key, (loc, scale,), size, dtype,
+                out_sharding)
 
 
 def lognormal(key: Array, mean: Values = 0.0, sigma: Values = 1.0, size: Size = None, dtype: DType = None, *, out_sharding: Any = None) -> Array:
@@ -204,7 +215,8 @@ def lognormal(key: Array, mean: Values = 0.0, sigma: Values = 1.0, size: Size = 
     out_sharding : NamedSharding or PartitionSpec, optional
         How the result is split among devices.
     """
-    return draw(operations.LOGNORMAL, key, (mean, sigma,), size, dtype, out_sharding)
+    return draw(operations.LOGNORMAL, key, (mean, sigma,), size, dtype,
+                out_sharding)
 
 
 def standard_t(key: Array, df: Values, size: Size = None, dtype: DType = None, *, out_sharding: Any = None) -> Array:
@@ -221,7 +233,8 @@ def standard_t(key: Array, df: Values, size: Size = None, dtype: DType = None, *
     out_sharding : NamedSharding or PartitionSpec, optional
         How the result is split among devices.
     """
-    return draw(operations.STANDARD_T, key, (df,), size, dtype, out_sharding)
+    return draw(operations.STANDARD_T, key, (df,), size, dtype,
+                out_sharding)
 
 
 def truncated_normal(key: Array, loc: Values = 0.0, scale: Values = 1.0, low: Values = -math.inf, high: Values = math.inf, size: Size = None, dtype: DType = None, *, out_sharding: Any = None) -> Array:
@@ -244,7 +257,8 @@ def truncated_normal(key: Array, loc: Values = 0.0, scale: Values = 1.0, low: Va
     out_sharding : NamedSharding or PartitionSpec, optional
         How the result is split among devices.
     """
-    return draw(operations.TRUNCATED_NORMAL, key, (loc, scale, low, high,), size, dtype, out_sharding)
+    return draw(operations.TRUNCATED_NORMAL, key, (loc, scale, low, high,), size, dtype,
+                out_sharding)
 
 
 def weibull(key: Array, a: Values, size: Size = None, dtype: DType = None, *, scale: Values = 1.0, out_sharding: Any = None) -> Array:
@@ -263,7 +277,8 @@ def weibull(key: Array, a: Values, size: Size = None, dtype: DType = None, *, sc
     out_sharding : NamedSharding or PartitionSpec, optional
         How the result is split among devices.
     """
-    return draw(operations.WEIBULL, key, (a, scale,), size, dtype, out_sharding)
+    return draw(operations.WEIBULL, key, (a, scale,), size, dtype,
+                out_sharding)
 
 
 def poisson(key: Array, lam: Values = 1.0, size: Size = None, dtype: DType = None, *, out_sharding: Any = None) -> Array:
@@ -280,7 +295,8 @@ def poisson(key: Array, lam: Values = 1.0, size: Size = None, dtype: DType = Non
     out_sharding : NamedSharding or PartitionSpec, optional
         How the result is split among devices.
     """
-    return draw(operations.POISSON, key, (lam,), size, dtype, out_sharding)
+    return draw(operations.POISSON, key, (lam,), size, dtype,
+                out_sharding)
 
 
 def binomial(key: Array, n: Values, p: Values, size: Size = None, dtype: DType = None, *, out_sharding: Any = None) -> Array:
@@ -299,7 +315,8 @@ def binomial(key: Array, n: Values, p: Values, size: Size = None, dtype: DType =
     out_sharding : NamedSharding or PartitionSpec, optional
         How the result is split among devices.
     """
-    return draw(operations.BINOMIAL, key, (n, p,), size, dtype, out_sharding)
+    return draw(operations.BINOMIAL, key, (n, p,), size, dtype,
+                out_sharding)
 
 
 def geometric(key: Array, p: Values, size: Size = None, dtype: DType = None, *, out_sharding: Any = None) -> Array:
@@ -316,7 +333,8 @@ def geometric(key: Array, p: Values, size: Size = None, dtype: DType = None, *, 
     out_sharding : NamedSharding or PartitionSpec, optional
         How the result is split among devices.
     """
-    return draw(operations.GEOMETRIC, key, (p,), size, dtype, out_sharding)
+    return draw(operations.GEOMETRIC, key, (p,), size, dtype,
+                out_sharding)
 
 
 def negative_binomial(key: Array, n: Values, p: Values, size: Size = None, dtype: DType = None, *, out_sharding: Any = None) -> Array:
@@ -335,7 +353,8 @@ def negative_binomial(key: Array, n: Values, p: Values, size: Size = None, dtype
     out_sharding : NamedSharding or PartitionSpec, optional
         How the result is split among devices.
     """
-    return draw(operations.NEGATIVE_BINOMIAL, key, (n, p,), size, dtype, out_sharding)
+    return draw(operations.NEGATIVE_BINOMIAL, key, (n, p,), size, dtype,
+                out_sharding)
 
 
 def bernoulli(key: Array, p: Values, size: Size = None, dtype: DType = None, *, out_sharding: Any = None) -> Array:
@@ -352,7 +371,8 @@ def bernoulli(key: Array, p: Values, size: Size = None, dtype: DType = None, *, 
     out_sharding : NamedSharding or PartitionSpec, optional
         How the result is split among devices.
     """
-    return draw(operations.BERNOULLI, key, (p,), size, dtype, out_sharding)
+    return draw(operations.BERNOULLI, key, (p,), size, dtype,
+                out_sharding)
 
 
 def gumbel(key: Array, loc: Values = 0.0, scale: Values = 1.0, size: Size = None, dtype: DType = None, *, out_sharding: Any = None) -> Array:
@@ -371,7 +391,8 @@ def gumbel(key: Array, loc: Values = 0.0, scale: Values = 1.0, size: Size = None
     out_sharding : NamedSharding or PartitionSpec, optional
         How the result is split among devices.
     """
-    return draw(operations.GUMBEL, key, (loc, scale,), size, dtype, out_sharding)
+    return draw(operations.GUMBEL, key, (loc, scale,), size, dtype,
+                out_sharding)
 
 
 def logistic(key: Array, loc: Values = 0.0, scale: Values = 1.0, size: Size = None, dtype: DType = None, *, out_sharding: Any = None) -> Array:
@@ -390,7 +411,8 @@ def logistic(key: Array, loc: Values = 0.0, scale: Values = 1.0, size: Size = No
     out_sharding : NamedSharding or PartitionSpec, optional
         How the result is split among devices.
     """
-    return draw(operations.LOGISTIC, key, (loc, scale,), size, dtype, out_sharding)
+    return draw(operations.LOGISTIC, key, (loc, scale,), size, dtype,
+                out_sharding)
 
 
 def pareto(key: Array, a: Values, size: Size = None, dtype: DType = None, *, out_sharding: Any = None) -> Array:
@@ -407,7 +429,8 @@ def pareto(key: Array, a: Values, size: Size = None, dtype: DType = None, *, out
     out_sharding : NamedSharding or PartitionSpec, optional
         How the result is split among devices.
     """
-    return draw(operations.PARETO, key, (a,), size, dtype, out_sharding)
+    return draw(operations.PARETO, key, (a,), size, dtype,
+                out_sharding)
 
 
 def power(key: Array, a: Values, size: Size = None, dtype: DType = None, *, out_sharding: Any = None) -> Array:
@@ -424,7 +447,8 @@ def power(key: Array, a: Values, size: Size = None, dtype: DType = None, *, out_
     out_sharding : NamedSharding or PartitionSpec, optional
         How the result is split among devices.
     """
-    return draw(operations.POWER, key, (a,), size, dtype, out_sharding)
+    return draw(operations.POWER, key, (a,), size, dtype,
+                out_sharding)
 
 
 def rayleigh(key: Array, scale: Values = 1.0, size: Size = None, dtype: DType = None, *, out_sharding: Any = None) -> Array:
@@ -441,7 +465,8 @@ def rayleigh(key: Array, scale: Values = 1.0, size: Size = None, dtype: DType = 
     out_sharding : NamedSharding or PartitionSpec, optional
         How the result is split among devices.
     """
-    return draw(operations.RAYLEIGH, key, (scale,), size, dtype, out_sharding)
+    return draw(operations.RAYLEIGH, key, (scale,), size, dtype,
+                out_sharding)
 
 
 def triangular(key: Array, left: Values, mode: Values, right: Values, size: Size = None, dtype: DType = None, *, out_sharding: Any = None) -> Array:
@@ -462,7 +487,8 @@ def triangular(key: Array, left: Values, mode: Values, right: Values, size: Size
     out_sharding : NamedSharding or PartitionSpec, optional
         How the result is split among devices.
     """
-    return draw(operations.TRIANGULAR, key, (left, mode, right,), size, dtype, out_sharding)
+    return draw(operations.TRIANGULAR, key, (left, mode, right,), size, dtype,
+                out_sharding)
 
 
 def wald(key: Array, mean: Values, scale: Values, size: Size = None, dtype: DType = None, *, out_sharding: Any = None) -> Array:
@@ -481,7 +507,8 @@ def wald(key: Array, mean: Values, scale: Values, size: Size = None, dtype: DTyp
     out_sharding : NamedSharding or PartitionSpec, optional
         How the result is split among devices.
     """
-    return draw(operations.WALD, key, (mean, scale,), size, dtype, out_sharding)
+    return draw(operations.WALD, key, (mean, scale,), size, dtype,
+                out_sharding)
 
 
 def vonmises(key: Array, mu: Values, kappa: Values, size: Size = None, dtype: DType = None, *, out_sharding: Any = None) -> Array:
@@ -500,7 +527,8 @@ def vonmises(key: Array, mu: Values, kappa: Values, size: Size = None, dtype: DT
     out_sharding : NamedSharding or PartitionSpec, optional
         How the result is split among devices.
     """
-    return draw(operations.VONMISES, key, (mu, kappa,), size, dtype, out_sharding)
+    return draw(operations.VONMISES, key, (mu, kappa,), size, dtype,
+                out_sharding)
 
 
 def f(key: Array, dfnum: Values, dfden: Values, size: Size = None, dtype: DType = None, *, out_sharding: Any = None) -> Array:
@@ -520,7 +548,8 @@ def f(key: Array, dfnum: Values, dfden: Values, size: Size = None, dtype: DType 
     out_sharding : NamedSharding or PartitionSpec, optional
         How the result is split among devices.
     """
-    return draw(operations.F, key, (dfnum, dfden,), size, dtype, out_sharding)
+    return draw(operations.F, key, (dfnum, dfden,), size, dtype,
+                out_sharding)
 
 
 def noncentral_chisquare(key: Array, df: Values, nonc: Values, size: Size = None, dtype: DType = None, *, out_sharding: Any = None) -> Array:
@@ -539,7 +568,8 @@ def noncentral_chisquare(key: Array, df: Values, nonc: Values, size: Size = None
     out_sharding : NamedSharding or PartitionSpec, optional
         How the result is split among devices.
     """
-    return draw(operations.NONCENTRAL_CHISQUARE, key, (df, nonc,), size, dtype, out_sharding)
+    return draw(operations.NONCENTRAL_CHISQUARE, key, (df, nonc,), size, dtype,
+                out_sharding)
 
 
 def noncentral_f(key: Array, dfnum: Values, dfden: Values, nonc: Values, size: Size = None, dtype: DType = None, *, out_sharding: Any = None) -> Array:
@@ -560,7 +590,8 @@ def noncentral_f(key: Array, dfnum: Values, dfden: Values, nonc: Values, size: S
     out_sharding : NamedSharding or PartitionSpec, optional
         How the result is split among devices.
     """
-    return draw(operations.NONCENTRAL_F, key, (dfnum, dfden, nonc,), size, dtype, out_sharding)
+    return draw(operations.NONCENTRAL_F, key, (dfnum, dfden, nonc,), size, dtype,
+                out_sharding)
 
 
 def logseries(key: Array, p: Values, size: Size = None, dtype: DType = None, *, out_sharding: Any = None) -> Array:
@@ -577,7 +608,8 @@ def logseries(key: Array, p: Values, size: Size = None, dtype: DType = None, *, 
     out_sharding : NamedSharding or PartitionSpec, optional
         How the result is split among devices.
     """
-    return draw(operations.LOGSERIES, key, (p,), size, dtype, out_sharding)
+    return draw(operations.LOGSERIES, key, (p,), size, dtype,
+                out_sharding)
 
 
 def zipf(key: Array, a: Values, size: Size = None, dtype: DType = None, *, out_sharding: Any = None) -> Array:
@@ -594,7 +626,8 @@ def zipf(key: Array, a: Values, size: Size = None, dtype: DType = None, *, out_s
     out_sharding : NamedSharding or PartitionSpec, optional
         How the result is split among devices.
     """
-    return draw(operations.ZIPF, key, (a,), size, dtype, out_sharding)
+    return draw(operations.ZIPF, key, (a,), size, dtype,
+                out_sharding)
 
 
 def hypergeometric(key: Array, ngood: Values, nbad: Values, nsample: Values, size: Size = None, dtype: DType = None, *, out_sharding: Any = None) -> Array:
@@ -616,7 +649,8 @@ def hypergeometric(key: Array, ngood: Values, nbad: Values, nsample: Values, siz
     out_sharding : NamedSharding or PartitionSpec, optional
         How the result is split among devices.
     """
-    return draw(operations.HYPERGEOMETRIC, key, (ngood, nbad, nsample,), size, dtype, out_sharding)
+    return draw(operations.HYPERGEOMETRIC, key, (ngood, nbad, nsample,), size, dtype,
+                out_sharding)
 
 
 def random(key: Array, size: Size = None, dtype: DType = None, *, out_sharding: Any = None) -> Array:
@@ -633,7 +667,8 @@ def random(key: Array, size: Size = None, dtype: DType = None, *, out_sharding: 
     out_sharding : NamedSharding or PartitionSpec, optional
         How the result is split among devices.
     """
-    return draw(operations.UNIFORM, key, (0.0, 1.0,), size, dtype, out_sharding)
+    return draw(operations.UNIFORM, key, (0.0, 1.0,), size, dtype,
+                out_sharding)
 
 
 def standard_normal(key: Array, size: Size = None, dtype: DType = None, *, out_sharding: Any = None) -> Array:
@@ -650,7 +685,8 @@ def standard_normal(key: Array, size: Size = None, dtype: DType = None, *, out_s
     out_sharding : NamedSharding or PartitionSpec, optional
         How the result is split among devices.
     """
-    return draw(operations.NORMAL, key, (0.0, 1.0,), size, dtype, out_sharding)
+    return draw(operations.NORMAL, key, (0.0, 1.0,), size, dtype,
+                out_sharding)
 
 
 def standard_exponential(key: Array, size: Size = None, dtype: DType = None, method: str = "zig", *, out_sharding: Any = None) -> Array:
@@ -667,7 +703,8 @@ def standard_exponential(key: Array, size: Size = None, dtype: DType = None, met
     out_sharding : NamedSharding or PartitionSpec, optional
         How the result is split among devices.
     """
-    return draw(operations.EXPONENTIAL, key, (1.0,), size, dtype, out_sharding)
+    return draw(operations.EXPONENTIAL, key, (1.0,), size, dtype,
+                out_sharding)
 
 
 def standard_gamma(key: Array, shape: Values, size: Size = None, dtype: DType = None, *, out_sharding: Any = None) -> Array:
@@ -684,7 +721,8 @@ def standard_gamma(key: Array, shape: Values, size: Size = None, dtype: DType = 
     out_sharding : NamedSharding or PartitionSpec, optional
         How the result is split among devices.
     """
-    return draw(operations.GAMMA, key, (shape, 1.0,), size, dtype, out_sharding)
+    return draw(operations.GAMMA, key, (shape, 1.0,), size, dtype,
+                out_sharding)
 
 
 def standard_cauchy(key: Array, size: Size = None, dtype: DType = None, *, out_sharding: Any = None) -> Array:
@@ -701,7 +739,8 @@ def standard_cauchy(key: Array, size: Size = None, dtype: DType = None, *, out_s
     out_sharding : NamedSharding or PartitionSpec, optional
         How the result is split among devices.
     """
-    return draw(operations.CAUCHY, key, (0.0, 1.0,), size, dtype, out_sharding)
+    return draw(operations.CAUCHY, key, (0.0, 1.0,), size, dtype,
+                out_sharding)
 
 
 def integers(key: Array, low: Values, high: Values | None = None, size: Size = None, dtype: DType = None, endpoint: bool = False, *, out_sharding: Any = None) -> Array:
@@ -718,7 +757,8 @@ def integers(key: Array, low: Values, high: Values | None = None, size: Size = N
     out_sharding : NamedSharding or PartitionSpec, optional
         How the result is split among devices.
     """
-    return draw(_keyed.INTEGERS_BETWEEN, key, _keyed.ends_of(low, high, endpoint), size, dtype, out_sharding)
+    return draw(_keyed.INTEGERS_BETWEEN, key, _keyed.ends_of(low, high, endpoint), size, dtype,
+                out_sharding)
 
 
 def bits(key: Array, size: Size = None, *, out_sharding: Any = None) -> Array:
@@ -735,7 +775,8 @@ def bits(key: Array, size: Size = None, *, out_sharding: Any = None) -> Array:
     out_sharding : NamedSharding or PartitionSpec, optional
         How the result is split among devices.
     """
-    return draw(_keyed.BITS, key, (), size, None, out_sharding)
+    return draw(_keyed.BITS, key, (), size, None,
+                out_sharding)
 
 
 def dirichlet(key: Array, alpha: Values, size: Size = None, dtype: DType = None, *, out_sharding: Any = None) -> Array:
@@ -752,7 +793,8 @@ def dirichlet(key: Array, alpha: Values, size: Size = None, dtype: DType = None,
     out_sharding : NamedSharding or PartitionSpec, optional
         How the result is split among devices.
     """
-    return draw(_keyed.DIRICHLET, key, (alpha,), size, dtype, out_sharding)
+    return draw(_keyed.DIRICHLET, key, (alpha,), size, dtype,
+                out_sharding)
 
 
 def multivariate_normal(key: Array, mean: Values, cov: Values, size: Size = None, check_valid: str = "raise", tol: float = 1e-8, *, method: str = "svd", dtype: DType = None, out_sharding: Any = None) -> Array:
@@ -769,7 +811,8 @@ def multivariate_normal(key: Array, mean: Values, cov: Values, size: Size = None
     out_sharding : NamedSharding or PartitionSpec, optional
         How the result is split among devices.
     """
-    return draw(_keyed.MULTIVARIATE_NORMAL, key, (mean, cov, _keyed.tolerance_of(check_valid, tol, method)), size, dtype, out_sharding)
+    return draw(_keyed.MULTIVARIATE_NORMAL, key, (mean, cov, _keyed.tolerance_of(check_valid, tol, method)), size, dtype,
+                out_sharding)
 
 
 def multinomial(key: Array, n: Values, pvals: Values, size: Size = None, dtype: DType = None, *, out_sharding: Any = None) -> Array:
@@ -786,7 +829,8 @@ def multinomial(key: Array, n: Values, pvals: Values, size: Size = None, dtype: 
     out_sharding : NamedSharding or PartitionSpec, optional
         How the result is split among devices.
     """
-    return draw(_keyed.MULTINOMIAL, key, (n, _keyed.completed(pvals)), size, dtype, out_sharding)
+    return draw(_keyed.MULTINOMIAL, key, (n, _keyed.completed(pvals)), size, dtype,
+                out_sharding)
 
 
 def multivariate_hypergeometric(key: Array, colors: Values, nsample: Values, size: Size = None, method: str = "marginals", *, dtype: DType = None, out_sharding: Any = None) -> Array:
@@ -803,7 +847,8 @@ def multivariate_hypergeometric(key: Array, colors: Values, nsample: Values, siz
     out_sharding : NamedSharding or PartitionSpec, optional
         How the result is split among devices.
     """
-    return draw(_keyed.MULTIVARIATE_HYPERGEOMETRIC, key, (colors, nsample), size, dtype, out_sharding)
+    return draw(_keyed.MULTIVARIATE_HYPERGEOMETRIC, key, (colors, nsample), size, dtype,
+                out_sharding)
 
 
 def categorical(key: Array, *, logits: Values | None = None, probs: Values | None = None, size: Size = None, dtype: DType = None, out_sharding: Any = None) -> Array:
@@ -820,4 +865,5 @@ def categorical(key: Array, *, logits: Values | None = None, probs: Values | Non
     out_sharding : NamedSharding or PartitionSpec, optional
         How the result is split among devices.
     """
-    return draw(_keyed.FROM_LOGITS if probs is None else _keyed.FROM_PROBS, key, (_keyed.choices_of(logits, probs),), size, dtype, out_sharding)
+    return draw(_keyed.FROM_LOGITS if probs is None else _keyed.FROM_PROBS, key, (_keyed.choices_of(logits, probs),), size, dtype,
+                out_sharding)

@@ -15,7 +15,9 @@ from warpdice.generated import operations
 
 DType: TypeAlias = torch.dtype | str | None
 Device: TypeAlias = torch.device | str | int | None
-Values: TypeAlias = float | Array | np.number[Any] | np.ndarray[Any, Any] | list[Any] | tuple[Any, ...]
+Values: TypeAlias = (
+    float | Array | np.number[Any] | np.ndarray[Any, Any] | list[Any] | tuple[Any, ...]
+)
 Size: TypeAlias = int | Sequence[int] | None
 
 __all__ = ['uniform', 'normal', 'exponential', 'gamma', 'chisquare', 'log_gamma', 'beta', 'cauchy', 'laplace', 'lognormal', 'standard_t', 'truncated_normal', 'weibull', 'poisson', 'binomial', 'geometric', 'negative_binomial', 'bernoulli', 'gumbel', 'logistic', 'pareto', 'power', 'rayleigh', 'triangular', 'wald', 'vonmises', 'f', 'noncentral_chisquare', 'noncentral_f', 'logseries', 'zipf', 'hypergeometric', 'random', 'standard_normal', 'standard_exponential', 'standard_gamma', 'standard_cauchy', 'integers', 'bits', 'dirichlet', 'multivariate_normal', 'multinomial', 'multivariate_hypergeometric', 'categorical', 'uniform_', 'normal_', 'exponential_', 'gamma_', 'chisquare_', 'log_gamma_', 'beta_', 'cauchy_', 'laplace_', 'lognormal_', 'standard_t_', 'truncated_normal_', 'weibull_', 'poisson_', 'binomial_', 'geometric_', 'negative_binomial_', 'bernoulli_', 'gumbel_', 'logistic_', 'pareto_', 'power_', 'rayleigh_', 'triangular_', 'wald_', 'vonmises_', 'f_', 'noncentral_chisquare_', 'noncentral_f_', 'logseries_', 'zipf_', 'hypergeometric_', 'random_', 'standard_normal_', 'standard_exponential_', 'standard_gamma_', 'standard_cauchy_', 'integers_']

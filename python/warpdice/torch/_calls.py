@@ -32,7 +32,7 @@ def is_eager() -> bool:
 def _draw_directly(
     operation: Operation, key: Any, operands: tuple[Any, ...], size: Any, dtype: Any, device: Any
 ) -> Tensor | None:
-    """The dispatcher takes longer than a small draw. Returns None for all but the simplest calls."""
+    """The dispatcher takes longer than a small draw. Returns None unless the call is simple."""
     like = None
     for operand in operands:
         if type(operand) is not float and type(operand) is not int:
@@ -57,7 +57,7 @@ def _draw_directly(
                 dtype=dtype,
                 device=key.device if device is None else device,
             )
-        elif device is not None or like.is_cpu and not key.is_cpu:
+        elif device is not None or (like.is_cpu and not key.is_cpu):
             return None
         elif size is None:
             out = torch.empty_like(like, dtype=dtype, memory_format=torch.contiguous_format)
@@ -196,7 +196,7 @@ def draw(
     out: Tensor | None,
     device: Any,
 ) -> Tensor:
-    """For an operation whose draws are single values, each from its own elements of the operands."""
+    """For an operation whose draws are single values, each from its own operands."""
     if out is None and is_eager():
         values = _draw_directly(operation, key, given, size, dtype, device)
         if values is not None:

@@ -34,7 +34,7 @@ def key(seed: Any, stream: int | Tensor = 0, *, device: torch.device | str | Non
     if not arrays and not (
         isinstance(seed, int) and 0 <= seed < 2**64 and isinstance(stream, int) and stream >= 0
     ):
-        seed, stream, _ = _seeds.key_of(seed, stream)  # type: ignore[arg-type]
+        seed, stream, _ = _seeds.key_of(seed, stream)
     device = arrays[0].device if arrays and device is None else device
     parts = []
     for name, part in (("seed", seed), ("stream", stream)):
@@ -64,8 +64,8 @@ def _derive(call: Call, key: Tensor, arrays: list[Any]) -> Tensor:
 def fold_in(key: Tensor, data: int | Tensor) -> Tensor:
     """A new key for each integer, such as the number of a step.
 
-    A tensor of integers is broadcast with a batch of keys. In a CUDA graph, only a tensor can change
-    from one replay to the next.
+    A tensor of integers is broadcast with a batch of keys. In a CUDA graph, only a tensor can
+    change from one replay to the next.
     """
     batch = batch_of(key)
     if not isinstance(data, Tensor):

@@ -11,7 +11,8 @@ namespace warpdice::random::gradients {
 
 struct UniformFormula {
   static constexpr int kParameters = 2;
-  WARPDICE_SHORT double of(int parameter, const double* given, double x, [[maybe_unused]] bool is_f32) {
+  WARPDICE_SHORT double of(int parameter, const double* given, double x,
+                           [[maybe_unused]] bool is_f32) {
     [[maybe_unused]] const double low = given[0];
     [[maybe_unused]] const double high = given[1];
     [[maybe_unused]] const double z = x;
@@ -25,7 +26,8 @@ struct UniformFormula {
 
 struct NormalFormula {
   static constexpr int kParameters = 2;
-  WARPDICE_SHORT double of(int parameter, const double* given, double x, [[maybe_unused]] bool is_f32) {
+  WARPDICE_SHORT double of(int parameter, const double* given, double x,
+                           [[maybe_unused]] bool is_f32) {
     [[maybe_unused]] const double loc = given[0];
     [[maybe_unused]] const double scale = given[1];
     [[maybe_unused]] const double z = x;
@@ -39,7 +41,8 @@ struct NormalFormula {
 
 struct ExponentialFormula {
   static constexpr int kParameters = 1;
-  WARPDICE_SHORT double of(int parameter, const double* given, double x, [[maybe_unused]] bool is_f32) {
+  WARPDICE_SHORT double of(int parameter, const double* given, double x,
+                           [[maybe_unused]] bool is_f32) {
     [[maybe_unused]] const double scale = given[0];
     [[maybe_unused]] const double z = x;
     switch (parameter) {
@@ -51,7 +54,8 @@ struct ExponentialFormula {
 
 struct GammaFormula {
   static constexpr int kParameters = 2;
-  WARPDICE_SHORT double of(int parameter, const double* given, double x, [[maybe_unused]] bool is_f32) {
+  WARPDICE_SHORT double of(int parameter, const double* given, double x,
+                           [[maybe_unused]] bool is_f32) {
     [[maybe_unused]] const double shape = given[0];
     [[maybe_unused]] const double scale = given[1];
     [[maybe_unused]] const double z = x;
@@ -65,7 +69,8 @@ struct GammaFormula {
 
 struct ChiSquareFormula {
   static constexpr int kParameters = 1;
-  WARPDICE_SHORT double of(int parameter, const double* given, double x, [[maybe_unused]] bool is_f32) {
+  WARPDICE_SHORT double of(int parameter, const double* given, double x,
+                           [[maybe_unused]] bool is_f32) {
     [[maybe_unused]] const double df = given[0];
     [[maybe_unused]] const double z = x;
     switch (parameter) {
@@ -77,7 +82,8 @@ struct ChiSquareFormula {
 
 struct LogGammaFormula {
   static constexpr int kParameters = 2;
-  WARPDICE_SHORT double of(int parameter, const double* given, double x, [[maybe_unused]] bool is_f32) {
+  WARPDICE_SHORT double of(int parameter, const double* given, double x,
+                           [[maybe_unused]] bool is_f32) {
     [[maybe_unused]] const double shape = given[0];
     [[maybe_unused]] const double scale = given[1];
     [[maybe_unused]] const double z = x;
@@ -91,7 +97,8 @@ struct LogGammaFormula {
 
 struct BetaFormula {
   static constexpr int kParameters = 2;
-  WARPDICE_SHORT double of(int parameter, const double* given, double x, [[maybe_unused]] bool is_f32) {
+  WARPDICE_SHORT double of(int parameter, const double* given, double x,
+                           [[maybe_unused]] bool is_f32) {
     [[maybe_unused]] const double a = given[0];
     [[maybe_unused]] const double b = given[1];
     [[maybe_unused]] const double z = x;
@@ -105,7 +112,8 @@ struct BetaFormula {
 
 struct CauchyFormula {
   static constexpr int kParameters = 2;
-  WARPDICE_SHORT double of(int parameter, const double* given, double x, [[maybe_unused]] bool is_f32) {
+  WARPDICE_SHORT double of(int parameter, const double* given, double x,
+                           [[maybe_unused]] bool is_f32) {
     [[maybe_unused]] const double loc = given[0];
     [[maybe_unused]] const double scale = given[1];
     [[maybe_unused]] const double z = x;
@@ -119,7 +127,8 @@ struct CauchyFormula {
 
 struct LaplaceFormula {
   static constexpr int kParameters = 2;
-  WARPDICE_SHORT double of(int parameter, const double* given, double x, [[maybe_unused]] bool is_f32) {
+  WARPDICE_SHORT double of(int parameter, const double* given, double x,
+                           [[maybe_unused]] bool is_f32) {
     [[maybe_unused]] const double loc = given[0];
     [[maybe_unused]] const double scale = given[1];
     [[maybe_unused]] const double z = x;
@@ -133,7 +142,8 @@ struct LaplaceFormula {
 
 struct LogNormalFormula {
   static constexpr int kParameters = 2;
-  WARPDICE_SHORT double of(int parameter, const double* given, double x, [[maybe_unused]] bool is_f32) {
+  WARPDICE_SHORT double of(int parameter, const double* given, double x,
+                           [[maybe_unused]] bool is_f32) {
     [[maybe_unused]] const double mean = given[0];
     [[maybe_unused]] const double sigma = given[1];
     [[maybe_unused]] const double z = x;
@@ -147,7 +157,8 @@ struct LogNormalFormula {
 
 struct StandardTFormula {
   static constexpr int kParameters = 1;
-  WARPDICE_SHORT double of(int parameter, const double* given, double x, [[maybe_unused]] bool is_f32) {
+  WARPDICE_SHORT double of(int parameter, const double* given, double x,
+                           [[maybe_unused]] bool is_f32) {
     [[maybe_unused]] const double df = given[0];
     [[maybe_unused]] const double z = x;
     switch (parameter) {
@@ -159,7 +170,8 @@ struct StandardTFormula {
 
 struct TruncatedNormalFormula {
   static constexpr int kParameters = 4;
-  WARPDICE_SHORT double of(int parameter, const double* given, double x, [[maybe_unused]] bool is_f32) {
+  WARPDICE_SHORT double of(int parameter, const double* given, double x,
+                           [[maybe_unused]] bool is_f32) {
     [[maybe_unused]] const double loc = given[0];
     [[maybe_unused]] const double scale = given[1];
     [[maybe_unused]] const double low = given[2];
@@ -177,7 +189,8 @@ struct TruncatedNormalFormula {
 
 struct WeibullFormula {
   static constexpr int kParameters = 2;
-  WARPDICE_SHORT double of(int parameter, const double* given, double x, [[maybe_unused]] bool is_f32) {
+  WARPDICE_SHORT double of(int parameter, const double* given, double x,
+                           [[maybe_unused]] bool is_f32) {
     [[maybe_unused]] const double a = given[0];
     [[maybe_unused]] const double scale = given[1];
     [[maybe_unused]] const double z = x;
@@ -191,7 +204,8 @@ struct WeibullFormula {
 
 struct GumbelFormula {
   static constexpr int kParameters = 2;
-  WARPDICE_SHORT double of(int parameter, const double* given, double x, [[maybe_unused]] bool is_f32) {
+  WARPDICE_SHORT double of(int parameter, const double* given, double x,
+                           [[maybe_unused]] bool is_f32) {
     [[maybe_unused]] const double loc = given[0];
     [[maybe_unused]] const double scale = given[1];
     [[maybe_unused]] const double z = x;
@@ -205,7 +219,8 @@ struct GumbelFormula {
 
 struct LogisticFormula {
   static constexpr int kParameters = 2;
-  WARPDICE_SHORT double of(int parameter, const double* given, double x, [[maybe_unused]] bool is_f32) {
+  WARPDICE_SHORT double of(int parameter, const double* given, double x,
+                           [[maybe_unused]] bool is_f32) {
     [[maybe_unused]] const double loc = given[0];
     [[maybe_unused]] const double scale = given[1];
     [[maybe_unused]] const double z = x;
@@ -219,7 +234,8 @@ struct LogisticFormula {
 
 struct ParetoFormula {
   static constexpr int kParameters = 1;
-  WARPDICE_SHORT double of(int parameter, const double* given, double x, [[maybe_unused]] bool is_f32) {
+  WARPDICE_SHORT double of(int parameter, const double* given, double x,
+                           [[maybe_unused]] bool is_f32) {
     [[maybe_unused]] const double a = given[0];
     [[maybe_unused]] const double z = x;
     switch (parameter) {
@@ -231,7 +247,8 @@ struct ParetoFormula {
 
 struct PowerFormula {
   static constexpr int kParameters = 1;
-  WARPDICE_SHORT double of(int parameter, const double* given, double x, [[maybe_unused]] bool is_f32) {
+  WARPDICE_SHORT double of(int parameter, const double* given, double x,
+                           [[maybe_unused]] bool is_f32) {
     [[maybe_unused]] const double a = given[0];
     [[maybe_unused]] const double z = x;
     switch (parameter) {
@@ -243,7 +260,8 @@ struct PowerFormula {
 
 struct RayleighFormula {
   static constexpr int kParameters = 1;
-  WARPDICE_SHORT double of(int parameter, const double* given, double x, [[maybe_unused]] bool is_f32) {
+  WARPDICE_SHORT double of(int parameter, const double* given, double x,
+                           [[maybe_unused]] bool is_f32) {
     [[maybe_unused]] const double scale = given[0];
     [[maybe_unused]] const double z = x;
     switch (parameter) {
@@ -255,7 +273,8 @@ struct RayleighFormula {
 
 struct TriangularFormula {
   static constexpr int kParameters = 3;
-  WARPDICE_SHORT double of(int parameter, const double* given, double x, [[maybe_unused]] bool is_f32) {
+  WARPDICE_SHORT double of(int parameter, const double* given, double x,
+                           [[maybe_unused]] bool is_f32) {
     [[maybe_unused]] const double left = given[0];
     [[maybe_unused]] const double mode = given[1];
     [[maybe_unused]] const double right = given[2];
@@ -271,7 +290,8 @@ struct TriangularFormula {
 
 struct WaldFormula {
   static constexpr int kParameters = 2;
-  WARPDICE_SHORT double of(int parameter, const double* given, double x, [[maybe_unused]] bool is_f32) {
+  WARPDICE_SHORT double of(int parameter, const double* given, double x,
+                           [[maybe_unused]] bool is_f32) {
     [[maybe_unused]] const double mean = given[0];
     [[maybe_unused]] const double scale = given[1];
     [[maybe_unused]] const double z = x;
@@ -285,7 +305,8 @@ struct WaldFormula {
 
 struct VonMisesFormula {
   static constexpr int kParameters = 2;
-  WARPDICE_SHORT double of(int parameter, const double* given, double x, [[maybe_unused]] bool is_f32) {
+  WARPDICE_SHORT double of(int parameter, const double* given, double x,
+                           [[maybe_unused]] bool is_f32) {
     [[maybe_unused]] const double mu = given[0];
     [[maybe_unused]] const double kappa = given[1];
     [[maybe_unused]] const double z = x;
@@ -299,7 +320,8 @@ struct VonMisesFormula {
 
 struct FisherFFormula {
   static constexpr int kParameters = 2;
-  WARPDICE_SHORT double of(int parameter, const double* given, double x, [[maybe_unused]] bool is_f32) {
+  WARPDICE_SHORT double of(int parameter, const double* given, double x,
+                           [[maybe_unused]] bool is_f32) {
     [[maybe_unused]] const double dfnum = given[0];
     [[maybe_unused]] const double dfden = given[1];
     [[maybe_unused]] const double z = x;
@@ -313,7 +335,8 @@ struct FisherFFormula {
 
 struct NoncentralChiSquareFormula {
   static constexpr int kParameters = 2;
-  WARPDICE_SHORT double of(int parameter, const double* given, double x, [[maybe_unused]] bool is_f32) {
+  WARPDICE_SHORT double of(int parameter, const double* given, double x,
+                           [[maybe_unused]] bool is_f32) {
     [[maybe_unused]] const double df = given[0];
     [[maybe_unused]] const double nonc = given[1];
     [[maybe_unused]] const double z = x;
@@ -327,7 +350,8 @@ struct NoncentralChiSquareFormula {
 
 struct NoncentralFFormula {
   static constexpr int kParameters = 3;
-  WARPDICE_SHORT double of(int parameter, const double* given, double x, [[maybe_unused]] bool is_f32) {
+  WARPDICE_SHORT double of(int parameter, const double* given, double x,
+                           [[maybe_unused]] bool is_f32) {
     [[maybe_unused]] const double dfnum = given[0];
     [[maybe_unused]] const double dfden = given[1];
     [[maybe_unused]] const double nonc = given[2];

@@ -31,7 +31,7 @@ CASES = [
     ("noncentral_chisquare", (0.01, 2)),
     ("noncentral_chisquare", (3, 300)),
 ]
-# The values of these are transforms of fixed noise, whose digits a rounded value in a tail has lost.
+# These are transforms of fixed noise, whose digits a rounded value in a tail has lost.
 DIRECT = {"uniform", "power", "triangular", "weibull", "lognormal"}
 
 

@@ -187,7 +187,7 @@ def test_errors(error, message, call):
 
 
 def test_a_bad_number_raises_when_it_is_traced():
-    with torch._subclasses.FakeTensorMode(), pytest.raises(ValueError, match="shape must be"):  # noqa: SLF001
+    with torch._subclasses.FakeTensorMode(), pytest.raises(ValueError, match="shape must be"):
         wt.gamma(wt.key(1), -1.0, torch.ones(3))
 
 
@@ -348,7 +348,7 @@ def test_nothing_waits_for_the_gpu(cuda):
 
     work()
     torch.cuda.synchronize()
-    torch.cuda._sleep(10**9)  # noqa: SLF001
+    torch.cuda._sleep(10**9)
     asleep = torch.cuda.current_stream().record_event()
     work()
     assert not asleep.query()
