@@ -12,7 +12,7 @@ namespace warpdice::life {
 namespace {
 
 constexpr std::string_view kDigits = "0123456789abcdefghijklmnopqrstuvwxyz";
-constexpr std::int64_t kStripRows = 5;
+constexpr std::int64_t kRowsInStrip = 5;
 
 void add_empty_columns(std::string& text, std::int64_t count) {
   for (; count >= 40; count -= 39) {
@@ -32,7 +32,7 @@ void add_plane(std::string& text, std::span<const Cell> cells, unsigned bit) {
     if (((state >> bit) & 1U) == 0) {
       continue;
     }
-    const Point column{at.x, at.y / kStripRows, at.z};
+    const Point column{at.x, at.y / kRowsInStrip, at.z};
     if (column + Point{1, 0, 0} != next) {
       text.append(static_cast<std::size_t>(column.z - next.z), '-');
       next = column.z == next.z ? next : Point{};
@@ -41,7 +41,7 @@ void add_plane(std::string& text, std::span<const Cell> cells, unsigned bit) {
       text += '0';
       next = column + Point{1, 0, 0};
     }
-    text.back() = kDigits[kDigits.find(text.back()) + (1U << at.y % kStripRows)];
+    text.back() = kDigits[kDigits.find(text.back()) + (1U << at.y % kRowsInStrip)];
   }
 }
 
@@ -56,7 +56,7 @@ std::string spelling_of(const CellList& phase, const Transform& transform) {
   }
   std::ranges::for_each(cells, [&](Cell& cell) { cell.at = cell.at - low; });
   std::ranges::sort(cells, {},
-                    [](const Cell& cell) { return packed_way({cell.at.x, cell.at.y / kStripRows, cell.at.z}); });
+                    [](const Cell& cell) { return packed_way({cell.at.x, cell.at.y / kRowsInStrip, cell.at.z}); });
   std::string text;
   for (unsigned bit = 0; states >> bit != 0; ++bit) {
     add_plane(text += '_', cells, bit);
@@ -107,7 +107,7 @@ CellList cells_of_code(std::string_view code) {
       column = {};
       ++bit;
     } else if (letter == '-' || letter == 'z') {
-      column = letter == '-' ? Point{0, 0, column.z + 1} : Point{0, column.y + kStripRows, column.z};
+      column = letter == '-' ? Point{0, 0, column.z + 1} : Point{0, column.y + kRowsInStrip, column.z};
     } else if (letter >= 'w') {
       column.x += letter == 'y' ? 4 + static_cast<std::int64_t>(digit) : letter - 'w' + 2;
     } else {
