@@ -4,11 +4,13 @@
 // and 64 bits for each of those, and then any strides of a shard. The arguments are the arrays among them, and then
 // the offset of a shard.
 #include <bit>
+#include <cstring>
 
 #include "bindings.hpp"
 #include "cuda.hpp"
 #include "keyed.hpp"
 #include "runtime/fail.hpp"
+#include "warpdice/kernel/key.hpp"
 #include "xla_abi.hpp"
 
 namespace warpdice::python {
@@ -46,12 +48,37 @@ ArrayView keys_of(const xla::Buffer& buffer, const Device& device) {
   return {device, buffer.data, DType::i64, shape};
 }
 
+/// Each step of a loop on the CPU derives from one key, and laying out arrays would take longer than that. Returns
+/// false for any other call.
+bool derive_from_one_key(const xla::CallFrame& frame, bool is_split) {
+  const xla::Buffer& key = *frame.arguments.items[0];
+  const xla::Buffer& result = *frame.results.items[0];
+  const xla::Buffer* const data = is_split ? nullptr : frame.arguments.items[1];
+  if (key.rank != 1 || (!is_split && (data->rank != 0 || dtype_of(data->dtype) != DType::i32))) {
+    return false;
+  }
+  Key parent;
+  std::memcpy(&parent, key.data, sizeof parent);
+  const auto count = static_cast<std::uint64_t>(is_split ? result.dims[0] : 1);
+  for (std::uint64_t child = 0; child < count; ++child) {
+    static_cast<Key*>(result.data)[child] =
+        is_split ? split(parent, child)
+                 : fold_in(parent, static_cast<std::uint64_t>(*static_cast<const std::int32_t*>(data->data)));
+  }
+  return true;
+}
+
 void execute(const xla::CallFrame& frame, const Device& device) {
   const auto& numbers = *static_cast<const xla::Array*>(frame.attributes.items[0]);
   const auto& name = *static_cast<const xla::Text*>(frame.attributes.items[1]);
   const std::string_view operation(name.data, name.size);
   const std::span words(static_cast<const std::int64_t*>(numbers.data), numbers.size);
   const auto count = static_cast<std::size_t>(words[0]);
+  const bool gives_keys = operation == "fold_in" || operation == "split";
+  if (gives_keys && device.backend() == Backend::cpu && frame.arguments.count == words[0] &&
+      derive_from_one_key(frame, operation == "split")) {
+    return;
+  }
   const xla::Buffer* const* argument = frame.arguments.items;
   Parameter given[1 + kMaxOperands];
   for (std::size_t k = 0; k < count; ++k) {
@@ -73,7 +100,6 @@ void execute(const xla::CallFrame& frame, const Device& device) {
   const bool is_shard = !strides.empty();
   const Parameter offset = is_shard ? Parameter(view_of(**argument, device, Kind::integer_pairs)) : Parameter();
   const xla::Buffer& result = *frame.results.items[0];
-  const bool gives_keys = operation == "fold_in" || operation == "split";
   run({operation, gives_keys ? keys_of(result, device) : view_of(result, device, Kind::array), given[0].array(),
        std::span(given).subspan(1, count - 1), 0, is_shard ? &strides : nullptr, offset.array()});
 }

@@ -17,6 +17,8 @@ from warpdice._keyed import DTYPES, OTHER_OPERATIONS, REALS, SUM_TO, ArgumentErr
 from warpdice.generated.operations import DISTRIBUTIONS
 
 DTYPE_NAMES = {getattr(torch, name): name for name in (*REALS, *DTYPES["pick"])}
+# A key and four operands.
+MAX_TENSORS = 5
 OPERATORS: dict[str, Any] = {}
 
 _library = torch.library.Library("warpdice", "DEF")
@@ -76,7 +78,7 @@ def apply(call: Call, given: Sequence[Any]) -> Tensor:
     """`given` is the key, and a tensor or None for each operand."""
     if call.operation.result == "real" and is_transformed():
         function: Any = _Reversible if torch.compiler.is_compiling() else _Differentiable
-        result: Tensor = function.apply(call, *given)
+        result: Tensor = function.apply(call, *given, *[None] * (MAX_TENSORS - len(given)))
         return result
     return _dispatch(call, given)
 
@@ -228,16 +230,18 @@ class _Reversible(torch.autograd.Function):
     generate_vmap_rule = True
 
     @staticmethod
-    def forward(call: Call, *given: Any) -> Tensor:
-        return _dispatch(call, given)
+    def forward(call: Call, key: Any, first: Any, second: Any, third: Any, fourth: Any) -> Tensor:
+        # PyTorch 2.11's compiler counts the parameters to see whether the first is a context.
+        return _dispatch(call, (key, first, second, third, fourth)[: 1 + len(call.numbers)])
 
     @staticmethod
     def setup_context(ctx: Any, inputs: Sequence[Any], output: Tensor) -> None:
-        _save(ctx, inputs[0], inputs[1:])
+        _save(ctx, inputs[0], inputs[1 : 2 + len(inputs[0].numbers)])
 
     @staticmethod
     def backward(ctx: Any, *weights: Tensor) -> tuple[Tensor | None, ...]:
-        return None, None, *_gradients(ctx, weights[0], ctx.needs_input_grad[2:])
+        gradients = _gradients(ctx, weights[0], ctx.needs_input_grad[2:])
+        return None, None, *gradients, *[None] * (MAX_TENSORS - 1 - len(gradients))
 
 
 class _Differentiable(_Reversible):

@@ -142,6 +142,10 @@ void Axes::for_each_layout(std::size_t max_rank, std::uint64_t max_count, const 
       layout.stride[array][axis] = axes_[axis].stride.of[array];
     }
   }
+  if (repeats == 1 && count <= max_count) {
+    visit(layout, {}, count);
+    return;
+  }
   const std::size_t last = layout.rank - 1;
   const std::uint64_t slice_count = count / axes_[last].size;
   const std::uint64_t piece = std::clamp<std::uint64_t>(max_count / slice_count, 1, axes_[last].size);

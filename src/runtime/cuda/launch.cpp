@@ -109,7 +109,9 @@ void check_usable(const Device& device, const void* data, std::size_t alignment,
   if (pointer.type == cudaMemoryTypeDevice && pointer.device != device.index()) {
     fail("{}: {} must be memory of {}, got memory of cuda:{}", operation, role, device.name(), pointer.device);
   }
-  if (pointer.type == cudaMemoryTypeUnregistered && attribute_of(device, cudaDevAttrPageableMemoryAccess) == 0) {
+  // Memory that a graph allocates looks the same until the graph runs.
+  if (pointer.type == cudaMemoryTypeUnregistered && attribute_of(device, cudaDevAttrPageableMemoryAccess) == 0 &&
+      !is_capturing(device)) {
     fail("{}: {} must be memory of {}, got ordinary host memory", operation, role, device.name());
   }
 }

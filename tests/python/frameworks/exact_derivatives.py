@@ -11,7 +11,7 @@ def gamma(x, shape, scale=1):
 
 def beta(x, a, b, y=None):
     y = 1 - x if y is None else y
-    if x > (a + 1) / (a + b + 2):
+    if x > y:
         return 1 - beta(y, b, a, x)
     log_front = (
         a * mp.log(x) + b * mp.log(y) + mp.loggamma(a + b) - mp.loggamma(a + 1) - mp.loggamma(b)
@@ -51,7 +51,7 @@ def vonmises(x, mu, kappa):
     angle = x - mu - 2 * mp.pi * mp.nint((x - mu) / (2 * mp.pi))
     # The ratios of Bessel functions in its Fourier series come from their continued fraction.
     ratio = total = mp.mpf(0)
-    for k in range(int(30 * mp.sqrt(kappa)) + 60, 0, -1):
+    for k in range(int(13 * mp.sqrt(kappa)) + 60, 0, -1):
         ratio = 1 / (2 * k / kappa + ratio)
         total = ratio * (mp.sin(k * angle) / k + total)
     return angle / 2 + total

@@ -1,5 +1,6 @@
-"""The derivatives of draws, through PyTorch, against mpmath and against finite differences."""
+"""The derivatives of draws, through PyTorch, against mpmath and against PyTorch's own."""
 
+import itertools
 import math
 
 import numpy as np
@@ -103,18 +104,23 @@ def test_dirichlet_moves_each_part_as_a_beta_value():
             )
 
 
-def test_normal_vectors_against_finite_differences(cpu_or_cuda):
+def test_normal_vectors_against_pytorch_s_cholesky(cpu_or_cuda):
+    """The pivots may come in any order, and a tiny change of the matrix may change that."""
     key = wt.key(1, device=cpu_or_cuda)
-    mean = torch.zeros(2, 3, dtype=torch.float64, device=cpu_or_cuda, requires_grad=True)
-    cov = torch.tensor(COV, dtype=torch.float64, device=cpu_or_cuda)
-    # Pivoting starts from correlations of 1, among which rounding alone would choose.
-    roots = cov.diag().sqrt()
-    cov = (cov / roots / roots[:, None]).fill_diagonal_(1).requires_grad_()
+    mean = torch.ones(2, 3, dtype=torch.float64, device=cpu_or_cuda, requires_grad=True)
+    cov = torch.tensor(COV, dtype=torch.float64, device=cpu_or_cuda, requires_grad=True)
+    weights = wt.normal(key, size=(4, 2, 3), dtype=torch.float64)
+    x = wt.multivariate_normal(key, mean, cov, size=(4, 2))
+    by_mean, by_cov = torch.autograd.grad(x, (mean, cov), weights)
+    torch.testing.assert_close(by_mean, weights.sum(0))
 
-    def draw(mean, cov):
-        return wt.multivariate_normal(key, mean, (cov + cov.T) / 2, size=(4, 2))
+    def by_pytorch(order):
+        factor = torch.linalg.cholesky(cov[order][:, order])
+        noise = ((x - mean)[..., order] @ factor.inverse().T).detach()
+        return torch.autograd.grad(noise @ factor.T, cov, weights[..., order])[0]
 
-    assert torch.autograd.gradcheck(draw, (mean, cov), eps=1e-6)
+    wanted = [by_pytorch(list(order)) for order in itertools.permutations(range(3))]
+    assert sum(torch.allclose(by_cov, one, rtol=1e-10, atol=0) for one in wanted) == 1
 
 
 def test_covariances_are_factored_alike_on_every_device(cpu_or_cuda):
@@ -162,7 +168,7 @@ def test_sums_over_broadcast_axes_are_right_and_the_same_on_every_device(cpu_or_
             ]
         )
     each = slopes("gamma", (0.5, 2.0), torch.float32, weights.numel())[2]
-    terms = [one.reshape(weights.shape).double() * weights.cpu() for one in each]
+    terms = [(one.reshape(weights.shape) * weights.cpu()).double() for one in each]
     torch.testing.assert_close(gradients[0][0], terms[0].sum((0, 2))[:, None].float())
     torch.testing.assert_close(gradients[0][1], terms[1].sum().float())
     torch.testing.assert_close(gradients[0], gradients[1], rtol=0, atol=0)

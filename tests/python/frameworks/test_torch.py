@@ -153,7 +153,7 @@ def test_a_bad_element_gives_nan_or_minus_one_and_no_later_error(key):
     assert (wt.multinomial(key, 3, bad) == -1).all()
     drawn = wt.multivariate_normal(key, bad, torch.stack([bad.diag(), bad.abs().diag()]))
     assert drawn.isnan().tolist() == [[True, True], [False, False]]
-    assert np.isfinite(wd.Generator(1, key.device).gamma([1.0, 2.0]).tolist()).all()
+    assert np.isfinite(np.asarray(wd.Generator(1, key.device).gamma([1.0, 2.0]))).all()
 
 
 @pytest.mark.parametrize(
@@ -274,7 +274,8 @@ def test_operators_pass_opcheck(key):
             return operator(*arguments, **(keywords or {}))
 
     def leaf(value):
-        return torch.tensor(value, device=key.device, requires_grad=not isinstance(value, int))
+        tensor = torch.tensor(value, device=key.device)
+        return tensor.requires_grad_(tensor.is_floating_point())
 
     with Recorder():
         wt.dropout(wt.fold_in(wt.split(key), 3), wt.gamma(key, leaf([1.5, 2.0]), size=(2, 2)), 0.5)

@@ -41,6 +41,7 @@ def check_placements(rank, rendezvous):
                 weight.to_local(), distribute_tensor(whole, mesh, placements).to_local()
             )
         dropped = wt.dropout(key, weight, 0.5)
+        assert dropped.placements == weight.placements
         dropped.to_local().sum().backward()
         for got, wanted in (
             (dropped, wt.dropout(key, whole, 0.5)),
@@ -50,8 +51,9 @@ def check_placements(rank, rendezvous):
                 wt.stochastic_round(key, whole, torch.bfloat16),
             ),
         ):
+            # PyTorch 2.11 replicates the gradient of an uneven shard.
             assert torch.equal(
-                got.to_local(), distribute_tensor(wanted, mesh, placements).to_local()
+                got.to_local(), distribute_tensor(wanted, mesh, got.placements).to_local()
             )
     for operation in ("sum", "max"):
         partial = DTensor.from_local(torch.ones(3, 5), square, [Partial(operation), Shard(1)])
