@@ -35,7 +35,10 @@ void check_draws(const Launcher& launcher, const Draws<T>& draws) {
   check_memory(launcher, draws.out, width_of(draws), "the output");
   check_memory(launcher, draws.device_offset, sizeof(std::uint64_t), "the offset");
   check_memory(launcher, draws.device_seed, sizeof(std::uint64_t), "the seed");
-  check_memory(launcher, draws.device_stream, sizeof(std::uint64_t), "the stream");
+  // A key's stream follows its seed, and each look at a pointer slows a small fill.
+  if (draws.device_seed == nullptr || draws.device_stream != draws.device_seed + 1) {
+    check_memory(launcher, draws.device_stream, sizeof(std::uint64_t), "the stream");
+  }
 }
 
 template <class Arrays>

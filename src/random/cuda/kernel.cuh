@@ -22,10 +22,10 @@ struct Tuning {
 };
 
 /// What a thread needs to fill tiles of one run. Its members are views of the kernel's arguments or of shared memory.
-template <class Source>
+template <class Source, class Keys = typename Source::Keys>
 struct Run {
   const Source& source;
-  const typename Source::Keys& keys;
+  const Keys& keys;
   const Draws<typename Source::Out>& draws;
   /// The index of the first draw.
   std::uint64_t offset;
@@ -77,8 +77,8 @@ __device__ __forceinline__ void store_anywhere(const Draws<Out>& draws, Place st
 }
 
 /// Writes a warp's tile, and returns a bit for each of this lane's values that is not yet settled.
-template <class Source>
-__device__ __forceinline__ std::uint32_t fill_tile(const Run<Source>& job, std::uint64_t first_index) {
+template <class Source, class Keys>
+__device__ __forceinline__ std::uint32_t fill_tile(const Run<Source, Keys>& job, std::uint64_t first_index) {
   using Tune = Tuning<Source>;
   constexpr unsigned kStepSize = kWarpSize * Source::kGroup;
   __shared__ __align__(16) typename Source::Value stage[Tune::kThreads * Source::kGroup];
@@ -178,8 +178,8 @@ __device__ __forceinline__ void prepare_block(const Source& source, unsigned& qu
 }
 
 /// The block's warps take the tiles from this draw on.
-template <class Source>
-__device__ __forceinline__ void fill_block(const Run<Source>& run, std::uint64_t first_index, unsigned& queued) {
+template <class Source, class Keys>
+__device__ __forceinline__ void fill_block(const Run<Source, Keys>& run, std::uint64_t first_index, unsigned& queued) {
   [[maybe_unused]] const std::uint32_t unsettled =
       fill_tile(run, first_index + (threadIdx.x / kWarpSize << run.tile_bits));
   if constexpr (Source::kRejects) {

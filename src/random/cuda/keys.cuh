@@ -66,24 +66,35 @@ struct SamplerKeys {
     }
   }
 
-  /// Calls attempt(slot, noise) for each slot.
-  template <class AttemptSlot>
-  __device__ __forceinline__ Made<Value, kGroup> make_with(std::uint64_t group, const AttemptSlot& attempt) const {
-    Made<Value, kGroup> made{};
-    const auto noise = detail::group_noise<Sampler, Real>(first, stream, group);
-#pragma unroll
-    for (unsigned slot = 0; slot < kGroup; ++slot) {
-      made.put(slot, attempt(slot, noise.item[slot]));
-    }
-    return made;
-  }
-
   [[nodiscard]] __device__ __forceinline__ auto retry(const Setup& setup, std::uint64_t index,
                                                       std::uint32_t attempt) const {
     const detail::Keys<Sampler> keys =
         attempt < kEarlyAttempts ? early[attempt] : detail::attempt_keys<Sampler, Real>(seed, attempt);
     return Sampler::template attempt<detail::ScalarFormulas<Real>>(
         setup, detail::index_noise<Sampler, Real>(keys, stream, index, attempt));
+  }
+};
+
+/// Stands in for keys in shared memory. The compiler knows that a shuffle gives every lane the same, and so may keep
+/// the rounds' keys in the warp's uniform registers. That leaves a lane's own registers to a kernel that is short of
+/// them.
+template <class Keys>
+struct UniformKeys {
+  const Keys& all;
+  std::remove_extent_t<decltype(Keys::early)> first;
+  std::uint64_t stream;
+
+  __device__ __forceinline__ explicit UniformKeys(const Keys& keys)
+      : all(keys), first(keys.early[0]), stream(__shfl_sync(~0U, keys.stream, 0)) {
+#pragma unroll
+    for (detail::PhiloxKey& key : first.item) {
+      key = {__shfl_sync(~0U, key.k0, 0), __shfl_sync(~0U, key.k1, 0)};
+    }
+  }
+
+  [[nodiscard]] __device__ __forceinline__ auto retry(const typename Keys::Setup& setup, std::uint64_t index,
+                                                      std::uint32_t attempt) const {
+    return all.retry(setup, index, attempt);
   }
 };
 

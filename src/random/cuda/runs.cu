@@ -27,9 +27,13 @@ RunTiling tile_runs(const ElementRequest& request, Tiling tiling, unsigned max_t
     is_aligned = is_aligned && request.layout.stride[kIndex][axis] % tile == 0;
   }
   const std::uint64_t tiles = (length - 1) / tile + (is_aligned ? 1 : 2);
-  const std::uint64_t blocks = (tiles - 1) / warps + 1;
+  // Where there are blocks to spare, two passes share the time that one takes to derive its keys. More gain nothing.
+  constexpr std::uint64_t kManyBlocks = 8192;
+  const unsigned passes = tiles >= kManyBlocks * warps ? 2 : 1;
+  const std::uint64_t blocks = (tiles - 1) / (warps * passes) + 1;
   return {.tile_bits = static_cast<unsigned>(std::countr_zero(tile)),
-          .warps = static_cast<unsigned>((tiles - 1) / blocks + 1),
+          .warps = static_cast<unsigned>((tiles - 1) / (blocks * passes) + 1),
+          .passes = passes,
           .blocks_in_run = static_cast<unsigned>(blocks),
           .blocks = blocks * (request.draws.count / length)};
 }

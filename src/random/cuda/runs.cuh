@@ -3,11 +3,14 @@
 #pragma once
 
 #include "random/cuda/kernel.cuh"
+#include "random/cuda/keys.cuh"
 
 namespace warpdice::random::cuda {
 
 struct RunTiling {
   unsigned tile_bits, warps;
+  /// The tiles that each warp fills, one after another.
+  unsigned passes;
   unsigned blocks_in_run;
   std::uint64_t blocks;
 };
@@ -47,7 +50,7 @@ __global__ void __launch_bounds__(Tuning<Source>::kThreads, Tuning<Source>::kRes
     // Tiles start with the run, unless the counter's upper half changes within it.
     const bool changes = detail::high_half((place.index ^ (place.index + length - 1)) / Source::kGroup) != 0;
     const std::uint64_t unit = changes ? std::uint64_t{1} << tiling.tile_bits : Source::kGroup;
-    const std::uint64_t tile = std::uint64_t{blockIdx.x - run * tiling.blocks_in_run} * tiling.warps;
+    const std::uint64_t tile = std::uint64_t{blockIdx.x - run * tiling.blocks_in_run} * tiling.passes * tiling.warps;
     if (threadIdx.x == 0) {
       start = {at.of[kOut], place.index, (place.index & ~(unit - 1)) + (tile << tiling.tile_bits)};
     }
@@ -58,7 +61,21 @@ __global__ void __launch_bounds__(Tuning<Source>::kThreads, Tuning<Source>::kRes
   char* const out = reinterpret_cast<char*>(draws.out) + static_cast<std::int64_t>(start.out * width_of(draws));
   draws.out = reinterpret_cast<typename Source::Out*>(out);
   draws.count = length;
-  fill_block(Run<Source>{job.source, keys, draws, start.offset, tiling.tile_bits}, start.first_index, queued);
+  using Keys = typename Source::Keys;
+  const std::conditional_t<Source::kRejects, UniformKeys<Keys>, const Keys&> own_keys(keys);
+  const Run<Source, std::remove_cvref_t<decltype(own_keys)>> run{job.source, own_keys, draws, start.offset,
+                                                                 tiling.tile_bits};
+#pragma unroll 1
+  for (unsigned pass = 0; pass < tiling.passes; ++pass) {
+    if (Source::kRejects && pass > 0) {
+      __syncthreads();
+      if (threadIdx.x == 0) {
+        queued = 0;
+      }
+      __syncthreads();
+    }
+    fill_block(run, start.first_index + (std::uint64_t{pass} * tiling.warps << tiling.tile_bits), queued);
+  }
 }
 
 template <class Source>

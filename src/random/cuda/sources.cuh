@@ -24,10 +24,14 @@ struct ScalarSource {
 
   typename Keys::Setup setup;
 
-  __device__ __forceinline__ auto make(const Keys& keys, std::uint64_t group) const {
-    return keys.make_with(group, [&](unsigned /*slot*/, const detail::Noise<Real>& noise) {
-      return detail::first_attempt<Sampler, detail::ScalarFormulas<Real>>(setup, noise);
-    });
+  __device__ __forceinline__ auto make(const auto& keys, std::uint64_t group) const {
+    Made<Value, kGroup> made{};
+    const auto noise = detail::group_noise<Sampler, Real>(keys.first, keys.stream, group);
+#pragma unroll
+    for (unsigned slot = 0; slot < kGroup; ++slot) {
+      made.put(slot, detail::first_attempt<Sampler, detail::ScalarFormulas<Real>>(setup, noise.item[slot]));
+    }
+    return made;
   }
 };
 
@@ -57,7 +61,7 @@ struct HalfSource : ScalarSource<Sampler, float> {
   std::uint32_t dtype;
   runtime::Support support;
 
-  __device__ __forceinline__ auto make(const SamplerKeys<Sampler, float>& keys, std::uint64_t group) const {
+  __device__ __forceinline__ auto make(const auto& keys, std::uint64_t group) const {
     const auto wide = ScalarSource<Sampler, float>::make(keys, group).values;
     Made<Value, 4> made{};
     if constexpr (IsBounded) {
@@ -87,8 +91,7 @@ struct FastPathSource : ScalarSource<Sampler, double> {
   static constexpr std::uint32_t kFirstRetry = 0;
 
   template <class FastPath>
-  __device__ __forceinline__ auto make_by(const SamplerKeys<Sampler, double>& keys, std::uint64_t group,
-                                          const FastPath& fast_path) const {
+  __device__ __forceinline__ auto make_by(const auto& keys, std::uint64_t group, const FastPath& fast_path) const {
     const detail::PhiloxBlock uppers = philox_block(keys.first.item[0], keys.stream, group);
     Made<std::uint64_t, 4> made{};
 #pragma unroll
@@ -101,7 +104,7 @@ struct FastPathSource : ScalarSource<Sampler, double> {
 
 template <class Sampler>
 struct PickSource : FastPathSource<Sampler> {
-  __device__ __forceinline__ auto make(const SamplerKeys<Sampler, double>& keys, std::uint64_t group) const {
+  __device__ __forceinline__ auto make(const auto& keys, std::uint64_t group) const {
     return this->make_by(keys, group, [&](std::uint32_t upper) { return Sampler::fast_path(this->setup, upper); });
   }
 };
@@ -121,7 +124,7 @@ struct SearchSource : FastPathSource<Sampler> {
     }
   }
 
-  __device__ __forceinline__ auto make(const SamplerKeys<Sampler, double>& keys, std::uint64_t group) const {
+  __device__ __forceinline__ auto make(const auto& keys, std::uint64_t group) const {
     const CountOrigin from = Sampler::kMayCountDown ? search.origin : CountOrigin{};
     return this->make_by(keys, group, [&](std::uint32_t upper) {
       return from.pick(shared_table().cell[upper >> (32 - CountTable::kBits)]);
