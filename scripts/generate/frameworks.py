@@ -182,6 +182,7 @@ def signature(function: Function, last: str, *, has_out: bool) -> str:
 
 def for_torch(function: Function) -> str:
     draw = "draw_any" if function.has_rows else "draw"
+    draw = "choose" if function.name == "categorical" else draw
     call = f"{draw}({function.operation}, key, {function.operands}"
     placement = [
         "device : torch.device, optional",
@@ -258,7 +259,7 @@ def files(distributions: list[Distribution]) -> dict[str, str]:
         f"{''.join(map(operation, distributions))}\nDISTRIBUTIONS = ({listed}\n)\n",
         "python/warpdice/generated/for_torch.py": module(
             "import torch\nfrom torch import Tensor as Array\n\n"
-            "from warpdice.torch._calls import draw, draw_any, fill",
+            "from warpdice.torch._calls import choose, draw, draw_any, fill",
             "DType: TypeAlias = torch.dtype | str | None\n"
             "Device: TypeAlias = torch.device | str | int | None",
             names + in_place,

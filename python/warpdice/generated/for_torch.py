@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor as Array
 
-from warpdice.torch._calls import draw, draw_any, fill
+from warpdice.torch._calls import choose, draw, draw_any, fill
 
 from warpdice import _keyed
 from warpdice.generated import operations
@@ -1013,4 +1013,4 @@ def categorical(key: Array, *, logits: Values | None = None, probs: Values | Non
     device : torch.device, optional
         By default that of the tensors among the parameters, or else the key's.
     """
-    return draw_any(_keyed.FROM_LOGITS if probs is None else _keyed.FROM_PROBS, key, (_keyed.choices_of(logits, probs),), size, dtype, out, device)
+    return choose(_keyed.FROM_LOGITS if probs is None else _keyed.FROM_PROBS, key, (_keyed.choices_of(logits, probs),), size, dtype, out, device)

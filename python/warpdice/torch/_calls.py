@@ -59,6 +59,8 @@ def _draw_directly(
             )
         elif device is not None or (like.is_cpu and not key.is_cpu):
             return None
+        elif size is None and dtype is None and like.is_contiguous():
+            out = torch.empty_like(like)
         elif size is None:
             out = torch.empty_like(like, dtype=dtype, memory_format=torch.contiguous_format)
         else:
@@ -201,6 +203,33 @@ def draw(
         values = _draw_directly(operation, key, given, size, dtype, device)
         if values is not None:
             return values
+    return draw_any(operation, key, given, size, dtype, out, device)
+
+
+def choose(
+    operation: Operation,
+    key: Tensor,
+    given: tuple[Any],
+    size: Any,
+    dtype: Any,
+    out: Tensor | None,
+    device: Any,
+) -> Tensor:
+    """For categorical draws. One for each row, as in sampling tokens, goes round the dispatcher."""
+    (rows,) = given
+    if (
+        is_eager()
+        and (size is None and dtype is None and out is None and device is None)
+        and (type(rows) is Tensor and type(key) is Tensor and not rows.is_neg())
+        and (rows.dim() > 0 and (key.dim() == 1 or key.shape[:-1] == rows.shape[:-1]))
+    ):
+        places = rows.new_empty(rows.shape[:-1], dtype=torch.int64)
+        try:
+            tensors.run(operation.name, places, key, given, 0, ())
+            return places
+        except ValueError:
+            # The general way serves the call, or explains what is wrong.
+            pass
     return draw_any(operation, key, given, size, dtype, out, device)
 
 

@@ -336,6 +336,13 @@ def test_a_cuda_graph_follows_its_key(cuda):
             call()
 
 
+@pytest.mark.parametrize("name", ["uniform", "normal", "gamma", "poisson"])
+def test_a_key_on_the_gpu_serves_fills_of_several_passes(cuda, name):
+    draw, count = getattr(wt, name), 2**27 + 12345
+    wanted = draw(wt.key(1), *ALL[name], size=count, device=cuda)
+    assert torch.equal(draw(wt.key(1, device=cuda), *ALL[name], size=count), wanted)
+
+
 def test_nothing_waits_for_the_gpu(cuda):
     alpha = torch.linspace(0.5, 3, 40, device=cuda, requires_grad=True)
 
