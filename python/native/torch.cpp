@@ -19,6 +19,14 @@ Parameter number_from(nb::handle value) {
                                       : Parameter(nb::cast<double>(value));
 }
 
+DType dtype_of(std::string_view name) {
+  const std::optional<DType> dtype = dtype_named(name);
+  if (!dtype) {
+    fail("there is no dtype '{}'", name);
+  }
+  return *dtype;
+}
+
 bool is_number(nb::handle value) { return PyFloat_Check(value.ptr()) || PyLong_Check(value.ptr()); }
 
 Extents extents_of(nb::handle tuple) {
@@ -41,7 +49,7 @@ class Tensors {
   Tensors(const nb::dict& dtypes, nb::callable stream_of, nb::callable threads)
       : stream_of_(std::move(stream_of)), threads_(std::move(threads)) {
     for (const auto& [dtype, name] : dtypes) {
-      dtypes_[dtype] = static_cast<int>(dtype_named(nb::cast<std::string_view>(name)).value());
+      dtypes_[dtype] = static_cast<int>(dtype_of(nb::cast<std::string_view>(name)));
     }
   }
 
@@ -49,10 +57,7 @@ class Tensors {
            const nb::tuple& strides) const {
     check_count(operands);
     const int gpu = gpu_of(out);
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): that is how PyTorch gives its streams
-    const Device device =
-        gpu < 0 ? Device::cpu({.threads = nb::cast<int>(threads_())})
-                : Device::cuda(gpu, reinterpret_cast<CUstream_st*>(nb::cast<std::uintptr_t>(stream_of_(gpu))));
+    const Device device = gpu < 0 ? Device::cpu({.threads = nb::cast<int>(threads_())}) : in_current_stream(gpu);
     const auto view_of_input = [&](nb::handle tensor) {
       const int own = gpu_of(tensor);
       return view_of(tensor, own == gpu ? device : own < 0 ? Device::cpu() : Device::cuda(own));
@@ -72,6 +77,11 @@ class Tensors {
   }
 
  private:
+  [[nodiscard]] Device in_current_stream(int gpu) const {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): that is how PyTorch gives its streams
+    return Device::cuda(gpu, reinterpret_cast<CUstream_st*>(nb::cast<std::uintptr_t>(stream_of_(gpu))));
+  }
+
   /// Returns -1 for the CPU.
   [[nodiscard]] int gpu_of(nb::handle tensor) const {
     if (nb::getattr(tensor, is_cuda_).is(Py_True)) {
@@ -108,7 +118,7 @@ class Tensors {
 void check_numbers(std::string_view operation, std::string_view dtype_name, const nb::tuple& operands) {
   check_count(operands);
   const Device host = Device::cpu({.threads = 1});
-  const DType dtype = dtype_named(dtype_name).value();
+  const DType dtype = dtype_of(dtype_name);
   Parameter parameters[kMaxOperands];
   std::int64_t count = 1;
   for (std::size_t k = 0; k < operands.size(); ++k) {

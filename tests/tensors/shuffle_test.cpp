@@ -56,6 +56,7 @@ TEST(Shuffle, GivesEveryOrderOfFewItemsAlike) {
     }
     ASSERT_EQ(seen.size(), orders);
     std::vector<double> counts;
+    counts.reserve(orders);
     for (const auto& [order, count] : seen) {
       counts.push_back(count);
     }

@@ -110,7 +110,7 @@ WARPDICE_FUNCTION void draw_in_packs(const detail::Setup<Sampler, double>& setup
   using F = PackFormulas<double, 1>;
   using Pack = typename F::Real;
   using PackSetup = decltype(Sampler::template setup<F>(typename F::Parameters{}));
-  constexpr unsigned kFields = sizeof setup / sizeof(double);
+  constexpr unsigned kFields = sizeof setup / sizeof(std::uint64_t);
   const auto fields = __builtin_bit_cast(detail::FixedArray<double, kFields>, setup);
   detail::FixedArray<Pack, kFields> packs;
   WARPDICE_UNROLL

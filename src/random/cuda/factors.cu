@@ -152,7 +152,7 @@ class BlockTeam {
 };
 
 template <class Real>
-__device__ bool write_rows(const BlockTeam& team, bool is_valid, std::size_t dims, std::uint32_t* order, Real* lower) {
+__device__ bool write_rows(const BlockTeam& team, bool is_valid, std::uint32_t* order, Real* lower) {
   if (is_valid) {
     team.for_rows([&](std::size_t row) {
       is_valid &=
@@ -179,8 +179,8 @@ __global__ void __launch_bounds__(kMaxFactorThreads) factor_kernel(const __grid_
   });
   is_valid = BlockTeam::all(is_valid) && Factoriser<BlockTeam>(team, cov, dims).run(job.tolerance);
   const std::uint64_t first = blockIdx.x * (dims * (dims + 1) / 2);
-  is_valid = job.is_f32 ? write_rows(team, is_valid, dims, order, static_cast<float*>(job.lower) + first)
-                        : write_rows(team, is_valid, dims, order, static_cast<double*>(job.lower) + first);
+  is_valid = job.is_f32 ? write_rows(team, is_valid, order, static_cast<float*>(job.lower) + first)
+                        : write_rows(team, is_valid, order, static_cast<double*>(job.lower) + first);
   if (threadIdx.x == 0) {
     job.is_valid[blockIdx.x] = is_valid;
     if (!is_valid) {

@@ -52,8 +52,9 @@ WARPDICE_SHORT Dual<double> beta_fraction(Dual<double> a, Dual<double> b, Shares
     ratio = reciprocal(term == 1 ? denominator : denominator + product);
     change = change * product * ratio * -1.0;
     sum = sum + change;
-    if (!(magnitude(change.value) > tolerance * sum.value ||
-          magnitude(change.slope) > tolerance * magnitude(sum.slope))) {
+    const bool still_changes =
+        magnitude(change.value) > tolerance * sum.value || magnitude(change.slope) > tolerance * magnitude(sum.slope);
+    if (!still_changes) {
       break;
     }
   }

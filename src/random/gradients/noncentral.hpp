@@ -64,16 +64,19 @@ WARPDICE_SHORT double mean_over(Counts counts, const Term& term) {
   const double first = 1 / (1 + counts.ratio(0));
   double total = 0;
   int end = 0;
-  for (double weight = first; end < kMaxCount && weight > kNegligible * total; weight *= counts.ratio(end++)) {
+  double weight = first;
+  while (end < kMaxCount && weight > kNegligible * total) {
     total += weight;
+    weight *= counts.ratio(end++);
   }
   double sum = 0;
-  double weight = first / total;
-  for (int j = 0; j < end; weight *= counts.ratio(j++)) {
+  weight = first / total;
+  for (int j = 0; j < end; ++j) {
     // The first term grows as its weight shrinks.
     if (j == 0 || weight > kNegligible) {
       sum = fma(weight, term(counts.shape + j), sum);
     }
+    weight *= counts.ratio(j);
   }
   return sum;
 }

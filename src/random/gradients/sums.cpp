@@ -74,9 +74,16 @@ void sum_products(const ArrayView& out, const Extents& shape, const ConstArrayVi
   if (lanes > 1) {
     parts.emplace(out.device(), DType::f64, parts_shape);
   }
-  const Extents strides[] = {parts ? row_major_strides(kept) : *out_strides,
-                             runtime::broadcast_strides(terms, shape).value(),
-                             runtime::broadcast_strides(factors != nullptr ? *factors : terms, shape).value()};
+  const auto stretched_strides = [&](const ConstArrayView& array) {
+    const std::optional<Extents> own = runtime::broadcast_strides(array, shape);
+    if (!own) {
+      fail("gradient: the shape {} does not broadcast to {}", runtime::to_string(array.shape()),
+           runtime::to_string(shape));
+    }
+    return *own;
+  };
+  const Extents strides[] = {parts ? row_major_strides(kept) : *out_strides, stretched_strides(terms),
+                             stretched_strides(factors != nullptr ? *factors : terms)};
   const ArrayView& target = parts ? parts->view() : out;
   SumJob job{
       .kept = layout_of(kept, strides),
