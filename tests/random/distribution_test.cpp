@@ -364,6 +364,25 @@ TYPED_TEST(Extremes, TheVonMisesEnvelopeCoversTheDensity) {
   }
 }
 
+TYPED_TEST(Extremes, TheVonMisesSqueezeAcceptsNearlyAllOfTheAttemptsAndNoOthers) {
+  using F = detail::VonMisesFormulas<detail::OneLane<TypeParam>>;
+  using Word = typename F::Word;
+  std::mt19937_64 words(1);
+  std::normal_distribution<TypeParam> normal;
+  for (const double kappa : {0.0, 1e-6, 0.5, 4.0, 300.0, 1e19, double{std::numeric_limits<TypeParam>::max()}}) {
+    const auto setup = F::vonmises_setup({0, static_cast<TypeParam>(kappa)});
+    int squeezed = 0;
+    for (int trial = 0; trial < 20000; ++trial) {
+      const typename F::Noise noise{{normal(words)}, {static_cast<Word>(words()), static_cast<Word>(words())}};
+      if (F::vonmises_squeeze(setup, noise).accepted) {
+        ASSERT_TRUE(F::vonmises_attempt(setup, noise).accepted) << kappa;
+        ++squeezed;
+      }
+    }
+    EXPECT_GT(squeezed, 17500) << kappa;
+  }
+}
+
 TYPED_TEST(Extremes, EveryPositiveShapeIsTaken) {
   using Limits = std::numeric_limits<TypeParam>;
   for (const double shape : {5e-324, 1e-310, 1e-45, 1e-30}) {

@@ -59,11 +59,20 @@ WARPDICE_FORMULA Real logseries_by_search(LogSeriesSetup setup, Word word, Mask 
   return as_wide_count(nearest_count(choose(going, real(1), count)));
 }
 
+/// ln(1 - e^x) for x from -40 to below 0. With e^x = 2^k (1 + excess), one polynomial serves both ends.
+WARPDICE_FORMULA Real log_of_one_less_exp(Real x) {
+  const Real shifted = fma(x, real(1.4426950408889634), broadcast(kRoundingShift));
+  const Real minus_k = sub(broadcast(kRoundingShift), shifted);
+  const Real r = fma(minus_k, broadcast(kLn2Low), fma(minus_k, broadcast(kLn2High), x));
+  const Real excess = fma(mul(exp_tail(r), r), r, r);
+  const Real minus_power = as_real(as_word(real(-1)) + (as_word(shifted) << kMantissaBits));
+  return log_of_split(
+      split_one_plus(fma(minus_power, excess, minus_power), fma(minus_power, excess, add(real(1), minus_power))));
+}
+
 /// A geometric value whose probability of a success is (1 - p)^u, for a uniform u.
 WARPDICE_FORMULA Real logseries_by_mixture(Real log_complement, Noise noise) {
-  const Real log_success = mul(leading_unit(noise.word[0]), log_complement);
-  const Real log_failure =
-      log_of_split(split_one_plus(negative(times_exp(real(1), log_success)), negative(exp_minus_one(log_success))));
+  const Real log_failure = log_of_one_less_exp(mul(leading_unit(noise.word[0]), log_complement));
   const Real failures = div(log_positive(leading_unit(noise.word[1])), log_failure);
   Real value = as_wide_count(nearest_count(integer_part(failures)) + 1U);
   const Mask is_coarse = less(real(-0x1p-40), log_failure);
@@ -75,7 +84,10 @@ WARPDICE_FORMULA Real logseries_by_mixture(Real log_complement, Noise noise) {
 
 WARPDICE_FORMULA Real logseries_value(LogSeriesSetup setup, Noise noise) {
   const Mask is_mixed = less(broadcast(kLargestSearchedShape), setup.p);
-  Real value = logseries_by_search(setup, noise.word[0], is_false(is_mixed));
+  Real value = real(0);
+  if (in_any_lane(is_false(is_mixed))) {
+    value = logseries_by_search(setup, noise.word[0], is_false(is_mixed));
+  }
   if (in_any_lane(is_mixed)) {
     value = choose(is_mixed, logseries_by_mixture(setup.log_complement, noise), value);
   }

@@ -9,7 +9,7 @@ parameters = [
 ]
 constraint = "mu must be within 1e6 of 0 in f32 and 1e15 in f64, and the type is {type}"
 support = "[-3.1415925, 3.1415925]"
-method = "rejection"
+method = "squeeze"
 noise = {normals = 1, words = 2}
 range = "any `kappa` from 0; `mu` within 1e6 or 1e15 of 0"
 algorithm = "rejection from a mixture of a normal and a uniform angle"
@@ -56,7 +56,8 @@ WARPDICE_FORMULA VonMisesSetup vonmises_setup(Parameters parameters) {
   setup.spread = mul(mul(r, sqrt(mul(widening, per_sum))), real(0.4501581580785531));  // sqrt(2) / pi
   setup.per_spread = div(real(1), setup.spread);
   const Real bump_area = mul(mul(setup.bump, setup.spread), real(1.2533141373155003));  // sqrt(pi / 2)
-  setup.per_base_share = add(real(1), div(bump_area, maximum(setup.base, real(1e-37))));
+  const Real per_base_share = add(real(1), div(bump_area, maximum(setup.base, real(1e-37))));
+  setup.per_base_share = choose(less(real(0), setup.base), per_base_share, real(1e37));
   return setup;
 }
 
@@ -65,16 +66,46 @@ WARPDICE_FORMULA Mask vonmises_valid(Parameters parameters) {
               is_up_to(parameters.second, as_real(constant_word(kInfinityBits - 1U))));
 }
 
-WARPDICE_FORMULA Attempt vonmises_attempt(VonMisesSetup setup, Noise noise) {
+typedef struct {
+  Real angle;
+  Real z_squared, y_squared;  // with z = t / s
+  Mask is_on_circle;
+} VonMisesCandidate;
+
+WARPDICE_FORMULA VonMisesCandidate vonmises_candidate(VonMisesSetup setup, Noise noise) {
   const Real uniform = mul(open_signed_unit(noise.word[1]), setup.per_base_share);
   const Real half_turns = choose(less(magnitude(uniform), real(1)), uniform, mul(noise.normal[0], setup.spread));
   const Real z = mul(half_turns, setup.per_spread);
   const Real y = mul(setup.twice_root, quarter_sine(half_turns));
-  const Real envelope = fma(setup.bump, times_exp(real(1), mul(mul(z, z), real(-0.5))), setup.base);
-  const Mask is_under = less(mul(open_unit(noise.word[0]), envelope), times_exp(real(1), mul(mul(y, y), real(-0.5))));
   const Real angle = fma(half_turns, broadcast(kPiHigh), fma(half_turns, broadcast(kPiLow), setup.mu));
-  const Real turns = choose(less(broadcast(kPiHigh), magnitude(angle)), flip_sign(real(1), as_word(angle)), real(0));
-  const Real wrapped = minimum(maximum(less_turns(angle, turns), broadcast(-kPiHigh)), broadcast(kPiHigh));
-  const Attempt attempt = {flush(wrapped), both(less(magnitude(half_turns), real(1)), is_under)};
+  const Real wrapped = flip_sign(less_turns(magnitude(angle), real(1)), as_word(angle));
+  const VonMisesCandidate candidate = {flush(choose(less(broadcast(kPiHigh), magnitude(angle)), wrapped, angle)),
+                                       mul(z, z), mul(y, y), less(magnitude(half_turns), real(1))};
+  return candidate;
+}
+
+WARPDICE_FORMULA Attempt vonmises_attempt(VonMisesSetup setup, Noise noise) {
+  const VonMisesCandidate candidate = vonmises_candidate(setup, noise);
+  const Real envelope = fma(setup.bump, times_exp(real(1), mul(candidate.z_squared, real(-0.5))), setup.base);
+  const Real density = times_exp(real(1), mul(candidate.y_squared, real(-0.5)));
+  const Mask is_under = less(mul(open_unit(noise.word[0]), envelope), density);
+  const Attempt attempt = {candidate.angle, both(candidate.is_on_circle, is_under)};
+  return attempt;
+}
+
+/// At most e^(x / 2), with a margin for rounding: the fourth power of a cubic that is below e^(x / 8).
+WARPDICE_FORMULA Real below_half_exp(Real x) {
+  const Real cubic = fma(fma(fma(x, real(1.0 / 3072), real(1.0 / 128)), x, real(0.125)), x, real(1 - 1e-5));
+  return mul(mul(cubic, cubic), mul(cubic, cubic));
+}
+
+/// The cubic is positive down to -12.7.
+WARPDICE_FORMULA Attempt vonmises_squeeze(VonMisesSetup setup, Noise noise) {
+  const VonMisesCandidate candidate = vonmises_candidate(setup, noise);
+  const Real growth = below_half_exp(candidate.z_squared);
+  const Mask is_under = less(mul(open_unit(noise.word[0]), fma(setup.base, growth, setup.bump)),
+                             mul(growth, below_half_exp(negative(candidate.y_squared))));
+  const Mask is_near = both(candidate.is_on_circle, less(candidate.y_squared, real(12)));
+  const Attempt attempt = {candidate.angle, both(is_near, is_under)};
   return attempt;
 }

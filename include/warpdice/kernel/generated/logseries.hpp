@@ -17,11 +17,15 @@ struct LogSeriesFormulas : Formulas<Lanes> {
   using Formulas<Lanes>::as_wide_count;
   using Formulas<Lanes>::broadcast;
   using Formulas<Lanes>::coarse_count;
-  using Formulas<Lanes>::exp_minus_one;
+  using Formulas<Lanes>::exp_tail;
   using Formulas<Lanes>::integer_part;
   using Formulas<Lanes>::is_up_to;
   using Formulas<Lanes>::kHalfEpsilon;
+  using Formulas<Lanes>::kLn2High;
+  using Formulas<Lanes>::kLn2Low;
   using Formulas<Lanes>::kLongestSearch;
+  using Formulas<Lanes>::kMantissaBits;
+  using Formulas<Lanes>::kRoundingShift;
   using Formulas<Lanes>::leading_unit;
   using Formulas<Lanes>::log_of_one_less;
   using Formulas<Lanes>::log_of_split;
@@ -30,7 +34,6 @@ struct LogSeriesFormulas : Formulas<Lanes> {
   using Formulas<Lanes>::negative;
   using Formulas<Lanes>::real;
   using Formulas<Lanes>::split_one_plus;
-  using Formulas<Lanes>::times_exp;
 #include "../distributions/logseries.inc"
 };
 

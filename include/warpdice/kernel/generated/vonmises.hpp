@@ -23,6 +23,7 @@ struct VonMisesFormulas : Formulas<Lanes> {
   using Formulas<Lanes>::kPiHigh;
   using Formulas<Lanes>::kPiLow;
   using Formulas<Lanes>::nearest_integer;
+  using Formulas<Lanes>::negative;
   using Formulas<Lanes>::open_signed_unit;
   using Formulas<Lanes>::open_unit;
   using Formulas<Lanes>::quarter_sine;
@@ -31,13 +32,14 @@ struct VonMisesFormulas : Formulas<Lanes> {
 #include "../distributions/vonmises.inc"
 };
 
-struct VonMisesSampler : SamplerTraits<DrawKind{39}, false, Method::rejection, 1, 2> {
+struct VonMisesSampler : SamplerTraits<DrawKind{39}, false, Method::squeeze, 1, 2> {
   static constexpr int kParameters = 2;
   static constexpr Costs kCosts{Cost::heavy, Cost::heavy};
   static constexpr bool kIsBounded = true;
   WARPDICE_ROLE(valid, VonMisesFormulas, vonmises_valid)
   WARPDICE_ROLE(setup, VonMisesFormulas, vonmises_setup)
   WARPDICE_ROLE(attempt, VonMisesFormulas, vonmises_attempt)
+  WARPDICE_ROLE(squeeze, VonMisesFormulas, vonmises_squeeze)
 };
 
 }  // namespace warpdice::detail

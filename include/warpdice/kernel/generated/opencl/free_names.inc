@@ -119,6 +119,7 @@
 #undef TruncatedSetup
 #undef TwoNoises
 #undef UniformSetup
+#undef VonMisesCandidate
 #undef VonMisesSetup
 #undef WaldSetup
 #undef WeibullSetup
@@ -133,6 +134,7 @@
 #undef as_wide_count
 #undef as_word
 #undef attempt_of_pick
+#undef below_half_exp
 #undef bernoulli_setup
 #undef bernoulli_valid
 #undef beta_attempt
@@ -310,6 +312,7 @@
 #undef log_gamma_valid
 #undef log_of_complement
 #undef log_of_one_less
+#undef log_of_one_less_exp
 #undef log_of_split
 #undef log_one_plus
 #undef log_positive
@@ -444,7 +447,9 @@
 #undef urn_hat_attempt
 #undef urn_search_attempt
 #undef vonmises_attempt
+#undef vonmises_candidate
 #undef vonmises_setup
+#undef vonmises_squeeze
 #undef vonmises_valid
 #undef wald_excess
 #undef wald_setup

@@ -94,8 +94,8 @@ WARPDICE_ROLES(wald, WaldSetup, wald_setup,
   38, false, 1, 1, false, false)
 #include "../../distributions/vonmises.inc"
 WARPDICE_ROLES(vonmises, VonMisesSetup, vonmises_setup,
-  vonmises_attempt(setup, noise), vonmises_attempt(setup, noise),
-  39, false, 1, 2, true, false)
+  vonmises_squeeze(setup, noise), vonmises_attempt(setup, noise),
+  39, false, 1, 2, true, true)
 #if WARPDICE_BITS == 64
 #include "../../distributions/logseries.inc"
 WARPDICE_ROLES(logseries, LogSeriesSetup, logseries_setup,
