@@ -16,7 +16,8 @@ class MovableOrder {
         loads_(loads_of(body, order)),
         live_(order.size() + 1, body.untouched),
         first_user_(body.locals.size(), kNone),
-        last_user_(body.locals.size(), kNone) {
+        last_user_(body.locals.size(), kNone),
+        shares_(order.size()) {
     for (const Index statement : order) {
       for (const Use& use : body.uses[statement]) {
         const LocalStorage& local = body.locals[use.local];
@@ -25,8 +26,16 @@ class MovableOrder {
         last_user_[use.local] = local.stays ? kNone : statement;
       }
     }
-    std::ranges::for_each(body.locals,
-                          [&](const LocalStorage& local) { live_[0] += local.is_there_at_start ? local.bytes : 0; });
+    for (Index local = 0; local < body.locals.size(); ++local) {
+      const Bytes bytes = body.locals[local].bytes;
+      live_[0] += body.locals[local].is_there_at_start ? bytes : 0;
+      if (first_user_[local] != kNone) {
+        shares_[first_user_[local]].takes += bytes;
+      }
+      if (last_user_[local] != kNone) {
+        shares_[last_user_[local]].frees += bytes;
+      }
+    }
     for (Index place = 0; place < order.size(); ++place) {
       update(place);
     }
@@ -43,10 +52,18 @@ class MovableOrder {
     const Index early = order_[place];
     const Index late = order_[place + 1];
     for (const Use& use : body_.uses[late]) {
-      first_user_[use.local] = first_user_[use.local] == early ? late : first_user_[use.local];
+      if (first_user_[use.local] == early) {
+        first_user_[use.local] = late;
+        shares_[early].takes -= body_.locals[use.local].bytes;
+        shares_[late].takes += body_.locals[use.local].bytes;
+      }
     }
     for (const Use& use : body_.uses[early]) {
-      last_user_[use.local] = last_user_[use.local] == late ? early : last_user_[use.local];
+      if (last_user_[use.local] == late) {
+        last_user_[use.local] = early;
+        shares_[late].frees -= body_.locals[use.local].bytes;
+        shares_[early].frees += body_.locals[use.local].bytes;
+      }
     }
     std::swap(order_[place], order_[place + 1]);
     update(place);
@@ -54,17 +71,17 @@ class MovableOrder {
   }
 
  private:
+  /// The bytes that a statement allocates and frees in the present order.
+  struct Share {
+    Bytes takes = 0;
+    Bytes frees = 0;
+  };
+
   void update(Index place) {
     const Index statement = order_[place];
-    Bytes load = live_[place];
-    Bytes freed = 0;
+    Bytes load = live_[place] + shares_[statement].takes;
+    live_[place + 1] = load - shares_[statement].frees;
     work_ += 1 + body_.uses[statement].size();
-    for (const Use& use : body_.uses[statement]) {
-      const Bytes bytes = body_.locals[use.local].bytes;
-      load += first_user_[use.local] == statement ? bytes : 0;
-      freed += last_user_[use.local] == statement ? bytes : 0;
-    }
-    live_[place + 1] = load - freed;
     for (const auto& [read, result] : body_.overwrites[statement]) {
       if (last_user_[read] == statement && first_user_[result] == statement) {
         load -= body_.locals[result].bytes;
@@ -80,6 +97,7 @@ class MovableOrder {
   std::vector<Bytes> loads_, live_;
   /// For each local, the statement that allocates it and the one that frees it, if there are such.
   std::vector<Index> first_user_, last_user_;
+  std::vector<Share> shares_;
   std::uint64_t work_ = 0;
 };
 
@@ -125,7 +143,7 @@ class Annealer {
 
   /// Slides a random statement in one direction, pushing along a few that must stay beyond it, and leaves them where
   /// the pressure, blurred by the threshold, is lowest. Returns the steps that it took.
-  std::uint64_t slide(double threshold) {
+  __attribute__((flatten)) std::uint64_t slide(double threshold) {
     constexpr Index kMaxGroup = 24;
     constexpr Index kMaxDistance = 256;
     constexpr double kMinAttention = 0.05;
