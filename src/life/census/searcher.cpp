@@ -78,9 +78,11 @@ class Searcher::Worker {
   void finish(Stream stream, ArenaRun run, std::span<std::uint32_t> arena_cells) {
     std::ranges::sort(arena_cells);
     cells_.clear();
+    // A plane steps fastest as the first layer of its bricks.
+    const std::int64_t floor = options_.rule.is_planar() ? corner().z : 0;
     for (const std::uint32_t cell : arena_cells) {
       const std::int64_t place = cell >> 8;
-      cells_.push_back({{place % kArenaSide, place / kArenaSide % kArenaSide, place / kArenaSide / kArenaSide},
+      cells_.push_back({{place % kArenaSide, place / kArenaSide % kArenaSide, place / kArenaSide / kArenaSide - floor},
                         static_cast<std::uint8_t>(cell)});
     }
     // Where a few cells have reached a face, they are most often a glider that leaves the rest behind.
@@ -96,13 +98,16 @@ class Searcher::Worker {
   Counts counts;
 
  private:
-  /// Puts the soup in the middle of the empty arena.
+  /// Where a soup starts, in the middle of the arena.
+  [[nodiscard]] Point corner() const { return each_axis(cube(kArenaSide) - searcher_.size_, cube(2), std::divides{}); }
+
+  /// Puts the soup in the empty arena.
   void pour() {
     if (!arena_) {
       arena_ = std::make_unique<Arena>();
     }
     const auto [width, height, depth] = searcher_.size_;
-    const Point start = each_axis(cube(kArenaSide) - searcher_.size_, cube(2), std::divides{});
+    const Point start = corner();
     const std::uint8_t* row = bytes_.data();
     for (std::int64_t z = start.z; z < start.z + depth; ++z) {
       for (std::int64_t y = start.y; y < start.y + height; ++y, row += width) {

@@ -26,6 +26,18 @@ Lattice lattice_of(const Space& space) {
   return {axis(space.size.x, kBrickWidth), axis(space.size.y, kBrickSide), axis(space.size.z, kBrickSide)};
 }
 
+/// Under a planar rule no cell affects another layer, so a torus of the layers that have cells serves for the whole
+/// axis. That saves stepping the empty layers of each brick, and the bricks above and below.
+Axis layers_around(const Box& cells) {
+  const auto low = static_cast<std::uint32_t>(kReach + cells.low.z);
+  const auto high = static_cast<std::uint32_t>(kReach + cells.high.z);
+  return {.first = low / kBrickSide,
+          .last = high / kBrickSide,
+          .side = kBrickSide,
+          .last_side = high % kBrickSide + 1,
+          .wraps = true};
+}
+
 std::uint64_t bricks_in(const Lattice& lattice) {
   const auto along = [](const Axis& axis) { return std::uint64_t{axis.last} - axis.first + 1; };
   return along(lattice.x) * along(lattice.y) * along(lattice.z);
@@ -72,6 +84,9 @@ class Sparse : public Stepper {
         fills_space_(rule.birth() % 2 == 1),
         from_(processor.device(), 0),
         to_(processor.device(), 0) {
+    if (rule.is_planar() && !fills_space_) {
+      lattice_.z = layers_around(summarize(processor, start, false).bounds.value_or(Box{}));
+    }
     restart(start);
   }
 
