@@ -6,8 +6,11 @@
 namespace warpdice::life {
 
 const std::vector<Cluster::Part>& Cluster::parts(const ListStepper& stepper) const {
+  if (has_parts_) {
+    return parts_;
+  }
   const std::scoped_lock lock(mutex_);
-  if (parts_.empty()) {
+  if (!has_parts_) {
     std::vector<Part> parts;
     for (const CellList& cells : separated(orbit_, stepper)) {
       // NOLINTNEXTLINE(bugprone-unchecked-optional-access): a part comes back at least as soon as the whole
@@ -15,6 +18,7 @@ const std::vector<Cluster::Part>& Cluster::parts(const ListStepper& stepper) con
       parts.push_back({object_of(own, stepper.rule()), bounds_of(cells), own.displacement});
     }
     parts_ = std::move(parts);
+    has_parts_ = true;
   }
   return parts_;
 }
@@ -28,7 +32,7 @@ std::shared_ptr<const Cluster> Catalogue::find(const CellList& cells, std::uint6
   constexpr std::size_t kBytesOfAnEntry = 512;
   Shard& shard = shards_[Hash()(cells) % shards_.size()];
   {
-    const std::scoped_lock lock(shard.mutex);
+    const std::shared_lock lock(shard.mutex);
     if (const auto known = shard.clusters.find(cells); known != shard.clusters.end()) {
       return known->second->orbit().phases.size() <= max_period ? known->second : nullptr;
     }

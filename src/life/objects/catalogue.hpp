@@ -2,8 +2,10 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <memory>
 #include <mutex>
+#include <shared_mutex>
 #include <unordered_map>
 
 #include "life/objects/cell_list.hpp"
@@ -32,6 +34,7 @@ class Cluster {
  private:
   Orbit orbit_;
   mutable std::mutex mutex_;
+  mutable std::atomic<bool> has_parts_ = false;
   mutable std::vector<Part> parts_;
 };
 
@@ -50,9 +53,9 @@ class Catalogue {
     std::size_t operator()(const CellList& cells) const;
   };
 
-  /// Threads seldom want the same one at once.
+  /// A few clusters make up most of a census, so all threads must be able to read one shard at once.
   struct Shard {
-    std::mutex mutex;
+    std::shared_mutex mutex;
     std::unordered_map<CellList, std::shared_ptr<const Cluster>, Hash> clusters;
     std::size_t bytes = 0;
   };
