@@ -64,6 +64,9 @@ PatternFile read_single_frame(Input& input, const life::LoadOptions& options) {
     return {read_grid(input.bytes()), {.rule = true, .boundary = true}, write_grid};
   }
   const std::string_view text = input.text();
+  if (text.find_first_not_of(" \t\r\n") == std::string_view::npos) {
+    fail("it is empty, and should hold RLE, RLE3 or coordinates");
+  }
   if (is_rle(text)) {
     const life::World world = read_rle(text, options.rule);
     const bool is_open = world.space.boundary == life::Boundary::unbounded;
