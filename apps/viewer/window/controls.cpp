@@ -123,7 +123,9 @@ std::optional<life::World> Controls::world() const {
 
 void Controls::fit_soup() {
   const life::Space& space = playback.show().start.space;
-  const life::Point size = soup.size.value_or(space.size);
+  life::Point size = soup.size.value_or(space.size);
+  // An unbounded plane must not get the many layers of an earlier soup.
+  size.z = playback.show().start.rule.is_planar() ? std::min(size.z, space.size.z) : size.z;
   soup.size = space.boundary == life::Boundary::unbounded ? size : each_axis(size, space.size, std::ranges::min);
 }
 
