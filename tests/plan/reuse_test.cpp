@@ -208,11 +208,10 @@ TEST(RandomHints, GiveThePlainResultsInNoMoreRoomThanWithout) {
 
 TEST(RandomCosts, GiveThePlainResultsWithinTheCapacity) {
   SketchOptions options = kHinted;
-  options.most_statements = 40;
   options.has_costs = true;
   int recomputed = 0;
   int in_loops = 0;
-  for_sound_programs(120, options, [&](const Sketch&, SketchedProgram& sketched, const Trace& expected) {
+  const auto check = [&](const Sketch&, SketchedProgram& sketched, const Trace& expected) {
     for (const bool reorder : {false, true}) {
       std::uint64_t least = Plan(sketched.program(), {.reorder = reorder}).arena_bytes();
       try {
@@ -229,9 +228,14 @@ TEST(RandomCosts, GiveThePlainResultsWithinTheCapacity) {
         EXPECT_LE(error.lower_bound_bytes(), least);
       }
     }
-  });
-  EXPECT_GT(recomputed, 40);
-  EXPECT_GT(in_loops, 0);
+  };
+  // Small programs give the most plans that recompute for their time.
+  for (const auto& [statements, count] : {std::pair{14U, 300U}, {40U, 30U}}) {
+    options.most_statements = statements;
+    for_sound_programs(count, options, check);
+  }
+  EXPECT_GT(recomputed, 200);
+  EXPECT_GT(in_loops, 5);
 }
 
 /// Whether a layout goes wrong when it is run. The verifier must see each that does.

@@ -180,7 +180,9 @@ Verdict Packer::solve(const Problem& problem, Bytes target, std::uint64_t budget
     verdict = problem.has_windows() ? search_pairs(problem, target, exact, offsets)
                                     : search_skyline(problem, target, ++searches_, exact, offsets);
   };
-  search_exactly(std::min(budget / 8, 2 * steps_to_place(problem.size())));
+  // A small problem is most often refuted in far fewer steps than the guessing would waste on it.
+  constexpr std::uint64_t kMinFirstSteps = 1U << 13;
+  search_exactly(std::min(budget / 8, std::max(2 * steps_to_place(problem.size()), kMinFirstSteps)));
   Effort guessing(budget, effort);
   for (std::uint64_t turn = 1; verdict == Verdict::unknown && guessing.spend(kStepsToCopy * problem.size()); ++turn) {
     Random rng(++searches_);
