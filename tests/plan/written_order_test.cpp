@@ -56,7 +56,7 @@ Numbers shuffled_order(const Dag& dag, Random& rng) {
   }
   Numbers order(dag.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [&](std::size_t k) { return times[k]; });
+  std::ranges::sort(order, {}, [&](std::size_t k) { return std::pair(times[k], k); });
   return order;
 }
 

@@ -1,5 +1,6 @@
 // Families of rules, and a ranking of their censuses.
 #include <bit>
+#include <map>
 
 #include "io/input.hpp"
 #include "io/numbers.hpp"
@@ -119,15 +120,17 @@ std::vector<RuleCensus> scan_rules(const CensusDevices& devices, std::span<const
       fail("census: a family cannot have both planar and 3D rules, since their soups differ");
     }
   }
-  std::vector<RuleCensus> ranking;
+  // Rules of equal merit stay in their given order.
+  std::multimap<std::tuple<bool, std::uint64_t, std::size_t, std::uint64_t>, RuleCensus, std::greater<>> by_merit;
   for (const Rule& rule : rules) {
     own.rule = rule;
-    ranking.push_back(census_of_rule(devices, own, soups));
+    RuleCensus found = census_of_rule(devices, own, soups);
+    const std::tuple merit{found.settles, found.spaceship_kinds, found.result.objects.size(), found.spaceships};
+    by_merit.emplace(merit, std::move(found));
     after_rule();
   }
-  std::ranges::stable_sort(ranking, std::greater{}, [](const RuleCensus& each) {
-    return std::tuple(each.settles, each.spaceship_kinds, each.result.objects.size(), each.spaceships);
-  });
+  std::vector<RuleCensus> ranking;
+  std::ranges::for_each(by_merit, [&](auto& entry) { ranking.push_back(std::move(entry.second)); });
   return ranking;
 }
 

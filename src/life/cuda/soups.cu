@@ -27,7 +27,7 @@ struct SoupLaunch {
 template <class Combine>
 __device__ __forceinline__ std::uint32_t across_warp(std::uint32_t value, const Combine& combine) {
 #pragma unroll
-  for (unsigned distance = 16; distance > 0; distance /= 2) {
+  for (int distance = 16; distance > 0; distance /= 2) {
     value = combine(value, __shfl_xor_sync(kAllLanes, value, distance));
   }
   return value;

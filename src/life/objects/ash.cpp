@@ -117,7 +117,8 @@ class Settler {
           continue;
         }
         while (!join_surroundings(group, gap)) {
-          if ((gap *= 2) > kMaxGap) {
+          gap *= 2;
+          if (gap > kMaxGap) {
             return std::nullopt;
           }
         }

@@ -45,10 +45,11 @@ std::shared_ptr<const Cluster> Catalogue::find(const CellList& cells, std::uint6
   auto cluster = std::make_shared<const Cluster>(std::move(*orbit));
   const std::scoped_lock lock(shard.mutex);
   // The common clusters soon come back.
-  if ((shard.bytes += bytes) > kMaxShardBytes) {
+  if (shard.bytes + bytes > kMaxShardBytes) {
     shard.clusters.clear();
-    shard.bytes = bytes;
+    shard.bytes = 0;
   }
+  shard.bytes += bytes;
   shard.clusters.emplace(cells, cluster);
   return cluster;
 }
