@@ -59,8 +59,6 @@ if(WARPDICE_COMMAND)
   add_subdirectory(apps/quality)
   add_subdirectory(apps/viewer)
 endif()
-# The sources from here on reuse names, so they cannot be compiled together.
-set(CMAKE_UNITY_BUILD OFF)
 if(WARPDICE_PYTHON)
   add_subdirectory(python)
 endif()

@@ -29,6 +29,8 @@ function(add_module_tests module)
   set(target warpdice-test-${module})
   add_executable(${target} ${tests_SOURCES})
   warpdice_test_target(${target})
+  # Tests are long, and a larger batch would leave the other cores idle at the end of the build.
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_BATCH_SIZE 8)
   target_link_libraries(${target} PRIVATE test_support ${tests_LIBRARIES})
   gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
     PROPERTIES TIMEOUT 600 LABELS ${module})
@@ -119,6 +121,7 @@ if(WARPDICE_HAS_CUDA)
     ../src/engines/no_cuda.cpp ../src/life/no_cuda.cpp ../src/runtime/cuda/no_nvrtc.cpp ../src/runtime/cuda/no_cuda.cpp ../src/runtime/opencl/no_opencl.cpp
     ../src/plan/no_cuda.cpp ../src/pricing/no_cuda.cpp ../src/random/no_cuda.cpp ../src/random/tensors/no_cuda.cpp ../src/tridiagonal/no_cuda.cpp ../bench/no_cuda.cpp)
   warpdice_source(without_cuda)
+  set_target_properties(without_cuda PROPERTIES UNITY_BUILD OFF)
   target_include_directories(without_cuda PRIVATE ${PROJECT_SOURCE_DIR})
 endif()
 

@@ -19,7 +19,7 @@ Parameter number_from(nb::handle value) {
                                       : Parameter(nb::cast<double>(value));
 }
 
-DType dtype_of(std::string_view name) {
+DType dtype_called(std::string_view name) {
   const std::optional<DType> dtype = dtype_named(name);
   if (!dtype) {
     fail("there is no dtype '{}'", name);
@@ -29,7 +29,7 @@ DType dtype_of(std::string_view name) {
 
 bool is_number(nb::handle value) { return PyFloat_Check(value.ptr()) || PyLong_Check(value.ptr()); }
 
-Extents extents_of(nb::handle tuple) {
+Extents extents_in(nb::handle tuple) {
   Extents extents;
   for (const nb::handle item : nb::cast<nb::tuple>(tuple)) {
     extents.push_back(nb::cast<std::int64_t>(item));
@@ -49,7 +49,7 @@ class Tensors {
   Tensors(const nb::dict& dtypes, nb::callable stream_of, nb::callable threads)
       : stream_of_(std::move(stream_of)), threads_(std::move(threads)) {
     for (const auto& [dtype, name] : dtypes) {
-      dtypes_[dtype] = static_cast<int>(dtype_of(nb::cast<std::string_view>(name)));
+      dtypes_[dtype] = static_cast<int>(dtype_called(nb::cast<std::string_view>(name)));
     }
   }
 
@@ -69,7 +69,7 @@ class Tensors {
     }
     const Parameter keys = key.is_none() ? Parameter() : Parameter(view_of_input(key));
     const ArrayView target = view_of(out, device);
-    const Extents index_strides = extents_of(strides);
+    const Extents index_strides = extents_in(strides);
     work_on(device, [&] {
       python::run({operation, target, keys.array(), std::span(parameters).first(operands.size()), offset,
                    index_strides.empty() ? nullptr : &index_strides});
@@ -101,8 +101,8 @@ class Tensors {
     }
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
     return {device, reinterpret_cast<void*>(nb::cast<std::uintptr_t>(tensor.attr(data_ptr_)())),
-            static_cast<DType>(PyLong_AsLong(code)), extents_of(nb::getattr(tensor, shape_)),
-            extents_of(tensor.attr(stride_)())};
+            static_cast<DType>(PyLong_AsLong(code)), extents_in(nb::getattr(tensor, shape_)),
+            extents_in(tensor.attr(stride_)())};
   }
 
   static nb::object interned(const char* name) { return nb::steal(PyUnicode_InternFromString(name)); }
@@ -118,7 +118,7 @@ class Tensors {
 void check_numbers(std::string_view operation, std::string_view dtype_name, const nb::tuple& operands) {
   check_count(operands);
   const Device host = Device::cpu({.threads = 1});
-  const DType dtype = dtype_of(dtype_name);
+  const DType dtype = dtype_called(dtype_name);
   Parameter parameters[kMaxOperands];
   std::int64_t count = 1;
   for (std::size_t k = 0; k < operands.size(); ++k) {

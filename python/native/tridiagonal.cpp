@@ -34,7 +34,7 @@ void solve(const Device& device, const nb::list& given, const std::vector<std::s
   for (const nb::handle array : given) {
     arrays.emplace_back(array, device);
   }
-  Options options{.method = method_named(method, "method")};
+  tridiagonal::Options options{.method = method_named(method, "method")};
   Layout layout = Layout::along(shape, axis);
   if (shares_matrix) {
     options.sides.layout = layout;

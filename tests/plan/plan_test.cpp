@@ -1,13 +1,11 @@
 // The planner on small programs: each known hazard, and what it refuses.
+#include "sketches.hpp"
 #include "tests/support/support.hpp"
 
 namespace warpdice::testing {
 namespace {
 
 using namespace plan;
-using Names = std::vector<std::string>;
-
-constexpr std::uint64_t kUnit = 1024;
 
 class Planner : public ::testing::Test {
  protected:

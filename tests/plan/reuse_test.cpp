@@ -12,10 +12,6 @@ namespace warpdice::testing {
 namespace {
 
 using namespace plan;
-using Names = std::vector<std::string>;
-
-constexpr std::uint64_t kUnit = 1024;
-
 class Reuse : public ::testing::Test {
  protected:
   Array<std::byte> array(const std::string& name, std::uint64_t units = 1) {

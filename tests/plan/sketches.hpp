@@ -11,6 +11,11 @@
 
 namespace warpdice::testing {
 
+using Names = std::vector<std::string>;
+
+/// The bytes of the arrays in programs that are written out by hand.
+inline constexpr std::uint64_t kUnit = 1024;
+
 /// Arrays hold 64-bit words, and each statement hashes all that it reads into all that it writes.
 struct Sketch {
   struct Array {

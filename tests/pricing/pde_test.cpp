@@ -12,7 +12,7 @@ using namespace pricing;
 class PricingPde : public OnEveryDevice {};
 WARPDICE_RUN_WHERE_PRICING_DOES(PricingPde);
 
-void expect_reference(const Device& device, const Mesh& mesh) {
+void expect_reference_prices(const Device& device, const Mesh& mesh) {
   const double spot = mesh.model.spot;
   const std::vector strikes{0.0, 0.61 * spot, spot, 1.37 * spot, mesh.x(mesh.columns - 1) - mesh.dx / 3, 50 * spot};
   for (const Right right : {Right::call, Right::put}) {
@@ -35,14 +35,14 @@ void expect_reference(const Device& device, const Mesh& mesh) {
 TEST_P(PricingPde, MatchesTheReferenceOnAnyGrid) {
   for (const Grid& grid : {Grid{3, 1, 2}, Grid{9, 2, 5}, Grid{16, 3, 9}, Grid{17, 33, 30}, Grid{32, 256, 7},
                            Grid{101, 70, 9}, Grid{256, 255, 4}, Grid{257, 5, 6}, Grid{40, 700, 3}, Grid{3000, 1, 12}}) {
-    expect_reference(device(), finpar_mesh({0.03, 5, 0.2, 0.6, 0.5}, grid));
+    expect_reference_prices(device(), finpar_mesh({0.03, 5, 0.2, 0.6, 0.5}, grid));
   }
 }
 
 TEST_P(PricingPde, MatchesItForAnyModel) {
   for (const LocalVolatility& model :
        {LocalVolatility{100, 0.01, 0.2, 0, 1}, {1e-4, 2, 0.3, 0.9, 1}, {1, 1, 0.15, 0.3, 0}, {2, 1, 0.1, 0.2, 2}}) {
-    expect_reference(device(), mesh_of(model, {50, 21, 40}));
+    expect_reference_prices(device(), mesh_of(model, {50, 21, 40}));
   }
 }
 

@@ -12,8 +12,8 @@ class CountVectors : public OnEveryDevice {};
 WARPDICE_RUN_ON_EVERY_DEVICE(CountVectors);
 
 template <class Integer, class DistributionOfRow>
-std::vector<Integer> reference_rows(Position position, std::size_t rows, std::size_t dims,
-                                    const DistributionOfRow& distribution_of_row) {
+std::vector<Integer> reference_counts(Position position, std::size_t rows, std::size_t dims,
+                                      const DistributionOfRow& distribution_of_row) {
   kernel::Generator generator(Seed{position.seed}, Stream{position.stream}, position.offset);
   std::vector<Integer> values(rows * dims);
   for (std::size_t row = 0; row < rows; ++row) {
@@ -31,12 +31,12 @@ TEST_P(CountVectors, MatchTheReference) {
   for_awkward_ranges([&](Position position, std::size_t shift, std::size_t rows) {
     expect_fill_within(
         device(), Multinomial{200, p}, position, shift,
-        reference_rows<std::int32_t>(
+        reference_counts<std::int32_t>(
             position, rows, 5,
             [](std::size_t) { return kernel::Multinomial<std::int32_t>(200, kProbabilities.data(), 5); }),
         5);
     expect_fill_within(device(), MultivariateHypergeometric{colors, 500}, position, shift,
-                       reference_rows<std::int64_t>(
+                       reference_counts<std::int64_t>(
                            position, rows, 5,
                            [](std::size_t) { return kernel::MultivariateHypergeometric<>(kColors.data(), 5, 500); }),
                        5);
@@ -56,7 +56,7 @@ TEST_P(CountVectors, GiveTheKnownAnswers) {
 TEST_P(CountVectors, RowsOfAnyLengthMatchTheReference) {
   for (const std::size_t dims : {1, 2, 64, 65, 20011}) {
     const std::vector<double> p(dims, 1.0 / static_cast<double>(dims));
-    const auto expected = reference_rows<std::int64_t>(
+    const auto expected = reference_counts<std::int64_t>(
         {.offset = 5}, 3, dims, [&](std::size_t) { return kernel::Multinomial<>(1e6, p.data(), dims); });
     EXPECT_EQ(std::reduce(expected.begin(), expected.end()), 3000000);
     expect_fill_within(device(), Multinomial{1e6, Buffer<double>(device(), p)}, {.offset = 5}, 1, expected, dims);
@@ -78,7 +78,7 @@ TEST_P(CountVectors, TakeParametersForEachRowAndNameABadOne) {
   };
   const auto expected = [&] {
     const std::vector<double> wide(colors.begin(), colors.end());
-    return reference_rows<std::int64_t>({}, kRows, 3, [&](std::size_t row) {
+    return reference_counts<std::int64_t>({}, kRows, 3, [&](std::size_t row) {
       return kernel::MultivariateHypergeometric<>(&wide[3 * row], 3, samples[row]);
     });
   };

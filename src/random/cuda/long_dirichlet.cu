@@ -10,7 +10,7 @@ namespace {
 enum class RowKind : std::uint8_t { plain, by_logs, invalid };
 
 template <class Real>
-struct Job {
+struct DirichletJob {
   DirichletRequest<Real> request;
   runtime::cuda::FaultSlot* faults;
   /// One for each row of alpha.
@@ -23,7 +23,7 @@ struct Job {
   }
 };
 
-constexpr unsigned kThreads = 128;
+constexpr unsigned kRowThreads = 128;
 constexpr unsigned kMaxStrip = 64;
 constexpr unsigned kAllLanes = ~0U;
 
@@ -48,7 +48,7 @@ __device__ __forceinline__ void for_stretches(const Real* row, std::uint64_t dim
 
 /// A warp takes a row of alpha, and reads it only until its kind is known. The draws find its bad elements.
 template <class Real>
-__global__ void classify_kernel(const __grid_constant__ Job<Real> job) {
+__global__ void classify_kernel(const __grid_constant__ DirichletJob<Real> job) {
   const DirichletRequest<Real>& request = job.request;
   const std::uint64_t row = number_in_launch() / kWarpSize;
   if (row >= (request.alpha_stride == 0 ? 1 : request.draws.count)) {
@@ -76,7 +76,7 @@ template <class Sampler, bool IsShared, class Real>
 class Strip {
  public:
   /// The strip may start before the first row, and so `first_row` may have wrapped around.
-  __device__ __forceinline__ Strip(const Job<Real>& job, std::uint64_t part, std::uint64_t first_row)
+  __device__ __forceinline__ Strip(const DirichletJob<Real>& job, std::uint64_t part, std::uint64_t first_row)
       : job_(job),
         request_(job.request),
         part_(part),
@@ -186,7 +186,7 @@ class Strip {
     return rows;
   }
 
-  const Job<Real>& job_;
+  const DirichletJob<Real>& job_;
   const DirichletRequest<Real>& request_;
   std::uint64_t part_, first_row_, first_index_, seed_, stream_;
   Real shared_alpha_;
@@ -195,7 +195,7 @@ class Strip {
 
 /// A warp takes neighbouring parts of one strip. Strips start where a Philox block does.
 template <class Real, bool IsShared>
-__global__ void __launch_bounds__(kThreads) draw_parts_kernel(const __grid_constant__ Job<Real> job) {
+__global__ void __launch_bounds__(kRowThreads) draw_parts_kernel(const __grid_constant__ DirichletJob<Real> job) {
   const Draws<Real>& draws = job.request.draws;
   const std::uint64_t warp = number_in_launch() / kWarpSize;
   const unsigned lane = threadIdx.x % kWarpSize;
@@ -318,7 +318,7 @@ __device__ __forceinline__ void add_up(const Real* parts, std::uint64_t dims, bo
 
 template <class Real>
 __global__ void __launch_bounds__(kNormalisingThreads, sizeof(Real) == 4 ? 2 : 1)
-    normalise_kernel(const __grid_constant__ Job<Real> job) {
+    normalise_kernel(const __grid_constant__ DirichletJob<Real> job) {
   using F = detail::ScalarFormulas<Real>;
   __shared__ RowSums<Real> shared;
   const DirichletRequest<Real>& request = job.request;
@@ -355,10 +355,11 @@ void fill_long_rows(const Launcher& launcher, const DirichletRequest<Real>& requ
   while (strip < kMaxStrip && rows * request.dims / (2 * strip) >= kEnoughThreads) {
     strip *= 2;
   }
-  const Job<Real> job{request, runtime::cuda::fault_slot(launcher.device), static_cast<RowKind*>(kinds.data()), strip};
-  launcher.launch(classify_kernel<Real>, is_shared ? 1 : rows, kThreads, job);
+  const DirichletJob<Real> job{request, runtime::cuda::fault_slot(launcher.device), static_cast<RowKind*>(kinds.data()),
+                               strip};
+  launcher.launch(classify_kernel<Real>, is_shared ? 1 : rows, kRowThreads, job);
   launcher.launch(is_shared ? draw_parts_kernel<Real, true> : draw_parts_kernel<Real, false>,
-                  pieces_in(rows + 3, strip) * pieces_in(request.dims, kWarpSize), kThreads, job);
+                  pieces_in(rows + 3, strip) * pieces_in(request.dims, kWarpSize), kRowThreads, job);
   launch_grid(launcher, normalise_kernel<Real>, pieces_in(rows, kRowsInBlock), kNormalisingThreads, job);
 }
 
