@@ -13,7 +13,7 @@ import jax.numpy as jnp
 import numpy as np
 from jax.custom_batching import custom_vmap
 from jax.experimental.custom_partitioning import custom_partitioning
-from jax.sharding import NamedSharding, PartitionSpec
+from jax.sharding import AbstractMesh, Mesh, NamedSharding, PartitionSpec
 
 from warpdice import _core
 from warpdice._keyed import Operation, Shape, index_strides
@@ -119,7 +119,32 @@ def _result_axes(call: Call) -> list[int | None]:
     ]
 
 
-def _partition(call: Call, mesh: Any, arrays: Sequence[Any], result: Any) -> tuple[Any, ...]:
+def _on_a_mesh(array: Any) -> Any:
+    """The array's sharding as a NamedSharding. JAX names no mesh if no argument lies on one."""
+    if isinstance(array.sharding, NamedSharding):
+        return array.sharding
+    # Any number of parts divides this shape.
+    parts = array.sharding.devices_indices_map((array.sharding.num_devices,) * len(array.shape))
+    starts = np.array([[part.start or 0 for part in box] for box in parts.values()], int)
+    lengths, steps = [], []
+    # An axis of the mesh goes on for as long as its devices move on by equal steps.
+    while len(starts) > 1:
+        step, length = starts[1] - starts[0], 2
+        while length < len(starts) and (starts[length] - starts[length - 1] == step).all():
+            length += 1
+        length = length if len(starts) % length == 0 else len(starts)
+        lengths.insert(0, length)
+        steps.insert(0, step)
+        starts = starts[::length]
+    spec: list[tuple[str, ...]] = [() for _ in array.shape]
+    for number in sorted(range(len(steps)), key=lambda number: -steps[number].sum()):
+        if steps[number].any():
+            spec[steps[number].argmax()] += (str(number),)
+    mesh = Mesh(np.reshape(list(parts), lengths), tuple(map(str, range(len(lengths)))))
+    return NamedSharding(mesh, PartitionSpec(*spec))
+
+
+def _partition(call: Call, _: Any, arrays: Sequence[Any], result: Any) -> tuple[Any, ...]:
     """Each device makes its own part of the draws. Only a sum over several needs communication."""
     axes = [
         call.axes_of(place, array.shape) for place, array in zip(call.places, arrays, strict=True)
@@ -127,9 +152,9 @@ def _partition(call: Call, mesh: Any, arrays: Sequence[Any], result: Any) -> tup
     source, along = (arrays[-1], axes[-1]) if call.operation.sums else (result, _result_axes(call))
     draws = list(call.shape[: call.rank])
     names: list[tuple[str, ...]] = [()] * call.rank
-    for axis, length, entry in zip(
-        along, source.shape, getattr(source.sharding, "spec", ()), strict=False
-    ):
+    sharding = _on_a_mesh(source)
+    mesh = sharding.mesh
+    for axis, length, entry in zip(along, source.shape, sharding.spec, strict=False):
         own = () if entry is None else (entry,) if isinstance(entry, str) else tuple(entry)
         if axis is not None and length % math.prod(mesh.shape[name] for name in own) == 0:
             names[axis] = own
@@ -156,15 +181,15 @@ def _partition(call: Call, mesh: Any, arrays: Sequence[Any], result: Any) -> tup
     ]
 
     def run_shard(*own: Any) -> Any:
-        if not split:
-            return _run(call, *own)
-        offset = jnp.asarray(offsets)[jax.lax.axis_index(split)]
-        shard = _run(replace(call, shape=tuple(shape)), *own, offset, strides=strides)
-        return jax.lax.psum(shard, summed) if summed else shard
+        # An explicit mesh around the compilation would put its shardings inside the shard.
+        with jax.sharding.use_abstract_mesh(AbstractMesh((), ())):
+            if not split:
+                return _run(call, *own)
+            offset = jnp.asarray(offsets)[jax.lax.axis_index(split)]
+            shard = _run(replace(call, shape=tuple(shape)), *own, offset, strides=strides)
+            return jax.lax.psum(shard, summed) if summed else shard
 
     def sharding_of(along: Sequence[int | None]) -> Any:
-        if mesh.empty:
-            return result.sharding
         return NamedSharding(
             mesh, PartitionSpec(*(None if axis is None else names[axis] or None for axis in along))
         )
