@@ -17,37 +17,35 @@ from warpdice._keyed import SUM_TO, Shape
 from ._ffi import ARRAY, NO_KEY, Call, run, varying_like
 
 
-def _linear(name: str, function: Any, transpose: Any) -> Primitive:
-    """function(x, shape) keeps the rank. transpose(weights, shape) gets the shape of x."""
-    primitive = Primitive(f"warpdice_{name}")
-
-    def batched(arrays: Sequence[Any], axes: Sequence[int], *, shape: Shape) -> tuple[Any, int]:
-        x = jnp.moveaxis(arrays[0], axes[0], 0)
-        return primitive.bind(x, shape=(len(x), *shape)), 0
-
-    primitive.def_impl(function)
-    primitive.def_abstract_eval(
-        lambda x, *, shape: jax.make_jaxpr(partial(function, shape=shape))(x).out_avals[0]
-    )
-    mlir.register_lowering(primitive, mlir.lower_fun(function, multiple_results=False))
-    ad.deflinear2(primitive, lambda weights, x, *, shape: [transpose(weights, x.aval.shape)])
-    batching.primitive_batchers[primitive] = batched
-    return primitive
-
-
+@partial(jax.custom_jvp, nondiff_argnums=(1,))
 def _sum_to(terms: Any, shape: Shape) -> Any:
     return run(Call(SUM_TO, (NO_KEY, ARRAY), shape, terms.dtype), terms)
 
 
+@_sum_to.defjvp
+def _sum_tangent(shape: Shape, terms: Sequence[Any], tangents: Sequence[Any]) -> tuple[Any, Any]:
+    axes = [axis for axis, length in enumerate(shape) if length == 1]
+    return _sum_to(terms[0], shape), tangents[0].sum(axes, keepdims=True)
+
+
+def _broadcast(x: Any, *, shape: Shape) -> Any:
+    return jnp.broadcast_to(x, shape)
+
+
+def _batched_spread(arrays: Sequence[Any], axes: Sequence[int], *, shape: Shape) -> tuple[Any, int]:
+    x = jnp.moveaxis(arrays[0], axes[0], 0)
+    return _spread.bind(x, shape=(len(x), *shape)), 0
+
+
 # XLA's own sums add in a different order on each device, so a broadcast gets ours as its transpose.
-_spread: Primitive = _linear(
-    "spread",
-    lambda x, shape: jnp.broadcast_to(x, shape),
-    lambda weights, shape: _gather.bind(weights, shape=shape),
+_spread = Primitive("warpdice_spread")
+_spread.def_impl(_broadcast)
+_spread.def_abstract_eval(
+    lambda x, *, shape: jax.make_jaxpr(partial(_broadcast, shape=shape))(x).out_avals[0]
 )
-_gather: Primitive = _linear(
-    "sum_to", _sum_to, lambda weights, shape: _spread.bind(weights, shape=shape)
-)
+mlir.register_lowering(_spread, mlir.lower_fun(_broadcast, multiple_results=False))
+ad.deflinear2(_spread, lambda weights, x, *, shape: [_sum_to(weights, x.aval.shape)])
+batching.primitive_batchers[_spread] = _batched_spread
 
 
 def _padded(array: Any, rank: int) -> Any:
@@ -114,7 +112,7 @@ def _gradients(call: Call, arrays: Sequence[Any], weights: Any) -> tuple[Any, ..
             continue
         shape = _padded(array, call.rank + call.own_axes(place)).shape
         if call.operation.derivatives[place] == "one":
-            gradient = _gather.bind(weights.astype(_precision(call)), shape=shape)
+            gradient = _sum_to(weights.astype(_precision(call)), shape)
         else:
             by_place = Call(call.operation.by(place), (*call.slots, ARRAY), shape, _precision(call))
             gradient = _last_derivative(by_place, *arrays, weights)

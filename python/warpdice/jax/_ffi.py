@@ -126,7 +126,8 @@ def _on_a_mesh(array: Any) -> Any:
     # Any number of parts divides this shape.
     parts = array.sharding.devices_indices_map((array.sharding.num_devices,) * len(array.shape))
     starts = np.array([[part.start or 0 for part in box] for box in parts.values()], int)
-    lengths, steps = [], []
+    lengths: list[int] = []
+    steps: list[Any] = []
     # An axis of the mesh goes on for as long as its devices move on by equal steps.
     while len(starts) > 1:
         step, length = starts[1] - starts[0], 2

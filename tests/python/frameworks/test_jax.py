@@ -191,6 +191,17 @@ def test_forward_mode_higher_derivatives_and_remat(key):
         jax.hessian(lambda a: wj.gamma(key, a).sum())(x)
 
 
+def test_transforms_outside_jit_give_the_gradients_of_those_inside(key):
+    def total(shape, key):
+        return wj.gamma(key, shape, size=(4, 3)).sum() + wj.normal(key, shape, size=5).sum()
+
+    keys = wj.split(key, 3)
+    inside = jax.jit(jax.vmap(jax.grad(total), (None, 0)))(2.0, keys)
+    for function in (total, jax.jit(total)):
+        np.testing.assert_allclose(jax.vmap(jax.grad(function), (None, 0))(2.0, keys), inside, 1e-6)
+        np.testing.assert_allclose(jax.grad(function)(2.0, keys[1]), inside[1], 1e-6)
+
+
 def assert_made_in_shards(function, arguments, wanted, local_shape):
     compiled = function.lower(*arguments).compile()
     assert not COLLECTIVES.search(compiled.as_text())
