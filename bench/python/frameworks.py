@@ -90,7 +90,7 @@ def large_torch_jobs(wd: Any, torch: Any, wt: Any, count: int) -> Iterator[Job]:
         yield f"torch fill, {name}", count, "fill", draw, plain_fill(wd, torch, name, given, count)
     whole = plain_fill(wd, torch, "normal", (), count)
     placed = torch.float32, key.device
-    for width, columns in ((4096, 16384), (1250, 10000), (256, 1024)):
+    for width, columns in ((4096, 16384), (2048, 8192), (1250, 10000), (256, 1024)):
         arguments = key, None, None, [0.0, 1.0], [count // width, width], *placed
         draw = partial(torch.ops.warpdice.normal, *arguments, width, [columns, 1])
         yield f"column shard, {width} of {columns}", count, "fill", draw, whole

@@ -15,9 +15,11 @@ bool has_long_runs(const ElementRequest& request) {
 RunTiling tile_runs(const ElementRequest& request, Tiling tiling, unsigned max_threads) {
   const std::uint64_t length = request.layout.size[0];
   std::uint64_t tile = std::uint64_t{tiling.steps_for(request.draws.count)} * kWarpSize * tiling.group;
-  // A partial tile is slower, and a block needs several warps to hide the time that it takes to start.
+  // A partial tile is slower, and retries need several warps to share them.
   const std::uint64_t warps = std::min(tiling.threads(), max_threads) / kWarpSize;
-  while (tile > tiling.unroll() * kWarpSize * tiling.group && length / tile < (length % tile == 0 ? 2 : 4)) {
+  const std::uint64_t min_full_tiles = tiling.rejects ? 2 : 1;
+  while (tile > tiling.unroll() * kWarpSize * tiling.group &&
+         length / tile < (length % tile == 0 ? min_full_tiles : 4)) {
     tile /= 2;
   }
   // The extra tile is for a run that starts inside a group or a tile, which only the kernel may know.
