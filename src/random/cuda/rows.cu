@@ -15,12 +15,16 @@ struct DirichletJob {
   runtime::cuda::FaultSlot* faults;
 };
 
-template <class Real>
+/// One run with its seed in the arguments lets a warp hash each key once.
+template <class Real, bool IsOneRun>
 __global__ void dirichlet_kernel(const __grid_constant__ DirichletJob<Real> job) {
   const DirichletRequest<Real>& request = job.request;
   if (const std::uint64_t row = number_in_launch(); row < request.draws.count) {
     const kernel::Dirichlet<Real> distribution(request.alpha + row * request.alpha_stride, request.dims);
-    draw_at(distribution, place_of_row(request.draws, job.places, row), request.draws.out + row * request.dims);
+    const Draws<Real>& draws = request.draws;
+    const detail::DrawPlace place = IsOneRun ? detail::DrawPlace{draws.seed, draws.stream, offset_of(draws) + row}
+                                             : place_of_row(draws, job.places, row);
+    draw_at(distribution, place, draws.out + row * request.dims);
     if (!distribution.valid()) {
       runtime::cuda::report(job.faults, fault_at(request, row));
     }
@@ -127,7 +131,8 @@ void Launcher::operator()(const DirichletRequest<Real>& request) const {
   if (request.dims >= kMinLongRow && scattered == nullptr) {
     fill_long_rows(*this, request);
   } else {
-    launch_each(dirichlet_kernel<Real>, request.draws.count,
+    const bool is_one_run = scattered == nullptr && !has_device_key(request.draws);
+    launch_each(is_one_run ? dirichlet_kernel<Real, true> : dirichlet_kernel<Real, false>, request.draws.count,
                 DirichletJob<Real>{request, places(), runtime::cuda::fault_slot(device)});
   }
 }
