@@ -10,7 +10,7 @@ namespace {
 enum class RowKind : std::uint8_t { plain, by_logs, invalid };
 
 template <class Real>
-struct DirichletJob {
+struct LongDirichletJob {
   DirichletRequest<Real> request;
   runtime::cuda::FaultSlot* faults;
   /// One for each row of alpha.
@@ -48,7 +48,7 @@ __device__ __forceinline__ void for_stretches(const Real* row, std::uint64_t dim
 
 /// A warp takes a row of alpha, and reads it only until its kind is known. The draws find its bad elements.
 template <class Real>
-__global__ void classify_kernel(const __grid_constant__ DirichletJob<Real> job) {
+__global__ void classify_kernel(const __grid_constant__ LongDirichletJob<Real> job) {
   const DirichletRequest<Real>& request = job.request;
   const std::uint64_t row = number_in_launch() / kWarpSize;
   if (row >= (request.alpha_stride == 0 ? 1 : request.draws.count)) {
@@ -73,10 +73,10 @@ __global__ void classify_kernel(const __grid_constant__ DirichletJob<Real> job) 
 /// Draws one part of the rows in a strip that are of the sampler's kind. They share the part's keys, and with a shared
 /// alpha its setup. Rejected values wait until the end, so that the warp's lanes retry theirs together.
 template <class Sampler, bool IsShared, class Real>
-class Strip {
+class PartStrip {
  public:
   /// The strip may start before the first row, and so `first_row` may have wrapped around.
-  __device__ __forceinline__ Strip(const DirichletJob<Real>& job, std::uint64_t part, std::uint64_t first_row)
+  __device__ __forceinline__ PartStrip(const LongDirichletJob<Real>& job, std::uint64_t part, std::uint64_t first_row)
       : job_(job),
         request_(job.request),
         part_(part),
@@ -186,7 +186,7 @@ class Strip {
     return rows;
   }
 
-  const DirichletJob<Real>& job_;
+  const LongDirichletJob<Real>& job_;
   const DirichletRequest<Real>& request_;
   std::uint64_t part_, first_row_, first_index_, seed_, stream_;
   Real shared_alpha_;
@@ -195,7 +195,7 @@ class Strip {
 
 /// A warp takes neighbouring parts of one strip. Strips start where a Philox block does.
 template <class Real, bool IsShared>
-__global__ void __launch_bounds__(kRowThreads) draw_parts_kernel(const __grid_constant__ DirichletJob<Real> job) {
+__global__ void __launch_bounds__(kRowThreads) draw_parts_kernel(const __grid_constant__ LongDirichletJob<Real> job) {
   const Draws<Real>& draws = job.request.draws;
   const std::uint64_t warp = number_in_launch() / kWarpSize;
   const unsigned lane = threadIdx.x % kWarpSize;
@@ -212,10 +212,10 @@ __global__ void __launch_bounds__(kRowThreads) draw_parts_kernel(const __grid_co
     by_logs |= std::uint64_t{__ballot_sync(kAllLanes, kind == RowKind::by_logs)} << start;
   }
   if (part < job.request.dims && plain != 0) {
-    Strip<detail::GammaSampler, IsShared, Real>(job, part, first_row).draw(plain);
+    PartStrip<detail::GammaSampler, IsShared, Real>(job, part, first_row).draw(plain);
   }
   if (part < job.request.dims && by_logs != 0) {
-    Strip<detail::LogGammaSampler, IsShared, Real>(job, part, first_row).draw(by_logs);
+    PartStrip<detail::LogGammaSampler, IsShared, Real>(job, part, first_row).draw(by_logs);
   }
 }
 
@@ -318,7 +318,7 @@ __device__ __forceinline__ void add_up(const Real* parts, std::uint64_t dims, bo
 
 template <class Real>
 __global__ void __launch_bounds__(kNormalisingThreads, sizeof(Real) == 4 ? 2 : 1)
-    normalise_kernel(const __grid_constant__ DirichletJob<Real> job) {
+    normalise_kernel(const __grid_constant__ LongDirichletJob<Real> job) {
   using F = detail::ScalarFormulas<Real>;
   __shared__ RowSums<Real> shared;
   const DirichletRequest<Real>& request = job.request;
@@ -355,8 +355,8 @@ void fill_long_rows(const Launcher& launcher, const DirichletRequest<Real>& requ
   while (strip < kMaxStrip && rows * request.dims / (2 * strip) >= kEnoughThreads) {
     strip *= 2;
   }
-  const DirichletJob<Real> job{request, runtime::cuda::fault_slot(launcher.device), static_cast<RowKind*>(kinds.data()),
-                               strip};
+  const LongDirichletJob<Real> job{request, runtime::cuda::fault_slot(launcher.device),
+                                   static_cast<RowKind*>(kinds.data()), strip};
   launcher.launch(classify_kernel<Real>, is_shared ? 1 : rows, kRowThreads, job);
   launcher.launch(is_shared ? draw_parts_kernel<Real, true> : draw_parts_kernel<Real, false>,
                   pieces_in(rows + 3, strip) * pieces_in(request.dims, kWarpSize), kRowThreads, job);

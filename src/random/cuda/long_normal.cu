@@ -23,7 +23,7 @@ struct alignas(16) Quad {
 
 /// The scratch arrays are padded to whole tiles, and have the parts in the order of the factor's rows.
 template <class Real>
-struct Job {
+struct LongNormalJob {
   NormalVectorRequest<Real> request;
   std::uint64_t padded_dims, padded_draws;
   /// A row for each term, with an element for each part.
@@ -37,7 +37,7 @@ struct Job {
 };
 
 template <class Real>
-__global__ void unpack_kernel(const __grid_constant__ Job<Real> job) {
+__global__ void unpack_kernel(const __grid_constant__ LongNormalJob<Real> job) {
   const kernel::MultivariateNormal<Real>& tables = job.request.tables;
   const std::uint64_t element = number_in_launch();
   const std::uint64_t term = element / job.padded_dims;
@@ -54,7 +54,7 @@ constexpr unsigned kQuadsEach = 16;
 
 /// A warp takes a stretch of one term's draws, which share its key.
 template <class Real>
-__global__ void normals_kernel(const __grid_constant__ Job<Real> job) {
+__global__ void normals_kernel(const __grid_constant__ LongNormalJob<Real> job) {
   using F = detail::ScalarFormulas<Real>;
   using Sampler = detail::NormalSampler::Shortcut;
   constexpr unsigned kGroup = detail::kGroupSize<Sampler, Real>;
@@ -99,7 +99,8 @@ class TileProduct {
     Terms normals, factor;
   };
 
-  __device__ __forceinline__ TileProduct(const Job<Real>& job, std::uint64_t first_draw, std::uint64_t first_part)
+  __device__ __forceinline__ TileProduct(const LongNormalJob<Real>& job, std::uint64_t first_draw,
+                                         std::uint64_t first_part)
       : job_(job), first_draw_(first_draw), first_part_(first_part) {}
 
   __device__ __forceinline__ void run(Stage (&stages)[2]) {
@@ -159,7 +160,7 @@ class TileProduct {
     }
   }
 
-  const Job<Real>& job_;
+  const LongNormalJob<Real>& job_;
   std::uint64_t first_draw_, first_part_;
   // A warp covers eight by four squares, so that it reads few words of shared memory.
   unsigned part_quad_ = threadIdx.x % 8 + threadIdx.x / kWarpSize % 2 * 8;
@@ -169,7 +170,7 @@ class TileProduct {
 
 template <class Real>
 __global__ void __launch_bounds__(kThreads, sizeof(Real) == 4 ? 2 : 1)
-    product_kernel(const __grid_constant__ Job<Real> job) {
+    product_kernel(const __grid_constant__ LongNormalJob<Real> job) {
   __shared__ typename TileProduct<Real>::Stage stages[2];
   // Neighbouring blocks read the same normal values, and the longest of them starts first.
   const auto tiles = static_cast<unsigned>(job.padded_dims / kTile);
@@ -181,7 +182,7 @@ constexpr unsigned kDrawsEach = 8;
 
 /// Puts the parts in their own order, and adds the mean. A warp takes neighbouring parts of a few draws.
 template <class Real>
-__global__ void finish_kernel(const __grid_constant__ Job<Real> job) {
+__global__ void finish_kernel(const __grid_constant__ LongNormalJob<Real> job) {
   const auto& [draws, tables] = job.request;
   const auto warp = static_cast<unsigned>(number_in_launch() / kWarpSize);
   const auto warps_in_row = static_cast<unsigned>(pieces_in(tables.dims, kWarpSize));
@@ -221,13 +222,13 @@ void fill_long_rows(const Launcher& launcher, const NormalVectorRequest<Real>& r
   const runtime::cuda::Scratch scratch(launcher.device, reals * sizeof(Real) + dims * sizeof(std::uint32_t));
   Real* const factor = static_cast<Real*>(scratch.data());
   Real* const normals = factor + padded_dims * padded_dims;
-  Job<Real> job{.request = request,
-                .padded_dims = padded_dims,
-                .padded_draws = 0,
-                .factor = factor,
-                .normals = normals,
-                .products = normals + padded_dims * padded(batch),
-                .places = reinterpret_cast<std::uint32_t*>(factor + reals)};
+  LongNormalJob<Real> job{.request = request,
+                          .padded_dims = padded_dims,
+                          .padded_draws = 0,
+                          .factor = factor,
+                          .normals = normals,
+                          .products = normals + padded_dims * padded(batch),
+                          .places = reinterpret_cast<std::uint32_t*>(factor + reals)};
   launcher.launch_each(unpack_kernel<Real>, padded_dims * padded_dims, job);
   for (std::uint64_t done = 0; done < request.draws.count; done += batch) {
     Draws<Real>& draws = job.request.draws;
