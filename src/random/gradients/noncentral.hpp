@@ -4,6 +4,7 @@
 
 #include "random/gradients/beta.hpp"
 #include "random/gradients/gamma.hpp"
+#include "random/gradients/quadrature.hpp"
 
 namespace warpdice::random::gradients {
 
@@ -88,16 +89,31 @@ WARPDICE_SHORT double noncentral_chisquare_by(bool by_df, double df, double nonc
                       });
 }
 
+/// The derivative of ln(x) by half the degrees of freedom, where the numerator's shape is raised from a to `shape`.
+WARPDICE_SHORT double central_f_slope(bool by_a, double a, double shape, double b, double x, Shares at, bool is_f32) {
+  // With many degrees, the beta value's slope nearly cancels that of the scale. The bounds keep all terms in range.
+  if (!is_f32 && (by_a ? shape : b) >= 100 && minimum(shape, b) > 1e-100 && maximum(shape, b) < 1e100) {
+    const double u = ln(x) + (ln(a) - ln(shape));
+    // The reciprocal is an F value too, with the degrees exchanged.
+    const LogF density = by_a ? LogF{b, shape} : LogF{shape, b};
+    if (const double own = by_a ? -u : u;
+        own < 300 && density.at(maximum(own, density.start_of_tail())).log_density > -200) {
+      return by_a ? -log_f_slope(density, own) - (shape - a) / shape / a : log_f_slope(density, own);
+    }
+  }
+  return logit_slope(shape, b, at, by_a, is_f32) + (by_a ? -1 / a : 1 / b);
+}
+
 /// `parameter` counts dfnum, dfden and nonc. The value times dfnum / dfden is the odds of a beta value.
 WARPDICE_LONG double f_by(int parameter, double dfnum, double dfden, double nonc, double x, bool is_f32) {
   if (x == 0) {
     return 0;
   }
   const Shares at = shares_of_odds(dfnum, dfden, x);
-  const double of_odds = mean_over({nonc / 2, dfnum / 2, at.x, dfnum / 2 + dfden / 2}, [&](double shape) {
-    return parameter == 2 ? 1 / shape : logit_slope(shape, dfden / 2, at, parameter == 0, is_f32);
-  });
-  return x * (of_odds / 2 + (parameter == 0 ? -1 / dfnum : parameter == 1 ? 1 / dfden : 0));
+  return x / 2 * mean_over({nonc / 2, dfnum / 2, at.x, dfnum / 2 + dfden / 2}, [&](double shape) {
+           return parameter == 2 ? 1 / shape
+                                 : central_f_slope(parameter == 0, dfnum / 2, shape, dfden / 2, x, at, is_f32);
+         });
 }
 
 }  // namespace warpdice::random::gradients

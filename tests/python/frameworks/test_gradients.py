@@ -22,7 +22,9 @@ CASES = [
         for pair in [(1e-3, 1e-3), (1e-3, 1e5), (0.4, 30), (1e5, 0.4), (300, 30), (1e5, 1e5)]
     ),
     *(("standard_t", (df,)) for df in (0.3, 99, 101, 1e5)),
-    *(("f", pair) for pair in [(1e-3, 5), (30, 0.6), (1e3, 1e3)]),
+    *(("f", pair) for pair in [(1e-3, 5), (30, 0.6), (199, 201), (1e3, 1e3)]),
+    *(("f", pair) for pair in [(1e-3, 1e5), (0.01, 1e5), (3, 1e5), (1e5, 0.6), (1e5, 1e5)]),
+    *(("noncentral_f", triple) for triple in [(0.01, 1e5, 2), (1e5, 3, 5)]),
     *(
         ("truncated_normal", (0, 1, *ends))
         for ends in [(3, math.inf), (-math.inf, -100), (0.5, 0.501)]
