@@ -22,7 +22,7 @@ if(WARPDICE_CUDA AND NOT CMAKE_CUDA_COMPILER)
 endif()
 
 if(NOT WARPDICE_CUDA OR NOT CMAKE_CUDA_COMPILER)
-  message(STATUS "warpdice: building without CUDA")
+  message(STATUS "warpdice: building without CUDA, which needs NVIDIA's toolkit (conda: cuda-nvcc cuda-nvrtc-dev)")
   return()
 endif()
 

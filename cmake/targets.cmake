@@ -1,12 +1,16 @@
 # The settings that the project's targets share.
 
+set(WARPDICE_FMT fmt::fmt)
+
 # For any target of the project: the internal headers and exact arithmetic.
 function(warpdice_target target)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src PUBLIC ${PROJECT_SOURCE_DIR}/include)
   target_include_directories(${target} SYSTEM PRIVATE ${WARPDICE_UTFCPP_HEADERS})
-  target_link_libraries(${target} PRIVATE fmt::fmt)
+  target_link_libraries(${target} PRIVATE ${WARPDICE_FMT})
   # These follow the flags of whoever builds us, and so overrule them.
   target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-fast-math -ffp-contract=off -fno-math-errno>)
+  # Or the loader would join our inline variables with those of another release in the same process.
+  target_compile_options(${target} PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fno-gnu-unique>)
   target_compile_definitions(${target} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:WARPDICE_MACHINE_CODE_ONLY>)
 endfunction()
 

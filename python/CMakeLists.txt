@@ -1,16 +1,21 @@
-find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
 execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
   OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
 find_package(nanobind CONFIG REQUIRED)
 
-nanobind_add_module(warpdice_python NOMINSIZE NB_SUPPRESS_WARNINGS
+# nanobind takes the stable ABI only where a wheel asks for it.
+nanobind_add_module(warpdice_python STABLE_ABI NOMINSIZE NB_SUPPRESS_WARNINGS
   native/calls.cpp native/census.cpp native/keyed.cpp native/life.cpp native/memory.cpp native/module.cpp native/numpy.cpp
   native/plan.cpp native/pricing.cpp native/random.cpp native/selection.cpp native/small_draws.cpp native/tensors.cpp
   native/torch.cpp native/tridiagonal.cpp native/xla.cpp)
 warpdice_source(warpdice_python)
 target_link_libraries(warpdice_python PRIVATE warpdice warpdice_plan_json warpdice_pricing_json OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
-# Other packages in the process bring their own CUDA runtime, which ours must not be mixed up with.
-target_link_options(warpdice_python PRIVATE LINKER:--exclude-libs,ALL)
+if(WARPDICE_COMMAND)
+  # A program of its own would double the size of a wheel, which is mostly GPU code.
+  target_link_libraries(warpdice_python PRIVATE warpdice_subcommands)
+endif()
+# Other packages in the process bring their own CUDA runtime, which ours must not be mixed up with. So only our own
+# symbols are exported, for the command's modules, and none is taken from elsewhere.
+target_link_options(warpdice_python PRIVATE LINKER:-Bsymbolic,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 if(WARPDICE_HAS_CUDA)
   target_sources(warpdice_python PRIVATE native/cuda.cpp)
   target_link_libraries(warpdice_python PRIVATE CUDA::cudart_static)
@@ -34,6 +39,14 @@ file(MAKE_DIRECTORY ${package}/include/warpdice)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include/warpdice/kernel ${package}/include/warpdice/kernel SYMBOLIC)
 
 if(SKBUILD)
+  # The last two are where NVIDIA's wheels for CUDA 13 and 12 put NVRTC.
+  set_target_properties(warpdice_python PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON
+    INSTALL_RPATH "$ORIGIN;$ORIGIN/../nvidia/cu13/lib;$ORIGIN/../nvidia/cuda_nvrtc/lib")
+  get_property(loaded_modules GLOBAL PROPERTY WARPDICE_MODULES)
+  if(loaded_modules)
+    add_dependencies(warpdice_python ${loaded_modules})
+    set_target_properties(${loaded_modules} PROPERTIES INSTALL_RPATH $ORIGIN)
+  endif()
   install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/warpdice/kernel DESTINATION warpdice/include/warpdice)
-  install(TARGETS warpdice_python LIBRARY DESTINATION warpdice)
+  install(TARGETS warpdice_python ${loaded_modules} LIBRARY DESTINATION warpdice)
 endif()

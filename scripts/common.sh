@@ -52,15 +52,35 @@ try_packages() {
   install_packages "$@" || say "going on without $*"
 }
 
-# Into an environment in the given folder, unless it has these already.
+# uv does not read pip's settings, which may name a mirror.
+pip_index() { echo "${PIP_INDEX_URL:-$("$1/bin/pip" config get global.index-url 2>/dev/null || echo https://pypi.org/simple)}"; }
+
+# Installs into a virtual environment in the given folder, unless it has these already. PYTHON may name the interpreter.
 install_from_pypi() {
   local folder=$1
   shift
   [ "$(cat "$folder/installed" 2>/dev/null)" != "$*" ] || return 0
   say "installing $* in $folder"
-  "$(python_with ensurepip)" -m venv "$folder" >&2 &&
-    "$folder/bin/pip" install --quiet --no-compile --disable-pip-version-check "$@" >&2 </dev/null &&
+  # uv unpacks PyTorch in a quarter of pip's time.
+  "${PYTHON:-$(python_with ensurepip)}" -m venv "$folder" >&2 &&
+    "$folder/bin/pip" install --quiet --no-compile --disable-pip-version-check uv >&2 </dev/null &&
+    UV_DEFAULT_INDEX=$(pip_index "$folder") "$folder/bin/uv" pip install --quiet --python "$folder/bin/python" "$@" >&2 </dev/null &&
     echo "$*" >"$folder/installed"
+}
+
+# Makes a conda environment in the given folder, unless it was made with these arguments and environment.yml already.
+create_conda_environment() {
+  local folder=$1 recipe
+  shift
+  recipe="$* $(cat "$root/environment.yml")"
+  [ "$(cat "$folder/installed" 2>/dev/null)" != "$recipe" ] || return 0
+  has_command micromamba || {
+    say "this needs micromamba, which is one file and needs no root: https://mamba.readthedocs.io"
+    exit 1
+  }
+  say "installing $* in $folder"
+  micromamba create --yes --quiet --prefix "$folder" --channel conda-forge "$@" >&2 </dev/null
+  echo "$recipe" >"$folder/installed"
 }
 
 install_build_tools() {
@@ -68,7 +88,7 @@ install_build_tools() {
   has_command "${CXX:-g++}" || missing+=(g++)
   has_command cmake || missing+=(cmake)
   has_command ninja || missing+=(ninja-build)
-  has_header fmt/core.h || missing+=(libfmt-dev)
+  has_header fmt/format.h || missing+=(libfmt-dev)
   has_header CLI/App.hpp || missing+=(libcli11-dev)
   has_header nlohmann/json.hpp || missing+=(nlohmann-json3-dev)
   has_header boost/math/special_functions/gamma.hpp || missing+=(libboost-dev)
@@ -97,6 +117,14 @@ try_viewer_packages() {
   compgen -G '/usr/share/glvnd/egl_vendor.d/*.json' >/dev/null || missing+=(libegl-mesa0)
   compgen -G '/usr/lib/*/dri/swrast_dri.so' >/dev/null || missing+=(libgl1-mesa-dri)
   [ ${#missing[@]} -eq 0 ] || try_packages "${missing[@]}" libegl1 libgl1
+}
+
+# Prints the path of a Clang that has OpenMP and the sanitizers. Debian 12's default one is too old for our C++20.
+find_clang() {
+  local suffix=-22
+  apt-cache show clang$suffix >/dev/null 2>&1 || suffix=
+  dpkg -s clang$suffix lib{omp,clang-rt}$suffix-dev >/dev/null 2>&1 || require_packages clang$suffix lib{omp,clang-rt}$suffix-dev
+  command -v clang++$suffix
 }
 
 # Debian keeps TestU01 in non-free, so this is for CI alone. The machine's own list of sources stays as it is.

@@ -1,4 +1,3 @@
-find_package(GTest REQUIRED)
 include(GoogleTest)
 
 set(known_answers WARPDICE_KNOWN_ANSWERS="${CMAKE_CURRENT_SOURCE_DIR}/known_answers")
@@ -79,6 +78,8 @@ set_source_files_properties(pricing/truth_test.cpp PROPERTIES COMPILE_DEFINITION
 if(WARPDICE_HAS_CUDA)
   set_source_files_properties(pricing/payoff_test.cpp PROPERTIES LANGUAGE CUDA)
 endif()
+
+add_module_tests(c SOURCES interface_test.cpp LIBRARIES warpdice_c)
 
 add_module_tests(fuzz SOURCES fuzz_test.cpp LIBRARIES fuzz_targets)
 

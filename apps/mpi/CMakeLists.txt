@@ -3,7 +3,7 @@ if(WARPDICE_MPI)
   find_package(MPI 3 QUIET COMPONENTS CXX)
 endif()
 if(NOT MPI_CXX_FOUND)
-  message(STATUS "warpdice: building without MPI")
+  message(STATUS "warpdice: building without MPI (apt: libopenmpi-dev; conda: openmpi)")
   return()
 endif()
 

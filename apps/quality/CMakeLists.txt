@@ -4,7 +4,6 @@ if(NOT WARPDICE_TESTU01 OR NOT WARPDICE_TESTU01_HEADERS)
   message(STATUS "warpdice: building without warpdice-quality, which needs TestU01")
   return()
 endif()
-find_package(CLI11 REQUIRED)
 
 add_executable(warpdice-quality batteries.cpp main.cpp results.cpp words.cpp workers.cpp)
 warpdice_source(warpdice-quality)

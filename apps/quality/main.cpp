@@ -1,5 +1,5 @@
 // Runs a TestU01 battery on an engine, and keeps each test's result so that a run can be resumed.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>

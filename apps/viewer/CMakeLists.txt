@@ -10,7 +10,7 @@ if(WARPDICE_VIEWER AND PkgConfig_FOUND)
   pkg_check_modules(WARPDICE_WINDOW QUIET IMPORTED_TARGET imgui glfw3)
 endif()
 if(NOT WARPDICE_VIEWER OR NOT WARPDICE_GL_FOUND)
-  message(STATUS "warpdice: building without the viewer, which needs pkg-config, libepoxy and libpng")
+  message(STATUS "warpdice: building without the viewer (apt: pkgconf libepoxy-dev libpng-dev; conda: pkg-config epoxy libpng)")
   return()
 endif()
 

@@ -1,7 +1,7 @@
 // What the command hands to the viewer. That is in modules, so that the command starts without their libraries.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstddef>
 #include <filesystem>

@@ -1,7 +1,7 @@
 // The whole command, from its start to a finished file in a RAM disk.
 #include "bench/jobs.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sched.h>
 #include <unistd.h>
 

@@ -1,5 +1,5 @@
 // The command on two ranks against one, each with one thread, from the start of mpirun to its end.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <filesystem>

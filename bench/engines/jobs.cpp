@@ -1,7 +1,7 @@
 // Engines inside a kernel, beside cuRAND's, and the time to seed a GPU's worth of them.
 #include "bench/jobs.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 

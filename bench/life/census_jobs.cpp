@@ -1,5 +1,5 @@
 // The census, in soups a second, and the long runs that share its methods.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "bench/gpus.hpp"
 #include "bench/jobs.hpp"

@@ -1,7 +1,7 @@
 // The dense algorithm beside the reference, two cores and a GPU's copy ceiling. Values are cell updates.
 #include "bench/jobs.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "bench/gpus.hpp"
 #include "bench/random/fill_work.hpp"

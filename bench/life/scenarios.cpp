@@ -1,6 +1,7 @@
 // Four kinds of pattern on every engine and device, for ten generations: the stepping alone, and the whole run with
 // every frame recorded. Values are cell updates of the whole grid.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <filesystem>

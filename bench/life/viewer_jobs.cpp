@@ -1,5 +1,5 @@
 // The viewer without a display, on recordings of Clouds 1. A longer one shows whether its memory grows.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <filesystem>

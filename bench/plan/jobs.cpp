@@ -1,7 +1,7 @@
 // The planner and the packer, judged by their time.
 #include "bench/jobs.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 #include <random>

@@ -1,7 +1,7 @@
 // Pricing, from parsed input to prices on the host.
 #include "bench/jobs.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <filesystem>

@@ -1,5 +1,5 @@
 // Each distribution from Python, beside NumPy on one core and CuPy on a GPU.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 // The Python package: what a call costs over the same one in C++, gamma beside NumPy, and tensors beside PyTorch.
 #include "bench/jobs.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

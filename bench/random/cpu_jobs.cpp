@@ -1,5 +1,5 @@
 // Fills of host memory: on one core beside the peers, and on two cores beside one.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstring>
 

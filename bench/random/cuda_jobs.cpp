@@ -1,5 +1,5 @@
 // Fills of a GPU's memory, beside its store ceiling, cuRAND, PyTorch and CuPy.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "bench/cuda_timing.hpp"
 #include "bench/jobs.hpp"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <curand.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 #include <memory>

@@ -1,5 +1,5 @@
 // Each distribution on one core, beside GSL: reals in f64, and integers in i32.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "bench/jobs.hpp"
 #include "bench/random/fill_work.hpp"

@@ -3,7 +3,7 @@
 #if defined(WARPDICE_HAS_GSL)
 
 #define HAVE_INLINE
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gsl/gsl_linalg.h>
 #include <gsl/gsl_qrng.h>
 #include <gsl/gsl_randist.h>

@@ -1,5 +1,5 @@
 // OpenCL's fills, beside CUDA's on the first GPU.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "bench/gpus.hpp"
 #include "bench/jobs.hpp"

@@ -1,5 +1,5 @@
 // Strings of 32 characters: on one core, on a GPU, and from a GPU into pinned host memory. Values are characters.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "bench/gpus.hpp"
 #include "bench/jobs.hpp"

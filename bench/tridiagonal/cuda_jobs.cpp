@@ -1,6 +1,6 @@
 // Tridiagonal solves on a GPU, beside cuSPARSE and the copy ceiling. Values are rows.
 #include <cusparse.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <memory>
 

@@ -1,7 +1,7 @@
 // Tridiagonal solves on the CPU beside LAPACK. Values are rows.
 #include "bench/jobs.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "bench/random/fill_work.hpp"
 #include "bench/tridiagonal/batch.hpp"

@@ -1,4 +1,4 @@
 // The release. The build and the Python package read it here.
 #pragma once
 
-#define WARPDICE_VERSION "0.1.0"
+#define WARPDICE_VERSION "0.2.0"

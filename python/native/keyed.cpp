@@ -4,6 +4,7 @@
 
 #include "random/backends.hpp"
 #include "random/catalogue.hpp"
+#include "random/named.hpp"
 #include "random/output.hpp"
 #include "runtime/fail.hpp"
 #include "runtime/interrupt.hpp"
@@ -111,32 +112,6 @@ DrawIndex index_of(const KeyedCall& call, const Extents& shape, std::size_t rank
   return index;
 }
 
-/// Those that have no file in kernel/distributions/.
-Distribution other_distribution(const KeyedCall& call, std::string_view name) {
-  if (name == "integers") {
-    return Integers{operand(call, 0), operand(call, 1), number_operand(call, 2) != 0};
-  }
-  if (name == "dirichlet") {
-    return Dirichlet{operand(call, 0)};
-  }
-  if (name == "multivariate_normal") {
-    return NormalVectors{operand(call, 0), operand(call, 1), number_operand(call, 2)};
-  }
-  if (name == "multinomial") {
-    return Multinomial{operand(call, 0), operand(call, 1)};
-  }
-  if (name == "multivariate_hypergeometric") {
-    return MultivariateHypergeometric{operand(call, 0), operand(call, 1)};
-  }
-  if (name == "permutation") {
-    return Permutation{static_cast<std::size_t>(number_operand(call, 0))};
-  }
-  if (name != "bits") {
-    fail("there is no operation '{}'", call.operation);
-  }
-  return Bits{};
-}
-
 /// NAME is a distribution, and NAME_by_PARAMETER its derivative, or its gradient if a draw is a row.
 void run_distribution(const KeyedCall& call) {
   constexpr std::string_view kBy = "_by_";
@@ -149,11 +124,12 @@ void run_distribution(const KeyedCall& call) {
     parameter.empty() ? fill(out, distribution, index) : derivative(out, distribution, parameter, index);
   } else if (parameter.empty()) {
     const bool are_rows = name != "integers" && name != "bits";
-    fill(out, other_distribution(call, name), index_of(call, out.shape(), out.rank() - (are_rows ? 1 : 0)));
+    fill(out, random::distribution_named(name, call.operands),
+         index_of(call, out.shape(), out.rank() - (are_rows ? 1 : 0)));
   } else {
     const ConstArrayView weights = stretched(array_operand(call, call.operands.size() - 1), out.shape(),
                                              out.rank() - (parameter == "cov" ? 1 : 0));
-    gradient(out, other_distribution(call, name), parameter, weights,
+    gradient(out, random::distribution_named(name, call.operands.first(call.operands.size() - 1)), parameter, weights,
              index_of(call, weights.shape(), weights.rank() - 1));
   }
 }

@@ -34,7 +34,7 @@ void serve_capsule(SharedGenerator& generator, const nb::capsule& capsule) {
 /// Stored pickles of protocols 0 and 1 make their Generator with object.__new__, which Python refuses for an ordinary
 /// subclass of NumPy's. This subclass allows it. Its part of such an object is all zeros until reset_numpy_base().
 nb::object subclass_of(nb::handle numpy_generator) {
-  PyType_Slot slots[] = {{Py_tp_new, reinterpret_cast<void*>(PyBaseObject_Type.tp_new)}, {0, nullptr}};
+  PyType_Slot slots[] = {{Py_tp_new, PyType_GetSlot(&PyBaseObject_Type, Py_tp_new)}, {0, nullptr}};
   PyType_Spec spec{"warpdice._core.NumpyBase", 0, 0, Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE, slots};
   PyObject* const type = PyType_FromSpecWithBases(&spec, numpy_generator.ptr());
   if (type == nullptr) {
@@ -51,7 +51,8 @@ void reset_numpy_base(nb::handle numpy_generator, nb::handle self) {
   }
   const nb::object blank = numpy_generator.attr("__new__")(numpy_generator);
   const auto fields = [](nb::handle object) { return reinterpret_cast<char*>(object.ptr()) + sizeof(PyObject); };
-  std::swap_ranges(fields(self), reinterpret_cast<char*>(self.ptr()) + type->tp_basicsize, fields(blank));
+  const auto size = nb::cast<std::size_t>(numpy_generator.attr("__basicsize__"));
+  std::swap_ranges(fields(self), reinterpret_cast<char*>(self.ptr()) + size, fields(blank));
 }
 
 }  // namespace

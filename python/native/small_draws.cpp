@@ -39,7 +39,7 @@ bool read_integer(PyObject* object, std::int64_t& number) {
 
 bool read_real(PyObject* object, double& number) {
   if (PyFloat_Check(object)) {
-    number = random::rounded<double>(PyFloat_AS_DOUBLE(object));
+    number = random::rounded<double>(PyFloat_AsDouble(object));
     return true;
   }
   constexpr std::int64_t kMaxExact = std::int64_t{1} << 53;
@@ -53,9 +53,9 @@ bool read_real(PyObject* object, double& number) {
 unsigned count_of(PyObject* size) {
   const bool is_tuple = PyTuple_CheckExact(size);
   std::int64_t count = 1;
-  for (Py_ssize_t axis = 0; axis < (is_tuple ? PyTuple_GET_SIZE(size) : 1); ++axis) {
+  for (Py_ssize_t axis = 0; axis < (is_tuple ? PyTuple_Size(size) : 1); ++axis) {
     std::int64_t side = 0;
-    if (!read_integer(is_tuple ? PyTuple_GET_ITEM(size, axis) : size, side) || side < 0 || side > kMaxCount ||
+    if (!read_integer(is_tuple ? PyTuple_GetItem(size, axis) : size, side) || side < 0 || side > kMaxCount ||
         count * side > kMaxCount) {
       return 0;
     }

@@ -88,7 +88,8 @@ def contiguous_strides(shape: Shape) -> Shape:
 
 class DeviceArray:
     """A result on a CUDA GPU. `torch.from_dlpack`, `cupy.from_dlpack` and `jax.numpy.from_dlpack`
-    take it without a copy, and `numpy.asarray` copies it to the host."""
+    take it without a copy, and `numpy.asarray` copies it to the host. Unless `jax_enable_x64` is
+    on, JAX converts 64-bit values to 32 bits, which copies them."""
 
     __slots__ = ("_array", "_device")
 

@@ -1,4 +1,4 @@
-// The older engines, one word after another on the CPU. docs/engines.md says how seeds and streams start them.
+// The older engines, one word after another on the CPU. docs/reference/bits.md says how seeds and streams start them.
 #include <algorithm>
 #include <cstring>
 

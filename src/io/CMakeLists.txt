@@ -3,8 +3,8 @@ add_library(warpdice_io STATIC
   tables/decimals.cpp charts/histogram_svg.cpp input.cpp charts/line_chart.cpp npy.cpp npy_reader.cpp numbers.cpp output.cpp
   paths.cpp shared_output.cpp string_writer.cpp charts/svg.cpp tables/table.cpp value_writer.cpp)
 warpdice_source(warpdice_io)
-target_include_directories(warpdice_io SYSTEM PRIVATE ${WARPDICE_BOOST_HEADERS} ${WARPDICE_CSV_HEADER})
-target_link_libraries(warpdice_io PUBLIC warpdice_runtime PRIVATE OpenMP::OpenMP_CXX Threads::Threads ${WARPDICE_CSV})
+target_include_directories(warpdice_io SYSTEM PRIVATE ${WARPDICE_BOOST_HEADERS})
+target_link_libraries(warpdice_io PUBLIC warpdice_runtime PRIVATE OpenMP::OpenMP_CXX Threads::Threads warpdice_csv)
 
 # Only the programs and Python read JSON, so the library does without its parser.
 if(WARPDICE_COMMAND OR WARPDICE_PYTHON)

@@ -1,12 +1,13 @@
 #include "io/input.hpp"
 
 #include <fcntl.h>
-#include <iconv.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <utf8.h>
 
 #include <algorithm>
+#include <boost/endian/conversion.hpp>
 #include <cctype>
 #include <cerrno>
 #include <cstdio>
@@ -18,22 +19,21 @@
 namespace warpdice::io {
 namespace {
 
+/// The bytes start with a byte order mark.
 std::string from_utf16(std::string_view bytes) {
-  std::string text(bytes.size() / 2 * 3, '\0');
-  char* in = const_cast<char*>(bytes.data());
-  char* out = text.data();
-  std::size_t in_left = bytes.size();
-  std::size_t out_left = text.size();
-  iconv_t converter = iconv_open("UTF-8", "UTF-16");
-  if (reinterpret_cast<std::intptr_t>(converter) != -1) {
-    iconv(converter, &in, &in_left, &out, &out_left);
-    iconv_close(converter);
+  const auto order = bytes[0] == '\xfe' ? boost::endian::order::big : boost::endian::order::little;
+  std::u16string units(bytes.size() / 2, u'\0');
+  std::memcpy(units.data(), bytes.data(), 2 * units.size());
+  for (char16_t& unit : units) {
+    unit = boost::endian::conditional_reverse(unit, order, boost::endian::order::native);
   }
-  if (in_left != 0) {
-    fail("it is UTF-16 that cannot be read; save it as UTF-8");
+  try {
+    if (bytes.size() % 2 == 0) {
+      return utf8::utf16to8(units.substr(1));
+    }
+  } catch (const utf8::invalid_utf16&) {  // NOLINT(bugprone-empty-catch): it fails below
   }
-  text.resize(text.size() - out_left);
-  return text;
+  fail("it is UTF-16 that cannot be read; save it as UTF-8");
 }
 
 }  // namespace

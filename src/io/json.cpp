@@ -1,6 +1,7 @@
 #include "io/json.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
@@ -194,7 +195,7 @@ std::vector<Json> Json::members() const {
 void Json::allow_only(std::initializer_list<std::string_view> keys) const {
   for (const Json& member : members()) {
     if (member.key() != "comment" && std::ranges::find(keys, member.key()) == keys.end()) {
-      member.refuse(fmt::format("is not known; the keys here are {}", fmt::join(keys, ", ")));
+      member.refuse(fmt::format("is not known; the keys here are {}", fmt::join(keys.begin(), keys.end(), ", ")));
     }
   }
 }

@@ -1,6 +1,6 @@
 #include "io/npy.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 

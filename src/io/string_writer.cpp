@@ -1,6 +1,6 @@
 #include "io/string_writer.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "io/npy.hpp"
 

@@ -1,6 +1,6 @@
 #include "life/cells.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 // Arithmetic on points and boxes.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <string>

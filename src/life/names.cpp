@@ -1,5 +1,7 @@
 #include "life/names.hpp"
 
+#include <fmt/ranges.h>
+
 #include "io/input.hpp"
 #include "runtime/choices.hpp"
 

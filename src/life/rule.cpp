@@ -1,7 +1,7 @@
 // Reading and writing the notations of rules.
 #include "warpdice/life/rule.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

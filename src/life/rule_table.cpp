@@ -1,6 +1,6 @@
 #include "life/rule_table.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace warpdice::life {
 

@@ -1,7 +1,7 @@
 // Puts the passes together.
 #include "plan/planned.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "plan/order/scheduler.hpp"
 #include "plan/pack/pack.hpp"

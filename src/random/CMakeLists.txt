@@ -1,5 +1,5 @@
 add_library(warpdice_random STATIC
-  fill.cpp generator.cpp integers.cpp keys.cpp output.cpp parameters.cpp
+  fill.cpp generator.cpp integers.cpp keys.cpp named.cpp output.cpp parameters.cpp
   cpu/count_vectors.cpp cpu/elements.cpp cpu/fill.cpp
   formats/state.cpp formats/state_text.cpp generated/catalogue.cpp
   gradients/derivative.cpp gradients/gradient.cpp gradients/jobs.cpp gradients/sums.cpp

@@ -1,6 +1,6 @@
 #include "runtime/trace.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <pthread.h>
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 // Launches the kernels of opencl.cl.
 #include "runtime/opencl/opencl.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

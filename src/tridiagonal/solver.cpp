@@ -1,5 +1,5 @@
 // Checks a solve's arguments, and hands it to a back end.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,8 +1,5 @@
-import os
-import shlex
-
 import pytest
-from tools import BUILD, call
+from tools import BUILD, call, pkg_config
 
 
 @pytest.fixture(scope="session")
@@ -16,6 +13,4 @@ def prefix(tmp_path_factory):
 @pytest.fixture(scope="session")
 def flags(prefix):
     """What pkg-config says to compile and link with."""
-    (found,) = prefix.rglob("warpdice.pc")
-    environment = os.environ | {"PKG_CONFIG_PATH": str(found.parent)}
-    return shlex.split(call("pkg-config", "--cflags", "--libs", "warpdice", env=environment))
+    return pkg_config(prefix, "--cflags", "--libs", "warpdice")

@@ -1,14 +1,9 @@
-"""Ways to install that build the library anew. scripts/test-packaging runs them."""
-
-import os
-import sys
+"""Ways to install that build the last commit anew. scripts/slow-checks runs them."""
 
 import pytest
-from support import ROOT, output
+from installed import APART, FIRST_VALUE, SAMPLE, check_package
+from support import ROOT
 from tools import blocks, call, consumer
-
-# Python must not find the build folder's package.
-APART = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
 
 
 @pytest.fixture
@@ -19,47 +14,46 @@ def clone(tmp_path):
 
 
 @pytest.fixture
-def pip(tmp_path):
-    call(sys.executable, "-m", "venv", tmp_path / "venv")
-    return lambda *words, **options: call(tmp_path / "venv/bin/pip", *words, env=APART, **options)
+def conda(clone, tmp_path):
+    """The words that run a command in a new environment from environment.yml."""
+    call("micromamba", "create", "-y", "-p", tmp_path / "conda", "-f", clone / "environment.yml")
+    return ("micromamba", "run", "-p", tmp_path / "conda")
 
 
-def check_package(folder):
-    code = "import warpdice; print(warpdice.Generator(1).gamma(2.0), warpdice.__version__)"
-    value, version = call(folder / "venv/bin/python", "-c", code, env=APART, cwd=folder).split()
-    assert float(value) == float(output("sample gamma --shape 2 -n 1 --seed 1"))
-    (site,) = folder.glob("venv/lib/*/site-packages")
-    assert (site / f"warpdice-{version}.dist-info").exists()
-    assert {"py.typed", "_core.pyi"} <= {file.name for file in (site / "warpdice").iterdir()}
-    code = "import warpdice; print(warpdice.get_include())"
-    include = call(folder / "venv/bin/python", "-c", code, env=APART, cwd=folder).strip()
-    assert (site / include / "warpdice/kernel/distributions/gamma.inc").exists()
+def check_uses_only_conda(program):
+    """This machine has the libraries from apt too, and a user without root has not."""
+    loaded = [line.split() for line in call("ldd", program).splitlines() if "=>" in line]
+    ours = [words for words in loaded if words[0].startswith(("libfmt", "libzstd", "libgomp"))]
+    assert len(ours) == 3
+    assert all("/conda/" in words[2] for words in ours)
+    assert not any(words[0].startswith("libcsv") for words in loaded)
+
+
+def test_pip_from_a_folder(clone, conda, tmp_path):
+    call(*conda, "pip", "install", ".", cwd=clone, env=APART)
+    check_package(tmp_path / "conda")
+    check_uses_only_conda(next((tmp_path / "conda").glob("lib/*/site-packages/warpdice/_core*.so")))
+
+
+# Only the first test builds CUDA, which takes as long as all else.
+def test_pip_from_a_git_url(clone, conda, tmp_path):
+    without_cuda = "--config-settings=cmake.define.WARPDICE_CUDA=OFF"
+    call(*conda, "pip", "install", without_cuda, f"git+file://{clone}", env=APART)
+    check_package(tmp_path / "conda")
+
+
+def test_cmake_in_conda(clone, conda, tmp_path):
+    call(*conda, "cmake", "--preset", "release", "-DWARPDICE_CUDA=OFF", cwd=clone)
+    call(*conda, "cmake", "--build", "--preset", "release", cwd=clone)
+    call(*conda, "cmake", "--install", clone / "build-release", "--prefix", tmp_path / "prefix")
+    assert float(call(tmp_path / "prefix/bin/warpdice", *SAMPLE)) == FIRST_VALUE
+    check_uses_only_conda(tmp_path / "prefix/bin/warpdice")
+    prefixes = f"-DCMAKE_PREFIX_PATH={tmp_path / 'prefix'};{tmp_path / 'conda'}"
+    assert "and cpu agree" in consumer(
+        tmp_path, blocks("cmake")["installing_1"], prefixes, within=conda
+    )
 
 
 def test_fetch_content_as_the_manual_has_it(clone, tmp_path):
-    printed = consumer(tmp_path, blocks("cmake")["installing_2"], f"-DWARPDICE_URL=file://{clone}")
-    assert "and cpu agree" in printed
-
-
-def test_pip_from_a_folder(clone, pip, tmp_path):
-    pip("install", ".", cwd=clone)
-    check_package(tmp_path)
-
-
-def test_pip_from_a_wheel(clone, pip, tmp_path):
-    pip(
-        "wheel",
-        "--no-deps",
-        "-w",
-        tmp_path,
-        "--config-settings=cmake.define.WARPDICE_CUDA=OFF",
-        clone,
-    )
-    pip("install", *tmp_path.glob("*.whl"))
-    check_package(tmp_path)
-
-
-def test_pip_from_a_git_url(clone, pip, tmp_path):
-    without = [f"--config-settings=cmake.define.WARPDICE_{part}=OFF" for part in ("CUDA", "OPENCL")]
-    pip("install", *without, f"git+file://{clone}")
-    check_package(tmp_path)
+    options = (f"-DWARPDICE_URL=file://{clone}", "-DWARPDICE_CUDA=OFF")
+    assert "and cpu agree" in consumer(tmp_path, blocks("cmake")["installing_2"], *options)

@@ -1,12 +1,15 @@
 """What is installed works away from the checkout."""
 
+import re
 import shutil
+import subprocess
 
 import pytest
 from support import BIN, ROOT, output
-from tools import BUILD, CXX, NVCC, blocks, call, consumer
+from tools import BUILD, CXX, NVCC, blocks, call, consumer, run_fortran
 
 SAMPLE = "sample gamma --shape 2 -n 5 --seed 1"
+FIRST_OF_EXAMPLES = "sample gamma --shape 2 --scale 1.25 -n 1 --seed 42"
 
 
 def check_command(prefix):
@@ -18,6 +21,52 @@ def check_command(prefix):
 def test_find_package_as_the_manual_has_it(prefix, tmp_path):
     printed = consumer(tmp_path, blocks("cmake")["installing_1"], f"-DCMAKE_PREFIX_PATH={prefix}")
     assert "and cpu agree" in printed
+
+
+def test_the_c_example_by_find_package(prefix, tmp_path):
+    shutil.copy(ROOT / "examples/from_c.c", tmp_path)
+    (tmp_path / "CMakeLists.txt").write_text(
+        """cmake_minimum_required(VERSION 3.25)
+        project(app C)
+        add_executable(app from_c.c)
+        target_compile_options(app PRIVATE -std=c99 -pedantic -Wall -Wextra -Werror)
+        find_package(warpdice REQUIRED)
+        target_link_libraries(app PRIVATE warpdice::c)"""
+    )
+    call("cmake", "-S", tmp_path, "-B", tmp_path / "build", f"-DCMAKE_PREFIX_PATH={prefix}")
+    call("cmake", "--build", tmp_path / "build")
+    printed = call(tmp_path / "build/app")
+    assert printed.startswith("0 of 10000 rows")
+    assert float(printed.split()[-1]) == float(output(FIRST_OF_EXAMPLES))
+
+
+@pytest.mark.skipif(shutil.which("gfortran") is None, reason="no gfortran")
+def test_fortran(prefix, tmp_path):
+    printed = run_fortran(prefix, ROOT / "examples/from_fortran.f90", tmp_path)
+    assert float(printed.split()[-1]) == float(output(FIRST_OF_EXAMPLES))
+    assert run_fortran(prefix, ROOT / "tests/c/fortran_test.f90", tmp_path) == ""
+
+
+def test_the_c_library_exports_its_header_and_nothing_else(prefix):
+    (library,) = prefix.rglob("libwarpdice_c.so.1")
+    exported = {
+        line.split()[-1] for line in call("nm", "-D", "--defined-only", library).splitlines()
+    }
+    for file in ("warpdice.h", "warpdice.f90"):
+        text = (prefix / "include/warpdice" / file).read_text()
+        assert set(re.findall(r"^(?! *//|.*type\().*?\b(warpdice_\w+)\(", text, re.M)) == exported
+
+
+def test_a_missing_dependency_is_named_for_apt_and_conda(tmp_path):
+    hidden = [f"-DCMAKE_DISABLE_FIND_PACKAGE_{name}=ON" for name in ("fmt", "CLI11")]
+    done = subprocess.run(
+        ["cmake", "-S", ROOT, "-B", tmp_path, "-DWARPDICE_CUDA=OFF", *hidden],
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 1
+    assert "apt install libfmt-dev libcli11-dev" in done.stderr
+    assert "conda install -c conda-forge fmt cli11" in done.stderr
 
 
 def test_nothing_points_back_to_the_checkout(prefix):

@@ -69,3 +69,9 @@ def test_help_has_an_example(name, tmp_path):
 def test_the_manuals_jobs(name):
     printed = output("price - --seed 1 -n 4096", input=blocks("json")[name].encode())
     assert float(printed.split()[1].split(b",")[1]) > 0
+
+
+def test_the_index_lists_every_example():
+    listed = set(re.findall(r"\]\(\.\./(examples/.*?)\)", (ROOT / "docs/examples.md").read_text()))
+    files = (ROOT / "examples").rglob("*.*")
+    assert {str(file.relative_to(ROOT)) for file in files if file.suffix != ".pyc"} == listed

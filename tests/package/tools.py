@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import shutil
 import subprocess
 
@@ -10,7 +11,7 @@ from support import BIN, ROOT
 BUILD = BIN.parent
 CXX = os.environ.get("CXX", "g++")
 NVCC = os.environ.get("WARPDICE_NVCC", "")
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def call(*words, **options):
@@ -24,7 +25,7 @@ def call(*words, **options):
 def blocks(language):
     """The manual's code, by names such as "random_2" for the second of that language on a page."""
     return {
-        f"{page.stem.lower()}_{number}": code
+        f"{page.stem.lower().replace('-', '_')}_{number}": code
         for page in PAGES
         for number, code in enumerate(
             re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.S | re.M), 1
@@ -32,11 +33,25 @@ def blocks(language):
     }
 
 
-def consumer(folder, lines, *options):
+def pkg_config(prefix, *words):
+    (found,) = prefix.rglob("warpdice.pc")
+    environment = os.environ | {"PKG_CONFIG_PATH": str(found.parent)}
+    return shlex.split(call("pkg-config", *words, env=environment))
+
+
+def run_fortran(prefix, source, folder):
+    module = pkg_config(prefix, "--variable=fortran_module", "warpdice_c")
+    libraries = pkg_config(prefix, "--libs", "warpdice_c")
+    strict = ("-std=f2018", "-Wall", "-Werror", "-fcheck=all")
+    call("gfortran", *strict, *module, source, *libraries, cwd=folder)
+    return call(folder / "a.out")
+
+
+def consumer(folder, lines, *options, within=()):
     """Builds examples/fill.cpp as a project of its own, and returns what it prints."""
     shutil.copy(ROOT / "examples/fill.cpp", folder)
     head = "cmake_minimum_required(VERSION 3.25)\nproject(app CXX)\nadd_executable(app fill.cpp)\n"
     (folder / "CMakeLists.txt").write_text(head + lines)
-    call("cmake", "-S", folder, "-B", folder / "build", "-G", "Ninja", *options)
-    call("cmake", "--build", folder / "build")
+    call(*within, "cmake", "-S", folder, "-B", folder / "build", "-G", "Ninja", *options)
+    call(*within, "cmake", "--build", folder / "build")
     return call(folder / "build/app")

@@ -1,5 +1,6 @@
 // Every back end against the known answers and the scalar reference.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,5 +1,5 @@
 // Keys in arrays: deriving them, and fills that read them. Also the gradients' known answers.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

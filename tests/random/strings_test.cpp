@@ -1,5 +1,5 @@
 // Strings: every back end against a plain restatement, and their distributions.
-#include <utf8cpp/utf8.h>
+#include <utf8.h>
 
 #include <map>
 #include <set>
@@ -11,7 +11,7 @@
 namespace warpdice::testing {
 namespace {
 
-/// docs/strings.md, in plain arithmetic.
+/// docs/reference/bits.md, in plain arithmetic.
 class PlainStrings {
  public:
   PlainStrings(const StringOptions& options, Position position) : options_(options), position_(position) {}

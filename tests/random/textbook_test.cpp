@@ -1,4 +1,4 @@
-// The recipe of docs/reproducibility.md, written out again with the papers' formulas and the C library's
+// The recipe of docs/reference/bits.md, written out again with the papers' formulas and the C library's
 // maths. It shares only the Philox engine with the samplers, so the known answers pin the right values.
 #include <cmath>
 #include <numbers>

@@ -99,7 +99,7 @@ inline Bits64 bits_of(const std::vector<double>& values, DType dtype) {
   return all;
 }
 
-/// Block `number` of a stream, under the key that docs/reproducibility.md gives for an id and a size of type.
+/// Block `number` of a stream, under the key that docs/reference/bits.md gives for an id and a size of type.
 inline detail::PhiloxBlock documented_block(std::uint32_t id, std::uint32_t type_bits, Position at) {
   const auto hash = detail::philox({id | type_bits << 16, 0, 0, 0x77640001}, detail::seed_key(at.seed));
   return detail::philox_block({hash.c0, hash.c1}, at.stream, at.offset);

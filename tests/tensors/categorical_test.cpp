@@ -23,7 +23,7 @@ std::uint64_t first_past(const Bits64& weights, std::uint64_t word) {
   return place;
 }
 
-/// A valid row, as docs/reproducibility.md weighs it.
+/// A valid row, as docs/reference/bits.md weighs it.
 class ReferenceRow {
  public:
   ReferenceRow(std::span<const std::uint64_t> bits, DType dtype, bool is_logits) {

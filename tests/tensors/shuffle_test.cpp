@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::uint64_t kSizes[] = {1, 2, 5, 64, 65, 1000, 65'536, 65'537, 3 << 25, 1'000'000'000'000, (1UL << 63) - 1};
 
-/// As docs/reproducibility.md defines it.
+/// As docs/reference/bits.md defines it.
 std::uint64_t reference_shuffle(std::uint64_t size, Position at) {
   const auto [a, b, c, d] = documented_block(103, 64, {at.seed, at.stream, size});
   const std::uint64_t low_range = 1UL << std::max<int>(3, (static_cast<int>(std::bit_width(size - 1)) + 1) / 2);

@@ -1,7 +1,7 @@
 // Families of tridiagonal matrices, a plain solver, and a way to solve a batch in any layout.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

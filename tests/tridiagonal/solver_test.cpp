@@ -1,5 +1,5 @@
 // The tridiagonal solvers' answers and statuses, on every device.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

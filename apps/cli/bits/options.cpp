@@ -1,6 +1,6 @@
 #include "cli/bits/options.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/engines/options.hpp"
 

@@ -1,6 +1,6 @@
 #include "cli/census/tables.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/life/life.hpp"
 #include "life/geometry.hpp"

@@ -7,9 +7,12 @@ namespace warpdice::cli {
 
 struct Module {
   std::string_view file;
-  /// For messages: what the module is, and the libraries that it needs.
-  std::string_view title, needs;
+  /// For messages: what the module is, the libraries that it needs, and their packages.
+  std::string_view title, needs, packages;
 };
+
+/// The text must live until the command ends.
+void look_for_modules_near(const char* program);
 
 /// Loads the module, and returns the address of one of its functions.
 void* load_function(const Module& module, const char* name);

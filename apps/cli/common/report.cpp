@@ -1,6 +1,6 @@
 #include "cli/common/report.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <cstdio>

@@ -1,6 +1,6 @@
 #include "cli/common/run.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <limits>
 #include <utility>

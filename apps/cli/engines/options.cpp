@@ -1,6 +1,6 @@
 #include "cli/engines/options.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace warpdice::cli {
 

@@ -1,6 +1,6 @@
 #include "cli/life/life.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <chrono>
 #include <cstdio>

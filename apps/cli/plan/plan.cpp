@@ -1,5 +1,5 @@
 // `warpdice plan`.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <iterator>

@@ -1,6 +1,6 @@
 #include "cli/sample/distributions.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "cli/sample/inspection.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "io/charts/histogram_svg.hpp"
 #include "runtime/fail.hpp"

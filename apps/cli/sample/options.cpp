@@ -1,6 +1,6 @@
 #include "cli/sample/options.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/sample/distributions.hpp"
 #include "runtime/fail.hpp"

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/common/ranks/ranks.hpp"
 #include "cli/common/run.hpp"

@@ -1,6 +1,6 @@
 #include "cli/strings/options.hpp"
 
-#include <utf8cpp/utf8.h>
+#include <utf8.h>
 
 #include <algorithm>
 

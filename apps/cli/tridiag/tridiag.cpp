@@ -1,5 +1,5 @@
 // `warpdice tridiag`.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

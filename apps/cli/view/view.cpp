@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/resource.h>
 
 #include <filesystem>
@@ -50,8 +50,11 @@ void clear_later_frames(const std::string& folder, std::size_t frames, bool forc
 
 Entry entry_for(const ViewOptions& options) {
   const bool has_window = opens_window(options);
-  const Module module = has_window ? Module{"warpdice-window.so", "the viewer", "libepoxy, libpng, GLFW and Dear ImGui"}
-                                   : Module{"warpdice-offscreen.so", "the viewer", "libepoxy and libpng"};
+  const Module module = has_window ? Module{"warpdice-window.so", "the viewer", "libepoxy, libpng, GLFW and Dear ImGui",
+                                            "apt: libepoxy-dev libpng-dev libglfw3-dev libimgui-dev libstb-dev; "
+                                            "conda's Dear ImGui does not serve"}
+                                   : Module{"warpdice-offscreen.so", "the viewer", "libepoxy and libpng",
+                                            "apt: libepoxy-dev libpng-dev; conda: epoxy libpng"};
   const char* const name = has_window           ? "warpdice_open_window"
                            : options.benchmarks ? "warpdice_benchmark"
                                                 : "warpdice_draw_pictures";

@@ -1,5 +1,5 @@
 // --png, --frames and --film.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 #include <future>

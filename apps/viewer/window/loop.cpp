@@ -1,5 +1,5 @@
 // The window's event loop: keys, mouse, time, panel and picture.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <imgui.h>
 
 #include <chrono>

@@ -1,4 +1,4 @@
-// Patterns in files, and recordings of runs. docs/life-files.md has the formats.
+// Patterns in files, and recordings of runs. docs/reference/life-formats.md has the formats.
 #pragma once
 
 #include <cstddef>
@@ -93,7 +93,7 @@ class Recording {
   Recording& operator=(const Recording&) = default;
 
  private:
-  friend Recorder;
+  friend class Recorder;
   [[nodiscard]] std::uint64_t intact_bytes() const;
 
   class Reader;

@@ -14,7 +14,8 @@ enum class ObjectKind : std::uint8_t { still, oscillator, spaceship };
 std::string_view to_string(ObjectKind kind);
 
 struct Object {
-  /// Under one rule, it is the same for every phase, position and orientation. docs/census.md has the format.
+  /// Under one rule, it is the same for every phase, position and orientation. docs/reference/life-formats.md has the
+  /// format.
   std::string code;
   ObjectKind kind = ObjectKind::still;
   std::uint64_t period = 1;

@@ -1,6 +1,6 @@
 #include "io/charts/line_chart.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

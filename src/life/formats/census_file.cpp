@@ -1,6 +1,6 @@
 #include "life/formats/census_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <boost/crc.hpp>
 

@@ -1,4 +1,4 @@
-// A saved census, as lines of text. docs/census.md has the format.
+// A saved census, as lines of text. docs/reference/life-formats.md has the format.
 #pragma once
 
 #include <string>

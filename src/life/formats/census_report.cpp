@@ -1,5 +1,5 @@
 // The page and the patterns of a census.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <boost/crc.hpp>
 #include <filesystem>

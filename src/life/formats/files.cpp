@@ -1,5 +1,6 @@
 // Tells the formats apart, and loads and saves patterns.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <filesystem>

@@ -1,5 +1,6 @@
 // Formats with a byte for each cell: NumPy's .npy, and Kitware's VTK image data.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 

@@ -1,4 +1,4 @@
-// The bytes of a recording, as docs/life-files.md has them.
+// The bytes of a recording, as docs/reference/life-formats.md has them.
 #pragma once
 
 #include <boost/crc.hpp>

@@ -1,4 +1,4 @@
-// Reads and writes Golly's RLE3 (Andrew Trevorrow), with the additions of docs/life-files.md.
+// Reads and writes Golly's RLE3 (Andrew Trevorrow), with the additions of docs/reference/life-formats.md.
 #include "io/input.hpp"
 #include "io/numbers.hpp"
 #include "life/formats/rle_syntax.hpp"

@@ -1,5 +1,5 @@
 // MagicaVoxel's .vox (ephtracy). A model has 256 cells a side at most, so a scene graph places several.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <map>

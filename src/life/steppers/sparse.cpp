@@ -2,7 +2,7 @@
 // last step has the same cells in both, and so can be left alone.
 //
 // When the table is full, all starts afresh from the bricks that are not empty. That both grows it and sweeps it.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

@@ -1,6 +1,6 @@
 #include "plan/formats/arena_chart.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 // Checks a plan without any of the passes: it runs the program on symbols, once as written with room for everything and
 // once as planned, and compares what each statement finds in its arrays.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 #include <utility>

@@ -1,6 +1,7 @@
 #include "pricing/formats/finpar.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

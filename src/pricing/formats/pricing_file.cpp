@@ -1,6 +1,7 @@
 #include "pricing/formats/pricing_file.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -35,7 +36,8 @@ template <class Choice>
 Choice choice_of(const Json& value, Names names) {
   const std::optional<Choice> choice = choice_named<Choice>(value.text(), names);
   if (!choice) {
-    value.refuse(fmt::format("must be one of {}, got \"{}\"", fmt::join(names, ", "), excerpt(value.text())));
+    value.refuse(fmt::format("must be one of {}, got \"{}\"", fmt::join(names.begin(), names.end(), ", "),
+                             excerpt(value.text())));
   }
   return *choice;
 }

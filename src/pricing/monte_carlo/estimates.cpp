@@ -1,6 +1,6 @@
 #include "pricing/monte_carlo/estimates.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

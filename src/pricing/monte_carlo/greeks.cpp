@@ -3,7 +3,7 @@
 // is smooth over it. Both need f64.
 #include "pricing/monte_carlo/greeks.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

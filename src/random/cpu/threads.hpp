@@ -1,7 +1,7 @@
 // What the CPU's fills share, apart from their SIMD code.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdint>

@@ -1,5 +1,5 @@
-// A generator's saved state. docs/reproducibility.md describes the format.
-#include <fmt/core.h>
+// A generator's saved state. docs/reference/saved-states.md describes the format.
+#include <fmt/format.h>
 
 #include "random/formats/state_text.hpp"
 #include "warpdice/random.hpp"

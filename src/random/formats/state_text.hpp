@@ -1,4 +1,4 @@
-// The text that generator states are saved as. docs/reproducibility.md describes the format.
+// The text that generator states are saved as. docs/reference/saved-states.md describes the format.
 #pragma once
 
 #include <cstdint>

@@ -1,5 +1,5 @@
 // Rows of counts, with a launch for each level.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "random/opencl/launch.hpp"
 

@@ -1,5 +1,5 @@
 // Fills whose draws are single values: contiguous ones by driver.cl, and all others by plain.cl.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <vector>

@@ -1,5 +1,5 @@
 // Fills whose draws are rows: permutations, vectors, Sobol points and strings.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <limits>
 

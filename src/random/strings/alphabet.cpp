@@ -1,5 +1,5 @@
-#include <fmt/core.h>
-#include <utf8cpp/utf8.h>
+#include <fmt/format.h>
+#include <utf8.h>
 
 #include <algorithm>
 #include <utility>

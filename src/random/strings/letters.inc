@@ -1,4 +1,4 @@
-// From random words to strings, for C++, CUDA and OpenCL C. docs/strings.md defines the bits.
+// From random words to strings, for C++, CUDA and OpenCL C. docs/reference/bits.md defines the bits.
 
 /// A word picks one of `count` choices, by the upper half of word * count. It is fair unless the lower half is below
 /// `least_rest`: Lemire, "Fast random integer generation in an interval" (2019).

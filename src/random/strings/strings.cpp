@@ -1,5 +1,5 @@
 // Checks the options of strings and their fills.
-#include <utf8cpp/utf8.h>
+#include <utf8.h>
 
 #include <algorithm>
 #include <cstring>

@@ -1,6 +1,7 @@
 #include "runtime/arrays/strided.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cstdlib>
 #include <limits>

@@ -1,6 +1,6 @@
 #include "runtime/compilation/kernel_source.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <filesystem>

@@ -1,5 +1,5 @@
 // How much memory the process may still use. The kernel's documents on cgroups, versions 1 and 2, define the files.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/resource.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "runtime/cuda/compile.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nvrtc.h>
 
 #include <iterator>

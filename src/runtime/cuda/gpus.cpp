@@ -1,6 +1,6 @@
 #include "runtime/gpus.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "runtime/cuda/driver.hpp"
 #include "runtime/cuda/faults.hpp"

@@ -1,6 +1,6 @@
 #include "runtime/cuda/launch.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <limits>

@@ -1,5 +1,5 @@
 // Stream-ordered allocation.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <limits>
 #include <map>

@@ -1,5 +1,5 @@
 // Building programs, through the cache on disk, and launching their kernels.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

@@ -1,6 +1,7 @@
 #include "tridiagonal/formats/systems.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cctype>

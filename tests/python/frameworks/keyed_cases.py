@@ -74,7 +74,7 @@ def philox(counter, key):
 
 
 def derived_key(seed, stream, number, *, is_split):
-    """As docs/reproducibility.md defines it."""
+    """As docs/reference/bits.md defines it."""
 
     def halves(word):
         return [word % 2**32, word % 2**64 >> 32]

@@ -25,7 +25,8 @@ void join_ranks() {
   }
   void* join = nullptr;
   try {
-    join = load_function({"warpdice-mpi.so", "MPI", "Open MPI"}, "warpdice_join_ranks");
+    join = load_function({"warpdice-mpi.so", "MPI", "Open MPI", "apt: libopenmpi-dev; conda: openmpi"},
+                         "warpdice_join_ranks");
   } catch (const Error& error) {
     // The root lacks it too, and says so. If not, the launcher reports that this rank has left.
     if (launch->rank > 0) {

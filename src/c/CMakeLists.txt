@@ -1,0 +1,10 @@
+add_library(warpdice_c SHARED calls.cpp devices.cpp fill.cpp tridiagonal.cpp)
+add_library(warpdice::c ALIAS warpdice_c)
+warpdice_source(warpdice_c)
+target_link_libraries(warpdice_c PRIVATE warpdice_random warpdice_tridiagonal)
+# The C++ library and its CUDA runtime stay private, so that a program may have its own.
+target_link_options(warpdice_c PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+set_target_properties(warpdice_c PROPERTIES SOVERSION 1 INSTALL_RPATH_USE_LINK_PATH ON)
+if(NOT WARPDICE_INSTALL)
+  set_target_properties(warpdice_c PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()
