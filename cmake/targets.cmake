@@ -2,8 +2,18 @@
 
 set(WARPDICE_FMT fmt::fmt)
 
+# From 3.31 on, CMake would join CUDA sources too, into units that keep one core busy for many minutes.
+function(warpdice_keep_cuda_apart target)
+  get_target_property(sources ${target} SOURCES)
+  list(FILTER sources INCLUDE REGEX "\\.cu$")
+  if(sources)
+    set_source_files_properties(${sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  endif()
+endfunction()
+
 # For any target of the project: the internal headers and exact arithmetic.
 function(warpdice_target target)
+  cmake_language(EVAL CODE "cmake_language(DEFER CALL warpdice_keep_cuda_apart ${target})")
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src PUBLIC ${PROJECT_SOURCE_DIR}/include)
   target_include_directories(${target} SYSTEM PRIVATE ${WARPDICE_UTFCPP_HEADERS})
   target_link_libraries(${target} PRIVATE ${WARPDICE_FMT})

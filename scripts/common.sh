@@ -79,7 +79,7 @@ create_conda_environment() {
     exit 1
   }
   say "installing $* in $folder"
-  micromamba create --yes --quiet --prefix "$folder" --channel conda-forge "$@" >&2 </dev/null
+  micromamba create --yes --prefix "$folder" --channel conda-forge "$@" >&2 </dev/null
   echo "$recipe" >"$folder/installed"
 }
 

@@ -30,7 +30,7 @@ foreach(distribution IN LISTS distributions)
   file(CONFIGURE OUTPUT ${stem}.cpp
     CONTENT "#include \"random/cpu/distribution.hpp\"\n${include}\nWARPDICE_DEFINE_CPU_FILL(${sampler})\n")
   list(APPEND cpu_sources ${stem}.cpp)
-  # CMake before 3.31 has no unity build for CUDA, so this joins them itself.
+  # The unity build leaves CUDA alone, so this joins those sources itself.
   if(CMAKE_UNITY_BUILD)
     list(LENGTH cpu_sources count)
     math(EXPR unit "${count} % 6")

@@ -23,7 +23,9 @@ if(WARPDICE_HAS_CUDA)
   target_link_libraries(warpdice_runtime PRIVATE CUDA::cudart_static)
   find_path(WARPDICE_NVRTC_HEADER nvrtc.h HINTS ${CUDAToolkit_INCLUDE_DIRS})
   target_sources(warpdice_runtime PRIVATE $<IF:$<BOOL:${WARPDICE_NVRTC_HEADER}>,cuda/compile.cpp,cuda/no_nvrtc.cpp>)
-  target_compile_definitions(warpdice_runtime PRIVATE WARPDICE_CUDA_LIBRARIES="${CUDAToolkit_LIBRARY_DIR}")
+  # A wheel must not look into the folders of the machine that built it.
+  target_compile_definitions(warpdice_runtime PRIVATE
+    WARPDICE_CUDA_LIBRARIES="$<IF:$<BOOL:${WARPDICE_PORTABLE}>,/usr/local/cuda/lib64,${CUDAToolkit_LIBRARY_DIR}>")
 else()
   target_sources(warpdice_runtime PRIVATE cuda/no_cuda.cpp)
 endif()

@@ -13,11 +13,19 @@ def clone(tmp_path):
     return tmp_path / "clone"
 
 
+@pytest.fixture(scope="module")
+def environment(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("environment") / "conda"
+    call("micromamba", "create", "-y", "-p", folder, "-f", ROOT / "environment.yml")
+    return folder
+
+
 @pytest.fixture
-def conda(clone, tmp_path):
-    """The words that run a command in a new environment from environment.yml."""
-    call("micromamba", "create", "-y", "-p", tmp_path / "conda", "-f", clone / "environment.yml")
-    return ("micromamba", "run", "-p", tmp_path / "conda")
+def conda(environment, tmp_path):
+    """The words that run a command there. All builds lie alike, so that ccache can serve them."""
+    words = ("micromamba", "run", "-p", environment)
+    yield (*words, "env", f"TMPDIR={tmp_path}", f"CCACHE_BASEDIR={tmp_path.parent}")
+    call(*words, "pip", "uninstall", "--yes", "warpdice", env=APART)
 
 
 def check_uses_only_conda(program):
@@ -29,28 +37,29 @@ def check_uses_only_conda(program):
     assert not any(words[0].startswith("libcsv") for words in loaded)
 
 
-def test_pip_from_a_folder(clone, conda, tmp_path):
-    call(*conda, "pip", "install", ".", cwd=clone, env=APART)
-    check_package(tmp_path / "conda")
-    check_uses_only_conda(next((tmp_path / "conda").glob("lib/*/site-packages/warpdice/_core*.so")))
+# Only this test builds CUDA, and for one architecture, since each takes as long as all else.
+def test_pip_from_a_folder(clone, conda, environment):
+    options = ("-Cbuild-dir=build", "-Ccmake.define.WARPDICE_CUDA_PTX=OFF")
+    call(*conda, "pip", "install", ".", *options, cwd=clone, env=APART)
+    check_package(environment)
+    check_uses_only_conda(next(environment.glob("lib/*/site-packages/warpdice/_core*.so")))
 
 
-# Only the first test builds CUDA, which takes as long as all else.
-def test_pip_from_a_git_url(clone, conda, tmp_path):
-    without_cuda = "--config-settings=cmake.define.WARPDICE_CUDA=OFF"
-    call(*conda, "pip", "install", without_cuda, f"git+file://{clone}", env=APART)
-    check_package(tmp_path / "conda")
+def test_pip_from_a_git_url(clone, conda, environment):
+    options = ("-Cbuild-dir=build", "-Ccmake.define.WARPDICE_CUDA=OFF")
+    call(*conda, "pip", "install", f"git+file://{clone}", *options, env=APART)
+    check_package(environment)
 
 
-def test_cmake_in_conda(clone, conda, tmp_path):
+def test_cmake_in_conda(clone, conda, environment, tmp_path):
     call(*conda, "cmake", "--preset", "release", "-DWARPDICE_CUDA=OFF", cwd=clone)
     call(*conda, "cmake", "--build", "--preset", "release", cwd=clone)
     call(*conda, "cmake", "--install", clone / "build-release", "--prefix", tmp_path / "prefix")
     assert float(call(tmp_path / "prefix/bin/warpdice", *SAMPLE)) == FIRST_VALUE
     check_uses_only_conda(tmp_path / "prefix/bin/warpdice")
-    prefixes = f"-DCMAKE_PREFIX_PATH={tmp_path / 'prefix'};{tmp_path / 'conda'}"
+    found = f"-DCMAKE_PREFIX_PATH={tmp_path / 'prefix'}"
     assert "and cpu agree" in consumer(
-        tmp_path, blocks("cmake")["installing_1"], prefixes, within=conda
+        tmp_path, blocks("cmake")["installing_1"], found, within=conda
     )
 
 

@@ -106,11 +106,11 @@ unsigned LifeStart::max_ranks() const {
 
 bool LifeStart::repays_gpu(std::uint64_t generations) const {
   // In the half second that a GPU takes to start, a few cores step so many cells. Drawing one costs thirty steps.
-  constexpr double kWorthAGpu = 5e10;
+  constexpr double kStepsWorthAGpu = 5e10;
   constexpr double kFillsAGpu = 4e6;
   const double cells = busy_cells();
   return options_.stepping.algorithm != life::Algorithm::reference && cells >= kFillsAGpu &&
-         cells * (static_cast<double>(generations) + (soup_ ? 30 : 0)) >= kWorthAGpu;
+         cells * (static_cast<double>(generations) + (soup_ ? 30 : 0)) >= kStepsWorthAGpu;
 }
 
 Device LifeStart::device_for(std::uint64_t generations) const {

@@ -97,7 +97,7 @@ WARPDICE_SHORT double central_f_slope(bool by_a, double a, double shape, double 
     // The reciprocal is an F value too, with the degrees exchanged.
     const LogF density = by_a ? LogF{b, shape} : LogF{shape, b};
     if (const double own = by_a ? -u : u;
-        own < 300 && density.at(maximum(own, density.start_of_tail())).log_density > -200) {
+        own < 300 && log_f_at(density, maximum(own, start_of_tail(density))).log_density > -200) {
       return by_a ? -log_f_slope(density, own) - (shape - a) / shape / a : log_f_slope(density, own);
     }
   }

@@ -126,42 +126,43 @@ WARPDICE_SHORT double standard_t_by_df(double df, double x, bool is_f32) {
          movement(integrate(0, size, 2, integrand), integrate(size, end, 3, integrand));
 }
 
-/// The density of u, the logarithm of an F value whose degrees of freedom are 2a and 2b.
+/// The distribution of u, the logarithm of an F value whose degrees of freedom are 2a and 2b.
 struct LogF {
   double a, b;
-
-  struct Point {
-    /// The log density, which is 0 at the mode u = 0, and its derivative by b.
-    double log_density, by_b;
-    /// The width of a panel that is integrated to full precision from here.
-    double width;
-  };
-
-  [[nodiscard]] WARPDICE_FUNCTION Point at(double u) const {
-    const double share = a / (a + b);
-    const double other_share = b / (a + b);
-    const double excess = F64::exp_minus_one(u);
-    const double q = excess / fma(share, excess, 1.0);
-    const double by_a = u < -1 ? u - ln(fma(share, e_to(u), other_share)) - other_share * q  //
-                               : ln_one_plus_less(other_share * q);
-    const double by_b = ln_one_plus_less(-share * q);
-    const double slope = a * other_share * q;
-    const double curvature = magnitude(a * other_share * fma(other_share, q, 1.0) * fma(-share, q, 1.0));
-    return {fma(a, by_a, b * by_b), by_b, 1 / (0.4 + magnitude(slope) / 16 + sqrt(curvature) / 4)};
-  }
-
-  /// Below this the density is a constant times e^(a u), and its derivative by b is constant.
-  [[nodiscard]] WARPDICE_FUNCTION double start_of_tail() const { return -40 - ln(a); }
 };
+
+struct LogFPoint {
+  /// The log density, which is 0 at the mode u = 0, and its derivative by b.
+  double log_density, by_b;
+  /// The width of a panel that is integrated to full precision from here.
+  double width;
+};
+
+WARPDICE_LONG LogFPoint log_f_at(LogF density, double u) {
+  const auto [a, b] = density;
+  const double share = a / (a + b);
+  const double other_share = b / (a + b);
+  const double excess = F64::exp_minus_one(u);
+  const double q = excess / fma(share, excess, 1.0);
+  const double by_a = u < -1 ? u - ln(fma(share, e_to(u), other_share)) - other_share * q  //
+                             : ln_one_plus_less(other_share * q);
+  const double by_b = ln_one_plus_less(-share * q);
+  const double slope = a * other_share * q;
+  const double curvature = magnitude(a * other_share * fma(other_share, q, 1.0) * fma(-share, q, 1.0));
+  return {fma(a, by_a, b * by_b), by_b, 1 / (0.4 + magnitude(slope) / 16 + sqrt(curvature) / 4)};
+}
+
+/// Below this the density is a constant times e^(a u), and its derivative by b is constant.
+WARPDICE_SHORT double start_of_tail(LogF density) { return -40 - ln(density.a); }
 
 /// The derivative of u by b.
 WARPDICE_LONG double log_f_slope(LogF density, double u) {
   constexpr int kMaxPanels = 100;
-  const double tail = density.start_of_tail();
+  const double tail = start_of_tail(density);
   u = maximum(u, tail);
-  const LogF::Point own = density.at(u);
+  const LogFPoint own = log_f_at(density, u);
   const auto integrand = [&](double t) {
-    const LogF::Point point = density.at(t);
+    const LogFPoint point = log_f_at(density, t);
     const double ratio = e_to(point.log_density - own.log_density);
     return Moments{ratio, ratio * (point.by_b - own.by_b)};
   };
@@ -170,7 +171,7 @@ WARPDICE_LONG double log_f_slope(LogF density, double u) {
     Moments& sum = sides[side];
     double from = u;
     for (int panel = 0; panel < kMaxPanels; ++panel) {
-      const LogF::Point edge = density.at(from);
+      const LogFPoint edge = log_f_at(density, from);
       const bool is_past_mode = side == 0 ? from < 0 : from > 0;
       if (is_past_mode && edge.log_density < own.log_density - 45) {
         break;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -103,7 +104,7 @@ void store_cached(std::string_view recipe, std::string_view result) {
   }
   // Another process sees the whole file or none.
   const std::string name = digest(recipe);
-  const fs::path staged = *folder / fmt::format("{}.{}{}", name, gettid(), kExtension);
+  const fs::path staged = *folder / fmt::format("{}.{}{}", name, syscall(SYS_gettid), kExtension);
   std::ofstream(staged, std::ios::binary) << first_line(name, result) << result;
   std::error_code error;
   fs::rename(staged, *folder / (name + std::string(kExtension)), error);

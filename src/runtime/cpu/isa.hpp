@@ -19,6 +19,6 @@
 #define WARPDICE_FOR_ISA(isa, name) \
   ((isa) == Isa::avx512 ? avx512::name : (isa) == Isa::avx2 ? avx2::name : baseline::name)
 #else
-#define WARPDICE_FOR_ISA(isa, name) (static_cast<void>(isa), baseline::name)
+#define WARPDICE_FOR_ISA(isa, name) ((isa) == Isa::baseline ? baseline::name : baseline::name)
 #endif
 // NOLINTEND(bugprone-macro-parentheses)
