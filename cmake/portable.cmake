@@ -8,14 +8,16 @@ set(WARPDICE_FMT fmt::fmt-header-only)
 file(REAL_PATH ${conda}/lib/libgomp.so.1 libgomp)
 install(FILES ${libgomp} DESTINATION warpdice RENAME libgomp.so.1)
 
-# The licences of all that is compiled in or bundled.
+# The licences of what is compiled in or bundled. That of utfcpp asks for no notice in a binary.
 set(licences ${SKBUILD_METADATA_DIR}/licenses/third-party)
-foreach(package cli11 cuda-cudart-static_linux-64 epoxy fmt libboost-headers libgomp libpng libstdcxx nlohmann_json utfcpp zstd)
+foreach(package cli11 cuda-cudart-static_linux-64 epoxy fmt libboost-headers libpng nlohmann_json zstd)
   file(GLOB record ${conda}/conda-meta/${package}-[0-9]*.json)
   file(READ ${record} record)
   string(JSON folder GET "${record}" extracted_package_dir)
   install(DIRECTORY ${folder}/info/licenses/ DESTINATION ${licences}/${package})
 endforeach()
 install(FILES ${libcsv_SOURCE_DIR}/COPYING.LESSER DESTINATION ${licences}/libcsv)
+# libgomp and libstdc++ have the GPL, with an exception for programs that use them.
+install(DIRECTORY ${conda}/share/licenses/libstdc++/ DESTINATION ${licences}/gcc)
 file(GLOB nanobind_licence ${Python_SITELIB}/nanobind-*.dist-info/licenses/*)
 install(FILES ${nanobind_licence} DESTINATION ${licences}/nanobind)

@@ -11,6 +11,7 @@ target_link_libraries(warpdice_plan PUBLIC warpdice_io)
 
 if(WARPDICE_HAS_CUDA)
   target_sources(warpdice_plan PRIVATE cuda.cpp)
+  target_link_libraries(warpdice_plan PRIVATE CUDA::cudart_static)
 else()
   target_sources(warpdice_plan PRIVATE no_cuda.cpp)
 endif()
