@@ -13,7 +13,7 @@ dependencies:
   - python>=3.11
   - pip
   - numpy
-  - cli11
+  - cli11>=2.6
   - fmt
   - libboost-headers
   - nlohmann_json

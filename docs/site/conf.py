@@ -32,6 +32,8 @@ suppress_warnings = ["duplicate_declaration.cpp"]
 
 html_theme = "furo"
 html_title = f"warpdice {release}"
+html_static_path = ["wide.css"]
+html_css_files = ["wide.css"]
 html_show_copyright = False
 html_copy_source = False
 html_domain_indices = False

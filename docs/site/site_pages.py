@@ -4,6 +4,8 @@ The README's tables of pages become the site's navigation. On the pages of the A
 paragraph that starts with a link to a header, or with a Python name, is followed by its contents.
 """
 
+import functools
+import inspect
 import os
 import re
 import subprocess
@@ -16,6 +18,7 @@ from docutils import nodes
 from sphinx import addnodes
 from sphinx.application import Sphinx
 from sphinx.util import logging
+from sphinx.util.inspect import stringify_signature
 
 ROOT = Path(__file__).resolve().parents[2]
 HEADERS = ROOT / "include/warpdice"
@@ -91,6 +94,27 @@ def index_files_by_path(xml: Path) -> None:
     index.write(xml / "index.xml")
 
 
+def drop_private_members(xml: Path) -> None:
+    """Doxygen's XML always has them, and Breathe shows them for a whole file."""
+    for file in [*xml.glob("class*.xml"), *xml.glob("struct*.xml")]:
+        tree = ElementTree.parse(file)
+        for compound in tree.iterfind("compounddef"):
+            for part in list(compound):
+                if part.get("kind", "").startswith(("private", "protected", "friend")):
+                    compound.remove(part)
+        tree.write(file)
+
+
+def signature_of_init(
+    _: Sphinx, kind: str, __: str, thing: type, *___: object
+) -> tuple[str, None] | None:
+    """Sphinx would show that of `Generator.__new__`, which takes anything."""
+    if kind != "class" or thing is not warpdice.Generator:
+        return None
+    signature = inspect.signature(functools.partial(warpdice.Generator.__init__, None))
+    return stringify_signature(signature, show_annotation=False), None
+
+
 def prepare(app: Sphinx) -> None:
     check_that_nothing_is_left_out()
     xml = Path(app.doctreedir) / "xml"
@@ -98,6 +122,7 @@ def prepare(app: Sphinx) -> None:
     environment = os.environ | {"WARPDICE_XML": str(xml)}
     subprocess.run(["doxygen", "docs/site/Doxyfile"], cwd=ROOT, env=environment, check=True)
     index_files_by_path(xml)
+    drop_private_members(xml)
     app.config.breathe_projects = {"warpdice": str(xml)}
     (app.outdir / "index.html").write_text('<meta http-equiv="refresh" content="0; README.html">')
 
@@ -105,5 +130,6 @@ def prepare(app: Sphinx) -> None:
 def setup(app: Sphinx) -> dict[str, bool]:
     app.connect("builder-inited", prepare)
     app.connect("source-read", extend_page)
+    app.connect("autodoc-process-signature", signature_of_init)
     app.connect("doctree-read", unwrap_namespaces, priority=100)
     return {"parallel_read_safe": True}

@@ -83,6 +83,8 @@ def test_it_shares_one_openmp_with_pytorch(order, full):
 for _ in range(20):
     x = warpdice.Generator(1).normal(size=10**6)
     assert abs(torch.from_numpy(x).exp().log().sum() - x.sum()) < 1e-6
+import warpdice.torch as wt
+assert (wt.normal(wt.key(1), size=10**6, dtype=torch.float64).numpy() == x).all()
 if os.fork() == 0:
     os._exit(int(warpdice.Generator(1).normal(size=10**6)[-1] != x[-1]))
 assert os.wait()[1] == 0
@@ -91,14 +93,14 @@ print(len({{line.split()[-1] for line in open("/proc/self/maps") if "libgomp" in
 
 
 def test_the_tests_of_the_package_and_the_command_pass(full):
-    # The wheel has no window, no MPI and no other programs. PoCL would compile for minutes.
+    # PoCL and the frameworks' compilers would take many minutes, and show nothing about the wheel.
     environment = APART | {
         "WARPDICE_BIN": str(full / "bin"),
         "PYTHONPATH": str(ROOT / "tests/command"),
         "OCL_ICD_VENDORS": str(full / "include"),
     }
     for folder in ("python", "command"):
-        options = ("-q", "-p", "no:cacheprovider", "--ignore-glob=*/test_bench.py")
+        options = ("-q", "-p", "no:cacheprovider", f"--ignore={ROOT}/tests/python/frameworks")
         call(
             full / "bin/python", "-m", "pytest", *options, ROOT / "tests" / folder, env=environment
         )

@@ -8,16 +8,17 @@ import sys
 import warpdice
 from support import ROOT, output
 
-SCRIPT = "import sys, _warpdice_command as command; sys.exit(command.main())"
+SCRIPT = f"""import sys
+sys.path.append({str(ROOT / "python")!r})
+import _warpdice_command
+sys.exit(_warpdice_command.main())"""
 
 
 def start(*words, **options):
-    path = f"{os.environ['PYTHONPATH']}:{ROOT / 'python'}"
     return subprocess.Popen(
         [sys.executable, "-c", SCRIPT, *words],
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
-        env=os.environ | {"PYTHONPATH": path},
         **options,
     )
 
@@ -29,11 +30,11 @@ def test_it_gives_the_program_s_output_and_takes_any_file_name(tmp_path):
         assert process.wait() == 0
     assert (tmp_path / name).read_bytes() == output(job)
     with start("--version") as process:
-        assert process.communicate()[0].decode().strip() == warpdice.__version__
+        assert process.communicate()[0].decode().strip() == f"warpdice {warpdice.__version__}"
 
 
 def test_bad_usage_has_its_status_and_no_traceback():
-    with start("sample", "gamma", "--shape", "-1") as process:
+    with start("sample", "gamma", "--shape", "-1", "-n", "1") as process:
         message = process.communicate()[1].decode()
     assert process.returncode == 2
     assert message.startswith("warpdice: gamma: shape must be")

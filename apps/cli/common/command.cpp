@@ -3,6 +3,7 @@
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
+#include <CLI/Version.hpp>
 #include <sstream>
 
 #include "io/output.hpp"
@@ -28,6 +29,10 @@ Option Option::may_update(const std::string& input) {
 Command::Command(const std::string& name, const std::string& description, const std::string& version)
     : program_(std::make_shared<Program>()) {
   const auto app = std::make_shared<CLI::App>(description, name);
+#if CLI11_VERSION_MAJOR * 100 + CLI11_VERSION_MINOR >= 206
+  // It would run the tables below the options together as paragraphs.
+  app->get_formatter()->enable_footer_formatting(false);
+#endif
   program_->kept.push_back(app);
   app_ = app.get();
   app_->set_version_flag("--version", name + " " + version);
