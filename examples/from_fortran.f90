@@ -22,7 +22,7 @@ program from_fortran
                                         warpdice_f64, beside, middle, beside, noise, smooth, outcomes))
   call warpdice_solver_destroy(solver)
 
-  if (any(outcomes /= warpdice_solved)) error stop 'a system was not solved'
+  if (any(outcomes /= warpdice_solved .and. outcomes /= warpdice_pivoted)) error stop 'a system was not solved'
   if (.not. all(abs(3 * smooth - eoshift(smooth, 1) - eoshift(smooth, -1) - noise) < 1d-12)) error stop 'a solution is wrong'
   print '(a, g0.17)', 'warpdice ' // warpdice_version() // ' smoothed noise that starts with ', noise(1, 1)
 

@@ -25,7 +25,7 @@ module warpdice
     integer(c_int64_t) :: offset = 0
   end type
 
-  ! Its last axis runs fastest, so list the lengths of a Fortran array in reverse.
+  ! Describe a(m, n) with the shape [m, n] and the strides [1, m]. Without strides, the last axis runs fastest, as in C.
   type, bind(c) :: warpdice_array
     type(c_ptr) :: data
     integer(c_int) :: dtype

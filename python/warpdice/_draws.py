@@ -99,7 +99,7 @@ class Draws(_core.NumpyBase, Generic[ArrayT]):
 
     @classmethod
     def restore(cls, state: str, device: object = "cpu", *, threads: int | None = None) -> Self:
-        """Carries on from what `save` gave."""
+        """Returns a generator that continues from a state that `save` returned."""
         return cls(restored(state), device, threads=threads)
 
     def spawn(self, n_children: int) -> list[Self]:

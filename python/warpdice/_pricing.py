@@ -97,7 +97,7 @@ def price(
     paths, replicas : int, optional
         The Monte Carlo paths in all, and the independent replicas that give the standard error.
     tolerance : float, optional
-        The error to aim for.
+        The standard error of the price to reach. It does not apply to the Greeks.
     points : {"sobol", "pseudo_random"}, optional
         What the paths are made from.
     greeks : bool, optional
@@ -117,7 +117,7 @@ def price(
     Raises
     ------
     warpdice.Error
-        If the job cannot be priced with an honest error.
+        If the error of the price cannot be estimated reliably.
     """
     counts = {"paths": paths, "replicas": replicas, "seed": seed, "stream": stream}
     sampling: dict[str, Any] = {

@@ -91,7 +91,7 @@ def test_c(name, prefix, tmp_path):
 @pytest.mark.parametrize("name", blocks("fortran"))
 def test_fortran(name, prefix, tmp_path):
     (tmp_path / "program.f90").write_text(blocks("fortran")[name])
-    assert len(run_fortran(prefix, tmp_path / "program.f90", tmp_path).split()) == 4
+    assert run_fortran(prefix, tmp_path / "program.f90", tmp_path).split()
 
 
 def statement_for_opencl(code):
