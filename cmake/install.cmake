@@ -39,7 +39,7 @@ install(FILES ${package_files}/warpdiceConfig.cmake ${package_files}/warpdiceCon
   DESTINATION ${into_lib}/cmake/warpdice)
 install(FILES README.md TYPE DOC)
 install(FILES LICENSE TYPE DOC RENAME copyright)
-install(DIRECTORY docs examples TYPE DOC)
+install(DIRECTORY docs examples TYPE DOC PATTERN site EXCLUDE)
 if(WARPDICE_COMMAND)
   get_property(loaded_modules GLOBAL PROPERTY WARPDICE_MODULES)
   install(TARGETS warpdice_cli)

@@ -18,16 +18,7 @@ class Bar(NamedTuple):
 
 
 PANELS = {
-    "On an H100": [
-        Bar("Uniform f32", "cuda", "uniform f32", "cuRAND"),
-        Bar("Normal f32", "cuda", "normal f32", "cuRAND"),
-        Bar("Gamma(2) f32", "cuda", "gamma(2) f32", "PyTorch"),
-        Bar("Beta(2, 3) f64", "cuda", "beta(2, 3) f64", "CuPy"),
-        Bar("Poisson(10)", "cuda", "poisson(10) i32", "cuRAND"),
-        Bar("Poisson, an array of rates", "cuda", "poisson(50), array of rates", "PyTorch"),
-        Bar("Tridiagonal, 256 rows", "tridiagonal-cuda", "f64 contiguous, n = 256", "cuSPARSE"),
-    ],
-    "On one CPU core, with AVX2": [
+    "On one core of an AMD EPYC, with AVX2": [
         Bar("Uniform f32", "cpu", "uniform f32", "Random123, scalar"),
         Bar("Normal f32", "cpu", "normal f32", "GSL"),
         Bar("Gamma(2) f32", "cpu", "gamma(2) f32", "GSL"),
@@ -55,7 +46,8 @@ def main() -> None:
     # These keep the file small, and the same from one run to the next.
     rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "warpdice", "font.size": 10})
     heights = [len(bars) for bars in PANELS.values()]
-    figure, panels = pyplot.subplots(2, figsize=(8, 5), height_ratios=heights, layout="constrained")
+    figure = pyplot.figure(figsize=(8, 0.4 * sum(heights) + 0.4), layout="constrained")
+    panels = figure.subplots(len(PANELS), height_ratios=heights, squeeze=False)[:, 0]
     for axes, (title, bars) in zip(panels, PANELS.items(), strict=True):
         ratios = [ratio_of(bar) for bar in bars]
         drawn = axes.barh([bar.label for bar in bars], ratios, height=0.65, color="#2f6fb3")
@@ -66,7 +58,7 @@ def main() -> None:
         axes.set_title(title, loc="left", fontweight="bold")
         axes.invert_yaxis()
         axes.spines[["top", "right"]].set_visible(False)
-    panels[-1].set_xlabel("Speed as a multiple of the peer's (the dotted line is level)")
+    panels[-1].set_xlabel("Speed as a multiple of the peer's (the dotted line is the peer)")
     figure.savefig(DOCS / "images/headline.svg", metadata={"Date": None, "Creator": None})
 
 

@@ -101,7 +101,8 @@ void with_distribution(const char* name, std::span<const Parameter> parameters, 
 
 void fill_next(warpdice_generator* state, const char* name, std::span<const Parameter> parameters,
                const ArrayView& out) {
-  Generator generator(Seed{required(state, "generator")->seed}, Stream{state->stream}, state->offset);
+  required(state, "generator");
+  Generator generator(Seed{state->seed}, Stream{state->stream}, state->offset);
   with_distribution(name, parameters, out.device(),
                     [&](const Distribution& distribution) { generator.fill(out, distribution); });
   state->offset = generator.offset();

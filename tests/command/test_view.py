@@ -286,4 +286,4 @@ def test_the_command_runs_without_the_viewers_libraries(tmp_path):
     alone = shutil.copy(BIN / "warpdice", tmp_path)
     done = subprocess.run([alone, "view", *SOUP.split()], capture_output=True, text=True)
     assert done.returncode == 1
-    assert "build again" in done.stderr
+    assert "build warpdice from source" in done.stderr

@@ -54,7 +54,7 @@ def test_the_c_library_exports_its_header_and_nothing_else(prefix):
     }
     for file in ("warpdice.h", "warpdice.f90"):
         text = (prefix / "include/warpdice" / file).read_text()
-        assert set(re.findall(r"^(?! *//|.*type\().*?\b(warpdice_\w+)\(", text, re.M)) == exported
+        assert set(re.findall(r"^(?! *//).*?\b(warpdice_\w+)\(", text, re.M)) == exported
 
 
 def test_a_missing_dependency_is_named_for_apt_and_conda(tmp_path):
