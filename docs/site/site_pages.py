@@ -65,10 +65,29 @@ def extend_page(_: Sphinx, name: str, source: list[str]) -> None:
         )
 
 
+def outermost_declarations(node: nodes.Element) -> Iterator[addnodes.desc]:
+    for child in node.children:
+        if isinstance(child, addnodes.desc):
+            yield child
+        elif isinstance(child, nodes.Element):
+            yield from outermost_declarations(child)
+
+
+def qualify(declaration: addnodes.desc, namespace: str) -> None:
+    # The lines of a template's parameters come first.
+    line = declaration[0][-1]
+    name = next(line.findall(addnodes.desc_name))
+    name.parent.insert(name.parent.index(name), addnodes.desc_addname(text=f"{namespace}::"))
+
+
 def unwrap_namespaces(_: Sphinx, page: nodes.document) -> None:
     """Each header's declarations would otherwise stand indented under its namespaces."""
     for entry in reversed(list(page.findall(addnodes.desc))):
-        if entry[0].astext().startswith("namespace "):
+        kind, _space, namespace = entry[0].astext().partition(" ")
+        if kind == "namespace":
+            if namespace != "warpdice":
+                for declaration in outermost_declarations(entry[-1]):
+                    qualify(declaration, namespace)
             entry.parent.replace(entry, entry[-1].children)
 
 
