@@ -69,6 +69,9 @@ function(warpdice_add_simd target source)
       $<$<CXX_COMPILER_ID:GNU>:-fno-tree-ter -ftree-loop-vectorize -fvect-cost-model=dynamic>)
     # They parse nothing, and Clang would take many minutes to instrument them.
     target_compile_options(${part} PRIVATE $<$<BOOL:${WARPDICE_FUZZ}>:-fno-sanitize=all>)
+    # These checks would keep every inlined pack in memory, and each source would take many minutes. Bounds are still checked.
+    target_compile_options(${part} PRIVATE
+      $<$<BOOL:${WARPDICE_SANITIZE}>:-fno-sanitize-address-use-after-scope -fno-sanitize=null,alignment,object-size,pointer-overflow>)
     target_sources(${target} PRIVATE $<TARGET_OBJECTS:${part}>)
     set_property(GLOBAL APPEND PROPERTY WARPDICE_SIMD_OBJECTS ${isa} $<TARGET_OBJECTS:${part}>)
   endforeach()
