@@ -37,6 +37,7 @@ def dense(lower, diag, upper, periodic=False):
         CLEAN,
         "\ufeff" + CLEAN.replace("\n", "\r\n"),
         CLEAN.encode("utf-16"),
+        ("\ufeff# \U0001f3b2\n" + CLEAN).encode("utf-16-be"),
         CLEAN.replace(",", ";").replace(".", ","),
         CLEAN.replace(",", "\t"),
         CLEAN.replace(",", "   "),
@@ -221,3 +222,8 @@ def test_the_example_is_a_spline():
     knots = np.array([0, 1, 0, 2, 1, 3])
     curvature = np.array([0, *solved(ROOT / "examples" / "spline.csv"), 0])
     np.testing.assert_allclose(np.convolve(curvature, [1, 4, 1], "valid"), 6 * np.diff(knots, 2))
+
+
+@pytest.mark.parametrize("end", [b"x", b"\x00\xd8"], ids=["half a unit", "half a pair"])
+def test_utf16_that_is_cut_short_is_refused(end):
+    assert "UTF-16 that cannot" in refusal("tridiag -", input=CLEAN.encode("utf-16") + end)
