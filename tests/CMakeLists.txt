@@ -102,11 +102,14 @@ function(add_user_program name source)
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300)
 endfunction()
 
-add_user_program(user_flags_fast_math user_host.cpp -O2 -ffast-math)
-# Linking with the flag makes the processor flush subnormals.
-target_link_options(user_flags_fast_math PRIVATE -ffast-math)
-if(NOT CMAKE_CROSSCOMPILING)
-  add_user_program(user_flags_native_fast_math user_host.cpp -O3 -march=native -ffp-contract=fast -ffast-math)
+# Sanitized, each would take over seven minutes to compile, and the other tests run the same headers.
+if(NOT WARPDICE_SANITIZE)
+  add_user_program(user_flags_fast_math user_host.cpp -O2 -ffast-math)
+  # Linking with the flag makes the processor flush subnormals.
+  target_link_options(user_flags_fast_math PRIVATE -ffast-math)
+  if(NOT CMAKE_CROSSCOMPILING)
+    add_user_program(user_flags_native_fast_math user_host.cpp -O3 -march=native -ffp-contract=fast -ffast-math)
+  endif()
 endif()
 if(WARPDICE_HAS_CUDA)
   add_user_program(user_flags_cuda user_kernel.cu)
