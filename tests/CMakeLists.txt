@@ -53,8 +53,8 @@ add_module_tests(random
 add_module_tests(tensors SOURCES categorical_test.cpp elementwise_test.cpp shuffle_test.cpp LIBRARIES warpdice_tensors)
 
 add_module_tests(engines
-  SOURCES classic_test.cpp lockstep_test.cpp period_test.cpp warp_test.cpp
-  CUDA warp_cuda_test.cu)
+  SOURCES classic_test.cpp lockstep_test.cpp mwc_test.cpp period_test.cpp warp_test.cpp
+  CUDA mwc_cuda_test.cu warp_cuda_test.cu)
 
 add_module_tests(tridiagonal
   SOURCES accuracy_test.cpp cases.cpp host_test.cpp solver_test.cpp

@@ -76,6 +76,17 @@ struct FourWords {
   }
 };
 
+template <class Engine, class Distribution>
+__device__ __forceinline__ float sum_of_eight(Engine& engine, const Distribution& distribution) {
+  float values[8];
+  engine.fill(values, distribution);
+  float sum = 0;
+  for (const float value : values) {
+    sum += value;
+  }
+  return sum;
+}
+
 struct XorwowNormals {
   static constexpr unsigned kCount = 2;
   __device__ float operator()(Xorwow& engine) const {
@@ -84,18 +95,31 @@ struct XorwowNormals {
   }
 };
 
-template <class Distribution>
-struct WarpValues {
+struct XorwowNormal {
+  static constexpr unsigned kCount = 1;
+  __device__ float operator()(Xorwow& engine) const { return curand_normal(&engine.state); }
+};
+
+struct OneNormal {
+  static constexpr unsigned kCount = 1;
+  __device__ float operator()(kernel::Mwc& engine) const { return engine.draw(kernel::Normal<float>()); }
+};
+
+/// With constant parameters, like cuRAND's.
+struct EightNormals {
   static constexpr unsigned kCount = 8;
-  Distribution distribution;
-  __device__ float operator()(kernel::Warp& engine) const {
-    float values[kCount];
-    engine.fill(values, distribution);
-    float sum = 0;
-    for (const float value : values) {
-      sum += value;
-    }
-    return sum;
+  template <class Engine>
+  __device__ float operator()(Engine& engine) const {
+    return sum_of_eight(engine, kernel::Normal<float>());
+  }
+};
+
+struct EightGammas {
+  static constexpr unsigned kCount = 8;
+  kernel::Gamma<float> distribution{2};
+  template <class Engine>
+  __device__ float operator()(Engine& engine) const {
+    return sum_of_eight(engine, distribution);
   }
 };
 
@@ -124,6 +148,13 @@ __global__ void sum_from_warp_state(std::uint32_t* states, Draw draw, unsigned e
   Engine engine(states);
   sum_draws(engine, draw, each, sums);
   engine.save(states);
+}
+
+template <class Engine, class Draw>
+__global__ void sum_from_mwc_state(std::uint32_t* states, Draw draw, unsigned each, void* sums) {
+  Engine engine(states, thread_number());
+  sum_draws(engine, draw, each, sums);
+  engine.save(states, thread_number());
 }
 
 template <class Engine>
@@ -174,10 +205,20 @@ Work warp_state_sum(SumShape shape, Draw draw = {}) {
   };
 }
 
+template <class Draw = OneWord>
+Work mwc_state_sum(SumShape shape, Draw draw = {}) {
+  const auto generators = std::make_shared<MwcGenerators>(Device::cuda(), shape.threads, Seed{1});
+  return [=, sums = sums_for(shape)] {
+    sum_from_mwc_state<kernel::Mwc>
+        <<<shape.threads / kBlockThreads, kBlockThreads>>>(generators->states().data(), draw, shape.each, sums->data());
+  };
+}
+
 }  // namespace
 
 std::vector<Variant> word_sums(SumShape shape) {
-  return {{"warp", warp_state_sum<kWarp>(shape)},
+  return {{"mwc", mwc_state_sum(shape)},
+          {"warp", warp_state_sum<kWarp>(shape)},
           {"warp-standard", warp_state_sum<kWarpStandard>(shape)},
           {"warp-buffered", warp_state_sum<kWarpBuffered>(shape)},
           {"warp-correlated", warp_state_sum<kWarpCorrelated>(shape)},
@@ -198,12 +239,19 @@ std::vector<Variant> curand_philox_word_sums(SumShape shape) {
           {"(curand4)", own_state_sum<CurandPhilox, FourWords>(shape)}};
 }
 
-Work warp_normal_sum(SumShape shape) {
-  return warp_state_sum<kWarp, WarpValues<kernel::Normal<float>>>(shape, {kernel::Normal<float>()});
+std::vector<Variant> normal_sums(SumShape shape) {
+  return {{"mwc", mwc_state_sum<EightNormals>(shape)},
+          {"mwc, one at a time", mwc_state_sum<OneNormal>(shape)},
+          {"warp", warp_state_sum<kWarp, EightNormals>(shape)}};
 }
-Work xorwow_normal_sum(SumShape shape) { return own_state_sum<Xorwow, XorwowNormals>(shape); }
-Work warp_gamma_sum(SumShape shape) {
-  return warp_state_sum<kWarp, WarpValues<kernel::Gamma<float>>>(shape, {kernel::Gamma<float>(2)});
+
+std::vector<Variant> xorwow_normal_sums(SumShape shape) {
+  return {{"(curand_normal)", own_state_sum<Xorwow, XorwowNormal>(shape)},
+          {"(curand_normal2)", own_state_sum<Xorwow, XorwowNormals>(shape)}};
+}
+
+std::vector<Variant> gamma_sums(SumShape shape) {
+  return {{"mwc", mwc_state_sum<EightGammas>(shape)}, {"warp", warp_state_sum<kWarp, EightGammas>(shape)}};
 }
 
 unsigned resident_threads() {

@@ -21,9 +21,10 @@ Work xorwow_word_sum(SumShape shape);
 /// One word at a time, and four.
 std::vector<Variant> curand_philox_word_sums(SumShape shape);
 
-Work warp_normal_sum(SumShape shape);
-Work xorwow_normal_sum(SumShape shape);
-Work warp_gamma_sum(SumShape shape);
+/// In f32, by each engine that has samplers.
+std::vector<Variant> normal_sums(SumShape shape);
+std::vector<Variant> xorwow_normal_sums(SumShape shape);
+std::vector<Variant> gamma_sums(SumShape shape);
 
 /// How many threads the GPU holds at once.
 unsigned resident_threads();

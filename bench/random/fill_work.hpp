@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "bench/timing.hpp"
+#include "warpdice/mwc_generators.hpp"
 #include "warpdice/random.hpp"
 #include "warpdice/sobol.hpp"
 #include "warpdice/warp_generators.hpp"
@@ -25,6 +26,11 @@ Work fill_work(Span<T> out, const Distribution& distribution, std::uint64_t offs
 
 inline Work fill_work(Span<std::uint32_t> out, const WarpParameters& engine, std::size_t generators = 1) {
   return [out, all = std::make_shared<WarpGenerators>(out.device(), engine, generators, Seed{1})] { all->fill(out); };
+}
+
+/// The words of one generator.
+inline Work mwc_work(Span<std::uint32_t> out) {
+  return [out, generator = std::make_shared<MwcGenerators>(out.device(), 1, Seed{1})] { generator->fill(out); };
 }
 
 template <class Real>

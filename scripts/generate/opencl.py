@@ -3,7 +3,7 @@
 from .descriptions import MAX_PARAMETERS, Distribution, Sampler, in_order_of_dependence
 from .sources import KERNEL, NOTICE, read_source
 
-SHARED = ["base.cl", "warp.cl", "public_integers.cl"]
+SHARED = ["base.cl", "mwc.cl", "warp.cl", "public_integers.cl"]
 IN_EACH_PRECISION = ["precision.cl", "public_samplers.cl"]
 
 
@@ -43,13 +43,23 @@ def sampler_source(one: Distribution) -> str:
     return in_its_precisions(one, text)
 
 
+def in_sequence(one: Distribution) -> str:
+    """The draw from a sequential engine, which later distributions may take as a stage."""
+    if not one.stages:
+        return f"WARPDICE_IN_SEQUENCE({one.name})\n"
+    stages = "".join(
+        f"\n  WARPDICE_NEXT_STAGE({one.name}, {k}, {stage})" for k, stage in enumerate(one.stages)
+    )
+    return f"WARPDICE_STAGES_IN_SEQUENCE({one.name},{stages})\n"
+
+
 def public_functions(one: Distribution) -> str:
     result, invalid = ("long", "-1") if one.is_integer else ("Real", "not_a_number()")
     taken = "".join(f", Real {name}" for name in one.names)
     passed = ", ".join([*one.names, *["0"] * (MAX_PARAMETERS - len(one.names))])
-    ways = [("GENERATOR", "", "wd_generator* generator")]
+    ways = [("GENERATOR", "", "wd_generator* generator"), ("MWC", "mwc_", "wd_mwc* engine")]
     ways += [] if one.stages else [("WARP", "warp_", "wd_warp* warp")]
-    text = ""
+    text = in_sequence(one)
     for macro, prefix, engine in ways:
         name = prefix + one.name
         function = f"wd_{name}" if one.is_integer else f"WARPDICE_PUBLIC({name})"
@@ -71,7 +81,7 @@ def files(distributions: list[Distribution]) -> dict[str, str]:
     )
     parts = {
         "samplers.cl": map(sampler_source, in_order_of_dependence(distributions)),
-        "public_samplers.cl": map(public_functions, distributions),
+        "public_samplers.cl": map(public_functions, in_order_of_dependence(distributions)),
         "hide_names.inc": [f"#define {name} wd_own_{name}\n" for name in shared]
         + [f"#define {name} WARPDICE_OWN({name})\n" for name in own],
         "free_names.inc": [f"#undef {name}\n" for name in [*shared, *own, "real"]],

@@ -12,10 +12,12 @@
 namespace warpdice::engines {
 namespace {
 
-constexpr std::array<EngineInfo, 9> kEngines{{
+constexpr std::array<EngineInfo, 10> kEngines{{
     {"philox", Family::philox, nullptr, 6, 32, "2^130", "medium", Quality::good,
      "the default: any word is reached at once, with no state in memory"},
-    {"warp", Family::warp, &kWarp, 32, 32, "2^1024 - 1", "fast", Quality::good, "recommended inside kernels"},
+    {"mwc", Family::mwc, nullptr, 4, 32, "about 2^127", "fastest", Quality::good, "recommended inside kernels"},
+    {"warp", Family::warp, &kWarp, 32, 32, "2^1024 - 1", "fast", Quality::good,
+     "all 32 threads of a warp must call it together"},
     {"warp-standard", Family::warp, &kWarpStandard, 32, 32, "2^1024 - 1", "fast", Quality::flawed,
      "one lane of each step is a function of the others, and bit 0 is linear"},
     {"warp-buffered", Family::warp, &kWarpBuffered, 64, 32, "2^2048 - 1", "fast", Quality::flawed,

@@ -10,7 +10,7 @@
 
 namespace warpdice::engines {
 
-enum class Family : std::uint8_t { philox, warp, mwc64x, kiss99, mt19937, park_miller };
+enum class Family : std::uint8_t { philox, mwc, warp, mwc64x, kiss99, mt19937, park_miller };
 
 enum class Quality : std::uint8_t { good, fair, flawed, weak };
 

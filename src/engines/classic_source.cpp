@@ -39,7 +39,7 @@ Mt19937 seeded_twister(Seed seed, Stream stream) {
   return is_classic ? Mt19937::from_seed(detail::low_half(seed.value)) : seeded<Mt19937>(seed, stream);
 }
 
-Mwc64x seeded_mwc(Seed seed, Stream stream) {
+Mwc64x seeded_mwc64x(Seed seed, Stream stream) {
   constexpr std::uint64_t kGap = std::uint64_t{1} << 40;
   if (stream.value >= Mwc64x::kPeriod / kGap) {
     fail("mwc64x has {} streams of 2^40 words, got stream {}", Mwc64x::kPeriod / kGap, stream.value);
@@ -117,7 +117,7 @@ std::unique_ptr<Source> classic_source(const EngineInfo& engine, const SourceOpt
   }
   switch (engine.family) {
     case Family::mwc64x:
-      return std::make_unique<ClassicSource<Mwc64x>>(engine, options, seeded_mwc);
+      return std::make_unique<ClassicSource<Mwc64x>>(engine, options, seeded_mwc64x);
     case Family::kiss99:
       return std::make_unique<ClassicSource<Kiss99>>(engine, options, seeded<Kiss99>);
     case Family::mt19937:

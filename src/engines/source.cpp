@@ -57,6 +57,9 @@ std::unique_ptr<Source> open_source(const EngineInfo& engine, const SourceOption
   if (options.lane) {
     fail("only a warp engine has lanes, got lane {} of {}", *options.lane, engine.name);
   }
+  if (engine.family == Family::mwc) {
+    return mwc_source(engine, options);
+  }
   return engine.family == Family::philox ? philox_source(engine, options) : classic_source(engine, options);
 }
 

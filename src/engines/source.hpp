@@ -55,6 +55,7 @@ const EngineInfo* engine_of_state(std::string_view bytes);
 
 std::vector<std::uint32_t> words_of_file(const EngineInfo& engine, std::string_view bytes);
 std::unique_ptr<Source> philox_source(const EngineInfo& engine, const SourceOptions& options);
+std::unique_ptr<Source> mwc_source(const EngineInfo& engine, const SourceOptions& options);
 std::unique_ptr<Source> warp_source(const EngineInfo& engine, const SourceOptions& options);
 std::unique_ptr<Source> classic_source(const EngineInfo& engine, const SourceOptions& options);
 

@@ -6,6 +6,7 @@ from support import output, refusal, run
 
 ENGINES = {engine["name"]: engine for engine in json.loads(output("engines --json"))["engines"]}
 WARPS = [name for name in ENGINES if name.startswith("warp")]
+MWC_MULTIPLIER = 3487286589
 
 
 def words(line, *more):
@@ -59,6 +60,15 @@ def test_known_answers(raw):
     assert words("--engine mt19937 --seed 5489 -n 1e4")[-1] == 4123659995
 
 
+def test_mwc_gives_the_digits_of_a_residue_that_each_step_divides(raw):
+    modulus, state = MWC_MULTIPLIER * 2**96 - 1, (5, 2**32 - 1, 7, MWC_MULTIPLIER - 1)
+    residue = sum(word << 32 * k for k, word in enumerate(state))
+    for skip in (0, 2**64 + 5, 10**37):
+        residues = [residue * pow(2**32, -skip - k, modulus) % modulus for k in range(1, 2500)]
+        drawn = words(f"--engine mwc --skip {skip} -n 2499 --state", raw(*state))
+        assert list(drawn) == [(value >> 96) ^ (value >> 64) % 2**32 for value in residues]
+
+
 @pytest.mark.parametrize(
     ("engine", "word"), [("mwc64x", 3880989945), ("kiss99", 779300839), ("mt19937", 1196168195)]
 )
@@ -91,7 +101,12 @@ def test_a_lane_is_a_column(engine):
 
 @pytest.mark.parametrize(
     ("engine", "period"),
-    [("warp", 2**1024 - 1), ("philox", 2**130), ("mwc64x", 9223191774929879039)],
+    [
+        ("warp", 2**1024 - 1),
+        ("philox", 2**130),
+        ("mwc", MWC_MULTIPLIER * 2**95 - 1),
+        ("mwc64x", 9223191774929879039),
+    ],
 )
 def test_a_skip_of_any_size_wraps_at_the_period(engine, period):
     line = f"--engine {engine} --seed 1 -n 5 --skip"
@@ -119,7 +134,7 @@ def test_zero_and_truncated_states_are_refused(engine, raw, tmp_path):
 
 def test_refusals(tmp_path, raw):
     state = tmp_path / "state"
-    assert "the engine must be one of philox, warp" in refusal("bits --engine dice -n 1")
+    assert "the engine must be one of philox, mwc, warp" in refusal("bits --engine dice -n 1")
     assert "-n is needed" in refusal("bits -o", tmp_path / "x.bin")
     assert "from 0 to 31" in refusal("bits --engine warp --lane 32")
     assert "only a warp engine" in refusal("bits --engine kiss99 --lane 0")

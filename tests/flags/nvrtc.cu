@@ -1,6 +1,7 @@
 // Every kernel header is used under NVRTC, with no option but the include path. test_nvrtc.py compiles this.
 #include <warpdice/kernel/classic.hpp>
 #include <warpdice/kernel/maths.hpp>
+#include <warpdice/kernel/mwc.hpp>
 #include <warpdice/kernel/samplers.hpp>
 #include <warpdice/kernel/scratch.hpp>
 #include <warpdice/kernel/shuffle.hpp>
@@ -48,6 +49,11 @@ __global__ void others(float* f32, double* f64, int* i32, unsigned* words, kerne
 
   const kernel::Shuffle order(words[0], warpdice::Seed{1});
   i32[1] = static_cast<int>(order[1] + order.index(2));
+
+  kernel::Mwc mwc(warpdice::Seed{1}, warpdice::Stream{2}, words[0]);
+  mwc.fill(four, kernel::Gamma<float>(2));
+  mwc.draw(kernel::Multinomial<int>(5, f64, 3), i32 + 7);
+  mwc.save(words, 1);
 
   kernel::Warp warp(words);
   f32[0] = four[3] + sobol.normal<float>(1, 2) + warp.draw(kernel::Gamma<float>(2));

@@ -70,3 +70,35 @@ __kernel void warp_values(__global double* out, __global uint* states, const __g
   out[128] = wd_warp_categorical(&rng, weights, 3);
   wd_warp_save(&rng, states);
 }
+
+// The draws of tests/engines/mwc_draws.hpp.
+__kernel void mwc_values(__global double* out, __global uint* states, const __global double* weights,
+                         const __global ulong* categories, __global long* counts) {
+  const uint item = get_global_id(0);
+  wd_mwc rng = item % 2 == 0 ? wd_mwc_load(states, item) : wd_mwc_at(8, 9, item);
+  out += 24 * item;
+  counts += 6 * item;
+  out[0] = wd_mwc_normal_f32(&rng, 0, 1);
+  out[1] = item % 3 == 0 ? wd_mwc_normal_f64(&rng, 1, 2) : 0;
+  for (int k = 2; k < 5; ++k) {
+    out[k] = wd_mwc_gamma_f32(&rng, (item % 64 + 1) / 16.0f, 1);
+  }
+  out[5] = wd_mwc_next(&rng);
+  out[6] = wd_mwc_beta_f32(&rng, 0.5f, 3);
+  out[7] = wd_mwc_poisson(&rng, 3.0 * item);
+  out[8] = wd_mwc_negative_binomial(&rng, 5, 0.25);
+  out[9] = wd_mwc_zipf(&rng, 3);
+  out[10] = wd_mwc_bernoulli(&rng, 0.25);
+  out[11] = wd_mwc_integers(&rng, -(1L << 62) - 1, 1L << 62) >> 20;
+  out[12] = wd_mwc_categorical(&rng, categories, 6);
+  out[13] = wd_mwc_poisson(&rng, -1);
+  wd_mwc_discard(&rng, item);
+  wd_mwc_dirichlet_f64(&rng, weights + item % 2 * 3, 3, out + 14);
+  wd_mwc_multinomial(&rng, item, weights + 3, 3, counts);
+  wd_mwc_multivariate_hypergeometric(&rng, weights, 3, item % 128, counts + 3);
+  for (int k = 0; k < 6; ++k) {
+    out[17 + k] = counts[k];
+  }
+  out[23] = wd_mwc_normal_f32(&rng, 0, 1);
+  wd_mwc_save(&rng, states, item);
+}

@@ -5,6 +5,7 @@
 
 #include "runtime/opencl/api.hpp"
 #include "tests/engines/lockstep_reference.hpp"
+#include "tests/engines/mwc_draws.hpp"
 #include "tests/support/known_answers.hpp"
 #include "tests/support/support.hpp"
 
@@ -197,6 +198,19 @@ TEST_F(Opencl, UsersKernelsDrawVectorsOfCounts) {
   run("count_vectors", 64, 64, memory_of(out), memory_of(Buffer<double>(device_, p)),
       memory_of(Buffer<double>(device_, colors)));
   EXPECT_TRUE(same_bits(out.to_vector(), values));
+}
+
+TEST_F(Opencl, UsersMwcGeneratorsGiveTheHostsBits) {
+  constexpr unsigned kItems = 256;
+  const std::vector<double> weights(std::begin(kMixedWeights), std::end(kMixedWeights));
+  MwcGenerators generators(device_, kItems, Seed{8}, Stream{9});
+  Buffer<double> out(device_, std::size_t{kItems} * kMixedDraws);
+  run("mwc_values", kItems, 16, memory_of(out), memory_of(generators.states()),
+      memory_of(Buffer<double>(device_, weights)), opencl::table_of(Categorical(device_, weights)),
+      memory_of(Buffer<std::int64_t>(device_, std::size_t{6} * kItems)));
+  const auto [values, states] = mixed_draws_on_host(kItems, Categorical(Device::cpu(), weights).view());
+  EXPECT_TRUE(same_bits(out.to_vector(), values));
+  EXPECT_EQ(generators.save(), MwcGenerators::from_words(Device::cpu(), states).save());
 }
 
 void Opencl::expect_warps_to_match(std::size_t group) {

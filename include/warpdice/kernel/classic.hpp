@@ -44,28 +44,28 @@ namespace kernel {
 class Mwc64x : public detail::FullWords {
  public:
   /// The words x and c.
-  using State = detail::MwcState;
+  using State = detail::Mwc64xState;
 
-  static constexpr std::uint64_t kMultiplier = detail::kMwcMultiplier;
-  static constexpr std::uint64_t kModulus = detail::kMwcModulus;
-  static constexpr std::uint64_t kPeriod = detail::kMwcPeriod;
+  static constexpr std::uint64_t kMultiplier = detail::kMwc64xMultiplier;
+  static constexpr std::uint64_t kModulus = detail::kMwc64xModulus;
+  static constexpr std::uint64_t kPeriod = detail::kMwc64xPeriod;
   static_assert(kModulus == (kMultiplier << 32) - 1 && kPeriod == (kModulus - 1) / 2);
 
   WARPDICE_FUNCTION explicit Mwc64x(State state) : state_(state) {}
 
   /// The author's streams: `stream` starts base + stream * gap words into his one sequence.
   static WARPDICE_FUNCTION Mwc64x from_stream(std::uint64_t base, std::uint64_t gap = 0, std::uint64_t stream = 0) {
-    return Mwc64x(detail::mwc_stream(base, gap, stream));
+    return Mwc64x(detail::mwc64x_stream(base, gap, stream));
   }
 
   static WARPDICE_FUNCTION bool is_valid(const State& state) {
     return state.c < kMultiplier && (kMultiplier * state.x + state.c) % kModulus != 0;
   }
 
-  WARPDICE_FUNCTION result_type operator()() { return detail::mwc_next(&state_); }
+  WARPDICE_FUNCTION result_type operator()() { return detail::mwc64x_next(&state_); }
 
   /// Skips words in logarithmic time.
-  WARPDICE_FUNCTION void discard(std::uint64_t words) { state_ = detail::mwc_skipped(state_, words); }
+  WARPDICE_FUNCTION void discard(std::uint64_t words) { state_ = detail::mwc64x_skipped(state_, words); }
 
   [[nodiscard]] WARPDICE_FUNCTION State state() const { return state_; }
 

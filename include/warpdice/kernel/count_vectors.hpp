@@ -1,4 +1,5 @@
-// The distributions of vectors of counts, for kernel::Generator. portable/splits.inc describes the method.
+// The distributions of vectors of counts, for kernel::Generator and kernel::Mwc. portable/splits.inc describes the
+// method.
 #pragma once
 
 #include "generated/binomial.hpp"
@@ -11,10 +12,20 @@ namespace detail {
 template <bool IsUrn>
 using SplitSampler = std::conditional_t<IsUrn, HypergeometricSampler, BinomialSampler>;
 
+/// The lighter side's share in split `number` of a level.
+template <class Sampler>
+WARPDICE_FUNCTION auto draw_share(const Setup<Sampler, double>& setup, DrawPlace row, std::uint64_t dims,
+                                  std::uint64_t level, std::uint64_t number) {
+  using F = ScalarFormulas<double>;
+  constexpr bool kIsUrn = std::is_same_v<Sampler, HypergeometricSampler>;
+  return draw<Sampler, double>(setup, seed_of_part(row.seed, split_kind(kIsUrn), F::part_of_splits(level, row.index)),
+                               row.stream, F::index_of_split(F::splits_at(level, dims), row.index, number));
+}
+
 /// Makes one split of a row. A negative count marks a row that is not valid, and is handed on.
-template <bool IsUrn, class Integer>
+template <bool IsUrn, class Integer, class Place = DrawPlace>
 WARPDICE_FUNCTION void draw_split(const double* weights, std::uint64_t dims, std::uint64_t level, std::uint64_t number,
-                                  DrawPlace row, Integer* out) {
+                                  Place row, Integer* out) {
   using F = ScalarFormulas<double>;
   const Integer count = out[2 * number * level];
   if (count <= 0) {
@@ -22,10 +33,9 @@ WARPDICE_FUNCTION void draw_split(const double* weights, std::uint64_t dims, std
     return;
   }
   const F::Split split = F::split_at(weights, dims, IsUrn, level, number);
-  const auto light = static_cast<Integer>(draw<SplitSampler<IsUrn>, double>(
-      SplitSampler<IsUrn>::template setup<F>(F::split_parameters(split, static_cast<double>(count), IsUrn)),
-      seed_of_part(row.seed, split_kind(IsUrn), F::part_of_splits(level, row.index)), row.stream,
-      F::index_of_split(F::splits_at(level, dims), row.index, number)));
+  const auto light = static_cast<Integer>(draw_share<SplitSampler<IsUrn>>(
+      SplitSampler<IsUrn>::template setup<F>(F::split_parameters(split, static_cast<double>(count), IsUrn)), row, dims,
+      level, number));
   out[split.light_place] = light;
   out[split.heavy_place] = count - light;
 }
@@ -50,7 +60,8 @@ class CountVector {
         dims_(dims) {}
 
  private:
-  friend WARPDICE_FUNCTION void draw_at(const CountVector& vector, DrawPlace at, Integer* out) {
+  template <class Place = DrawPlace>
+  friend WARPDICE_FUNCTION void draw_at(const CountVector& vector, Place at, Integer* out) {
     if (vector.dims_ > 0) {
       out[0] = vector.total_;
     }

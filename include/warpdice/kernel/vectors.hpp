@@ -1,4 +1,4 @@
-// The distributions of vectors, for kernel::Generator. Each part is a draw of its own, under a seed of its own.
+// The distributions of vectors, for kernel::Generator and kernel::Mwc. Each part is a draw of its own.
 #pragma once
 
 #include "generated/gamma.hpp"
@@ -10,21 +10,24 @@ namespace warpdice {
 
 namespace detail {
 
+WARPDICE_FUNCTION DrawPlace place_of_part(DrawPlace at, DrawKind kind, std::uint64_t part) {
+  return {seed_of_part(at.seed, kind, part), at.stream, at.index};
+}
+
 /// Part k of a Dirichlet vector, before the parts are normalised.
-template <class Real>
-WARPDICE_FUNCTION Real draw_dirichlet_part(Real alpha, bool by_logs, std::uint64_t k, DrawPlace at) {
+template <class Real, class Place = DrawPlace>
+WARPDICE_FUNCTION Real draw_dirichlet_part(Real alpha, bool by_logs, std::uint64_t k, Place at) {
   if (alpha == 0) {
     return ScalarFormulas<Real>::absent_part(by_logs);
   }
-  at.seed = seed_of_part(at.seed, DrawKind::dirichlet, k);
+  at = place_of_part(at, DrawKind::dirichlet, k);
   return by_logs ? draw_at(kernel::LogGamma<Real>(alpha), at) : draw_at(kernel::Gamma<Real>(alpha), at);
 }
 
 /// Part k of a multivariate normal vector, before the parts are correlated.
-template <class Real>
-WARPDICE_FUNCTION Real draw_normal_part(std::uint64_t k, DrawPlace at) {
-  at.seed = seed_of_part(at.seed, DrawKind::multivariate_normal, k);
-  return draw_at(kernel::Normal<Real>(), at);
+template <class Real, class Place = DrawPlace>
+WARPDICE_FUNCTION Real draw_normal_part(std::uint64_t k, Place at) {
+  return draw_at(kernel::Normal<Real>(), place_of_part(at, DrawKind::multivariate_normal, k));
 }
 
 }  // namespace detail
@@ -43,7 +46,8 @@ class Dirichlet {
   [[nodiscard]] WARPDICE_FUNCTION bool valid() const { return kind_.valid; }
 
  private:
-  friend WARPDICE_FUNCTION void draw_at(const Dirichlet& distribution, detail::DrawPlace at, Real* out) {
+  template <class Place = detail::DrawPlace>
+  friend WARPDICE_FUNCTION void draw_at(const Dirichlet& distribution, Place at, Real* out) {
     const auto [valid, by_logs] = distribution.kind_;
     for (std::uint64_t k = 0; k < distribution.dims_; ++k) {
       out[k] = valid ? detail::draw_dirichlet_part(distribution.alpha_[k], by_logs, k, at) : detail::no_value<Real>();
@@ -58,8 +62,8 @@ class Dirichlet {
   typename F::DirichletKind kind_;
 };
 
-template <class Real>
-WARPDICE_FUNCTION void draw_at(const MultivariateNormal<Real>& tables, detail::DrawPlace at, Real* out) {
+template <class Real, class Place = detail::DrawPlace>
+WARPDICE_FUNCTION void draw_at(const MultivariateNormal<Real>& tables, Place at, Real* out) {
   for (std::uint64_t k = 0; k < tables.dims; ++k) {
     out[k] = detail::draw_normal_part<Real>(k, at);
   }

@@ -12,6 +12,7 @@
 // clang-format off
 #include "generated/opencl/hide_names.inc"
 #include "opencl/base.cl"
+#include "opencl/mwc.cl"
 #include "opencl/warp.cl"
 #include "opencl/public_integers.cl"
 

@@ -25,12 +25,12 @@ WARPDICE_INLINE uint wd_philox_next(wd_philox* engine) {
   return word;
 }
 
-typedef struct MwcState wd_mwc64x;
+typedef struct Mwc64xState wd_mwc64x;
 WARPDICE_INLINE wd_mwc64x wd_mwc64x_from_stream(ulong base, ulong gap, ulong stream) {
-  return mwc_stream(base, gap, stream);
+  return mwc64x_stream(base, gap, stream);
 }
-WARPDICE_INLINE void wd_mwc64x_discard(wd_mwc64x* engine, ulong words) { *engine = mwc_skipped(*engine, words); }
-WARPDICE_INLINE uint wd_mwc64x_next(wd_mwc64x* engine) { return mwc_next(engine); }
+WARPDICE_INLINE void wd_mwc64x_discard(wd_mwc64x* engine, ulong words) { *engine = mwc64x_skipped(*engine, words); }
+WARPDICE_INLINE uint wd_mwc64x_next(wd_mwc64x* engine) { return mwc64x_next(engine); }
 
 typedef struct KissState wd_kiss99;
 WARPDICE_INLINE uint wd_kiss99_next(wd_kiss99* engine) { return kiss_next(engine); }
@@ -55,6 +55,15 @@ WARPDICE_INLINE long wd_integers(wd_generator* generator, long low, long high) {
   return low < high ? (long)draw_integer(setup, at) : -1;
 }
 
+WARPDICE_INLINE long wd_mwc_integers(wd_mwc* engine, long low, long high) {
+  const struct IntegersSetup setup = integers_setup(low, high, false);
+  struct Pick pick = {(ulong)-1, low >= high};
+  while (!pick.accepted) {
+    pick = integers_attempt(setup, wide_mwc_word(engine));
+  }
+  return pick.value;
+}
+
 WARPDICE_INLINE ulong wide_warp_word(wd_warp* warp) {
   const uint low = wd_warp_next(warp);
   return joined_halves(wd_warp_next(warp), low);
@@ -74,6 +83,11 @@ WARPDICE_INLINE long wd_warp_integers(wd_warp* warp, long low, long high) {
 WARPDICE_INLINE int wd_categorical(wd_generator* generator, const __global ulong* table, uint size) {
   const struct AliasTable columns = {(const __global struct AliasColumn*)table, size};
   return categorical_attempt(columns, pick_word(wd_kind_categorical, take_draw(generator), 0)).value;
+}
+
+WARPDICE_INLINE int wd_mwc_categorical(wd_mwc* engine, const __global ulong* table, uint size) {
+  const struct AliasTable columns = {(const __global struct AliasColumn*)table, size};
+  return categorical_attempt(columns, wide_mwc_word(engine)).value;
 }
 
 WARPDICE_INLINE int wd_warp_categorical(wd_warp* warp, const __global ulong* table, uint size) {

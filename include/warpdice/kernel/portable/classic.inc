@@ -13,33 +13,33 @@ WARPDICE_INLINE uint64_t power_modulo(uint64_t base, uint64_t exponent, uint64_t
 
 // David B. Thomas's MWC64X (2011), a multiply-with-carry generator after George Marsaglia.
 
-WARPDICE_CONSTANT uint64_t kMwcMultiplier = 4294883355U;
-WARPDICE_CONSTANT uint64_t kMwcModulus = 0xfffeb81affffffffUL;  // the multiplier * 2^32 - 1
-WARPDICE_CONSTANT uint64_t kMwcPeriod = 0x7fff5c0d7fffffffUL;   // (the modulus - 1) / 2
+WARPDICE_CONSTANT uint64_t kMwc64xMultiplier = 4294883355U;
+WARPDICE_CONSTANT uint64_t kMwc64xModulus = 0xfffeb81affffffffUL;  // the multiplier * 2^32 - 1
+WARPDICE_CONSTANT uint64_t kMwc64xPeriod = 0x7fff5c0d7fffffffUL;   // (the modulus - 1) / 2
 
-struct MwcState {
+struct Mwc64xState {
   uint32_t x, c;
 };
 
-WARPDICE_INLINE uint32_t mwc_next(struct MwcState* state) {
+WARPDICE_INLINE uint32_t mwc64x_next(struct Mwc64xState* state) {
   const uint32_t word = state->x ^ state->c;
-  const uint64_t next = kMwcMultiplier * state->x + state->c;
+  const uint64_t next = kMwc64xMultiplier * state->x + state->c;
   state->x = (uint32_t)next;
   state->c = (uint32_t)(next >> 32);
   return word;
 }
 
-WARPDICE_INLINE struct MwcState mwc_skipped(struct MwcState state, uint64_t words) {
-  const uint64_t value = multiply_modulo(kMwcMultiplier * state.x + state.c,
-                                         power_modulo(kMwcMultiplier, words, kMwcModulus), kMwcModulus);
-  const struct MwcState skipped = {(uint32_t)(value / kMwcMultiplier), (uint32_t)(value % kMwcMultiplier)};
+WARPDICE_INLINE struct Mwc64xState mwc64x_skipped(struct Mwc64xState state, uint64_t words) {
+  const uint64_t value = multiply_modulo(kMwc64xMultiplier * state.x + state.c,
+                                         power_modulo(kMwc64xMultiplier, words, kMwc64xModulus), kMwc64xModulus);
+  const struct Mwc64xState skipped = {(uint32_t)(value / kMwc64xMultiplier), (uint32_t)(value % kMwc64xMultiplier)};
   return skipped;
 }
 
 /// The author's streams: `stream` starts base + stream * gap words into his one sequence.
-WARPDICE_INLINE struct MwcState mwc_stream(uint64_t base, uint64_t gap, uint64_t stream) {
-  const struct MwcState origin = {949352540, 406302289};
-  return mwc_skipped(origin, base % kMwcPeriod + multiply_modulo(gap, stream, kMwcPeriod));
+WARPDICE_INLINE struct Mwc64xState mwc64x_stream(uint64_t base, uint64_t gap, uint64_t stream) {
+  const struct Mwc64xState origin = {949352540, 406302289};
+  return mwc64x_skipped(origin, base % kMwc64xPeriod + multiply_modulo(gap, stream, kMwc64xPeriod));
 }
 
 // Park and Miller's minimal standard (1988).

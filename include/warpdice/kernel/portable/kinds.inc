@@ -16,4 +16,5 @@ WARPDICE_KIND(dropout, 101)
 WARPDICE_KIND(stochastic_round, 102)
 WARPDICE_KIND(shuffle, 103)
 WARPDICE_KIND(key, 200)
+WARPDICE_KIND(mwc, 201)
 // clang-format on
