@@ -31,6 +31,7 @@ WARPDICE_FUNCTION void mixed_draws(kernel::Mwc& rng, unsigned thread, const doub
   out[11] = static_cast<double>(rng.draw(kernel::Integers<std::int64_t>(-(1L << 62) - 1, 1L << 62)) >> 20);
   out[12] = rng.draw(categories);
   out[13] = static_cast<double>(rng.draw(kernel::Poisson<>(-1)));
+  out[13] += static_cast<double>(rng.draw(kernel::NegativeBinomial<>(5, 2)) + rng.draw(kernel::Integers<int>(1, 0)));
   rng.discard(thread);
   rng.draw(kernel::Dirichlet<double>(weights + (thread % 2 == 0 ? 0 : 3), 3), out + 14);
   std::int64_t counts[6];

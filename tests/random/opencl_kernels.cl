@@ -92,6 +92,7 @@ __kernel void mwc_values(__global double* out, __global uint* states, const __gl
   out[11] = wd_mwc_integers(&rng, -(1L << 62) - 1, 1L << 62) >> 20;
   out[12] = wd_mwc_categorical(&rng, categories, 6);
   out[13] = wd_mwc_poisson(&rng, -1);
+  out[13] += wd_mwc_negative_binomial(&rng, 5, 2) + wd_mwc_integers(&rng, 1, 0);
   wd_mwc_discard(&rng, item);
   wd_mwc_dirichlet_f64(&rng, weights + item % 2 * 3, 3, out + 14);
   wd_mwc_multinomial(&rng, item, weights + 3, 3, counts);

@@ -56,13 +56,7 @@ class Mwc {
   /// The values of Count calls of draw(), which is faster for a sampler that rejects.
   template <class Sampler, class Real, class Result, std::size_t Count>
   WARPDICE_FUNCTION void fill(Result (&out)[Count], const detail::Prepared<Sampler, Real, Result>& distribution) {
-    if (distribution.valid()) {
-      return detail::fill_in_sequence<Sampler, Real>(out, setup_of(distribution), &sequence_);
-    }
-    WARPDICE_UNROLL
-    for (Result& value : out) {
-      value = detail::no_value<Result>();
-    }
+    detail::fill_in_sequence<Sampler, Real>(out, setup_of(distribution), distribution.valid(), &sequence_);
   }
 
   /// Skips words in logarithmic time, and drops any normal that is held.

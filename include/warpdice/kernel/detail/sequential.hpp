@@ -40,13 +40,14 @@ struct Sequence {
     }
     const WordOf<Real> radius_word = next_word<Real>(engine);
     const auto pair = ScalarFormulas<Real>::box_muller(radius_word, next_word<Real>(engine));
-    second = {pair.second, true};
+    second.value = pair.second;
+    second.is_held = true;
     return pair.first;
   }
 };
 
 template <class Sampler, class Real, class Engine>
-WARPDICE_FUNCTION auto next_attempt(const Setup<Sampler, Real>& setup, Sequence<Engine>* sequence) {
+WARPDICE_FUNCTION Noise<Real> next_noise(Sequence<Engine>* sequence) {
   Noise<Real> noise{};
   WARPDICE_UNROLL
   for (int k = 0; k < Sampler::kNormals; ++k) {
@@ -56,21 +57,28 @@ WARPDICE_FUNCTION auto next_attempt(const Setup<Sampler, Real>& setup, Sequence<
   for (int k = 0; k < Sampler::kWords; ++k) {
     noise.word[k] = next_word<Real>(sequence->engine);
   }
-  if constexpr (Sampler::kRejects) {
-    return Sampler::template attempt<ScalarFormulas<Real>>(setup, noise);
-  } else {
-    return first_attempt<Sampler, ScalarFormulas<Real>>(setup, noise);
+  return noise;
+}
+
+/// The value of a sampler that never rejects.
+template <class Sampler, class Real>
+WARPDICE_FUNCTION auto value_of_noise(const Setup<Sampler, Real>& setup, const Noise<Real>& noise) {
+  if constexpr (Sampler::kHasShortcut) {
+    if (Sampler::template has_shortcut<ScalarFormulas<Real>>(setup)) {
+      return value_of_noise<typename Sampler::Shortcut, Real>(setup, noise);
+    }
   }
+  return Sampler::template value<ScalarFormulas<Real>>(setup, noise);
 }
 
 template <class Sampler, class Real, class Result, std::size_t Count, class Engine>
-WARPDICE_FUNCTION void fill_in_sequence(Result (&out)[Count], const Setup<Sampler, Real>& setup,
+WARPDICE_FUNCTION void fill_in_sequence(Result (&out)[Count], const Setup<Sampler, Real>& setup, bool valid,
                                         Sequence<Engine>* sequence);
 
 template <class Sampler, class Real, class Result, class Engine>
-WARPDICE_FUNCTION Result draw_in_sequence(const Setup<Sampler, Real>& setup, Sequence<Engine>* sequence) {
+WARPDICE_FUNCTION Result draw_in_sequence(const Setup<Sampler, Real>& setup, bool valid, Sequence<Engine>* sequence) {
   Result value[1];
-  fill_in_sequence<Sampler, Real>(value, setup, sequence);
+  fill_in_sequence<Sampler, Real>(value, setup, valid, sequence);
   return value[0];
 }
 
@@ -81,7 +89,7 @@ WARPDICE_FUNCTION Real draw_stages(TypeList<Stage...> /*stages*/, const Paramete
   typename F::Stages drawn{};
   int k = 0;
   ((drawn.value[k] = draw_in_sequence<Stage, Real, Real>(
-        Stage::template setup<F>(Sampler::template stage<F>(k, parameters, drawn)), sequence),
+        Stage::template setup<F>(Sampler::template stage<F>(k, parameters, drawn)), true, sequence),
     ++k),
    ...);
   return Sampler::template value<F>(parameters, drawn);
@@ -91,7 +99,7 @@ WARPDICE_FUNCTION Real draw_stages(TypeList<Stage...> /*stages*/, const Paramete
 template <class Sampler, class Real, class Result, std::size_t Count, class Engine>
 WARPDICE_FUNCTION unsigned keep_next(Result (&out)[Count], unsigned kept, const Setup<Sampler, Real>& setup,
                                      Sequence<Engine>* sequence) {
-  const auto attempt = next_attempt<Sampler, Real>(setup, sequence);
+  const auto attempt = Sampler::template attempt<ScalarFormulas<Real>>(setup, next_noise<Sampler, Real>(sequence));
   // out[kept] would put the array in memory.
   WARPDICE_UNROLL
   for (unsigned k = 0; k < Count; ++k) {
@@ -106,6 +114,11 @@ WARPDICE_FUNCTION unsigned keep_next(Result (&out)[Count], unsigned kept, const 
 template <class Sampler, class Real, class Result, std::size_t Count, class Engine>
 WARPDICE_FUNCTION void fill_by_rejection(Result (&out)[Count], const Setup<Sampler, Real>& setup,
                                          Sequence<Engine>* sequence) {
+  if constexpr (Sampler::kHasShortcut) {
+    if (Sampler::template has_shortcut<ScalarFormulas<Real>>(setup)) {
+      return fill_by_rejection<typename Sampler::Shortcut, Real>(out, setup, sequence);
+    }
+  }
   // Threads that have rejected differ in whether they hold a spare normal. Using it up first lets them all compute
   // their pairs at the same time.
   constexpr bool kAlternates = Count > 1 && Sampler::kNormals % 2 == 1;
@@ -124,25 +137,30 @@ WARPDICE_FUNCTION void fill_by_rejection(Result (&out)[Count], const Setup<Sampl
   }
 }
 
-/// The next values, from valid parameters.
+/// A value with bad parameters takes the noise of one attempt. In a loop of normals, a compiler then knows which calls
+/// find a spare.
 template <class Sampler, class Real, class Result, std::size_t Count, class Engine>
-WARPDICE_FUNCTION void fill_in_sequence(Result (&out)[Count], const Setup<Sampler, Real>& setup,
+WARPDICE_FUNCTION void fill_in_sequence(Result (&out)[Count], const Setup<Sampler, Real>& setup, bool valid,
                                         Sequence<Engine>* sequence) {
-  if constexpr (Sampler::kHasShortcut) {
-    if (Sampler::template has_shortcut<ScalarFormulas<Real>>(setup)) {
-      return fill_in_sequence<typename Sampler::Shortcut, Real>(out, setup, sequence);
-    }
-  }
   if constexpr (Sampler::kIsCompound) {
     for (Result& value : out) {
-      value = static_cast<Result>(draw_stages<Sampler, Real>(typename Sampler::StageList{}, setup, sequence));
+      value = valid ? static_cast<Result>(draw_stages<Sampler, Real>(typename Sampler::StageList{}, setup, sequence))
+                    : no_value<Result>();
     }
   } else if constexpr (Sampler::kRejects) {
-    fill_by_rejection<Sampler, Real>(out, setup, sequence);
+    if (valid) {
+      return fill_by_rejection<Sampler, Real>(out, setup, sequence);
+    }
+    WARPDICE_UNROLL
+    for (Result& value : out) {
+      next_noise<Sampler, Real>(sequence);
+      value = no_value<Result>();
+    }
   } else {
     WARPDICE_UNROLL
     for (Result& value : out) {
-      value = static_cast<Result>(next_attempt<Sampler, Real>(setup, sequence).value);
+      const Noise<Real> noise = next_noise<Sampler, Real>(sequence);
+      value = valid ? static_cast<Result>(value_of_noise<Sampler, Real>(setup, noise)) : no_value<Result>();
     }
   }
 }
@@ -151,8 +169,7 @@ WARPDICE_FUNCTION void fill_in_sequence(Result (&out)[Count], const Setup<Sample
 
 template <class Sampler, class Real, class Result, class Engine>
 WARPDICE_FUNCTION Result draw_at(const Prepared<Sampler, Real, Result>& distribution, Sequence<Engine>* sequence) {
-  return distribution.valid() ? draw_in_sequence<Sampler, Real, Result>(setup_of(distribution), sequence)
-                              : no_value<Result>();
+  return draw_in_sequence<Sampler, Real, Result>(setup_of(distribution), distribution.valid(), sequence);
 }
 
 template <class Engine>
@@ -164,7 +181,7 @@ WARPDICE_FUNCTION Sequence<Engine>* place_of_part(Sequence<Engine>* sequence, Dr
 template <class Sampler, class Engine>
 WARPDICE_FUNCTION std::int64_t draw_share(const Setup<Sampler, double>& setup, Sequence<Engine>* sequence,
                                           std::uint64_t /*dims*/, std::uint64_t /*level*/, std::uint64_t /*number*/) {
-  return draw_in_sequence<Sampler, double, std::int64_t>(setup, sequence);
+  return draw_in_sequence<Sampler, double, std::int64_t>(setup, true, sequence);
 }
 
 }  // namespace warpdice::detail

@@ -57,11 +57,11 @@ WARPDICE_INLINE long wd_integers(wd_generator* generator, long low, long high) {
 
 WARPDICE_INLINE long wd_mwc_integers(wd_mwc* engine, long low, long high) {
   const struct IntegersSetup setup = integers_setup(low, high, false);
-  struct Pick pick = {(ulong)-1, low >= high};
-  while (!pick.accepted) {
+  struct Pick pick;
+  do {
     pick = integers_attempt(setup, wide_mwc_word(engine));
-  }
-  return pick.value;
+  } while (low < high && !pick.accepted);
+  return low < high ? (long)pick.value : -1;
 }
 
 WARPDICE_INLINE ulong wide_warp_word(wd_warp* warp) {

@@ -65,28 +65,32 @@ WARPDICE_FORMULA struct TwoNoises round_noise(struct Shape shape, wd_warp* warp)
   }
 
 #define WARPDICE_IN_SEQUENCE(sampler)                                                                         \
-  WARPDICE_FORMULA Real WARPDICE_OWN(sampler##_next)(Parameters parameters, wd_mwc* engine) {                 \
+  WARPDICE_FORMULA Real WARPDICE_OWN(sampler##_next)(Parameters parameters, bool valid, wd_mwc* engine) {     \
     const WARPDICE_OWN(sampler##_Setup) setup = WARPDICE_OWN(sampler##_prepare)(parameters);                  \
-    Attempt attempt;                                                                                          \
+    Attempt attempt = {0, true};                                                                              \
     do {                                                                                                      \
-      attempt = WARPDICE_OWN(sampler##_again)(setup, mwc_noise(WARPDICE_OWN(sampler##_traits)(), engine));    \
+      const Noise noise = mwc_noise(WARPDICE_OWN(sampler##_traits)(), engine);                                \
+      attempt = valid ? WARPDICE_OWN(sampler##_again)(setup, noise) : attempt;                                \
     } while (!attempt.accepted);                                                                              \
     return attempt.value;                                                                                     \
   }
 
 #define WARPDICE_NEXT_STAGE(name, k, sampler)                                                                 \
-  drawn.value[k] = WARPDICE_OWN(sampler##_next)(name##_stage(k, parameters, drawn), engine);
+  drawn.value[k] = WARPDICE_OWN(sampler##_next)(name##_stage(k, parameters, drawn), true, engine);
+
 #define WARPDICE_STAGES_IN_SEQUENCE(name, stages)                                                             \
-  WARPDICE_FORMULA Real WARPDICE_OWN(name##_next)(Parameters parameters, wd_mwc* engine) {                    \
+  WARPDICE_FORMULA Real WARPDICE_OWN(name##_next)(Parameters parameters, bool valid, wd_mwc* engine) {        \
     Stages drawn = {{0, 0, 0}};                                                                               \
-    stages                                                                                                    \
+    if (valid) { stages }                                                                                     \
     return name##_value(parameters, drawn);                                                                   \
   }
 
 #define WARPDICE_BY_MWC(Result, function, signature, sampler, parameters, convert, if_invalid)                \
   WARPDICE_FORMULA Result function signature {                                                                \
     const Parameters given = parameters_from parameters;                                                      \
-    return sampler##_valid(given) ? (Result)convert(WARPDICE_OWN(sampler##_next)(given, engine)) : if_invalid;\
+    const bool valid = sampler##_valid(given);                                                                \
+    const Real value = WARPDICE_OWN(sampler##_next)(given, valid, engine);                                    \
+    return valid ? (Result)convert(value) : if_invalid;                                                       \
   }
 
 #define WARPDICE_BY_WARP(Result, function, signature, sampler, parameters, convert, if_invalid)               \
@@ -119,8 +123,8 @@ WARPDICE_FORMULA void WARPDICE_PUBLIC(mwc_dirichlet)(wd_mwc* engine, const __glo
     const Parameters parameters = parameters_from(alpha[k], 1, 0, 0);
     out[k] = !kind.valid     ? not_a_number()
              : alpha[k] == 0 ? absent_part(kind.by_logs)
-             : kind.by_logs  ? WARPDICE_OWN(log_gamma_next)(parameters, engine)
-                             : WARPDICE_OWN(gamma_next)(parameters, engine);
+             : kind.by_logs  ? WARPDICE_OWN(log_gamma_next)(parameters, true, engine)
+                             : WARPDICE_OWN(gamma_next)(parameters, true, engine);
   }
   if (kind.valid) {
     normalise_parts(out, 1, dims, kind.by_logs);
@@ -131,8 +135,8 @@ WARPDICE_FORMULA void WARPDICE_PUBLIC(mwc_dirichlet)(wd_mwc* engine, const __glo
 
 WARPDICE_FORMULA long next_split(struct Split split, long count, bool is_urn, wd_mwc* engine) {
   const Parameters parameters = split_parameters(split, (Real)count, is_urn);
-  return (long)(is_urn ? WARPDICE_OWN(hypergeometric_next)(parameters, engine)
-                       : WARPDICE_OWN(binomial_next)(parameters, engine));
+  return (long)(is_urn ? WARPDICE_OWN(hypergeometric_next)(parameters, true, engine)
+                       : WARPDICE_OWN(binomial_next)(parameters, true, engine));
 }
 
 /// It draws from `engine`, or at `at` if that is null.
