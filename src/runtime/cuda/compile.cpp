@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <nvrtc.h>
 
+#include <filesystem>
 #include <iterator>
 #include <map>
 #include <mutex>
@@ -20,11 +21,24 @@
 namespace warpdice::runtime::cuda {
 namespace {
 
+/// NVRTC loads a second library by name alone. Version 13.0 from PyPI does not look for it in its own folder.
+void open_builtins(void* library) {
+  const auto version_of = WARPDICE_FROM(library, nvrtcVersion);
+  int major = 0;
+  int minor = 0;
+  Dl_info info{};
+  if (version_of(&major, &minor) == NVRTC_SUCCESS && dladdr(reinterpret_cast<void*>(version_of), &info) != 0) {
+    const std::string name = fmt::format("libnvrtc-builtins.so.{}.{}", major, minor);
+    dlopen(std::filesystem::path(info.dli_fname).replace_filename(name).c_str(), RTLD_NOW);
+  }
+}
+
 /// That of the runtime's major version, whose machine code the driver is known to take.
 void* open_compiler() {
   const std::string name = fmt::format("libnvrtc.so.{}", CUDART_VERSION / 1000);
   for (const char* const folder : {"", WARPDICE_CUDA_LIBRARIES "/", "/usr/local/cuda/lib64/"}) {
     if (void* const library = dlopen((folder + name).c_str(), RTLD_NOW)) {
+      open_builtins(library);
       return library;
     }
   }
