@@ -159,8 +159,8 @@ WARPDICE_FUNCTION void fill_in_sequence(Result (&out)[Count], const Setup<Sample
   } else {
     WARPDICE_UNROLL
     for (Result& value : out) {
-      const Noise<Real> noise = next_noise<Sampler, Real>(sequence);
-      value = valid ? static_cast<Result>(value_of_noise<Sampler, Real>(setup, noise)) : no_value<Result>();
+      const auto made = value_of_noise<Sampler, Real>(setup, next_noise<Sampler, Real>(sequence));
+      value = valid ? static_cast<Result>(made) : no_value<Result>();
     }
   }
 }
