@@ -70,7 +70,8 @@ def test_mwc_gives_the_digits_of_a_residue_that_each_step_divides(raw):
 
 
 @pytest.mark.parametrize(
-    ("engine", "word"), [("mwc64x", 3880989945), ("kiss99", 779300839), ("mt19937", 1196168195)]
+    ("engine", "word"),
+    [("mwc", 296058790), ("mwc64x", 3880989945), ("kiss99", 779300839), ("mt19937", 1196168195)],
 )
 def test_seeds_and_streams_stay_as_they_are(engine, word):
     assert words(f"--engine {engine} --seed 2^40 --stream 3 -n 1")[0] == word

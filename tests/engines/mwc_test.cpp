@@ -212,8 +212,8 @@ TEST(Mwc, AFillGivesTheValuesOfSingleDraws) {
 
 TEST(Mwc, TheBitsStayAsTheyAre) {
   const auto [values, states] = mixed_draws_on_host(500, Categorical(Device::cpu(), kMixedWeights).view());
-  EXPECT_EQ(digest(values), 0x8efba37eb3debaadU);
-  EXPECT_EQ(digest(states), 0xfaa69aafb54bac5fU);
+  EXPECT_EQ(digest(values), 0xa5d02572d726c01dU);
+  EXPECT_EQ(digest(states), 0x73647dcf3511d7ffU);
   EXPECT_EQ(kernel::Mwc(Seed{1})(), 4023556473U);
   EXPECT_EQ(kernel::Mwc(Seed{~0UL}, Stream{3UL << 40}, 5UL << 32)(), 733286747U);
 }

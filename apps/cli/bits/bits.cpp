@@ -70,11 +70,12 @@ void run_bits(const BitsOptions& options) {
   if (options.save_state) {
     check_save_state(options.run, *options.save_state);
   }
-  Run run(options.run, {.dtype = DType::u32,
-                        .plain_format = io::Format::bin,
-                        .prints_values = true,
-                        .gains_from_gpu = engine.family == engines::Family::philox,
-                        .is_seeded = !state});
+  Run run(options.run,
+          {.dtype = DType::u32,
+           .plain_format = io::Format::bin,
+           .prints_values = true,
+           .gains_from_gpu = engine.family == engines::Family::philox || engine.family == engines::Family::mwc,
+           .is_seeded = !state});
   const auto source_at = [&](std::uint64_t offset) {
     return open_source(engine, {.device = run.device(),
                                 .seed = run.seed(),

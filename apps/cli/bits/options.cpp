@@ -25,7 +25,7 @@ void add_bits(Command& app) {
                  "Skip ahead: decimal of any size, or 2^K. A warp engine's step is 32 words");
   command.count("--lane", "L", options.lane, "One lane of a warp engine, in place of lanes 0 to 31 in turn");
   add_run_options(command, options.run);
-  command.footer(fmt::format("Engines:\n{}\nExample:\n  warpdice bits --engine warp --seed 1 | dieharder -a -g 200",
+  command.footer(fmt::format("Engines:\n{}\nExample:\n  warpdice bits --engine mwc --seed 1 | dieharder -a -g 200",
                              engine_help()));
   command.on_run([&options] { run_bits(options); });
 }
