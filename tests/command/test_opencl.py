@@ -33,6 +33,7 @@ def is_as_on_the_cpu(line, **options):
         "sample permutation --size 1e5 --dtype i32 -n 2",
         "sample sobol --dims 37 --dtype f32 -n 2e5",
         f"bits -n 1e6 --skip {2**65 - 1001}",
+        "bits --engine mwc -n 2e6 --offset 3 --skip 2^100",
         "bits --engine warp-buffered -n 2001 --lane 9 --skip 2^300",
         "strings -n 2e6 --length 32",
     ],
