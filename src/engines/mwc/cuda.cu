@@ -25,14 +25,17 @@ struct MwcFillLaunch {
 
 __global__ void mwc_seed_kernel(MwcLaunch<MwcSeeding> work) { mwc_seed_one(work.job, work.states); }
 __global__ void mwc_jump_kernel(MwcLaunch<MwcJump> work) { mwc_jump_one(work.job, work.states); }
-__global__ void mwc_fill_kernel(MwcFillLaunch work) { mwc_fill_in_team(work.job, work.states, work.out); }
+
+__global__ void mwc_fill_kernel(MwcFillLaunch work) {
+  __shared__ uint4 staged[kMwcGroupSize * (kMwcRunQuads + 1)];
+  mwc_fill_in_team(work.job, work.states, work.out, staged);
+}
 
 template <class Work>
 void launch_threads(const Device& device, std::string_view name, void (*kernel)(Work), std::uint64_t threads,
                     const Work& work) {
-  constexpr unsigned kBlockThreads = 256;
   const runtime::cuda::CurrentDevice current(device);
-  runtime::cuda::launch(device, name, kernel, (threads - 1) / runtime::cuda::kWarpSize + 1, kBlockThreads, work);
+  runtime::cuda::launch(device, name, kernel, (threads - 1) / runtime::cuda::kWarpSize + 1, kMwcGroupSize, work);
 }
 
 }  // namespace

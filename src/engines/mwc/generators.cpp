@@ -47,19 +47,19 @@ bool is_mwc_state(MwcState state) {
 }
 
 engines::MwcTeamFill team_fill(std::uint64_t generators, std::uint64_t words_each, const std::uint32_t* out) {
-  // A thread's first skip costs as much as about 30 of its later jumps, so it should get many more than that. Eight
-  // threads store a whole line of the cache.
-  constexpr std::uint64_t kJumpsEach = 256;
-  constexpr std::uint64_t kMinTeam = 8;
+  // A thread's first skip costs as much as about 30 of its later jumps, so it should get more than that. Two runs
+  // are a whole line of the cache.
+  constexpr std::uint64_t kJumpsEach = 64;
+  constexpr std::uint64_t kMinTeam = 2;
   // This many threads fill the largest GPUs.
   constexpr std::uint64_t kBusyThreads = 1 << 17;
-  const std::uint64_t quads = (words_each + 3) / 4;
-  const std::uint64_t team = std::min(quads, std::max({kMinTeam, quads / kJumpsEach, kBusyThreads / generators}));
+  const std::uint64_t runs = (words_each - 1) / engines::kMwcRunWords + 1;
+  const std::uint64_t team = std::min(runs, std::max({kMinTeam, runs / kJumpsEach, kBusyThreads / generators}));
   const auto team_bits = static_cast<std::uint32_t>(std::bit_width(team) - 1);
   const bool is_aligned = reinterpret_cast<std::uintptr_t>(out) % 16 == 0 && (generators == 1 || words_each % 4 == 0);
   return {.generators = generators,
           .words_each = words_each,
-          .stride = detail::mwc_jump_of(std::uint64_t{4} << team_bits),
+          .stride = detail::mwc_jump_of(std::uint64_t{engines::kMwcRunWords} << team_bits),
           .team_bits = team_bits,
           .is_aligned = is_aligned ? 1U : 0U};
 }

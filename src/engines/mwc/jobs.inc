@@ -10,11 +10,14 @@ struct MwcJump {
   struct MwcState jump;
 };
 
-/// A GPU's fill. A team of threads shares a generator: each makes four words, and then jumps over those of the others.
+// NOLINTNEXTLINE(performance-enum-size): OpenCL C cannot give it a type
+enum { kMwcRunQuads = 4, kMwcRunWords = 4 * kMwcRunQuads, kMwcGroupSize = 256 };
+
+/// A GPU's fill. A team of threads shares a generator: each makes a run of words, and then jumps over the others' runs.
 struct MwcTeamFill {
   uint64_t generators;
   uint64_t words_each;
-  /// The jump over four words for each thread of a team.
+  /// The jump over a run for each thread of a team.
   struct MwcState stride;
   uint32_t team_bits;
   /// Whether every share starts at a multiple of 16 bytes.

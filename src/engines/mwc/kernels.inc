@@ -14,32 +14,56 @@ WARPDICE_STEP void mwc_jump_one(struct MwcJump job, WARPDICE_GLOBAL uint32_t* st
   }
 }
 
-WARPDICE_STEP void mwc_fill_in_team(struct MwcTeamFill job, const WARPDICE_GLOBAL uint32_t* states,
-                                    WARPDICE_GLOBAL uint32_t* out) {
-  const uint64_t number = number_in_launch() >> job.team_bits;
-  const uint64_t stride = (uint64_t)4 << job.team_bits;
-  uint64_t place = 4 * number_in_launch() & (stride - 1);
-  if (number >= job.generators || place >= job.words_each) {
+/// Where the run of a thread starts in its generator's share, in the first round.
+WARPDICE_STEP uint64_t mwc_first_place(struct MwcTeamFill job, uint64_t thread) {
+  return (thread & (((uint64_t)1 << job.team_bits) - 1)) * kMwcRunWords;
+}
+
+/// Stores those of four words that lie in the share.
+WARPDICE_STEP void mwc_store_quad(struct MwcTeamFill job, uint4 quad, uint64_t number, uint64_t place,
+                                  WARPDICE_GLOBAL uint32_t* out) {
+  if (number >= job.generators) {
     return;
   }
-  out += number * job.words_each;
-  struct MwcState start = mwc_skipped(mwc_loaded(states, number), place);
-  for (; place < job.words_each; place += stride, start = mwc_jumped(start, job.stride)) {
+  out += number * job.words_each + place;
+  if (job.is_aligned != 0 && place + 4 <= job.words_each) {
+    *(WARPDICE_GLOBAL uint4*)out = quad;
+    return;
+  }
+  const uint32_t words[4] = {quad.x, quad.y, quad.z, quad.w};
+  WARPDICE_UNROLL
+  for (uint32_t k = 0; k < 4; ++k) {
+    if (place + k < job.words_each) {
+      out[k] = words[k];
+    }
+  }
+}
+
+/// The runs pass through `staged`, so that neighbouring threads store neighbouring quads. It has a quad to spare for
+/// each thread, which keeps them apart in its banks.
+WARPDICE_STEP void mwc_fill_in_team(struct MwcTeamFill job, const WARPDICE_GLOBAL uint32_t* states,
+                                    WARPDICE_GLOBAL uint32_t* out, WARPDICE_LOCAL uint4* staged) {
+  const uint64_t number = number_in_launch() >> job.team_bits;
+  struct MwcState start =
+      mwc_skipped(mwc_loaded(states, number < job.generators ? number : 0), mwc_first_place(job, number_in_launch()));
+  for (uint64_t done = 0; done < job.words_each; done += (uint64_t)kMwcRunWords << job.team_bits) {
     struct MwcState state = start;
-    uint32_t words[4];
     WARPDICE_UNROLL
-    for (uint32_t k = 0; k < 4; ++k) {
-      words[k] = mwc_next(&state);
+    for (uint32_t quad = 0; quad < kMwcRunQuads; ++quad) {
+      const uint32_t first = mwc_next(&state);
+      const uint32_t second = mwc_next(&state);
+      const uint32_t third = mwc_next(&state);
+      staged[item_number() * (kMwcRunQuads + 1) + quad] = four_words(first, second, third, mwc_next(&state));
     }
-    if (job.is_aligned != 0 && place + 4 <= job.words_each) {
-      *(WARPDICE_GLOBAL uint4*)(out + place) = four_words(words[0], words[1], words[2], words[3]);
-    } else {
-      WARPDICE_UNROLL
-      for (uint32_t k = 0; k < 4; ++k) {
-        if (place + k < job.words_each) {
-          out[place + k] = words[k];
-        }
-      }
+    start = mwc_jumped(start, job.stride);
+    group_barrier();
+    WARPDICE_UNROLL
+    for (uint32_t pass = 0; pass < kMwcRunQuads; ++pass) {
+      const uint32_t quad = pass * group_size() + item_number();
+      const uint64_t maker = group_number() * group_size() + quad / kMwcRunQuads;
+      mwc_store_quad(job, staged[quad + quad / kMwcRunQuads], maker >> job.team_bits,
+                     done + mwc_first_place(job, maker) + quad % kMwcRunQuads * 4, out);
     }
+    group_barrier();
   }
 }

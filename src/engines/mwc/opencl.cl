@@ -13,5 +13,6 @@ __kernel void seed(struct MwcSeeding job, ARRAY(states)) { mwc_seed_one(job, POI
 __kernel void jump(struct MwcJump job, ARRAY(states)) { mwc_jump_one(job, POINTER(uint, states)); }
 
 __kernel void fill(struct MwcTeamFill job, ARRAY(states), ARRAY(out)) {
-  mwc_fill_in_team(job, POINTER(uint, states), POINTER(uint, out));
+  __local uint4 staged[kMwcGroupSize * (kMwcRunQuads + 1)];
+  mwc_fill_in_team(job, POINTER(uint, states), POINTER(uint, out), staged);
 }

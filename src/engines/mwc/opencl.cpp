@@ -8,7 +8,7 @@ namespace warpdice::engines::opencl {
 namespace {
 
 runtime::opencl::Kernel mwc_kernel(const Device& device, const char* name) {
-  return {device, name, {.file = "engines/mwc/opencl.cl"}, name, 256};
+  return {device, name, {.file = "engines/mwc/opencl.cl"}, name, kMwcGroupSize};
 }
 
 }  // namespace
