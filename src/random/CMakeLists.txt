@@ -1,6 +1,6 @@
 add_library(warpdice_random STATIC
   fill.cpp generator.cpp integers.cpp keys.cpp named.cpp output.cpp parameters.cpp
-  cpu/count_vectors.cpp cpu/elements.cpp cpu/fill.cpp
+  cpu/count_edges.cpp cpu/count_vectors.cpp cpu/elements.cpp cpu/fill.cpp
   formats/state.cpp formats/state_text.cpp generated/catalogue.cpp
   gradients/derivative.cpp gradients/gradient.cpp gradients/jobs.cpp gradients/sums.cpp
   opencl/count_vectors.cpp opencl/elements.cpp opencl/fill.cpp opencl/rows.cpp
@@ -16,7 +16,7 @@ target_include_directories(warpdice_random SYSTEM PRIVATE ${WARPDICE_BOOST_HEADE
 include(generated/distributions.cmake)
 set(cpu_sources cpu/driver.cpp cpu/picks.cpp cpu/rows.cpp cpu/sobol.cpp cpu/strings.cpp)
 set(cuda_sources cuda/count_vectors.cu cuda/fill.cu cuda/picks.cu cuda/rows.cu cuda/runs.cu cuda/sobol.cu cuda/strings.cu cuda/strips.cu)
-list(APPEND cpu_sources cpu/elimination.cpp cpu/few.cpp cpu/long_dirichlet.cpp)
+list(APPEND cpu_sources cpu/count_search.cpp cpu/elimination.cpp cpu/few.cpp cpu/long_dirichlet.cpp)
 list(APPEND cuda_sources cuda/long_dirichlet.cu cuda/long_normal.cu)
 # These use plain operators, each of which must round as it does on the host.
 set(unfused_sources cuda/factors.cu cuda/gradients.cu)

@@ -98,7 +98,7 @@ template <class Input>
 class ElementFiller {
  public:
   ElementFiller(const Device& device, const ElementRequest& request)
-      : device_(device), request_(request), layout_(request.layout), search_(cached_search(request)) {
+      : device_(device), request_(request), layout_(request.layout), search_(count_edges(request)) {
     // A run is consecutive draws of one seed and stream.
     run_length_ = std::min({run_length(layout_, kIndex, 1), key_run(request.seeds, kSeeds),
                             key_run(request.streams, kStreams), key_run(request.offsets, kOffsets)});
@@ -204,7 +204,7 @@ class ElementFiller {
   const Device& device_;
   const ElementRequest& request_;
   const Layout& layout_;
-  std::optional<CachedSearch> search_;
+  std::optional<CountEdges> search_;
   std::uint64_t run_length_ = 0;
   std::uint64_t chunk_size_ = 0;
   bool stages_output_ = false;

@@ -6,9 +6,9 @@
 
 #include <cstdint>
 
+#include "random/cpu/count_edges.hpp"
 #include "random/request.hpp"
 #include "random/samplers.hpp"
-#include "random/tables/count_table.hpp"
 #include "runtime/cpu/isa.hpp"
 
 namespace warpdice::random::cpu {
@@ -38,7 +38,7 @@ struct ChunkJob {
   Target target;
   /// For a pick or a cached search, without arrays.
   const SetupBytes* setup;
-  const CachedSearch* search;
+  const CountEdges* search;
   /// The bytes of an element of the output.
   std::uint32_t width;
 };

@@ -141,16 +141,15 @@ bool fill_pick_chunk(const ChunkJob& job) {
   return true;
 }
 
+/// Fills the chunk from the job's edges. `settle_one` draws a value that they leave undecided.
+void fill_from_edges(const ChunkJob& job, detail::DrawKind kind,
+                     std::uint64_t (*settle_one)(const ChunkJob& job, std::uint64_t index));
+
 template <class Sampler>
 void fill_from_search(const ChunkJob& job) {
-  const PickKeys source = keys_of(Sampler::kKind, job.seed, job.stream);
-  const auto setup = setup_in<detail::Setup<Sampler, double>>(*job.setup);
-  fill_picks<false>(
-      job, source,
-      [cells = job.search->table.cell, origin = job.search->origin](std::uint64_t, std::uint32_t upper, std::uint32_t) {
-        return origin.pick(cells[upper >> (32 - CountTable::kBits)]);
-      },
-      [&](std::uint64_t index) { return settle<Sampler>(setup, source, index); });
+  fill_from_edges(job, Sampler::kKind, [](const ChunkJob& own, std::uint64_t index) {
+    return settle<Sampler>(setup_in<detail::Setup<Sampler, double>>(*own.setup), {{}, own.seed, own.stream}, index);
+  });
 }
 
 }  // namespace warpdice::random::cpu::WARPDICE_ISA

@@ -109,6 +109,30 @@ WARPDICE_FUNCTION Vector<double> vector_max(Vector<double> a, Vector<double> b) 
 
 #endif
 
+#if defined(__AVX2__)
+/// table[index % Size] in each lane, for a power of two. The table has at least a register's worth of words.
+template <unsigned Size>
+WARPDICE_FUNCTION Vector<std::uint32_t> look_up(const std::uint32_t* table, Vector<std::uint32_t> index) {
+  const auto places = as_vector_of<long long>(index);
+#if defined(__AVX512F__)
+  static_assert(Size == 16 || Size == 32);
+  const auto front = load_vector<long long>(table);
+  if constexpr (Size == 16) {
+    return as_vector_of<std::uint32_t>(_mm512_permutexvar_epi32(places, front));
+  } else {
+    return as_vector_of<std::uint32_t>(_mm512_permutex2var_epi32(front, places, load_vector<long long>(table + 16)));
+  }
+#else
+  if constexpr (Size == 8) {
+    return as_vector_of<std::uint32_t>(_mm256_permutevar8x32_epi32(load_vector<long long>(table), places));
+  } else {
+    const auto is_back = as_vector_of<std::int32_t>(index << (32 - __builtin_ctz(Size))) < 0;
+    return is_back ? look_up<Size / 2>(table + Size / 2, index) : look_up<Size / 2>(table, index);
+  }
+#endif
+}
+#endif
+
 /// Without it, vector_fma is exact but slow.
 #if defined(__FMA__) || defined(__aarch64__)
 inline constexpr bool kHasFma = true;
