@@ -1,15 +1,11 @@
 // The CPU's fill of a chunk from one distribution. The build compiles it for each, through WARPDICE_DEFINE_CPU_FILL.
 #pragma once
 
+#include "random/cpu/direct.hpp"
 #include "random/cpu/picks.hpp"
 #include "random/cpu/stages.hpp"
 
 namespace warpdice::random::cpu::WARPDICE_ISA {
-
-template <class Real>
-WARPDICE_FUNCTION detail::Parameters<Real> numbers_of(const ChunkJob& job) {
-  return {as<Real>(job.numbers[0]), as<Real>(job.numbers[1]), as<Real>(job.numbers[2]), as<Real>(job.numbers[3])};
-}
 
 /// The chunk of a compound sampler: a fill for each stage, whose parameters are worked out a pack at a time.
 template <class Sampler, class Real, class... Stage>
@@ -113,15 +109,29 @@ bool run_compound(detail::TypeList<Stage...> /*stages*/, const ChunkJob& job, Re
   return CompoundFiller<Sampler, Real, Stage...>(job).run(out);
 }
 
+template <class Shortcut, class Parent, class Real>
+bool run_shortcut(const ChunkJob& job, Real* out) {
+  if constexpr (kIsDirect<Shortcut>) {
+    run_direct(Shortcut::kKind, job, out, words_to_values<Shortcut, Real>);
+    return true;
+  } else {
+    return run_sampler(kSamplerCode<Shortcut, Real, Parent>, job, out);
+  }
+}
+
 template <class Sampler, class Real>
 bool fill_values(const ChunkJob& job, Real* out) {
   if constexpr (Sampler::kIsCompound) {
     return run_compound<Sampler>(typename Sampler::StageList{}, job, out);
   } else {
+    using F = detail::ScalarFormulas<Real>;
     if constexpr (Sampler::kHasShortcut) {
-      using F = detail::ScalarFormulas<Real>;
       if (!has_arrays(job) && Sampler::template has_shortcut<F>(Sampler::template setup<F>(numbers_of<Real>(job)))) {
-        return run_sampler(kSamplerCode<typename Sampler::Shortcut, Real, Sampler>, job, out);
+        return run_shortcut<typename Sampler::Shortcut, Sampler>(job, out);
+      }
+    } else if constexpr (std::is_same_v<Sampler, detail::ExponentialSampler>) {
+      if (!has_arrays(job) && as<Real>(job.numbers[0]) >= F::kOrdinaryScale) {
+        return run_shortcut<OrdinaryExponential<Sampler>, Sampler>(job, out);
       }
     }
     return run_sampler(kSamplerCode<Sampler, Real>, job, out);

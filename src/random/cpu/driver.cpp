@@ -3,10 +3,32 @@
 // Values that their first attempt does not settle are queued, and retried together at the end of the chunk.
 #include <cstdint>
 
+#include "random/cpu/direct.hpp"
 #include "random/cpu/stages.hpp"
 
 namespace warpdice::random::cpu::WARPDICE_ISA {
 namespace {
+
+/// Blocks with each of their words in an array of its own.
+struct BlockColumns {
+  alignas(64) std::uint32_t word[4][kTileBlocks];
+};
+
+/// `numbers` is read up to the end of the last batch.
+__attribute__((noinline)) void scattered_blocks(BlockRange range, const std::uint32_t* numbers, unsigned count,
+                                                BlockColumns& out) {
+  make_blocks(
+      range, count, [&](unsigned block) { return first_products(load_vector<std::uint32_t>(numbers + block)); },
+      OneKey{},
+      [&](unsigned block, const LastRound& round) __attribute__((always_inline)) {
+        const BlockVector made =
+            end_round({Words{}, round.before.q.low(), Words{}, round.before.p.low()}, round.last, round.k0, round.k1);
+        store_vector(out.word[0] + block, made.c0);
+        store_vector(out.word[1] + block, made.c1);
+        store_vector(out.word[2] + block, swapped(made.c2));
+        store_vector(out.word[3] + block, swapped(made.c3));
+      });
+}
 
 template <class Real>
 class ChunkFiller {
@@ -195,26 +217,38 @@ class ChunkFiller {
   }
 
   void gather_slots(const std::uint16_t* places, unsigned count) {
-    const std::uint64_t first_index = job_.chunk.first_index;
-    const auto slot_of = [&](unsigned k) { return static_cast<unsigned>((first_index + places[k]) % kWordsInABlock); };
-    for (unsigned k = 0; k < count; ++k) {
-      block_numbers_[k] = detail::low_half((first_index + places[k]) / kWordsInABlock);
+    // A chunk's blocks share the upper half of their numbers, so the lower half cannot carry.
+    const std::uint32_t first_block = detail::low_half(job_.chunk.first_index / kWordsInABlock);
+    const std::uint32_t first_slot = job_.chunk.first_index % kWordsInABlock;
+    const unsigned padded = rounded_up(count, Pack::kSize);
+    alignas(64) Word slots[kTileBlocks];
+    __builtin_memset(slots + padded - Pack::kSize, 0, sizeof(Pack));
+    for (std::size_t k = 0; k < count; ++k) {
+      block_numbers_[k] = first_block + (first_slot + places[k]) / kWordsInABlock;
+      slots[k] = (first_slot + places[k]) % kWordsInABlock;
     }
     for (int sub_draw = 0; sub_draw < sub_draws_; ++sub_draw) {
       scattered_blocks(range_of(sub_draw, kWordsInABlock), block_numbers_, count, blocks_);
-      Word* const input = inputs_[sub_draw];
-      if (sub_draw < code_.normals) {
-        for (unsigned k = 0; k < count; ++k) {
-          __builtin_memcpy(input + 2 * k, blocks_ + k * kWordsInABlock + (slot_of(k) & ~1U), 2 * sizeof(Word));
+      alignas(64) Word pairs[2][kTileBlocks];
+      for (std::size_t k = 0; k < padded; ++k) {
+        const std::uint32_t c0 = blocks_.word[0][k];
+        const std::uint32_t c1 = blocks_.word[1][k];
+        const std::uint32_t c2 = blocks_.word[2][k];
+        const std::uint32_t c3 = blocks_.word[3][k];
+        if constexpr (sizeof(Real) == 4) {
+          pairs[0][k] = slots[k] < 2 ? c0 : c2;
+          pairs[1][k] = slots[k] < 2 ? c1 : c3;
+        } else {
+          pairs[0][k] = detail::joined_halves(c1, c0);
+          pairs[1][k] = detail::joined_halves(c3, c2);
         }
-        words_to_normals<Real>(input, 2 * count);
-        for (unsigned k = 0; k < count; ++k) {
-          input[k] = input[2 * k + slot_of(k) % 2];
-        }
-      } else {
-        for (unsigned k = 0; k < count; ++k) {
-          input[k] = blocks_[k * kWordsInABlock + slot_of(k)];
-        }
+      }
+      for (unsigned k = 0; k < padded; k += Pack::kSize) {
+        const auto even = F::Word::load(pairs[0] + k);
+        const auto odd = F::Word::load(pairs[1] + k);
+        const auto pair =
+            sub_draw < code_.normals ? F::box_muller(even, odd) : typename F::NormalPair{as_real(even), as_real(odd)};
+        choose(equal(F::Word::load(slots + k) & 1U, 0U), pair.first, pair.second).store(inputs_[sub_draw] + k);
       }
     }
   }
@@ -226,9 +260,9 @@ class ChunkFiller {
       }
       for (int first = 0; first < code_.words; first += 2) {
         scattered_blocks(range_of(first / 2, 1), block_numbers_, count, blocks_);
-        for (unsigned k = 0; k < 2 * count; ++k) {
-          // A word's upper half comes first.
-          inputs_[static_cast<unsigned>(first) + k % 2][k / 2] = (blocks_[k] << 32) | (blocks_[k] >> 32);
+        for (std::size_t k = 0; k < count; ++k) {
+          inputs_[first][k] = detail::joined_halves(blocks_.word[0][k], blocks_.word[1][k]);
+          inputs_[first + 1][k] = detail::joined_halves(blocks_.word[2][k], blocks_.word[3][k]);
         }
       }
     }
@@ -249,7 +283,7 @@ class ChunkFiller {
   // that they read that far start as zeros, so that no lane is ever indeterminate.
   alignas(64) Word inputs_[kMaxInputs][kTileSize + kRun];
   alignas(64) std::uint32_t block_numbers_[kTileBlocks] = {};
-  alignas(64) Word blocks_[kTileSize];
+  BlockColumns blocks_;
   alignas(64) Real values_[kTileSize];
   alignas(64) ParameterRows<Real> rows_;
   alignas(64) unsigned char setups_[kMaxSetupFields * kRun * sizeof(Real)];
@@ -266,6 +300,29 @@ bool run_sampler(const SamplerCode<Real>& code, const ChunkJob& job, Real* out) 
 
 template bool run_sampler(const SamplerCode<float>&, const ChunkJob&, float*);
 template bool run_sampler(const SamplerCode<double>&, const ChunkJob&, double*);
+
+template <class Real>
+void run_direct(detail::DrawKind kind, const ChunkJob& job, Real* out, WordsToValues<Real> to_values) {
+  constexpr unsigned kGroup = sizeof(detail::PhiloxBlock) / sizeof(Real);
+  constexpr unsigned kTileSize = 2 * kTileBlocks * kGroup;
+  const detail::Parameters<Real> numbers = numbers_of<Real>(job);
+  const BlockRange range{detail::sub_draw_key<Real>(job.seed, kind, 0, 0), job.stream,
+                         detail::high_half(job.chunk.first_index / kGroup)};
+  alignas(64) Real buffer[kTileSize];
+  for_each_tile(job.chunk, kGroup, kTileSize, [&](Tile tile) {
+    // A whole tile is made in the output, so that its cache misses hide behind Philox.
+    const bool in_place = tile.count == kTileSize;
+    Real* const values = in_place ? out + tile.place : buffer;
+    consecutive_blocks(range, tile.first_block, tile.blocks, values);
+    to_values(numbers, values, tile.skipped + tile.count, values);
+    if (!in_place) {
+      __builtin_memcpy(out + tile.place, buffer + tile.skipped, tile.count * sizeof(Real));
+    }
+  });
+}
+
+template void run_direct(detail::DrawKind, const ChunkJob&, float*, WordsToValues<float>);
+template void run_direct(detail::DrawKind, const ChunkJob&, double*, WordsToValues<double>);
 
 void store_counts(const ChunkJob& job, const double* counts) {
   alignas(64) std::uint64_t integers[kSmallChunkSize];

@@ -23,9 +23,6 @@ struct TileBlocks {
   alignas(64) std::uint32_t word[4][kTile];
 };
 
-/// Between the plain order of lanes and the one that BlockVector has for c2 and c3.
-WARPDICE_FUNCTION Words swapped(Words words) { return shuffle_quads<0, 2, 1, 3>(words, words); }
-
 /// A block under each of the keys in `k0` and `k1`, rounded up to whole batches. From each to the next, the counter's
 /// second word grows by `step`.
 __attribute__((noinline)) void blocks_by_key(PhiloxBlock counter, std::uint32_t step, const std::uint32_t* k0,
@@ -47,10 +44,7 @@ __attribute__((noinline)) void blocks_by_key(PhiloxBlock counter, std::uint32_t 
     for (std::uint32_t round = 0; round < detail::kPhiloxRounds; ++round) {
       WARPDICE_UNROLL
       for (unsigned k = 0; k < kParts; ++k) {
-        BlockVector& block = blocks[k];
-        const Halves p = multiply_wide(block.c0, detail::kPhiloxMultiplier0);
-        const Halves q = multiply_wide(block.c2, detail::kPhiloxMultiplier2);
-        block = {mix(q.high, block.c1, keys[k].first), q.low, mix(p.high, block.c3, keys[k].second), p.low};
+        blocks[k] = end_round(blocks[k], multiply_blocks(blocks[k]), keys[k].first, keys[k].second);
         keys[k] = {keys[k].first + detail::kPhiloxKeyStep0, keys[k].second + detail::kPhiloxKeyStep1};
       }
     }

@@ -26,15 +26,23 @@ struct BlockVector {
   Words c0, c1, c2, c3;
 };
 
-struct Halves {
-  Words high, low;
+/// Between the plain order of lanes and the one that BlockVector has for c2 and c3.
+WARPDICE_FUNCTION Words swapped(Words words) { return shuffle_quads<0, 2, 1, 3>(words, words); }
+
+/// The 64-bit products of the even and of the odd lanes.
+struct Products {
+  Words even, odd;
+
+  [[nodiscard]] WARPDICE_FUNCTION Words high() const { return shuffle_quads<1, 3, 5, 7>(even, odd); }
+  [[nodiscard]] WARPDICE_FUNCTION Words low() const { return shuffle_quads<0, 2, 4, 6>(even, odd); }
 };
 
-WARPDICE_FUNCTION Halves multiply_wide(Words a, std::uint32_t multiplier) {
+WARPDICE_FUNCTION Products multiply_wide(Words a, std::uint32_t multiplier) {
   const Words factor = Words{} + multiplier;
-  const Words even = multiply_even(a, factor);
-  const Words odd = multiply_even(as_vector_of<std::uint32_t>(as_vector_of<std::uint64_t>(a) >> 32), factor);
-  return {.high = shuffle_quads<1, 3, 5, 7>(even, odd), .low = shuffle_quads<0, 2, 4, 6>(even, odd)};
+  // With AVX-512 a shuffle has at least as many ports as a shift. Older processors have more for the shift.
+  const Words odd = kVectorBytes == 64 ? shuffle_quads<1, 1, 3, 3>(a, a)
+                                       : as_vector_of<std::uint32_t>(as_vector_of<std::uint64_t>(a) >> 32);
+  return {multiply_even(a, factor), multiply_even(odd, factor)};
 }
 
 WARPDICE_FUNCTION Words mix(Words high, Words other, Words key) {
@@ -46,7 +54,7 @@ WARPDICE_FUNCTION Words mix(Words high, Words other, Words key) {
   return high ^ early;
 }
 
-/// The block that a lane must hold for store_blocks to write them in order.
+/// The block that a lane must hold for store_last_round to write them in order.
 constexpr unsigned block_of_lane(unsigned lane) { return lane % 4 * (kLanes<std::uint32_t> / 4) + lane / 4; }
 
 WARPDICE_FUNCTION Words in_lane_order(Words blocks) {
@@ -55,15 +63,41 @@ WARPDICE_FUNCTION Words in_lane_order(Words blocks) {
   }(std::make_index_sequence<kLanes<std::uint32_t>>{});
 }
 
-WARPDICE_FUNCTION void store_blocks(const BlockVector& blocks, char* out) {
-  const Words front_01 = shuffle_quads<0, 4, 1, 5>(blocks.c0, blocks.c1);
-  const Words front_23 = shuffle_quads<2, 6, 3, 7>(blocks.c0, blocks.c1);
-  const Words back_02 = shuffle_quads<0, 4, 1, 5>(blocks.c2, blocks.c3);
-  const Words back_13 = shuffle_quads<2, 6, 3, 7>(blocks.c2, blocks.c3);
-  store_vector(out, shuffle_quads<0, 1, 4, 5>(front_01, back_02));
-  store_vector(out + kVectorBytes, shuffle_quads<2, 3, 4, 5>(front_01, back_13));
-  store_vector(out + 2 * kVectorBytes, shuffle_quads<0, 1, 6, 7>(front_23, back_02));
-  store_vector(out + 3 * kVectorBytes, shuffle_quads<2, 3, 6, 7>(front_23, back_13));
+/// The two multiplications of a round.
+struct RoundProducts {
+  Products p, q;
+};
+
+WARPDICE_FUNCTION RoundProducts multiply_blocks(const BlockVector& blocks) {
+  return {multiply_wide(blocks.c0, detail::kPhiloxMultiplier0), multiply_wide(blocks.c2, detail::kPhiloxMultiplier2)};
+}
+
+WARPDICE_FUNCTION BlockVector end_round(const BlockVector& blocks, const RoundProducts& made, Words k0, Words k1) {
+  return {mix(made.q.high(), blocks.c1, k0), made.q.low(), mix(made.p.high(), blocks.c3, k1), made.p.low()};
+}
+
+/// What the last round needs: the products of the round before, its own, and its key.
+struct LastRound {
+  RoundProducts before, last;
+  Words k0, k1;
+};
+
+/// A product is two neighbouring words of the output. So the last round mixes the products of the round before into
+/// the upper halves of its own, which takes fewer shuffles than to take them apart and transpose the blocks.
+WARPDICE_FUNCTION void store_last_round(const LastRound& round, char* out) {
+  const auto& [before, last, k0, k1] = round;
+  const auto mix_upper = [](Words product, Words earlier, Words upper_key) __attribute__((always_inline)) {
+    return mix(product, as_vector_of<std::uint32_t>(as_vector_of<std::uint64_t>(earlier) << 32), upper_key);
+  };
+  const Words upper_k1 = shuffle_quads<0, 4, 1, 5>(Words{}, k1);
+  const Words q_01 = mix_upper(last.q.even, before.q.even, shuffle_quads<0, 4, 1, 5>(Words{}, k0));
+  const Words q_23 = mix_upper(last.q.odd, before.q.odd, shuffle_quads<2, 6, 3, 7>(Words{}, k0));
+  const Words p_02 = mix_upper(last.p.even, before.p.even, upper_k1);
+  const Words p_13 = mix_upper(last.p.odd, before.p.odd, upper_k1);
+  store_vector(out, shuffle_quads<1, 0, 5, 4>(q_01, p_02));
+  store_vector(out + kVectorBytes, shuffle_quads<3, 2, 5, 4>(q_01, p_13));
+  store_vector(out + 2 * kVectorBytes, shuffle_quads<1, 0, 7, 6>(q_23, p_02));
+  store_vector(out + 3 * kVectorBytes, shuffle_quads<3, 2, 7, 6>(q_23, p_13));
 }
 
 /// Blocks whose numbers share their upper half, which makes part of the first two rounds constant.
@@ -77,56 +111,89 @@ struct OneKey {
   WARPDICE_FUNCTION Words operator()(unsigned /*block*/) const { return Words{}; }
 };
 
-/// Writes `count` blocks, rounded up to whole batches. low_halves(i) gives those of blocks i and on,
-/// and key_steps(i) what they add to the first word of the key.
-template <class LowHalves, class KeySteps = OneKey>
-WARPDICE_FUNCTION void write_blocks(BlockRange range, unsigned count, void* out, const LowHalves& low_halves,
-                                    const KeySteps& key_steps = {}) {
+/// The first round's products with the lower halves of the blocks' numbers.
+WARPDICE_FUNCTION Products first_products(Words low_halves) {
+  return multiply_wide(low_halves, detail::kPhiloxMultiplier0);
+}
+
+/// Makes `count` blocks, rounded up to whole batches, as far as the products of the last round. For blocks i and on,
+/// in rising order, start(i) gives their first_products, key_steps(i) what they add to the first word of the key, and
+/// finish(i, LastRound) takes the result.
+template <class Start, class KeySteps, class Finish>
+WARPDICE_FUNCTION void make_blocks(BlockRange range, unsigned count, const Start& start, const KeySteps& key_steps,
+                                   const Finish& finish) {
+  const BlockVector counter{Words{}, Words{} + range.high_half, Words{} + detail::low_half(range.stream),
+                            Words{} + detail::high_half(range.stream)};
   for (unsigned first = 0; first < count; first += kBatchBlocks) {
     BlockVector blocks[kPhiloxParts];
     Words steps[kPhiloxParts];
     WARPDICE_UNROLL
     for (unsigned k = 0; k < kPhiloxParts; ++k) {
-      steps[k] = key_steps(first + k * kLanes<std::uint32_t>);
-      blocks[k] = {.c0 = low_halves(first + k * kLanes<std::uint32_t>),
-                   .c1 = Words{} + range.high_half,
-                   .c2 = Words{} + detail::low_half(range.stream),
-                   .c3 = Words{} + detail::high_half(range.stream)};
+      const unsigned block = first + k * kLanes<std::uint32_t>;
+      steps[k] = key_steps(block);
+      blocks[k] = end_round(counter, {start(block), multiply_wide(counter.c2, detail::kPhiloxMultiplier2)},
+                            steps[k] + range.key.k0, Words{} + range.key.k1);
     }
+    RoundProducts before[kPhiloxParts];
     WARPDICE_UNROLL
-    for (std::uint32_t round = 0; round < detail::kPhiloxRounds; ++round) {
+    for (std::uint32_t round = 1; round < detail::kPhiloxRounds; ++round) {
       const Words k0 = Words{} + detail::round_key(range.key, round).k0;
       const Words k1 = Words{} + detail::round_key(range.key, round).k1;
+      // Each part's multiplications start before the part before it is mixed, which hides their latency.
+      RoundProducts made[kPhiloxParts];
+      made[0] = multiply_blocks(blocks[0]);
       WARPDICE_UNROLL
       for (unsigned k = 0; k < kPhiloxParts; ++k) {
-        BlockVector& block = blocks[k];
-        const Halves p = multiply_wide(block.c0, detail::kPhiloxMultiplier0);
-        const Halves q = multiply_wide(block.c2, detail::kPhiloxMultiplier2);
-        block = {.c0 = mix(q.high, block.c1, k0 + steps[k]), .c1 = q.low, .c2 = mix(p.high, block.c3, k1), .c3 = p.low};
+        if (k + 1 < kPhiloxParts) {
+          made[k + 1] = multiply_blocks(blocks[k + 1]);
+        }
+        if (round + 1 < detail::kPhiloxRounds) {
+          blocks[k] = end_round(blocks[k], made[k], k0 + steps[k], k1);
+          before[k] = made[k];
+        } else {
+          finish(first + k * kLanes<std::uint32_t>, LastRound{before[k], made[k], k0 + steps[k], k1});
+        }
       }
-    }
-    WARPDICE_UNROLL
-    for (unsigned k = 0; k < kPhiloxParts; ++k) {
-      store_blocks(blocks[k],
-                   static_cast<char*>(out) + (first + k * kLanes<std::uint32_t>)*sizeof(detail::PhiloxBlock));
     }
   }
 }
 
+/// Finishes blocks by writing them one after another. Their lanes must have the order of block_of_lane.
+struct BlockWriter {
+  void* out;
+
+  WARPDICE_FUNCTION void operator()(unsigned block, const LastRound& round) const {
+    store_last_round(round, static_cast<char*>(out) + block * sizeof(detail::PhiloxBlock));
+  }
+};
+
+/// low_halves(i) gives those of the numbers of blocks i and on.
+template <class LowHalves, class KeySteps>
+WARPDICE_FUNCTION void write_blocks(BlockRange range, unsigned count, void* out, const LowHalves& low_halves,
+                                    const KeySteps& key_steps) {
+  make_blocks(
+      range, count, [&](unsigned block) { return first_products(low_halves(block)); }, key_steps, BlockWriter{out});
+}
+
+/// Writes `count` blocks, rounded up to whole batches. Those from 2^32 on are not the stream's.
 __attribute__((noinline)) inline void consecutive_blocks(BlockRange range, std::uint32_t first, unsigned count,
                                                          void* out) {
   Words lane_blocks{};
   for (unsigned lane = 0; lane < kLanes<std::uint32_t>; ++lane) {
     lane_blocks[lane] = block_of_lane(lane);
   }
-  write_blocks(range, count, out, [&](unsigned block) { return lane_blocks + (first + block); });
-}
-
-/// `numbers` is read up to the end of the last batch.
-__attribute__((noinline)) inline void scattered_blocks(BlockRange range, const std::uint32_t* numbers, unsigned count,
-                                                       void* out) {
-  write_blocks(range, count, out,
-               [&](unsigned block) { return in_lane_order(load_vector<std::uint32_t>(numbers + block)); });
+  // The products of consecutive numbers need only an addition.
+  const auto stepped = [](Words products) {
+    return as_vector_of<std::uint32_t>(as_vector_of<std::uint64_t>(products) +
+                                       std::uint64_t{detail::kPhiloxMultiplier0} * kLanes<std::uint32_t>);
+  };
+  Products next = first_products(lane_blocks + first);
+  const auto start = [&](unsigned /*block*/) {
+    const Products products = next;
+    next = {stepped(next.even), stepped(next.odd)};
+    return products;
+  };
+  make_blocks(range, count, start, OneKey{}, BlockWriter{out});
 }
 
 struct TwoVectors {
@@ -152,31 +219,39 @@ WARPDICE_FUNCTION TwoVectors interleave(Words even, Words odd) {
   }
 }
 
-/// Turns `count` words, rounded up to whole packs, into as many standard normal values in their place.
-template <class Real>
-__attribute__((noinline)) void words_to_normals(void* words, unsigned count) {
+/// Turns `count` words, rounded up to whole packs, into as many standard normal values, and writes finish(pack) of
+/// them. They may take the words' place.
+template <class Real, class Finish>
+WARPDICE_FUNCTION void transform_normals(const void* words, unsigned count, void* out, const Finish& finish) {
   using F = PackFormulas<Real, kPairParts>;
   using Word = detail::WordOf<Real>;
   for (unsigned first = 0; first < count; first += 2 * F::Word::kSize) {
-    char* const place = static_cast<char*>(words) + first * sizeof(Real);
+    const char* const from = static_cast<const char*>(words) + first * sizeof(Real);
+    char* const to = static_cast<char*>(out) + first * sizeof(Real);
     typename F::Word radius_words;
     typename F::Word angle_words;
     WARPDICE_UNROLL
     for (unsigned k = 0; k < kPairParts; ++k) {
-      const TwoVectors split = deinterleave<Real>(load_vector<std::uint32_t>(place + 2 * k * kVectorBytes),
-                                                  load_vector<std::uint32_t>(place + (2 * k + 1) * kVectorBytes));
+      const TwoVectors split = deinterleave<Real>(load_vector<std::uint32_t>(from + 2 * k * kVectorBytes),
+                                                  load_vector<std::uint32_t>(from + (2 * k + 1) * kVectorBytes));
       radius_words.part[k] = as_vector_of<Word>(split.first);
       angle_words.part[k] = as_vector_of<Word>(split.second);
     }
-    const auto pair = F::box_muller(radius_words, angle_words);
+    const auto normals = F::box_muller(radius_words, angle_words);
+    const typename F::NormalPair pair{finish(normals.first), finish(normals.second)};
     WARPDICE_UNROLL
     for (unsigned k = 0; k < kPairParts; ++k) {
       const TwoVectors joined = interleave<Real>(as_vector_of<std::uint32_t>(pair.first.part[k]),
                                                  as_vector_of<std::uint32_t>(pair.second.part[k]));
-      store_vector(place + 2 * k * kVectorBytes, joined.first);
-      store_vector(place + (2 * k + 1) * kVectorBytes, joined.second);
+      store_vector(to + 2 * k * kVectorBytes, joined.first);
+      store_vector(to + (2 * k + 1) * kVectorBytes, joined.second);
     }
   }
+}
+
+template <class Real>
+__attribute__((noinline)) void words_to_normals(void* words, unsigned count) {
+  transform_normals<Real>(words, count, words, [](auto normals) __attribute__((always_inline)) { return normals; });
 }
 
 }  // namespace warpdice::random::cpu::WARPDICE_ISA

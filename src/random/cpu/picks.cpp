@@ -62,6 +62,10 @@ bool fill_chunk(const WordRequest& request, Chunk chunk) {
                          .stream = draws.stream,
                          .high_half = detail::high_half(block_number(draws, chunk.first_index / 4))};
   std::uint32_t* const out = draws.out + (chunk.first_index - draws.offset);
+  if (chunk.count == kChunkSize) {
+    consecutive_blocks(range, detail::low_half(chunk.first_index / 4), kChunkSize / 4, out);
+    return true;
+  }
   for_each_tile(chunk, 4, 4 * kTileBlocks, [&](Tile tile) {
     if (tile.skipped == 0 && tile.count % (4 * kBatchBlocks) == 0) {
       consecutive_blocks(range, tile.first_block, tile.blocks, out + tile.place);

@@ -25,6 +25,11 @@ inline constexpr unsigned kRun = 64;
 inline constexpr int kMaxInputs = 7;
 inline constexpr unsigned kMaxSetupFields = 20;
 
+template <class Real>
+WARPDICE_FUNCTION detail::Parameters<Real> numbers_of(const ChunkJob& job) {
+  return {as<Real>(job.numbers[0]), as<Real>(job.numbers[1]), as<Real>(job.numbers[2]), as<Real>(job.numbers[3])};
+}
+
 /// Whole runs of values to make one attempt at.
 template <class Real>
 struct Batch {
