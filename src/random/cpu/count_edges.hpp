@@ -19,6 +19,8 @@ struct CountEdges {
 
   /// A binary search tree, in which node k has the children 2k and 2k + 1. The root is node 1.
   alignas(64) std::uint32_t node[1U << kLevels];
+  /// For each node of the last level, the edge that comes before its own, or 0.
+  alignas(64) std::uint32_t before[1U << (kLevels - 1)];
   CountOrigin origin;
 };
 

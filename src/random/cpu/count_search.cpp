@@ -10,51 +10,52 @@ constexpr std::uint32_t kFirstLeaf = 1U << CountEdges::kLevels;
 
 /// Registers searched side by side, since each level waits for the one before.
 constexpr unsigned kSearchParts = 4;
+constexpr unsigned kLastLevel = CountEdges::kLevels - 1;
 
-/// The searches of a few registers of words.
-struct EdgeSearch {
-  Words word[kSearchParts], node[kSearchParts];
-  /// How far each word is above the nearest edge that it reaches, or more.
-  Words clearance[kSearchParts];
+template <unsigned Level>
+WARPDICE_FUNCTION Words edges_at(const CountEdges& edges, Words nodes) {
+  constexpr unsigned kNodes = 1U << Level;
+  if constexpr (Level == 0) {
+    return Words{} + edges.node[1];
+  } else if constexpr (kNodes < kLanes<std::uint32_t>) {
+    return look_up<kLanes<std::uint32_t>>(edges.node, nodes);
+  } else {
+    return look_up<kNodes>(edges.node + kNodes, nodes);
+  }
+}
 
-  template <unsigned Level>
-  WARPDICE_FUNCTION void descend(const CountEdges& edges) {
-    constexpr unsigned kNodes = 1U << Level;
+/// Moves each word's node down from this level to the last.
+template <unsigned Level>
+WARPDICE_FUNCTION void descend(const CountEdges& edges, const Words* words, Words* nodes) {
+  if constexpr (Level < kLastLevel) {
     WARPDICE_UNROLL
     for (unsigned k = 0; k < kSearchParts; ++k) {
-      Words edge = Words{} + edges.node[1];
-      if constexpr (kNodes >= kLanes<std::uint32_t>) {
-        edge = look_up<kNodes>(edges.node + kNodes, node[k]);
-      } else if constexpr (Level > 0) {
-        edge = look_up<kLanes<std::uint32_t>>(edges.node, node[k]);
-      }
-      const Words above = word[k] - edge;
-      clearance[k] = above < clearance[k] ? above : clearance[k];
-      const Words left = node[k] + node[k];
-      node[k] = word[k] >= edge ? left + 1 : left;
+      const Words left = nodes[k] + nodes[k];
+      nodes[k] = words[k] >= edges_at<Level>(edges, nodes[k]) ? left + 1 : left;
     }
-    if constexpr (Level + 1 < CountEdges::kLevels) {
-      descend<Level + 1>(edges);
-    }
+    descend<Level + 1>(edges, words, nodes);
   }
-};
+}
 
 /// Turns the upper halves of `count` words, rounded up to whole batches, into counts in their place.
-void search_edges(const CountEdges& edges, std::uint32_t* __restrict words, unsigned count) {
+void search_edges(const CountEdges& edges, std::uint32_t* __restrict uppers, unsigned count) {
   for (unsigned first = 0; first < count; first += kSearchParts * kLanes<std::uint32_t>) {
-    EdgeSearch search;
+    Words words[kSearchParts];
+    Words nodes[kSearchParts];
     WARPDICE_UNROLL
     for (unsigned k = 0; k < kSearchParts; ++k) {
-      search.word[k] = load_vector<std::uint32_t>(words + first + k * kLanes<std::uint32_t>);
-      search.node[k] = Words{} + 1;
-      search.clearance[k] = ~Words{};
+      words[k] = load_vector<std::uint32_t>(uppers + first + k * kLanes<std::uint32_t>);
+      nodes[k] = Words{} + 1;
     }
-    search.descend<0>(edges);
+    descend<0>(edges, words, nodes);
     WARPDICE_UNROLL
     for (unsigned k = 0; k < kSearchParts; ++k) {
-      store_vector(words + first + k * kLanes<std::uint32_t>, search.clearance[k] < CountEdges::kClearance
-                                                                  ? Words{} + CountEdges::kUndecided
-                                                                  : search.node[k] - kFirstLeaf);
+      const Words edge = edges_at<kLastLevel>(edges, nodes[k]);
+      const Words below = words[k] >= edge ? edge : look_up<1U << kLastLevel>(edges.before, nodes[k]);
+      const Words left = nodes[k] + nodes[k] - kFirstLeaf;
+      const Words found = words[k] >= edge ? left + 1 : left;
+      store_vector(uppers + first + k * kLanes<std::uint32_t>,
+                   words[k] - below < CountEdges::kClearance ? Words{} + CountEdges::kUndecided : found);
     }
   }
 }

@@ -11,16 +11,6 @@ namespace warpdice::random::cpu::WARPDICE_ISA {
 template <class Sampler>
 inline constexpr bool kIsDirect = !Sampler::kRejects && Sampler::kSubDraws == 1;
 
-/// Exponential values without the flush. None is subnormal from kOrdinaryScale up, since no standard one is below
-/// 2^-32 in f32, or 2^-53 in f64.
-template <class Sampler>
-struct OrdinaryExponential : Sampler {
-  template <class F>
-  static WARPDICE_FUNCTION auto value(typename F::Real minus_scale, const typename F::Noise& noise) {
-    return mul(F::log_of_complement(noise.word[0]), minus_scale);
-  }
-};
-
 /// Turns `count` words, rounded up to whole packs, into values. They may take the words' place.
 template <class Sampler, class Real>
 __attribute__((noinline)) void words_to_values(const detail::Parameters<Real>& numbers, const void* words,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "random/cpu/direct.hpp"
+#include "random/cpu/ordinary_exponential.hpp"
 #include "random/cpu/picks.hpp"
 #include "random/cpu/stages.hpp"
 

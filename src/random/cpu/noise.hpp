@@ -37,8 +37,25 @@ struct Products {
   [[nodiscard]] WARPDICE_FUNCTION Words low() const { return shuffle_quads<0, 2, 4, 6>(even, odd); }
 };
 
+/// How the odd lanes reach the even places, where the multiplication reads them.
+enum class OddLanes : std::uint8_t {
+  shuffled,
+  /// Through memory, by a load that moves them. With AVX-512, Intel's cores have only two ports for arithmetic, and
+  /// this frees them of a sixth of Philox. AMD's have four, and are slower this way.
+  reloaded,
+};
+
+template <OddLanes Way = OddLanes::shuffled>
 WARPDICE_FUNCTION Products multiply_wide(Words a, std::uint32_t multiplier) {
   const Words factor = Words{} + multiplier;
+#if defined(__AVX512F__)
+  if constexpr (Way == OddLanes::reloaded) {
+    const Words stored = a;
+    Words odd;
+    asm("vmovshdup %1, %0" : "=v"(odd) : "m"(stored));
+    return {multiply_even(a, factor), multiply_even(odd, factor)};
+  }
+#endif
   // With AVX-512 a shuffle has at least as many ports as a shift. Older processors have more for the shift.
   const Words odd = kVectorBytes == 64 ? shuffle_quads<1, 1, 3, 3>(a, a)
                                        : as_vector_of<std::uint32_t>(as_vector_of<std::uint64_t>(a) >> 32);
@@ -68,8 +85,10 @@ struct RoundProducts {
   Products p, q;
 };
 
+template <OddLanes Way = OddLanes::shuffled>
 WARPDICE_FUNCTION RoundProducts multiply_blocks(const BlockVector& blocks) {
-  return {multiply_wide(blocks.c0, detail::kPhiloxMultiplier0), multiply_wide(blocks.c2, detail::kPhiloxMultiplier2)};
+  return {multiply_wide<Way>(blocks.c0, detail::kPhiloxMultiplier0),
+          multiply_wide<Way>(blocks.c2, detail::kPhiloxMultiplier2)};
 }
 
 WARPDICE_FUNCTION BlockVector end_round(const BlockVector& blocks, const RoundProducts& made, Words k0, Words k1) {
@@ -119,7 +138,7 @@ WARPDICE_FUNCTION Products first_products(Words low_halves) {
 /// Makes `count` blocks, rounded up to whole batches, as far as the products of the last round. For blocks i and on,
 /// in rising order, start(i) gives their first_products, key_steps(i) what they add to the first word of the key, and
 /// finish(i, LastRound) takes the result.
-template <class Start, class KeySteps, class Finish>
+template <OddLanes Way = OddLanes::shuffled, class Start, class KeySteps, class Finish>
 WARPDICE_FUNCTION void make_blocks(BlockRange range, unsigned count, const Start& start, const KeySteps& key_steps,
                                    const Finish& finish) {
   const BlockVector counter{Words{}, Words{} + range.high_half, Words{} + detail::low_half(range.stream),
@@ -141,11 +160,15 @@ WARPDICE_FUNCTION void make_blocks(BlockRange range, unsigned count, const Start
       const Words k1 = Words{} + detail::round_key(range.key, round).k1;
       // Each part's multiplications start before the part before it is mixed, which hides their latency.
       RoundProducts made[kPhiloxParts];
-      made[0] = multiply_blocks(blocks[0]);
+      // In the second round, c0 is the same for all blocks, and the compiler must be able to see that.
+      const auto multiply = [round](const BlockVector& part) __attribute__((always_inline)) {
+        return round == 1 ? multiply_blocks(part) : multiply_blocks<Way>(part);
+      };
+      made[0] = multiply(blocks[0]);
       WARPDICE_UNROLL
       for (unsigned k = 0; k < kPhiloxParts; ++k) {
         if (k + 1 < kPhiloxParts) {
-          made[k + 1] = multiply_blocks(blocks[k + 1]);
+          made[k + 1] = multiply(blocks[k + 1]);
         }
         if (round + 1 < detail::kPhiloxRounds) {
           blocks[k] = end_round(blocks[k], made[k], k0 + steps[k], k1);
@@ -175,9 +198,8 @@ WARPDICE_FUNCTION void write_blocks(BlockRange range, unsigned count, void* out,
       range, count, [&](unsigned block) { return first_products(low_halves(block)); }, key_steps, BlockWriter{out});
 }
 
-/// Writes `count` blocks, rounded up to whole batches. Those from 2^32 on are not the stream's.
-__attribute__((noinline)) inline void consecutive_blocks(BlockRange range, std::uint32_t first, unsigned count,
-                                                         void* out) {
+template <OddLanes Way>
+__attribute__((noinline)) void write_consecutive(BlockRange range, std::uint32_t first, unsigned count, void* out) {
   Words lane_blocks{};
   for (unsigned lane = 0; lane < kLanes<std::uint32_t>; ++lane) {
     lane_blocks[lane] = block_of_lane(lane);
@@ -193,7 +215,18 @@ __attribute__((noinline)) inline void consecutive_blocks(BlockRange range, std::
     next = {stepped(next.even), stepped(next.odd)};
     return products;
   };
-  make_blocks(range, count, start, OneKey{}, BlockWriter{out});
+  make_blocks<Way>(range, count, start, OneKey{}, BlockWriter{out});
+}
+
+/// Writes `count` blocks, rounded up to whole batches. Those from 2^32 on are not the stream's.
+inline void consecutive_blocks(BlockRange range, std::uint32_t first, unsigned count, void* out) {
+#if defined(__AVX512F__)
+  if (__builtin_cpu_is("intel")) {
+    write_consecutive<OddLanes::reloaded>(range, first, count, out);
+    return;
+  }
+#endif
+  write_consecutive<OddLanes::shuffled>(range, first, count, out);
 }
 
 struct TwoVectors {
