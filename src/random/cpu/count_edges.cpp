@@ -1,7 +1,6 @@
 #include "random/cpu/count_edges.hpp"
 
 #include <algorithm>
-#include <bit>
 
 #include "random/catalogue.hpp"
 
@@ -21,16 +20,12 @@ std::optional<CountEdges> count_edges(const ElementRequest& request) {
   // the edge, so a word that has the clearance is safely above it.
   constexpr double kMargin = 1e-10;
   const auto& search = found.setup.search;
-  CountEdges edges{.node = {}, .before = {}, .origin = found.origin};
+  CountEdges edges{.start = {}, .origin = found.origin};
   double mass = search.first_mass;
   double sum = 0;
   for (unsigned count = 0; count < CountEdges::kUndecided; ++count) {
     sum += mass;
-    const unsigned node = ((1U << CountEdges::kLevels) + count + 1) >> (std::countr_one(count) + 1);
-    edges.node[node] = static_cast<std::uint32_t>(std::clamp((sum - kMargin) * 0x1p32, 0.0, 0x1p32 - 1));
-    if (count % 2 == 1) {
-      edges.before[count / 2 + 1] = edges.node[node];
-    }
+    edges.start[count + 1] = static_cast<std::uint32_t>(std::clamp((sum - kMargin) * 0x1p32, 0.0, 0x1p32 - 1));
     // Masses that no longer move the sum would end as subnormals, which are slow.
     mass = sum > 0.5 && mass < 1e-30 ? 0 : mass * ((search.start + search.slope * count) / (count + 1));
   }

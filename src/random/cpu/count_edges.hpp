@@ -1,4 +1,4 @@
-// The search that Poisson and binomial make at small means, as a table that fits in SIMD registers.
+// The search that Poisson and binomial make at small means, as a table that is small enough for SIMD registers.
 #pragma once
 
 #include <cstdint>
@@ -17,10 +17,8 @@ struct CountEdges {
   /// An upper half is too near an edge if it is less than this above it.
   static constexpr std::uint32_t kClearance = 2;
 
-  /// A binary search tree, in which node k has the children 2k and 2k + 1. The root is node 1.
-  alignas(64) std::uint32_t node[1U << kLevels];
-  /// For each node of the last level, the edge that comes before its own, or 0.
-  alignas(64) std::uint32_t before[1U << (kLevels - 1)];
+  /// The least upper half that has each count. The first is 0, and is no edge.
+  std::uint32_t start[kUndecided + 1];
   CountOrigin origin;
 };
 
