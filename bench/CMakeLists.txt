@@ -8,12 +8,15 @@ add_executable(warpdice-bench
   pricing/jobs.cpp
   python/distribution_jobs.cpp python/jobs.cpp python/paired_jobs.cpp
   random/cpu_jobs.cpp random/cpu_peers.cpp random/distribution_jobs.cpp random/gsl_peers.cpp random/opencl_jobs.cpp
-  random/string_jobs.cpp
+  random/mkl_jobs.cpp random/mkl_peers.cpp random/string_jobs.cpp
   tensors/jobs.cpp
   tridiagonal/jobs.cpp)
 target_include_directories(warpdice-bench PRIVATE ${PROJECT_SOURCE_DIR})
 warpdice_source(warpdice-bench)
 target_link_libraries(warpdice-bench PRIVATE warpdice quantlib_peer CLI11::CLI11 nlohmann_json::nlohmann_json)
+# oneMKL is loaded at run time, and must find the function that mkl_peers.cpp defines for it.
+target_link_libraries(warpdice-bench PRIVATE ${CMAKE_DL_LIBS})
+target_link_options(warpdice-bench PRIVATE LINKER:--export-dynamic-symbol=mkl_serv_intel_cpu_true)
 add_dependencies(warpdice-bench warpdice_cli)
 set_source_files_properties(main.cpp report.cpp life/viewer_jobs.cpp PROPERTIES COMPILE_OPTIONS -O0)
 

@@ -27,6 +27,7 @@ inline std::size_t job_size(const Settings& settings, unsigned bits) {
 
 Section cpu_jobs(const Settings& settings);
 Section distribution_jobs(const Settings& settings);
+Section mkl_jobs(const Settings& settings);
 Section thread_jobs(const Settings& settings);
 Section command_jobs(const Settings& settings);
 Section cuda_jobs(const Settings& settings);

@@ -15,6 +15,7 @@ using SectionFunction = Section (*)(const Settings&);
 int run(int argument_count, char** arguments) {
   const std::vector<std::pair<std::string, SectionFunction>> known{{"cpu", cpu_jobs},
                                                                    {"distributions", distribution_jobs},
+                                                                   {"mkl", mkl_jobs},
                                                                    {"threads", thread_jobs},
                                                                    {"command", command_jobs},
                                                                    {"cuda", cuda_jobs},
