@@ -8,6 +8,7 @@
 #include <chrono>
 #include <thread>
 
+#include "runtime/cpu/thread_pool.hpp"
 #include "warpdice/error.hpp"
 
 namespace warpdice::python {
@@ -80,6 +81,7 @@ GilRelease::~GilRelease() {
 }
 
 void bind_process(nb::module_& module) {
+  module.def("share_openmp_threads", runtime::share_openmp_threads);
   main_thread = nb::cast<unsigned long>(nb::module_::import_("threading").attr("main_thread")().attr("ident"));
   Py_AtExit(stop_running_calls);
 
@@ -87,6 +89,8 @@ void bind_process(nb::module_& module) {
   // fork, the child does without one.
   const PauseFunction pause_threads = find_pause_function();
   module.def("before_fork", [=] {
+    // Python warns of a fork while other threads exist.
+    runtime::end_helpers();
     if (pause_threads != nullptr) {
       pause_threads(omp_pause_soft);
     }

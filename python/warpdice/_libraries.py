@@ -51,6 +51,7 @@ class Torch(Library):
     has_stream = True
 
     def __init__(self) -> None:
+        _core.share_openmp_threads()
         self._torch: Any = sys.modules["torch"]
         self._to_dlpack = self._torch.utils.dlpack.to_dlpack
         self._increment_version = self._torch.autograd.graph.increment_version

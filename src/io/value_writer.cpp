@@ -10,6 +10,7 @@
 
 #include "io/npy.hpp"
 #include "runtime/arrays/strided.hpp"
+#include "runtime/cpu/parallel.hpp"
 
 namespace warpdice::io {
 namespace {
@@ -85,12 +86,11 @@ void ValueWriter::write_text(std::uint64_t written, const T* values, std::size_t
     for (std::size_t slice = 0; slice < slices; ++slice) {
       slices_[slice].resize(kSliceValues * kMaxCharacters);
     }
-#pragma omp parallel for num_threads(slices)
-    for (std::size_t slice = 0; slice < slices; ++slice) {
+    runtime::in_parallel(static_cast<int>(slices), slices, [&](std::size_t slice) {
       const std::size_t first = done + slice * kSliceValues;
       lengths[slice] =
           format_slice(values + first, std::min(kSliceValues, count - first), written + first, slices_[slice].data());
-    }
+    });
     for (std::size_t slice = 0; slice < slices; ++slice) {
       output_.write({slices_[slice].data(), lengths[slice]});
     }

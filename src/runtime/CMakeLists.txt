@@ -13,10 +13,10 @@ add_custom_command(OUTPUT embedded_sources.cpp
 add_library(warpdice_runtime STATIC
   arrays/array_view.cpp cpu/cpu.cpp device.cpp compilation/disk_cache.cpp download.cpp arrays/dtype.cpp embedded_sources.cpp entropy.cpp
   arrays/temporary.cpp fault.cpp
-  fault_slots.cpp fork.cpp cpu/free_memory.cpp interrupt.cpp compilation/kernel_source.cpp memory.cpp messages.cpp arrays/strided.cpp team.cpp trace.cpp)
+  fault_slots.cpp fork.cpp cpu/free_memory.cpp cpu/thread_pool.cpp interrupt.cpp compilation/kernel_source.cpp memory.cpp messages.cpp arrays/strided.cpp team.cpp trace.cpp)
 warpdice_source(warpdice_runtime)
 target_compile_features(warpdice_runtime INTERFACE cxx_std_20)
-target_link_libraries(warpdice_runtime PRIVATE OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
+target_link_libraries(warpdice_runtime PRIVATE OpenMP::OpenMP_CXX Threads::Threads ${CMAKE_DL_LIBS})
 
 if(WARPDICE_HAS_CUDA)
   target_sources(warpdice_runtime PRIVATE cuda/gpus.cpp cuda/convert.cu cuda/underflow.cu cuda/faults.cu cuda/launch.cpp cuda/pool.cpp)

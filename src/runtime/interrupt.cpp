@@ -1,12 +1,10 @@
 #include "runtime/interrupt.hpp"
 
-#include <omp.h>
-
 #include <algorithm>
 #include <atomic>
-#include <chrono>
 #include <exception>
-#include <thread>
+
+#include "runtime/cpu/thread_pool.hpp"
 
 namespace warpdice::runtime {
 namespace {
@@ -20,21 +18,21 @@ class SharedLoop {
         turn_(std::clamp<std::uint64_t>(count / static_cast<unsigned>(16 * threads), 1, 32)),
         work_(work) {}
 
-  void take_part(bool is_caller) noexcept try {
-    const InterruptCheck interrupts(is_caller ? check_as_caller : check_as_helper);
-    running = this;
-    for (std::uint64_t first = 0; (first = next_.fetch_add(turn_)) < count_; finished_ += turn_) {
-      for (std::uint64_t k = first; k < std::min(first + turn_, count_); ++k) {
-        allow_interrupt();
-        work_(k);
+  void take_part() noexcept {
+    guarded([&] {
+      for (std::uint64_t first = next_.fetch_add(turn_); first < count_; first = next_.fetch_add(turn_)) {
+        for (std::uint64_t k = first; k < std::min(first + turn_, count_); ++k) {
+          allow_interrupt();
+          work_(k);
+        }
       }
-    }
-    if (is_caller && callers_check_ != nullptr) {
-      watch_helpers();
-    }
-  } catch (...) {
-    if (!is_stopped_.exchange(true)) {
-      error_ = std::current_exception();
+    });
+  }
+
+  /// Only the caller can notice an interrupt, so it must go on looking while a helper has long work.
+  void watch() noexcept {
+    if (!is_stopped_) {
+      guarded(allow_interrupt);
     }
   }
 
@@ -50,7 +48,7 @@ class SharedLoop {
 
   static void check_as_helper() {
     if (running->is_stopped_) {
-      throw Stopped{};  // NOLINT(bugprone-std-exception-baseclass): it never leaves take_part
+      throw Stopped{};  // NOLINT(bugprone-std-exception-baseclass): it never leaves guarded
     }
   }
 
@@ -64,13 +62,14 @@ class SharedLoop {
     }
   }
 
-  /// Only the caller can notice an interrupt, so it must not wait at the barrier while a helper has long work.
-  void watch_helpers() const {
-    using namespace std::chrono_literals;
-    const auto start = std::chrono::steady_clock::now();
-    while (finished_ < count_) {
-      allow_interrupt();
-      std::chrono::steady_clock::now() - start < 10ms ? std::this_thread::yield() : std::this_thread::sleep_for(200us);
+  template <class Step>
+  void guarded(const Step& step) noexcept try {
+    const InterruptCheck interrupts(thread_number() == 0 ? check_as_caller : check_as_helper);
+    running = this;
+    step();
+  } catch (...) {
+    if (!is_stopped_.exchange(true)) {
+      error_ = std::current_exception();
     }
   }
 
@@ -81,7 +80,6 @@ class SharedLoop {
   std::exception_ptr error_;
   std::atomic<bool> is_stopped_ = false;
   alignas(64) std::atomic<std::uint64_t> next_ = 0;
-  std::atomic<std::uint64_t> finished_ = 0;
 };
 
 }  // namespace
@@ -108,8 +106,7 @@ void for_each_interruptibly(int threads, std::uint64_t count, const std::functio
     return;
   }
   SharedLoop loop(threads, count, work);
-#pragma omp parallel num_threads(threads)
-  loop.take_part(omp_get_thread_num() == 0);
+  run_with_helpers(threads, [&] { loop.take_part(); }, [&] { loop.watch(); });
   loop.throw_any_error();
 }
 

@@ -3,7 +3,7 @@ add_library(warpdice_tridiagonal STATIC cpu/solve.cpp formats/systems.cpp gpu.cp
 warpdice_source(warpdice_tridiagonal)
 warpdice_add_simd(warpdice_tridiagonal cpu/kernels.cpp)
 warpdice_add_simd(warpdice_tridiagonal cpu/finish.cpp)
-target_link_libraries(warpdice_tridiagonal PUBLIC warpdice_io PRIVATE OpenMP::OpenMP_CXX)
+target_link_libraries(warpdice_tridiagonal PUBLIC warpdice_io)
 
 if(WARPDICE_HAS_CUDA)
   target_sources(warpdice_tridiagonal PRIVATE cuda.cu)

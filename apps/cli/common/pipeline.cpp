@@ -6,6 +6,7 @@
 #include <future>
 #include <mutex>
 
+#include "runtime/cpu/thread_pool.hpp"
 #include "runtime/download.hpp"
 
 namespace warpdice::cli {
@@ -41,7 +42,11 @@ class Handover {
  private:
   bool wait_until(const std::function<bool()>& ready) {
     std::unique_lock lock(mutex_);
-    changed_.wait(lock, [&] { return stopped_ || ready(); });
+    while (!stopped_ && !ready()) {
+      // The other side is the slower one, and has more use for the cores.
+      runtime::rest_helpers();
+      changed_.wait(lock);
+    }
     return !stopped_;
   }
 

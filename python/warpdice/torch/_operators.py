@@ -21,6 +21,7 @@ DTYPE_NAMES = {getattr(torch, name): name for name in (*REALS, *DTYPES["pick"])}
 MAX_TENSORS = 5
 OPERATORS: dict[str, Any] = {}
 
+_core.share_openmp_threads()
 _library = torch.library.Library("warpdice", "DEF")
 _internal: Any = torch._C
 tensors = _core.Tensors(

@@ -1,9 +1,13 @@
-// A parallel loop whose body may throw. Its users link OpenMP.
+// A parallel loop whose body may throw.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <cstddef>
 #include <exception>
+#include <functional>
+
+#include "runtime/cpu/thread_pool.hpp"
 
 namespace warpdice::runtime {
 
@@ -18,16 +22,19 @@ void in_parallel(int threads, std::size_t count, const Work& work) {
   }
   std::exception_ptr error;
   std::atomic_flag has_failed;
-#pragma omp parallel for num_threads(threads) schedule(dynamic)
-  for (std::size_t k = 0; k < count; ++k) {
-    try {
-      work(k);
-    } catch (...) {
-      if (!has_failed.test_and_set()) {
-        error = std::current_exception();
+  alignas(64) std::atomic<std::size_t> next = 0;
+  const auto take_part = [&] {
+    for (std::size_t k = next++; k < count; k = next++) {
+      try {
+        work(k);
+      } catch (...) {
+        if (!has_failed.test_and_set()) {
+          error = std::current_exception();
+        }
       }
     }
-  }
+  };
+  run_with_helpers(static_cast<int>(std::min(count, static_cast<std::size_t>(threads))), std::cref(take_part));
   if (error) {
     std::rethrow_exception(error);
   }

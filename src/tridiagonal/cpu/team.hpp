@@ -1,11 +1,10 @@
 // The threads of one parallel loop, and their workspaces.
 #pragma once
 
-#include <omp.h>
-
 #include <algorithm>
 #include <functional>
 
+#include "runtime/cpu/thread_pool.hpp"
 #include "runtime/interrupt.hpp"
 #include "tridiagonal/jobs.hpp"
 
@@ -25,7 +24,7 @@ class Team {
   template <class Visit>
   void for_each(uint64_t count, const Visit& work) const {
     const auto run_share = [&](uint64_t number) {
-      const unsigned thread = threads_ == 1 ? 0 : static_cast<unsigned>(omp_get_thread_num());
+      const unsigned thread = threads_ == 1 ? 0 : runtime::thread_number();
       for (uint64_t k = number * share_, end = std::min(k + share_, count); k < end; ++k) {
         work(k, thread);
       }
