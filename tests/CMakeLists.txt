@@ -36,17 +36,18 @@ function(add_module_tests module)
     PROPERTIES TIMEOUT 600 LABELS ${module})
 endfunction()
 
-add_module_tests(runtime SOURCES faults_test.cpp free_memory_test.cpp runtime_test.cpp CUDA cuda_test.cpp)
+add_module_tests(runtime SOURCES faults_test.cpp free_memory_test.cpp runtime_test.cpp thread_pool_test.cpp CUDA cuda_test.cpp
+  LIBRARIES OpenMP::OpenMP_CXX)
 if(WARPDICE_HAS_CUDA)
   target_link_options(warpdice-test-runtime PRIVATE LINKER:--wrap=cudaDeviceGetAttribute,--wrap=cudaMemPoolCreate)
 endif()
 
-add_module_tests(io SOURCES io_test.cpp LIBRARIES warpdice_io)
+add_module_tests(io SOURCES io_test.cpp ram_disk_test.cpp LIBRARIES warpdice_io)
 
 add_module_tests(random
   SOURCES count_vectors_test.cpp distribution_test.cpp fill_test.cpp generator_test.cpp integer_distribution_test.cpp integer_fill_test.cpp
     layout_test.cpp maths_test.cpp philox_test.cpp rows_test.cpp sobol_test.cpp strings_test.cpp textbook_test.cpp
-    keyed_test.cpp tables_test.cpp
+    keyed_test.cpp tables_test.cpp cpu_shortcuts_test.cpp
   CUDA cuda_test.cu
   OPENCL opencl_test.cpp)
 

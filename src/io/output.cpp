@@ -136,7 +136,7 @@ void Output::inherit_access(const struct stat& old, Readers readers) {
 void Output::open_staged(Staging staging, Readers readers) {
   const mode_t mode = readers == Readers::owner ? S_IRUSR | S_IWUSR : DEFFILEMODE;
   if (staging == Staging::unnamed) {
-    descriptor_ = open(folder_of(target_).c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, mode);
+    descriptor_ = open(folder_of(target_).c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, mode);
     // Giving it a name later goes through /proc.
     if (descriptor_ >= 0 && access(path_of_descriptor(descriptor_).c_str(), F_OK) != 0) {
       close(std::exchange(descriptor_, -1));
@@ -186,7 +186,17 @@ void Output::require_room(double bytes) const {
   }
 }
 
+void Output::use_threads(int threads) {
+  // Another process could shorten a file that has a name, and a mapping would then raise SIGBUS.
+  if (!target_.empty() && hidden_.empty() && RamDiskWriter::suits(descriptor_)) {
+    ram_disk_.emplace(descriptor_, threads);
+  }
+}
+
 void Output::write(std::string_view bytes) {
+  if (ram_disk_ && ram_disk_->try_write(bytes)) {
+    return;
+  }
   while (!bytes.empty() && !is_closed_) {
     const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
     if (written >= 0) {
@@ -206,6 +216,9 @@ void Output::write(std::string_view bytes) {
 void Output::commit() {
   if (target_.empty()) {
     return;
+  }
+  if (ram_disk_ && !ram_disk_->trim()) {
+    fail_to("write");
   }
   // The old file goes only once the new one would survive a crash.
   if (replaces_ && fdatasync(descriptor_) != 0 && errno != EINVAL) {

@@ -4,8 +4,11 @@
 #include <sys/stat.h>
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
+
+#include "io/ram_disk.hpp"
 
 namespace warpdice::io {
 
@@ -52,6 +55,9 @@ class Output final : public Sink {
   void write(std::string_view bytes) override;
   void commit();
 
+  /// Lets so many threads share each large write, where that is faster. Nothing may write through descriptor() then.
+  void use_threads(int threads);
+
   [[nodiscard]] bool is_terminal() const;
 
   /// Whether the reader of a pipe has gone, so that writes are discarded. See prepare_process().
@@ -73,6 +79,7 @@ class Output final : public Sink {
   std::string target_;  // empty if written directly
   std::string hidden_;  // empty while the file has no name
   int descriptor_ = -1;
+  std::optional<RamDiskWriter> ram_disk_;
   bool replaces_ = false;
   bool is_closed_ = false;
 };

@@ -70,6 +70,9 @@ void Destination::start(Record summary, const io::Layout& layout, int threads, i
   }
   io::Sink& output = open(*path_, readers);
   sink_ = &output;
+  if (output_) {
+    output_->use_threads(threads);
+  }
   if (format_ == io::Format::json) {
     // The values are the last member of the object that describes them.
     const std::string object = to_json(summary_);
