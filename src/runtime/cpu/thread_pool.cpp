@@ -23,7 +23,7 @@ using PoolClock = std::chrono::steady_clock;
 
 /// A sleeping thread takes about this long to wake, so a shorter wait is not worth sleeping for.
 constexpr std::chrono::microseconds kShortSpin{100};
-/// While work comes at least this often, helpers stay awake for it. At longer gaps, waking costs under a tenth.
+/// While work comes at least this often, helpers stay awake for it. At longer gaps, waking adds at most a tenth or so.
 constexpr std::chrono::microseconds kLongSpin{1000};
 constexpr std::chrono::milliseconds kWatchPeriod{2};
 /// A yield that takes this long has given the core to another thread, and the helper then does not spin for a while.
