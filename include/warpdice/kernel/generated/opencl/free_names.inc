@@ -258,6 +258,7 @@
 #undef is_count
 #undef is_false
 #undef is_finite
+#undef is_in_quantile_tail
 #undef is_nan
 #undef is_plus_zero
 #undef is_scale
@@ -406,6 +407,8 @@
 #undef power_value
 #undef quantile_centre
 #undef quantile_far_tail
+#undef quantile_in_centre
+#undef quantile_in_tail
 #undef quantile_near_tail
 #undef quarter_sine
 #undef radius_tail
