@@ -41,7 +41,8 @@ Section opencl_jobs(const Settings& settings) {
   add("gamma(0.3) f64", double{}, 0.8, of(Gamma{.shape = 0.3}));
   add("uniform f32", float{}, {}, of(Uniform{}));
   add("integers(1000) i32", std::int32_t{}, {}, of(Integers{.high = 1000}));
-  add("poisson(10) i32", std::int32_t{}, {}, of(Poisson{10}));
+  add("poisson(10) i32", std::int32_t{}, 0.8, of(Poisson{10}));
+  add("binomial(50, 0.3) i32", std::int32_t{}, {}, of(Binomial{50, 0.3}));
   add("sobol f32, 32 dims", float{}, {}, [](Span<float> out) { return sobol_work(out, 32, false); });
   add("u32 by warp", std::uint32_t{}, {},
       [&](Span<std::uint32_t> out) { return fill_work(out, kWarp, values / 4096); });

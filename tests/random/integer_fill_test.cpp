@@ -59,6 +59,23 @@ TEST_P(IntegerFill, ATableGivesTheSearchsValues) {
   }
 }
 
+TEST_P(IntegerFill, LongFillsInARowEachUseTheirOwnTable) {
+  // OpenCL has tables only for fills this long, and keeps the last one.
+  constexpr std::size_t kCount = (1U << 23) + 5;
+  constexpr std::size_t kChecked = 100000;
+  const std::vector<Case> cases{{Id::binomial, 3, 0.5}, {Id::binomial, 50, 0.8}, {Id::poisson, 10}};
+  std::vector<Buffer<std::int32_t>> outputs;
+  for (const Case& what : cases) {
+    generator_at({.offset = 3}).fill(outputs.emplace_back(device(), kCount).span(), distribution_of(what));
+  }
+  for (std::size_t k = 0; k < cases.size(); ++k) {
+    const std::vector<std::int32_t> values = outputs[k].to_vector();
+    EXPECT_TRUE(same_bits(std::vector(values.end() - kChecked, values.end()),
+                          reference<std::int32_t>(cases[k], {.offset = 3 + kCount - kChecked}, kChecked)))
+        << cases[k];
+  }
+}
+
 TEST_P(IntegerFill, TakesArraysOfEachType) {
   constexpr std::size_t kCount = 9001;
   const Position position{.seed = 9, .stream = 1, .offset = (1ULL << 34) - 5003};

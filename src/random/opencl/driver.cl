@@ -130,6 +130,12 @@ WARPDICE_INLINE void settle(const struct Source* source, struct Draws draws, ulo
 
 __kernel void fill(DRAW_PARAMETERS, uint steps, SOURCE_PARAMETERS) {
   const struct Draws draws = DRAWS;
+#if defined(TABLE_WORDS)
+  __local ulong local_table[TABLE_WORDS];
+  for (uint k = item_number(); k < TABLE_WORDS; k += group_size()) {
+    local_table[k] = table[k];
+  }
+#endif
   const struct Source source = SOURCE;
   const ulong tile_size = steps * group_size() * GROUP;
   const ulong first_index = (draws.offset & ~(tile_size - 1)) + group_number() * tile_size;

@@ -6,6 +6,7 @@
 
 #include "random/catalogue.hpp"
 #include "random/opencl/launch.hpp"
+#include "random/tables/count_table.hpp"
 #include "random/tiling.hpp"
 
 namespace warpdice::random::opencl {
@@ -141,7 +142,22 @@ class ElementLauncher {
 
   [[nodiscard]] Bytes setup() const { return {request_.setup.bytes, request_.setup.size}; }
 
+  void launch_search(const CachedSearch& search) const {
+    Program program = sampler_program("random/opencl/sampler.cl", "", false);
+    program.defines += fmt::format(" -DTABLE_BITS={} -DUNDECIDED={}", CountTable::kBits, CountTable::kUndecided);
+    const std::int32_t direction = search.origin.downwards != 0 ? -1 : 1;
+    launch_tiled(program, sampler_.traits, Cost::light, setup(),
+                 runtime::opencl::HostTable{{search.table.cell, sizeof search.table.cell}}, search.origin.origin,
+                 direction);
+  }
+
   void launch_with_numbers() const {
+    // Fewer draws would not repay the table's copy to the device.
+    constexpr std::uint64_t kMinDrawsForTable = 1U << 23;
+    if (const auto search = request_.draws.count >= kMinDrawsForTable ? cached_search(request_) : std::nullopt) {
+      launch_search(*search);
+      return;
+    }
     const SamplerTraits& traits = request_.has_shortcut ? sampler_.shortcut_traits : sampler_.traits;
     launch_tiled(sampler_program("random/opencl/sampler.cl", request_.has_shortcut ? "_shortcut" : "", false), traits,
                  cost_in(traits.costs, is_f32_), setup());

@@ -2,6 +2,7 @@
 //   struct Source, SOURCE_PARAMETERS, SOURCE   its data, the kernel's parameters for them, and their initialiser
 //   make()    the values of a group's first attempt, with a bit for each that is not accepted
 //   retry()   if REJECTS, one more attempt at one value, from attempt FIRST_RETRY on
+// A source that rejects may define TABLE_WORDS. The driver then copies its parameter `table` to `local_table`.
 
 struct Made {
   Value value[GROUP];

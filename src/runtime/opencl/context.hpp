@@ -32,6 +32,9 @@ struct BuiltKernel {
   cl_ulong local_bytes = 0;
   /// A kernel holds its arguments, so one thread at a time sets them and launches.
   std::mutex mutex;
+  /// The last HostTable, and its copy.
+  std::string table_bytes;
+  cl_mem table = nullptr;
 };
 
 }  // namespace runtime::opencl

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <bit>
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "runtime/compilation/disk_cache.hpp"
@@ -114,6 +115,16 @@ void create_kernel(BuiltKernel& built, const DeviceInfo& gpu, cl_program program
   built.kernel = kernel;
 }
 
+/// A new buffer takes as long as a fill of millions of values, and most programs repeat their parameters.
+void keep_table(const Device& device, BuiltKernel& built, std::string_view bytes) {
+  if (built.table_bytes != bytes) {
+    OwnedMemory table = copy_to_device(device, bytes.data(), bytes.size());
+    built.table_bytes = bytes;
+    // OpenCL keeps the old one until the work that uses it has run.
+    table.reset(std::exchange(built.table, table.release()));
+  }
+}
+
 }  // namespace
 
 Kernel::Kernel(const Device& device, std::string_view operation, const Program& program, const char* name,
@@ -143,6 +154,11 @@ void Kernel::launch(std::uint64_t groups, unsigned items, std::initializer_list<
     check(cl().SetKernelArg(built_->kernel, number++, bytes, value), "setting a kernel's argument");
   };
   for (const Argument& argument : arguments) {
+    if (argument.is_table) {
+      keep_table(device_, *built_, {static_cast<const char*>(argument.data), argument.bytes});
+      set(static_cast<const void*>(&built_->table), sizeof(cl_mem));
+      continue;
+    }
     if (argument.bytes > 0) {
       set(argument.data, argument.bytes);
       continue;

@@ -35,11 +35,9 @@ AddressBook& book() {
   return *instance;
 }
 
-using OwnedMemory = std::unique_ptr<_cl_mem, decltype(Api::ReleaseMemObject)>;
-
-OwnedMemory create_buffer(const Device& device, cl_mem_flags flags, std::size_t bytes) {
+OwnedMemory create_buffer(const Device& device, cl_mem_flags flags, std::size_t bytes, void* host = nullptr) {
   cl_int status = CL_SUCCESS;
-  cl_mem memory = cl().CreateBuffer(context_of(device).context, CL_MEM_READ_WRITE | flags, bytes, nullptr, &status);
+  cl_mem memory = cl().CreateBuffer(context_of(device).context, CL_MEM_READ_WRITE | flags, bytes, host, &status);
   check(status, fmt::format("allocating {} bytes on {}", bytes, device.name()));
   return {memory, cl().ReleaseMemObject};
 }
@@ -105,6 +103,10 @@ void forget(const void* address) noexcept {
 
 void* allocate(const Device& device, std::size_t bytes) {
   return address_of(device, create_buffer(device, 0, bytes).get());
+}
+
+OwnedMemory copy_to_device(const Device& device, const void* data, std::size_t bytes) {
+  return create_buffer(device, CL_MEM_COPY_HOST_PTR, bytes, const_cast<void*>(data));
 }
 
 void* allocate_pinned(const Device& device, std::size_t bytes) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <optional>
 
 #include "runtime/opencl/context.hpp"
@@ -24,6 +25,12 @@ void* address_of(const Device& device, cl_mem memory);
 void forget(const void* address) noexcept;
 
 void* allocate(const Device& device, std::size_t bytes);
+
+using OwnedMemory = std::unique_ptr<_cl_mem, decltype(Api::ReleaseMemObject)>;
+
+/// A buffer without an address. The host's bytes are not needed after the call.
+OwnedMemory copy_to_device(const Device& device, const void* data, std::size_t bytes);
+
 void* allocate_pinned(const Device& device, std::size_t bytes);
 void release_pinned(const Device& device, void* data) noexcept;
 

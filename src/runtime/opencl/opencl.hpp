@@ -48,13 +48,21 @@ struct Bytes {
   std::size_t size;
 };
 
+/// Host memory that is too large for an argument. The kernel gets a pointer to a copy, which it must not change.
+/// A launch has one at most, and the copy is kept for later launches with the same bytes.
+struct HostTable {
+  Bytes bytes;
+};
+
 /// A value, or a pointer to the device's memory, which a kernel takes as an ARRAY of runtime/dialect.inc.
 struct Argument {
   const void* data;
   /// 0 for a pointer.
   std::size_t bytes;
+  bool is_table = false;
 
   Argument(Bytes value) : data(value.data), bytes(value.size) {}
+  Argument(HostTable table) : data(table.bytes.data), bytes(table.bytes.size), is_table(true) {}
 
   template <class T>
   Argument(const T& argument) {
