@@ -15,6 +15,8 @@ WARPDICE_STEP uint64_t group_number(void) { return get_group_id(0); }
 WARPDICE_STEP uint64_t group_count(void) { return get_num_groups(0); }
 WARPDICE_STEP void group_barrier(void) { barrier(CLK_LOCAL_MEM_FENCE); }
 WARPDICE_STEP uint32_t leading_zeros(uint32_t word) { return clz(word); }
+WARPDICE_STEP uint32_t upper_product(uint32_t a, uint32_t b) { return mul_hi(a, b); }
+WARPDICE_STEP void set_bits(__local uint32_t* word, uint32_t bits) { atomic_or(word, bits); }
 WARPDICE_STEP uint4 four_words(uint32_t a, uint32_t b, uint32_t c, uint32_t d) { return (uint4)(a, b, c, d); }
 
 /// A barrier for all memory too. It borrows the word.
@@ -46,6 +48,8 @@ WARPDICE_STEP uint64_t group_count() { return gridDim.x; }
 WARPDICE_STEP void group_barrier() { __syncthreads(); }
 WARPDICE_STEP uint32_t leading_zeros(uint32_t word) { return static_cast<uint32_t>(__clz(static_cast<int>(word))); }
 WARPDICE_STEP bool in_any_item(bool holds, uint32_t* /*word*/) { return __syncthreads_or(holds ? 1 : 0) != 0; }
+WARPDICE_STEP uint32_t upper_product(uint32_t a, uint32_t b) { return __umulhi(a, b); }
+WARPDICE_STEP void set_bits(uint32_t* word, uint32_t bits) { atomicOr(word, bits); }
 WARPDICE_STEP uint4 four_words(uint32_t a, uint32_t b, uint32_t c, uint32_t d) { return {a, b, c, d}; }
 
 /// Waits for the blocks of the cluster, and sees what they wrote. GPUs before compute capability 9.0 have none.
