@@ -17,7 +17,7 @@ include(generated/distributions.cmake)
 set(cpu_sources cpu/driver.cpp cpu/picks.cpp cpu/rows.cpp cpu/sobol.cpp cpu/strings.cpp)
 set(cuda_sources cuda/count_vectors.cu cuda/fill.cu cuda/picks.cu cuda/rows.cu cuda/runs.cu cuda/sobol.cu cuda/strings.cu cuda/strips.cu)
 list(APPEND cpu_sources cpu/count_search.cpp cpu/elimination.cpp cpu/few.cpp cpu/long_dirichlet.cpp)
-list(APPEND cuda_sources cuda/long_dirichlet.cu cuda/long_normal.cu)
+list(APPEND cuda_sources cuda/long_dirichlet.cu cuda/long_normal.cu cuda/long_permutation.cu cuda/permutation.cu)
 # These use plain operators, each of which must round as it does on the host.
 set(unfused_sources cuda/factors.cu cuda/gradients.cu)
 set_source_files_properties(${unfused_sources} PROPERTIES COMPILE_OPTIONS "--fmad=false;--prec-div=true;--prec-sqrt=true;--ftz=false")

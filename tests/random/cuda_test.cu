@@ -97,12 +97,21 @@ TEST_F(Cuda, LargeFillsOfIntegersAndPointsEqualTheCpus) {
                           filled<std::int32_t>(Device::cpu(), distribution, at, kCount)))
         << distribution.value().index();
   }
-  const auto points = [&](const Device& device) {
-    Buffer<float> out(device, 3 * kCount);
-    Sobol(device, 3).fill(out, at.offset);
-    return out.to_vector();
-  };
-  EXPECT_TRUE(same_bits(points(gpu()), points(Device::cpu())));
+  for (const bool as_normals : {false, true}) {
+    const auto points = [&](const Device& device) {
+      Buffer<float> out(device, 3 * kCount);
+      as_normals ? Sobol(device, 3).fill_normal(out, at.offset) : Sobol(device, 3).fill(out, at.offset);
+      return out.to_vector();
+    };
+    EXPECT_TRUE(same_bits(points(gpu()), points(Device::cpu()))) << as_normals;
+  }
+}
+
+TEST_F(Cuda, LongWidePermutationsInRowsEqualTheCpus) {
+  // Rows of 128 MiB or more are sorted in batches.
+  const Permutation permutation{(std::size_t{1} << 24) + 8191};
+  EXPECT_TRUE(same_bits(filled<std::int64_t>(gpu(), permutation, {.offset = 9}, 2 * permutation.size),
+                        filled<std::int64_t>(Device::cpu(), permutation, {.offset = 9}, 2 * permutation.size)));
 }
 
 TEST_F(Cuda, LargeFillsEqualTheCpus) {

@@ -194,7 +194,9 @@ TEST_P(Rows, PermutationsAreThoseOfAPlainShuffle) {
   expect(std::int32_t{}, 3000, 23);
   expect(std::uint8_t{}, 700, 256);
   expect(std::int16_t{}, 9, 20001);
-  expect(std::int32_t{}, 1, 1000003);
+  // A GPU inserts most elements of rows this long, and takes two launches for the first.
+  expect(std::int32_t{}, 1, 1100003);
+  expect(std::int64_t{}, 2, (1U << 19) + 1);
 }
 
 TEST_P(Rows, TheBitsStayAsTheyAre) {

@@ -1,6 +1,4 @@
-// Draws that are rows: Dirichlet, multivariate normal and permutations.
-#include <limits>
-
+// Draws that are rows: Dirichlet and multivariate normal.
 #include "random/cuda/long_rows.cuh"
 #include "runtime/cuda/faults.hpp"
 #include "warpdice/kernel/vectors.hpp"
@@ -46,84 +44,7 @@ __global__ void normal_vector_kernel(const __grid_constant__ NormalVectorJob<Rea
   }
 }
 
-template <class Link>
-struct ShuffleJob {
-  PermutationRequest request;
-  Places places;
-  /// That of the request's seed and stream, which spares each element a hash where the host knows them.
-  std::uint64_t seed;
-  bool knows_seed;
-  Link* first_taker;
-  Link* next_taker;
-
-  [[nodiscard]] __device__ __forceinline__ std::uint64_t elements() const { return request.draws.count * request.size; }
-};
-
-template <class Link>
-__device__ __forceinline__ std::uint64_t place_taken_by(const ShuffleJob<Link>* job, std::uint64_t row,
-                                                        std::uint64_t element) {
-  detail::DrawPlace place{job->seed, offset_of(job->request.draws) + row, element};
-  if (!job->knows_seed) {
-    const detail::DrawPlace of_row = place_of_row(job->request.draws, job->places, row);
-    place = {permutation_seed(of_row.seed, of_row.stream), of_row.index, element};
-  }
-  return detail::draw_valid<detail::IntegersSampler, double, std::uint64_t>({0, element}, place);
-}
-
-#define WARPDICE_FOR_LINKS                \
-  template <class ShuffleJob, class Link> \
-  WARPDICE_STEP
-#include "random/shuffle.inc"
-
-template <class Link>
-__global__ void list_takers_kernel(const __grid_constant__ ShuffleJob<Link> job) {
-  if (const std::uint64_t thread = number_in_launch(); thread < job.elements()) {
-    const std::uint64_t row = thread / job.request.size;
-    const std::uint64_t element = thread - row * job.request.size;
-    if (const std::uint64_t place = place_taken_by(&job, row, element); place != element) {
-      job.next_taker[thread] = atomicExch(&job.first_taker[row * job.request.size + place], static_cast<Link>(element));
-    }
-  }
-}
-
-template <class Link>
-__global__ void trace_places_kernel(const __grid_constant__ ShuffleJob<Link> job) {
-  const std::uint64_t thread = number_in_launch();
-  if (thread >= job.elements()) {
-    return;
-  }
-  const std::uint64_t row = thread / job.request.size;
-  const std::uint64_t start = row * job.request.size;
-  store_one(job.request.draws, thread,
-            element_at(&job, row, job.request.size, thread - start, job.first_taker + start, job.next_taker + start));
-}
-
-template <class Link>
-void shuffle(const Launcher& launcher, const PermutationRequest& request) {
-  const std::uint64_t elements = request.draws.count * request.size;
-  const runtime::cuda::Scratch scratch(launcher.device, 2 * elements * sizeof(Link));
-  Link* const links = static_cast<Link*>(scratch.data());
-  runtime::cuda::check(cudaMemsetAsync(links, 0, elements * sizeof(Link), launcher.device.cuda_stream()),
-                       "clearing scratch memory");
-  const ShuffleJob<Link> job{request,
-                             launcher.places(),
-                             permutation_seed(request.draws.seed, request.draws.stream),
-                             launcher.scattered == nullptr && !has_device_key(request.draws),
-                             links,
-                             links + elements};
-  launcher.launch_each(list_takers_kernel<Link>, elements, job);
-  launcher.launch_each(trace_places_kernel<Link>, elements, job);
-}
-
 }  // namespace
-
-void Launcher::operator()(const PermutationRequest& request) const {
-  if (request.size <= std::numeric_limits<unsigned>::max()) {
-    shuffle<unsigned>(*this, request);
-  } else {
-    shuffle<unsigned long long>(*this, request);
-  }
-}
 
 template <class Real>
 void Launcher::operator()(const DirichletRequest<Real>& request) const {

@@ -2,8 +2,10 @@
 #include <fmt/format.h>
 
 #include <limits>
+#include <utility>
 
 #include "random/opencl/launch.hpp"
+#include "random/shuffle.hpp"
 #include "runtime/fail.hpp"
 
 namespace warpdice::random::opencl {
@@ -28,14 +30,20 @@ void Launcher::operator()(const PermutationRequest& request) const {
   if (request.size > std::numeric_limits<std::uint32_t>::max()) {
     fail("permutation: OpenCL 1.2 has atomics of 32 bits, so the size must be below 2^32, got {}", request.size);
   }
-  const std::uint64_t elements = request.draws.count * request.size;
-  const runtime::opencl::Scratch first_taker(device, elements * sizeof(std::uint32_t));
-  const runtime::opencl::Scratch next_taker(device, elements * sizeof(std::uint32_t));
+  const Program program{.file = "random/opencl/permutation.cl"};
+  const std::uint64_t size = request.size;
+  const std::uint64_t listed = listed_elements(size);
   Draws<void> draws = request.draws;
-  draws.seed = permutation_seed(request.draws.seed, request.draws.stream);
-  for (const char* const pass : {"list_takers", "trace_places"}) {
-    launch_each(kernel({.file = "random/opencl/permutation.cl"}, pass), elements, draws, request.size,
-                first_taker.data(), next_taker.data());
+  draws.seed = permutation_seed(draws.seed, draws.stream);
+  const runtime::opencl::Scratch first_taker(device, draws.count * listed * sizeof(std::uint32_t));
+  const runtime::opencl::Scratch next_taker(device, draws.count * listed * sizeof(std::uint32_t));
+  for (const auto& [pass, items] : {std::pair("list_takers", listed), std::pair("trace_places", size)}) {
+    launch_each(kernel(program, pass), draws.count * items, draws, size, listed, first_taker.data(), next_taker.data());
+  }
+  for (std::uint64_t row = 0; listed < size && row < draws.count; ++row) {
+    for_insertions(listed, size, [&](std::uint64_t first, std::uint64_t end) {
+      launch_each(kernel(program, "insert"), end - first, draws, size, row, first, end);
+    });
   }
 }
 
