@@ -75,6 +75,8 @@ class StringJobs {
     add_on_gpu(gpu, "alnum", {.length = kLength, .alphabet = Alphabet::preset("alnum")});
     add_on_gpu(gpu, "printable in lines", {.length = kLength, .terminator = '\n'});
     add_on_gpu(gpu, "Cyrillic", {.length = kLength, .alphabet = Alphabet::range(U'а', U'я')});
+    add_on_gpu(gpu, "mixed widths in lines",
+               {.length = kLength, .alphabet = Alphabet::preset("alnum") + Alphabet("äöüßé€😀"), .terminator = '\n'});
 
     const Strings strings(gpu, {.length = kLength});
     Buffer<char> rows(gpu, race_.values);

@@ -109,6 +109,34 @@ TEST_P(StringFill, MakesLongStrings) {
   EXPECT_EQ(drawn(device(), options, {}, 5).back(), PlainStrings(options, {}).at(4));
 }
 
+TEST_P(StringFill, PacksLettersOfEveryWidth) {
+  const Alphabet emoji = Alphabet::range(0x1f600, 0x1f64f);
+  // Each case has its number of rows. A GPU's group takes 256 pieces of up to 16 letters at a time.
+  const std::vector<std::pair<StringOptions, std::size_t>> cases{
+      {{.length = 32, .alphabet = Alphabet::range(U'а', U'я')}, 700},
+      {{.length = 33, .alphabet = Alphabet::range(0x3041, 0x3096), .terminator = '\n'}, 300},
+      // These fill the group's memory to its last byte.
+      {{.length = 16, .alphabet = emoji, .terminator = '\n'}, 1100},
+      {{.length = 4096, .alphabet = emoji, .terminator = ';'}, 5},
+      {{.length = 0, .max_length = 100, .alphabet = Alphabet("aé€😀"), .terminator = '\n'}, 300},
+      {{.length = 4097, .alphabet = Alphabet::range(0x400, 0xc00), .terminator = '\n'}, 3},
+      // The padding is longer than the group's memory, and some rows end many steps early.
+      {{.length = 1, .max_length = 20000, .alphabet = Alphabet("abcdefg😀"), .terminator = '\n'}, 5}};
+  for (const auto& [options, count] : cases) {
+    const Strings strings(device(), options);
+    const Position position{.seed = 7, .stream = 8, .offset = (1ULL << 32) - 2};
+    const std::vector<char> expected = PlainStrings(options, position).rows(count, strings.width());
+    for (const std::size_t shift : {0, 1, 2, 3}) {
+      expect_fill_within(device(), strings, position, shift, expected, strings.width());
+    }
+  }
+}
+
+TEST_P(StringFill, PacksMoreRowsThanItsGroupsTakeInOneStep) {
+  const StringOptions options{.length = 1, .max_length = 520, .alphabet = Alphabet::range(0xc000, 0x12000)};
+  EXPECT_TRUE(drawn(device(), options, {}, 8300) == drawn(Device::cpu(), options, {}, 8300));
+}
+
 TEST_P(StringFill, TheBitsStayAsTheyAre) {
   const auto digest_of = [&](const StringOptions& options) {
     const Strings strings(device(), options);

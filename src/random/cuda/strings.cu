@@ -1,5 +1,6 @@
 // Strings.
 #include "random/cuda/launch.cuh"
+#include "random/strings/packing.hpp"
 
 namespace warpdice::random::cuda {
 namespace {
@@ -7,6 +8,8 @@ namespace {
 using namespace detail;
 
 #include "random/strings/pieces.inc"
+// This builds on the pieces.
+#include "random/strings/packing.inc"
 
 struct StringJob {
   StringRequest request;
@@ -37,6 +40,12 @@ __global__ void staged_pieces(const __grid_constant__ StringJob job) {
   write_staged(job.pieces(), table, stage);
 }
 
+template <std::uint32_t LettersInWord>
+__global__ void packed_pieces(const __grid_constant__ StringJob job) {
+  __shared__ Packing packing;
+  write_packed(job.pieces(), job.request.letters, LettersInWord, &packing);
+}
+
 }  // namespace
 
 void Launcher::operator()(const StringRequest& request) const {
@@ -44,6 +53,12 @@ void Launcher::operator()(const StringRequest& request) const {
   if (is_made_in_pieces(request)) {
     launch(is_dense(request) ? dense_pieces : staged_pieces, (piece_items(request) + kWarpSize - 1) / kWarpSize,
            kMaxPieceItems, job);
+  } else if (is_made_by_packing(request)) {
+    const std::uint32_t in_word = request.shape.letters_in_word;
+    launch(in_word == 4   ? packed_pieces<4>
+           : in_word == 2 ? packed_pieces<2>
+                          : packed_pieces<1>,
+           packing_groups(request, kMaxPieceItems) * (kMaxPieceItems / kWarpSize), kMaxPieceItems, job);
   } else {
     launch_each(each_string, request.draws.count, job);
   }

@@ -6,6 +6,7 @@
 
 #include "random/opencl/launch.hpp"
 #include "random/shuffle.hpp"
+#include "random/strings/packing.hpp"
 #include "runtime/fail.hpp"
 
 namespace warpdice::random::opencl {
@@ -81,6 +82,12 @@ void Launcher::operator()(const SobolRequest<Real>& request) const {
 }
 
 void Launcher::operator()(const StringRequest& request) const {
+  if (is_made_by_packing(request)) {
+    const Kernel fill = kernel({.file = "random/opencl/packed_strings.cl"}, "fill", detail::kMaxPieceItems);
+    launch(fill, packing_groups(request, fill.group_size()), request.draws, request.shape, source_of(request),
+           request.letters);
+    return;
+  }
   const bool in_pieces = is_made_in_pieces(request);
   const char* const name = !in_pieces ? "each_string" : is_dense(request) ? "dense_pieces" : "staged_pieces";
   launch_each(kernel({.file = "random/opencl/strings.cl"}, name, detail::kMaxPieceItems),
