@@ -10,7 +10,7 @@ namespace warpdice::random {
 
 inline bool is_made_by_packing(const StringRequest& request) {
   // Shorter rows are faster with a work-item each.
-  constexpr std::uint64_t kMinPackedWidth = 9;
+  constexpr std::uint64_t kMinPackedWidth = 11;
   const detail::StringShape& shape = request.shape;
   return shape.is_ascii == 0 && shape.by_park_miller == 0 && shape.width >= kMinPackedWidth;
 }
