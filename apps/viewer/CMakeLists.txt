@@ -2,7 +2,7 @@
 add_library(warpdice_playback OBJECT camera.cpp coarse.cpp edits.cpp frame_cache.cpp look.cpp playback.cpp show.cpp source.cpp volume.cpp)
 warpdice_source(warpdice_playback)
 target_include_directories(warpdice_playback PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(warpdice_playback PUBLIC OpenMP::OpenMP_CXX Threads::Threads)
+target_link_libraries(warpdice_playback PUBLIC Threads::Threads)
 
 find_package(PkgConfig QUIET)
 if(WARPDICE_VIEWER AND PkgConfig_FOUND)

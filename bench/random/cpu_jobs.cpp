@@ -47,6 +47,7 @@ Section cpu_jobs(const Settings& settings) {
   add("gamma(2) f64", f64, Gamma{.shape = 2}, {{"GSL", gsl_reals("gamma", f64, {2}), 2.5}});
   add("gamma(0.3) f32", f32, Gamma{.shape = 0.3}, {{"GSL", gsl_reals("gamma", f32, {0.3}), 5}});
   add("gamma(0.3) f64", f64, Gamma{.shape = 0.3}, {{"GSL", gsl_reals("gamma", f64, {0.3})}});
+  add("u32 by mwc", u32, MwcWords{}, {{"std::mt19937", standard_twister(u32)}});
   add("u32 by warp", u32, kWarp, {{"std::mt19937", standard_twister(u32), 3}});
   add("u32 by warp-buffered", u32, kWarpBuffered, {{"std::mt19937", standard_twister(u32)}});
   return section;

@@ -28,8 +28,10 @@ inline Work fill_work(Span<std::uint32_t> out, const WarpParameters& engine, std
   return [out, all = std::make_shared<WarpGenerators>(out.device(), engine, generators, Seed{1})] { all->fill(out); };
 }
 
-/// The words of one generator.
-inline Work mwc_work(Span<std::uint32_t> out) {
+/// The words of one generator of `mwc`.
+struct MwcWords {};
+
+inline Work fill_work(Span<std::uint32_t> out, MwcWords /*engine*/) {
   return [out, generator = std::make_shared<MwcGenerators>(out.device(), 1, Seed{1})] { generator->fill(out); };
 }
 

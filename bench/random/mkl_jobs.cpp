@@ -37,11 +37,11 @@ Section mkl_jobs(const Settings& settings) {
                                             race.values, mkl_description()),
                   .results = {}};
 
-  const auto add = [&]<class T>(const std::string& job, std::span<T> out, const auto& distribution, Rival mkl) {
+  const auto add = [&]<class T>(const std::string& job, std::span<T> out, const auto& what, Rival mkl) {
     const Variant fill_bytes{"", [out] { std::memset(out.data(), 0x5a, out.size_bytes()); }};
-    const Variant narrower{"", fill_work(Span(avx2_cpu(1), out.data(), out.size()), distribution)};
+    const Variant narrower{"", fill_work(Span(avx2_cpu(1), out.data(), out.size()), what)};
     section.results.push_back(
-        race.run(job, fill_work(Span(cpu, out.data(), out.size()), distribution),
+        race.run(job, fill_work(Span(cpu, out.data(), out.size()), what),
                  {std::move(mkl), {"store ceiling", {fill_bytes}}, {"warpdice with avx2", {narrower}}}));
   };
   const std::span u32(view_as<std::uint32_t>(cpu, memory, race.values).data(), race.values);
@@ -49,6 +49,7 @@ Section mkl_jobs(const Settings& settings) {
   const std::span f32(view_as<float>(cpu, memory, race.values).data(), race.values);
   add("u32", u32, Bits{}, {"oneMKL", mkl_words(u32)});
   add("u32, like for like", u32, Bits{}, {"oneMKL", mkl_words(u32, "Philox")});
+  add("u32 by mwc", u32, MwcWords{}, {"oneMKL", mkl_words(u32, "ARS5"), 1});
   add("uniform f32", f32, Uniform{}, {"oneMKL", mkl_reals("uniform", f32)});
   add("normal f32", f32, Normal{}, {"oneMKL", mkl_reals("normal", f32), 1});
   add("exponential f32", f32, Exponential{}, {"oneMKL", mkl_reals("exponential", f32), 0.8});

@@ -44,6 +44,7 @@ Section opencl_jobs(const Settings& settings) {
   add("poisson(10) i32", std::int32_t{}, 0.8, of(Poisson{10}));
   add("binomial(50, 0.3) i32", std::int32_t{}, {}, of(Binomial{50, 0.3}));
   add("sobol f32, 32 dims", float{}, {}, [](Span<float> out) { return sobol_work(out, 32, false); });
+  add("u32 by mwc", std::uint32_t{}, {}, of(MwcWords{}));
   add("u32 by warp", std::uint32_t{}, {},
       [&](Span<std::uint32_t> out) { return fill_work(out, kWarp, values / 4096); });
   return section;

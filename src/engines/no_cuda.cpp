@@ -1,6 +1,6 @@
 // A build without CUDA has no GPUs, so no Device leads here.
-#include "engines/backends.hpp"
 #include "engines/mwc/backends.hpp"
+#include "engines/warp/backends.hpp"
 #include "runtime/fail.hpp"
 
 namespace warpdice::engines::cuda {

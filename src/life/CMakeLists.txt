@@ -14,7 +14,7 @@ foreach(part arena bricks dense)
 endforeach()
 target_include_directories(warpdice_life SYSTEM PRIVATE ${WARPDICE_BOOST_HEADERS} ${WARPDICE_ZSTD_HEADER})
 target_link_libraries(warpdice_life
-  PUBLIC warpdice_random warpdice_io PRIVATE OpenMP::OpenMP_CXX Threads::Threads ${WARPDICE_ZSTD})
+  PUBLIC warpdice_random warpdice_io PRIVATE Threads::Threads ${WARPDICE_ZSTD})
 
 if(WARPDICE_HAS_CUDA)
   target_sources(warpdice_life PRIVATE cuda/processor.cpp cuda/bricks.cu cuda/dense.cu cuda/jobs.cu cuda/soups.cu)

@@ -7,7 +7,7 @@ add_library(warpdice_pricing STATIC
   pde/diffusion.cpp pde/douglas.cpp pde/fitted.cpp pde/mesh.cpp pde/smile.cpp pde/variance.cpp)
 warpdice_source(warpdice_pricing)
 warpdice_add_simd(warpdice_pricing cpu/tiles.cpp)
-target_link_libraries(warpdice_pricing PUBLIC warpdice_random warpdice_tridiagonal warpdice_plan PRIVATE OpenMP::OpenMP_CXX)
+target_link_libraries(warpdice_pricing PUBLIC warpdice_random warpdice_tridiagonal warpdice_plan)
 
 if(WARPDICE_HAS_CUDA)
   target_sources(warpdice_pricing PRIVATE cuda/adi.cu cuda/paths.cu)

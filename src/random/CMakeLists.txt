@@ -9,7 +9,7 @@ add_library(warpdice_random STATIC
   tables/categorical.cpp tables/cholesky.cpp tables/count_table.cpp tables/covariance.cpp tables/factors.cpp
   tables/joe_kuo.cpp tables/multivariate_normal.cpp tables/sobol.cpp)
 warpdice_source(warpdice_random)
-target_link_libraries(warpdice_random PUBLIC warpdice_runtime PRIVATE OpenMP::OpenMP_CXX)
+target_link_libraries(warpdice_random PUBLIC warpdice_runtime)
 target_include_directories(warpdice_random SYSTEM PRIVATE ${WARPDICE_BOOST_HEADERS})
 
 # Each distribution has a source of its own for each back end, so that editing one rebuilds little else.

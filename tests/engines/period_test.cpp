@@ -1,10 +1,10 @@
 // The proofs of the periods, and the search that uses the same code.
-#include "engines/period.hpp"
+#include "engines/warp/period.hpp"
 
 #include <boost/multiprecision/cpp_int.hpp>
 
 #include "engines/catalogue.hpp"
-#include "engines/search.hpp"
+#include "engines/warp/search.hpp"
 #include "tests/engines/warp_reference.hpp"
 #include "tests/support/known_answers.hpp"
 #include "tests/support/support.hpp"

@@ -1,7 +1,7 @@
 // Jumps and fills of warp generators, with the engine's tables as arguments so that any engine runs.
 #include <cstdint>
 
-#include "engines/backends.hpp"
+#include "engines/warp/backends.hpp"
 #include "runtime/cuda/launch.hpp"
 #include "warpdice/kernel/detail/warp_lanes.cuh"
 

@@ -1,5 +1,5 @@
 // The 32 lanes lie across a few registers, and the engine's permutations are compiled in.
-#include "engines/cpu/kernels.hpp"
+#include "engines/warp/cpu/kernels.hpp"
 
 #include <utility>
 

@@ -2,9 +2,10 @@
 #include <algorithm>
 #include <functional>
 
-#include "engines/backends.hpp"
-#include "engines/cpu/kernels.hpp"
-#include "engines/period.hpp"
+#include "engines/warp/backends.hpp"
+#include "engines/warp/cpu/kernels.hpp"
+#include "engines/warp/period.hpp"
+#include "runtime/cpu/parallel.hpp"
 #include "warpdice/kernel/detail/warp_step.hpp"
 
 namespace warpdice::engines::cpu {
@@ -41,10 +42,13 @@ void for_each_generator(const Device& device, std::uint64_t generators, std::uin
   constexpr std::uint64_t kMinStepsEach = 4096;
   const auto threads = static_cast<int>(std::clamp<std::uint64_t>(
       std::min(generators, generators * steps_each / kMinStepsEach), 1, static_cast<unsigned>(device.threads())));
-#pragma omp parallel for num_threads(threads) if (threads > 1)
-  for (std::uint64_t generator = 0; generator < generators; ++generator) {
-    work(generator);
-  }
+  const auto parts = static_cast<std::uint64_t>(threads);
+  runtime::in_parallel(threads, parts, [&](std::uint64_t part) {
+    for (std::uint64_t generator = generators * part / parts; generator < generators * (part + 1) / parts;
+         ++generator) {
+      work(generator);
+    }
+  });
 }
 
 }  // namespace

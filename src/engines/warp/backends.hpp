@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "engines/polynomial.hpp"
+#include "engines/warp/polynomial.hpp"
 #include "warpdice/device.hpp"
 #include "warpdice/kernel/warp_parameters.hpp"
 

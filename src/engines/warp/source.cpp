@@ -1,7 +1,8 @@
 // Generator 0 of a warp engine: all its lanes in turn, or one.
+#include "engines/source.hpp"
+
 #include <algorithm>
 
-#include "engines/source.hpp"
 #include "runtime/fail.hpp"
 #include "warpdice/warp_generators.hpp"
 

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "engines/backends.hpp"
+#include "engines/warp/backends.hpp"
 #include "runtime/alignment.hpp"
 
 namespace warpdice::engines::opencl {
@@ -22,7 +22,7 @@ void launch(const Device& device, const char* name, const WarpParameters& engine
   constexpr unsigned kMaxItems = 128;
   const std::string defines =
       fmt::format("-DLANES={} -DBUFFERED={:d} -DMAX_ITEMS={}", engine.lanes, engine.buffered, kMaxItems);
-  const runtime::opencl::Kernel kernel(device, name, {.file = "engines/opencl.cl", .defines = defines}, name,
+  const runtime::opencl::Kernel kernel(device, name, {.file = "engines/warp/opencl.cl", .defines = defines}, name,
                                        kMaxItems);
   if (kernel.group_size() < engine.lanes) {
     fail<DeviceError>("{}: an engine of {} lanes needs as many work-items in a group, and {} allows {}", name,

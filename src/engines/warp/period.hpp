@@ -1,7 +1,7 @@
 // A warp engine's step is a linear map on its d state bits. Its period is 2^d - 1 if its polynomial is primitive.
 #pragma once
 
-#include "engines/polynomial.hpp"
+#include "engines/warp/polynomial.hpp"
 #include "warpdice/kernel/warp_parameters.hpp"
 
 namespace warpdice::engines {

@@ -1,4 +1,4 @@
-#include "engines/period.hpp"
+#include "engines/warp/period.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "engines/search.hpp"
+#include "engines/warp/search.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -7,8 +7,10 @@
 #include <utility>
 #include <vector>
 
-#include "engines/period.hpp"
+#include "engines/warp/period.hpp"
+#include "runtime/cpu/parallel.hpp"
 #include "runtime/fail.hpp"
+#include "warpdice/device.hpp"
 #include "warpdice/kernel/detail/warp_step.hpp"
 
 namespace warpdice::engines {
@@ -113,10 +115,9 @@ Finding search(std::uint64_t lanes, Seed seed) {
   constexpr std::size_t kBatch = 512;
   std::vector<std::optional<Finding>> batch(kBatch);
   for (std::uint64_t first = 0;; first += kBatch) {
-#pragma omp parallel for schedule(dynamic)
-    for (std::size_t k = 0; k < kBatch; ++k) {
+    runtime::in_parallel(Device::cpu().threads(), kBatch, [&](std::size_t k) {
       batch[k] = try_candidate(static_cast<unsigned>(lanes), seed, first + k);
-    }
+    });
     for (const std::optional<Finding>& found : batch) {
       if (found) {
         return *found;

@@ -1,4 +1,4 @@
-#include "engines/polynomial.hpp"
+#include "engines/warp/polynomial.hpp"
 
 #include <algorithm>
 #include <functional>

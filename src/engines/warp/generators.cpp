@@ -1,18 +1,17 @@
 // Checks work on warp generators, turns distances into jumps, and hands them to the back end.
-#include "warpdice/warp_generators.hpp"
-
 #include <algorithm>
 #include <limits>
 #include <list>
 #include <mutex>
 
-#include "engines/backends.hpp"
 #include "engines/catalogue.hpp"
-#include "engines/period.hpp"
+#include "engines/warp/backends.hpp"
+#include "engines/warp/period.hpp"
 #include "random/formats/state_text.hpp"
 #include "runtime/entropy.hpp"
 #include "runtime/fail.hpp"
 #include "warpdice/kernel/detail/warp_step.hpp"
+#include "warpdice/warp_generators.hpp"
 
 namespace warpdice {
 namespace {
