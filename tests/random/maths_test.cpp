@@ -125,6 +125,15 @@ TYPED_TEST(Maths, RadiusIsWithinItsBound) {
       [](auto u) { return std::sqrt(-2 * std::log(u)); });
 }
 
+TEST(Radius, OfAWordIsThatOfItsUniform) {
+  using F = detail::ScalarFormulas<float>;
+  // The steps grow with the words, so that every exponent is met.
+  const unsigned coarseness = std::getenv("WARPDICE_THOROUGH") != nullptr ? 31 : 14;
+  for (std::uint32_t word = 0; word < 1U << 31; word += 1 + (word >> coarseness)) {
+    ASSERT_EQ(F::radius_of_word(word), F::gaussian_radius(F::open_unit(word))) << word;
+  }
+}
+
 TYPED_TEST(Maths, SpecialArgumentsGiveTheUsualResults) {
   using Real = TypeParam;
   using Limits = std::numeric_limits<Real>;

@@ -73,12 +73,16 @@ WARPDICE_FORMULA Real log_positive(Real x) { return log_of_split(split_for_log(x
 /// ln(1 - x) for x below 1, with all digits of a small x.
 WARPDICE_FORMULA Real log_of_one_less(Real x) { return log_of_split(split_one_plus(negative(x), sub(real(1), x))); }
 
+/// sqrt(whole - 2 ln(1 + f)), for the fraction of a split.
+WARPDICE_FORMULA Real radius_of_parts(Real whole, Real f) {
+  return sqrt_ordinary(fma(fma(radius_tail(f), f, real(-2)), f, whole));
+}
+
 /// sqrt(-2 ln(x)) for x in (0, 1). The root halves the error, which lets the logarithm be a cheaper one.
 WARPDICE_FORMULA Real gaussian_radius(Real x) {
   const LogArgument split = split_for_log(x);
   const Real whole = mul(exponent_value(split.exponent), broadcast(-2 * kLn2High * kExponentUnit));
-  const Real f = split.fraction;
-  return sqrt_ordinary(fma(fma(radius_tail(f), f, real(-2)), f, whole));
+  return radius_of_parts(whole, split.fraction);
 }
 
 /// factor * e^x, flushed, for a factor that is not negative. The product may be in range where e^x is not.

@@ -83,9 +83,23 @@ typedef struct {
   Real first, second;
 } NormalPair;
 
+/// gaussian_radius(open_unit(word)). In f32 it takes one operation less, which in f64 would not repay the constants.
+WARPDICE_FORMULA Real radius_of_word(Word word) {
+  if (kWordBits == 64) {
+    return gaussian_radius(open_unit(word));
+  }
+  // `scale` is the power of two that takes half the uniform to 1 + f. Its exponent field is 128 less the uniform's
+  // exponent, and that bias multiplies without rounding.
+  const Real halved = fma(to_real(word & ~kSignBit), real(0x1.fffffep-33), real(0x1p-33));
+  const Word scale =
+      (constant_word(kOneBits + kRootHalfBits + kSmallestNormalBits - 1U) - as_word(halved)) & kInfinityBits;
+  const Real whole = fma(exponent_value(scale), broadcast(2 * kLn2High * kExponentUnit), broadcast(-256 * kLn2High));
+  return radius_of_parts(whole, fma(halved, as_real(scale), real(-1)));
+}
+
 /// Two independent standard normal values, by Box and Muller (1958). Neither is ever zero.
 WARPDICE_FORMULA NormalPair box_muller(Word radius_word, Word angle_word) {
-  const Real radius = gaussian_radius(open_unit(radius_word));
+  const Real radius = radius_of_word(radius_word);
   // The angle covers half a turn. The top bit, which the radius does not use, picks the half.
   const Real angle = open_signed_unit(angle_word);
   const Real cosine = flip_sign(quarter_sine(sub(real(1), magnitude(angle))), radius_word);

@@ -411,6 +411,8 @@
 #undef quantile_in_tail
 #undef quantile_near_tail
 #undef quarter_sine
+#undef radius_of_parts
+#undef radius_of_word
 #undef radius_tail
 #undef rayleigh_setup
 #undef rayleigh_valid

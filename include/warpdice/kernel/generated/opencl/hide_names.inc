@@ -411,6 +411,8 @@
 #define quantile_in_tail WARPDICE_OWN(quantile_in_tail)
 #define quantile_near_tail WARPDICE_OWN(quantile_near_tail)
 #define quarter_sine WARPDICE_OWN(quarter_sine)
+#define radius_of_parts WARPDICE_OWN(radius_of_parts)
+#define radius_of_word WARPDICE_OWN(radius_of_word)
 #define radius_tail WARPDICE_OWN(radius_tail)
 #define rayleigh_setup WARPDICE_OWN(rayleigh_setup)
 #define rayleigh_valid WARPDICE_OWN(rayleigh_valid)
