@@ -84,6 +84,12 @@ TEST(Parameters, InAKernelBadOnesGiveNan) {
   generator.fill(four, bad);
   EXPECT_TRUE(std::isnan(four[3]));
   EXPECT_EQ(generator.offset(), 5U);
+  kernel::Generator aligned(Seed{1});
+  aligned.fill(four, kernel::Normal<float>(INFINITY, 1));
+  EXPECT_TRUE(std::isnan(four[0]));
+  std::int64_t counts[4];
+  aligned.fill(counts, kernel::Geometric<>(-1));
+  EXPECT_EQ(counts[3], -1);
 }
 
 TEST(Generator, RefusesToWrapAround) {

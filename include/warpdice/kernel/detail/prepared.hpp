@@ -93,16 +93,43 @@ WARPDICE_FUNCTION Result draw_at(const Prepared<Sampler, Real, Result>& distribu
   return distribution.valid() ? draw_valid<Sampler, Real, Result>(setup_of(distribution), at) : no_value<Result>();
 }
 
-template <class Sampler, class Real, class Result, std::size_t Count>
-WARPDICE_FUNCTION void draw_groups(Result (&out)[Count], const Setup<Sampler, Real>& setup, DrawPlace at) {
+template <class Sampler, class Real, class Result, std::size_t Count, class FirstKeys>
+WARPDICE_FUNCTION void draw_groups(Result (&out)[Count], const Setup<Sampler, Real>& setup, const FirstKeys& keys,
+                                   DrawPlace at) {
   constexpr unsigned kGroup = kGroupSize<Sampler, Real>;
-  const auto keys = attempt_keys<Sampler, Real>(at.seed, 0);
   for (std::size_t first = 0; first + kGroup <= Count; first += kGroup) {
     const auto noise = group_noise<Sampler, Real>(keys, at.stream, at.index / kGroup);
     WARPDICE_UNROLL
     for (unsigned slot = 0; slot < kGroup; ++slot) {
       out[first + slot] =
           static_cast<Result>(settle<Sampler, Real>(setup, noise.item[slot], at.seed, at.stream, at.index++));
+    }
+  }
+}
+
+/// draw_groups for a sampler that never rejects. The noise comes before any test of the parameters, since a GPU's
+/// compiler moves the rounds' keys out of the caller's loop only if every turn needs them.
+template <class Sampler, class Real, class Result, std::size_t Count>
+WARPDICE_FUNCTION void draw_direct_groups(Result (&out)[Count], const Prepared<Sampler, Real, Result>& distribution,
+                                          const Keys<Sampler>& keys, DrawPlace at) {
+  using F = ScalarFormulas<Real>;
+  constexpr unsigned kGroup = kGroupSize<Sampler, Real>;
+  const Setup<Sampler, Real>& setup = setup_of(distribution);
+  for (std::size_t first = 0; first < Count; first += kGroup) {
+    const auto noise = group_noise<Sampler, Real>(keys, at.stream, (at.index + first) / kGroup);
+    if constexpr (Sampler::kHasShortcut) {
+      if (both(distribution.valid(), Sampler::template has_shortcut<F>(setup))) {
+        WARPDICE_UNROLL
+        for (unsigned slot = 0; slot < kGroup; ++slot) {
+          out[first + slot] = static_cast<Result>(Sampler::Shortcut::template value<F>(setup, noise.item[slot]));
+        }
+        continue;
+      }
+    }
+    WARPDICE_UNROLL
+    for (unsigned slot = 0; slot < kGroup; ++slot) {
+      const auto value = Sampler::template value<F>(setup, noise.item[slot]);
+      out[first + slot] = distribution.valid() ? static_cast<Result>(value) : no_value<Result>();
     }
   }
 }
@@ -116,16 +143,22 @@ WARPDICE_FUNCTION bool draw_together([[maybe_unused]] Result (&out)[Count],
   if constexpr (Sampler::kIsCompound || Count % kGroup != 0) {
     return false;
   } else {
-    if (at.index % kGroup != 0 || !distribution.valid()) {
+    // Before any branch, the compiler can move this hash out of the caller's loop.
+    const auto keys = attempt_keys<Sampler, Real>(at.seed, 0);
+    if (at.index % kGroup != 0 || (Sampler::kRejects && !distribution.valid())) {
       return false;
     }
-    if constexpr (Sampler::kHasShortcut) {
-      if (Sampler::template has_shortcut<ScalarFormulas<Real>>(setup_of(distribution))) {
-        draw_groups<typename Sampler::Shortcut, Real>(out, setup_of(distribution), at);
-        return true;
+    if constexpr (!Sampler::kRejects) {
+      draw_direct_groups(out, distribution, keys, at);
+    } else {
+      if constexpr (Sampler::kHasShortcut) {
+        if (Sampler::template has_shortcut<ScalarFormulas<Real>>(setup_of(distribution))) {
+          draw_groups<typename Sampler::Shortcut, Real>(out, setup_of(distribution), keys, at);
+          return true;
+        }
       }
+      draw_groups<Sampler, Real>(out, setup_of(distribution), keys, at);
     }
-    draw_groups<Sampler, Real>(out, setup_of(distribution), at);
     return true;
   }
 }

@@ -134,6 +134,16 @@ WARPDICE_FUNCTION double as_real(std::uint64_t word) { return opaque(same_bits_a
 
 #endif
 
+/// The correctly rounded root, from any estimate of 1 / sqrt(x) with a relative error of up to 2^-22. It follows
+/// Markstein, "Computation of elementary functions on the IBM RISC System/6000 processor" (1990).
+WARPDICE_FUNCTION float sqrt_from_estimate(float x, float reciprocal) {
+  const float rough = mul(x, reciprocal);
+  const float half = mul(reciprocal, 0.5F);
+  const float error = fma(-rough, half, 0.5F);
+  const float root = fma(rough, error, rough);
+  return fma(fma(-root, root, x), fma(half, error, half), root);
+}
+
 // PTX may later run on other GPUs, so only the library's own build turns this on.
 #if defined(WARPDICE_MACHINE_CODE_ONLY) && defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800 && __CUDA_ARCH__ <= 1210
 
@@ -152,6 +162,15 @@ template <class Real, IfReal<Real> = true>
 WARPDICE_FUNCTION Real sqrt_ordinary(Real x) {
   return sqrt(x);
 }
+
+#if defined(__CUDA_ARCH__)
+/// This spares the branch of sqrt.rn. PTX promises an estimate within 2^-22.9 on every GPU.
+WARPDICE_FUNCTION float sqrt_ordinary(float x) {
+  float reciprocal;
+  asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(reciprocal) : "f"(x));
+  return sqrt_from_estimate(x, reciprocal);
+}
+#endif
 
 #endif
 
