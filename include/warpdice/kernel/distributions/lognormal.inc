@@ -10,6 +10,7 @@ parameters = [
 support = "(0, inf)"
 method = "direct"
 noise = {normals = 1}
+cost = ["light", "heavy"]
 algorithm = "the exponential of a normal value"
 reference = "lognormal_distribution(mean, sigma)"
 derivatives = ["x", "ln(z) / 8 * e_to(mean + sigma * (ln(z) / 8))"]

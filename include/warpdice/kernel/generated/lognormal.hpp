@@ -26,7 +26,7 @@ struct LogNormalFormulas : NormalFormulas<Lanes> {
 
 struct LogNormalSampler : SamplerTraits<DrawKind{9}, false, Method::direct, 1, 0> {
   static constexpr int kParameters = 2;
-  static constexpr Costs kCosts{Cost::heavy, Cost::heavy};
+  static constexpr Costs kCosts{Cost::light, Cost::heavy};
   static constexpr bool kIsBounded = true;
   WARPDICE_ROLE(valid, LogNormalFormulas, lognormal_valid)
   WARPDICE_ROLE(setup, LogNormalFormulas, lognormal_setup)
