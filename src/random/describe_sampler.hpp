@@ -49,13 +49,7 @@ template <class Sampler>
 CountSearch search_of(const SetupBytes& bytes) {
   using F = detail::ScalarFormulas<double>;
   const auto setup = setup_in<detail::Setup<Sampler, double>>(bytes);
-  CountSearch search{.setup = Sampler::template search<F>(setup), .origin = {}};
-  if constexpr (Sampler::kMayCountDown) {
-    const double origin = Sampler::template from_count<F>(setup, 0.0);
-    const bool downwards = Sampler::template from_count<F>(setup, 1.0) < origin;
-    search.origin = {.origin = static_cast<std::uint64_t>(origin), .downwards = downwards ? ~std::uint64_t{0} : 0};
-  }
-  return search;
+  return {.setup = Sampler::template search<F>(setup), .origin = origin_of<Sampler>(setup)};
 }
 
 template <class Sampler>

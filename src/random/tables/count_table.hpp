@@ -22,10 +22,26 @@ struct CountOrigin {
   /// All ones to count down, or else zero.
   std::uint64_t downwards = 0;
 
+  [[nodiscard]] WARPDICE_FUNCTION std::uint64_t value_of(std::uint64_t count) const {
+    return origin + ((count ^ downwards) - downwards);
+  }
+
   [[nodiscard]] WARPDICE_FUNCTION detail::Pick pick(std::uint8_t cell) const {
-    return {origin + ((cell ^ downwards) - downwards), cell != CountTable::kUndecided};
+    return {value_of(cell), cell != CountTable::kUndecided};
   }
 };
+
+template <class Sampler>
+CountOrigin origin_of([[maybe_unused]] const detail::Setup<Sampler, double>& setup) {
+  if constexpr (Sampler::kMayCountDown) {
+    using F = detail::ScalarFormulas<double>;
+    const double origin = Sampler::template from_count<F>(setup, 0.0);
+    const bool downwards = Sampler::template from_count<F>(setup, 1.0) < origin;
+    return {.origin = static_cast<std::uint64_t>(origin), .downwards = downwards ? ~std::uint64_t{0} : 0};
+  } else {
+    return {};
+  }
+}
 
 struct CountSearch {
   detail::ScalarFormulas<double>::CountSetup setup;
