@@ -48,7 +48,7 @@ add_module_tests(random
   SOURCES count_vectors_test.cpp distribution_test.cpp fill_test.cpp generator_test.cpp integer_distribution_test.cpp integer_fill_test.cpp
     layout_test.cpp maths_test.cpp philox_test.cpp rows_test.cpp sobol_test.cpp strings_test.cpp textbook_test.cpp
     keyed_test.cpp tables_test.cpp cpu_shortcuts_test.cpp
-  CUDA cuda_test.cu
+  CUDA cuda_test.cu estimates_test.cu long_runs_test.cpp
   OPENCL opencl_test.cpp)
 
 add_module_tests(tensors SOURCES categorical_test.cpp elementwise_test.cpp shuffle_test.cpp LIBRARIES warpdice_tensors)

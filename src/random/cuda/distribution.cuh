@@ -2,6 +2,7 @@
 // WARPDICE_DEFINE_CUDA_FILL.
 #pragma once
 
+#include "random/cuda/compound.cuh"
 #include "random/cuda/plain.cuh"
 #include "random/cuda/runs.cuh"
 #include "random/cuda/sources.cuh"
@@ -29,6 +30,12 @@ template <class Sampler, class Real, bool IsBounded>
 bool launch_reals(const Launcher& launcher, const ElementRequest& request) {
   const ScalarSource<Sampler, Real> source{setup_in<detail::Setup<Sampler, Real>>(request.setup)};
   if (request.draws.width == sizeof(Real)) {
+    if constexpr (kIsGamma<Sampler> && Sampler::kHasSqueeze) {
+      if (GammaEstimator<Real>::covers(source.setup)) {
+        launch_source(launcher, request, GammaSource<Sampler, Real>{source, GammaEstimator<Real>(source.setup)});
+        return true;
+      }
+    }
     launch_source(launcher, request, source);
     return true;
   }
@@ -57,6 +64,12 @@ void launch_integers(const Launcher& launcher, const ElementRequest& request) {
       return;
     }
   }
+  if constexpr (kIsPoisson<Sampler> || kIsBinomial<Sampler>) {
+    if (HatEstimator<Sampler>::covers(source.setup)) {
+      launch_source(launcher, request, HatSource<Sampler>{source, HatEstimator<Sampler>(source.setup)});
+      return;
+    }
+  }
   launch_source(launcher, request, source);
 }
 
@@ -77,7 +90,12 @@ bool launch_consecutive(const Launcher& launcher, const ElementRequest& request)
 
 template <class Sampler, class Real>
 void launch_in_precision(const Launcher& launcher, const ElementRequest& request) {
-  if constexpr (!Sampler::kIsCompound) {
+  if constexpr (Sampler::kIsCompound) {
+    if (has_runs_for_stages(request)) {
+      launch_compound<Sampler, Real>(launcher, request);
+      return;
+    }
+  } else {
     if (!request.has_arrays && has_long_runs(request) && launch_consecutive<Sampler, Real>(launcher, request)) {
       return;
     }

@@ -10,7 +10,10 @@ namespace warpdice::random::cuda {
 template <class T, unsigned Group>
 struct Made {
   detail::FixedArray<T, Group> values;
+  /// A bit for each slot that needs another attempt.
   std::uint32_t unsettled;
+  /// A bit for each slot whose first attempt was only estimated, and must be made exactly if it is unsettled.
+  std::uint32_t undecided = 0;
 
   template <class Attempt>
   __device__ __forceinline__ void put(unsigned slot, const Attempt& attempt) {
@@ -18,6 +21,23 @@ struct Made {
     if (!attempt.accepted) {
       unsettled |= 1U << slot;
     }
+  }
+
+  /// Fills every slot from estimate_at(slot), which gives an Estimate of estimates.cuh.
+  template <class EstimateAt>
+  __device__ __forceinline__ void put_estimates(const EstimateAt& estimate_at) {
+    constexpr std::uint32_t kAll = (1U << Group) - 1;
+    std::uint32_t accepted = 0;
+    bool is_any_undecided = false;
+#pragma unroll
+    for (int slot = Group - 1; slot >= 0; --slot) {
+      const auto estimate = estimate_at(slot);
+      values.item[slot] = static_cast<T>(estimate.value);
+      accepted = __funnelshift_l(detail::as_word(estimate.excess), accepted, 1);
+      is_any_undecided |= estimate.is_undecided();
+    }
+    unsettled = accepted ^ kAll;
+    undecided = is_any_undecided ? kAll : 0;
   }
 };
 
@@ -66,6 +86,10 @@ struct SamplerKeys {
     }
   }
 
+  [[nodiscard]] __device__ __forceinline__ const auto& early_keys(std::uint32_t attempt) const {
+    return early[attempt];
+  }
+
   [[nodiscard]] __device__ __forceinline__ auto retry(const Setup& setup, std::uint64_t index,
                                                       std::uint32_t attempt) const {
     const detail::Keys<Sampler> keys =
@@ -90,6 +114,10 @@ struct UniformKeys {
     for (detail::PhiloxKey& key : first.item) {
       key = {__shfl_sync(~0U, key.k0, 0), __shfl_sync(~0U, key.k1, 0)};
     }
+  }
+
+  [[nodiscard]] __device__ __forceinline__ const auto& early_keys(std::uint32_t attempt) const {
+    return all.early[attempt];
   }
 
   [[nodiscard]] __device__ __forceinline__ auto retry(const typename Keys::Setup& setup, std::uint64_t index,

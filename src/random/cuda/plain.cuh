@@ -1,5 +1,5 @@
-// The CUDA driver for any fill of single values, with a thread for each. It serves compound samplers, arrays of seeds,
-// and layouts without runs of consecutive draws.
+// The CUDA driver for any fill of single values, with a thread for each. It serves arrays of seeds, and layouts
+// without runs of consecutive draws.
 #pragma once
 
 #include <cstdint>

@@ -37,7 +37,7 @@ struct RunStart {
 template <class Source>
 __global__ void __launch_bounds__(Tuning<Source>::kThreads, Tuning<Source>::kResidentBlocks)
     runs_kernel(const __grid_constant__ RunsJob<Source> job) {
-  __shared__ unsigned queued;
+  __shared__ QueueCounts queued;
   __shared__ typename Source::Keys keys;
   __shared__ RunStart start;
   const RunTiling& tiling = job.tiling;
@@ -69,9 +69,7 @@ __global__ void __launch_bounds__(Tuning<Source>::kThreads, Tuning<Source>::kRes
   for (unsigned pass = 0; pass < tiling.passes; ++pass) {
     if (Source::kRejects && pass > 0) {
       __syncthreads();
-      if (threadIdx.x == 0) {
-        queued = 0;
-      }
+      queued.clear();
       __syncthreads();
     }
     fill_block(run, start.first_index + (std::uint64_t{pass} * tiling.warps << tiling.tile_bits), queued);

@@ -1,11 +1,13 @@
 // What the CUDA driver fills from: a sampler with one set of parameters.
 //
 // make() gives the values of a group's first attempt. If the source rejects, it marks those that were
-// not accepted, and the driver retries them with its `setup`.
+// not accepted, and the driver retries them with its `setup`. One that has an `estimator` also has estimate(), by which
+// the driver makes up to kRounds of those attempts.
 #pragma once
 
 #include <cstdint>
 
+#include "random/cuda/estimates.cuh"
 #include "random/cuda/kernel.cuh"
 #include "random/cuda/keys.cuh"
 #include "random/tables/count_table.hpp"
@@ -32,6 +34,50 @@ struct ScalarSource {
       made.put(slot, detail::first_attempt<Sampler, detail::ScalarFormulas<Real>>(setup, noise.item[slot]));
     }
     return made;
+  }
+};
+
+/// Gamma at the shapes that GammaEstimator covers. Unlike the squeeze, it also knows which first attempts fail.
+template <class Shortcut, class Real>
+struct GammaSource : ScalarSource<Shortcut, Real> {
+  static constexpr unsigned kRounds = 1;
+
+  GammaEstimator<Real> estimator;
+
+  __device__ __forceinline__ auto make(const auto& keys, std::uint64_t group) const {
+    Made<Real, GammaSource::kGroup> made{};
+    const auto noise = detail::group_noise<Shortcut, Real>(keys.first, keys.stream, group);
+    made.put_estimates([&](int slot) { return estimator(noise.item[slot]); });
+    return made;
+  }
+
+  __device__ __forceinline__ auto estimate(const detail::Keys<Shortcut>& keys, std::uint64_t stream,
+                                           std::uint64_t index) const {
+    return estimator(detail::index_noise<Shortcut, Real>(keys, stream, index, 1));
+  }
+};
+
+/// Poisson or binomial at the means that HatEstimator covers. It needs only the upper halves of its two words.
+template <class Sampler>
+struct HatSource : ScalarSource<Sampler, double> {
+  static constexpr Cost kCost = Cost::light;
+  static constexpr unsigned kRounds = 2;
+
+  HatEstimator<Sampler> estimator;
+
+  __device__ __forceinline__ auto make(const auto& keys, std::uint64_t group) const {
+    const detail::PhiloxBlock points = philox_block(keys.first.item[0], keys.stream, group);
+    const detail::PhiloxBlock heights = philox_block(keys.first.item[2], keys.stream, group);
+    Made<std::uint64_t, 4> made{};
+    made.put_estimates(
+        [&](int slot) { return estimator(detail::word_of(points, slot), detail::word_of(heights, slot)); });
+    return made;
+  }
+
+  __device__ __forceinline__ auto estimate(const detail::Keys<Sampler>& keys, std::uint64_t stream,
+                                           std::uint64_t index) const {
+    const detail::Noise<double> noise = detail::index_noise<Sampler, double>(keys, stream, index, 1);
+    return estimator(detail::high_half(noise.word[0]), detail::high_half(noise.word[1]));
   }
 };
 

@@ -21,6 +21,7 @@ struct StridedJob {
   static constexpr unsigned kGroup = Keys::kGroup;
   static constexpr bool kRejects = Sampler::kRejects;
   static constexpr std::uint32_t kFirstRetry = Sampler::kFirstRetry;
+  static constexpr bool kEstimates = kIsGamma<Sampler>;
   static constexpr unsigned kArrays = std::max(Sampler::kParameters, 1);
   using OwnStrip = Strip<kArrays>;
   using Given = detail::FixedArray<detail::FixedArray<Input, kGroup>, kMaxParameters>;
@@ -68,6 +69,11 @@ struct StridedJob {
     const std::uint64_t first = offset(row, strip.parameter[k], step, 0);
     const bool is_plain = slots.are_all() && !(k == Sampler::kReciprocal && operand.is_reciprocal);
     if (is_plain && operand.dtype == kDTypeOf<Input>) {
+      // These kernels have too few warps, and too little arithmetic, to hide the wait for the next step's parameters.
+      if ((kEstimates || Sampler::kIsPick) && !KeepsSetups && step + 1 < strip.steps &&
+          slots.end > static_cast<int>(tiling.column_step)) {
+        prefetch(static_cast<const Input*>(operand.array) + static_cast<std::int64_t>(first + tiling.step.of[row]));
+      }
       load_group<Input>(values, operand.array, first, stride(row),
                         is_packed_at(row, operand.array, sizeof(Input), strip.parameter[k]));
     } else if (Sampler::kIsInteger && std::is_same_v<Input, double> && is_plain && operand.dtype == DType::f32) {
@@ -175,14 +181,58 @@ struct StridedJob {
     });
   }
 
-  /// Makes and stores the first attempts at a strip, and returns a bit for each that is not accepted.
-  __device__ __forceinline__ std::uint32_t fill_strip(const OwnStrip& strip) const {
+  using Setups = ElementSetup<Sampler, Real>[kGroup];
+  using Noises = detail::FixedArray<detail::Noise<Real>, kGroup>;
+
+  /// Makes a group's first attempts, and its setups unless they are kept. A bad setup clears `all_valid`.
+  __device__ __forceinline__ Made<Value, kGroup> attempt_group(Setups& kept, const Given& given, const Noises& noises,
+                                                               bool& all_valid) const {
+    Made<Value, kGroup> made{};
+    if constexpr (kEstimates) {
+      bool all_covered = true;
+#pragma unroll
+      for (unsigned slot = 0; slot < kGroup; ++slot) {
+        if constexpr (!KeepsSetups) {
+          kept[slot] = {setup_of_slot(given, slot).setup, true};
+        }
+        all_covered &= GammaEstimator<Real>::covers(kept[slot].setup);
+      }
+      // A warp that took both ways would be slower than by the exact one alone.
+      if (__all_sync(__activemask(), all_covered)) {
+        made.put_estimates([&](int slot) { return GammaEstimator<Real>(kept[slot].setup)(noises.item[slot]); });
+        return made;
+      }
+      bool all_ordinary = true;
+#pragma unroll
+      for (const auto& one : kept) {
+        all_ordinary &= GammaEstimator<Real>::is_ordinary(one.setup);
+      }
+      if (!KeepsSetups && !all_ordinary) {
+#pragma unroll
+        for (unsigned slot = 0; slot < kGroup; ++slot) {
+          kept[slot].valid = setup_of_slot(given, slot).valid;
+        }
+      }
+    }
+#pragma unroll
+    for (unsigned slot = 0; slot < kGroup; ++slot) {
+      if constexpr (!KeepsSetups && !kEstimates) {
+        kept[slot] = setup_of_slot(given, slot);
+      }
+      all_valid &= kept[slot].valid;
+      made.put(slot, detail::first_attempt<Sampler, F>(kept[slot].setup, noises.item[slot]));
+    }
+    return made;
+  }
+
+  /// Makes and stores the first attempts at a strip, and marks those that are not accepted.
+  __device__ __forceinline__ Marks fill_strip(const OwnStrip& strip) const {
     if (strip.steps == 0) {
-      return 0;
+      return {};
     }
     Given given = numbers();
     Slots slots{strip.begin, strip.end};
-    ElementSetup<Sampler, Real> kept[kGroup];
+    Setups kept;
     if constexpr (KeepsSetups) {
       load_all(given, arrays, strip, 0, slots);
 #pragma unroll
@@ -193,7 +243,7 @@ struct StridedJob {
         }
       }
     }
-    std::uint32_t unsettled = 0;
+    Marks marks;
     constexpr unsigned kNone = ~0U;
     unsigned first_bad = kNone;
 #pragma unroll 1
@@ -201,18 +251,9 @@ struct StridedJob {
       if constexpr (!KeepsSetups) {
         load_all(given, step == 0 ? arrays : varying, strip, step, slots);
       }
-      bool all_valid = true;
       const std::uint64_t group = (strip.index + step * tiling.step.of[kIndex]) / kGroup;
-      const auto noises = noise_of(given, group);
-      Made<Value, kGroup> made{};
-#pragma unroll
-      for (unsigned slot = 0; slot < kGroup; ++slot) {
-        if constexpr (!KeepsSetups) {
-          kept[slot] = setup_of_slot(given, slot);
-        }
-        all_valid &= kept[slot].valid;
-        made.put(slot, detail::first_attempt<Sampler, F>(kept[slot].setup, noises.item[slot]));
-      }
+      bool all_valid = true;
+      Made<Value, kGroup> made = attempt_group(kept, given, noise_of(given, group), all_valid);
       if (!all_valid || !slots.are_all()) {
 #pragma unroll
         for (int slot = 0; slot < int{kGroup}; ++slot) {
@@ -223,7 +264,7 @@ struct StridedJob {
         }
       }
       if constexpr (Sampler::kRejects) {
-        unsettled |= made.unsettled << (step * kGroup);
+        marks.add(made, step * kGroup);
       }
       store(made.values, strip, step, slots);
       slots = {slots.begin - static_cast<int>(tiling.column_step), slots.end - static_cast<int>(tiling.column_step)};
@@ -232,10 +273,10 @@ struct StridedJob {
       report_element<Input>(request, faults,
                             strip.element + first_bad / kGroup * tiling.element_step + first_bad % kGroup);
     }
-    return unsettled;
+    return marks;
   }
 
-  __device__ __forceinline__ bool retry(const OwnStrip& strip, unsigned bit, std::uint32_t attempt) const {
+  __device__ __forceinline__ Outcome retry(const OwnStrip& strip, unsigned bit, std::uint32_t attempt) const {
     const unsigned step = bit / kGroup;
     const unsigned slot = bit % kGroup;
     runtime::Offsets at{};
@@ -248,7 +289,7 @@ struct StridedJob {
     if (retried.accepted) {
       store_one(offset(kOut, strip.out, step, slot), static_cast<Value>(retried.value));
     }
-    return retried.accepted;
+    return outcome_of(retried);
   }
 };
 
@@ -260,15 +301,19 @@ __global__ void __launch_bounds__(Job::kThreads, Job::kResidentBlocks) strided_k
   if constexpr (Job::kRejects) {
     // Any thread may retry a value of any strip.
     __shared__ typename Job::OwnStrip strips[Job::kThreads];
-    __shared__ unsigned queued;
-    if (threadIdx.x == 0) {
-      queued = 0;
-    }
+    __shared__ QueueCounts queued;
+    queued.clear();
     strips[threadIdx.x] = strip_of<Job::kGroup, Job::kArrays>(job.request, job.tiling);
     __syncthreads();
-    settle_block<Job::kThreads, Job::kFirstRetry>(
-        job.fill_strip(strips[threadIdx.x]), queued,
-        [&](unsigned thread, unsigned bit, std::uint32_t attempt) { return job.retry(strips[thread], bit, attempt); });
+    const Marks marks = job.fill_strip(strips[threadIdx.x]);
+    const auto retry = [&](unsigned thread, unsigned bit, std::uint32_t attempt) {
+      return job.retry(strips[thread], bit, attempt);
+    };
+    if constexpr (Job::kEstimates) {
+      settle_estimated<Job::kThreads * kMaskBits>(marks, queued, retry);
+    } else {
+      settle_block<Job::kThreads * kMaskBits, Job::kFirstRetry>(marks, queued, retry);
+    }
   } else {
     const auto strip = strip_of<Job::kGroup, Job::kArrays>(job.request, job.tiling);
     __syncthreads();

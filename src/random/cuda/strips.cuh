@@ -95,6 +95,10 @@ __device__ __forceinline__ bool is_packed(const void* array, std::uint32_t width
   return stride == 1 && (places & (Group * width - 1) & 15U) == 0;
 }
 
+__device__ __forceinline__ void prefetch(const void* element) {
+  asm volatile("prefetch.global.L1 [%0];" ::"l"(__cvta_generic_to_global(element)));
+}
+
 template <class Stored, class Input, unsigned Group>
 __device__ __forceinline__ void load_group(detail::FixedArray<Input, Group>& values, const void* array,
                                            std::uint64_t offset, std::uint64_t stride, bool packed) {
