@@ -1,9 +1,10 @@
-// Fills of a GPU's memory, beside its store ceiling, cuRAND, PyTorch and CuPy.
+// Fills of a GPU's memory, beside its store ceiling, cuRAND, CCCL, PyTorch and CuPy.
 #include <fmt/format.h>
 
 #include "bench/cuda_timing.hpp"
 #include "bench/jobs.hpp"
 #include "bench/python/peers.hpp"
+#include "bench/random/cccl_peers.hpp"
 #include "bench/random/cuda_kernels.hpp"
 #include "bench/random/curand_peers.hpp"
 #include "bench/random/fill_work.hpp"
@@ -15,7 +16,11 @@ namespace {
 
 class CudaJobs {
  public:
-  explicit CudaJobs(const Race& race) : race_(race), python_("fills", race), memory_(gpu_, race.values) {}
+  explicit CudaJobs(const Race& race)
+      : race_(race),
+        python_("fills", race),
+        memory_(gpu_, race.values),
+        cccl_(cccl_rivals(memory_.data(), race.values)) {}
 
   std::vector<Result> run() {
     run_fills();
@@ -26,6 +31,9 @@ class CudaJobs {
     run_listed();
     run_rows();
     run_sobol();
+    if (!cccl_.empty()) {
+      fail("CCCL has a rival for {}, which is no job", cccl_.begin()->first);
+    }
     return results_;
   }
 
@@ -40,7 +48,10 @@ class CudaJobs {
     return {"store ceiling", {{"", [out] { store_ceiling(out.data(), out.size() * sizeof(T)); }}}, target};
   }
 
-  void add(const std::string& job, const Work& ours, const std::vector<Rival>& rivals) {
+  void add(const std::string& job, const Work& ours, std::vector<Rival> rivals) {
+    if (const auto cccl = cccl_.extract(job)) {
+      rivals.push_back(cccl.mapped());
+    }
     results_.push_back(race_.run(job, ours, rivals));
   }
 
@@ -92,7 +103,7 @@ class CudaJobs {
     add_python("CuPy", "beta(2, 3) f64", 2.5);
     const auto f32 = view<float>();
     add("lognormal f32", fill_work(f32, LogNormal{}),
-        {Curand().rival({}, curandGenerateLogNormal, f32.data(), f32.size(), 0.0F, 1.0F)});
+        {Curand().rival(1, curandGenerateLogNormal, f32.data(), f32.size(), 0.0F, 1.0F)});
   }
 
   void run_integers() {
@@ -159,7 +170,7 @@ class CudaJobs {
     float* const sums = view<float>().data();
     const std::size_t n = race_.values;
     add("normal f32, summed in a kernel", [=] { sum_normals(sums, n); },
-        {{"cuRAND (Philox)", {{"", [=] { sum_curand_normals(sums, n); }}}}});
+        {{"cuRAND (Philox)", {{"", [=] { sum_curand_normals(sums, n); }}}, 1}});
     add("gamma(2) f32, summed in a kernel", [=] { sum_gammas(sums, n, 2); }, {});
   }
 
@@ -168,6 +179,8 @@ class CudaJobs {
   PythonPeers python_;
   Device gpu_ = Device::cuda();
   Buffer<double> memory_;
+  /// Those that have not run yet.
+  std::map<std::string, Rival> cccl_;
   std::vector<Result> results_;
 };
 
