@@ -1,3 +1,6 @@
+// These kernels stand for users' own, which do not get the library's tuning for known GPUs.
+#undef WARPDICE_MACHINE_CODE_ONLY
+
 #include <curand_kernel.h>
 
 #include <cstdint>

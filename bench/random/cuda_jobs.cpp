@@ -73,6 +73,7 @@ class CudaJobs {
     const auto f32 = view<float>();
     const auto f64 = view<double>();
     add("u32", fill_work(u32, Bits{}), {ceiling(u32, 0.97), curand.rival({}, curandGenerate, u32.data(), n)});
+    add("u32 by mwc", fill_work(u32, MwcWords{}), {ceiling(u32)});
     add("u32 by warp", fill_work(u32, kWarp, n / 4096), {ceiling(u32)});
     add("uniform f32", fill_work(f32, Uniform{}),
         {ceiling(f32, 0.97), curand.rival({}, curandGenerateUniform, f32.data(), n)});
