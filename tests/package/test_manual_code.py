@@ -118,7 +118,7 @@ def test_opencl(flags, tmp_path):
     functions = {name: statement_for_opencl(code) for name, code in OPENCL.items()}
     (tmp_path / "manual.cpp").write_text(program_of(functions, HEAD + build))
     call(CXX, "-std=c++20", "manual.cpp", *flags, "-lOpenCL", "-o", "manual", cwd=tmp_path)
-    assert [call(tmp_path / "manual", name) for name in functions] == ["done\n"] * 2
+    assert {call(tmp_path / "manual", name) for name in functions} == {"done\n"}
 
 
 @pytest.mark.parametrize("name", blocks("python"))
