@@ -81,6 +81,11 @@ def test_threads_instruction_sets_and_offsets_change_nothing():
         assert np.array_equal(part, whole[1001:])
 
 
+def test_a_single_core_makes_and_writes_the_pieces_in_turn():
+    one_core = {**os.environ, "OMP_NUM_THREADS": "1"}
+    assert np.array_equal(values(f"{GAMMA} -n 700001", env=one_core), values(f"{GAMMA} -n 700001"))
+
+
 def test_a_list_gives_each_value_its_own_parameter():
     mixed = values("sample gamma --shape 0.5,2,30 --rate 4 -n 900000 --seed 3 --threads 1")
     for column, shape in enumerate((0.5, 2, 30)):

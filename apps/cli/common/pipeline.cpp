@@ -65,12 +65,17 @@ class Handover {
   bool stopped_ = false;
 };
 
+/// On a single core, a second thread for the writing would only add a switch for each piece.
+bool takes_turns(const Pipeline& pipeline) {
+  return pipeline.device.backend() == Backend::cpu && Device::cpu().threads() == 1;
+}
+
 class Pieces {
  public:
   explicit Pieces(const Pipeline& pipeline)
       : pipeline_(pipeline),
         size_(pipeline.piece_size),
-        in_flight_(size_ * pipeline.value_bytes > kMaxPieceBytes ? 1 : kPiecesInFlight) {
+        in_flight_(takes_turns(pipeline) || size_ * pipeline.value_bytes > kMaxPieceBytes ? 1 : kPiecesInFlight) {
     for (std::size_t piece = 0; piece < in_flight_ && count_of(piece) > 0; ++piece) {
       downloads_.emplace_back(pipeline.device, size_ * pipeline.value_bytes);
     }
@@ -78,17 +83,22 @@ class Pieces {
 
   void produce_all() {
     for (std::uint64_t piece = 0; count_of(piece) > 0 && handover_.wait_for_room(piece, in_flight_); ++piece) {
-      runtime::Download& download = downloads_[piece % in_flight_];
-      pipeline_.produce(download.device(), download.source(), {number_of(piece) * size_, count_of(piece)});
-      download.start(count_of(piece) * pipeline_.value_bytes);
+      produce(piece);
       handover_.mark_produced();
     }
   }
 
   void consume_all() {
     for (std::uint64_t piece = 0; count_of(piece) > 0 && handover_.wait_for_piece(piece); ++piece) {
-      pipeline_.consume(downloads_[piece % in_flight_].finish(), {number_of(piece) * size_, count_of(piece)});
+      consume(piece);
       handover_.mark_consumed();
+    }
+  }
+
+  void run_in_turns() {
+    for (std::uint64_t piece = 0; count_of(piece) > 0; ++piece) {
+      produce(piece);
+      consume(piece);
     }
   }
 
@@ -103,6 +113,16 @@ class Pieces {
   }
 
  private:
+  void produce(std::uint64_t piece) {
+    runtime::Download& download = downloads_[piece % in_flight_];
+    pipeline_.produce(download.device(), download.source(), {number_of(piece) * size_, count_of(piece)});
+    download.start(count_of(piece) * pipeline_.value_bytes);
+  }
+
+  void consume(std::uint64_t piece) {
+    pipeline_.consume(downloads_[piece % in_flight_].finish(), {number_of(piece) * size_, count_of(piece)});
+  }
+
   /// The index of this rank's piece among those of all ranks.
   [[nodiscard]] std::uint64_t number_of(std::uint64_t piece) const { return piece * pipeline_.ranks + pipeline_.rank; }
 
@@ -138,6 +158,9 @@ std::size_t piece_size(const Device& device, std::size_t value_bytes, std::size_
 
 void run_pipeline(const Pipeline& pipeline) {
   Pieces pieces(pipeline);
+  if (takes_turns(pipeline)) {
+    return pieces.run_in_turns();
+  }
   // Its destructor waits for the thread, also when the producer throws.
   std::future<void> consumer = std::async(std::launch::async, [&] { pieces.run_side(&Pieces::consume_all); });
   pieces.run_side(&Pieces::produce_all);

@@ -32,7 +32,7 @@ struct Pipeline {
   /// Queues a piece into `out`, in the stream of `where`. Called on the caller's thread.
   Producer produce;
 
-  /// Gets each piece in order, in host memory, on another thread.
+  /// Gets each piece in order, in host memory. That is on another thread, unless there is only one core.
   Consumer consume;
 };
 
