@@ -24,7 +24,7 @@ WARPDICE_INLINE struct MwcState mwc_jumped(struct MwcState state, struct MwcStat
   // The sum stays below 2 m, so its top digit has 33 bits.
   uint64_t top = 0;
   WARPDICE_UNROLL
-  for (uint32_t k = 0; k < 4; ++k) {
+  for (uint32_t k = 0; k < 4; ++k) {  // NOLINT(modernize-loop-convert): this is OpenCL C too
     const uint64_t x = wide_product(state.x, digits[k]) + sum.x;
     const uint64_t y = wide_product(state.y, digits[k]) + sum.y + high_half(x);
     const uint64_t z = wide_product(state.z, digits[k]) + sum.z + high_half(y);
