@@ -18,6 +18,15 @@ class Bar(NamedTuple):
 
 
 PANELS = {
+    "On an H100": [
+        Bar("Uniform f32", "cuda", "uniform f32", "cuRAND"),
+        Bar("Normal f32", "cuda", "normal f32", "cuRAND"),
+        Bar("Gamma(2) f32", "cuda", "gamma(2) f32", "PyTorch"),
+        Bar("Beta(2, 3) f64", "cuda", "beta(2, 3) f64", "CuPy"),
+        Bar("Poisson(10)", "cuda", "poisson(10) i32", "cuRAND"),
+        Bar("Poisson, an array of rates", "cuda", "poisson(50), array of rates", "PyTorch"),
+        Bar("Tridiagonal, 256 rows", "tridiagonal-cuda", "f64 contiguous, n = 256", "cuSPARSE"),
+    ],
     "On one core of an AMD EPYC, with AVX2": [
         Bar("Uniform f32", "cpu", "uniform f32", "Random123, scalar"),
         Bar("Normal f32", "cpu", "normal f32", "GSL"),
