@@ -1,9 +1,10 @@
-// Option pricing on the CPU and CUDA: Monte Carlo under Black and Scholes, and a local-volatility PDE.
+// Option pricing on the CPU and CUDA, by closed forms, PDEs and Monte Carlo.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <initializer_list>
 #include <memory>
 #include <optional>
 #include <span>
@@ -15,14 +16,15 @@
 #include "warpdice/kernel/philox.hpp"
 #include "warpdice/plan/planner.hpp"
 #include "warpdice/pricing/contracts.hpp"
+#include "warpdice/pricing/market.hpp"
 #include "warpdice/pricing/payoff.hpp"
+#include "warpdice/span.hpp"
 
 namespace warpdice::pricing {
 
-using Contract = std::variant<Option, Autocallable, Payoff>;
+using Contract = std::variant<Option, Autocallable, Payoff, Script>;
 
-/// The precision of the paths, and of a grid that you give. Sums, Greeks and fitted grids are always in f64, and so
-/// are paths that need importance sampling or that move too little for f32.
+/// The precision of plain Black-Scholes paths, and of a grid that you give. All else is in f64.
 enum class Precision : std::uint8_t { f32, f64 };
 
 enum class Points : std::uint8_t {
@@ -31,6 +33,10 @@ enum class Points : std::uint8_t {
   pseudo_random
 };
 
+/// `automatic` takes the first of the others that applies to the job, which is the most accurate.
+enum class Method : std::uint8_t { automatic, closed_form, pde, monte_carlo };
+
+/// How to price. The paths and their settings matter to Monte Carlo alone.
 struct Sampling {
   /// The count in all, rounded up so that each replica gets the same. It is 2^20 by default, and more are drawn if the
   /// sample is too thin to trust. With a tolerance it is the limit, which is 2^32 by default.
@@ -44,6 +50,11 @@ struct Sampling {
   std::optional<double> tolerance = {};
   bool greeks = false;
   bool convergence = false;
+  Method method = Method::automatic;
+  /// The time steps until the maturity, for a model that needs them. By default they are chosen to meet the tolerance.
+  std::optional<std::uint32_t> steps = {};
+  /// Whether the Greeks include these two, which may take as long as all others.
+  bool gamma_and_theta = true;
 };
 
 struct Estimate {
@@ -57,16 +68,50 @@ struct Checkpoint {
   Estimate price;
 };
 
+/// The derivative of a price by one number of the market.
+struct Sensitivity {
+  /// As a job names it, such as "heston[0].kappa" or "rate.rates[2]".
+  std::string input;
+  Estimate derivative;
+};
+
 struct Valuation {
+  /// Its standard error includes that of time steps and grids.
   Estimate price;
-  std::uint64_t paths = 0;
-  /// The derivatives by each asset's spot and volatility, if Greeks were wanted.
-  std::vector<Estimate> deltas = {}, vegas = {};
+  /// The standard error, and for a lower bound also an allowance for the distance from the true price.
+  double error = 0;
+  Method method = Method::monte_carlo;
+  /// True if Monte Carlo priced early exercise. The rule that it fits can only be worse than the best one.
+  bool is_lower_bound = false;
+  /// Monte Carlo's paths, and the time steps of each.
+  std::uint64_t paths = 0, steps = 0;
+  /// If Greeks were wanted: the first and second derivatives by each asset's spot, and the derivative by a shift of
+  /// all its volatilities. Heston's volatilities are the roots of v0 and theta.
+  std::vector<Estimate> deltas = {}, gammas = {}, vegas = {};
+  /// The derivatives by a shift of all interest rates, and by the passing of time, in years.
+  std::optional<Estimate> rho = {}, theta = {};
+  /// The derivatives by all numbers of the market but the spots and constant volatilities.
+  std::vector<Sensitivity> sensitivities = {};
   /// At each doubling of the paths, if that was wanted.
   std::vector<Checkpoint> convergence = {};
   /// False if a tolerance was given and not met. The last warning then says why.
   bool meets_tolerance = true;
   std::vector<std::string> warnings = {};
+};
+
+/// One entry of a book, with the arguments of Pricer::price.
+struct Trade {
+  Market market;
+  /// Empty for a script.
+  std::vector<double> dates;
+  Contract contract;
+  Sampling sampling = {};
+};
+
+/// A trade's valuation, or the reason why it has none.
+struct Outcome {
+  std::optional<Valuation> valuation = {};
+  std::string failure = {};
 };
 
 /// dx = x^beta exp(y - nu^2 t / 2) dW and dy = nu dZ, with W and Z independent, from x = spot and y = ln(alpha).
@@ -99,14 +144,36 @@ class Pricer {
   Pricer(Pricer&& other) noexcept;
   Pricer& operator=(Pricer&& other) noexcept;
 
-  /// By Monte Carlo, with the same bits on every device. The dates rise to the maturity, from 0 or later.
-  /// Throws Error if even a much larger sample cannot be trusted.
+  /// The dates rise to the maturity, from 0 or later. Monte Carlo gives the same bits on every device.
+  /// Throws Error if it finds no price that can be trusted.
   Valuation price(const Market& market, std::span<const double> dates, const Contract& contract,
                   const Sampling& sampling = {});
+
+  Valuation price(const Market& market, std::initializer_list<double> dates, const Contract& contract,
+                  const Sampling& sampling = {}) {
+    return price(market, std::span(dates), contract, sampling);
+  }
+
+  Valuation price(const Market& market, const Script& script, const Sampling& sampling = {}) {
+    return price(market, std::span<const double>(), script, sampling);
+  }
+
+  /// An outcome for each trade. One that is invalid, or has no price that can be trusted, does not affect the others.
+  std::vector<Outcome> price(std::span<const Trade> book);
+
+  /// Simulates the prices of the assets, today and on each of the dates. `prices` is on the pricer's device, and has
+  /// the shape (paths, 1 + dates, assets), which sets the number of paths. In Heston's model, `variances` may have the
+  /// same shape. The sampling gives the seed, the stream, the points and the steps.
+  void simulate(const Market& market, std::span<const double> dates, Span<double> prices, const Sampling& sampling = {},
+                std::optional<Span<double>> variances = {});
 
   /// By the PDE, for all strikes at once. It fits and refines its own grid, and throws Error if that does not make the
   /// prices accurate.
   Smile price(const LocalVolatility& model, std::span<const double> strikes, Right right = Right::call);
+
+  Smile price(const LocalVolatility& model, std::initializer_list<double> strikes, Right right = Right::call) {
+    return price(model, std::span(strikes), right);
+  }
 
   /// The same on a grid of your own, which is used as it is.
   Smile price(const LocalVolatility& model, std::span<const double> strikes, Right right, const Grid& grid);

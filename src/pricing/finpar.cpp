@@ -5,8 +5,8 @@
 
 #include "pricing/checks.hpp"
 #include "pricing/monte_carlo/simulation.hpp"
-#include "pricing/monte_carlo/terms.hpp"
 #include "pricing/pde/douglas.hpp"
+#include "pricing/terms.hpp"
 #include "runtime/fail.hpp"
 
 namespace warpdice::pricing::finpar {
@@ -106,7 +106,7 @@ std::vector<Case> cases_of(const OptionPricing& input) {
   std::vector<Case> cases;
   for (std::size_t number = 0; number < input.models; ++number) {
     Model model = model_in(input, number);
-    Contract contract = completed(contract_in(input, number), model);
+    Contract contract = completed(contract_in(input, number), model.setting());
     cases.push_back({std::move(model), std::move(contract)});
   }
   return cases;

@@ -1,4 +1,4 @@
-#include "pricing/monte_carlo/valuation.hpp"
+#include "pricing/methods.hpp"
 #include "pricing/pde/smile.hpp"
 #include "runtime/fail.hpp"
 
@@ -22,8 +22,10 @@ Pricer::State& Pricer::workspace() const {
 
 Valuation Pricer::price(const Market& market, std::span<const double> dates, const Contract& contract,
                         const Sampling& sampling) {
-  return simulate(workspace(), market, dates, contract, sampling);
+  return price_job(workspace(), checked_job(market, dates, contract, sampling));
 }
+
+std::vector<Outcome> Pricer::price(std::span<const Trade> book) { return price_book(workspace(), book); }
 
 Smile Pricer::price(const LocalVolatility& model, std::span<const double> strikes, Right right) {
   return smile_of(workspace(), model, strikes, right, std::nullopt);

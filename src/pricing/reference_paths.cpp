@@ -3,8 +3,8 @@
 #include <bit>
 #include <cmath>
 
-#include "pricing/monte_carlo/terms.hpp"
 #include "pricing/reference.hpp"
+#include "pricing/terms.hpp"
 
 namespace warpdice::pricing::reference {
 namespace {
@@ -181,7 +181,7 @@ double mean_payoff(const Model& model, const Contract& contract, const PointSet&
   const auto* const note = std::get_if<Autocallable>(&contract);
   std::vector<std::size_t> call_dates;
   for (std::size_t k = 0; note != nullptr && k < note->calls.size(); ++k) {
-    call_dates.push_back(date_at(model, note->calls[k].date));
+    call_dates.push_back(date_at(model.setting().dates, note->calls[k].date));
   }
   Walk walk(points, replica);
   Paths<Real> paths(model);

@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "pricing/monte_carlo/terms.hpp"
+#include "pricing/market/market.hpp"
+#include "pricing/terms.hpp"
 #include "runtime/fail.hpp"
 
 namespace warpdice::pricing {
@@ -49,29 +50,29 @@ void refuse_coupon(std::string_view field, double coupon, double years) {
   }
 }
 
-void refuse_in(const Autocallable& note, const Model& model) {
+void refuse_in(const Autocallable& note, const Market& market, double maturity) {
   refuse_performance("contract.barrier", note.barrier, 2, note);
-  refuse_coupon("contract.final_coupon", note.final_coupon, model.times.back());
+  refuse_coupon("contract.final_coupon", note.final_coupon, maturity);
   for (std::size_t k = 0; k < note.calls.size(); ++k) {
     refuse_performance(fmt::format("contract.calls[{}].trigger", k), note.calls[k].trigger, 5, note);
     refuse_coupon(fmt::format("contract.calls[{}].coupon", k), note.calls[k].coupon, note.calls[k].date);
   }
-  for (std::size_t asset = 0; asset < model.assets(); ++asset) {
-    if (const double reference = note.references[asset]; model.spots[asset] > 20 * reference) {
+  for (std::size_t asset = 0; asset < market.spots.size(); ++asset) {
+    if (const double reference = note.references[asset]; market.spots[asset] > 20 * reference) {
       fail(
           "price: contract.references[{0}] is a price, and {1:g} is under 5% of the spot; for {1:g} times the spot "
           "write {2:g}",
-          asset, reference, reference * model.spots[asset]);
+          asset, reference, reference * market.spots[asset]);
     }
   }
 }
 
-void refuse_in(const Option& option, const Model& model) {
+void refuse_in(const Option& option, const Market& market, double maturity) {
   // A barrier near 1 that the underlying has no real probability to reach was meant as a fraction.
-  const double today = level_of(option, model.spots);
+  const double today = level_of(option, market.spots);
   const double level = option.barrier ? option.barrier->level : 0;
   const bool is_spread = std::ranges::min(option.weights) < 0;
-  if (!is_spread && level >= 0.3 && level <= 2 && today > 20 * level && model.total_volatility() < 0.6) {
+  if (!is_spread && level >= 0.3 && level <= 2 && today > 20 * level && total_volatility(market, maturity) < 0.6) {
     fail(
         "price: contract.barrier.level is a price, and {0:g} is under 5% of the underlying's {1:g}; for {2:g}% of it "
         "write {3:g}",
@@ -79,23 +80,57 @@ void refuse_in(const Option& option, const Model& model) {
   }
 }
 
-void refuse_in(const Payoff& /*payoff*/, const Model& /*model*/) {}
+void refuse_in(const Payoff& /*payoff*/, const Market& /*market*/, double /*maturity*/) {}
+void refuse_in(const Script& /*script*/, const Market& /*market*/, double /*maturity*/) {}
+
+void refuse_in(std::string_view field, const Curve& curve) {
+  for (std::size_t k = 0; k < curve.rates.size(); ++k) {
+    refuse_percent_a_year(fmt::format("{}.rates[{}]", field, k), curve.rates[k], kMaxRate);
+  }
+}
+
+void refuse_in(const Heston& model) {
+  for (const auto& [name, variance] : {std::pair{"v0", model.v0}, {"theta", model.theta}}) {
+    if (reaches(variance, kMaxVolatility * kMaxVolatility / 2)) {
+      fail("price: heston's {0} is a variance, and {1:g} means a volatility of {2:.0f}%; for {1:g}% write {3:g}", name,
+           variance, 100 * std::sqrt(std::abs(variance)), variance * variance / 1e4);
+    }
+  }
+  refuse_percent_a_year("heston's xi", model.xi, 4 * kMaxVolatility);
+}
 
 }  // namespace
 
-void refuse_typing_errors(const Market& market, std::span<const double> dates) {
+void refuse_typing_errors(const Market& market, double maturity) {
   for (std::size_t k = 0; k < market.volatilities.size(); ++k) {
-    refuse_percent_a_year(fmt::format("volatilities[{}]", k), std::max(market.volatilities[k], 0.0), kMaxVolatility);
+    if (market.volatilities[k] >= kMaxVolatility) {
+      refuse_percent_a_year(fmt::format("volatilities[{}]", k), market.volatilities[k], kMaxVolatility);
+    }
   }
   for (std::size_t k = 0; k < market.dividends.size(); ++k) {
-    refuse_percent_a_year(fmt::format("dividends[{}], a yield,", k), market.dividends[k], kMaxRate);
+    if (reaches(market.dividends[k], kMaxRate)) {
+      refuse_percent_a_year(fmt::format("dividends[{}], a yield,", k), market.dividends[k], kMaxRate);
+    }
   }
   refuse_percent_a_year("rate", market.rate, kMaxRate);
-  refuse_days(dates.empty() ? 0 : dates.back());
+  if (market.rate_curve) {
+    refuse_in("rate", *market.rate_curve);
+  }
+  for (const Curve& curve : market.dividend_curves) {
+    refuse_in("dividends", curve);
+  }
+  for (const Heston& model : market.heston) {
+    refuse_in(model);
+  }
+  for (std::size_t asset = 0; asset < market.surfaces.size(); ++asset) {
+    refuse_percent_a_year("the surface's volatility at the spot", typical_volatility(market, asset, maturity),
+                          kMaxVolatility);
+  }
+  refuse_days(maturity);
 }
 
-void refuse_typing_errors(const Contract& completed_contract, const Model& model) {
-  std::visit([&](const auto& terms) { refuse_in(terms, model); }, completed_contract);
+void refuse_typing_errors(const Contract& completed_contract, const Market& market, double maturity) {
+  std::visit([&](const auto& terms) { refuse_in(terms, market, maturity); }, completed_contract);
 }
 
 void refuse_typing_errors(const LocalVolatility& model) {

@@ -3,9 +3,9 @@
 
 #include "pricing/monte_carlo/schedule.hpp"
 #include "pricing/monte_carlo/simulation.hpp"
-#include "pricing/monte_carlo/terms.hpp"
 #include "pricing/monte_carlo/valuation.hpp"
 #include "pricing/reference.hpp"
+#include "pricing/terms.hpp"
 #include "tests/pricing/cases.hpp"
 #include "tests/support/thread_team.hpp"
 
@@ -37,7 +37,7 @@ std::vector<Contract> contracts_over(const std::vector<double>& dates) {
 void expect_reference(Workspace& workspace, const Market& market, const std::vector<double>& dates,
                       const Contract& contract, Points kind, std::uint64_t count) {
   const Model model = model_of(market, dates, kind);
-  const Contract terms = completed(contract, model);
+  const Contract terms = completed(contract, model.setting());
   const PointSet points =
       points_for({.replicas = 3, .seed = Seed{7}, .points = kind}, model.dims(), workspace.directions);
   const std::vector<double> means =
@@ -117,7 +117,7 @@ TEST_P(PricingPaths, DoNotDriftInF32) {
         model_of({.spots = {40'001.3}, .volatilities = {0}, .rate = rate}, even_dates(7560, 30), Points::pseudo_random);
     const PointSet points = points_for({.replicas = 1, .points = Points::pseudo_random}, 0, workspace.directions);
     for (const Average average : {Average::none, Average::arithmetic, Average::geometric}) {
-      const Contract terms = completed(Option{.strike = 0, .average = average}, model);
+      const Contract terms = completed(Option{.strike = 0, .average = average}, model.setting());
       const double exact = reference::mean_payoff<double>(model, terms, points, 0, 0, 1);
       EXPECT_NEAR(Simulation(workspace, model, terms, points, {.precision = Precision::f32}).sample_until(1).means[0],
                   exact, 4 * 0x1p-23 * exact);
@@ -128,7 +128,7 @@ TEST_P(PricingPaths, DoNotDriftInF32) {
 TEST_P(PricingPaths, CountAndMeasureTheirPayoffs) {
   Workspace workspace(device(), Precision::f64);
   const Model model = model_of(kOneAsset, std::vector{1.0}, Points::sobol);
-  const Contract terms = completed(Option{.strike = 110, .quantity = -1}, model);
+  const Contract terms = completed(Option{.strike = 110, .quantity = -1}, model.setting());
   const PointSet points = points_for({.replicas = 1}, 1, workspace.directions);
   Sample expected;
   for (std::uint64_t point = 0; point < 300; ++point) {
@@ -178,7 +178,8 @@ TEST_P(PricingPaths, AreSharedByATeamWithoutChangingTheSum) {
   const auto price_in = [&](runtime::Team& team) {
     Workspace workspace(device(), Precision::f64);
     workspace.team = &team;
-    return simulate(workspace, kOneAsset, even_dates(3), Option{.strike = 300}, {.paths = 50'000, .replicas = 5})
+    return price_by_monte_carlo(workspace, checked_job(kOneAsset, even_dates(3), Option{.strike = 300},
+                                                       {.paths = 50'000, .replicas = 5}))
         .price.standard_error;
   };
   const double alone = price_in(runtime::Team::alone());
@@ -188,7 +189,7 @@ TEST_P(PricingPaths, AreSharedByATeamWithoutChangingTheSum) {
 TEST_P(PricingPaths, AllowInterruptsWithinOneTile) {
   const Market many{.spots = std::vector(256, 100.0), .volatilities = std::vector(256, 0.2)};
   const Model model = model_of(many, even_dates(2048), Points::pseudo_random);
-  const Contract terms = completed(Option{.strike = 100}, model);
+  const Contract terms = completed(Option{.strike = 100}, model.setting());
   Workspace workspace(device(), Precision::f64);
   const PointSet points = points_for({.replicas = 1, .points = Points::pseudo_random}, 0, workspace.directions);
   static int checks = 0;

@@ -16,7 +16,7 @@
 #include "io/parse_file.hpp"
 #include "pricing/checks.hpp"
 #include "pricing/formats/finpar.hpp"
-#include "pricing/monte_carlo/valuation.hpp"
+#include "pricing/methods.hpp"
 #include "pricing/pde/smile.hpp"
 #include "runtime/fail.hpp"
 
@@ -133,7 +133,7 @@ class Pricing {
     }
     work(static_cast<double>(paths) * static_cast<double>(job.dates.size() * assets),
          has_total ? std::optional(paths) : std::nullopt, "paths", [&](pricing::Workspace& workspace) {
-           return quotes_of(job, simulate(workspace, job.market, job.dates, job.contract, job.sampling));
+           return quotes_of(job, price_job(workspace, checked_job(job.market, job.dates, job.contract, job.sampling)));
          });
   }
 

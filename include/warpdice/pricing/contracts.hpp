@@ -1,23 +1,15 @@
-// Markets and contracts for Monte Carlo. Times are in years, and rates are continuous and per year.
+// Contracts. Times are in years from today.
 #pragma once
 
 #include <cstdint>
 #include <limits>
 #include <optional>
+#include <string>
 #include <vector>
 
-namespace warpdice::pricing {
+#include "warpdice/pricing/market.hpp"
 
-/// Correlated assets under Black and Scholes's model.
-struct Market {
-  std::vector<double> spots;
-  std::vector<double> volatilities;
-  /// Row after row. Empty for independent assets.
-  std::vector<double> correlations = {};
-  double rate = 0;
-  /// Yields. Empty for none.
-  std::vector<double> dividends = {};
-};
+namespace warpdice::pricing {
 
 enum class Right : std::uint8_t { call, put };
 
@@ -29,15 +21,22 @@ enum class Average : std::uint8_t { none, arithmetic, geometric };
 
 enum class Knock : std::uint8_t { down_and_out, down_and_in, up_and_out, up_and_in };
 
-/// A barrier is watched on each date. To touch it is to cross it.
+enum class Monitoring : std::uint8_t { on_dates, continuously };
+
+/// To touch a barrier is to cross it.
 struct Barrier {
   Knock knock;
   double level;
   /// Whether it was crossed before today. This must be given if today's prices are already past the level.
   std::optional<bool> already_hit = {};
+  Monitoring watch = Monitoring::on_dates;
 };
 
-/// European, Asian, barrier, basket and rainbow options, in any combination. It pays on the last date.
+/// When the holder may take the payoff: on the last date, on any of the dates, or at any time from today to the last.
+enum class Exercise : std::uint8_t { european, bermudan, american };
+
+/// European, Asian, barrier, basket and rainbow options, in any combination. Early exercise pays at once, on
+/// the average over the dates so far, and only if the barrier allows a payment by then.
 struct Option {
   Right right = Right::call;
   /// It must be given, except for a spread (a negative weight), where it is 0 by default.
@@ -48,6 +47,7 @@ struct Option {
   Average average = Average::none;
   std::optional<Barrier> barrier = {};
   double quantity = 1;
+  Exercise exercise = Exercise::european;
 };
 
 /// On `date`, a performance of at least `trigger` ends the note, which pays notional * (1 + coupon).
@@ -73,6 +73,13 @@ struct Autocallable {
   /// Whether a barrier that is watched on every date was touched before today. This must be given if today's
   /// performance is at the barrier or below it.
   std::optional<bool> already_hit = {};
+};
+
+/// A payoff in the language of docs/reference/pricing-scripts.md. It has its own dates.
+struct Script {
+  std::string text;
+  /// With this, the script may write its times as dates.
+  std::optional<Calendar> calendar = {};
 };
 
 }  // namespace warpdice::pricing

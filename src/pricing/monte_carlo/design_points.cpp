@@ -11,7 +11,7 @@
 #include <map>
 #include <optional>
 
-#include "pricing/monte_carlo/terms.hpp"
+#include "pricing/terms.hpp"
 #include "warpdice/kernel/maths.hpp"
 
 namespace warpdice::pricing {
@@ -203,7 +203,8 @@ std::vector<size_t> knock_dates(const Model& model, const Option& option) {
   if (option.barrier && is_in(option.barrier->knock)) {
     for (size_t k = kFirstKnockDates; k-- > 0;) {
       const double time = model.times.back() * static_cast<double>(k) / kFirstKnockDates;
-      dates.push_back(model.dates() <= kFirstKnockDates ? std::min(k, dates[0]) : date_at(model, time) - 1);
+      dates.push_back(model.dates() <= kFirstKnockDates ? std::min(k, dates[0])
+                                                        : date_at(model.setting().dates, time) - 1);
     }
     dates.erase(std::ranges::unique(dates).begin(), dates.end());
     // The last date often contradicts the strike, which takes the search longest to see.

@@ -12,7 +12,7 @@
 #include <map>
 
 #include "pricing/monte_carlo/estimates.hpp"
-#include "pricing/monte_carlo/terms.hpp"
+#include "pricing/terms.hpp"
 
 namespace warpdice::pricing {
 namespace {

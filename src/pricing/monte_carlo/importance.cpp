@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "pricing/monte_carlo/design_points.hpp"
-#include "pricing/monte_carlo/terms.hpp"
+#include "pricing/terms.hpp"
 
 namespace warpdice::pricing {
 namespace {

@@ -5,17 +5,13 @@
 #include <span>
 #include <vector>
 
+#include "pricing/market/validation.hpp"
+#include "pricing/terms.hpp"
 #include "warpdice/pricing.hpp"
 
 namespace warpdice::pricing {
 
 namespace paths = detail::paths;
-
-inline constexpr std::size_t kMaxAssets = 1024;
-inline constexpr std::size_t kMaxDates = std::size_t{1} << 16;
-/// Of dates times assets.
-inline constexpr std::size_t kMaxDims = std::size_t{1} << 20;
-inline constexpr std::uint32_t kMaxReplicas = 4096;
 
 /// W[target] = left_weight W[left] + right_weight W[right] + deviation z, where W[0] = 0 and W[k] is of date k.
 struct BridgeStep {
@@ -54,13 +50,12 @@ struct Model {
   [[nodiscard]] std::uint32_t dates() const { return static_cast<std::uint32_t>(bridge.size()); }
   [[nodiscard]] std::uint32_t dims() const { return assets() * dates(); }
 
+  [[nodiscard]] Setting setting() const { return {spots, std::span(times).subspan(1)}; }
+
   /// The largest standard deviation of the logarithm of a price at maturity, for constant volatilities.
   [[nodiscard]] double total_volatility() const;
 };
 
-void check_shape(std::size_t assets, std::size_t dates);
-
-/// Checks its arguments.
 Model model_of(const Market& market, std::span<const double> dates, Points points);
 
 /// The drift of each logarithm from today until each date, in a row for each date.

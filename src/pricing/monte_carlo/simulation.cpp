@@ -232,8 +232,13 @@ Sample Simulation::sample_until(uint64_t end_point) {
     largest_ = 0;
   }
   const bool in_f32 = options_.precision == Precision::f32;
-  std::visit([&](const auto& terms) { in_f32 ? advance<float>(terms, end_point) : advance<double>(terms, end_point); },
-             contract_);
+  std::visit(
+      [&]<class Terms>(const Terms& terms) {
+        if constexpr (!std::is_same_v<Terms, Script>) {
+          in_f32 ? advance<float>(terms, end_point) : advance<double>(terms, end_point);
+        }
+      },
+      contract_);
   done_ = end_point;
 
   const uint64_t in_replica = (end_point - options_.first_point) * strata;

@@ -1,7 +1,7 @@
 #include "pricing/monte_carlo/tables.hpp"
 
 #include "pricing/monte_carlo/schedule.hpp"
-#include "pricing/monte_carlo/terms.hpp"
+#include "pricing/terms.hpp"
 #include "warpdice/kernel/maths.hpp"
 
 namespace warpdice::pricing {
@@ -109,7 +109,7 @@ void stage_terms(const Autocallable& note, const Model& model, Staging& staging,
   const std::span redemptions = staging.reserve(payoff.redemptions, model.dates());
   std::ranges::fill(redemptions, paths::Redemption<Scalar>{});
   for (const Call& call : note.calls) {
-    const std::uint32_t date = date_at(model, call.date);
+    const std::uint32_t date = date_at(model.setting().dates, call.date);
     redemptions[date - 1] = {true, log_of(call.trigger),
                              static_cast<Scalar>(note.notional * (1 + call.coupon) * model.discounts[date])};
   }

@@ -3,12 +3,11 @@
 #include <bit>
 #include <cmath>
 
-#include "pricing/checks.hpp"
+#include "pricing/market/market.hpp"
 #include "pricing/monte_carlo/estimates.hpp"
 #include "pricing/monte_carlo/greeks.hpp"
 #include "pricing/monte_carlo/importance.hpp"
-#include "pricing/monte_carlo/terms.hpp"
-#include "pricing/typing_errors.hpp"
+#include "pricing/terms.hpp"
 #include "runtime/fail.hpp"
 
 namespace warpdice::pricing {
@@ -16,7 +15,6 @@ namespace {
 
 using std::uint64_t;
 
-constexpr uint64_t kMaxInReplica = uint64_t{1} << 32;
 /// A tolerance is first tested with so many paths in each replica.
 constexpr uint64_t kMinToStop = 1024;
 /// The rounding of f32 would be over a thousandth of a smaller total volatility.
@@ -56,6 +54,7 @@ class Estimator {
       fail<Error>("price: {}, so the sample gives no price that can be trusted; more paths may help", *flaw_);
     }
     add_warnings();
+    valuation_.error = valuation_.price.standard_error;
     return valuation_;
   }
 
@@ -137,26 +136,16 @@ class Estimator {
 
 }  // namespace
 
-uint64_t max_paths(const Sampling& sampling) {
-  check_choice("points", sampling.points, Points::pseudo_random);
-  check_count(sampling.tolerance ? "with a tolerance, replicas" : "replicas", sampling.replicas,
-              sampling.tolerance ? 2 : 1, kMaxReplicas);
-  if (sampling.tolerance) {
-    check_number("tolerance", *sampling.tolerance, Sign::positive);
+Valuation price_by_monte_carlo(Workspace& workspace, const Job& job) {
+  const auto& [market, dates, terms, sampling] = job;
+  const auto* const option = std::get_if<Option>(&terms);
+  if (dynamics_of(market) != Dynamics::black_scholes || market.rate_curve || !market.dividend_curves.empty() ||
+      !market.cash_dividends.empty() || std::holds_alternative<Script>(terms) ||
+      (option != nullptr && (option->exercise != Exercise::european ||
+                             (option->barrier && option->barrier->watch == Monitoring::continuously)))) {
+    fail("price: Monte Carlo does not take this market or contract");
   }
-  const uint64_t paths = sampling.paths.value_or(uint64_t{1} << (sampling.tolerance ? 32 : 20));
-  check_count("paths", paths, 1, kMaxInReplica * sampling.replicas);
-  return (paths + sampling.replicas - 1) / sampling.replicas * sampling.replicas;
-}
-
-Valuation simulate(Workspace& workspace, const Market& market, std::span<const double> dates, const Contract& contract,
-                   const Sampling& sampling) {
-  max_paths(sampling);
-  refuse_typing_errors(market, dates);
   Model model = model_of(market, dates, sampling.points);
-  const Contract given = completed(contract, model);
-  refuse_typing_errors(given, model);
-  const Contract terms = with_barrier_history(given, model);
   Importance importance = importance_for(model, terms, sampling.replicas);
   model.mixture = std::move(importance.mixture);
 

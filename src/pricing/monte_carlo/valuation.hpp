@@ -1,15 +1,11 @@
 // Prices, their standard errors and their greeks, from the means of replicas.
 #pragma once
 
+#include "pricing/job.hpp"
 #include "pricing/workspace.hpp"
 
 namespace warpdice::pricing {
 
-/// What Pricer::price does.
-Valuation simulate(Workspace& workspace, const Market& market, std::span<const double> dates, const Contract& contract,
-                   const Sampling& sampling);
-
-/// The paths of the price, or their limit with a tolerance. It checks the sampling.
-std::uint64_t max_paths(const Sampling& sampling);
+Valuation price_by_monte_carlo(Workspace& workspace, const Job& job);
 
 }  // namespace warpdice::pricing

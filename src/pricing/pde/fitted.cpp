@@ -92,9 +92,9 @@ Diffusion dupire_equation(const StrikeAxis& axis, double beta, unsigned refineme
 }
 
 /// The time values on one grid, in units of the spot.
-class Curve {
+class TimeValueCurve {
  public:
-  Curve(const LocalVolatility& model, const StrikeAxis& axis, double spread, unsigned refinement)
+  TimeValueCurve(const LocalVolatility& model, const StrikeAxis& axis, double spread, unsigned refinement)
       : refinement_(refinement), spot_(axis.below * refinement) {
     const std::vector<VarianceNode> nodes = variance_distribution(spread, refinement);
     const double variance = std::pow(deviation_of(model), 2);
@@ -143,7 +143,7 @@ class Curve {
 
 /// Richardson's extrapolation from the last two curves. Its error is taken to be its distance from the extrapolation
 /// before it, which is about 15 times too much once the grids are fine.
-TimeValue extrapolated(std::span<const Curve, 3> curves, double place) {
+TimeValue extrapolated(std::span<const TimeValueCurve, 3> curves, double place) {
   TimeValue result;
   // That distance passes through 0 here and there, so the neighbours count too, and a little of the correction itself.
   for (const double offset : {-0.5, 0.5, 0.0}) {
@@ -172,7 +172,7 @@ FittedValues fitted_values(const LocalVolatility& model, std::span<const double>
   std::ranges::transform(strikes, logs.begin(), [&](double strike) { return std::log(strike / model.spot); });
   const double spread = model.nu * std::sqrt(model.maturity);
   const StrikeAxis axis = axis_for(model, spread, variance_distribution(spread, 1).back().ratio, logs);
-  std::vector<Curve> curves{{model, axis, spread, 1}, {model, axis, spread, 2}};
+  std::vector<TimeValueCurve> curves{{model, axis, spread, 1}, {model, axis, spread, 2}};
   bool is_accurate = false;
   for (unsigned refinement = 4; !is_accurate && refinement <= kMaxRefinement; refinement *= 2) {
     const double at_the_money = curves.emplace_back(model, axis, spread, refinement).at(0) * model.spot;

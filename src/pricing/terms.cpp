@@ -1,4 +1,4 @@
-#include "pricing/monte_carlo/terms.hpp"
+#include "pricing/terms.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -12,14 +12,16 @@ namespace {
 /// Under an hour, so that 0.3333 finds a third of a year.
 constexpr double kDateTolerance = 1e-4;
 
-Option completed_terms(Option option, const Model& model) {
+Option completed_terms(Option option, const Setting& setting) {
   check_choice("contract.right", option.right, Right::put);
   check_choice("contract.underlying", option.underlying, Underlying::best_of);
   check_choice("contract.average", option.average, Average::geometric);
+  check_choice("contract.exercise", option.exercise, Exercise::american);
   if (option.weights.empty()) {
-    option.weights.assign(model.assets(), option.underlying == Underlying::basket ? 1.0 / model.assets() : 1);
+    option.weights.assign(setting.spots.size(),
+                          option.underlying == Underlying::basket ? 1 / static_cast<double>(setting.spots.size()) : 1);
   }
-  check_per_asset("contract.weights", option.weights, model.assets(),
+  check_per_asset("contract.weights", option.weights, setting.spots.size(),
                   option.average == Average::geometric ? Sign::not_negative : Sign::any);
   const bool is_spread = std::ranges::min(option.weights) < 0;
   if (std::isnan(option.strike) && !is_spread) {
@@ -30,17 +32,18 @@ Option completed_terms(Option option, const Model& model) {
   check_number("contract.quantity", option.quantity);
   if (option.barrier) {
     check_choice("contract.barrier.knock", option.barrier->knock, Knock::up_and_in);
+    check_choice("contract.barrier.watch", option.barrier->watch, Monitoring::continuously);
     check_number("contract.barrier.level", option.barrier->level, is_spread ? Sign::any : Sign::not_negative);
   }
   return option;
 }
 
-Autocallable completed_terms(Autocallable note, const Model& model) {
+Autocallable completed_terms(Autocallable note, const Setting& setting) {
   check_choice("contract.watch", note.watch, Watch::on_every_date);
   if (note.references.empty()) {
-    note.references = model.spots;
+    note.references.assign(setting.spots.begin(), setting.spots.end());
   }
-  check_per_asset("contract.references", note.references, model.assets(), Sign::positive);
+  check_per_asset("contract.references", note.references, setting.spots.size(), Sign::positive);
   check_number("contract.notional", note.notional);
   check_number("contract.barrier", note.barrier, Sign::not_negative);
   check_number("contract.final_coupon", note.final_coupon);
@@ -49,12 +52,12 @@ Autocallable completed_terms(Autocallable note, const Model& model) {
     const auto field = [k](std::string_view name) { return fmt::format("contract.calls[{}].{}", k, name); };
     check_number(field("trigger"), call.trigger, Sign::not_negative);
     check_number(field("coupon"), call.coupon);
-    const std::uint32_t date = date_at(model, call.date);
-    if (!(std::abs(model.times[date] - call.date) <= kDateTolerance)) {
+    const std::uint32_t date = date_at(setting.dates, call.date);
+    if (!(std::abs(setting.dates[date - 1] - call.date) <= kDateTolerance)) {
       fail("price: {} must be one of the dates, got {}; the nearest is {}", field("date"), call.date,
-           model.times[date]);
+           setting.dates[date - 1]);
     }
-    if (k > 0 && date <= date_at(model, note.calls[k - 1].date)) {
+    if (k > 0 && date <= date_at(setting.dates, note.calls[k - 1].date)) {
       fail("price: {} must be later than the call before it, got {} after {}", field("date"), call.date,
            note.calls[k - 1].date);
     }
@@ -62,20 +65,29 @@ Autocallable completed_terms(Autocallable note, const Model& model) {
   return note;
 }
 
-Payoff completed_terms(const Payoff& payoff, const Model& /*model*/) {
+Payoff completed_terms(const Payoff& payoff, const Setting& /*setting*/) {
   if (!erased_of(payoff).function) {
     fail("price: the payoff was moved from");
   }
   return payoff;
 }
 
-void apply_history(Option& option, const Model& model) {
+Script completed_terms(const Script& script, const Setting& /*setting*/) { return script; }
+
+void apply_history(Option& option, const Setting& setting) {
   if (!option.barrier) {
     return;
   }
   const Barrier barrier = *option.barrier;
-  const double today = level_of(option, model.spots);
-  if (!barrier.already_hit && (is_down(barrier.knock) ? today <= barrier.level : today >= barrier.level)) {
+  const double today = level_of(option, setting.spots);
+  const bool is_past = is_down(barrier.knock) ? today <= barrier.level : today >= barrier.level;
+  if (is_past && barrier.watch == Monitoring::continuously && !barrier.already_hit.value_or(false)) {
+    fail(
+        "price: the underlying is at {}, which is already at or past the barrier of {}, and that is watched "
+        "continuously; set contract.barrier.already_hit to true if the option is knocked {}",
+        today, barrier.level, is_in(barrier.knock) ? "in" : "out");
+  }
+  if (is_past && !barrier.already_hit) {
     fail(
         "price: the underlying is at {}, which is already at or past the barrier of {}; set "
         "contract.barrier.already_hit to true if the option is knocked {}, or to false if only its dates count",
@@ -87,13 +99,13 @@ void apply_history(Option& option, const Model& model) {
   }
 }
 
-void apply_history(Autocallable& note, const Model& model) {
+void apply_history(Autocallable& note, const Setting& setting) {
   const bool is_hit = note.already_hit.value_or(false);
   if (note.watch == Watch::at_maturity && is_hit) {
     fail("price: contract.already_hit can be true only if contract.watch is on_every_date");
   }
-  for (std::size_t asset = 0; asset < model.assets(); ++asset) {
-    const double performance = model.spots[asset] / note.references[asset];
+  for (std::size_t asset = 0; asset < setting.spots.size(); ++asset) {
+    const double performance = setting.spots[asset] / note.references[asset];
     if (note.watch == Watch::on_every_date && !note.already_hit && performance <= note.barrier) {
       fail(
           "price: spots[{}] is {:g} of its reference, which is already at or below the barrier of {}; set "
@@ -105,12 +117,13 @@ void apply_history(Autocallable& note, const Model& model) {
   note.barrier = is_hit ? HUGE_VAL : note.barrier;
 }
 
-void apply_history(Payoff& /*payoff*/, const Model& /*model*/) {}
+void apply_history(Payoff& /*payoff*/, const Setting& /*setting*/) {}
+void apply_history(Script& /*script*/, const Setting& /*setting*/) {}
 
 }  // namespace
 
-Contract with_barrier_history(Contract contract, const Model& model) {
-  std::visit([&](auto& terms) { apply_history(terms, model); }, contract);
+Contract with_barrier_history(Contract contract, const Setting& setting) {
+  std::visit([&](auto& terms) { apply_history(terms, setting); }, contract);
   return contract;
 }
 
@@ -132,15 +145,13 @@ bool may_jump(const Contract& contract) {
   return option == nullptr || option->barrier.has_value();
 }
 
-Contract completed(const Contract& contract, const Model& model) {
-  return std::visit([&](const auto& terms) -> Contract { return completed_terms(terms, model); }, contract);
+Contract completed(const Contract& contract, const Setting& setting) {
+  return std::visit([&](const auto& terms) -> Contract { return completed_terms(terms, setting); }, contract);
 }
 
-std::uint32_t date_at(const Model& model, double time) {
-  const std::vector<double>& times = model.times;
-  const auto later =
-      static_cast<std::uint32_t>(std::lower_bound(times.begin() + 1, times.end() - 1, time) - times.begin());
-  return later > 1 && time - times[later - 1] < times[later] - time ? later - 1 : later;
+std::uint32_t date_at(std::span<const double> dates, double time) {
+  const auto later = static_cast<std::uint32_t>(std::lower_bound(dates.begin(), dates.end() - 1, time) - dates.begin());
+  return later > 0 && time - dates[later - 1] < dates[later] - time ? later : later + 1;
 }
 
 }  // namespace warpdice::pricing

@@ -1,0 +1,56 @@
+#include "pricing/methods.hpp"
+
+#include "pricing/formulas/formulas.hpp"
+#include "pricing/monte_carlo/valuation.hpp"
+#include "pricing/one_asset/pde.hpp"
+#include "runtime/fail.hpp"
+
+namespace warpdice::pricing {
+
+Method method_for(const Job& job) {
+  const Method wanted = job.sampling.method;
+  // Only Monte Carlo has a convergence to show.
+  if (wanted == Method::monte_carlo || (wanted == Method::automatic && job.sampling.convergence)) {
+    return Method::monte_carlo;
+  }
+  if (wanted != Method::pde) {
+    const std::optional<std::string_view> obstacle = why_no_formula(job);
+    if (!obstacle) {
+      return Method::closed_form;
+    }
+    if (wanted == Method::closed_form) {
+      fail("price: there is no closed form for {}; leave the method out", *obstacle);
+    }
+  }
+  const std::optional<std::string_view> obstacle = why_no_pde(job);
+  if (obstacle && wanted == Method::pde) {
+    fail("price: the PDE does not price {}; leave the method out", *obstacle);
+  }
+  return obstacle ? Method::monte_carlo : Method::pde;
+}
+
+Valuation price_job(Workspace& workspace, const Job& job) {
+  const bool may_go_on = job.sampling.method == Method::automatic;
+  const Method method = method_for(job);
+  if (method == Method::closed_form) {
+    try {
+      return price_by_formula(job);
+    } catch (const Error&) {
+      if (!may_go_on) {
+        throw;
+      }
+    }
+  }
+  if (method != Method::monte_carlo && !why_no_pde(job)) {
+    Outcome outcome = std::move(price_by_pde(workspace, {&job, 1}).front());
+    if (outcome.valuation) {
+      return std::move(*outcome.valuation);
+    }
+    if (!may_go_on) {
+      throw Error(outcome.failure);
+    }
+  }
+  return price_by_monte_carlo(workspace, job);
+}
+
+}  // namespace warpdice::pricing
