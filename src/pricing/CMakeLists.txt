@@ -15,10 +15,18 @@ target_sources(warpdice_pricing PRIVATE one_asset/pde.cpp)
 
 # Monte Carlo
 target_sources(warpdice_pricing PRIVATE
-  monte_carlo/design_points.cpp monte_carlo/estimates.cpp monte_carlo/greeks.cpp monte_carlo/importance.cpp
-  monte_carlo/model.cpp monte_carlo/points.cpp monte_carlo/schedule.cpp monte_carlo/simulation.cpp
-  monte_carlo/tables.cpp monte_carlo/tilt.cpp monte_carlo/valuation.cpp)
+  monte_carlo/derivatives.cpp monte_carlo/design_points.cpp monte_carlo/differences.cpp monte_carlo/estimates.cpp
+  monte_carlo/fitting.cpp monte_carlo/greeks.cpp monte_carlo/importance.cpp monte_carlo/launcher.cpp monte_carlo/model.cpp
+  monte_carlo/points.cpp monte_carlo/price_paths.cpp monte_carlo/problem.cpp monte_carlo/process.cpp
+  monte_carlo/program_kernel.cpp monte_carlo/refinement.cpp monte_carlo/schedule.cpp monte_carlo/simulation.cpp
+  monte_carlo/tables.cpp monte_carlo/tilt.cpp monte_carlo/time_grid.cpp monte_carlo/valuation.cpp
+  program/compiler.cpp program/features.cpp program/graph.cpp program/product.cpp program/program.cpp program/writer.cpp
+  regression/basis.cpp regression/policy.cpp script/parser.cpp script/tokens.cpp script/translation.cpp)
 warpdice_add_simd(warpdice_pricing cpu/tiles.cpp)
+warpdice_add_simd(warpdice_pricing cpu/programs.cpp regression/cpu.cpp)
+if(WARPDICE_HAS_CUDA)
+  target_sources(warpdice_pricing PRIVATE cuda/programs.cu regression/cuda.cu)
+endif()
 
 if(WARPDICE_HAS_CUDA)
   target_sources(warpdice_pricing PRIVATE cuda/adi.cu cuda/paths.cu)

@@ -9,25 +9,28 @@
 
 namespace warpdice::pricing::cuda {
 
-/// The numbers that a block needs in the arena: none, if its states fit in shared memory.
+/// What a block needs to keep its states in shared memory, or 0 if they do not fit.
 template <class Scalar>
-std::uint64_t room_for(const detail::paths::Launch<Scalar>& launch) {
+std::size_t shared_bytes_for(const detail::paths::Launch<Scalar>& launch) {
   // What every GPU gives a block, less the kernel's own.
-  constexpr std::uint64_t kSharedBytes = 47 << 10;
-  const std::uint64_t numbers = std::uint64_t{launch.state_size} * detail::paths::kBlockThreads;
-  return numbers * sizeof(Scalar) <= kSharedBytes ? 0 : numbers;
+  constexpr std::size_t kSharedBytes = 47 << 10;
+  const std::size_t bytes = std::size_t{launch.state_size} * detail::paths::kBlockThreads * sizeof(Scalar);
+  return bytes <= kSharedBytes ? bytes : 0;
 }
 
 /// Of a built-in payoff.
 template <class Function>
 detail::paths::Kernels kernels_for();
 
+/// The kernel that interprets programs, with its states in the arena. It takes ProgramTables or AdjointTables.
+const void* interpreter_for(bool is_adjoint);
+
 void launch_tasks(const Device& device, const void* kernel, const void* launch, const void* payoff, std::uint64_t tasks,
                   std::size_t shared_bytes);
 
 template <class Scalar, class Function>
 void sum_payoffs(const Device& device, const detail::paths::Launch<Scalar>& launch, const Function& payoff,
-                 std::uint64_t tasks) {
+                 std::uint64_t tasks, std::size_t shared_bytes) {
   detail::paths::Kernels kernels;
   const void* argument = &payoff;
   if constexpr (std::is_same_v<Function, detail::paths::UserPayoff<Scalar>>) {
@@ -36,11 +39,11 @@ void sum_payoffs(const Device& device, const detail::paths::Launch<Scalar>& laun
   } else {
     kernels = kernels_for<Function>();
   }
-  const bool is_shared = room_for(launch) == 0;
   const void* const with_shared_state =
       launch.tables.mixture.tilts > 1 ? kernels.weighted_with_shared_state : kernels.with_shared_state;
-  launch_tasks(device, is_shared ? with_shared_state : kernels.with_state_in_arena, &launch, argument, tasks,
-               is_shared ? launch.state_size * detail::paths::kBlockThreads * sizeof(Scalar) : 0);
+  const bool is_plain = launch.tables.process.kind == detail::paths::Process::plain;
+  const void* const in_arena = is_plain ? kernels.with_state_in_arena : kernels.with_any_process;
+  launch_tasks(device, shared_bytes > 0 ? with_shared_state : in_arena, &launch, argument, tasks, shared_bytes);
 }
 
 /// Waits for the device's work, and allows interrupts meanwhile. One that throws sets the kernel's word first.

@@ -142,7 +142,7 @@ std::vector<double> price(Workspace& workspace, const OptionPricing& input) {
   std::vector<double> prices;
   prices.reserve(cases.size());
   for (const Case& one : cases) {
-    Simulation simulation(workspace, one.model, one.contract, points,
+    Simulation simulation(workspace, one.model, payments_of(one.contract), points,
                           {.precision = workspace.precision, .first_point = 1, .means_only = true});
     prices.push_back(simulation.sample_until(input.paths + 1).means.front());
   }

@@ -1,5 +1,13 @@
 // No Device of this build leads here.
 #include "pricing/cuda.hpp"
+#include "pricing/regression/kernels.hpp"
+
+namespace warpdice::pricing::regression {
+
+void sum_products_on_gpu(const Device& /*device*/, const Products& /*job*/) {}
+void step_back_on_gpu(const Device& /*device*/, const BackwardStep& /*step*/) {}
+
+}  // namespace warpdice::pricing::regression
 
 namespace warpdice::pricing::cuda {
 
@@ -7,6 +15,8 @@ template <class Function>
 detail::paths::Kernels kernels_for() {
   return {};
 }
+
+const void* interpreter_for(bool /*is_adjoint*/) { return nullptr; }
 
 void launch_tasks(const Device& /*device*/, const void* /*kernel*/, const void* /*launch*/, const void* /*payoff*/,
                   std::uint64_t /*tasks*/, std::size_t /*shared_bytes*/) {}

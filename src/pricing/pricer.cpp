@@ -1,4 +1,5 @@
 #include "pricing/methods.hpp"
+#include "pricing/monte_carlo/price_paths.hpp"
 #include "pricing/pde/smile.hpp"
 #include "runtime/fail.hpp"
 
@@ -26,6 +27,11 @@ Valuation Pricer::price(const Market& market, std::span<const double> dates, con
 }
 
 std::vector<Outcome> Pricer::price(std::span<const Trade> book) { return price_book(workspace(), book); }
+
+void Pricer::simulate(const Market& market, std::span<const double> dates, Span<double> prices,
+                      const Sampling& sampling, std::optional<Span<double>> variances) {
+  simulate_prices(workspace(), market, dates, prices, sampling, variances);
+}
 
 Smile Pricer::price(const LocalVolatility& model, std::span<const double> strikes, Right right) {
   return smile_of(workspace(), model, strikes, right, std::nullopt);

@@ -2,8 +2,11 @@
 file(GLOB_RECURSE kernel_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
   ${PROJECT_SOURCE_DIR}/include/*.cl ${PROJECT_SOURCE_DIR}/include/*.inc
   ${PROJECT_SOURCE_DIR}/src/*.cl ${PROJECT_SOURCE_DIR}/src/*.inc
-  ${PROJECT_SOURCE_DIR}/src/life/kernel/* ${PROJECT_SOURCE_DIR}/include/warpdice/kernel/detail/config.hpp
-  ${PROJECT_SOURCE_DIR}/include/warpdice/kernel/detail/standard.hpp)
+  ${PROJECT_SOURCE_DIR}/src/life/kernel/*
+  ${PROJECT_SOURCE_DIR}/src/pricing/program/kernel/* ${PROJECT_SOURCE_DIR}/include/warpdice/pricing/detail/*)
+foreach(header philox sobol detail/config detail/formulas detail/scalar_ops detail/standard)
+  list(APPEND kernel_sources include/warpdice/kernel/${header}.hpp)
+endforeach()
 list(TRANSFORM kernel_sources PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE kernel_paths)
 add_custom_command(OUTPUT embedded_sources.cpp
   COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} "-DFILES=${kernel_sources}" -DOUTPUT=embedded_sources.cpp
@@ -27,7 +30,7 @@ if(WARPDICE_HAS_CUDA)
   target_compile_definitions(warpdice_runtime PRIVATE
     WARPDICE_CUDA_LIBRARIES="$<IF:$<BOOL:${WARPDICE_PORTABLE}>,/usr/local/cuda/lib64,${CUDAToolkit_LIBRARY_DIR}>")
 else()
-  target_sources(warpdice_runtime PRIVATE cuda/no_cuda.cpp)
+  target_sources(warpdice_runtime PRIVATE cuda/no_cuda.cpp cuda/no_nvrtc.cpp)
 endif()
 
 if(WARPDICE_HAS_OPENCL)

@@ -6,6 +6,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "warpdice/pricing/detail/launch.hpp"
 #include "warpdice/pricing/detail/path.hpp"
 #if defined(__CUDACC__)
 #include "warpdice/pricing/detail/kernel.cuh"
@@ -57,7 +58,7 @@ inline namespace without_cuda {
 /// function(path) returns what one path pays, discounted to today. It is a template on the path's type, and under nvcc
 /// it is marked WARPDICE_FUNCTION. Many threads call it at once. A path has:
 ///
-///   Real               float or double
+///   Real               double, which is the type of its prices and times in either precision
 ///   next()             moves to the next date; false after the last, where the path stays
 ///   spot(asset)        today's price at first, and then that of the date; an asset out of range makes the call throw
 ///   discount(), time() of the date
@@ -73,6 +74,7 @@ Payoff make_payoff(const Function& function) {
 #if defined(__CUDACC__)
   in_f32.kernels = paths::kernels_of<float, paths::Checked<Function>>();
   in_f64.kernels = paths::kernels_of<double, paths::Checked<Function>>();
+  in_f64.kernels.with_any_process = paths::kernel_for_any_process<paths::Checked<Function>>();
 #endif
   return Payoff({std::make_shared<const Function>(function), {in_f32, in_f64}});
 }

@@ -1,4 +1,4 @@
-// The CPU's Monte Carlo kernel, with a path in each SIMD lane.
+// The CPU's Monte Carlo kernels for plain paths, with a path in each SIMD lane.
 #pragma once
 
 #include "pricing/monte_carlo/payoffs.hpp"
@@ -17,7 +17,7 @@ struct Poll {
 template <class Scalar>
 struct Task {
   std::uint64_t number;
-  /// The thread's own memory, of room_for() numbers.
+  /// The thread's own memory, with the states of a group and then their scratch.
   Scalar* room;
   double* values;
   Poll poll;
@@ -43,13 +43,6 @@ WARPDICE_IN_EACH_ISA(template <class Scalar> Kernels<Scalar> kernels();)
 template <class Scalar>
 Kernels<Scalar> kernels_for(const Device& device) {
   return WARPDICE_FOR_ISA(device.isa(), kernels<Scalar>());
-}
-
-/// The numbers in a thread's room. A user's payoff needs whole paths after the states.
-template <class Scalar>
-std::uint64_t room_for(const paths::Launch<Scalar>& launch, bool stores_paths) {
-  const std::uint64_t stored = stores_paths ? (std::uint64_t{launch.tables.dates} + 1) * launch.tables.assets : 0;
-  return (launch.state_size + stored) * paths::kGroupSize;
 }
 
 }  // namespace warpdice::pricing::cpu

@@ -7,6 +7,16 @@
 #include "warpdice/error.hpp"
 #include "warpdice/pricing/detail/kernel.cuh"
 
+namespace warpdice::detail::paths {
+
+/// In f64 the built-in payoffs are fastest in 64 registers, which lets 8 blocks share a multiprocessor.
+template <>
+inline constexpr int kMinBlocks<OptionPayoff<double>> = 8;
+template <>
+inline constexpr int kMinBlocks<NotePayoff<double>> = 8;
+
+}  // namespace warpdice::detail::paths
+
 namespace warpdice::pricing::cuda {
 
 namespace paths = detail::paths;

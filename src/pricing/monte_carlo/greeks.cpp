@@ -1,180 +1,233 @@
-// A payoff without jumps gets a bump so small that the difference is the derivative of each path. One with jumps needs
-// a bump that carries many paths across them, and so gets a stencil of fourth order, whose step halves until the price
-// is smooth over it. Both need f64.
+// First-order Greeks come from one run of the adjoint. Gammas are differences of its deltas, and theta of its prices.
+//
+// Smoothing and bumps bias a Greek, so each is also found with ramps and bumps twice as wide, and the difference counts
+// in its error.
 #include "pricing/monte_carlo/greeks.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
-#include <functional>
-#include <map>
 
+#include "pricing/market/market.hpp"
+#include "pricing/monte_carlo/derivatives.hpp"
 #include "pricing/monte_carlo/estimates.hpp"
-#include "pricing/terms.hpp"
+#include "pricing/monte_carlo/fitting.hpp"
+#include "pricing/monte_carlo/importance.hpp"
+#include "pricing/monte_carlo/tilt.hpp"
+#include "warpdice/kernel/maths.hpp"
 
 namespace warpdice::pricing {
 namespace {
 
-using Means = std::vector<double>;
+constexpr double kFirstWidth = 0.125, kMinWidth = 0x1p-12;
+/// A bias below this share of a Greek is not worth more noise.
+constexpr double kNegligibleBias = 1e-3;
+/// A rule of exercise that is not quite the best moves a Greek much more than it moves the price.
+constexpr double kPolicyError = 0.01;
 
-/// Below this change of a logarithm, rounding would show in a difference.
-constexpr double kMinBump = 1e-9;
-
-/// A spot or a volatility.
-struct Input {
-  std::string name;
-  double value;
-  /// The change that moves the logarithm of the last price by about 1.
-  double unit;
-  /// The replicas' means with the input at another value.
-  std::function<Means(double)> means_at;
-};
-
-/// A difference of prices at five evenly spaced values.
-using Stencil = std::array<double, 5>;
-constexpr Stencil kCentralSlope{1.0 / 12, -8.0 / 12, 0, 8.0 / 12, -1.0 / 12};
-constexpr Stencil kForwardSlope{-25.0 / 12, 4, -3, 16.0 / 12, -3.0 / 12};
-constexpr Stencil kSecondDifference{0, 1, -2, 1, 0};
-/// These two are scaled to the bias that curvature and a kink cause in a slope.
-constexpr Stencil kThirdDifference{-1.0 / 12, 2.0 / 12, 0, -2.0 / 12, 1.0 / 12};
-constexpr Stencil kFourthDifference{0.25, -1, 1.5, -1, 0.25};
-
-/// `resolution` is the error that one path could cause.
-Estimate pathwise_slope(const Input& input, double bump, double resolution) {
-  const double low = std::max(input.value - bump * input.unit, 0.0);
-  const double high = input.value + bump * input.unit;
-  const Means below = input.means_at(low);
-  Means slopes = input.means_at(high);
-  std::ranges::transform(slopes, below, slopes.begin(), [&](double a, double b) { return (a - b) / (high - low); });
-  return with_error(mean_of(slopes), resolution / input.unit);
+/// A vega at a volatility of 0 is the derivative from above.
+Market with_some_volatility(Market market, double maturity) {
+  for (double& volatility : market.volatilities) {
+    volatility = std::max(volatility, maturity > 0 ? 1e-11 / std::sqrt(maturity) : 0);
+  }
+  return market;
 }
 
-/// Prices on five evenly spaced values of an input. A volatility may go below 0 here, which only turns its motion
-/// round.
-class Ladder {
+/// The change from the wide values of the replicas, which come last, to the narrow ones. Without wide ones it is 0.
+Estimate change_in(std::span<const double> both, std::size_t replicas) {
+  std::vector<double> changes(replicas);
+  std::ranges::transform(both.first(replicas), both.last(replicas), changes.begin(), std::minus<>());
+  return mean_of(changes);
+}
+
+class AdjointGreeks {
  public:
-  explicit Ladder(const Input& input) : input_(input) {}
-
-  /// At a volatility of 0, the derivative exists from above alone.
-  [[nodiscard]] bool is_central() const { return input_.value > 0; }
-
-  const Means& at(double offset) {
-    Means& means = known_[offset];
-    if (means.empty()) {
-      means = input_.means_at(input_.value + offset);
-    }
-    return means;
+  AdjointGreeks(Workspace& workspace, const Priced& priced)
+      : workspace_(workspace),
+        priced_(priced),
+        problem_(priced.problem),
+        sampling_(problem_.job().sampling),
+        market_(with_some_volatility(problem_.job().market, problem_.maturity())),
+        timeline_(problem_.timeline({priced.level, true, &market_})),
+        ramps_(workspace, problem_, timeline_),
+        compiled_(problem_.compiler().compile(program::Form::smoothed)),
+        differentiation_(workspace, sampling_, market_, timeline_) {
+    timeline_.model.mixture = importance_for(timeline_.model, problem_.job().contract, sampling_.replicas).mixture;
   }
 
-  /// For each replica, the stencil's sum over the step.
-  Means apply(const Stencil& stencil, double step) {
-    const Means& base = at(0);
-    Means sums(base.size());
-    for (std::size_t k = 0; k < stencil.size(); ++k) {
-      const Means& prices = at((static_cast<double>(k) - (is_central() ? 2 : 0)) * step);
-      for (std::size_t replica = 0; replica < sums.size(); ++replica) {
-        sums[replica] += stencil[k] * (prices[replica] - base[replica]) / step;
-      }
+  void add_to(Valuation& valuation) {
+    const bool has_free_curvatures =
+        sampling_.gamma_and_theta && !problem_.has_exercise() && differentiation_.has_free_curvatures(compiled_);
+    const std::vector<Derivatives> runs = first_order(has_free_curvatures);
+    shared_error_ = shared_error(valuation.price, column(runs, [](const Derivatives& one) { return one.price; }));
+    std::vector<Inputs::Gradient> gradients;
+    std::ranges::transform(runs, std::back_inserter(gradients), &Derivatives::gradient);
+    const Inputs inputs(market_);
+    inputs.report(gradients, [&](std::span<const double> values) { return estimate_of(values); }, valuation);
+    if (market_.spots.size() > 1 && (!inputs.has_correlations() || std::isnan(gradients.front().back()))) {
+      valuation.warnings.push_back(inputs.has_correlations()
+                                       ? "the correlations are singular, so the price has no derivatives by them"
+                                       : fmt::format("with more than {} assets, the Greeks leave out the correlations",
+                                                     kMaxAssetsForCorrelations));
     }
-    return sums;
+    if (has_free_curvatures) {
+      for (std::size_t k = 0; k <= market_.spots.size(); ++k) {
+        valuation.gammas.push_back(
+            estimate_of(column(runs, [k](const Derivatives& one) { return one.curvatures[k]; })));
+      }
+      valuation.theta = valuation.gammas.back();
+      valuation.gammas.pop_back();
+    } else if (sampling_.gamma_and_theta) {
+      valuation.gammas = gammas();
+      valuation.theta = theta();
+    }
   }
 
  private:
-  const Input& input_;
-  std::map<double, Means> known_;
-};
-
-/// The part of a mean's magnitude that its noise does not explain.
-double beyond_noise(const Means& values) {
-  const Estimate mean = mean_of(values);
-  return std::fmax(std::abs(mean.value) - 2 * mean.standard_error, 0.0);
-}
-
-/// `bump` fits the spread of the prices, and `resolution` is that of a price. A tiny bump would be noisy, so a wider
-/// one is tried first, which serves where no strike or barrier is near.
-Estimate stencil_slope(const Input& input, double bump, double resolution, std::vector<std::string>& warnings) {
-  Ladder ladder(input);
-  const Stencil& of_slope = ladder.is_central() ? kCentralSlope : kForwardSlope;
-  const double uncertain = (ladder.is_central() ? 0.7 : 3) * resolution + 1e-14 * std::abs(ladder.at(0).front());
-  double roughness_before = 0;
-  for (double step = std::clamp(bump, 1e-3, 0.05) * input.unit;;) {
-    const Means slopes = ladder.apply(of_slope, step);
-    const Estimate slope = with_error(mean_of(slopes), uncertain / step);
-    const double roughness =
-        beyond_noise(ladder.apply(kThirdDifference, step)) + beyond_noise(ladder.apply(kFourthDifference, step));
-    double bias = roughness;
-    if (roughness < roughness_before / 3) {
-      // The price is smooth on this scale, so the bias is about a fifteenth of the change from the step before.
-      Means changes = ladder.apply(of_slope, 2 * step);
-      std::ranges::transform(changes, slopes, changes.begin(), std::minus<>());
-      bias = std::min(roughness, std::abs(mean_of(changes).value) / 5);
-    }
-    const double size = std::abs(slope.value) + std::abs(mean_of(ladder.apply(kSecondDifference, step)).value);
-    if (bias <= std::max(1e-4 * size, slope.standard_error / 2)) {
-      return with_error(slope, bias);
-    }
-    if (step < kMinBump * input.unit) {
-      // It goes first, because a missed tolerance is the last warning.
-      warnings.insert(warnings.begin(),
-                      fmt::format("the price has a kink or a jump at {}, so it has no derivative there", input.name));
-      return with_error(slope, 8 * bias);
-    }
-    // While the step is wider than the price's features, a falling roughness proves nothing.
-    const bool is_too_wide = bump >= kMinBump && step > 2 * bump * input.unit;
-    roughness_before = is_too_wide ? 0 : roughness;
-    step = is_too_wide ? bump * input.unit : step / 2;
+  template <class Of>
+  static std::vector<double> column(const std::vector<Derivatives>& runs, const Of& of) {
+    std::vector<double> values(runs.size());
+    std::ranges::transform(runs, values.begin(), of);
+    return values;
   }
-}
+
+  [[nodiscard]] program::Program program_for(const Timeline& timeline, double width) const {
+    return problem_.link(compiled_, timeline, priced_.sample.paths, {priced_.policy, ramps_.of_width(width)});
+  }
+
+  /// The replicas with the last ramps, and then if there are any ramps, with those twice as wide.
+  std::vector<Derivatives> first_order(bool with_curvatures) {
+    const auto run = [&](double width) {
+      return differentiation_.by_all_inputs(program_for(timeline_, width), priced_.sample.paths, with_curvatures);
+    };
+    if (!problem_.compiler().may_jump()) {
+      return run(0);
+    }
+    for (std::vector<Derivatives> wide = run(2 * width_);; width_ /= 2) {
+      std::vector<Derivatives> runs = run(width_);
+      runs.insert(runs.end(), wide.begin(), wide.end());
+      if (width_ <= kMinWidth || has_settled(runs)) {
+        return runs;
+      }
+      wide.assign(runs.begin(), runs.begin() + sampling_.replicas);
+    }
+  }
+
+  /// Whether narrower ramps would add more noise to the price, the deltas and the vegas than they would remove bias.
+  [[nodiscard]] bool has_settled(const std::vector<Derivatives>& runs) const {
+    const auto is_settled = [&](const auto& of) {
+      const std::vector<double> values = column(runs, of);
+      const Estimate narrow = mean_of(std::span(values).first(sampling_.replicas));
+      const Estimate change = change_in(values, sampling_.replicas);
+      const double bias = std::abs(change.value) - 3 * change.standard_error;
+      return std::isnan(bias) || bias <= std::max(narrow.standard_error, kNegligibleBias * std::abs(narrow.value));
+    };
+    const std::size_t count = market_.spots.size() + market_.volatilities.size();
+    bool is_all = is_settled([](const Derivatives& one) { return one.price; });
+    for (std::size_t place = 0; is_all && place < count; ++place) {
+      is_all = is_settled([place](const Derivatives& one) { return one.gradient[place]; });
+    }
+    return is_all;
+  }
+
+  /// The share of every Greek that may be wrong for reasons that its replicas do not show.
+  [[nodiscard]] double shared_error(Estimate price, std::span<const double> smoothed_prices) const {
+    const Sample& sample = priced_.sample;
+    if (sample.magnitude == 0) {
+      return 0;
+    }
+    const double size = sample.magnitude / static_cast<double>(sample.paths);
+    const Estimate smoothed = mean_of(smoothed_prices.first(sampling_.replicas));
+    const double noise = 3 * (price.standard_error + smoothed.standard_error);
+    const double of_smoothing = std::fmax(std::abs(smoothed.value - price.value) - noise, 0.0);
+    const double of_one_path = priced_.model.total_volatility > 0 ? 2 * resolution_of(sample, true) : 0;
+    return (of_one_path + of_smoothing + 3 * priced_.step_error) / size + (problem_.has_exercise() ? kPolicyError : 0);
+  }
+
+  [[nodiscard]] Estimate estimate_of(std::span<const double> values) const {
+    const Estimate narrow = mean_of(values.first(sampling_.replicas));
+    // The bias is a third of the change if it is of second order, and all of it if it is of first order.
+    const double bias = 0.6 * std::abs(change_in(values, sampling_.replicas).value);
+    return with_error(with_error(narrow, bias), shared_error_ * std::abs(narrow.value));
+  }
+
+  /// A bump of the logarithm of a spot.
+  [[nodiscard]] double bump_for(std::size_t asset) const {
+    const double root_time = std::sqrt(problem_.maturity());
+    const double volatility = typical_volatility(market_, asset, problem_.maturity());
+    double bump = 0.05 * std::max(volatility * root_time, priced_.model.total_volatility / 4);
+    if (problem_.compiler().may_jump()) {
+      bump = std::min(bump, 0.25 * volatility * std::sqrt(timeline_.grid.first_fixed_time()));
+    }
+    return std::clamp(bump, 1e-7, 0.04);
+  }
+
+  /// All bumps together take about as many paths as the price.
+  std::vector<Estimate> gammas() {
+    const std::uint32_t assets = timeline_.model.assets();
+    const std::uint64_t paths = std::max(priced_.sample.paths / 4 / assets, kMinTile * sampling_.replicas);
+    std::vector<std::vector<double>> values(assets);
+    for (const double scale : {1.0, 2.0}) {
+      std::vector<paths::Bump> bumps;
+      for (std::uint32_t asset = 0; asset < assets; ++asset) {
+        bumps.insert(bumps.end(), {{asset, scale * bump_for(asset)}, {asset, -scale * bump_for(asset)}});
+      }
+      const auto runs = differentiation_.by_spots(program_for(timeline_, scale * width_), paths, bumps);
+      for (std::size_t up = 0; up < bumps.size(); up += 2) {
+        const double gap = market_.spots[up / 2] * (kernel::exp(bumps[up].change) - kernel::exp(bumps[up + 1].change));
+        for (std::uint32_t replica = 0; replica < sampling_.replicas; ++replica) {
+          values[up / 2].push_back((runs[up][replica].gradient[0] - runs[up + 1][replica].gradient[0]) / gap);
+        }
+      }
+    }
+    std::vector<Estimate> all;
+    std::ranges::transform(values, std::back_inserter(all),
+                           [&](const std::vector<double>& own) { return estimate_of(own); });
+    return all;
+  }
+
+  std::optional<Estimate> theta() {
+    const double bump = std::min(timeline_.grid.first_fixed_time() / 8, problem_.maturity() / 128);
+    if (bump == 0) {
+      return std::nullopt;
+    }
+    const auto prices_after = [&](double delay, double width) {
+      Timeline later = problem_.timeline({priced_.level, true, &market_, delay});
+      later.model.mixture = mixture_like(timeline_.model.mixture, later.model);
+      const std::uint64_t paths = std::max(priced_.sample.paths / 8, kMinTile * sampling_.replicas);
+      return Differentiation(workspace_, sampling_, market_, later)
+          .by_spots(program_for(later, width), paths, std::array{paths::Bump{}})
+          .front();
+    };
+    std::vector<double> values;
+    for (const double scale : {1.0, 2.0}) {
+      const std::vector<Derivatives> later = prices_after(scale * bump, scale * width_);
+      const std::vector<Derivatives> earlier = prices_after(-scale * bump, scale * width_);
+      for (std::uint32_t replica = 0; replica < sampling_.replicas; ++replica) {
+        values.push_back((later[replica].price - earlier[replica].price) / (2 * scale * bump));
+      }
+    }
+    return estimate_of(values);
+  }
+
+  Workspace& workspace_;
+  const Priced& priced_;
+  const Problem& problem_;
+  const Sampling& sampling_;
+  Market market_;
+  Timeline timeline_;
+  Ramps ramps_;
+  program::Compiled compiled_;
+  Differentiation differentiation_;
+  double width_ = kFirstWidth;
+  double shared_error_ = 0;
+};
 
 }  // namespace
 
-void add_greeks(Workspace& workspace, const Market& market, Model model, const Contract& contract,
-                const PointSet& points, const Sample& sample, Valuation& valuation) {
-  const double root_time = std::sqrt(model.times.back());
-  const double total_volatility = model.total_volatility();
-  const bool has_jumps = may_jump(contract);
-  // A price varies most sharply with the spot on the scale of the first step's spread.
-  const double first_step = root_time > 0 ? total_volatility * std::sqrt(model.times[1]) / root_time : 0;
-  const auto means = [&] {
-    const std::uint64_t in_stratum = sample.paths / points.replicas / model.mixture.strata;
-    return Simulation(workspace, model, contract, points).sample_until(in_stratum).means;
-  };
-  const auto slope = [&](const Input& input, std::size_t asset, double max_bump) {
-    if (has_jumps) {
-      const bool is_certain = total_volatility == 0 && input.value > 0;
-      return stencil_slope(input, max_bump, is_certain ? 0 : resolution_of(sample, true), valuation.warnings);
-    }
-    // The slope of a path jumps at the strike, by about the value of the asset that the option holds.
-    const Option& option = std::get<Option>(contract);
-    const double held = std::abs(option.quantity * option.weights[asset]) * market.spots[asset];
-    const double jump = total_volatility > 0 ? std::min(held, sample.largest / std::min(total_volatility, 1.0)) : held;
-    return pathwise_slope(input, std::clamp(1e-3 * market.volatilities[asset] * root_time, kMinBump, 1e-6),
-                          2 * jump / static_cast<double>(sample.paths));
-  };
-
-  for (std::size_t asset = 0; asset < model.assets(); ++asset) {
-    const double spot = market.spots[asset];
-    const auto at_spot = [&](double bumped) {
-      model.spots[asset] = bumped;
-      return means();
-    };
-    valuation.deltas.push_back(slope({fmt::format("spots[{}]", asset), spot, spot, at_spot}, asset,
-                                     std::min(0.1 * total_volatility, first_step)));
-    model.spots[asset] = spot;
-
-    const double volatility = market.volatilities[asset];
-    const auto at_volatility = [&](double bumped) {
-      set_volatility(model, market, asset, bumped);
-      return means();
-    };
-    valuation.vegas.push_back(
-        root_time == 0 ? Estimate{}
-                       : slope({fmt::format("volatilities[{}]", asset), volatility, 1 / root_time, at_volatility},
-                               asset, 0.06 * std::max(volatility * root_time, total_volatility / 4)));
-    set_volatility(model, market, asset, volatility);
-  }
+void add_adjoint_greeks(Workspace& workspace, const Priced& priced, Valuation& valuation) {
+  AdjointGreeks(workspace, priced).add_to(valuation);
 }
 
 }  // namespace warpdice::pricing

@@ -1,13 +1,28 @@
-// Deltas and vegas, as differences of prices on the same random numbers.
+// The two ways to Monte Carlo's Greeks.
 #pragma once
 
-#include "pricing/monte_carlo/simulation.hpp"
+#include <span>
+
+#include "pricing/monte_carlo/problem.hpp"
 
 namespace warpdice::pricing {
 
-/// Fills in the valuation's Greeks, on the paths of `sample`, which is the sample of its price. The model is the
-/// market's, and the contract is completed.
-void add_greeks(Workspace& workspace, const Market& market, Model model, const Contract& contract,
-                const PointSet& points, const Sample& sample, Valuation& valuation);
+/// How the price was found.
+struct Priced {
+  const Problem& problem;
+  std::uint32_t level;
+  const Model& model;
+  Payments payments;
+  std::span<const double> policy;
+  const Sample& sample;
+  /// The error that the time steps cause in the price.
+  double step_error;
+};
+
+/// By the adjoint of the contract's program.
+void add_adjoint_greeks(Workspace& workspace, const Priced& priced, Valuation& valuation);
+
+/// By differences of prices on the same random numbers, for what has no adjoint.
+void add_greeks_by_differences(Workspace& workspace, const Priced& priced, Valuation& valuation);
 
 }  // namespace warpdice::pricing

@@ -23,7 +23,8 @@ bool cannot_pay(const Option& option) {
           (is_call ? option.barrier->level <= option.strike : option.barrier->level >= option.strike));
 }
 
-/// Whether the payoff may grow without bound as this asset's price does. `option` is null for a user's payoff.
+/// Whether the payoff may grow without bound as this asset's price does. `option` is null for a user's payoff or
+/// script.
 bool grows_with(const Option* option, std::uint32_t asset) {
   if (option == nullptr) {
     return true;
@@ -38,7 +39,9 @@ bool grows_with(const Option* option, std::uint32_t asset) {
 /// The prices with heavy tails that the payoff grows with. Of one asset's dates, it takes the last, and then each that
 /// has `variance_gap` less variance than the one taken before it.
 std::vector<Cell> heavy_prices(const Model& model, const Option* option, double variance_gap) {
-  const std::uint32_t first_date = option != nullptr && option->average == Average::none ? model.dates() : 1;
+  const std::uint32_t first_date =
+      option != nullptr && option->average == Average::none && option->exercise == Exercise::european ? model.dates()
+                                                                                                      : 1;
   std::vector<Cell> cells;
   for (std::uint32_t asset = 0; asset < model.assets(); ++asset) {
     double ceiling = HUGE_VAL;
@@ -80,7 +83,21 @@ Importance importance_for(const Model& model, const Contract& contract, std::uin
   if (option != nullptr && cannot_pay(*option)) {
     return {{}, true};
   }
-  DesignPoints rare = option != nullptr ? design_points_of(model, *option) : DesignPoints{};
+  const paths::Process process = model.process.kind;
+  const bool is_lognormal =
+      model.is_plain() || (process == paths::Process::lognormal && model.process.dividends.empty());
+  if (!is_lognormal || model.steps() != model.dates() || model.steps() == 0) {
+    return {};
+  }
+  DesignPoints rare;
+  if (option != nullptr) {
+    // A path can touch a continuous barrier between its dates, which the search does not know.
+    Option searched = *option;
+    if (option->barrier && option->barrier->watch == Monitoring::continuously && is_in(option->barrier->knock)) {
+      searched.barrier.reset();
+    }
+    rare = design_points_of(model, searched);
+  }
   if (!can_mix(model, rare.tilts.size(), replicas)) {
     rare.tilts.clear();
   }

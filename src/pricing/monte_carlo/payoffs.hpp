@@ -1,7 +1,9 @@
-// The built-in payoffs, for one GPU thread or for SIMD lanes.
+// The built-in payoffs on plain paths, for one GPU thread or for SIMD lanes. Unlike their programs, they run in f32
+// too, and need no compiler to be fast on a GPU.
 #pragma once
 
 #include "warpdice/pricing/contracts.hpp"
+#include "warpdice/pricing/detail/launch.hpp"
 #include "warpdice/pricing/detail/path.hpp"
 
 namespace warpdice::detail::paths {
@@ -41,7 +43,7 @@ struct OptionPayoff {
   Scalar unit, inverse_unit;
 
   template <class Path, class Real = typename Path::Real>
-  WARPDICE_FUNCTION Real operator()(Path& path) const {
+  WARPDICE_FUNCTION Real operator()(Path& path, uint32_t /*index*/) const {
     using Maths = typename Path::Maths;
     const bool is_geometric = average == pricing::Average::geometric;
     const bool is_average = average != pricing::Average::none;
@@ -107,7 +109,7 @@ struct NotePayoff {
   Scalar log_barrier, notional, final_coupon;
 
   template <class Path, class Real = typename Path::Real>
-  WARPDICE_FUNCTION Real operator()(Path& path) const {
+  WARPDICE_FUNCTION Real operator()(Path& path, uint32_t /*index*/) const {
     using Maths = typename Path::Maths;
     auto is_open = Maths::always();
     auto is_untouched = Maths::always();

@@ -27,7 +27,7 @@ std::uint32_t digits_of_bit(const std::uint32_t* directions, std::uint32_t bit) 
 
 }  // namespace
 
-PointSet points_for(const Sampling& sampling, std::uint32_t dims, std::vector<std::uint32_t>& known) {
+PointSet points_for(const Sampling& sampling, std::uint32_t dims, std::vector<std::uint32_t>& known, Purpose purpose) {
   const std::size_t sobol_dims =
       sampling.points == Points::sobol ? std::min<std::size_t>(dims, Sobol::kMaxJoeKuoDims) : 0;
   if (known.size() < sobol_dims * kDigitBits) {
@@ -37,11 +37,12 @@ PointSet points_for(const Sampling& sampling, std::uint32_t dims, std::vector<st
       known[k] = detail::high_half(wide[k / kDigitBits * detail::SobolTables::kBits + k % kDigitBits]);
     }
   }
+  const bool is_fitting = purpose == Purpose::fitting;
   return {.directions = std::span(known).first(sobol_dims * kDigitBits),
-          .replicas = sampling.replicas,
+          .replicas = is_fitting ? 1 : sampling.replicas,
           .is_scrambled = true,
-          .scrambling = key_of(sampling, 0),
-          .filling = key_of(sampling, 1)};
+          .scrambling = key_of(sampling, is_fitting ? 2 : 0),
+          .filling = key_of(sampling, is_fitting ? 3 : 1)};
 }
 
 void stage_sequence(const PointSet& points, std::uint64_t end_point, Staging& staging,

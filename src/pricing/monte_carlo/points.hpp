@@ -26,8 +26,12 @@ struct PointSet {
   [[nodiscard]] double centre() const { return is_scrambled ? 0x1p-33 : 0; }
 };
 
-/// Those of Joe and Kuo are kept in `known`, which must outlive the points.
-PointSet points_for(const Sampling& sampling, std::uint32_t dims, std::vector<std::uint32_t>& known);
+/// Each has points of its own. Fitting has one replica.
+enum class Purpose : std::uint8_t { pricing, fitting };
+
+/// Those of Joe and Kuo are kept in `known`. The points are valid until it grows.
+PointSet points_for(const Sampling& sampling, std::uint32_t dims, std::vector<std::uint32_t>& known,
+                    Purpose purpose = Purpose::pricing);
 
 /// For the points below `end_point`.
 void stage_sequence(const PointSet& points, std::uint64_t end_point, Staging& staging,

@@ -5,9 +5,9 @@ namespace {
 
 class Scheduler {
  public:
-  explicit Scheduler(const Model& model) : model_(model), points_(model.dates() + 1) {
-    points_[0].slot = paths::kOrigin;
-    for (std::uint32_t step = 0; step < model.dates(); ++step) {
+  explicit Scheduler(const Model& model) : model_(model), points_(model.steps() + 1) {
+    points_[0].slot = kToday;
+    for (std::uint32_t step = 0; step < model.steps(); ++step) {
       points_[model.bridge[step].target].step = step;
       ++points_[left_of(step)].uses;
       ++points_[right_of(step)].uses;
@@ -15,22 +15,22 @@ class Scheduler {
   }
 
   Schedule run() {
-    for (std::uint32_t date = 1; date <= model_.dates(); ++date) {
-      draw_with_parents(date);
-      schedule_.dates.push_back({static_cast<std::uint32_t>(schedule_.draws.size()), place_of(date)});
-      use(date - 1);
+    for (std::uint32_t end = 1; end <= model_.steps(); ++end) {
+      draw_with_parents(end);
+      schedule_.ends.push_back({static_cast<std::uint32_t>(schedule_.draws.size()), place_of(end)});
+      use(end - 1);
     }
-    schedule_.state_size = slots_ * model_.assets();
+    schedule_.state_size = layout_.slots() + slots_ * layout_.factors;
     return std::move(schedule_);
   }
 
  private:
-  static constexpr std::uint32_t kNoSlot = ~0U;
+  static constexpr std::uint32_t kNoSlot = ~0U, kToday = kNoSlot - 1;
 
   struct Point {
     std::uint32_t step = 0;
     std::uint32_t slot = kNoSlot;
-    /// By the date after its own, and by the points that are drawn from it.
+    /// By the step after its own, and by the points that are drawn from it.
     std::uint32_t uses = 1;
   };
 
@@ -41,9 +41,11 @@ class Scheduler {
     return model_.bridge[step].right_weight == 0 ? 0 : model_.bridge[step].right;
   }
   [[nodiscard]] bool is_drawn(std::uint32_t point) const { return points_[point].slot != kNoSlot; }
-  [[nodiscard]] std::uint32_t place_of(std::uint32_t point) const { return points_[point].slot * model_.assets(); }
+  [[nodiscard]] std::uint32_t place_of(std::uint32_t point) const {
+    return point == 0 ? 0 : layout_.slots() + points_[point].slot * layout_.factors;
+  }
 
-  /// A file's bridge may be as deep as it has dates, so this keeps its own stack.
+  /// A file's bridge may be as deep as it has steps, so this keeps its own stack.
   void draw_with_parents(std::uint32_t wanted) {
     while (!is_drawn(wanted)) {
       const std::uint32_t point = waiting_.empty() ? wanted : waiting_.back();
@@ -69,7 +71,7 @@ class Scheduler {
     }
     points_[given.target].slot = free_slots_.back();
     free_slots_.pop_back();
-    schedule_.draws.push_back({step * model_.assets(), place_of(given.target), place_of(left_of(step)),
+    schedule_.draws.push_back({step * layout_.factors, place_of(given.target), place_of(left_of(step)),
                                place_of(right_of(step)), given.deviation, given.left_weight, given.right_weight});
   }
 
@@ -80,9 +82,10 @@ class Scheduler {
   }
 
   const Model& model_;
+  paths::StateLayout layout_ = model_.layout();
   std::vector<Point> points_;
   std::vector<std::uint32_t> waiting_, free_slots_;
-  std::uint32_t slots_ = paths::kFixedSlots;
+  std::uint32_t slots_ = 0;
   Schedule schedule_;
 };
 

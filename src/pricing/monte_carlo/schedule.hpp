@@ -10,7 +10,7 @@ namespace warpdice::pricing {
 
 struct Schedule {
   std::vector<paths::Draw<double>> draws;
-  std::vector<paths::Date> dates;
+  std::vector<paths::StepEnd> ends;
   /// The numbers in a path's state.
   std::uint32_t state_size = 0;
 };

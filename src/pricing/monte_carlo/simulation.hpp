@@ -2,16 +2,27 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <variant>
 #include <vector>
 
-#include "pricing/monte_carlo/model.hpp"
+#include "pricing/monte_carlo/launcher.hpp"
 #include "pricing/monte_carlo/pairwise_sum.hpp"
-#include "pricing/monte_carlo/points.hpp"
-#include "pricing/workspace.hpp"
+#include "pricing/program/program.hpp"
 
 namespace warpdice::pricing {
 
-inline constexpr std::uint64_t kMinTile = paths::kBlockThreads;
+/// What the kernels run along each path. The built-in payoffs take only plain paths.
+using Payments = std::variant<const Option*, const Autocallable*, const Payoff*, const program::Program*>;
+
+/// Of a completed contract that is no script.
+Payments payments_of(const Contract& contract);
+
+/// Where a program stores its columns, on the workspace's device.
+struct Output {
+  double* first;
+  std::uint64_t column_stride, path_stride;
+};
 
 /// What is known of the weighted payoffs of all paths so far.
 struct Sample {
@@ -30,15 +41,16 @@ struct SimulationOptions {
   std::uint64_t first_point = 0;
   /// If true, a sample has its means and its paths alone, which is a little quicker. Only for built-in contracts.
   bool means_only = false;
+  /// It needs one sequence of points, and each rank then runs all of its paths.
+  std::optional<Output> output = {};
 };
 
 /// Its arguments must outlive it.
 class Simulation {
  public:
-  /// The contract is a completed one.
-  Simulation(Workspace& workspace, const Model& model, const Contract& contract, const PointSet& points,
+  Simulation(Workspace& workspace, const Model& model, Payments payments, const PointSet& points,
              const SimulationOptions& options = {})
-      : workspace_(workspace), model_(model), contract_(contract), points_(points), options_(options) {}
+      : workspace_(workspace), model_(model), payments_(payments), points_(points), options_(options) {}
 
   /// Goes on until each stratum of each replica has reached `end_point`. The paths of the call before are reused if it
   /// ended at a power of two from kMinTile up.
@@ -51,12 +63,18 @@ class Simulation {
 
   template <class Scalar, class Terms>
   void advance(const Terms& terms, std::uint64_t end_point);
+  void advance(const program::Program& program, std::uint64_t end_point);
+
+  [[nodiscard]] Workload workload_until(std::uint64_t end_point, std::uint64_t cost) const;
+
+  template <class Scalar>
+  void run(Launcher<Scalar>& launcher, const typename Launcher<Scalar>::Kernel& kernel);
 
   void take(std::uint32_t sequence, std::uint64_t tile, std::span<const double> values);
 
   Workspace& workspace_;
   const Model& model_;
-  const Contract& contract_;
+  Payments payments_;
   const PointSet& points_;
   SimulationOptions options_;
   std::uint64_t done_ = 0;

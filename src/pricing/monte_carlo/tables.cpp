@@ -24,11 +24,12 @@ std::vector<paths::Columns> columns_of(const Model& model) {
 
 template <class Scalar>
 void stage_steps(const Model& model, Staging& staging, paths::Tables<Scalar>& tables) {
-  const std::size_t dims = model.dims();
-  tables.are_steps_from_today = model.has_constant_volatilities;
+  const std::size_t dims = model.drifts.size();
+  const std::size_t tilts = model.is_plain() ? model.mixture.tilts : 1;
+  tables.are_steps_from_today = model.has_constant_volatilities && model.is_plain();
   const std::vector<double> drifts = tables.are_steps_from_today ? drifts_from_today(model) : model.drifts;
-  paths::Step<Scalar>* step = staging.reserve(tables.steps, model.mixture.tilts * dims).data();
-  for (std::size_t tilt = 0; tilt < model.mixture.tilts; ++tilt) {
+  paths::Step<Scalar>* step = staging.reserve(tables.steps, tilts * dims).data();
+  for (std::size_t tilt = 0; tilt < tilts; ++tilt) {
     for (std::size_t cell = 0; cell < dims; ++cell) {
       const double volatility = model.volatilities[cell];
       const double drift = tilt == 0 ? drifts[cell] : drifts[cell] + volatility * model.mixture.shifts[tilt][cell];
@@ -37,12 +38,21 @@ void stage_steps(const Model& model, Staging& staging, paths::Tables<Scalar>& ta
   }
 }
 
-void stage_mixture(const Mixture& mixture, std::uint32_t first_place, Staging& staging, paths::MixtureTables& tables) {
-  tables = {mixture.tilts, mixture.strata, first_place, nullptr, nullptr, nullptr};
+void stage_mixture(const Model& model, std::uint32_t first_place, Staging& staging, paths::MixtureTables& tables) {
+  const Mixture& mixture = model.mixture;
+  tables = {mixture.tilts, mixture.strata, first_place, nullptr, nullptr, nullptr, nullptr};
   if (mixture.tilts > 1) {
     staging.add(tables.term_ends, mixture.term_ends);
     staging.add(tables.terms, mixture.terms);
     staging.add(tables.offsets, mixture.offsets);
+  }
+  if (mixture.tilts > 1 && !model.is_plain()) {
+    double* next = staging.reserve(tables.shifts, std::size_t{mixture.tilts} * model.dims()).data();
+    for (const std::vector<double>& shifts : mixture.shifts) {
+      for (std::size_t cell = 0; cell < shifts.size(); ++cell) {
+        *next++ = shifts[cell] - (cell < model.assets() ? 0 : shifts[cell - model.assets()]);
+      }
+    }
   }
 }
 
@@ -65,8 +75,9 @@ void stage_model(const Model& model, double centre, Staging& staging, paths::Lau
                                    narrow(draw.right_weight)};
                          });
   stage_steps(model, staging, tables);
-  stage_mixture(model.mixture, schedule.state_size, staging, tables.mixture);
-  staging.add(tables.schedule, schedule.dates);
+  stage_mixture(model, schedule.state_size, staging, tables.mixture);
+  stage_process(model.process, staging, tables.process);
+  staging.add(tables.schedule, schedule.ends);
   staging.add(tables.columns, columns_of(model));
   staging.add(tables.factor, model.factor);
   staging.add(tables.spots, model.spots);

@@ -92,9 +92,18 @@ Mixture mixture_of(const Model& model, std::vector<Tilt> tilts) {
     for (std::size_t sampled = 0; sampled < count; ++sampled) {
       mixture.offsets[sampled * count + tilt] += constant;
     }
+    mixture.coefficients.push_back(std::move(tilts[tilt].coefficients));
     mixture.shifts.push_back(std::move(tilts[tilt].shifts));
   }
   return mixture;
+}
+
+Mixture mixture_like(const Mixture& other, const Model& model) {
+  std::vector<Tilt> tilts;
+  for (std::size_t tilt = 1; tilt < other.tilts; ++tilt) {
+    tilts.push_back(tilt_of(model, other.coefficients[tilt]));
+  }
+  return mixture_of(model, std::move(tilts));
 }
 
 }  // namespace warpdice::pricing

@@ -30,4 +30,7 @@ bool can_mix(const Model& model, std::size_t tilts, std::uint32_t replicas);
 /// number of strata, and a useless tilt costs paths but adds no risk (Hesterberg 1995).
 Mixture mixture_of(const Model& model, std::vector<Tilt> tilts);
 
+/// The same tilts for a model whose times or correlations have changed a little.
+Mixture mixture_like(const Mixture& other, const Model& model);
+
 }  // namespace warpdice::pricing

@@ -117,7 +117,7 @@ const CompiledKernel* CompiledKernel::find(const Device& device, std::string_vie
 }
 
 void CompiledKernel::launch(const Device& device, std::string_view operation, std::uint64_t blocks, unsigned threads,
-                            void** arguments) const {
+                            void** arguments, std::size_t shared_bytes) const {
   static const auto launch_kernel = WARPDICE_FROM(driver(), cuLaunchKernel);
   if (tracing()) {
     int registers = 0;
@@ -126,8 +126,8 @@ void CompiledKernel::launch(const Device& device, std::string_view operation, st
                       registers));
   }
   const CurrentDevice current(device);
-  const CUresult status = launch_kernel(function_, static_cast<unsigned>(blocks), 1, 1, threads, 1, 1, 0,
-                                        device.cuda_stream(), arguments, nullptr);
+  const CUresult status = launch_kernel(function_, static_cast<unsigned>(blocks), 1, 1, threads, 1, 1,
+                                        static_cast<unsigned>(shared_bytes), device.cuda_stream(), arguments, nullptr);
   if (status != CUDA_SUCCESS) {
     fail<DeviceError>("cuda: launching a kernel failed: error {} of the driver", static_cast<int>(status));
   }

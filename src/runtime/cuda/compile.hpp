@@ -25,7 +25,7 @@ class CompiledKernel {
                                     const std::string& defines, bool may_compile);
 
   void launch(const Device& device, std::string_view operation, std::uint64_t blocks, unsigned threads,
-              void** arguments) const;
+              void** arguments, std::size_t shared_bytes = 0) const;
 
  private:
   CUfunc_st* function_ = nullptr;

@@ -1,4 +1,4 @@
-// Stands in where the CUDA toolkit came without NVRTC's header.
+// Stands in where there is no CUDA toolkit, or it came without NVRTC's header.
 #include "runtime/cuda/compile.hpp"
 
 namespace warpdice::runtime::cuda {
@@ -13,6 +13,6 @@ const CompiledKernel* CompiledKernel::find(const Device& /*device*/, std::string
 }
 
 void CompiledKernel::launch(const Device& /*device*/, std::string_view /*operation*/, std::uint64_t /*blocks*/,
-                            unsigned /*threads*/, void** /*arguments*/) const {}
+                            unsigned /*threads*/, void** /*arguments*/, std::size_t /*shared_bytes*/) const {}
 
 }  // namespace warpdice::runtime::cuda

@@ -1,6 +1,7 @@
 // The Monte Carlo kernel: a thread for each path, and a block for each task.
 #pragma once
 
+#include "warpdice/pricing/detail/launch.hpp"
 #include "warpdice/pricing/detail/path.hpp"
 
 namespace warpdice::detail::paths {
@@ -14,6 +15,8 @@ struct ThreadPoints {
   const volatile uint32_t* cancellation;
 
   [[nodiscard]] WARPDICE_FUNCTION bool is_cancelled() const { return cancellation != nullptr && *cancellation != 0; }
+
+  [[nodiscard]] WARPDICE_FUNCTION uint32_t index() const { return group * kGroupSize + lane; }
 
   [[nodiscard]] WARPDICE_FUNCTION uint32_t digits(uint32_t dim) const {
     if (dim >= sequence.sobol_dims) {
@@ -31,11 +34,10 @@ struct ThreadPoints {
 
 /// What a user's payoff gets on a GPU, where a path exists on its current date alone.
 template <class Walker>
-class CheckedPath : public Calendar<typename Walker::Scalar> {
+class CheckedPath : public CalendarInF64<typename Walker::Scalar> {
  public:
-  using Real = typename Walker::Real;
-
-  WARPDICE_FUNCTION CheckedPath(Walker& path, uint32_t& fault) : Calendar<Real>(path), path_(&path), fault_(&fault) {}
+  WARPDICE_FUNCTION CheckedPath(Walker& path, uint32_t& fault)
+      : CalendarInF64<typename Walker::Scalar>(path.tables()), path_(&path), fault_(&fault) {}
 
   WARPDICE_FUNCTION bool next() {
     check_date();
@@ -43,7 +45,7 @@ class CheckedPath : public Calendar<typename Walker::Scalar> {
     return path_->next();
   }
 
-  [[nodiscard]] WARPDICE_FUNCTION Real spot(uint32_t asset) const {
+  [[nodiscard]] WARPDICE_FUNCTION double spot(uint32_t asset) const {
     check_date();
     if (asset >= this->assets()) {
       *fault_ = asset;
@@ -65,20 +67,18 @@ struct Checked {
   Function function;
 };
 
-/// In f64 the built-in payoffs are fastest in 64 registers, which lets 8 blocks share a multiprocessor. 0 sets no
-/// bound.
+/// How many blocks must fit on a multiprocessor. 0 sets no bound.
 template <class Function>
-inline constexpr int kMinBlocks = sizeof(typename Function::Number) == sizeof(double) ? 8 : 0;
-template <class Function>
-inline constexpr int kMinBlocks<Checked<Function>> = 0;
+inline constexpr int kMinBlocks = 0;
 
 template <class Function, class Walker>
-__device__ __forceinline__ auto paid_on(Walker& path, const Function& payoff, uint32_t& /*fault*/) {
-  return payoff(path);
+__device__ __forceinline__ auto paid_on(Walker& path, const Function& payoff, uint32_t index, uint32_t& /*fault*/) {
+  return payoff(path, index);
 }
 
 template <class Function, class Walker>
-__device__ __forceinline__ auto paid_on(Walker& path, const Checked<Function>& payoff, uint32_t& fault) {
+__device__ __forceinline__ auto paid_on(Walker& path, const Checked<Function>& payoff, uint32_t /*index*/,
+                                        uint32_t& fault) {
   CheckedPath<Walker> checked(path, fault);
   const auto paid = static_cast<typename Walker::Real>(payoff.function(checked));
   while (path.is_weighted() && path.next()) {
@@ -125,19 +125,41 @@ __device__ __forceinline__ void store_tile(const double (&own)[kTileValues], uin
   }
 }
 
-template <class Scalar, class Function, bool IsStateShared, bool MayBeWeighted>
-__global__ void __launch_bounds__(kBlockThreads, kMinBlocks<Function>)
-    sum_payoffs(const __grid_constant__ Launch<Scalar> launch, const __grid_constant__ Function payoff) {
-  extern __shared__ double shared_states[];
-  const uint32_t lane = threadIdx.x % kGroupSize;
-  const uint32_t warp = threadIdx.x / kGroupSize;
-  Scalar* const states = IsStateShared ? reinterpret_cast<Scalar*>(shared_states)
-                                       : launch.states + uint64_t{blockIdx.x} * launch.state_size * kBlockThreads;
-  const uint64_t task = launch.first_task + blockIdx.x;
-  const uint32_t sequence = launch.tasks.sequence_of(task);
-  const uint32_t tilt = MayBeWeighted ? launch.tables.mixture.tilt_of(sequence) : 0;
-  const uint32_t groups = launch.tasks.groups_in_tile / kBlockWarps;
-  const uint32_t first_group = launch.tasks.group_of(task) + warp * groups;
+/// What a thread knows of its block's task.
+template <class Scalar, bool IsStateShared, bool MayBeWeighted>
+struct ThreadTask {
+  const Launch<Scalar>& launch;
+  uint32_t lane = threadIdx.x % kGroupSize;
+  uint64_t task = launch.first_task + blockIdx.x;
+  uint32_t sequence = launch.tasks.sequence_of(task);
+  uint32_t tilt = MayBeWeighted ? launch.tables.mixture.tilt_of(sequence) : 0;
+  /// Those of the thread's warp.
+  uint32_t groups = launch.tasks.groups_in_tile / kBlockWarps;
+  uint32_t first_group = launch.tasks.group_of(task) + threadIdx.x / kGroupSize * groups;
+
+  [[nodiscard]] __device__ __forceinline__ Scalar* scratch() const {
+    const uint32_t size = launch.scratch_size + (IsStateShared ? 0 : launch.state_size);
+    return launch.states + uint64_t{blockIdx.x} * size * kBlockThreads + threadIdx.x;
+  }
+
+  [[nodiscard]] __device__ __forceinline__ Scalar* state() const {
+    extern __shared__ double shared_states[];
+    return IsStateShared ? reinterpret_cast<Scalar*>(shared_states) + threadIdx.x
+                         : scratch() + uint64_t{launch.scratch_size} * kBlockThreads;
+  }
+
+  /// Paths whose state fits in shared memory are short enough to finish.
+  [[nodiscard]] __device__ __forceinline__ ThreadPoints<Scalar, MayBeWeighted> points(uint32_t replica,
+                                                                                      uint32_t group) const {
+    return {launch.sequence, replica, group, lane, IsStateShared ? nullptr : launch.cancellation};
+  }
+};
+
+template <class Shape, bool IsStateShared, bool MayBeWeighted, class Scalar, class Function>
+__device__ __forceinline__ void sum_tile(const Launch<Scalar>& launch, const Function& payoff) {
+  const ThreadTask<Scalar, IsStateShared, MayBeWeighted> own{launch};
+  const uint32_t lane = own.lane;
+  const uint32_t first_group = own.first_group;
 
   // Lane k keeps the sums of the warp's group k.
   double sum = 0;
@@ -145,12 +167,10 @@ __global__ void __launch_bounds__(kBlockThreads, kMinBlocks<Function>)
   Scalar largest = 0;
   uint32_t paying = 0;
   uint32_t fault = 0;
-  for (uint32_t k = 0; k < groups && !launch.tasks.is_past_end(first_group + k); ++k) {
-    // Paths whose state fits in shared memory are short enough to finish.
-    ThreadPoints<Scalar, MayBeWeighted> points{launch.sequence, sequence, first_group + k, lane,
-                                               IsStateShared ? nullptr : launch.cancellation};
-    Path<OneLane<Scalar>, decltype(points), kBlockThreads> path(launch.tables, points, states + threadIdx.x, tilt);
-    const Scalar paid = path.weighted(paid_on(path, payoff, fault));
+  for (uint32_t k = 0; k < own.groups && !launch.tasks.is_past_end(first_group + k); ++k) {
+    auto points = own.points(own.sequence, first_group + k);
+    Path<OneLane<Scalar>, decltype(points), kBlockThreads, Shape> path(launch.tables, points, own.state(), own.tilt);
+    const Scalar paid = path.weighted(paid_on(path, payoff, points.index(), fault));
     const Scalar value = launch.tasks.counts(first_group + k, lane) ? paid : 0;
     const double of_group = sum_of_group(value);
     sum = lane == k ? of_group : sum;
@@ -165,6 +185,15 @@ __global__ void __launch_bounds__(kBlockThreads, kMinBlocks<Function>)
              launch.values_per_task, launch.values + blockIdx.x * launch.values_per_task);
 }
 
+template <class Scalar, class Function, bool IsStateShared, bool MayBeWeighted,
+          class Shape = KnownProcess<Process::plain>>
+__global__ void __launch_bounds__(kBlockThreads, kMinBlocks<Function>)
+    sum_payoffs(const __grid_constant__ Launch<Scalar> launch, const __grid_constant__ Function payoff) {
+  sum_tile<Shape, IsStateShared, MayBeWeighted>(launch, payoff);
+}
+
+#if !defined(__CUDACC_RTC__)
+
 template <class Scalar, class Function>
 Kernels kernels_of() {
   constexpr bool kIsF64 = sizeof(Scalar) == sizeof(double);
@@ -172,5 +201,12 @@ Kernels kernels_of() {
           .weighted_with_shared_state = reinterpret_cast<const void*>(sum_payoffs<Scalar, Function, true, kIsF64>),
           .with_state_in_arena = reinterpret_cast<const void*>(sum_payoffs<Scalar, Function, false, kIsF64>)};
 }
+
+template <class Function>
+const void* kernel_for_any_process() {
+  return reinterpret_cast<const void*>(sum_payoffs<double, Function, false, true, AnyProcess>);
+}
+
+#endif
 
 }  // namespace warpdice::detail::paths

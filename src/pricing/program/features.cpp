@@ -1,0 +1,131 @@
+#include "pricing/program/features.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "pricing/market/market.hpp"
+
+namespace warpdice::pricing::program {
+namespace {
+
+/// The nodes that a value depends on, with itself.
+std::set<std::uint32_t> ancestors_of(Value value, std::optional<Op> only_through = {}) {
+  std::set<std::uint32_t> found{value.id};
+  for (auto next = found.rbegin(); next != found.rend(); ++next) {
+    if (const Node& node = value.graph->nodes()[*next]; !only_through || node.op == only_through) {
+      const std::vector<std::uint32_t> sources = node.sources();
+      found.insert(sources.begin(), sources.end());
+    }
+  }
+  return found;
+}
+
+/// The value of waiting on a best or worst of several depends much on those that come next. Returns the second and
+/// third of the widest such contest in the amount.
+std::vector<Value> runners_up(Value amount) {
+  Graph& graph = *amount.graph;
+  std::vector<Value> widest;
+  Op contest = Op::max;
+  std::set<std::uint32_t> seen;
+  const std::set<std::uint32_t> ancestors = ancestors_of(amount);
+  for (auto next = ancestors.rbegin(); next != ancestors.rend(); ++next) {
+    const Op op = graph.nodes()[*next].op;
+    if ((op != Op::min && op != Op::max) || seen.contains(*next)) {
+      continue;
+    }
+    std::vector<Value> rivals;
+    for (const std::uint32_t id : ancestors_of({&graph, *next}, op)) {
+      if (const Node& node = graph.nodes()[id]; node.op == op) {
+        seen.insert(id);
+      } else if (node.facts.variation == Variation::continuous) {
+        rivals.push_back({&graph, id});
+      }
+    }
+    if (rivals.size() > std::max<std::size_t>(widest.size(), 1)) {
+      widest = rivals;
+      contest = op;
+    }
+  }
+  std::vector<Value> leaders;
+  for (Value rival : widest) {
+    for (Value& leader : leaders) {
+      const Value loser = graph.apply(contest == Op::max ? Op::min : Op::max, leader, rival);
+      leader = graph.apply(contest, leader, rival);
+      rival = loser;
+    }
+    leaders.resize(std::min<std::size_t>(leaders.size() + 1, 3), rival);
+  }
+  return {leaders.begin() + (leaders.empty() ? 0 : 1), leaders.end()};
+}
+
+/// The root of Heston's variances, each weighted by how much the amount moves with its asset.
+Value volatility_of(Writer& w, Value amount, std::uint32_t assets) {
+  std::vector<Value> returns;
+  for (std::uint32_t asset = 0; asset < assets; ++asset) {
+    returns.push_back(w.observe(paths::kLogReturn, asset));
+  }
+  const std::vector<std::optional<Value>> slopes = adjoints_of(w.graph(), {{amount, w.number(1)}});
+  Value weights = w.number(0);
+  Value sum = weights;
+  for (std::uint32_t asset = 0; asset < assets; ++asset) {
+    const Value slope = slopes[returns[asset].id].value_or(w.number(0));
+    const Value weight = slope * slope + 1e-200;
+    weights = weights + weight;
+    sum = sum + weight * w.observe(paths::kVariance, asset);
+  }
+  return sqrt(sum / weights);
+}
+
+void add_prices(Writer& w, Value amount, Features& features) {
+  const Market& market = w.context().market;
+  const auto assets = static_cast<std::uint32_t>(market.spots.size());
+  const bool has_variances = dynamics_of(market) == Dynamics::heston;
+  if (assets == 1) {
+    features = {{w.spot(0)}, {amount}};
+    if (has_variances) {
+      features.main.push_back(sqrt(w.observe(paths::kVariance, 0)));
+    }
+    return;
+  }
+  if (w.graph()[amount].facts.variation == Variation::continuous) {
+    features.main = runners_up(amount);
+    features.main.insert(features.main.begin(), amount);
+  }
+  if (features.main.size() <= 1) {
+    Value worst = exp(w.observe(paths::kLogReturn, 0));
+    Value best = worst;
+    for (std::uint32_t asset = 1; asset < assets; ++asset) {
+      worst = min(worst, exp(w.observe(paths::kLogReturn, asset)));
+      best = max(best, exp(w.observe(paths::kLogReturn, asset)));
+    }
+    features.main.insert(features.main.end(), {worst, best});
+  }
+  if (has_variances) {
+    features.main.push_back(volatility_of(w, amount, assets));
+    features.minor.push_back(volatility_of(w, w.number(0), assets));
+  }
+}
+
+}  // namespace
+
+Features features_for(Writer& writer, Value amount) {
+  Features features;
+  add_prices(writer, amount, features);
+  const std::vector<Variable>& variables = writer.context().variables;
+  for (std::uint32_t number = paths::kFixedVariables; number < variables.size(); ++number) {
+    if (const Variable& known = variables[number];
+        known.is_carried && known.is_set_later && known.facts.variation != Variation::fixed) {
+      (features.main.size() < regression::kMaxMainFeatures ? features.main : features.minor)
+          .push_back(writer.get(number));
+    }
+  }
+  const std::size_t assets = writer.context().market.spots.size();
+  for (std::uint32_t asset = 0; assets > 1 && asset < std::min<std::size_t>(assets, regression::kMaxMinorFeatures);
+       ++asset) {
+    features.minor.push_back(writer.spot(asset));
+  }
+  features.minor.resize(std::min<std::size_t>(features.minor.size(), regression::kMaxMinorFeatures));
+  return features;
+}
+
+}  // namespace warpdice::pricing::program
