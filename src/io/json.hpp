@@ -46,6 +46,8 @@ class Json {
   [[nodiscard]] bool is_list() const { return node().kind == Kind::list; }
   [[nodiscard]] bool is_object() const { return node().kind == Kind::object; }
   [[nodiscard]] bool is_text() const { return node().kind == Kind::text; }
+  [[nodiscard]] bool is_null() const { return node().kind == Kind::null; }
+  [[nodiscard]] bool is_flag() const { return node().kind == Kind::flag; }
 
   [[nodiscard]] bool flag() const;
   [[nodiscard]] std::uint64_t count() const;

@@ -27,7 +27,8 @@ else()
 endif()
 
 if(TARGET warpdice_json)
-  add_library(warpdice_pricing_json STATIC formats/pricing_file.cpp)
+  add_library(warpdice_pricing_json STATIC
+    formats/job_values.cpp formats/market_file.cpp formats/named_files.cpp formats/pricing_file.cpp)
   warpdice_source(warpdice_pricing_json)
   target_link_libraries(warpdice_pricing_json PUBLIC warpdice_pricing warpdice_json)
 endif()
