@@ -6,7 +6,7 @@ find_package(nanobind CONFIG REQUIRED)
 nanobind_add_module(warpdice_python STABLE_ABI NOMINSIZE NB_SUPPRESS_WARNINGS
   native/calls.cpp native/census.cpp native/keyed.cpp native/life.cpp native/memory.cpp native/module.cpp native/numpy.cpp
   native/plan.cpp native/pricing.cpp native/random.cpp native/selection.cpp native/small_draws.cpp native/tensors.cpp
-  native/torch.cpp native/tridiagonal.cpp native/xla.cpp)
+  native/pricing_book.cpp native/pricing_paths.cpp native/torch.cpp native/tridiagonal.cpp native/xla.cpp)
 warpdice_source(warpdice_python)
 target_link_libraries(warpdice_python PRIVATE warpdice warpdice_plan_json warpdice_pricing_json OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
 if(WARPDICE_COMMAND)

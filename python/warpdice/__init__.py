@@ -4,6 +4,7 @@ import os as _os
 
 from . import _core
 from ._bit_generator import Philox
+from ._books import BookPrices, price_book
 from ._census import Census, CountedObject, RuleCensus, census, scan_rules
 from ._context import devices
 from ._core import DeviceError, Error
@@ -13,6 +14,7 @@ from ._headers import get_include
 from ._lazy import LazyArray
 from ._life import Fate, Life, Spaceship, Summary
 from ._models import array_program
+from ._paths import simulate
 from ._planning import Packing, Plan, pack, plan
 from ._pricing import Prices, price
 from ._shuffle import Shuffle
@@ -22,6 +24,7 @@ from ._tridiagonal import Status, solve_tridiagonal
 
 __version__ = _core.version
 __all__ = [
+    "BookPrices",
     "Census",
     "CountedObject",
     "DeviceArray",
@@ -49,7 +52,9 @@ __all__ = [
     "pack",
     "plan",
     "price",
+    "price_book",
     "scan_rules",
+    "simulate",
     "sobol",
     "solve_tridiagonal",
     "strings",

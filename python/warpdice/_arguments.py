@@ -1,6 +1,7 @@
 """Checks of what callers pass. Each failure is a ValueError that names the argument."""
 
 import contextlib
+import datetime
 import importlib
 import json
 import numbers
@@ -154,6 +155,13 @@ def _plain(value: Any) -> Any:
         return dict(value)
     if isinstance(value, range):
         return list(value)
+    if isinstance(value, datetime.date):
+        return value.isoformat()
+    if isinstance(value, os.PathLike):
+        return os.fsdecode(value)
+    # NumPy's own conversion would turn nanoseconds into plain integers.
+    if isinstance(value, np.ndarray | np.generic) and value.dtype.kind in "mM":
+        return np.datetime_as_string(np.asarray(value)).tolist()
     if hasattr(value, "tolist"):
         return value.tolist()
     raise TypeError
@@ -168,7 +176,8 @@ def _json_of(value: Any) -> bytes | None:
 
 def _fault_in(value: Any, place: str, depth: int = 8) -> str:
     """Follows the first part that has no JSON. The depth ends a list that holds itself."""
-    value = value.tolist() if hasattr(value, "tolist") else value
+    with contextlib.suppress(TypeError):
+        value = _plain(value)
     parts = {}
     if isinstance(value, Mapping):
         parts = {f"{place}.{key}": part for key, part in value.items()}

@@ -6,6 +6,8 @@ from numpy.typing import NDArray
 
 _Elements: TypeAlias = NDArray[Any] | tuple[Memory, tuple[int, ...], tuple[int, ...], int]
 _Triple: TypeAlias = tuple[int, int, int]
+# JSON or a path, and whether it is the path.
+_Document: TypeAlias = tuple[bytes, bool]
 
 version: str
 
@@ -117,10 +119,38 @@ class Estimate:
 
 class Valuation:
     price: Estimate
+    error: float
+    method: Literal["closed_form", "pde", "monte_carlo"]
+    is_lower_bound: bool
     paths: int
+    steps: int
     deltas: list[Estimate]
+    gammas: list[Estimate]
     vegas: list[Estimate]
+    theta: Estimate | None
+    rho: Estimate | None
+    sensitivities: dict[str, Estimate]
     warnings: list[str]
+
+class PricedBook:
+    ids: list[str]
+    methods: list[str | None]
+    failures: list[str | None]
+    warnings: dict[int, list[str]]
+    assets_with_greeks: int
+    has_gamma_and_theta: bool
+    def numbers(self) -> bytes: ...
+    def greeks(self) -> bytes: ...
+
+class Simulation:
+    assets: int
+    dates: int
+    paths: int | None
+    has_variances: bool
+    def __init__(
+        self, job: _Document, dates: _Document | None, sampling: dict[str, Any], /
+    ) -> None: ...
+    def run(self, device: Device, prices: _Elements, variances: _Elements | None, /) -> None: ...
 
 class Smile:
     prices: list[float]
@@ -279,8 +309,23 @@ def solve_tridiagonal(
     /,
 ) -> None: ...
 def price(
-    source: bytes, is_path: bool, device: Device, in_f32: bool, sampling: dict[str, Any], /
-) -> tuple[Valuation, int] | tuple[Smile, list[float]]: ...
+    job: _Document,
+    market: _Document | None,
+    device: Device,
+    in_f32: bool,
+    sampling: dict[str, Any],
+    as_book: bool,
+    /,
+) -> tuple[Valuation, int] | tuple[Smile, list[float]] | tuple[PricedBook, int]: ...
+def price_columns(
+    columns: list[tuple[str, Any]],
+    rows: int,
+    market: _Document | None,
+    device: Device,
+    in_f32: bool,
+    sampling: dict[str, Any],
+    /,
+) -> tuple[PricedBook, int]: ...
 def plan(
     source: bytes,
     is_path: bool,

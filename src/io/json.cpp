@@ -124,18 +124,18 @@ std::string_view Json::letters() const {
 std::vector<Json> Json::children() const {
   std::vector<Json> children;
   for (std::uint32_t child = number_ + 1; child < node().end; child = document_->nodes_[child].end) {
-    children.push_back({*document_, child});
+    children.push_back({*document_, child, root_});
   }
   return children;
 }
 
 std::string Json::place() const {
-  if (number_ == 0) {
+  if (number_ == root_) {
     return "";
   }
-  const Json parent(*document_, node().parent);
+  const Json parent(*document_, node().parent, root_);
   if (parent.is_object()) {
-    return fmt::format("{}{}{}", parent.place(), parent.number_ == 0 ? "" : ".", excerpt(key()));
+    return fmt::format("{}{}{}", parent.place(), parent.number_ == root_ ? "" : ".", excerpt(key()));
   }
   std::size_t index = 0;
   for (std::uint32_t sibling = parent.number_ + 1; sibling != number_; sibling = document_->nodes_[sibling].end) {
@@ -144,7 +144,10 @@ std::string Json::place() const {
   return fmt::format("{}[{}]", parent.place(), index);
 }
 
-void Json::refuse(std::string_view complaint) const { fail("{} {}", number_ == 0 ? "the file" : place(), complaint); }
+void Json::refuse(std::string_view complaint) const {
+  const std::string_view whole = root_ == 0 ? "the file" : "the entry";
+  fail("{} {}", number_ == root_ ? std::string(whole) : place(), complaint);
+}
 
 void Json::require(Kind kind, std::string_view expected) const {
   if (node().kind != kind) {
@@ -209,7 +212,7 @@ void Json::require_version(std::uint64_t known) const {
 std::optional<Json> Json::find(std::string_view key) const {
   require(Kind::object, "an object");
   for (std::uint32_t child = number_ + 1; child < node().end; child = document_->nodes_[child].end) {
-    if (const Json member(*document_, child); member.key() == key && member.node().kind != Kind::null) {
+    if (const Json member(*document_, child, root_); member.key() == key && member.node().kind != Kind::null) {
       return member;
     }
   }
@@ -222,6 +225,10 @@ Json Json::at(std::string_view key) const {
     refuse(fmt::format("needs \"{}\"", key));
   }
   return *member;
+}
+
+std::string json_string(std::string_view text) {
+  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
 }  // namespace warpdice::io

@@ -46,6 +46,7 @@ class Json {
   [[nodiscard]] bool is_list() const { return node().kind == Kind::list; }
   [[nodiscard]] bool is_object() const { return node().kind == Kind::object; }
   [[nodiscard]] bool is_text() const { return node().kind == Kind::text; }
+  [[nodiscard]] bool is_number() const { return node().kind == Kind::number; }
   [[nodiscard]] bool is_null() const { return node().kind == Kind::null; }
   [[nodiscard]] bool is_flag() const { return node().kind == Kind::flag; }
 
@@ -56,6 +57,11 @@ class Json {
   [[nodiscard]] std::vector<Json> items() const;
   [[nodiscard]] std::vector<Json> members() const;
   [[nodiscard]] std::string_view key() const;
+  /// Text without its quotes, or any other plain value as it is written.
+  [[nodiscard]] std::string_view letters() const;
+
+  /// The same value, but errors name their places from here. Finding a place in a long list takes long.
+  [[nodiscard]] Json as_root() const { return {*document_, number_, number_}; }
 
   /// Throws for any other key but "comment".
   void allow_only(std::initializer_list<std::string_view> keys) const;
@@ -74,16 +80,19 @@ class Json {
   friend class JsonDocument;
   using Kind = JsonDocument::Kind;
 
-  Json(const JsonDocument& document, std::uint32_t number) : document_(&document), number_(number) {}
+  Json(const JsonDocument& document, std::uint32_t number, std::uint32_t root = 0)
+      : document_(&document), number_(number), root_(root) {}
 
   [[nodiscard]] const JsonDocument::Node& node() const { return document_->nodes_[number_]; }
-  [[nodiscard]] std::string_view letters() const;
   [[nodiscard]] std::vector<Json> children() const;
   [[nodiscard]] std::string place() const;
   void require(Kind kind, std::string_view expected) const;
 
   const JsonDocument* document_;
-  std::uint32_t number_;
+  std::uint32_t number_, root_;
 };
+
+/// The text as a JSON string, with its quotes. Bytes that are not UTF-8 are replaced.
+std::string json_string(std::string_view text);
 
 }  // namespace warpdice::io

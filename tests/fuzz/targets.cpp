@@ -168,23 +168,42 @@ bool finpar(string_view bytes) {
          });
 }
 
-bool pricing_json(string_view bytes) try {
+/// A thin sample would go on drawing for seconds.
+void price_briefly(pricing::Pricer& pricer, pricing::Trade trade) {
+  trade.sampling.paths = trade.sampling.replicas = std::min(trade.sampling.replicas, 2U);
+  trade.sampling.steps = 4;
+  pricer.on_progress([drawn = std::uint64_t{0}](std::uint64_t more) mutable {
+    drawn += more;
+    if (drawn > 1000) {
+      throw Error("enough");
+    }
+  });
+  if (trade.dates.size() <= 64) {
+    pricer.price(trade.market, trade.dates, trade.contract, trade.sampling);
+  }
+}
+
+bool pricing_input(string_view bytes) try {
   pricing::Pricer pricer(one_core(), precision_for(bytes));
+  // Every file that the input names holds this, so that the fuzzer opens none.
+  const auto read = [](const std::string& /*path*/) {
+    return R"({"surface": {"times": [1], "levels": [90, 110], "volatilities": [[0.3, 0.2]]}})";
+  };
   return accepts([&] {
-    auto job = io::parse_pricing_job(bytes);
-    if (const auto* pde = std::get_if<io::GridJob>(&job); pde != nullptr && (!pde->grid || is_small(*pde->grid))) {
+    const io::PricingInput input = io::parse_pricing_input({.text = bytes, .read = read});
+    if (const auto* pde = std::get_if<io::GridJob>(&input); pde != nullptr && (!pde->grid || is_small(*pde->grid))) {
       pde->grid ? pricer.price(pde->model, pde->strikes, pde->right, *pde->grid)
                 : pricer.price(pde->model, pde->strikes, pde->right);
-    } else if (auto* paths = std::get_if<io::PathJob>(&job); paths != nullptr && paths->dates.size() <= 64) {
-      paths->sampling.paths = paths->sampling.replicas = std::min(paths->sampling.replicas, 2U);
-      // A thin sample would go on drawing for seconds.
-      pricer.on_progress([drawn = std::uint64_t{0}](std::uint64_t more) mutable {
-        drawn += more;
-        if (drawn > 1000) {
-          throw InvalidArgument("enough");
-        }
-      });
-      pricer.price(paths->market, paths->dates, paths->contract, paths->sampling);
+    } else if (const auto* keys = std::get_if<io::JobKeys>(&input)) {
+      price_briefly(pricer, keys->trade({}));
+    } else if (const auto* book = std::get_if<io::Book>(&input)) {
+      const auto price = [&](std::span<const pricing::Trade> batch) {
+        price_briefly(pricer, batch.back());
+        return std::vector<pricing::Outcome>(batch.size(), {.valuation = pricing::Valuation()});
+      };
+      if (io::price_in_batches(*book->trades, book->shared, {}, {}, price).failures > 0) {
+        throw InvalidArgument("a trade cannot be read");
+      }
     }
   });
 } catch (const Error&) {
@@ -210,7 +229,7 @@ bool feed(string_view target, string_view bytes) {
                                                                      {"rule", rule},
                                                                      {"recording", recording},
                                                                      {"finpar", finpar},
-                                                                     {"pricing", pricing_json},
+                                                                     {"pricing", pricing_input},
                                                                      {"program", program},
                                                                      {"state", state}};
   return kTargets.at(target)(bytes);

@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "io/tables/csv.hpp"
+
 namespace warpdice::cli {
 namespace {
 
@@ -14,16 +16,42 @@ using pricing::Estimate;
 /// Spreadsheets and pandas both take an empty cell for a missing number.
 std::string cell(double value) { return std::isnan(value) ? "" : fmt::to_string(value); }
 
+void add_row(Quotes& quotes, std::string_view name, Estimate estimate) {
+  quotes.table += fmt::format("{},{},{}\n", io::csv_field(name), cell(estimate.value), cell(estimate.standard_error));
+}
+
 void add_estimates(Quotes& quotes, std::string_view name, const std::vector<Estimate>& estimates) {
   std::vector<double> values;
   std::vector<double> errors;
   for (const Estimate& estimate : estimates) {
-    quotes.table += fmt::format("{}[{}],{},{}\n", name, values.size(), estimate.value, cell(estimate.standard_error));
+    add_row(quotes, fmt::format("{}[{}]", name, values.size()), estimate);
     values.push_back(estimate.value);
     errors.push_back(estimate.standard_error);
   }
-  quotes.details.insert(quotes.details.end(),
-                        {{fmt::format("{}s", name), values}, {fmt::format("{}_standard_errors", name), errors}});
+  if (!estimates.empty()) {
+    quotes.details.insert(quotes.details.end(),
+                          {{fmt::format("{}s", name), values}, {fmt::format("{}_standard_errors", name), errors}});
+  }
+}
+
+void add_estimate(Quotes& quotes, const std::string& name, const std::optional<Estimate>& estimate) {
+  if (estimate) {
+    add_row(quotes, name, *estimate);
+    quotes.details.insert(quotes.details.end(),
+                          {{name, estimate->value}, {name + "_standard_error", estimate->standard_error}});
+  }
+}
+
+void add_sensitivities(Quotes& quotes, const std::vector<pricing::Sensitivity>& sensitivities) {
+  Record values;
+  Record errors;
+  for (const auto& [input, derivative] : sensitivities) {
+    add_row(quotes, "sensitivities." + input, derivative);
+    values.push_back({input, derivative.value});
+    errors.push_back({input, derivative.standard_error});
+  }
+  quotes.details.push_back({"sensitivities", std::move(values)});
+  quotes.details.push_back({"sensitivity_standard_errors", std::move(errors)});
 }
 
 io::LineChart convergence_chart(const pricing::Valuation& valuation) {
@@ -72,31 +100,38 @@ Quotes quotes_of(std::vector<double> prices) {
   return {.prices = std::move(prices), .table = std::move(table)};
 }
 
-Quotes quotes_of(const io::PathJob& job, const pricing::Valuation& valuation) {
-  const pricing::Sampling& sampling = job.sampling;
-  const Estimate price = valuation.price;
-  Quotes quotes{
-      .prices = {price.value},
-      .table = fmt::format("quantity,value,standard_error\nprice,{},{}\n", price.value, cell(price.standard_error)),
-      .details = {{"errors", std::vector{price.standard_error}},
-                  {"standard_errors", std::vector{price.standard_error}}},
-      .warnings = valuation.warnings,
-      .meets_tolerance = valuation.meets_tolerance};
-  if (sampling.greeks) {
-    add_estimates(quotes, "delta", valuation.deltas);
-    add_estimates(quotes, "vega", valuation.vegas);
-  }
-  quotes.details.insert(quotes.details.end(),
-                        {{"method", std::string("monte_carlo")},
-                         {"paths", valuation.paths},
-                         {"replicas", std::uint64_t{sampling.replicas}},
-                         {"points", std::string(sampling.points == pricing::Points::sobol ? "sobol" : "pseudo_random")},
-                         {"seed", sampling.seed.value},
-                         {"stream", sampling.stream.value}});
-  quotes.charts = {convergence_chart(valuation)};
+Quotes quotes_of(const pricing::Sampling& sampling, const pricing::Valuation& valuation) {
+  Quotes quotes{.prices = {valuation.price.value},
+                .table = "quantity,value,standard_error\n",
+                .details = {{"errors", std::vector{valuation.error}},
+                            {"standard_errors", std::vector{valuation.price.standard_error}}},
+                .charts = {convergence_chart(valuation)},
+                .warnings = valuation.warnings,
+                .meets_tolerance = valuation.meets_tolerance,
+                .has_paths = valuation.method == pricing::Method::monte_carlo};
+  add_row(quotes, "price", valuation.price);
+  add_estimates(quotes, "delta", valuation.deltas);
+  add_estimates(quotes, "vega", valuation.vegas);
   if (sampling.tolerance) {
     quotes.table += fmt::format("paths,{},\n", valuation.paths);
   }
+  add_estimates(quotes, "gamma", valuation.gammas);
+  add_estimate(quotes, "theta", valuation.theta);
+  add_estimate(quotes, "rho", valuation.rho);
+  if (sampling.greeks) {
+    add_sensitivities(quotes, valuation.sensitivities);
+  }
+  if (valuation.is_lower_bound) {
+    quotes.table += fmt::format("is_lower_bound,1,\nerror,{},\n", cell(valuation.error));
+  }
+  quotes.details.insert(quotes.details.end(), {{"method", std::string(io::name_of(valuation.method, io::kMethods))},
+                                               {"is_lower_bound", valuation.is_lower_bound},
+                                               {"paths", valuation.paths},
+                                               {"steps", valuation.steps},
+                                               {"replicas", std::uint64_t{sampling.replicas}},
+                                               {"points", std::string(io::name_of(sampling.points, io::kPoints))},
+                                               {"seed", sampling.seed.value},
+                                               {"stream", sampling.stream.value}});
   return quotes;
 }
 

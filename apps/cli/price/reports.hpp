@@ -20,12 +20,13 @@ struct Quotes {
   std::vector<std::string> warnings = {};
   /// If false, the run fails with the last warning, once the results are written.
   bool meets_tolerance = true;
+  bool has_paths = false;
 };
 
 /// A bare column.
 Quotes quotes_of(std::vector<double> prices);
 
-Quotes quotes_of(const io::PathJob& job, const pricing::Valuation& valuation);
+Quotes quotes_of(const pricing::Sampling& sampling, const pricing::Valuation& valuation);
 
 Quotes quotes_of(const io::GridJob& job, pricing::Smile smile);
 

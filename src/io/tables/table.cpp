@@ -73,12 +73,29 @@ Table::Table(std::string_view text, TableShape shape)
 }
 
 void Table::refuse_header(const Lines* title) const {
+  if (shape_.required == 0) {
+    fail("expected a header with columns such as {}, got '{}'", listed_names(std::min<std::size_t>(places_.size(), 8)),
+         title == nullptr ? "" : excerpt(title->line()));
+  }
   if (title == nullptr) {
     fail("it is empty, and should have the columns {}", listed_names(shape_.required));
   }
   fail("line {}: expected a header with the columns {}{}, after at most {} lines of titles, got '{}'", title->number(),
        listed_names(shape_.required), shape_.may_lack_header ? ", or a number for each" : "", kMaxTitleLines,
        excerpt(title->line()));
+}
+
+bool Table::is_header(char separator) const {
+  const auto is_named = [&](std::string_view names) {
+    return std::ranges::any_of(names_, [&](std::string_view name) { return is_one_of(name, names); });
+  };
+  if (shape_.required > 0) {
+    return std::ranges::all_of(std::span(shape_.columns).first(shape_.required), is_named);
+  }
+  const auto known = static_cast<std::size_t>(std::ranges::count_if(shape_.columns, is_named));
+  // A title in plain words may well have two of the names in it.
+  return known > 0 &&
+         (known == names_.size() || (separator != ' ' && (known > 1 || is_named(shape_.harmless_columns))));
 }
 
 bool Table::take_header() {
@@ -90,8 +107,7 @@ bool Table::take_header() {
     const auto count_of = [&](std::string_view names) {
       return std::ranges::count_if(names_, [&](std::string_view name) { return is_one_of(name, names); });
     };
-    if (!parser_.read(lines, separator, names_, skip) ||
-        !std::ranges::all_of(std::span(shape_.columns).first(shape_.required), count_of)) {
+    if (!parser_.read(lines, separator, names_, skip) || !is_header(separator)) {
       continue;
     }
     for (std::size_t column = 0; column < places_.size(); ++column) {
@@ -156,6 +172,11 @@ void Table::check_titles(const std::vector<Lines>& titles) const {
     if (names_.empty() && (fields.size() == width_ || is_number(fields.front()))) {
       refuse_header(&title);
     }
+    const auto is_first = [&](std::string_view names) { return is_one_of(fields.front(), names); };
+    if (shape_.required == 0 && fields.size() > 1 && std::ranges::any_of(shape_.columns, is_first)) {
+      fail("line {}: '{}' looks like a setting, and is above the header on line {}; make it a column or remove it",
+           title.number(), excerpt(title.line()), row_.line);
+    }
     if (numbers_in(fields) >= 2) {
       fail("line {}: '{}' looks like a row, and is above the header on line {}; move it or remove it", title.number(),
            excerpt(title.line()), row_.line);
@@ -163,10 +184,10 @@ void Table::check_titles(const std::vector<Lines>& titles) const {
   }
 }
 
-/// Counts the required columns that hold a number.
+/// Counts the main columns that hold a number.
 std::size_t Table::numbers_in(const std::vector<std::string>& fields) const {
   std::size_t count = 0;
-  for (std::size_t column = 0; column < shape_.required; ++column) {
+  for (std::size_t column = 0; column < main_columns(); ++column) {
     const std::size_t place = place_of(column);
     count += column != shape_.name_column && place < fields.size() && is_number(fields[place]) ? 1U : 0U;
   }
@@ -287,7 +308,7 @@ const Table::MarksInUse& Table::marks_in_use() const {
   }
   MarksInUse& seen = marks_in_use_.emplace();
   for (Row row{start_}; advance(row);) {
-    for (std::size_t column = 0; column < shape_.required; ++column) {
+    for (std::size_t column = 0; column < main_columns(); ++column) {
       const bool is_there = column != shape_.name_column && place_of(column) < row.fields.size();
       const std::string_view other = is_there ? trimmed(row.fields[place_of(column)]) : "";
       const Marks marks = marks_in(other);

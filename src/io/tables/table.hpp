@@ -22,7 +22,7 @@ namespace warpdice::io {
 struct TableShape {
   /// Bars separate a column's other names from its first, as in "lower|begin".
   std::vector<std::string_view> columns;
-  /// So many of the first columns must be present.
+  /// So many of the first columns must be present. With 0, the header is the first line that names two columns.
   std::size_t required;
   /// The column that names things. It may hold any text, even one that starts with #.
   std::optional<std::size_t> name_column = {};
@@ -93,6 +93,7 @@ class Table {
   };
 
   bool take_header();
+  [[nodiscard]] bool is_header(char separator) const;
   bool take_bare_row();
   void find_unknown_columns();
   void check_titles(const std::vector<Lines>& titles) const;
@@ -101,6 +102,7 @@ class Table {
   bool advance(Row& row) const;
   bool take_row_with_hash(Row& row) const;
   [[nodiscard]] bool is_note(const Row& row) const;
+  [[nodiscard]] std::size_t main_columns() const { return shape_.required > 0 ? shape_.required : places_.size(); }
   [[nodiscard]] std::size_t numbers_in(const std::vector<std::string>& fields) const;
   void check_unknown(UnknownColumn& column) const;
 

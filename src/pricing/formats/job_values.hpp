@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "io/json.hpp"
+#include "runtime/fail.hpp"
 #include "warpdice/pricing/market.hpp"
 
 namespace warpdice::io {
@@ -35,6 +36,29 @@ template <class Choice>
 std::optional<Choice> choice_in(const Json& object, std::string_view key, ChoiceNames names) {
   const std::optional<Json> value = object.find(key);
   return value ? std::optional(choice_of<Choice>(*value, names)) : std::nullopt;
+}
+
+/// For an option or an argument, which `what` names in the error.
+template <class Choice>
+Choice choice_named(std::string_view typed, ChoiceNames names, std::string_view what) {
+  const std::optional<std::size_t> place = place_among(typed, names);
+  if (!place) {
+    fail("{} {}", what, not_among(typed, names));
+  }
+  return static_cast<Choice>(*place);
+}
+
+template <class Choice>
+std::string_view name_of(Choice choice, ChoiceNames names) {
+  return first_name(names, static_cast<std::size_t>(choice));
+}
+
+/// What a trade gives takes the place of what its book shares.
+template <class Value>
+void overlay(std::optional<Value>& shared, std::optional<Value> own) {
+  if (own) {
+    shared = std::move(own);
+  }
 }
 
 std::optional<double> real_in(const Json& object, std::string_view key);

@@ -1,147 +1,70 @@
 #include "pricing/formats/pricing_file.hpp"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
-#include <algorithm>
+#include <filesystem>
 
 #include "io/input.hpp"
-#include "pricing/formats/market_file.hpp"
-#include "pricing/monte_carlo/model.hpp"
-#include "pricing/pde/mesh.hpp"
-#include "runtime/fail.hpp"
+#include "pricing/formats/book_file.hpp"
 
 namespace warpdice::io {
+namespace pricing_file {
 namespace {
 
-using namespace pricing;
+constexpr std::size_t kMaxJobBytes = std::size_t{64} << 20, kMaxBookBytes = std::size_t{1} << 30;
 
-constexpr std::uint64_t kVersion = 1;
-constexpr std::size_t kMaxBytes = std::size_t{64} << 20;
-
-enum class Type : std::uint8_t { european, asian, barrier, basket, worst_of, best_of, autocallable };
-
-template <class Choice>
-Choice choice_or(const Json& object, std::string_view key, ChoiceNames names, Choice otherwise) {
-  return choice_in<Choice>(object, key, names).value_or(otherwise);
+void check_size(std::string_view text, std::size_t most) {
+  if (text.size() > most) {
+    fail("the file may have at most {} MiB, got {} bytes", most >> 20, text.size());
+  }
 }
 
-std::vector<double> reals_of(const std::optional<Json>& value, std::size_t copies = 1) {
-  return value ? reals_per_asset(*value).expanded(copies) : std::vector<double>();
+/// Empty for a blank text.
+std::string_view first_mark(std::string_view text) {
+  return text.substr(std::min(text.find_first_not_of(" \t\r\n"), text.size()), 1);
 }
 
-std::vector<double> dates_of(const Json& value) {
-  if (!value.is_object()) {
-    return reals_of(value);
-  }
-  value.allow_only({"maturity", "count"});
-  const double maturity = value.at("maturity").real();
-  if (maturity < 0) {
-    value.at("maturity").refuse(fmt::format("must not be negative, got {}", maturity));
-  }
-  std::vector<double> dates(count_until(value.at("count"), kMaxDates), maturity);
-  dates.resize(maturity > 0 ? dates.size() : 1);
-  for (std::size_t k = 1; k < dates.size(); ++k) {
-    dates[k - 1] = maturity * static_cast<double>(k) / static_cast<double>(dates.size());
-  }
-  return dates;
+bool is_table(const PricingSource& source) {
+  const std::string extension = std::filesystem::path(source.path).extension();
+  const std::string_view mark = first_mark(source.text);
+  return !same_letters(extension, ".json") && !mark.empty() && mark != "{" &&
+         (same_letters(extension, ".csv") || (mark != "[" && mark != "/"));
 }
 
-Underlying underlying_of(const Json& contract, Type type, std::size_t assets) {
-  const std::optional<Json> given = contract.find("underlying");
-  if (type >= Type::basket) {
-    if (given) {
-      given->refuse("is given by the type already");
+void read_keys(const Json& object, NamedFiles& files, JobKeys& keys, std::string_view further_key) {
+  object.require_version(1);
+  for (const Json& member : object.members()) {
+    if (!is_job_key(member.key()) && member.key() != further_key) {
+      refuse_unknown_key(member);
     }
-    return type == Type::basket ? Underlying::basket
-                                : (type == Type::worst_of ? Underlying::worst_of : Underlying::best_of);
   }
-  if (!given && assets > 1) {
-    contract.refuse(R"(needs "underlying" for several spots: basket, worst_of or best_of)");
-  }
-  return choice_or(contract, "underlying", "basket,worst_of,best_of", Underlying::basket);
+  keys.read(object, files);
 }
 
-Option option_of(const Json& contract, Type type, std::size_t assets) {
-  if (const auto misplaced = contract.find("already_hit")) {
-    misplaced->refuse("belongs inside contract.barrier");
+bool is_grid_job(const Json& file) {
+  if (file.find("spots") || file.find("contract") || file.find("script") || file.find("surface")) {
+    return false;
   }
-  contract.allow_only({"type", "right", "strike", "underlying", "weights", "average", "barrier", "quantity"});
-  Option option{.right = choice_or(contract, "right", "call,put", Right::call),
-                .strike = contract.at("strike").real(),
-                .underlying = underlying_of(contract, type, assets),
-                .weights = reals_of(contract.find("weights"), assets),
-                .average = choice_or(contract, "average", "none,arithmetic,geometric",
-                                     type == Type::asian ? Average::arithmetic : Average::none),
-                .quantity = real_in(contract, "quantity").value_or(1)};
-  if (type == Type::barrier || contract.find("barrier")) {
-    const Json barrier = contract.at("barrier");
-    barrier.allow_only({"knock", "level", "already_hit"});
-    option.barrier = {choice_of<Knock>(barrier.at("knock"), "down_and_out,down_and_in,up_and_out,up_and_in"),
-                      barrier.at("level").real(), flag_in(barrier, "already_hit")};
-  }
-  return option;
-}
-
-Autocallable note_of(const Json& contract, std::size_t assets) {
-  contract.allow_only({"type", "notional", "references", "calls", "barrier", "watch", "final_coupon", "already_hit"});
-  Autocallable note{.notional = real_in(contract, "notional").value_or(1),
-                    .references = reals_of(contract.find("references"), assets),
-                    .barrier = real_in(contract, "barrier").value_or(0),
-                    .watch = choice_or(contract, "watch", "at_maturity,on_every_date", Watch::at_maturity),
-                    .final_coupon = real_in(contract, "final_coupon").value_or(0),
-                    .already_hit = flag_in(contract, "already_hit")};
-  const std::optional<Json> calls = contract.find("calls");
-  for (const Json& call : calls ? calls->items() : std::vector<Json>()) {
-    call.allow_only({"date", "trigger", "coupon"});
-    note.calls.push_back({call.at("date").real(), call.at("trigger").real(), call.at("coupon").real()});
-  }
-  return note;
-}
-
-Contract contract_of(const Json& contract, std::size_t assets) {
-  refuse_gaps(contract);
-  if (!contract.find("type")) {
-    // So that a misspelt type is named as such.
-    contract.allow_only({"type", "right", "strike", "underlying", "weights", "average", "barrier", "quantity",
-                         "notional", "references", "calls", "watch", "final_coupon", "already_hit"});
-  }
-  const auto type = choice_of<Type>(contract.at("type"), "european,asian,barrier,basket,worst_of,best_of,autocallable");
-  return type == Type::autocallable ? Contract(note_of(contract, assets)) : option_of(contract, type, assets);
-}
-
-PathJob path_job_of(const Json& file) {
-  if (const auto strikes = file.find("strikes")) {
-    strikes->refuse("is a key of the PDE; a Monte Carlo job has one contract, with one contract.strike");
-  }
-  file.allow_only({"spots", "volatilities", "correlations", "rate", "dividends", "dates", "contract", "paths",
-                   "replicas", "points", "tolerance", "seed", "stream", "model", "version"});
-  PathJob job{.market = market_of(file), .dates = dates_of(file.at("dates")), .contract = {}, .sampling = {}};
-  job.contract = contract_of(file.at("contract"), job.market.spots.size());
-  job.sampling.paths = count_in(file, "paths");
-  if (const auto replicas = file.find("replicas")) {
-    job.sampling.replicas = static_cast<std::uint32_t>(count_until(*replicas, kMaxReplicas));
-  }
-  if (const auto points = file.find("points")) {
-    job.sampling.points = points_named(points->text(), "points");
-  }
-  job.sampling.tolerance = real_in(file, "tolerance");
-  job.has_seed = file.find("seed").has_value();
-  job.sampling.seed = Seed{count_in(file, "seed").value_or(0)};
-  job.sampling.stream = Stream{count_in(file, "stream").value_or(0)};
-  return job;
+  const auto model = choice_in<ModelName>(file, "model", kModelNames);
+  return model ? model == ModelName::local_volatility : file.find("alpha") || file.find("strikes");
 }
 
 GridJob grid_job_of(const Json& file) {
-  file.allow_only({"model", "spot", "maturity", "alpha", "nu", "beta", "strikes", "right", "grid", "version"});
-  GridJob job{.model = {file.at("spot").real(), file.at("maturity").real(), file.at("alpha").real(),
-                        file.at("nu").real(), file.at("beta").real()},
+  file.require_version(1);
+  refuse_gaps(file);
+  file.allow_only({"model", "spot", "maturity", "alpha", "nu", "beta", "strikes", "right", "grid", "method", "today",
+                   "day_count", "version"});
+  if (const auto method = file.find("method")) {
+    choice_of<bool>(*method, "auto|automatic,pde");
+  }
+  Times times;
+  times.read_calendar(file);
+  GridJob job{.model = {file.at("spot").real(), times.of(file.at("maturity"), "the options have expired"),
+                        file.at("alpha").real(), file.at("nu").real(), file.at("beta").real()},
               .strikes = reals_of(file.at("strikes")),
-              .right = choice_or(file, "right", "call,put", Right::call),
+              .right = choice_in<pricing::Right>(file, "right", kRights).value_or(pricing::Right::call),
               .grid = {}};
   if (const auto grid = file.find("grid")) {
     grid->allow_only({"x", "y", "times", "width"});
-    const Grid usual;
+    const pricing::Grid usual;
     if (grid->find("x") || grid->find("y") || grid->find("times") || grid->find("width")) {
       job.grid = {count_in(*grid, "x").value_or(usual.x), count_in(*grid, "y").value_or(usual.y),
                   count_in(*grid, "times").value_or(usual.times), real_in(*grid, "width")};
@@ -151,44 +74,45 @@ GridJob grid_job_of(const Json& file) {
 }
 
 }  // namespace
+}  // namespace pricing_file
 
-std::variant<PathJob, GridJob> parse_pricing_job(std::string_view text) {
-  if (text.size() > kMaxBytes) {
-    fail("the file may have at most {} MiB, got {} bytes", kMaxBytes >> 20, text.size());
+PricingInput parse_pricing_input(const PricingSource& source, std::optional<JobKeys> market) {
+  using namespace pricing_file;
+  const bool has_market = market.has_value();
+  JobKeys keys = std::move(market).value_or(JobKeys());
+  NamedFiles files(source.path, source.read);
+  check_size(source.text, kMaxBookBytes);
+  if (is_table(source)) {
+    return Book{std::move(keys), table_book(source.text, std::move(files))};
   }
-  const JsonDocument document(text);
-  const Json file = document.root();
-  file.require_version(kVersion);
-  refuse_gaps(file);
-  const bool looks_local =
-      !file.find("spots") && !file.find("contract") && (file.find("alpha") || file.find("strikes"));
-  if (choice_or(file, "model", "black_scholes,local_volatility", looks_local)) {
+  if (first_mark(source.text) != "[" && source.text.find(R"("trades")") == std::string_view::npos) {
+    check_size(source.text, kMaxJobBytes);
+  }
+  auto document = std::make_unique<JsonDocument>(source.text);
+  const Json file = document->root();
+  if (const std::optional<Json> trades = file.is_list() ? file : file.find("trades")) {
+    if (file.is_object()) {
+      read_keys(file, files, keys, "trades");
+    }
+    return Book{std::move(keys), json_book(std::move(document), *trades, std::move(files))};
+  }
+  if (is_grid_job(file)) {
+    if (has_market) {
+      fail("a market does not go with the PDE for two factors, whose job has its own model");
+    }
     return grid_job_of(file);
   }
-  return path_job_of(file);
+  // A trade that is taken out of a book may keep its id.
+  read_keys(file, files, keys, "id");
+  return keys;
 }
 
-void change_sampling(PathJob& job, const SamplingChanges& changes) {
-  Sampling& sampling = job.sampling;
-  if (changes.tolerance) {
-    // The file's count would become the limit, which the caller does not expect.
-    sampling.paths = sampling.tolerance ? sampling.paths : std::nullopt;
-    sampling.tolerance = changes.tolerance;
-  }
-  sampling.paths = changes.paths ? changes.paths : sampling.paths;
-  sampling.replicas = changes.replicas.value_or(sampling.replicas);
-  sampling.points = changes.points.value_or(sampling.points);
-  sampling.seed.value = changes.seed.value_or(sampling.seed.value);
-  sampling.stream.value = changes.stream.value_or(sampling.stream.value);
-  job.has_seed = job.has_seed || changes.seed.has_value();
-}
-
-Points points_named(std::string_view name, std::string_view what) {
-  const std::optional<std::size_t> points = place_among(name, "sobol,pseudo_random");
-  if (!points) {
-    fail("{} must be sobol or pseudo_random, got '{}'", what, excerpt(name));
-  }
-  return static_cast<Points>(*points);
+JobKeys parse_job_keys(const PricingSource& source, JobKeys keys) {
+  pricing_file::check_size(source.text, pricing_file::kMaxJobBytes);
+  const JsonDocument document(source.text);
+  NamedFiles files(source.path, source.read);
+  pricing_file::read_keys(document.root(), files, keys, "id");
+  return keys;
 }
 
 }  // namespace warpdice::io

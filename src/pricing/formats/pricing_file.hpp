@@ -1,34 +1,20 @@
-// What to price, as JSON.
+// What to price, as a file has it: one job, or a book of trades.
 #pragma once
 
+#include <memory>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <variant>
 #include <vector>
 
+#include "pricing/formats/book.hpp"
+#include "pricing/formats/job_keys.hpp"
 #include "warpdice/pricing.hpp"
 
 namespace warpdice::io {
 
-struct PathJob {
-  pricing::Market market;
-  std::vector<double> dates;
-  pricing::Contract contract;
-  pricing::Sampling sampling;
-  bool has_seed = false;
-};
-
-/// What a caller gives in place of the file's.
-struct SamplingChanges {
-  std::optional<std::uint64_t> paths = {};
-  std::optional<double> tolerance = {};
-  std::optional<std::uint32_t> replicas = {};
-  std::optional<pricing::Points> points = {};
-  std::optional<std::uint64_t> seed = {}, stream = {};
-};
-
-void change_sampling(PathJob& job, const SamplingChanges& changes);
-
+/// The PDE for two factors.
 struct GridJob {
   pricing::LocalVolatility model;
   std::vector<double> strikes;
@@ -36,10 +22,26 @@ struct GridJob {
   std::optional<pricing::Grid> grid;
 };
 
-/// It checks the form, and leaves the values to the pricer.
-std::variant<PathJob, GridJob> parse_pricing_job(std::string_view text);
+struct Book {
+  JobKeys shared;
+  std::unique_ptr<BookReader> trades;
+};
 
-/// `what` names the thing in the error.
-pricing::Points points_named(std::string_view name, std::string_view what);
+struct PricingSource {
+  /// It must outlive a book.
+  std::string_view text;
+  /// Empty if the text is from no file.
+  std::string path = {};
+  /// For the files that the text names.
+  NamedFiles::Read read = NamedFiles::read_text;
+};
+
+using PricingInput = std::variant<JobKeys, GridJob, Book>;
+
+/// The text's keys are laid over `market`. This checks the form, and leaves the values to the pricer.
+PricingInput parse_pricing_input(const PricingSource& source, std::optional<JobKeys> market = std::nullopt);
+
+/// A JSON object with any of a job's keys, laid over `keys`.
+JobKeys parse_job_keys(const PricingSource& source, JobKeys keys = {});
 
 }  // namespace warpdice::io

@@ -49,7 +49,11 @@ void ResultFiles::write(const std::function<std::string()>& plain, Record summar
                         const std::function<Record()>& details, const Device& device) {
   Record all = is_json_ ? details() : Record();
   all.insert(all.begin(), summary.begin(), summary.end());
-  output_.write(is_json_ ? to_json(all) + "\n" : plain());
+  write_text(is_json_ ? to_json(all) + "\n" : plain(), std::move(summary), device);
+}
+
+void ResultFiles::write_text(std::string_view text, Record summary, const Device& device) {
+  output_.write(text);
   output_.commit();
   if (is_file_ && options_.json) {
     const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start_;

@@ -25,6 +25,10 @@ class ResultFiles {
   void write(const std::function<std::string()>& plain, Record summary, const std::function<Record()>& details,
              const Device& device = Device::cpu());
 
+  /// For a result so long that its caller writes the JSON too.
+  [[nodiscard]] bool wants_json() const { return is_json_; }
+  void write_text(std::string_view text, Record summary, const Device& device);
+
   /// For a run without a result: only --json prints anything.
   void write_failure(const Record& summary) const;
 
