@@ -8,7 +8,9 @@ warpdice_source(warpdice_pricing)
 target_link_libraries(warpdice_pricing PUBLIC warpdice_random warpdice_tridiagonal warpdice_plan)
 
 # Closed forms and calibration
-target_sources(warpdice_pricing PRIVATE formulas/black.cpp formulas/formulas.cpp)
+target_sources(warpdice_pricing PRIVATE
+  formulas/barrier.cpp formulas/black.cpp formulas/black_options.cpp formulas/differences.cpp formulas/formula.cpp
+  formulas/formulas.cpp formulas/greeks.cpp formulas/heston.cpp formulas/two_assets.cpp)
 
 # The PDE for one asset
 target_sources(warpdice_pricing PRIVATE one_asset/pde.cpp)
