@@ -99,7 +99,7 @@ pricing::Option OptionKeys::option(std::size_t assets) const {
   pricing::Option terms{.right = right.value_or(pricing::Right::call),
                         .strike = needed(strike, "contract", "strike"),
                         .underlying = contract_keys::underlying_of(*this, kind, assets),
-                        .weights = weights ? weights->expanded(assets) : std::vector<double>(),
+                        .weights = weights.expanded(assets),
                         .average = average.value_or(kind == ContractType::asian ? Average::arithmetic : Average::none),
                         .quantity = quantity.value_or(1),
                         .exercise = contract_keys::exercise_of(*this, kind)};

@@ -39,7 +39,7 @@ struct OptionKeys {
   std::optional<double> strike, quantity;
   std::optional<pricing::Exercise> exercise;
   std::optional<pricing::Underlying> underlying;
-  std::optional<PerAsset<double>> weights;
+  PerAsset<double> weights;
   std::optional<pricing::Average> average;
   std::optional<pricing::Knock> knock;
   std::optional<double> level;
