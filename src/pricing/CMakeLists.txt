@@ -11,7 +11,14 @@ target_link_libraries(warpdice_pricing PUBLIC warpdice_random warpdice_tridiagon
 target_sources(warpdice_pricing PRIVATE formulas/black.cpp formulas/formulas.cpp)
 
 # The PDE for one asset
-target_sources(warpdice_pricing PRIVATE one_asset/pde.cpp)
+target_sources(warpdice_pricing PRIVATE
+  one_asset/adjoint.cpp one_asset/batch.cpp one_asset/greeks.cpp one_asset/pde.cpp one_asset/refinement.cpp
+  one_asset/setup.cpp)
+warpdice_add_simd(warpdice_pricing one_asset/scans.cpp)
+if(WARPDICE_HAS_CUDA)
+  target_sources(warpdice_pricing PRIVATE one_asset/warps.cu)
+  set_source_files_properties(one_asset/warps.cu PROPERTIES COMPILE_OPTIONS --fmad=false)
+endif()
 
 # Monte Carlo
 target_sources(warpdice_pricing PRIVATE

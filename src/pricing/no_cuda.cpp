@@ -1,5 +1,12 @@
 // No Device of this build leads here.
 #include "pricing/cuda.hpp"
+#include "pricing/one_asset/warps.hpp"
+
+namespace warpdice::pricing::one_asset {
+
+void launch(const Device& /*device*/, const Warps& /*warps*/) {}
+
+}  // namespace warpdice::pricing::one_asset
 
 namespace warpdice::pricing::cuda {
 

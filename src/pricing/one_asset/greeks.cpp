@@ -1,0 +1,91 @@
+#include "pricing/one_asset/greeks.hpp"
+
+#include "pricing/market/market.hpp"
+#include "pricing/one_asset/extrapolation.hpp"
+
+namespace warpdice::pricing::one_asset {
+namespace {
+
+/// Greeks converge more slowly than the price, above all beside an exercise boundary.
+constexpr uint32_t kMinLevelOfGreeks = 4, kLevelBesideBoundary = 6;
+
+double variance_today(const Market& market) {
+  if (dynamics_of(market) == Dynamics::heston) {
+    return market.heston[0].v0;
+  }
+  const double volatility = market.surfaces.empty()
+                                ? market.volatilities[0]
+                                : volatility_at(market.surfaces[0], 0, kernel::log(market.spots[0]));
+  return volatility * volatility;
+}
+
+}  // namespace
+
+std::vector<Derivatives> derivatives_for(const Job& job, const Setup& setup, uint32_t level, Isa isa) {
+  level = std::max(level, kMinLevelOfGreeks);
+  while (setup.work_at(level) > kMaxWorkOfAdjoint) {
+    if (level-- < kGrids) {
+      return {};
+    }
+  }
+  std::vector<Derivatives> grids;
+  for (uint32_t next = level + 1 - kGrids;
+       next <= level || (grids.back().solution.gamma_jump > 0 && next <= kLevelBesideBoundary &&
+                         setup.work_at(next) <= kMaxWorkOfAdjoint);
+       ++next) {
+    grids.push_back(differentiate(job.market, setup, next, isa));
+  }
+  return grids;
+}
+
+void report_greeks(const Job& job, const Setup& setup, std::vector<Derivatives> grids, std::vector<double> thetas,
+                   Valuation& valuation) {
+  const Problem& problem = setup.problem();
+  const double spot = job.market.spots[0];
+  const double variance = variance_today(job.market);
+  const double rate = problem.segments[0].rate.at(0);
+  const double drift = rate - problem.segments[0].yield.at(0);
+  const bool is_taken_today =
+      !problem.is_american && setup.may_exercise_today() && problem.payoff.at(1) > grids.back().solution.value;
+  thetas.resize(grids.size());
+  std::vector<Inputs::Gradient> gradients;
+  std::vector<double> gammas;
+  for (auto& [solution, gradient] : grids) {
+    double& theta = thetas[gammas.size()];
+    theta += rate * solution.value - drift * solution.delta - variance / 2 * solution.gamma;
+    if (is_taken_today || grids.back().solution.is_exercised) {
+      std::ranges::fill(gradient, 0);
+      solution.delta = problem.payoff.slope;
+      solution.gamma = theta = 0;
+    }
+    gradient[Inputs::spot(0)] = solution.delta / spot;
+    gradients.push_back(std::move(gradient));
+    gammas.push_back(solution.gamma);
+  }
+
+  // No grid knows on which side of an exercise boundary a spot beside it lies.
+  const Solution& finest = grids.back().solution;
+  const double kink = finest.gamma_jump * finest.spacing;
+  const double size = 1 + std::abs(finest.value);
+  const double time = std::max(problem.maturity(), 1.0);
+  const auto scaled = [&](std::span<const double> values, double scale, double allowance) {
+    const Estimate estimate = extrapolated_greek(values);
+    return Estimate{estimate.value * scale * setup.unit(),
+                    (estimate.standard_error + allowance) * scale * std::abs(setup.unit())};
+  };
+  Inputs(job.market)
+      .report(gradients, [&](auto values) { return scaled(values, 1, (kink + 1e-7 * size) * time); }, valuation);
+  std::vector<double> deltas;
+  for (const Derivatives& grid : grids) {
+    deltas.push_back(grid.solution.delta);
+  }
+  const double width = problem.spacing.width;
+  valuation.deltas = {scaled(deltas, 1 / spot, kink / 2 + 1e-8 + 1e-11 * size / width)};
+  if (job.sampling.gamma_and_theta) {
+    const double allowance = finest.gamma_jump + 1e-8 + 1e-10 * size / (width * width);
+    valuation.gammas = {scaled(gammas, 1 / (spot * spot), allowance)};
+    valuation.theta = scaled(thetas, 1, variance / 2 * allowance + 1e-8 * size);
+  }
+}
+
+}  // namespace warpdice::pricing::one_asset
