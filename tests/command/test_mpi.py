@@ -59,6 +59,7 @@ def files_in(folder):
         f"price {PRICING}/autocallable.json --seed 1 -n 200000 --greeks --plot x.svg",
         f"price {PRICING}/asian.json --seed 1 --tolerance 1e-3 --dtype f32",
         f"price {PRICING}/smile.json -o x.csv",
+        f"price {PRICING}/book.csv --market {PRICING}/market.json --seed 1 -n 65536 -o x.csv",
         "life --size 70x50x100 --soup 0.3 --seed 1 --steps 9 --engine dense --stats -o x.rle3",
         "life --rule 4/4/5/M --size 40x33x67 --boundary dead --soup 0.2 --seed 1 --steps 20"
         " --record x.rec",
@@ -160,6 +161,19 @@ def test_the_same_words_in_different_folders_are_different_jobs(tmp_path):
     each_rank(f'cd $RANK; exec "$0" {line} -o x.csv', ranks=2, cwd=tmp_path)
     for folder in tmp_path.iterdir():
         assert (folder / "x.csv").read_bytes() == run(line, cwd=folder).stdout
+
+
+def test_the_root_reads_the_files_that_a_book_names(tmp_path):
+    model = '{"v0": 0.04, "kappa": 1, "theta": 0.04, "xi": 0.5, "rho": 0}'
+    (tmp_path / "model.json").write_text(model)
+    (tmp_path / "book.csv").write_text(
+        "spot,strike,maturity,heston\n100,90,1,none.json\n100,90,1,/dev/stdin\n"
+    )
+    line = "price book.csv --method monte-carlo -n 4096 --seed 1"
+    expected = run(line, input=model.encode(), status=1, cwd=tmp_path).stdout
+    assert b"monte_carlo" in expected
+    script = f'[ $RANK != 0 ] || exec <model.json; exec "$0" {line}'
+    assert each_rank(script, status=1, cwd=tmp_path).stdout == expected
 
 
 def test_different_jobs_may_not_write_one_file(tmp_path):

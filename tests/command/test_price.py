@@ -17,6 +17,7 @@ CALL = {
     "rate": 0.05,
     "dates": [1],
     "contract": {"type": "european", "strike": 100},
+    "method": "monte_carlo",
 }
 CALL_PRICE = 10.450583572185565
 PAIR = {"spots": [1, 2], "contract": {"type": "basket", "strike": 1}}
@@ -47,6 +48,50 @@ def test_a_call_has_black_and_scholes_price_and_greeks(saved):
         assert 0 < float(rows[name]["standard_error"]) < 1e-3
 
 
+def test_a_closed_form_keeps_the_keys_of_monte_carlo(saved):
+    done = run("price --json --method auto", saved(CALL))
+    result = json.loads(done.stdout)
+    assert done.stderr == b""
+    assert result["prices"] == [pytest.approx(CALL_PRICE, abs=1e-10)]
+    assert (result["method"], result["paths"], result["is_lower_bound"]) == (
+        "closed_form",
+        0,
+        False,
+    )
+    assert result["standard_errors"] == result["errors"]
+    assert result.keys() == priced("-n 4096", saved(CALL)).keys()
+
+
+def test_new_greeks_follow_the_old_rows(saved):
+    path = saved({**CALL, "method": "auto", "greeks": True})
+    rows = {row["quantity"]: float(row["value"]) for row in table("--tolerance 1e-6", path)}
+    assert list(rows)[:7] == ["price", "delta[0]", "vega[0]", "paths", "gamma[0]", "theta", "rho"]
+    truths = {"gamma[0]": 0.018762017, "theta": -6.414027546, "sensitivities.rate": 53.232481545}
+    assert {name: rows[name] for name in truths} == pytest.approx(truths, rel=1e-7)
+    first = priced("--first-order", path)
+    assert first["rho"] == first["sensitivities"]["rate"] == pytest.approx(rows["rho"])
+    assert not {"gammas", "theta"} & first.keys()
+
+
+def test_a_lower_bound_is_evident_in_the_table(saved):
+    put = {"type": "bermudan", "right": "put", "strike": 40}
+    job = {"spots": 36, "rate": 0.06, "dates": {"maturity": 1, "count": 50}, "contract": put}
+    rows = table("--seed 1 -n 2^15", saved({**CALL, **job}))
+    assert [row["quantity"] for row in rows] == ["price", "is_lower_bound", "error"]
+    assert abs(float(rows[0]["value"]) - 4.4778) <= 3 * float(rows[2]["value"]) < 0.2
+
+
+def test_a_model_file_is_found_beside_the_job_and_never_replaced(tmp_path):
+    market = json.loads((EXAMPLES / "heston.json").read_text())
+    model = json.dumps({"version": 1, "spots": [1], "heston": market["heston"]})
+    (tmp_path / "model.json").write_text(model)
+    job = tmp_path / "job.json"
+    job.write_text(json.dumps(market | {"heston": "model.json"}))
+    assert output("price", job) == output("price", EXAMPLES / "heston.json")
+    assert "would replace" in refusal("price", job, "-o", tmp_path / "model.json")
+    assert (tmp_path / "model.json").read_text() == model
+
+
 def test_flags_override_the_file_and_a_drawn_seed_is_reported(saved):
     path = saved({**CALL, "seed": 5, "paths": 1e3, "replicas": 10})
     assert priced("", path) == priced("--seed 5 --threads 3", path) != priced("--stream 1", path)
@@ -72,9 +117,13 @@ def test_the_tolerance_is_met_or_the_run_fails(saved):
     assert b"raise --paths" in missed.stderr
 
 
-@pytest.mark.parametrize("path", sorted(EXAMPLES.glob("*.json")), ids=lambda path: path.stem)
+@pytest.mark.parametrize(
+    "path",
+    sorted(set(EXAMPLES.glob("*.json")) - {EXAMPLES / "market.json"}),
+    ids=lambda path: path.stem,
+)
 def test_examples_in_every_form(path, tmp_path):
-    flags = "--seed 1" if path.stem == "smile" else "--seed 1 --paths 2e4"
+    flags = "--seed 1" if path.stem == "smile" else "--seed 1 --paths 2e4 --method monte-carlo"
     done = run(
         f"price --json --explain {flags} --plot", tmp_path / "p.svg", "-o", tmp_path / "p.npy", path
     )
@@ -140,8 +189,10 @@ CASES = ROOT.parent / "shared" / "cases" / "pricing"
         ("f32_30y_daily_zero_vol", "--dtype f32", "prices", [31074.79], 1e-2),
     ],
 )
-def test_hard_jobs_have_their_known_values(name, flags, key, truth, digit):
-    result = priced(flags, CASES / f"{name}.json")
+@pytest.mark.parametrize("method", ["auto", "monte-carlo"])
+def test_hard_jobs_have_their_known_values(name, flags, key, truth, digit, method):
+    method = "pde" if name.startswith("pde") and method != "auto" else method
+    result = priced(f"{flags} --method {method}", CASES / f"{name}.json")
     errors = np.array(result["errors" if key == "prices" else f"{key[:-1]}_standard_errors"])
     assert np.all(abs(np.array(result[key]) - truth) <= 3 * errors + digit)
     assert np.all(errors <= 5e-3 * np.maximum(np.abs(truth), 0.1))
@@ -171,7 +222,7 @@ def knocked(knock, level, **more):
             {**PAIR, "spots": [1, 2, 3], "correlations": -0.6},
             "correlations must be positive semi-definite",
         ),
-        ({"contract": {"type": "american"}}, "contract.type must be one of european"),
+        ({"contract": {"type": "russian"}}, "contract.type must be one of european"),
         ({"contract": {"typ": "asian"}}, "contract.typ is not known"),
         ({"contract": {"type": "barrier", "strike": 1}}, 'contract needs "barrier"'),
         ({"contract": {"type": "asian", "strke": 1}}, "contract.strke is not known"),
@@ -215,9 +266,15 @@ def test_a_truncated_file_names_the_field(saved, end, words):
     assert words in refusal("price", saved(text[: text.index(end) + len(end)]))
 
 
-def test_flags_that_cannot_work_are_refused(saved):
+def test_flags_that_cannot_work_are_refused(saved, tmp_path):
     assert "--greeks does not go with the PDE" in refusal("price --greeks", EXAMPLES / "smile.json")
     assert "--format must be" in refusal("price --format csv", saved(CALL))
+    assert "--method must be one of auto, pde" in refusal(
+        "price --method mc", EXAMPLES / "smile.json"
+    )
+    assert "another --method" in refusal(
+        "price --method pde --plot", tmp_path / "p.svg", saved(CALL)
+    )
     assert "--dtype must be" in refusal("price --dtype i32", saved(CALL))
     if device_named("opencl")["available"]:
         assert "on the CPU and on CUDA" in refusal("price --device opencl", saved(CALL))

@@ -98,6 +98,7 @@ def path_job(rng, kind, deviation, reach):
         "correlations": correlation,
         "dates": {"maturity": maturity, "count": count},
         "contract": contract | changes,
+        "method": "monte_carlo",
         "seed": int(rng.integers(2**63)),
     }
     return job, value
@@ -137,7 +138,7 @@ def greek_errors(rng, kind, **options):
     deviation = log_uniform(rng, 1e-4, 2)
     job, value = path_job(rng, kind, deviation, 2.5)
     spot, root = job["spots"][0], np.sqrt(job["dates"]["maturity"])
-    result = wd.price(job, greeks=True, **options)
+    result = wd.price(job, greeks="first_order", **options)
     delta = slope(lambda s: value(s, deviation), spot, 3e-3 * spot * min(deviation, 1))
     vega = root * slope(lambda d: value(spot, d), deviation, 3e-3 * deviation)
     return (
@@ -182,6 +183,12 @@ def report_prices(seed, jobs):
             print(f"{name} {kind}: {refused} refused, {coverage(errors)}")
 
 
+def report_defaults(seed, jobs):
+    for kind in KINDS:
+        errors, refused = outcomes(price_error, seed, jobs, kind, 0.01, 4, 6, method="auto")
+        print(f"default method, {kind}: {refused} refused, {coverage(errors)}")
+
+
 def report_greeks(seed, jobs):
     for kind in KINDS:
         found, refused = outcomes(greek_errors, seed, jobs, kind)
@@ -195,6 +202,11 @@ def report_greeks(seed, jobs):
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    reports = {"pde": report_pde, "prices": report_prices, "greeks": report_greeks}
+    reports = {
+        "pde": report_pde,
+        "prices": report_prices,
+        "defaults": report_defaults,
+        "greeks": report_greeks,
+    }
     for chosen in sys.argv[3:] or reports:
         reports[chosen](int(sys.argv[1]), int(sys.argv[2]))

@@ -15,6 +15,7 @@ CALL = {
     "volatilities": [0.2],
     "dates": [1],
     "contract": {"type": "european", "strike": 100},
+    "method": "monte_carlo",
 }
 
 
@@ -41,7 +42,7 @@ def test_monte_carlo_has_the_commands_bits(dtype, cpu_or_cuda):
             dtype=dtype,
             device=cpu_or_cuda,
         )
-        assert len(fields_of(result)) == 11
+        assert len(fields_of(result)) == 21
         for name, value in fields_of(result).items():
             assert np.array_equal(value, expected[name]), name
 

@@ -15,7 +15,8 @@ PDE = {"spot": 100, "maturity": 1, "alpha": 0.2, "nu": 0.5, "beta": 1, "strikes"
 def job_of(contract, spots=100, volatilities=0.2, maturity=1, count=1, **more):
     dates = {"maturity": maturity, "count": count}
     market = {"spots": spots, "volatilities": volatilities, "dates": dates, "seed": 1}
-    return market | {"contract": {"type": "european", "strike": 100} | contract} | more
+    terms = {"type": "european", "strike": 100} | contract
+    return market | {"contract": terms, "method": "monte_carlo"} | more
 
 
 def assert_covers(value, error, truth, max_error):
@@ -66,6 +67,14 @@ def test_the_standard_error_covers_the_truth(limits):
         errors.extend(found)
     assert np.mean(np.array(errors) <= 1.96) >= 0.87
     assert max(errors) < 5.5
+
+
+@pytest.mark.parametrize("kind", sweeps.KINDS)
+@pytest.mark.parametrize("limits", [(0.01, 1, 2), (0.01, 4, 6)])
+def test_the_default_method_covers_the_truth(kind, limits):
+    found, refused = sweeps.outcomes(sweeps.price_error, 12, 8, kind, *limits, method="auto")
+    assert refused == 0
+    assert found.max() < 4.5
 
 
 @pytest.mark.parametrize(
@@ -124,9 +133,11 @@ def test_too_few_paying_paths_never_meet_a_tolerance():
         wd.price(narrow, tolerance=1, paths=1 << 18)
 
 
+@pytest.mark.parametrize("method", ["monte_carlo", "auto"])
 @pytest.mark.parametrize("kind", sweeps.KINDS)
-def test_greeks_are_within_their_errors(kind):
-    found, refused = sweeps.outcomes(sweeps.greek_errors, 13, 8, kind, paths=1 << 16)
+def test_greeks_are_within_their_errors(kind, method):
+    options = {"paths": 1 << 16, "method": method}
+    found, refused = sweeps.outcomes(sweeps.greek_errors, 13, 8, kind, **options)
     assert refused == 0
     assert np.all(found[:, :2] < 4.5)
     assert np.median(found[:, 2:]) < 0.01

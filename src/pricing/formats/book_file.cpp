@@ -129,6 +129,9 @@ class JsonBook final : public BookReader {
              key == "dates" ? R"(, and a count of dates as "date_count")" : "");
       }
     }
+    // The row must know that the script is the trade's own, or its other cells would replace it.
+    const std::string script = trade.find("script") ? std::get<std::string>(keys.contract) : "";
+    row_.set(TradeColumn::script, std::string_view(script));
     row_.read_into(keys, files_);
   }
 
@@ -141,8 +144,6 @@ class JsonBook final : public BookReader {
                                                                {"surface", TradeColumn::volatility},
                                                                {"dividends", TradeColumn::dividend},
                                                                {"rate", TradeColumn::rate},
-                                                               {"script", TradeColumn::strike},
-                                                               {"script", TradeColumn::maturity},
                                                                {"contract", TradeColumn::strike}});
 
   void take_cell(const Json& member) {

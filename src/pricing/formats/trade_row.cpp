@@ -25,7 +25,8 @@ constexpr auto kColumns = std::to_array<TradeColumnShape>({
     {"strike|strike_price|k", CellKind::real},
     {"maturity|expiry|expiration|maturity_date|expiry_date|expiration_date|time_to_maturity|time_to_expiry|years|t",
      CellKind::real},
-    {"date_count|dates|count|n_dates|num_dates|fixings|observations|exercise_dates", CellKind::count},
+    {"date_count|count|n_dates|num_dates|fixings|observations|exercise_dates", CellKind::count},
+{"dates", CellKind::count},
     {"exercise|style|exercise_style|exercise_type", CellKind::text},
     {"option_type", CellKind::text},
     {"average|averaging|average_type", CellKind::text},
@@ -318,6 +319,13 @@ class Reader {
     }
     if (row_.has(Column::date_count)) {
       dates.count = count(Column::date_count, 1, pricing::kMaxDates);
+    }
+    if (row_.has(Column::dates)) {
+      // In a job, a number of this name is the maturity.
+      if (!row_.has(Column::maturity) || row_.has(Column::date_count)) {
+        fail("dates may be a maturity or a count; rename the column to maturity or date_count");
+      }
+      dates.count = count(Column::dates, 1, pricing::kMaxDates);
     }
   }
 

@@ -22,6 +22,7 @@ enum class TradeColumn : std::uint8_t {
   strike,
   maturity,
   date_count,
+  dates,
   exercise,
   option_type,
   average,
