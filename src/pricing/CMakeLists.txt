@@ -10,7 +10,9 @@ target_link_libraries(warpdice_pricing PUBLIC warpdice_random warpdice_tridiagon
 # Closed forms and calibration
 target_sources(warpdice_pricing PRIVATE
   formulas/barrier.cpp formulas/black.cpp formulas/black_options.cpp formulas/differences.cpp formulas/formula.cpp
-  formulas/formulas.cpp formulas/greeks.cpp formulas/heston.cpp formulas/two_assets.cpp)
+  formulas/formulas.cpp formulas/greeks.cpp formulas/heston.cpp formulas/two_assets.cpp
+  calibration/arbitrage.cpp calibration/calibration.cpp calibration/dupire.cpp calibration/heston_fit.cpp
+  calibration/least_squares.cpp calibration/quotes.cpp calibration/row_shape.cpp calibration/surface_fit.cpp)
 
 # The PDE for one asset
 target_sources(warpdice_pricing PRIVATE one_asset/pde.cpp)
