@@ -72,7 +72,7 @@ def simulate(
     contexts = [CallContext(choice, one) for one in outs]
     if contexts[0].device.name != contexts[-1].device.name:
         raise ValueError("the two arrays of out must be on one device")
-    if variances and outs[0] is not None and outs[0] is outs[1]:
+    if variances and outs[0] is not None and outs[0] is outs[-1]:
         raise ValueError("out must be two different arrays")
     with contexts[0], contexts[-1]:
         targets = [context.given_output((F64,), None) for context in contexts]

@@ -119,7 +119,23 @@ def price(
     threads: int | None = None,
 ) -> Prices: ...
 @overload
-def price(job: list[Any] | tuple[Any, ...], **options: Any) -> BookPrices: ...
+def price(
+    job: list[Any] | tuple[Any, ...],
+    *,
+    market: Mapping[str, Any] | PathLike | None = None,
+    method: Method | None = None,
+    greeks: Greeks | None = None,
+    tolerance: float | None = None,
+    paths: int | None = None,
+    steps: int | None = None,
+    replicas: int | None = None,
+    points: Points | None = None,
+    seed: int | None = None,
+    stream: int | None = None,
+    dtype: DTypeLike = "float64",
+    device: object = "cpu",
+    threads: int | None = None,
+) -> BookPrices: ...
 def price(
     job: Any,
     *,

@@ -50,7 +50,7 @@ def _column(values: Any) -> Column | None:
     if array.ndim != 1:
         return None
     if array.dtype.kind == "f" or (array.dtype.kind in "iu" and np.all(abs(array) < EXACT)):
-        return np.require(array, F64, "CA")
+        return np.require(array, F64, ["C", "A"])
     if array.dtype.kind == "M":
         dates: list[float | str] = np.where(
             np.isnat(array), "", np.datetime_as_string(array)

@@ -105,6 +105,12 @@ def test_ids_stay_text(saved):
     assert [trade["id"] for trade in json.loads(output("price --json", path))["trades"]] == names
 
 
+def test_a_short_row_with_a_hash_is_no_comment(saved):
+    market = saved('{"spots": 100, "volatilities": 0.2, "rate": 0.05, "dates": 1}', "market.json")
+    (row,) = rows_of("--market", market, saved("id,strike\n# Calls, all long\n#1,100\n"))
+    assert (row["id"], float(row["price"])) == ("#1", pytest.approx(CALL))
+
+
 def test_a_missed_tolerance_fails_the_run_and_keeps_the_price(saved):
     path = saved(HEADER + "a,call,100,1,100,0.2,0.05")
     (row,) = rows_of("--method monte-carlo --tolerance 1e-9 -n 4096 --seed 1", path, status=1)

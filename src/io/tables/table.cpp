@@ -194,12 +194,20 @@ std::size_t Table::numbers_in(const std::vector<std::string>& fields) const {
   return count;
 }
 
+/// For a line that starts with #. Where no column is required, a row may have no numbers at all.
+bool Table::may_be_row(const std::vector<std::string>& fields) const {
+  if (shape_.required > 0) {
+    return numbers_in(fields) >= 2;
+  }
+  return numbers_in(fields) > 0 || (fields.size() > 1 && !fields.front().starts_with("# "));
+}
+
 /// Reads a line that starts with # if it is a row and not a comment.
 bool Table::take_row_with_hash(Row& row) const {
   const bool starts_with_name = shape_.name_column && place_of(*shape_.name_column) == 0;
   const bool starts_with_number = !starts_with_name && std::ranges::count(places_, std::optional<std::size_t>(0)) > 0;
   Lines lines = row.lines;
-  if (starts_with_number || !parser_.read(lines, separator_, row.fields) || numbers_in(row.fields) < 2 ||
+  if (starts_with_number || !parser_.read(lines, separator_, row.fields) || !may_be_row(row.fields) ||
       (separator_ == ' ' && row.fields.front() == "#" && row.fields.size() != width_)) {
     return false;
   }

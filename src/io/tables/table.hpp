@@ -100,6 +100,7 @@ class Table {
   [[noreturn]] void refuse_header(const Lines* title) const;
 
   bool advance(Row& row) const;
+  [[nodiscard]] bool may_be_row(const std::vector<std::string>& fields) const;
   bool take_row_with_hash(Row& row) const;
   [[nodiscard]] bool is_note(const Row& row) const;
   [[nodiscard]] std::size_t main_columns() const { return shape_.required > 0 ? shape_.required : places_.size(); }

@@ -26,7 +26,7 @@ constexpr auto kColumns = std::to_array<TradeColumnShape>({
     {"maturity|expiry|expiration|maturity_date|expiry_date|expiration_date|time_to_maturity|time_to_expiry|years|t",
      CellKind::real},
     {"date_count|count|n_dates|num_dates|fixings|observations|exercise_dates", CellKind::count},
-{"dates", CellKind::count},
+    {"dates", CellKind::count},
     {"exercise|style|exercise_style|exercise_type", CellKind::text},
     {"option_type", CellKind::text},
     {"average|averaging|average_type", CellKind::text},
