@@ -169,9 +169,9 @@ def test_the_root_reads_the_files_that_a_book_names(tmp_path):
     (tmp_path / "book.csv").write_text(
         "spot,strike,maturity,heston\n100,90,1,none.json\n100,90,1,/dev/stdin\n"
     )
-    line = "price book.csv --method monte-carlo -n 4096 --seed 1"
+    line = "price book.csv"
     expected = run(line, input=model.encode(), status=1, cwd=tmp_path).stdout
-    assert b"monte_carlo" in expected
+    assert b"closed_form" in expected
     script = f'[ $RANK != 0 ] || exec <model.json; exec "$0" {line}'
     assert each_rank(script, status=1, cwd=tmp_path).stdout == expected
 

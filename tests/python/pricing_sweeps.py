@@ -77,8 +77,9 @@ def path_job(rng, kind, deviation, reach):
         ),
         "basket": (
             {"type": "basket"},
+            # The integral is smoother over the less volatile asset.
             lambda s, d: known.basket_of_two(
-                side, [s / 2, spots[1] / 2], strike, [d, deviations[1]], correlation
+                side, [spots[1] / 2, s / 2], strike, [deviations[1], d], correlation
             ),
         ),
         "rainbow": (

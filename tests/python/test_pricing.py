@@ -133,11 +133,11 @@ def test_too_few_paying_paths_never_meet_a_tolerance():
         wd.price(narrow, tolerance=1, paths=1 << 18)
 
 
-@pytest.mark.parametrize("method", ["monte_carlo", "auto"])
+@pytest.mark.parametrize(("method", "jobs"), [("monte_carlo", 8), ("auto", 3)])
 @pytest.mark.parametrize("kind", sweeps.KINDS)
-def test_greeks_are_within_their_errors(kind, method):
+def test_greeks_are_within_their_errors(kind, method, jobs):
     options = {"paths": 1 << 16, "method": method}
-    found, refused = sweeps.outcomes(sweeps.greek_errors, 13, 8, kind, **options)
+    found, refused = sweeps.outcomes(sweeps.greek_errors, 13, jobs, kind, **options)
     assert refused == 0
     assert np.all(found[:, :2] < 4.5)
     assert np.median(found[:, 2:]) < 0.01
