@@ -47,7 +47,7 @@ StringEngine parse_engine(std::string_view text, std::string_view name) {
   return runtime::choice_named<StringEngine>(text, kNames, name);
 }
 
-io::Format parse_format(std::string_view text, std::string_view name) {
+io::Format parse_string_format(std::string_view text, std::string_view name) {
   if (const std::optional<io::Format> format = text == "txt" ? io::Format::lines : io::format_named(text)) {
     return *format;
   }
@@ -79,7 +79,7 @@ void add_strings(Command& app) {
   add_run_options(command, options.run);
   command.remove("--cols");
   command.remove("--format");
-  command.value("--format", "F", options.run.format, parse_format,
+  command.value("--format", "F", options.run.format, parse_string_format,
                 "txt, csv, npy, bin or json, whatever the output is called");
   command.flag("--allow-formulas", options.allows_formulas, "Write CSV although strings may start with = + - or @");
   command.describe("--seed", "Any 64-bit number. Seeded strings are predictable");
