@@ -8,10 +8,21 @@ warpdice_source(warpdice_pricing)
 target_link_libraries(warpdice_pricing PUBLIC warpdice_random warpdice_tridiagonal warpdice_plan)
 
 # Closed forms and calibration
-target_sources(warpdice_pricing PRIVATE formulas/black.cpp formulas/formulas.cpp)
+target_sources(warpdice_pricing PRIVATE
+  formulas/barrier.cpp formulas/black.cpp formulas/black_options.cpp formulas/differences.cpp formulas/formula.cpp
+  formulas/formulas.cpp formulas/greeks.cpp formulas/heston.cpp formulas/two_assets.cpp
+  calibration/arbitrage.cpp calibration/calibration.cpp calibration/dupire.cpp calibration/heston_fit.cpp
+  calibration/least_squares.cpp calibration/quotes.cpp calibration/row_shape.cpp calibration/surface_fit.cpp)
 
 # The PDE for one asset
-target_sources(warpdice_pricing PRIVATE one_asset/pde.cpp)
+target_sources(warpdice_pricing PRIVATE
+  one_asset/adjoint.cpp one_asset/batch.cpp one_asset/greeks.cpp one_asset/pde.cpp one_asset/refinement.cpp
+  one_asset/setup.cpp)
+warpdice_add_simd(warpdice_pricing one_asset/scans.cpp)
+if(WARPDICE_HAS_CUDA)
+  target_sources(warpdice_pricing PRIVATE one_asset/warps.cu)
+  set_source_files_properties(one_asset/warps.cu PROPERTIES COMPILE_OPTIONS --fmad=false)
+endif()
 
 # Monte Carlo
 target_sources(warpdice_pricing PRIVATE
@@ -35,7 +46,9 @@ else()
 endif()
 
 if(TARGET warpdice_json)
-  add_library(warpdice_pricing_json STATIC formats/pricing_file.cpp)
+  add_library(warpdice_pricing_json STATIC
+    formats/book.cpp formats/book_file.cpp formats/contract_keys.cpp formats/job_keys.cpp formats/job_values.cpp
+    formats/market_file.cpp formats/named_files.cpp formats/pricing_file.cpp formats/trade_row.cpp)
   warpdice_source(warpdice_pricing_json)
   target_link_libraries(warpdice_pricing_json PUBLIC warpdice_pricing warpdice_json)
 endif()

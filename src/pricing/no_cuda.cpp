@@ -8,6 +8,13 @@ void sum_products_on_gpu(const Device& /*device*/, const Products& /*job*/) {}
 void step_back_on_gpu(const Device& /*device*/, const BackwardStep& /*step*/) {}
 
 }  // namespace warpdice::pricing::regression
+#include "pricing/one_asset/warps.hpp"
+
+namespace warpdice::pricing::one_asset {
+
+void launch(const Device& /*device*/, const Warps& /*warps*/) {}
+
+}  // namespace warpdice::pricing::one_asset
 
 namespace warpdice::pricing::cuda {
 
