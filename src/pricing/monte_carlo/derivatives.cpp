@@ -73,7 +73,6 @@ Differentiation::Differentiation(Workspace& workspace, const Sampling& sampling,
       inverse_(market.spots.size() <= kMaxAssetsForCorrelations ? inverse_of_correlations(market)
                                                                 : std::vector<double>()) {}
 
-/// Their noise grows as the first step shrinks, while that of a bump's grows with the number of assets.
 bool Differentiation::has_free_curvatures(const program::Compiled& compiled) const {
   const Model& model = timeline_.model;
   if (model.process.kind != paths::Process::lognormal || !model.process.dividends.empty() || inverse_.empty() ||
@@ -85,8 +84,7 @@ bool Differentiation::has_free_curvatures(const program::Compiled& compiled) con
            std::ranges::count(compiled.code.block(appointment.event), paths::Op::observe, &paths::Instruction::op) > 0;
   };
   const double first_step = model.process.lengths.front();
-  return first_step * model.assets() >= 0.99 * model.times.back() &&
-         std::ranges::min(market_.volatilities) * std::sqrt(first_step) > 1e-3 &&
+  return std::ranges::min(market_.volatilities) * std::sqrt(first_step) > 1e-3 &&
          std::ranges::none_of(timeline_.appointments, reads_spots);
 }
 

@@ -22,7 +22,7 @@ class Differentiation {
  public:
   Differentiation(Workspace& workspace, const Sampling& sampling, const Market& market, const Timeline& timeline);
 
-  /// Whether the first step of each path can give the gammas and theta, with little noise and no further work.
+  /// Whether the first step of each path can give the gammas and theta, with no further work.
   [[nodiscard]] bool has_free_curvatures(const program::Compiled& compiled) const;
 
   /// For each replica. It rounds the paths up to fill the strata.

@@ -16,6 +16,8 @@ class Ramps {
   /// The timeline is that of the adjoint, without importance sampling.
   Ramps(Workspace& workspace, const Problem& problem, const Timeline& timeline);
 
+  [[nodiscard]] std::size_t count() const { return ramps_.size(); }
+
   /// As program::Fitted takes them. A ramp reaches `width` deviations of its gap to each side.
   [[nodiscard]] std::vector<double> of_width(double width) const;
 

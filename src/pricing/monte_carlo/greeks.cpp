@@ -20,9 +20,11 @@
 namespace warpdice::pricing {
 namespace {
 
-constexpr double kFirstWidth = 0.125, kMinWidth = 0x1p-12;
+/// A path that meets many ramps is noisy, so it starts with wide ones.
+constexpr double kFirstWidth = 0.125, kFirstWidthOfMany = 0.5, kMinWidth = 0x1p-12;
+constexpr std::size_t kManyRamps = 4;
 /// A bias below this share of a Greek is not worth more noise.
-constexpr double kNegligibleBias = 1e-3;
+constexpr double kNegligibleBias = 2e-3;
 /// A rule of exercise that is not quite the best moves a Greek much more than it moves the price.
 constexpr double kPolicyError = 0.01;
 
@@ -57,14 +59,18 @@ class AdjointGreeks {
   }
 
   void add_to(Valuation& valuation) {
-    const bool has_free_curvatures =
-        sampling_.gamma_and_theta && !problem_.has_exercise() && differentiation_.has_free_curvatures(compiled_);
+    const bool has_free_curvatures = sampling_.gamma_and_theta && differentiation_.has_free_curvatures(compiled_) && prefers_free_curvatures();
     const std::vector<Derivatives> runs = first_order(has_free_curvatures);
     shared_error_ = shared_error(valuation.price, column(runs, [](const Derivatives& one) { return one.price; }));
     std::vector<Inputs::Gradient> gradients;
     std::ranges::transform(runs, std::back_inserter(gradients), &Derivatives::gradient);
     const Inputs inputs(market_);
-    inputs.report(gradients, [&](std::span<const double> values) { return estimate_of(values); }, valuation);
+    const std::size_t count = gradients.size();
+    std::ranges::move(changes_with_steps(), std::back_inserter(gradients));
+    inputs.report(gradients, [&](std::span<const double> values) {
+      const Estimate change = values.size() > count ? mean_of(values.subspan(count)) : Estimate{};
+      return with_error(estimate_of(values.first(count)), 2 * std::fmax(std::abs(change.value) - change.standard_error, 0.0));
+    }, valuation);
     if (market_.spots.size() > 1 && (!inputs.has_correlations() || std::isnan(gradients.front().back()))) {
       valuation.warnings.push_back(inputs.has_correlations()
                                        ? "the correlations are singular, so the price has no derivatives by them"
@@ -80,7 +86,7 @@ class AdjointGreeks {
       valuation.gammas.pop_back();
     } else if (sampling_.gamma_and_theta) {
       valuation.gammas = gammas();
-      valuation.theta = theta();
+      valuation.theta = theta(valuation.price.value);
     }
   }
 
@@ -114,13 +120,44 @@ class AdjointGreeks {
     }
   }
 
+  /// For each replica of a pilot, what halving the steps does to the gradient. In a scheme of first order, a Greek may
+  /// be much more biased than the price is.
+  std::vector<Inputs::Gradient> changes_with_steps() {
+    if (!problem_.needs_steps() || (!market_.heston.empty() && !problem_.watches_every_step()) || !problem_.can_halve(priced_.level)) {
+      return {};
+    }
+    Timeline finer = problem_.timeline({priced_.level + 1, true, &market_});
+    const Ramps ramps = problem_.watches_every_step() ? Ramps(workspace_, problem_, finer) : ramps_;
+    finer.model.mixture = importance_for(finer.model, problem_.job().contract, sampling_.replicas).mixture;
+    const program::Program program = problem_.link(compiled_, finer, priced_.sample.paths, {priced_.policy, ramps.of_width(width_)});
+    const auto fine = Differentiation(workspace_, sampling_, market_, finer).by_all_inputs(program, share_of_paths(8), false);
+    const auto coarse = differentiation_.by_all_inputs(program_for(timeline_, width_), share_of_paths(8), false);
+    std::vector<Inputs::Gradient> changes;
+    for (std::size_t replica = 0; replica < fine.size(); ++replica) {
+      Inputs::Gradient& change = changes.emplace_back(fine[replica].gradient);
+      std::ranges::transform(change, coarse[replica].gradient, change.begin(), std::minus<>());
+    }
+    return changes;
+  }
+
+  [[nodiscard]] std::uint64_t share_of_paths(std::uint64_t parts) const {
+    return std::max(priced_.sample.paths / parts, kMinTile * sampling_.replicas);
+  }
+
+  /// Their noise grows as the first step shrinks, and that of bumps grows with the number of assets. Bumps also take
+  /// a rule of exercise to prices that it was not fitted to.
+  [[nodiscard]] bool prefers_free_curvatures() const {
+    const Model& model = timeline_.model;
+    return problem_.has_exercise() || model.process.lengths.front() * model.assets() >= 0.99 * model.times.back();
+  }
+
   /// Whether narrower ramps would add more noise to the price, the deltas and the vegas than they would remove bias.
   [[nodiscard]] bool has_settled(const std::vector<Derivatives>& runs) const {
     const auto is_settled = [&](const auto& of) {
       const std::vector<double> values = column(runs, of);
       const Estimate narrow = mean_of(std::span(values).first(sampling_.replicas));
       const Estimate change = change_in(values, sampling_.replicas);
-      const double bias = std::abs(change.value) - 3 * change.standard_error;
+      const double bias = std::abs(change.value) - 1.5 * change.standard_error;
       return std::isnan(bias) || bias <= std::max(narrow.standard_error, kNegligibleBias * std::abs(narrow.value));
     };
     const std::size_t count = market_.spots.size() + market_.volatilities.size();
@@ -157,8 +194,12 @@ class AdjointGreeks {
     const double root_time = std::sqrt(problem_.maturity());
     const double volatility = typical_volatility(market_, asset, problem_.maturity());
     double bump = 0.05 * std::max(volatility * root_time, priced_.model.total_volatility / 4);
+    const double first_step = volatility * std::sqrt(timeline_.grid.first_fixed_time());
     if (problem_.compiler().may_jump()) {
-      bump = std::min(bump, 0.25 * volatility * std::sqrt(timeline_.grid.first_fixed_time()));
+      bump = std::min(std::max(bump, width_ * first_step / 2), first_step / 2);
+    }
+    if (problem_.has_exercise()) {
+      bump = std::min(bump, first_step / 4);
     }
     return std::clamp(bump, 1e-7, 0.04);
   }
@@ -166,7 +207,7 @@ class AdjointGreeks {
   /// All bumps together take about as many paths as the price.
   std::vector<Estimate> gammas() {
     const std::uint32_t assets = timeline_.model.assets();
-    const std::uint64_t paths = std::max(priced_.sample.paths / 4 / assets, kMinTile * sampling_.replicas);
+    const std::uint64_t paths = share_of_paths(std::uint64_t{4} * assets);
     std::vector<std::vector<double>> values(assets);
     for (const double scale : {1.0, 2.0}) {
       std::vector<paths::Bump> bumps;
@@ -187,28 +228,32 @@ class AdjointGreeks {
     return all;
   }
 
-  std::optional<Estimate> theta() {
-    const double bump = std::min(timeline_.grid.first_fixed_time() / 8, problem_.maturity() / 128);
-    if (bump == 0) {
+  /// The bump is so small that the difference is the derivative along each path. It is smaller still where a decision
+  /// or Heston's scheme may turn, since one such path would swamp all others.
+  std::optional<Estimate> theta(double price) {
+    const double first_time = timeline_.grid.first_fixed_time();
+    if (first_time == 0) {
       return std::nullopt;
     }
+    const bool may_turn = problem_.has_exercise() || !market_.heston.empty();
+    const double bump = std::max((may_turn ? 1e-10 : 1e-6) * first_time, 1e-12 * problem_.maturity());
+    const bool has_ramps = problem_.compiler().may_jump();
     const auto prices_after = [&](double delay, double width) {
       Timeline later = problem_.timeline({priced_.level, true, &market_, delay});
       later.model.mixture = mixture_like(timeline_.model.mixture, later.model);
-      const std::uint64_t paths = std::max(priced_.sample.paths / 8, kMinTile * sampling_.replicas);
       return Differentiation(workspace_, sampling_, market_, later)
-          .by_spots(program_for(later, width), paths, std::array{paths::Bump{}})
+          .by_spots(program_for(later, width), share_of_paths(4), std::array{paths::Bump{}})
           .front();
     };
     std::vector<double> values;
-    for (const double scale : {1.0, 2.0}) {
-      const std::vector<Derivatives> later = prices_after(scale * bump, scale * width_);
-      const std::vector<Derivatives> earlier = prices_after(-scale * bump, scale * width_);
+    for (const double width : has_ramps ? std::vector{width_, 2 * width_} : std::vector{0.0}) {
+      const std::vector<Derivatives> later = prices_after(bump, width);
+      const std::vector<Derivatives> earlier = prices_after(-bump, width);
       for (std::uint32_t replica = 0; replica < sampling_.replicas; ++replica) {
-        values.push_back((later[replica].price - earlier[replica].price) / (2 * scale * bump));
+        values.push_back((later[replica].price - earlier[replica].price) / (2 * bump));
       }
     }
-    return estimate_of(values);
+    return with_error(estimate_of(values), 2e-16 * std::abs(price) / bump);
   }
 
   Workspace& workspace_;
@@ -220,7 +265,7 @@ class AdjointGreeks {
   Ramps ramps_;
   program::Compiled compiled_;
   Differentiation differentiation_;
-  double width_ = kFirstWidth;
+  double width_ = ramps_.count() >= kManyRamps ? kFirstWidthOfMany : kFirstWidth;
   double shared_error_ = 0;
 };
 

@@ -108,6 +108,11 @@ TimeGrid Problem::grid(const Scenario& scenario) const {
                             : TimeGrid(market_of(scenario), std::move(dates), max_step(), scenario.level);
 }
 
+bool Problem::can_halve(std::uint32_t level) const {
+  const std::uint64_t steps = std::uint64_t{2} * grid({level}).steps();
+  return steps <= kMaxDates && steps * job_.market.spots.size() <= kMaxDims;
+}
+
 Timeline Problem::timeline(const Scenario& scenario) const {
   const bool has_events = is_program_ || scenario.is_for_adjoint;
   TimeGrid grid = this->grid(scenario);

@@ -56,6 +56,9 @@ class Problem {
 
   [[nodiscard]] TimeGrid grid(const Scenario& scenario) const;
 
+  /// Whether the steps of that level, when halved, stay within the limits.
+  [[nodiscard]] bool can_halve(std::uint32_t level) const;
+
   /// Its model has no importance sampling yet.
   [[nodiscard]] Timeline timeline(const Scenario& scenario = {}) const;
 

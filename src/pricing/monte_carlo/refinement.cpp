@@ -17,6 +17,14 @@ constexpr double kMaxBias = 0.0015;
 /// Halving stops here.
 constexpr std::uint32_t kManySteps = 2048;
 
+double longest_step(const TimeGrid& grid) {
+  double longest = 0;
+  for (std::uint32_t step = 0; step < grid.steps(); ++step) {
+    longest = std::max(longest, grid.times()[step + 1] - grid.times()[step]);
+  }
+  return longest;
+}
+
 /// The longest step, over the time in which Heston's variance changes much or the contract ends.
 double coarseness_of(const Problem& problem, const TimeGrid& grid) {
   const Market& market = problem.job().market;
@@ -26,11 +34,7 @@ double coarseness_of(const Problem& problem, const TimeGrid& grid) {
         std::min(model.v0, model.v0 + (model.theta - model.v0) * (1 - mean_decay(model.kappa * problem.maturity())));
     pace = std::max({pace, model.kappa, variance > 0 ? model.xi * model.xi / variance : HUGE_VAL});
   }
-  double longest = 0;
-  for (std::uint32_t step = 0; step < grid.steps(); ++step) {
-    longest = std::max(longest, grid.times()[step + 1] - grid.times()[step]);
-  }
-  return longest * pace;
+  return longest_step(grid) * pace;
 }
 
 }  // namespace
@@ -47,6 +51,10 @@ Refinement refine(const Problem& problem,
   if (const double coarseness = coarseness_of(problem, grid);
       is_heston && coarseness <= 1.0 / 32 && !problem.watches_every_step() && !sampling.tolerance) {
     return {.share = coarseness / 32};
+  }
+  if (!problem.can_halve(0)) {
+    // A scheme of first order has about this bias, and so many steps make it tiny.
+    return {.share = longest_step(grid) / problem.maturity()};
   }
   const std::uint64_t all = max_paths(sampling);
   const std::uint64_t least = 4 * kMinTile * sampling.replicas;
@@ -71,8 +79,7 @@ Refinement refine(const Problem& problem,
       coarse = means_at(level, paths);
     } else if (sampling.steps) {
       return {level, error, 0, false};
-    } else if (const std::uint32_t steps = grid.steps() << ++level;
-               steps >= kManySteps || 2 * steps * problem.job().market.spots.size() > kMaxDims) {
+    } else if (++level; grid.steps() << level >= kManySteps || !problem.can_halve(level)) {
       return {level, error / factor, 0, error / factor <= wanted};
     } else {
       coarse = fine;
