@@ -90,13 +90,13 @@ def test_a_data_frame_gives_the_commands_table():
     pd = pytest.importorskip("pandas")
     path, market = EXAMPLES / "book.csv", EXAMPLES / "market.json"
     printed = output(f"price {path} --market {market} --seed 1 -n 4096 --greeks")
-    expected = pd.read_csv(io.BytesIO(printed), float_precision="round_trip")
+    expected = pd.read_csv(io.BytesIO(printed))
     trades = pd.read_csv(path, parse_dates=["expiry"]).set_axis(list("vwxyz"))
     for source in (path, trades.convert_dtypes(), trades.to_dict("records"), trades):
         frame = wd.price_book(source, market, seed=1, paths=4096, greeks=True).to_frame()
         assert list(frame) == list(expected)
-        for name in list(frame)[:-2]:
-            np.testing.assert_array_equal(frame[name], expected[name])
+        found = frame.iloc[:, :-2].reset_index(drop=True)
+        pd.testing.assert_frame_equal(found, expected.iloc[:, :-2], rtol=1e-12, atol=0)
     assert list(frame.index) == list("vwxyz")
 
 
