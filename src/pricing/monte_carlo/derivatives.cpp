@@ -138,11 +138,10 @@ std::vector<double> Differentiation::means(const program::Program& program, std:
   launch.scratch_size = static_cast<std::uint32_t>(width * (workspace_.is_on_cpu() ? paths::kBlockWarps : 1) +
                                                    model.process.taped(model.assets()) + program.taped);
   const ProgramKernel kernel(workspace_, program, launch, tables.program);
-  const auto sum_tile = cpu::program_kernels_for(workspace_.device).of_adjoint;
 
   std::vector<double> sums(std::size_t{points.replicas} * bumps.size() * width);
   launcher.run(
-      *workspace_.team, kernel.with(&tables, [&](const cpu::Task<double>& task) { sum_tile(launch, tables, task); }),
+      *workspace_.team, kernel.with(&tables, [&](const cpu::Task<double>& task) { cpu::program_kernels_for(workspace_.device).of_adjoint(launch, tables, task); }),
       [&](std::uint32_t sequence, std::span<const double> values) {
         double* const row = &sums[(sequence / bumps.size() / strata * bumps.size() + sequence % bumps.size()) * width];
         std::ranges::transform(values, std::span(row, width), row, std::plus<>());

@@ -88,6 +88,9 @@ class AdjointGreeks {
       valuation.gammas = gammas();
       valuation.theta = theta(valuation.price.value);
     }
+    if (problem_.has_exercise()) {
+      add_policy_errors(valuation);
+    }
   }
 
  private:
@@ -144,6 +147,20 @@ class AdjointGreeks {
     return std::max(priced_.sample.paths / parts, kMinTile * sampling_.replicas);
   }
 
+  /// Gamma feels the rule more than the first derivatives do, and theta has each gamma as a term.
+  void add_policy_errors(Valuation& valuation) const {
+    double of_theta = 0;
+    for (std::size_t asset = 0; asset < valuation.gammas.size(); ++asset) {
+      const double error = 2 * kPolicyError * std::abs(valuation.gammas[asset].value);
+      const double deviation = typical_volatility(market_, asset, 0) * market_.spots[asset];
+      valuation.gammas[asset] = with_error(valuation.gammas[asset], error);
+      of_theta += error * deviation * deviation / 2;
+    }
+    if (valuation.theta) {
+      valuation.theta = with_error(*valuation.theta, of_theta);
+    }
+  }
+
   /// Their noise grows as the first step shrinks, and that of bumps grows with the number of assets. Bumps also take
   /// a rule of exercise to prices that it was not fitted to.
   [[nodiscard]] bool prefers_free_curvatures() const {
@@ -185,7 +202,8 @@ class AdjointGreeks {
   [[nodiscard]] Estimate estimate_of(std::span<const double> values) const {
     const Estimate narrow = mean_of(values.first(sampling_.replicas));
     // The bias is a third of the change if it is of second order, and all of it if it is of first order.
-    const double bias = 0.6 * std::abs(change_in(values, sampling_.replicas).value);
+    const auto [change, noise] = change_in(values, sampling_.replicas);
+    const double bias = 0.6 * std::sqrt(std::fmax(change * change - noise * noise, 0.0));
     return with_error(with_error(narrow, bias), shared_error_ * std::abs(narrow.value));
   }
 

@@ -63,15 +63,19 @@ void Simulation::advance(const Terms& terms, std::uint64_t end_point) {
   paths::Launch<Scalar>& launch = launcher.launch();
   PayoffFor<Scalar, Terms> payoff{};
   stage_terms(terms, model_, workspace_.staging, payoff);
-  auto sum_tile = cpu::kernels_for<Scalar>(workspace_.device).for_payoff(payoff);
-  if constexpr (std::is_same_v<Terms, Payoff>) {
+  if (std::is_same_v<Terms, Payoff> && workspace_.is_on_cpu()) {
     // The CPU shows it whole paths.
-    launch.scratch_size = workspace_.is_on_cpu() ? (model_.dates() + 1) * model_.assets() : 0;
-    if constexpr (std::is_same_v<Scalar, double>) {
-      sum_tile = model_.is_plain() ? sum_tile : cpu::program_kernels_for(workspace_.device).of_user;
-    }
+    launch.scratch_size = (model_.dates() + 1) * model_.assets();
   }
-  run(launcher, {[&](const cpu::Task<Scalar>& task) { sum_tile(launch, payoff, task); },
+  const auto on_cpu = [&](const cpu::Task<Scalar>& task) {
+    if constexpr (std::is_same_v<Terms, Payoff> && std::is_same_v<Scalar, double>) {
+      if (!model_.is_plain()) {
+        return cpu::program_kernels_for(workspace_.device).of_user(launch, payoff, task);
+      }
+    }
+    cpu::kernels_for<Scalar>(workspace_.device).for_payoff(payoff)(launch, payoff, task);
+  };
+  run(launcher, {on_cpu,
                  [&](std::uint64_t tasks, std::size_t shared_bytes) {
                    cuda::sum_payoffs(workspace_.device, launch, payoff, tasks, shared_bytes);
                  },
@@ -88,9 +92,8 @@ void Simulation::advance(const program::Program& program, std::uint64_t end_poin
     tables.path_stride = output->path_stride;
     tables.stored_paths = end_point;
   }
-  const auto sum_tile = cpu::program_kernels_for(workspace_.device).of_program;
   run(launcher,
-      kernel.with(&tables, [&](const cpu::Task<double>& task) { sum_tile(launcher.launch(), tables, task); }));
+      kernel.with(&tables, [&](const cpu::Task<double>& task) { cpu::program_kernels_for(workspace_.device).of_program(launcher.launch(), tables, task); }));
 }
 
 Sample Simulation::sample_until(std::uint64_t end_point) {

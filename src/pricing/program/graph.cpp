@@ -88,6 +88,9 @@ Facts Facts::joined(Facts other) const {
 }
 
 std::vector<std::uint32_t> Node::sources() const {
+  if (op == Op::weigh) {
+    return {operands[1], operands[2]};
+  }
   if (op >= Op::constant) {
     return is_effect() ? std::vector{operands[1]} : std::vector<std::uint32_t>();
   }
@@ -119,6 +122,10 @@ Value Graph::input(std::uint32_t place, double number) {
 }
 
 Value Graph::read(Op op, std::uint32_t number, Facts facts) { return find_or_add({op, {number, 0, 0}, facts}); }
+
+Value Graph::weigh(std::uint32_t parameter, Value factor, Value addend) {
+  return find_or_add({Op::weigh, {parameter, factor.id, addend.id}, {Variation::continuous, true, false}});
+}
 
 void Graph::add_effect(Op op, std::uint32_t number, Value value) { nodes_.push_back({op, {number, value.id, 0}, {}}); }
 

@@ -71,6 +71,7 @@ class Graph {
   /// A parameter, an observable or a variable.
   Value read(Op op, std::uint32_t number, Facts facts);
   Value apply(Op op, Value a, Value b = {}, Value c = {});
+  Value weigh(std::uint32_t parameter, Value factor, Value addend);
   void add_effect(Op op, std::uint32_t number, Value value);
 
   /// The number, if the value is a constant.

@@ -53,7 +53,7 @@ std::vector<paths::Instruction> Code::lowered(const Graph& graph) {
       continue;
     }
     std::array<std::uint32_t, 3> operands{node.operands[0], 0, 0};
-    std::size_t place = node.is_effect() ? 1 : 0;
+    std::size_t place = node.op >= Op::constant ? 1 : 0;
     for (const std::uint32_t source : node.sources()) {
       operands.at(place++) = register_of[source];
       if (last_uses[source] == id) {

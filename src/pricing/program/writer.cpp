@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <span>
 #include <utility>
 
 #include "pricing/market/inputs.hpp"
@@ -123,18 +124,17 @@ Value Writer::continuation(const std::vector<Value>& features) {
   std::vector<Value> terms{number(1)};
   std::vector<Value> bounded = terms;
   for (const Value feature : features) {
-    const Value scale = next_parameter();
-    const Value offset = next_parameter();
-    terms.push_back(feature * scale + offset);
+    const std::uint32_t scale = findings_.parameters++;
+    terms.push_back(graph_.weigh(scale, feature, next_parameter()));
     bounded.push_back(min(max(terms.back(), -regression::kBound), regression::kBound));
   }
   for (const regression::Term& term : context_.basis.products) {
     terms.push_back(bounded[term.left] * bounded[term.right]);
     bounded.push_back(terms.back());
   }
-  Value sum = number(0);
-  for (const Value term : terms) {
-    sum = sum + term * next_parameter();
+  Value sum = next_parameter();
+  for (const Value term : std::span(terms).subspan(1)) {
+    sum = graph_.weigh(findings_.parameters++, term, sum);
   }
   return sum;
 }
@@ -152,13 +152,10 @@ void Writer::exercise(Value amount) {
     findings_.exercises.push_back(findings_.parameters);
     const Value later = continuation(features.main);
     // The best rule does not change to first order with the inputs, so the decision has no derivative.
-    branch(
-        select(is_sensible, is_below(later, discounted(amount)), number(0)),
-        [&] {
-          pay(amount);
-          stop();
-        },
-        [] {});
+    const Value is_better = select(is_sensible, is_below(later, discounted(amount)), number(0));
+    const Value taken = select(is_better, get(paths::kAlive), number(0));
+    set(paths::kTotal, choose(taken, get(paths::kTotal) + discounted(amount), get(paths::kTotal)));
+    set(paths::kAlive, get(paths::kAlive) - taken);
     return;
   }
   findings_.exercises.push_back(findings_.columns);

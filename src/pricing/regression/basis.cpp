@@ -7,7 +7,7 @@ namespace warpdice::pricing::regression {
 Basis basis_for(std::uint32_t main_features, std::uint32_t minor_features) {
   // For each number of features and each degree from 2 up, how many of the first features take part.
   constexpr std::array<std::array<std::uint8_t, 5>, kMaxMainFeatures + 1> kWidths{
-      {{}, {1, 1, 1, 1, 1}, {2, 2, 2, 2, 1}, {3, 3, 1}, {4, 2, 1}, {5, 2, 1}, {6, 2, 1}}};
+      {{}, {1, 1, 1, 1}, {2, 2, 2, 2, 1}, {3, 3, 1}, {4, 2, 1}, {5, 2, 1}, {6, 2, 1}}};
   Basis basis{main_features, main_features + minor_features};
   // The terms of the last degree, each with its last feature.
   std::vector<Term> last;

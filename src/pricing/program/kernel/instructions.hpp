@@ -14,6 +14,7 @@ namespace warpdice::detail::paths {
 //   between         b if a is strictly between 0 and 1, and otherwise 0
 //   constant        one of the program's constants
 //   parameter       one of the numbers of this occurrence of the block
+//   weigh           that parameter times b, plus c; it has no derivative
 //   observe         one of the path's observables, counted as kind * assets + asset
 //   load, assign    read a variable, and set it to b
 //   push, pop       put a variable on the tape, and take it back
@@ -26,8 +27,8 @@ namespace warpdice::detail::paths {
   X(add) X(sub) X(mul) X(div) X(min) X(max) X(exp) X(log) X(sqrt) X(less) X(at_most) X(select)  \
   X(blend) X(times) X(between)
 #define WARPDICE_OPERATIONS(X)                                                                  \
-  WARPDICE_CALCULATIONS(X) X(constant) X(parameter) X(observe) X(load) X(assign) X(push) X(pop) \
-  X(store) X(feed) X(accumulate) X(discounted)
+  WARPDICE_CALCULATIONS(X) X(constant) X(parameter) X(weigh) X(observe) X(load) X(assign) \
+  X(push) X(pop) X(store) X(feed) X(accumulate) X(discounted)
 // clang-format on
 
 #define WARPDICE_ENUMERATOR(name) name,

@@ -108,6 +108,8 @@ class Machine {
       code_[result] = Real(program_.constants[a]);
     } else if constexpr (Kind == Op::parameter) {
       code_[result] = Real(parameters_[a]);
+    } else if constexpr (Kind == Op::weigh) {
+      code_[result] = fma(Real(parameters_[a]), code_[b], code_[c]);
     } else if constexpr (Kind == Op::observe) {
       code_[result] = path_.observed(kLogReturn, a);
     } else if constexpr (Kind == Op::load) {
