@@ -5,7 +5,9 @@
 #include <cmath>
 #include <map>
 
+#include "pricing/market/market.hpp"
 #include "pricing/regression/kernels.hpp"
+#include "warpdice/kernel/maths.hpp"
 #include "pricing/regression/policy.hpp"
 #include "runtime/arrays/temporary.hpp"
 #include "runtime/fail.hpp"
@@ -24,6 +26,29 @@ void store_paths(Workspace& workspace, const Problem& problem, const Model& mode
                  std::uint64_t paths, double* columns) {
   const PointSet points = points_for(problem.job().sampling, model.dims(), workspace.directions, Purpose::fitting);
   Simulation(workspace, model, &program, points, {.output = Output{columns, paths, 1}}).sample_until(paths);
+}
+
+/// A price is a martingale once its growth is taken off and its cash dividends are added back.
+std::vector<double> martingales_of(const Market& market, const Timeline& timeline) {
+  const Model& model = timeline.model;
+  const auto shrinkage = [&](std::size_t asset, double time) {
+    return kernel::exp(yields_of(market, asset).until(time) - rates_of(market).until(time));
+  };
+  std::vector<double> paid(model.assets());
+  std::vector<double> numbers;
+  std::uint32_t step = 0;
+  for (std::uint32_t date = 0; date <= model.dates(); ++date) {
+    for (const ProcessModel& process = model.process; !model.is_plain() && step < process.step_ends[date]; ++step) {
+      for (std::uint32_t k = process.dividend_ends[step]; k < process.dividend_ends[step + 1]; ++k) {
+        const paths::CashDividend& dividend = process.dividends[k];
+        paid[dividend.asset] += dividend.amount * dividend.inverse_spot * shrinkage(dividend.asset, timeline.grid.times()[step]);
+      }
+    }
+    for (std::size_t asset = 0; asset < paid.size(); ++asset) {
+      numbers.insert(numbers.end(), {shrinkage(asset, model.times[date]), paid[asset]});
+    }
+  }
+  return numbers;
 }
 
 /// A deviation that a few far values do not change. It is 0 only if all are equal.
@@ -79,7 +104,7 @@ std::vector<double> fit_policy(Workspace& workspace, const Problem& problem) {
   const program::Compiled compiled = problem.compiler().compile(program::Form::training);
   const std::uint64_t wanted =
       std::clamp(std::bit_floor(max_paths(problem.job().sampling) / 4), kMinTraining, kMaxTraining);
-  const program::Program program = problem.link(compiled, timeline, wanted);
+  const program::Program program = problem.link(compiled, timeline, wanted, {.martingales = martingales_of(problem.job().market, timeline)});
   const std::uint64_t paths = std::min(wanted, std::bit_floor(kMaxStoredBytes / sizeof(double) / program.columns));
   const std::uint64_t width = regression::kFeatures + basis.features;
   if (paths < kLastResort) {

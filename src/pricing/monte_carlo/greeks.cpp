@@ -43,6 +43,11 @@ Estimate change_in(std::span<const double> both, std::size_t replicas) {
   return mean_of(changes);
 }
 
+/// The size of a mean, less the part of it that its noise explains.
+double without_noise(Estimate mean) {
+  return std::sqrt(std::fmax(mean.value * mean.value - mean.standard_error * mean.standard_error / 2, 0.0));
+}
+
 class AdjointGreeks {
  public:
   AdjointGreeks(Workspace& workspace, const Priced& priced)
@@ -65,12 +70,14 @@ class AdjointGreeks {
     std::vector<Inputs::Gradient> gradients;
     std::ranges::transform(runs, std::back_inserter(gradients), &Derivatives::gradient);
     const Inputs inputs(market_);
-    const std::size_t count = gradients.size();
+    gradients.push_back(timing_errors(runs.front().gradient));
     std::ranges::move(changes_with_steps(), std::back_inserter(gradients));
-    inputs.report(gradients, [&](std::span<const double> values) {
-      const Estimate change = values.size() > count ? mean_of(values.subspan(count)) : Estimate{};
-      return with_error(estimate_of(values.first(count)), 2 * std::fmax(std::abs(change.value) - change.standard_error, 0.0));
-    }, valuation);
+    const auto with_all_errors = [&, count = runs.size()](std::span<const double> values) {
+      const Estimate change = values.size() > count + 1 ? mean_of(values.subspan(count + 1)) : Estimate{};
+      const double of_steps = (market_.heston.empty() ? 2.5 : 1.6) * without_noise(change);
+      return with_error(with_error(estimate_of(values.first(count)), values[count]), of_steps);
+    };
+    inputs.report(gradients, with_all_errors, valuation);
     if (market_.spots.size() > 1 && (!inputs.has_correlations() || std::isnan(gradients.front().back()))) {
       valuation.warnings.push_back(inputs.has_correlations()
                                        ? "the correlations are singular, so the price has no derivatives by them"
@@ -123,10 +130,10 @@ class AdjointGreeks {
     }
   }
 
-  /// For each replica of a pilot, what halving the steps does to the gradient. In a scheme of first order, a Greek may
-  /// be much more biased than the price is.
+  /// For each replica of a pilot, what halving the steps does to the gradient. A small Greek may be much more biased
+  /// than the price is.
   std::vector<Inputs::Gradient> changes_with_steps() {
-    if (!problem_.needs_steps() || (!market_.heston.empty() && !problem_.watches_every_step()) || !problem_.can_halve(priced_.level)) {
+    if (!priced_.has_pilot || !problem_.can_halve(priced_.level)) {
       return {};
     }
     Timeline finer = problem_.timeline({priced_.level + 1, true, &market_});
@@ -145,6 +152,30 @@ class AdjointGreeks {
 
   [[nodiscard]] std::uint64_t share_of_paths(std::uint64_t parts) const {
     return std::max(priced_.sample.paths / parts, kMinTile * sampling_.replicas);
+  }
+
+  /// Where it hardly matters to the price when the holder exercises, the rule gets that time wrong. The derivatives by
+  /// rates and dividends follow it, so their errors are shares of what the contract holds of the assets.
+  [[nodiscard]] Inputs::Gradient timing_errors(const Inputs::Gradient& gradient) const {
+    const Inputs inputs(market_);
+    const double maturity = problem_.maturity();
+    Inputs::Gradient errors(inputs.size());
+    const auto spread = [&](std::size_t first, const ZeroRates& curve, double error) {
+      for (const auto [node, weight] : curve.weights_at(maturity)) {
+        errors[first + node] += error * weight;
+      }
+    };
+    for (std::size_t asset = 0; problem_.has_exercise() && asset < market_.spots.size(); ++asset) {
+      const double of_shares = kPolicyError * std::abs(gradient[Inputs::spot(asset)]);
+      const double of_value = of_shares * market_.spots[asset];
+      spread(inputs.rate(0), rates_of(market_), of_value);
+      spread(inputs.yield(asset, 0), yields_of(market_, asset), of_value);
+      errors[inputs.model(asset)] = market_.volatilities.empty() ? 0 : of_value * std::sqrt(maturity) / 16;
+      for (std::size_t k = 0; !market_.cash_dividends.empty() && k < market_.cash_dividends[asset].times.size(); ++k) {
+        errors[inputs.cash(asset, k)] = market_.cash_dividends[asset].times[k] <= maturity ? 2 * of_shares : 0;
+      }
+    }
+    return errors;
   }
 
   /// Gamma feels the rule more than the first derivatives do, and theta has each gamma as a term.
@@ -202,8 +233,7 @@ class AdjointGreeks {
   [[nodiscard]] Estimate estimate_of(std::span<const double> values) const {
     const Estimate narrow = mean_of(values.first(sampling_.replicas));
     // The bias is a third of the change if it is of second order, and all of it if it is of first order.
-    const auto [change, noise] = change_in(values, sampling_.replicas);
-    const double bias = 0.6 * std::sqrt(std::fmax(change * change - noise * noise, 0.0));
+    const double bias = 0.6 * without_noise(change_in(values, sampling_.replicas));
     return with_error(with_error(narrow, bias), shared_error_ * std::abs(narrow.value));
   }
 

@@ -17,6 +17,8 @@ struct Priced {
   const Sample& sample;
   /// The error that the time steps cause in the price.
   double step_error;
+  /// Whether a pilot had to measure it.
+  bool has_pilot;
 };
 
 /// By the adjoint of the contract's program.

@@ -15,13 +15,14 @@ namespace {
 constexpr double kMinXi = 1e-6;
 
 /// Andersen's step has the trapezoid rule for the integral of the variance. Here that rule serves only for the part
-/// that is a surprise, and the mean is exact, so that the step stays right as xi goes to 0.
+/// that is a surprise. The mean is exact, and the leverage is the regression of the price's shock on the next variance,
+/// so that the step stays right as xi goes to 0 or kappa grows.
 paths::HestonStep heston_step(const Heston& model, double length) {
   const double xi = std::max(model.xi, kMinXi);
   const double pull = model.kappa * length;
   const double mean = mean_decay(pull);
   const double decay = std::max(1 - pull * mean, 0.0);
-  const double rest = std::sqrt(1 - model.rho * model.rho);
+  const double regression = mean / mean_decay(2 * pull);
   const double inverse_root = length > 0 ? 1 / std::sqrt(length) : 0;
   return {.mean_slope = decay,
           .mean_base = model.theta * pull * mean,
@@ -30,10 +31,10 @@ paths::HestonStep heston_step(const Heston& model, double length) {
           .integral_slope = length * (mean - decay / 2),
           .integral_base = model.theta * length * (1 - mean - pull * mean / 2),
           .half_length = length / 2,
-          .leverage = model.rho / xi * (1 + pull / 2),
-          .rest = rest,
+          .leverage = model.rho / xi * regression,
+          .rest = std::sqrt(std::max(1 - model.rho * model.rho * mean * regression, 0.0)),
           .sine = model.rho * inverse_root,
-          .cosine = rest * inverse_root};
+          .cosine = std::sqrt(1 - model.rho * model.rho) * inverse_root};
 }
 
 /// The kernel takes roots and reciprocals without testing for 0.
@@ -56,7 +57,7 @@ paths::HestonSlopes slopes_of(const Heston& model, double length) {
   const paths::HestonStep below = with(&Heston::kappa, model.kappa - bump);
   using Step = paths::HestonStep;
   for (const auto part : {&Step::mean_slope, &Step::mean_base, &Step::spread_slope, &Step::spread_base,
-                          &Step::integral_slope, &Step::integral_base, &Step::leverage}) {
+                          &Step::integral_slope, &Step::integral_base, &Step::leverage, &Step::rest}) {
     slopes.by_kappa.*part = (above.*part - below.*part) / (2 * bump);
   }
   const paths::HestonStep unit = with(&Heston::theta, 1);
@@ -65,8 +66,8 @@ paths::HestonSlopes slopes_of(const Heston& model, double length) {
   const double xi = std::max(model.xi, kMinXi);
   slopes.by_xi = {2 * own.spread_slope / xi, 2 * own.spread_base / xi, -own.leverage / xi};
   const paths::HestonStep full = with(&Heston::rho, 1);
-  const double of_rest = own.rest > 0 ? -model.rho / own.rest : 0;
-  slopes.by_rho = {full.leverage, of_rest, full.sine, of_rest * full.sine};
+  slopes.by_rho = {full.leverage, own.rest > 0 ? -model.rho * (1 - full.rest * full.rest) / own.rest : 0, full.sine,
+                   own.cosine > 0 ? -model.rho * full.sine * full.sine / own.cosine : 0};
   return slopes;
 }
 

@@ -138,8 +138,12 @@ Compiled Compiler::compile(Form form) const {
   for (Variable& variable : context.variables) {
     variable.facts.is_active |= context.form == Form::smoothed && variable.facts.variation != Variation::fixed;
   }
+  if (form == Form::training) {
+    context.variables.resize(product_.variables + 1 + context.market.spots.size(), {.facts = {Variation::continuous, true}});
+  }
+  const auto variables = static_cast<std::uint32_t>(context.variables.size());
   Compiled compiled{
-      form, {.has_adjoints = has_adjoints, .variables = product_.variables * (has_adjoints ? 2 : 1)}, {}, {}};
+      form, {.has_adjoints = has_adjoints, .variables = variables * (has_adjoints ? 2 : 1)}, {}, {}};
   std::vector<Block> forward;
   std::vector<Block> backward;
   // The events that open the contract see the spots, so what only they set is a constant for all later ones. A
@@ -165,7 +169,9 @@ Compiled Compiler::compile(Form form) const {
     add_taping(forward, backward);
   } else if (form == Form::training) {
     Writer writer(context);
-    writer.store(writer.get(paths::kTotal));
+    writer.store(writer.hedged_total());
+    compiled.events.push_back(writer.findings());
+    compiled.may_stop.push_back(false);
     forward.push_back(forward_block(writer, compiled.code));
   }
   forward.insert(forward.end(), backward.begin(), backward.end());
@@ -184,7 +190,11 @@ Program Compiler::link(const Compiled& compiled, std::span<const Appointment> ap
     from = from.subspan(count);
   };
   const bool is_fitted = compiled.form == Form::value || compiled.form == Form::smoothed;
-  for (const auto& [date, event, index, time] : appointments) {
+  std::vector<Appointment> all(appointments.begin(), appointments.end());
+  if (compiled.form == Form::training) {
+    all.push_back({all.back().date, compiled.code.blocks() - 1, 0, 0});
+  }
+  for (const auto& [date, event, index, time] : all) {
     const Findings& needs = compiled.events[event];
     const std::span<const paths::Instruction> block = compiled.code.block(event);
     program.work += block.size() + 1;
@@ -198,16 +208,16 @@ Program Compiler::link(const Compiled& compiled, std::span<const Appointment> ap
     program.columns += needs.columns;
     program.parameters.insert(program.parameters.end(), {static_cast<double>(index), time, discounts[date]});
     program.parameters.resize(first + needs.parameters);
+    if (needs.martingales) {
+      const std::size_t count = 2 * context_.market.spots.size();
+      std::ranges::copy(fitted.martingales.subspan(date * count, count), &program.parameters[first + *needs.martingales]);
+    }
     for (std::size_t k = 0; is_fitted && k < needs.exercises.size(); ++k) {
       take(left.policy, basis().policy_size(), &program.parameters[first + needs.exercises[k]]);
     }
     for (std::size_t k = 0; is_fitted && k < needs.comparisons.size(); ++k) {
       take(left.ramps, 2, &program.parameters[first + needs.comparisons[k].place]);
     }
-  }
-  if (compiled.form == Form::training) {
-    program.occurrences.push_back({appointments.back().date, compiled.code.blocks() - 1, 0,
-                                   static_cast<std::uint32_t>(program.columns++), false});
   }
   return program;
 }

@@ -26,12 +26,14 @@ struct Compiled {
   std::vector<bool> may_stop;
 };
 
-/// The numbers of a program that come from paths, each kind in the order in which the program meets them.
+/// The numbers of a program that depend on the model, each kind in the order in which the program meets them.
 struct Fitted {
   /// For each opportunity to exercise, as regression::fit gives them.
   std::span<const double> policy = {};
   /// A slope and an offset for each comparison.
   std::span<const double> ramps = {};
+  /// For training, those parameters of Findings on each date.
+  std::span<const double> martingales = {};
 };
 
 /// The product and the market must outlive it.

@@ -60,16 +60,11 @@ std::vector<Value> runners_up(Value amount) {
 
 /// The root of Heston's variances, each weighted by how much the amount moves with its asset.
 Value volatility_of(Writer& w, Value amount, std::uint32_t assets) {
-  std::vector<Value> returns;
-  for (std::uint32_t asset = 0; asset < assets; ++asset) {
-    returns.push_back(w.observe(paths::kLogReturn, asset));
-  }
-  const std::vector<std::optional<Value>> slopes = adjoints_of(w.graph(), {{amount, w.number(1)}});
+  const std::vector<Value> slopes = w.exposures(amount);
   Value weights = w.number(0);
   Value sum = weights;
   for (std::uint32_t asset = 0; asset < assets; ++asset) {
-    const Value slope = slopes[returns[asset].id].value_or(w.number(0));
-    const Value weight = slope * slope + 1e-200;
+    const Value weight = slopes[asset] * slopes[asset] + 1e-200;
     weights = weights + weight;
     sum = sum + weight * w.observe(paths::kVariance, asset);
   }

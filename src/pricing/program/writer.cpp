@@ -19,8 +19,17 @@ Value Writer::observe(paths::Observable kind, std::uint32_t asset) {
   if (context_.is_today && kind == paths::kLogReturn) {
     return number(0);
   }
-  const auto assets = static_cast<std::uint32_t>(context_.market.spots.size());
-  return graph_.read(Op::observe, kind * assets + asset, {Variation::continuous, kind == paths::kLogReturn, true});
+  return graph_.read(Op::observe, kind * assets() + asset, {Variation::continuous, kind == paths::kLogReturn, true});
+}
+
+std::vector<Value> Writer::exposures(Value value) {
+  std::vector<Value> all;
+  for (std::uint32_t asset = 0; asset < assets(); ++asset) {
+    all.push_back(observe(paths::kLogReturn, asset));
+  }
+  const std::vector<std::optional<Value>> adjoints = adjoints_of(graph_, {{value, number(1)}});
+  std::ranges::transform(all, all.begin(), [&](Value logarithm) { return adjoints[logarithm.id].value_or(number(0)); });
+  return all;
 }
 
 Value Writer::correlation(std::uint32_t row, std::uint32_t column) {
@@ -139,6 +148,35 @@ Value Writer::continuation(const std::vector<Value>& features) {
   return sum;
 }
 
+std::pair<Value, Value> Writer::martingale(std::uint32_t asset) {
+  if (!findings_.martingales) {
+    findings_.martingales = std::exchange(findings_.parameters, findings_.parameters + 2 * assets());
+  }
+  const std::uint32_t first = findings_.martingales.value_or(0) + 2 * asset;
+  return {exp(observe(paths::kLogReturn, asset)) * graph_.read(Op::parameter, first, {}), graph_.read(Op::parameter, first + 1, {})};
+}
+
+Value Writer::hedged_total() {
+  Value gains = get(cash());
+  for (std::uint32_t asset = 0; asset < assets(); ++asset) {
+    const auto [price, dividends] = martingale(asset);
+    gains = gains + get(cash() + 1 + asset) * (price + dividends);
+  }
+  return get(paths::kTotal) - gains;
+}
+
+/// The hedge holds the assets as the amount of exercise does. Its gains have the mean 0, so taking them off leaves the
+/// value of waiting as it is. But where that is close to the amount, they remove most of its noise.
+void Writer::rebalance(Value amount) {
+  const std::vector<Value> slopes = exposures(amount);
+  for (std::uint32_t asset = 0; asset < assets(); ++asset) {
+    const auto [price, dividends] = martingale(asset);
+    const Value holding = select(get(paths::kAlive), discounted(slopes[asset]) / max(price, 1e-300), number(0));
+    set(cash(), get(cash()) - (holding - get(cash() + 1 + asset)) * (price + dividends));
+    set(cash() + 1 + asset, holding);
+  }
+}
+
 void Writer::exercise(Value amount) {
   Features features = features_for(*this, amount);
   findings_.main_features = std::max(findings_.main_features, static_cast<std::uint32_t>(features.main.size()));
@@ -163,8 +201,9 @@ void Writer::exercise(Value amount) {
   if (context_.form == Form::training) {
     store(select(is_sensible, is_open, number(0)));
     store(discounted(amount));
-    store(get(paths::kTotal));
+    store(hedged_total());
     std::ranges::for_each(features.main, [&](Value feature) { store(feature); });
+    rebalance(amount);
   }
 }
 

@@ -59,6 +59,9 @@ struct Findings {
   /// For each `exercise`, its first column in training, or else the first parameter of its policy.
   std::vector<std::uint32_t> exercises;
   std::uint32_t main_features = 0, minor_features = 0;
+  /// In training, the first of two parameters for each asset: its martingale is the first times its price over its
+  /// spot, plus the second.
+  std::optional<std::uint32_t> martingales;
   std::uint32_t parameters = paths::kFixedParameters, columns = 0;
   bool may_pay_negative = false, reads_step_variances = false;
 };
@@ -72,6 +75,8 @@ class Writer {
   Value index() { return graph_.read(Op::parameter, paths::kIndex, {}); }
   Value spot(std::uint32_t asset);
   Value observe(paths::Observable kind, std::uint32_t asset);
+  /// The derivative of a value by the logarithm of each price.
+  std::vector<Value> exposures(Value value);
   /// For a column before the row.
   Value correlation(std::uint32_t row, std::uint32_t column);
 
@@ -92,6 +97,8 @@ class Writer {
   void pay(Value amount);
   void stop() { set(paths::kAlive, number(0)); }
   void exercise(Value amount);
+  /// In training, the total less the gains of the hedge.
+  Value hedged_total();
   /// In the next column.
   void store(Value value) { graph_.add_effect(Op::store, findings_.columns++, value); }
 
@@ -106,6 +113,12 @@ class Writer {
   Value discounted(Value amount);
   Value next_parameter() { return graph_.read(Op::parameter, findings_.parameters++, {.may_be_negative = true}); }
   Value continuation(const std::vector<Value>& features);
+  /// The two terms of the asset's martingale.
+  std::pair<Value, Value> martingale(std::uint32_t asset);
+  void rebalance(Value amount);
+  [[nodiscard]] std::uint32_t assets() const { return static_cast<std::uint32_t>(context_.market.spots.size()); }
+  /// Training's last variables are the hedge's cash, and then its holding of each martingale.
+  [[nodiscard]] std::uint32_t cash() const { return static_cast<std::uint32_t>(context_.variables.size()) - assets() - 1; }
 
   const Context& context_;
   Graph graph_;

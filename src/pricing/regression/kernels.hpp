@@ -18,7 +18,7 @@ inline constexpr uint32_t kChunk = 128, kParts = 8;
 inline constexpr uint32_t kSlabs = kChunk;
 
 /// The columns of an opportunity: 1 where the holder can and may want to exercise, the discounted amount, the total of
-/// the payments before it, and the features.
+/// the payments before it less the gains of a hedge, and the features.
 enum Column : uint32_t { kIsOpen, kAmount, kPaidBefore, kFeatures };
 
 struct Samples {

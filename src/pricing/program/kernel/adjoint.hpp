@@ -264,7 +264,7 @@ class PathAdjoint {
     const Real of_sine = sub(mul(by.normal, motion), mul(of_other_normal, other));
     const Real of_cosine = fma(by.normal, other, mul(of_other_normal, motion));
     accumulate(first + 1, fma(through_slopes(slopes.by_kappa), variance,
-                              fma(of_leverage, Real(slopes.by_kappa.leverage), through_bases(slopes.by_kappa))));
+                              fma(of_leverage, Real(slopes.by_kappa.leverage), fma(of_rest, Real(slopes.by_kappa.rest), through_bases(slopes.by_kappa)))));
     accumulate(first + 2, through_bases(slopes.by_theta));
     accumulate(first + 3,
                fma(by.half_spread, fma(variance, Real(slopes.by_xi.spread_slope), Real(slopes.by_xi.spread_base)),
