@@ -1,6 +1,8 @@
 // Payoffs of your own. In a file that nvcc compiles, they run on CUDA too.
 #pragma once
 
+#include <algorithm>
+#include <concepts>
 #include <memory>
 #include <tuple>
 #include <type_traits>
@@ -10,6 +12,24 @@
 #include "warpdice/pricing/detail/path.hpp"
 #if defined(__CUDACC__)
 #include "warpdice/pricing/detail/kernel.cuh"
+#endif
+
+// Without --expt-relaxed-constexpr, nvcc only warns of std::min or std::max in a payoff, and then compiles it to
+// nothing. These do the same as the standard's, and are chosen for doubles because they are more constrained.
+#if defined(__NVCC__) && !defined(__CUDACC_RELAXED_CONSTEXPR__)
+namespace std {
+
+template <same_as<double> T>
+__host__ __device__ constexpr const T& min(const T& a, const T& b) {
+  return b < a ? b : a;
+}
+
+template <same_as<double> T>
+__host__ __device__ constexpr const T& max(const T& a, const T& b) {
+  return a < b ? b : a;
+}
+
+}  // namespace std
 #endif
 
 namespace warpdice {

@@ -10,6 +10,15 @@ void sum_program(const paths::Launch<double>& launch, const paths::ProgramTables
   sum_tile<paths::AnyProcess>(launch, paths::ProgramPayoff<paths::Interpreter>{tables}, task);
 }
 
+struct PackSums {
+  Pack<double>* sums;
+
+  WARPDICE_FUNCTION void increase(uint32_t place, Pack<double> value) const { sums[place] = add(sums[place], value); }
+  WARPDICE_FUNCTION void increase_lane(uint32_t place, uint32_t lane, double value) const {
+    paths::lanes_of(sums[place])[lane] += value;
+  }
+};
+
 /// It adds in the order of the GPU's kernel, so it keeps the sums of each lane of each warp apart until the end.
 void sum_derivatives(const paths::Launch<double>& launch, const paths::AdjointTables& tables,
                      const Task<double>& task) {
@@ -39,9 +48,9 @@ void sum_derivatives(const paths::Launch<double>& launch, const paths::AdjointTa
     for (uint32_t pack = 0; pack < kPacks; ++pack) {
       points.move_to(first_group + k, pack * Real::kSize);
       Walker path(launch.tables, points, state, launch.tables.mixture.tilt_of(bumped.sequence));
-      paths::add_derivatives<paths::Interpreter<Walker>>(tables, path, bumped.bump, tape,
-                                                         sums_of(k / (tasks.groups_in_tile / paths::kBlockWarps), pack),
-                                                         Real::load(shares + std::size_t{pack} * Real::kSize));
+      paths::add_derivatives<paths::Interpreter<Walker>>(
+          tables, path, bumped.bump, tape, PackSums{sums_of(k / (tasks.groups_in_tile / paths::kBlockWarps), pack)},
+          Real::load(shares + std::size_t{pack} * Real::kSize));
     }
   }
   for (uint32_t k = 0; k < count; ++k) {

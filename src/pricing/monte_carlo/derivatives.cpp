@@ -133,19 +133,21 @@ std::vector<double> Differentiation::means(const program::Program& program, std:
   paths::Launch<double>& launch = launcher.launch();
   std::ranges::copy(bumps, workspace_.staging.reserve(tables.bumps, bumps.size()).begin());
   stage_inputs(tables);
-  tables.first_adjoint = launch.state_size;
-  launch.state_size += 2 * paths::kObservables * model.assets();
   launch.scratch_size = static_cast<std::uint32_t>(width * (workspace_.is_on_cpu() ? paths::kBlockWarps : 1) +
                                                    model.process.taped(model.assets()) + program.taped);
-  const ProgramKernel kernel(workspace_, program, launch, tables.program);
+  const ProgramKernel kernel(workspace_, program, launch, tables);
 
   std::vector<double> sums(std::size_t{points.replicas} * bumps.size() * width);
-  launcher.run(
-      *workspace_.team, kernel.with(&tables, [&](const cpu::Task<double>& task) { cpu::program_kernels_for(workspace_.device).of_adjoint(launch, tables, task); }),
-      [&](std::uint32_t sequence, std::span<const double> values) {
-        double* const row = &sums[(sequence / bumps.size() / strata * bumps.size() + sequence % bumps.size()) * width];
-        std::ranges::transform(values, std::span(row, width), row, std::plus<>());
-      });
+  launcher.run(*workspace_.team,
+               kernel.with(&tables,
+                           [&](const cpu::Task<double>& task) {
+                             cpu::program_kernels_for(workspace_.device).of_adjoint(launch, tables, task);
+                           }),
+               [&](std::uint32_t sequence, std::span<const double> values) {
+                 double* const row =
+                     &sums[(sequence / bumps.size() / strata * bumps.size() + sequence % bumps.size()) * width];
+                 std::ranges::transform(values, std::span(row, width), row, std::plus<>());
+               });
   for (double& sum : sums) {
     sum /= static_cast<double>(in_stratum * strata);
     if (!std::isfinite(sum)) {

@@ -16,7 +16,7 @@ using std::uint64_t;
 
 constexpr uint64_t kMaxTasksAtOnce = 8192, kMaxValuesAtOnce = uint64_t{1} << 22;
 /// From this cost of a path, even the smallest launch that fills a GPU may outlast a user's patience.
-constexpr uint64_t kLongPath = uint64_t{1} << 13;
+constexpr uint64_t kLongPath = uint64_t{1} << 16;
 /// Tapes need more, or too few paths would run at once.
 constexpr uint64_t kMaxStateBytes = uint64_t{256} << 20, kMaxBytesWithScratch = uint64_t{1280} << 20;
 

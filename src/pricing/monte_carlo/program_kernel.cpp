@@ -13,6 +13,17 @@ namespace {
 /// Longer code would take NVRTC more time than it saves.
 constexpr std::size_t kMaxCompiledInstructions = 4096;
 
+/// Whether a kernel is compiled for the number of assets, which keeps more in registers and takes longer to compile.
+bool is_unrolled(const paths::Tables<double>& tables) {
+  const bool is_lognormal = tables.process.kind <= paths::Process::lognormal;
+  return tables.assets <= (is_lognormal ? 24 : 8);
+}
+
+/// Of a compiled kernel. An adjoint that is not unrolled adds much to its state.
+bool is_state_shared(const program::Code& code, const paths::Launch<double>& launch) {
+  return cuda::shared_bytes_for(launch) > 0 && (!code.has_adjoints || is_unrolled(launch.tables));
+}
+
 }  // namespace
 
 std::uint64_t cost_of_path(const Model& model, const program::Program& program) {
@@ -22,12 +33,14 @@ std::uint64_t cost_of_path(const Model& model, const program::Program& program) 
 std::string defines_for(const program::Code& code, const paths::Launch<double>& launch) {
   constexpr std::array kProcesses{"plain", "lognormal", "heston", "local"};
   const paths::Tables<double>& tables = launch.tables;
+  const bool is_shared = is_state_shared(code, launch);
+  const bool is_small = is_shared && !code.has_adjoints && tables.assets <= 2;
   return fmt::format(
       "-DWARPDICE_MACHINE_CODE_ONLY -DWARPDICE_PROCESS={} -DWARPDICE_ASSETS={} -DWARPDICE_SHARED={:d} "
-      "-DWARPDICE_WEIGHTED={:d} {} {}",
-      kProcesses.at(static_cast<std::size_t>(tables.process.kind)), tables.assets, cuda::shared_bytes_for(launch) > 0,
-      tables.mixture.tilts > 1, defines_for(code),
-      getenv("TUNE") ? getenv("TUNE") : "-DWARPDICE_UNROLLED=1 -DWARPDICE_BLOCKS=4");
+      "-DWARPDICE_WEIGHTED={:d} -DWARPDICE_BLOCKS={} {} {}",
+      kProcesses.at(static_cast<std::size_t>(tables.process.kind)), is_unrolled(tables) ? tables.assets : 0, is_shared,
+      tables.mixture.tilts > 1, is_small ? 8 : (getenv("BLOCKS") ? atoi(getenv("BLOCKS")) : 2), defines_for(code),
+      getenv("TUNE") ? getenv("TUNE") : "");
 }
 
 ProgramKernel::ProgramKernel(Workspace& workspace, const program::Program& program, paths::Launch<double>& launch,
@@ -38,6 +51,7 @@ ProgramKernel::ProgramKernel(Workspace& workspace, const program::Program& progr
     compiled_ = runtime::cuda::CompiledKernel::find(device_, kProgramKernelFile, "run_program",
                                                     defines_for(code, launch), true);
   }
+  is_state_shared_ = compiled_ != nullptr && is_state_shared(code, launch);
   tables.blocks = code.blocks();
   tables.occurrence_count = static_cast<std::uint32_t>(program.occurrences.size());
   tables.variables = code.variables;
@@ -52,6 +66,14 @@ ProgramKernel::ProgramKernel(Workspace& workspace, const program::Program& progr
   staging.add(tables.parameters, program.parameters);
 }
 
+ProgramKernel::ProgramKernel(Workspace& workspace, const program::Program& program, paths::Launch<double>& launch,
+                             paths::AdjointTables& tables)
+    : ProgramKernel(workspace, program, launch, tables.program) {
+  tables.first_adjoint = launch.state_size;
+  launch.state_size +=
+      compiled_ != nullptr && is_unrolled(launch.tables) ? 0 : paths::kAdjointNumbers * launch.tables.assets;
+}
+
 Launcher<double>::Kernel ProgramKernel::with(void* argument,
                                              std::function<void(const cpu::Task<double>&)> on_cpu) const {
   const auto on_gpu = [this, argument](std::uint64_t tasks, std::size_t shared_bytes) {
@@ -62,7 +84,7 @@ Launcher<double>::Kernel ProgramKernel::with(void* argument,
     std::array<void*, 2> arguments{&launch_, argument};
     compiled_->launch(device_, "price", tasks, paths::kBlockThreads, arguments.data(), shared_bytes);
   };
-  return {std::move(on_cpu), on_gpu, compiled_ != nullptr && cuda::shared_bytes_for(launch_) > 0};
+  return {std::move(on_cpu), on_gpu, is_state_shared_};
 }
 
 }  // namespace warpdice::pricing

@@ -18,9 +18,12 @@ std::string defines_for(const program::Code& code, const paths::Launch<double>& 
 
 class ProgramKernel {
  public:
-  /// Stages the program's tables. It must be the last to add to the launch's state.
+  /// Stages the program's tables. It must be the last to add to the launch's state, and
+  /// may take some seconds to compile.
   ProgramKernel(Workspace& workspace, const program::Program& program, paths::Launch<double>& launch,
                 paths::ProgramTables& tables);
+  ProgramKernel(Workspace& workspace, const program::Program& program, paths::Launch<double>& launch,
+                paths::AdjointTables& tables);
 
   /// `argument` is what the GPU's kernel takes after the launch.
   [[nodiscard]] Launcher<double>::Kernel with(void* argument,
@@ -29,7 +32,7 @@ class ProgramKernel {
  private:
   const Device& device_;
   paths::Launch<double>& launch_;
-  bool is_adjoint_;
+  bool is_adjoint_, is_state_shared_ = false;
   const runtime::cuda::CompiledKernel* compiled_ = nullptr;
 };
 

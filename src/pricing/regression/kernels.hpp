@@ -92,8 +92,10 @@ struct BackwardStep {
     const uint32_t terms = samples.terms;
     const double* const matrix = whitening + std::uint64_t{later} * terms * terms;
     double sum = 0;
-    for (uint32_t k = 0; k < terms; ++k) {
-      sum = detail::fma(matrix[is_transposed ? k * terms + term : term * terms + k], vector[k], sum);
+    WARPDICE_UNROLL
+    for (uint32_t k = 0; k < kMaxTerms; ++k) {
+      const double entry = k < terms ? matrix[is_transposed ? k * terms + term : term * terms + k] : 0;
+      sum = detail::fma(entry, k < terms ? vector[k] : 0, sum);
     }
     return sum;
   }
@@ -108,6 +110,8 @@ WARPDICE_FUNCTION double folded(const double* parts) {
 /// Works on the paths from one on, which are one or a pack.
 template <class Real, class Terms>
 struct PathTerms {
+  static constexpr uint32_t kAtOnce = sizeof(Real) == sizeof(double) ? 7 : 1;
+
   const Samples& samples;
   uint32_t opportunity, path;
   Terms terms;
@@ -121,9 +125,20 @@ struct PathTerms {
   WARPDICE_FUNCTION void write(uint32_t count) const {
     using namespace detail;
     const auto is_open = less(Real(0), terms[0] = read(kIsOpen));
-    const double* scaling = samples.scaling(opportunity);
-    for (uint32_t k = 0; k < samples.features; ++k, scaling += 2) {
-      terms[1 + k] = choose(is_open, fma(read(kFeatures + k), Real(scaling[0]), Real(scaling[1])), Real(0));
+    const double* const scaling = samples.scaling(opportunity);
+    // Without a branch for each feature, a GPU waits for all its loads at once.
+    for (uint32_t first = 0; first < samples.features; first += kAtOnce) {
+      Real features[kAtOnce];
+      WARPDICE_UNROLL
+      for (uint32_t k = 0; k < kAtOnce; ++k) {
+        const uint32_t number = first + k < samples.features ? first + k : first;
+        const double* const own = scaling + std::uint64_t{2} * number;
+        features[k] = fma(read(kFeatures + number), Real(own[0]), Real(own[1]));
+      }
+      WARPDICE_UNROLL
+      for (uint32_t k = 0; k < kAtOnce; ++k) {
+        terms[1 + (first + k < samples.features ? first + k : first)] = choose(is_open, features[k], Real(0));
+      }
     }
     for (uint32_t k = 1 + samples.features; k < count; ++k) {
       const Term term = samples.products[k - 1 - samples.features];

@@ -83,7 +83,9 @@ class Fit {
  private:
   [[nodiscard]] bool is_on_cpu() const { return device_.backend() == Backend::cpu; }
   [[nodiscard]] CpuKernels on_cpu() const { return WARPDICE_FOR_ISA(device_.isa(), kernels()); }
-  [[nodiscard]] runtime::Temporary room_for(std::size_t numbers) const { return {device_, DType::f64, {static_cast<std::int64_t>(numbers)}}; }
+  [[nodiscard]] runtime::Temporary room_for(std::size_t numbers) const {
+    return {device_, DType::f64, {static_cast<std::int64_t>(numbers)}};
+  }
   std::span<double> rule(std::size_t k) {
     return std::span(policy_).subspan(k * basis_.policy_size(), basis_.policy_size());
   }
@@ -146,7 +148,7 @@ class Fit {
     const std::size_t terms = basis_.terms();
     const std::size_t width = sums.size() / count_;
     std::vector<double> all(count_ * terms * terms);
-    runtime::in_parallel(is_on_cpu() ? device_.threads() : 1, count_, [&](std::size_t k) {
+    runtime::in_parallel((is_on_cpu() ? device_ : Device::cpu()).threads(), count_, [&](std::size_t k) {
       whiten(std::span(sums).subspan(k * width, width), terms,
              std::span(all).subspan(k * terms * terms, terms * terms));
     });

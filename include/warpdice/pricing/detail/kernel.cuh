@@ -30,6 +30,33 @@ struct ThreadPoints {
   [[nodiscard]] WARPDICE_FUNCTION Scalar signed_digits(uint32_t dim) const {
     return static_cast<Scalar>(static_cast<std::int32_t>(digits(dim)));
   }
+
+  /// Those of the dimensions from `first` on. Sobol's tables are then read for all at once.
+  template <uint32_t Count>
+  WARPDICE_FUNCTION void signed_digits(uint32_t first, Scalar (&values)[Count]) const {
+    if (first + Count > sequence.sobol_dims || !sequence.is_scrambled) {
+      WARPDICE_UNROLL
+      for (uint32_t k = 0; k < Count; ++k) {
+        values[k] = signed_digits(first + k);
+      }
+      return;
+    }
+    uint32_t plain[Count] = {};
+    const uint32_t* table = sequence.of_lanes(first);
+    uint32_t rest = index();
+    WARPDICE_KEEP_LOOP
+    for (uint32_t level = 0; level < sequence.levels; ++level, table += kGroupSize, rest >>= kGroupBits) {
+      WARPDICE_UNROLL
+      for (uint32_t k = 0; k < Count; ++k) {
+        plain[k] ^= table[k * sequence.levels * kGroupSize + rest % kGroupSize];
+      }
+    }
+    WARPDICE_UNROLL
+    for (uint32_t k = 0; k < Count; ++k) {
+      const uint32_t scrambled = Sequence::scrambled(plain[k], philox_block(sequence.scrambling, replica, first + k));
+      values[k] = static_cast<Scalar>(static_cast<std::int32_t>(scrambled));
+    }
+  }
 };
 
 /// What a user's payoff gets on a GPU, where a path exists on its current date alone.
@@ -148,10 +175,10 @@ struct ThreadTask {
                          : scratch() + uint64_t{launch.scratch_size} * kBlockThreads;
   }
 
-  /// Paths whose state fits in shared memory are short enough to finish.
-  [[nodiscard]] __device__ __forceinline__ ThreadPoints<Scalar, MayBeWeighted> points(uint32_t replica,
+  /// A short path finishes without looking for a cancellation.
+  [[nodiscard]] __device__ __forceinline__ ThreadPoints<Scalar, MayBeWeighted> points(bool is_short, uint32_t replica,
                                                                                       uint32_t group) const {
-    return {launch.sequence, replica, group, lane, IsStateShared ? nullptr : launch.cancellation};
+    return {launch.sequence, replica, group, lane, is_short ? nullptr : launch.cancellation};
   }
 };
 
@@ -168,7 +195,7 @@ __device__ __forceinline__ void sum_tile(const Launch<Scalar>& launch, const Fun
   uint32_t paying = 0;
   uint32_t fault = 0;
   for (uint32_t k = 0; k < own.groups && !launch.tasks.is_past_end(first_group + k); ++k) {
-    auto points = own.points(own.sequence, first_group + k);
+    auto points = own.points(IsStateShared && Shape::kIsPlain, own.sequence, first_group + k);
     Path<OneLane<Scalar>, decltype(points), kBlockThreads, Shape> path(launch.tables, points, own.state(), own.tilt);
     const Scalar paid = path.weighted(paid_on(path, payoff, points.index(), fault));
     const Scalar value = launch.tasks.counts(first_group + k, lane) ? paid : 0;

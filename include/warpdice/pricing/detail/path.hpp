@@ -38,14 +38,14 @@ class Calendar {
 template <Process Kind, uint32_t Assets = 0>
 struct KnownProcess {
   static constexpr bool kIsPlain = Kind == Process::plain;
-  static constexpr uint32_t kAssets = Assets;
+  static constexpr uint32_t kAssets = Assets, kFactors = Kind == Process::heston ? 2 * Assets : Assets;
 
   static WARPDICE_FUNCTION Process process_of(const ProcessTables& /*tables*/) { return Kind; }
 };
 
 struct AnyProcess {
   static constexpr bool kIsPlain = false;
-  static constexpr uint32_t kAssets = 0;
+  static constexpr uint32_t kAssets = 0, kFactors = 0;
 
   static WARPDICE_FUNCTION Process process_of(const ProcessTables& tables) { return tables.kind; }
 };
@@ -78,6 +78,7 @@ class Path : public Calendar<typename Lanes::Scalar> {
   using Scalar = typename Lanes::Scalar;
   using Real = typename Lanes::Real;
   using State = Strided<Real, Stride>;
+  using ForAssets = Temporaries<Real, Shape::kAssets, Stride>;
   using Calendar<Scalar>::tables;
 
   WARPDICE_FUNCTION Path(const Tables<Scalar>& given, Points& points, Real* state, uint32_t tilt)
@@ -108,6 +109,16 @@ class Path : public Calendar<typename Lanes::Scalar> {
   [[nodiscard]] WARPDICE_FUNCTION State state() const { return state_; }
   [[nodiscard]] WARPDICE_FUNCTION Tape<Real, Stride>& tape() { return tape_; }
   [[nodiscard]] WARPDICE_FUNCTION bool is_cancelled() const { return bridge_.is_cancelled(); }
+
+  /// Whether the condition holds on any of the paths that run in step with this one.
+  template <class Mask>
+  static WARPDICE_FUNCTION bool on_any_path(Mask condition) {
+#if defined(__CUDA_ARCH__)
+    return __any_sync(0xffffffffU, condition) != 0;
+#else
+    return in_any_lane(condition);
+#endif
+  }
 
   WARPDICE_FUNCTION bool next() {
     if (!this->advance()) {
@@ -251,7 +262,7 @@ class Path : public Calendar<typename Lanes::Scalar> {
   }
 
   State state_;
-  Bridge<Lanes, Points, Stride> bridge_;
+  Bridge<Lanes, Points, Stride, Shape::kFactors> bridge_;
   Tape<Real, Stride> tape_;
   uint32_t tilt_;
   uint32_t slot_before_ = 0;

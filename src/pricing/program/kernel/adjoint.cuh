@@ -6,6 +6,16 @@
 
 namespace warpdice::detail::paths {
 
+/// No other thread has the same sums, so their order is fixed. An atomic addition serves because it is not waited for.
+struct ThreadSums {
+  Strided<double, kBlockThreads> sums;
+
+  __device__ __forceinline__ void increase(uint32_t place, double value) const { atomicAdd(&sums[place], value); }
+  __device__ __forceinline__ void increase_lane(uint32_t place, uint32_t /*lane*/, double value) const {
+    increase(place, value);
+  }
+};
+
 /// A thread's scratch has its sums and then its tape. Each thread adds up its own paths first, the warps are then
 /// added in pairs, and the lanes are folded last.
 template <template <class> class Code, class Shape, bool IsStateShared, bool MayBeWeighted>
@@ -20,15 +30,16 @@ __device__ __forceinline__ void sum_derivatives_of_tile(const Launch<double>& la
   }
   const uint32_t end_group = own.first_group + own.groups;
   for (uint32_t group = own.first_group; group < end_group && !launch.tasks.is_past_end(group); ++group) {
-    auto points = own.points(bumped.sequence, group);
+    auto points = own.points(false, bumped.sequence, group);
     Path<OneLane<double>, decltype(points), kBlockThreads, Shape> path(launch.tables, points, own.state(), tilt);
-    add_derivatives<Code<decltype(path)>>(tables, path, bumped.bump, &sums[count], sums,
+    add_derivatives<Code<decltype(path)>>(tables, path, bumped.bump, &sums[count], ThreadSums{sums},
                                           launch.tasks.counts(group, own.lane) ? 1.0 : 0.0);
   }
+  __threadfence();
   __syncthreads();
   const Strided<double, kBlockThreads> of_block{sums.first - threadIdx.x + own.lane};
   for (uint32_t k = threadIdx.x / kGroupSize; k < count; k += kBlockWarps) {
-    const double* const parts = &of_block[k];
+    const volatile double* const parts = &of_block[k];
     const double sum =
         sum_of_group(add(add(parts[0], parts[kGroupSize]), add(parts[2 * kGroupSize], parts[3 * kGroupSize])));
     if (own.lane == 0) {

@@ -8,6 +8,7 @@
 namespace warpdice::detail::paths {
 
 inline constexpr uint32_t kNoPlace = ~0U;
+inline constexpr uint32_t kAdjointNumbers = 6;
 
 /// The derivative of a step's drift by one node of a curve.
 struct alignas(16) CurveTerm {
@@ -43,7 +44,7 @@ struct AdjointTables {
   /// Each runs on the same points, as further sequences.
   const Bump* bumps;
   uint32_t bump_count;
-  /// Where a path's state has the adjoints of the observables, and after them three more numbers for each asset.
+  /// Where a path's state has kAdjointNumbers for each asset, unless the kernel knows the number of assets.
   uint32_t first_adjoint;
   /// The first input of each asset's model.
   const uint32_t* models;
@@ -59,6 +60,8 @@ struct AdjointTables {
   uint32_t curvatures;
 };
 
+/// Each lane has its own sums, in the order of a task's values. sums.increase(place, value) adds to those of all lanes,
+/// and sums.increase_lane(place, lane, value) to that of one.
 template <class Walker, class Sums>
 class PathAdjoint {
  public:
@@ -66,21 +69,33 @@ class PathAdjoint {
   using Real = typename Walker::Real;
   using Maths = typename Walker::Maths;
 
-  /// Each lane has its own sums, which are in the order of a task's values.
   WARPDICE_FUNCTION PathAdjoint(const AdjointTables& tables, Walker& path, Sums sums)
-      : tables_(tables), path_(path), adjoints_(path.state().from(tables.first_adjoint)), sums_(sums) {
+      : tables_(tables),
+        path_(path),
+        log_returns_(room(0)),
+        step_variances_(room(1)),
+        variances_(room(2)),
+        motions_(room(3)),
+        motion_adjoints_(room(4)),
+        scores_(room(5)),
+        sums_(sums) {
     WARPDICE_ASSET_LOOP
-    for (uint32_t place = 0; place < kObservables * assets(); ++place) {
-      adjoints_[place] = Real(0);
+    for (uint32_t asset = 0; asset < assets(); ++asset) {
+      log_returns_[asset] = step_variances_[asset] = variances_[asset] = Real(0);
     }
   }
 
-  WARPDICE_FUNCTION void feed(uint32_t observable, Real value) { increase(adjoints_[observable], value); }
+  WARPDICE_FUNCTION void feed(uint32_t observable, Real value) {
+    const uint32_t kind = observable / assets();
+    auto& adjoints = kind == kLogReturn ? log_returns_ : (kind == kStepVariance ? step_variances_ : variances_);
+    increase(adjoints[observable - kind * assets()], value);
+  }
+
   WARPDICE_FUNCTION void add_discounted(Real value) { increase(later_value_, value); }
 
   WARPDICE_FUNCTION void accumulate(uint32_t input, Real value) {
     if (!tables_.is_spots_only) {
-      increase(sums_[1 + input], value);
+      sums_.increase(1 + input, value);
     }
   }
 
@@ -96,25 +111,22 @@ class PathAdjoint {
 
   /// Once the path is back at today.
   WARPDICE_FUNCTION void finish(Real payoff) {
-    increase(sums_[0], payoff);
+    sums_.increase(0, payoff);
     WARPDICE_ASSET_LOOP
     for (uint32_t asset = 0; asset < assets(); ++asset) {
-      increase(sums_[1 + asset], of(kLogReturn, asset));
+      sums_.increase(1 + asset, log_returns_[asset]);
       if (path_.process() == Process::heston) {
-        accumulate(tables_.models[asset], of(kVariance, asset));
+        accumulate(tables_.models[asset], variances_[asset]);
       }
     }
   }
 
  private:
-  /// These follow the adjoints of the observables.
-  enum Scratch : uint32_t { kMotion = kObservables, kMotionAdjoint, kScore };
-
   static WARPDICE_FUNCTION void increase(Real& sum, Real term) { sum = add(sum, term); }
 
   [[nodiscard]] WARPDICE_FUNCTION uint32_t assets() const { return path_.assets(); }
-  [[nodiscard]] WARPDICE_FUNCTION Real& of(uint32_t kind, uint32_t asset) const {
-    return adjoints_[kind * assets() + asset];
+  [[nodiscard]] WARPDICE_FUNCTION auto room(uint32_t number) const {
+    return path_.state().from(tables_.first_adjoint + number * assets());
   }
 
   WARPDICE_FUNCTION void undo_dividends(uint32_t step) {
@@ -123,8 +135,15 @@ class PathAdjoint {
     for (uint32_t k = process.dividend_ends[step + 1]; k-- > process.dividend_ends[step];) {
       const CashDividend& dividend = process.dividends[k];
       const Drop<Lanes> drop(dividend, path_.observed(kLogReturn, dividend.asset) = path_.tape().pop());
-      Real& adjoint = of(kLogReturn, dividend.asset);
-      adjoint = choose(less(Real(kMinShareLeft), drop.share_left), div(adjoint, drop.share_left), Real(0));
+      const Real factor = choose(less(Real(kMinShareLeft), drop.share_left), div(Real(1), drop.share_left), Real(0));
+      Real adjoint(0);
+      // The adjoints may be in registers, which need fixed indices.
+      WARPDICE_ASSET_LOOP
+      for (uint32_t asset = 0; asset < assets(); ++asset) {
+        if (asset == dividend.asset) {
+          adjoint = log_returns_[asset] = mul(log_returns_[asset], factor);
+        }
+      }
       accumulate(dividend.input, mul(adjoint, sub(Real(0), drop.inverse_price)));
     }
   }
@@ -137,14 +156,14 @@ class PathAdjoint {
       if (path_.tables().process.has_step_variances) {
         path_.observed(kStepVariance, asset) = path_.tape().pop();
       }
-      increase(of_rate, of(kLogReturn, asset));
-      add_to_curve(step, asset, of(kLogReturn, asset));
+      increase(of_rate, log_returns_[asset]);
+      add_to_curve(step, asset, log_returns_[asset]);
       if (path_.process() == Process::heston) {
         undo_heston(step, asset);
       } else {
         undo_diffusion(step, asset);
       }
-      of(kStepVariance, asset) = Real(0);
+      step_variances_[asset] = Real(0);
     }
     add_to_curve(step, assets(), of_rate);
     if (tables_.inverse != nullptr && path_.tables().process.lengths[step] > 0) {
@@ -162,7 +181,7 @@ class PathAdjoint {
   }
 
   WARPDICE_FUNCTION Real pop_motion(uint32_t asset) {
-    const Real motion = of(kMotion, asset) = path_.tape().pop();
+    const Real motion = motions_[asset] = path_.tape().pop();
     path_.observed(kLogReturn, asset) = path_.tape().pop();
     return motion;
   }
@@ -171,10 +190,10 @@ class PathAdjoint {
     const ProcessTables& process = path_.tables().process;
     const uint32_t cell = step * assets() + asset;
     const Real motion = pop_motion(asset);
-    const Real adjoint = of(kLogReturn, asset);
+    const Real adjoint = log_returns_[asset];
     const auto by_volatility = [&](Real volatility) __attribute__((always_inline)) {
-      of(kMotionAdjoint, asset) = mul(adjoint, volatility);
-      const Real of_square = fma(of(kStepVariance, asset), Real(2), sub(Real(0), adjoint));
+      motion_adjoints_[asset] = mul(adjoint, volatility);
+      const Real of_square = fma(step_variances_[asset], Real(2), sub(Real(0), adjoint));
       return fma(of_square, mul(volatility, Real(process.lengths[step])), mul(adjoint, motion));
     };
     if (path_.process() != Process::local) {
@@ -186,15 +205,13 @@ class PathAdjoint {
     const SurfacePoint<Lanes> point(process, asset, cell, place);
     const Real whole = by_volatility(point.volatility);
     const auto is_inside = both(less(Real(surface.lowest), place), less(place, Real(surface.highest)));
-    increase(of(kLogReturn, asset), choose(is_inside, mul(whole, mul(point.rise, point.inverse_gap)), Real(0)));
+    increase(log_returns_[asset], choose(is_inside, mul(whole, mul(point.rise, point.inverse_gap)), Real(0)));
     Real upper = mul(whole, point.share);
     Real lower = sub(whole, upper);
     for (uint32_t lane = 0; lane < kLanesIn<Real> && !tables_.is_spots_only; ++lane) {
       const uint32_t node = 1 + tables_.models[asset] + point.nodes[lane];
-      double& below = lanes_of(sums_[node])[lane];
-      below = add(below, lanes_of(lower)[lane]);
-      double& above = lanes_of(sums_[node + 1])[lane];
-      above = add(above, lanes_of(upper)[lane]);
+      sums_.increase_lane(node, lane, lanes_of(lower)[lane]);
+      sums_.increase_lane(node + 1, lane, lanes_of(upper)[lane]);
     }
   }
 
@@ -236,15 +253,15 @@ class PathAdjoint {
     const Real motion = pop_motion(asset);
     const QuadraticExponential<Lanes> scheme(own, variance, motion, other);
 
-    const Real adjoint = of(kLogReturn, asset);
+    const Real adjoint = log_returns_[asset];
     const Real of_rest = mul(adjoint, mul(scheme.deviation, scheme.other_normal));
     const Real of_other_normal = mul(adjoint, mul(scheme.deviation, Real(own.rest)));
     const Real per_deviation = mul(mul(scheme.other_normal, Real(own.rest)), reciprocal_ordinary(scheme.deviation));
-    const Real of_integral = fma(mul(adjoint, Real(0.5)), sub(per_deviation, Real(1)), of(kStepVariance, asset));
+    const Real of_integral = fma(mul(adjoint, Real(0.5)), sub(per_deviation, Real(1)), step_variances_[asset]);
     const Real of_leverage = mul(adjoint, sub(scheme.next, scheme.mean));
     const Real of_surprise = mul(adjoint, Real(own.leverage));
     const OfVariance by =
-        undo_variance(scheme, add(fma(of_integral, Real(own.half_length), of(kVariance, asset)), of_surprise));
+        undo_variance(scheme, add(fma(of_integral, Real(own.half_length), variances_[asset]), of_surprise));
     const Real of_mean = sub(by.mean, of_surprise);
     const auto through_slopes = [&](const HestonStep& weights) __attribute__((always_inline)) {
       return fma(of_mean, Real(weights.mean_slope),
@@ -254,8 +271,8 @@ class PathAdjoint {
       return fma(of_mean, Real(weights.mean_base),
                  fma(by.half_spread, Real(weights.spread_base), mul(of_integral, Real(weights.integral_base))));
     };
-    of(kVariance, asset) = through_slopes(own);
-    of(kMotionAdjoint, asset) = fma(by.normal, Real(own.sine), mul(of_other_normal, Real(own.cosine)));
+    variances_[asset] = through_slopes(own);
+    motion_adjoints_[asset] = fma(by.normal, Real(own.sine), mul(of_other_normal, Real(own.cosine)));
     if (tables_.is_spots_only) {
       return;
     }
@@ -264,7 +281,8 @@ class PathAdjoint {
     const Real of_sine = sub(mul(by.normal, motion), mul(of_other_normal, other));
     const Real of_cosine = fma(by.normal, other, mul(of_other_normal, motion));
     accumulate(first + 1, fma(through_slopes(slopes.by_kappa), variance,
-                              fma(of_leverage, Real(slopes.by_kappa.leverage), fma(of_rest, Real(slopes.by_kappa.rest), through_bases(slopes.by_kappa)))));
+                              fma(of_leverage, Real(slopes.by_kappa.leverage),
+                                  fma(of_rest, Real(slopes.by_kappa.rest), through_bases(slopes.by_kappa)))));
     accumulate(first + 2, through_bases(slopes.by_theta));
     accumulate(first + 3,
                fma(by.half_spread, fma(variance, Real(slopes.by_xi.spread_slope), Real(slopes.by_xi.spread_base)),
@@ -281,17 +299,19 @@ class PathAdjoint {
     WARPDICE_ASSET_LOOP
     for (uint32_t row = 0; row < assets(); ++row) {
       Real score(0);
+      WARPDICE_ASSET_LOOP
       for (uint32_t column = 0; column < assets(); ++column) {
-        score = fma(of(kMotion, column), Real(tables_.inverse[row * assets() + column]), score);
+        score = fma(motions_[column], Real(tables_.inverse[row * assets() + column]), score);
       }
-      of(kScore, row) = score;
-      const Real adjoint = of(kMotionAdjoint, row);
+      scores_[row] = score;
+      const Real adjoint = motion_adjoints_[row];
+      WARPDICE_ASSET_LOOP
       for (uint32_t column = 0; column < row; ++column) {
-        increase(sums_[1 + input++], fma(adjoint, of(kScore, column), mul(score, of(kMotionAdjoint, column))));
+        sums_.increase(1 + input++, fma(adjoint, scores_[column], mul(score, motion_adjoints_[column])));
       }
       if (step == 0 && tables_.curvatures != kNoPlace) {
         accumulate(tables_.curvatures + row, mul(adjoint, score));
-        of_time = fma(adjoint, of(kMotion, row), of_time);
+        of_time = fma(adjoint, motions_[row], of_time);
       }
     }
     if (step == 0 && tables_.curvatures != kNoPlace) {
@@ -301,7 +321,10 @@ class PathAdjoint {
 
   const AdjointTables& tables_;
   Walker& path_;
-  typename Walker::State adjoints_;
+  /// The adjoints of the observables.
+  typename Walker::ForAssets log_returns_, step_variances_, variances_;
+  /// Of the current step.
+  typename Walker::ForAssets motions_, motion_adjoints_, scores_;
   Sums sums_;
   /// Of the payments on the dates that have been undone. A rate lowers it by its discount.
   Real later_value_ = 0;

@@ -7,7 +7,7 @@
 //   derivatives
 #pragma once
 
-#if WARPDICE_ASSETS <= WARPDICE_UNROLLED
+#if WARPDICE_ASSETS > 0
 #define WARPDICE_ASSET_LOOP _Pragma("unroll")
 #endif
 

@@ -80,7 +80,7 @@ class Machine {
       } else {
         run<false>(now);
         ++done_;
-        has_stopped = now.may_stop && !in_any_lane(less(Real(0), code_[kAlive]));
+        has_stopped = now.may_stop && !Walker::on_any_path(less(Real(0), code_[kAlive]));
       }
     }
   }
