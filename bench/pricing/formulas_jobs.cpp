@@ -48,7 +48,8 @@ void race_european(const Settings& settings, pricing::Pricer& pricer, bool is_he
 #endif
   const Work ours = repeated(count, [&] { pricer.price(market, {1}, pricing::Option{.strike = 105}); });
   section.results.push_back(Race{count, rounds(settings)}.run(
-      is_heston ? "European by Heston's Fourier integral: prices" : "European by Black's formula: prices", ours, {rival}));
+      is_heston ? "European by Heston's Fourier integral: prices" : "European by Black's formula: prices", ours,
+      {rival}));
 }
 
 /// The model's volatilities at eight maturities from a month to two years, and nine strikes from 80 to 120.
@@ -76,9 +77,15 @@ void race_calibration(const Settings& settings, pricing::Pricer& pricer, bool is
   }
   Rival rival{"QuantLib", {}, 3};
 #if defined(WARPDICE_HAS_QUANTLIB)
-  // It starts about where our fit does.
-  const Work heston = [&] { quantlib::calibrate_heston(kAsset, given, {0.04, 1.5, 0.04, 0.4, -0.4}); };
-  rival.variants.push_back({"", is_heston ? heston : [&] { quantlib::calibrate_surface(kAsset, given); }});
+  if (is_heston) {
+    // It starts about where our fit does.
+    rival.variants = {{"", [&] { quantlib::calibrate_heston(kAsset, given, {0.04, 1.5, 0.04, 0.4, -0.4}); }}};
+  } else {
+    using enum quantlib::SurfaceRows;
+    rival.variants = {{"constant", [&] { calibrate_surface(kAsset, given, piecewise_constant); }},
+                      {"linear", [&] { calibrate_surface(kAsset, given, linear); }},
+                      {"cubic", [&] { calibrate_surface(kAsset, given, cubic); }}};
+  }
 #endif
   const pricing::Market market = heston_market();
   const auto ours = [&] {
@@ -99,7 +106,8 @@ void time_implied_volatilities(const Settings& settings, Section& section) {
   const double maturity = 1;
   const pricing::BlackOptions options{{&right, 1}, {&kAsset.spot, 1}, strikes, {&maturity, 1}};
   const Race race{count, rounds(settings)};
-  section.results.push_back(race.run("black_price over an array", [&] { black_price(options, volatilities, prices); }, {}));
+  section.results.push_back(
+      race.run("black_price over an array", [&] { black_price(options, volatilities, prices); }, {}));
   section.results.push_back(
       race.run("implied_volatility over an array", [&] { implied_volatility(options, prices, volatilities); }, {}));
 }

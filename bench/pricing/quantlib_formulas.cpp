@@ -60,7 +60,8 @@ std::function<double()> black_scholes_call(const Asset& asset, double volatility
   const formulas::Handles market(asset);
   const ql::Handle<ql::BlackVolTermStructure> flat(
       ql::ext::make_shared<ql::BlackConstantVol>(market.today, ql::NullCalendar(), volatility, ql::Actual360()));
-  const auto process = ql::ext::make_shared<ql::BlackScholesMertonProcess>(market.spot, market.dividend, market.rate, flat);
+  const auto process =
+      ql::ext::make_shared<ql::BlackScholesMertonProcess>(market.spot, market.dividend, market.rate, flat);
   return market.call(days, strike, ql::ext::make_shared<ql::AnalyticEuropeanEngine>(process));
 }
 
@@ -69,7 +70,7 @@ std::function<double()> heston_call(const Asset& asset, const HestonParameters& 
   return market.call(days, strike, QuantLib::ext::make_shared<QuantLib::AnalyticHestonEngine>(market.heston(model)));
 }
 
-double calibrate_surface(const Asset& asset, const std::vector<VolatilityQuote>& quotes) {
+double calibrate_surface(const Asset& asset, const std::vector<VolatilityQuote>& quotes, SurfaceRows rows) {
   namespace ql = QuantLib;
   using Interpolation = ql::AndreasenHugeVolatilityInterpl;
   const formulas::Handles market(asset);
@@ -78,8 +79,9 @@ double calibrate_surface(const Asset& asset, const std::vector<VolatilityQuote>&
     options.emplace_back(market.option(strike < asset.spot ? ql::Option::Put : ql::Option::Call, days, strike),
                          ql::ext::make_shared<ql::SimpleQuote>(volatility));
   }
-  const Interpolation surface(options, market.spot, market.rate, market.dividend, Interpolation::CubicSpline,
-                              Interpolation::Call, 500);
+  const std::array kinds{Interpolation::PiecewiseConstant, Interpolation::Linear, Interpolation::CubicSpline};
+  const Interpolation surface(options, market.spot, market.rate, market.dividend,
+                              kinds.at(static_cast<std::size_t>(rows)), Interpolation::Call, 500);
   const auto [least, most, mean] = surface.calibrationError();
   return most;
 }

@@ -19,12 +19,14 @@ struct VolatilityQuote {
   double strike, volatility;
 };
 
+enum class SurfaceRows { piecewise_constant, linear, cubic };
+
 /// These return a function that prices a call afresh. Setting up the engine is not part of it.
 std::function<double()> black_scholes_call(const Asset& asset, double volatility, int days, double strike);
 std::function<double()> heston_call(const Asset& asset, const HestonParameters& model, int days, double strike);
 
 /// By AndreasenHugeVolatilityInterpl on 500 points. It returns the largest error in its own scheme's volatilities.
-double calibrate_surface(const Asset& asset, const std::vector<VolatilityQuote>& quotes);
+double calibrate_surface(const Asset& asset, const std::vector<VolatilityQuote>& quotes, SurfaceRows rows);
 
 /// By HestonModel::calibrate, with Levenberg and Marquardt's method.
 HestonParameters calibrate_heston(const Asset& asset, const std::vector<VolatilityQuote>& quotes,

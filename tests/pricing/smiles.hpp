@@ -22,7 +22,8 @@ std::vector<pricing::OptionQuote> quotes_from(const pricing::Market& market, con
   std::vector<pricing::OptionQuote> quotes;
   for (const double maturity : maturities) {
     for (int k = 0; k < strikes; ++k) {
-      const double place = strikes > 1 ? reach * (2.0 * k / (strikes - 1) - 1) * smile(maturity, 0) * std::sqrt(maturity) : 0;
+      const double place =
+          strikes > 1 ? reach * (2.0 * k / (strikes - 1) - 1) * smile(maturity, 0) * std::sqrt(maturity) : 0;
       quotes.push_back({maturity, forward_of(market, maturity) * std::exp(place), smile(maturity, place)});
     }
   }

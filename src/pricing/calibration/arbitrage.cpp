@@ -83,7 +83,7 @@ class ArbitrageSearch {
     }
   }
 
-  /// One low ask makes many bids too high, so only the worst of each run is named.
+  /// One low ask makes many bids of its expiry too high, so only the worst of each run is named.
   void check_bids(Expiry& expiry, const AskHull& hull, bool is_calendar, std::vector<bool>& is_named) {
     std::vector<Point>& points = expiry.points;
     std::vector<double> gains;
@@ -97,10 +97,12 @@ class ArbitrageSearch {
       }
       const AskHull::Cover cover = hull.cover_at(points[k].strike);
       const auto is_worse = [&](std::size_t other) {
-        return other < points.size() && gains[other] > gains[k] && hull.cover_at(points[other].strike).left == cover.left;
+        return other < points.size() && gains[other] > gains[k] &&
+               hull.cover_at(points[other].strike).left == cover.left;
       };
       is_named[k] = true;
-      if (!is_worse(k - 1) && !is_worse(k + 1)) {
+      points[k].is_suspect = true;
+      if (is_calendar || (!is_worse(k - 1) && !is_worse(k + 1))) {
         add_sale(points[k], cover, is_calendar, gains[k] * expiry.discount * expiry.forward);
       }
     }

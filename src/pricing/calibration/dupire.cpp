@@ -84,7 +84,8 @@ DupireGrid::DupireGrid(const Market& market, std::span<const Expiry> expiries) :
     const double drift = std::abs(growth_until(market, end) - growth_until(market, start)) / deviation;
     const double steps = std::clamp(std::max((end - start) * demands[row].pace, 6 * drift), 2.0, 100.0);
     const double reach = std::asinh(std::min(16 * deviation, 80.0) / width) / spacing;
-    legs.push_back({start, end, static_cast<std::size_t>(std::ceil(steps)), spacing, static_cast<std::size_t>(reach) + 3});
+    legs.push_back(
+        {start, end, static_cast<std::size_t>(std::ceil(steps)), spacing, static_cast<std::size_t>(reach) + 3});
   }
 }
 
@@ -98,7 +99,7 @@ void DupireSolver::lay_out_nodes() {
   centre_ = leg.reach * splits_;
   last_ = 2 * centre_;
   for (auto* const values :
-       {&strikes_, &edges_, &inverse_widths_, &below_, &above_, &accepted_, &pivots_, &lower_, &upper_}) {
+       {&strikes_, &edges_, &inverse_widths_, &below_, &above_, &accepted_, &pivots_, &outer_, &inner_}) {
     values->assign(last_ + 1, 0);
   }
   strikes_[centre_] = 1;
@@ -184,49 +185,73 @@ void DupireSolver::average(const LocalRow& row, double growth) {
   }
 }
 
+/// The elimination goes from both ends to the centre, so that the processor works on two chains at once.
 void DupireSolver::factor(double step) {
-  double upper = 0;
-  for (std::size_t node = 1; node < last_; ++node) {
+  const auto eliminate = [&](std::size_t node, double outer, double inner, double carried) {
     const double variance = kImplicitShare * step * means_[node][0] * means_[node][0];
-    const double below = variance * below_[node];
-    const double above = variance * above_[node];
-    const double diagonal = 1 + below + above - below * upper;
-    upper = above / diagonal;
-    pivots_[node] = 1 / diagonal;
-    lower_[node] = below * pivots_[node];
-    upper_[node] = upper;
+    const double pivot = 1 / (1 + variance * (outer + inner) - variance * outer * carried);
+    pivots_[node] = pivot;
+    outer_[node] = variance * outer * pivot;
+    return inner_[node] = variance * inner * pivot;
+  };
+  double left = 0;
+  double right = 0;
+  for (std::size_t node = 1; node < centre_; ++node) {
+    left = eliminate(node, below_[node], above_[node], left);
+    right = eliminate(last_ - node, above_[last_ - node], below_[last_ - node], right);
+  }
+  // Both of the centre's neighbours are outer ones, so its `inner_` is the weight of the right one.
+  eliminate(centre_, below_[centre_], above_[centre_], left + right * above_[centre_] / below_[centre_]);
+}
+
+/// One implicit step of the time values.
+template <std::size_t kColumns>
+void DupireSolver::solve_values(const Matrix& from, Matrix& to) const {
+  const std::size_t columns = columns_of<kColumns>(to);
+  const double* const given = from[0].data();
+  double* const values = to[0].data();
+  double left = 0;
+  double right = 0;
+  for (std::size_t low = 1, high = last_ - 1; low < centre_; ++low, --high) {
+    values[low * columns] = left = given[low * columns] * pivots_[low] + outer_[low] * left;
+    values[high * columns] = right = given[high * columns] * pivots_[high] + outer_[high] * right;
+  }
+  // The left neighbour's intrinsic value is the payoff's kink, which is the source of all time value.
+  left += 1 - strikes_[centre_ - 1];
+  left = right = given[centre_ * columns] * pivots_[centre_] + outer_[centre_] * left + inner_[centre_] * right;
+  values[centre_ * columns] = left;
+  for (std::size_t low = centre_ - 1, high = centre_ + 1; low > 0; --low, ++high) {
+    values[low * columns] = left = values[low * columns] + inner_[low] * left;
+    values[high * columns] = right = values[high * columns] + inner_[high] * right;
   }
 }
 
-/// One implicit step. A change of the variance at a node acts on the derivatives as a share of that node's growth.
-template <std::size_t kColumns>
-void DupireSolver::take_stage(const Matrix& from, Matrix& to) const {
-  // The payoff's kink is a source at the centre.
-  const double source = lower_[centre_] * (1 - strikes_[centre_ - 1]);
-  double carried = 0;
-  for (std::size_t node = 1; node < last_; ++node) {
-    carried = from[node][0] * pivots_[node] + (node == centre_ ? source : 0) + lower_[node] * carried;
-    to[node][0] = carried;
-  }
-  carried = 0;
-  for (std::size_t node = last_; node-- > 1;) {
-    carried = to[node][0] + upper_[node] * carried;
-    to[node][0] = carried;
-  }
-  const std::size_t columns = columns_of<kColumns>(to);
-  for (std::size_t node = 1; columns > 1 && node < last_; ++node) {
+/// The same step of their derivatives. A change of a node's variance acts as that share of the node's growth.
+void DupireSolver::solve_slopes(const Matrix& from, Matrix& to) const {
+  const std::size_t columns = to.columns();
+  const auto eliminate = [&](std::size_t node, std::size_t outer) {
     const double growth = 2 * (to[node][0] - from[node][0]) / means_[node][0];
     const double pivot = pivots_[node];
-    const double lower = lower_[node];
+    const double weight = outer_[node];
     for (std::size_t column = 1; column < columns; ++column) {
-      to[node][column] = (from[node][column] + growth * means_[node][column]) * pivot + lower * to[node - 1][column];
+      to[node][column] = (from[node][column] + growth * means_[node][column]) * pivot + weight * to[outer][column];
     }
+  };
+  const auto substitute = [&](std::size_t node, std::size_t inner) {
+    const double weight = inner_[node];
+    for (std::size_t column = 1; column < columns; ++column) {
+      to[node][column] += weight * to[inner][column];
+    }
+  };
+  for (std::size_t node = 1; node < centre_; ++node) {
+    eliminate(node, node - 1);
+    eliminate(last_ - node, last_ - node + 1);
   }
-  for (std::size_t node = last_; columns > 1 && node-- > 1;) {
-    const double upper = upper_[node];
-    for (std::size_t column = 1; column < columns; ++column) {
-      to[node][column] += upper * to[node + 1][column];
-    }
+  eliminate(centre_, centre_ - 1);
+  substitute(centre_, centre_ + 1);
+  for (std::size_t node = centre_ - 1; node > 0; --node) {
+    substitute(node, node + 1);
+    substitute(last_ - node, last_ - node - 1);
   }
 }
 
@@ -234,14 +259,20 @@ template <std::size_t kColumns>
 void DupireSolver::take_step(const LocalRow& row, double growth, double step) {
   average<kColumns>(row, growth);
   factor(step);
-  take_stage<kColumns>(values_, stage_);
+  const auto take_stage = [&](const Matrix& from, Matrix& to) {
+    solve_values<kColumns>(from, to);
+    if constexpr (kColumns != 1) {
+      solve_slopes(from, to);
+    }
+  };
+  take_stage(values_, stage_);
   const std::size_t cells = last_ * columns_of<kColumns>(values_);
   const double* const start = values_[0].data();
   double* const stage = stage_[0].data();
   for (std::size_t cell = 0; cell < cells; ++cell) {
     stage[cell] = start[cell] + (1 / kImplicitShare - 1) * (stage[cell] - start[cell]);
   }
-  take_stage<kColumns>(stage_, values_);
+  take_stage(stage_, values_);
 }
 
 double DupireSolver::volatility_at(const Point& point, std::span<double> slopes) const {
@@ -271,6 +302,25 @@ double DupireSolver::volatility_at(const Point& point, std::span<double> slopes)
     slope *= value * implied.slope;
   }
   return implied.volatility;
+}
+
+void NestedSolvers::try_row(const LocalRow& row) {
+  for (DupireSolver* const solver : {&coarse, &middle, &fine}) {
+    solver->try_row(row);
+  }
+}
+
+void NestedSolvers::accept() {
+  for (DupireSolver* const solver : {&coarse, &middle, &fine}) {
+    solver->accept();
+  }
+}
+
+Estimate NestedSolvers::volatility_at(const Point& point) const {
+  const double between = middle.volatility_at(point);
+  const double value = (4 * fine.volatility_at(point) - between) / 3;
+  // What extrapolation leaves is of about the fourth order.
+  return {value, std::abs(value - (4 * between - coarse.volatility_at(point)) / 3) / 15};
 }
 
 }  // namespace warpdice::pricing::calibration

@@ -6,6 +6,7 @@
 
 #include "pricing/calibration/least_squares.hpp"
 #include "pricing/calibration/quotes.hpp"
+#include "warpdice/pricing.hpp"
 
 namespace warpdice::pricing::calibration {
 
@@ -56,7 +57,8 @@ class DupireSolver {
   void average(const LocalRow& row, double growth);
   void factor(double step);
   template <std::size_t kColumns>
-  void take_stage(const Matrix& from, Matrix& to) const;
+  void solve_values(const Matrix& from, Matrix& to) const;
+  void solve_slopes(const Matrix& from, Matrix& to) const;
   template <std::size_t kColumns>
   void take_step(const LocalRow& row, double growth, double step);
 
@@ -72,8 +74,21 @@ class DupireSolver {
   Matrix values_, stage_, means_;
   /// The row's integrals up to its levels, and its slopes after them.
   Matrix integrals_, slopes_;
-  /// The factors of a step's tridiagonal matrix, with the pivots inverted.
-  std::vector<double> pivots_, lower_, upper_;
+  /// The factors of a step's tridiagonal matrix, which are the inverse pivots and the neighbours' weights.
+  std::vector<double> pivots_, outer_, inner_;
+};
+
+/// Three grids, each twice as fine as the one before. The first gives the derivatives that guide a fit, and the others
+/// give the prices, by Richardson's extrapolation.
+struct NestedSolvers {
+  NestedSolvers(const Market& market, const DupireGrid& grid, std::size_t splits)
+      : coarse(market, grid, splits), middle(market, grid, 2 * splits), fine(market, grid, 4 * splits) {}
+
+  void try_row(const LocalRow& row);
+  void accept();
+  [[nodiscard]] Estimate volatility_at(const Point& point) const;
+
+  DupireSolver coarse, middle, fine;
 };
 
 }  // namespace warpdice::pricing::calibration

@@ -179,8 +179,9 @@ void fit_heston(std::span<const Expiry> expiries, Calibration& result) {
         result.quotes[point.index].volatility = implied.volatility;
         result.solver_error = std::max(result.solver_error, error);
       } else if (point.weight > 0) {
-        result.warnings.push_back(fmt::format("the fitted model gives almost no time value at the maturity {:g} and the strike {:g}",
-                                              expiry.maturity, point.strike * expiry.forward));
+        result.warnings.push_back(
+            fmt::format("the fitted model gives almost no time value at the maturity {:g} and the strike {:g}",
+                        expiry.maturity, point.strike * expiry.forward));
       }
     }
   }

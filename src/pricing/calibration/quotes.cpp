@@ -77,9 +77,11 @@ void take_prices(const OptionQuote& quote, const Expiry& expiry, const QuoteChec
   point.middle = (point.bid + point.ask) / 2;
   const double root = std::sqrt(expiry.maturity);
   // The intrinsic value's rounding error is no time value.
-  const double deviation = formulas::implied_deviation(1, point.strike, point.middle > 1e-13 * intrinsic ? point.middle : 0);
+  const double deviation =
+      formulas::implied_deviation(1, point.strike, point.middle > 1e-13 * intrinsic ? point.middle : 0);
   point.volatility = deviation / root;
-  point.half_spread = std::abs(point.ask - point.middle) / (formulas::deviation_vega(1, point.strike, deviation) * root);
+  point.half_spread =
+      std::abs(point.ask - point.middle) / (formulas::deviation_vega(1, point.strike, deviation) * root);
 }
 
 void take_volatilities(const OptionQuote& quote, const Expiry& expiry, const QuoteChecks& check, Point& point) {
@@ -122,7 +124,8 @@ Point point_of(std::span<const OptionQuote> quotes, std::size_t index, const Exp
   if (quote.weight == 0) {
     return point;
   }
-  if (!(deviation >= kMinQuotedDeviation && deviation <= kMaxQuotedDeviation && point.volatility < kMaxQuotedVolatility)) {
+  if (!(deviation >= kMinQuotedDeviation && deviation <= kMaxQuotedDeviation &&
+        point.volatility < kMaxQuotedVolatility)) {
     left_out.without_volatility.push_back(index);
   } else if (point.distance > kMaxDistance) {
     left_out.far.push_back(index);

@@ -31,6 +31,8 @@ struct Point {
   double weight = 0;
   /// Whether it is part of an arbitrage.
   bool is_suspect = false;
+  /// Whether it is no quote, but a guess at the smile's wing.
+  bool is_guide = false;
 };
 
 struct Expiry {
@@ -65,6 +67,9 @@ double nearest_volatility(const Expiry& expiry, double strike);
 /// The share of its weight that a point keeps at this error, if `noise` is the typical error at a weight of 1.
 /// Only a suspect loses any, so that the fit lets go of the quote that causes an arbitrage and keeps its neighbours.
 double trust_in(const Point& point, double error, double noise);
+
+/// Extends each smile as far as that of a close later expiry reaches. All expiries must have points to fit.
+void add_guides(std::vector<Expiry>& expiries);
 
 /// Finds the arbitrage among the points, and marks those that are part of it.
 std::vector<Arbitrage> find_arbitrage(std::span<const OptionQuote> quotes, std::vector<Expiry>& expiries);

@@ -57,7 +57,9 @@ std::vector<double> knots_for(const QuotedRange& range, std::span<const double> 
 /// De Boor's recurrence. The two B-splines at each end share a parameter, so that the row joins its flat wings.
 void evaluate_splines(std::span<const double> knots, double place, std::span<double> values) {
   const std::ptrdiff_t last = std::ssize(knots) - 1;
-  const auto within = [&](std::ptrdiff_t k) { return static_cast<std::size_t>(std::clamp<std::ptrdiff_t>(k, 0, last)); };
+  const auto within = [&](std::ptrdiff_t k) {
+    return static_cast<std::size_t>(std::clamp<std::ptrdiff_t>(k, 0, last));
+  };
   place = std::clamp(place, knots.front(), knots.back());
   const std::ptrdiff_t piece = std::min(std::ranges::upper_bound(knots, place) - knots.begin(), last) - 1;
   std::array<double, 4> splines{1};
