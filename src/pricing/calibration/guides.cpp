@@ -43,6 +43,9 @@ void extend_wing(Expiry& expiry, const Expiry& later, double side) {
   const double share = (edge - place_of(inner, later)) / (place_of(*outer, later) - place_of(inner, later));
   const double scale = own.back().volatility / std::lerp(inner.volatility, outer->volatility, share);
   double reached = edge;
+  for (const Point& point : expiry.points) {
+    reached = point.weight > 0 ? std::max(reached, place_of(point, expiry)) : reached;
+  }
   for (const Point& point : std::span(outer, model.end())) {
     const double place = place_of(point, later);
     const double volatility = scale * point.volatility;
