@@ -15,7 +15,14 @@ target_sources(warpdice_pricing PRIVATE
   calibration/least_squares.cpp calibration/quotes.cpp calibration/row_fit.cpp calibration/row_shape.cpp calibration/surface_fit.cpp)
 
 # The PDE for one asset
-target_sources(warpdice_pricing PRIVATE one_asset/pde.cpp)
+target_sources(warpdice_pricing PRIVATE
+  one_asset/adjoint.cpp one_asset/batch.cpp one_asset/greeks.cpp one_asset/pde.cpp one_asset/refinement.cpp
+  one_asset/setup.cpp)
+warpdice_add_simd(warpdice_pricing one_asset/scans.cpp)
+if(WARPDICE_HAS_CUDA)
+  target_sources(warpdice_pricing PRIVATE one_asset/warps.cu)
+  set_source_files_properties(one_asset/warps.cu PROPERTIES COMPILE_OPTIONS --fmad=false)
+endif()
 
 # Monte Carlo
 target_sources(warpdice_pricing PRIVATE
@@ -32,7 +39,8 @@ endif()
 
 if(TARGET warpdice_json)
   add_library(warpdice_pricing_json STATIC
-    formats/job_values.cpp formats/market_file.cpp formats/named_files.cpp formats/pricing_file.cpp)
+    formats/book.cpp formats/book_file.cpp formats/contract_keys.cpp formats/job_keys.cpp formats/job_values.cpp
+    formats/market_file.cpp formats/named_files.cpp formats/pricing_file.cpp formats/trade_row.cpp)
   warpdice_source(warpdice_pricing_json)
   target_link_libraries(warpdice_pricing_json PUBLIC warpdice_pricing warpdice_json)
 endif()
