@@ -256,7 +256,9 @@ void MarketKeys::read(const Json& object, NamedFiles& files) {
   if (const auto value = object.find("spots")) {
     spots = reals_of(*value);
   }
-  market_keys::read_model(*this, object, files);
+  if (reads_model) {
+    market_keys::read_model(*this, object, files);
+  }
   if (const auto value = object.find("correlations"); value && value->is_list()) {
     auto& rows = correlations.emplace<std::vector<std::vector<double>>>();
     for (const Json& row : value->items()) {

@@ -28,6 +28,8 @@ struct MarketKeys {
   std::optional<std::vector<pricing::CashDividends>> cash_dividends;
   /// The keys that the model was calibrated with. Their defaults would silently give another market.
   std::vector<std::string_view> calibrated_with;
+  /// A calibration replaces the model, whose file may not exist yet.
+  bool reads_model = true;
 
   /// Takes those of the market's keys that the object has, and leaves its other keys to the caller.
   void read(const Json& object, NamedFiles& files);
