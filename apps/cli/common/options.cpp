@@ -4,6 +4,7 @@
 
 #include "cli/common/files/file_names.hpp"
 #include "runtime/fail.hpp"
+#include "runtime/messages.hpp"
 
 namespace warpdice::cli {
 namespace {
@@ -33,6 +34,13 @@ std::uint64_t parse_positive(std::string_view text, std::string_view name) {
     fail("{} must be at least 1, got 0", name);
   }
   return count;
+}
+
+char parse_decimal_mark(std::string_view text, std::string_view name) {
+  if (text != "." && text != ",") {
+    fail("{} must be . or a comma, got '{}'", name, runtime::excerpt(text));
+  }
+  return text.front();
 }
 
 std::string parse_svg_path(const std::string& path, std::string_view name) {

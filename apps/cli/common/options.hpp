@@ -42,6 +42,9 @@ std::uint64_t parse_positive(std::string_view text, std::string_view name);
 /// A parser for Command::value, of a path that must end in .svg.
 std::string parse_svg_path(const std::string& path, std::string_view name);
 
+/// A parser for Command::value, of a point or a comma.
+char parse_decimal_mark(std::string_view text, std::string_view name);
+
 void add_device_options(Command& command, RunOptions& run, const std::string& device_help);
 void add_output_options(Command& command, RunOptions& run);
 void add_seed_options(Command& command, RunOptions& run);

@@ -15,13 +15,6 @@ DType parse_real_dtype(std::string_view text, std::string_view name) {
   return *dtype;
 }
 
-char parse_decimal_mark(std::string_view text, std::string_view name) {
-  if (text != "." && text != ",") {
-    fail("{} must be . or a comma, got '{}'", name, runtime::excerpt(text));
-  }
-  return text.front();
-}
-
 }  // namespace
 
 void add_tridiag(Command& app) {

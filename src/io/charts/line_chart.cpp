@@ -60,12 +60,14 @@ std::string drawn(const LineChart& chart) {
     for (const auto& [across, up] : series.points) {
       const std::pair at(svg::x_at(x.share(across)), svg::y_at(y.share(up)));
       points += fmt::format("{:.1f},{:.1f} ", at.first, at.second);
-      if (series.points.size() <= kMaxDots) {
+      if (series.points.size() <= kMaxDots || !series.has_line) {
         body +=
             fmt::format("<circle cx=\"{:.1f}\" cy=\"{:.1f}\" r=\"3.5\" fill=\"{}\"/>\n", at.first, at.second, colour);
       }
     }
-    body += fmt::format("<polyline points=\"{}\" fill=\"none\" stroke=\"{}\" stroke-width=\"2\"/>\n", points, colour);
+    if (series.has_line) {
+      body += fmt::format("<polyline points=\"{}\" fill=\"none\" stroke=\"{}\" stroke-width=\"2\"/>\n", points, colour);
+    }
     body += svg::line(legend_x, 65, legend_x + 14, 65, colour, 3) +
             svg::text(legend_x + 18, 69, R"(font-size="12")", series.name);
     legend_x += 28 + 6.6 * static_cast<double>(series.name.size());

@@ -10,6 +10,8 @@ namespace warpdice::io {
 struct Series {
   std::string name;
   std::vector<std::pair<double, double>> points;
+  /// Without it, the points are dots alone.
+  bool has_line = true;
 };
 
 struct LineChart {
