@@ -4,6 +4,7 @@ find_package(nanobind CONFIG REQUIRED)
 
 # nanobind takes the stable ABI only where a wheel asks for it.
 nanobind_add_module(warpdice_python STABLE_ABI NOMINSIZE NB_SUPPRESS_WARNINGS
+  native/black.cpp native/calibration.cpp
   native/calls.cpp native/census.cpp native/keyed.cpp native/life.cpp native/memory.cpp native/module.cpp native/numpy.cpp
   native/plan.cpp native/pricing.cpp native/random.cpp native/selection.cpp native/small_draws.cpp native/tensors.cpp
   native/pricing_book.cpp native/pricing_paths.cpp native/torch.cpp native/tridiagonal.cpp native/xla.cpp)

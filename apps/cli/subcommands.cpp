@@ -6,6 +6,7 @@
 #include <new>
 
 #include "cli/bits/options.hpp"
+#include "cli/calibrate/options.hpp"
 #include "cli/census/options.hpp"
 #include "cli/common/files/file_checks.hpp"
 #include "cli/common/modules.hpp"
@@ -75,7 +76,7 @@ int run(int argument_count, char** arguments) {
               "Random numbers and simulations for GPUs and CPUs: one seed gives the same bits on every device.",
               WARPDICE_VERSION);
   for (const auto add : {add_devices, add_sample, add_bits, add_strings, add_tridiag, add_plan, add_pack, add_price,
-                         add_life, add_census, add_view, add_engines}) {
+                         add_calibrate, add_life, add_census, add_view, add_engines}) {
     add(app);
   }
 

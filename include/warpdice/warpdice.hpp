@@ -24,6 +24,8 @@
 #include "warpdice/opencl.hpp"
 #include "warpdice/plan.hpp"
 #include "warpdice/pricing.hpp"
+#include "warpdice/pricing/black.hpp"
+#include "warpdice/pricing/calibration.hpp"
 #include "warpdice/random.hpp"
 #include "warpdice/shuffle.hpp"
 #include "warpdice/sobol.hpp"

@@ -18,6 +18,8 @@ void bind_life(nb::module_& module);
 void bind_pricing(nb::module_& module);
 void bind_book(nb::module_& module);
 void bind_simulation(nb::module_& module);
+void bind_black(nb::module_& module);
+void bind_calibration(nb::module_& module);
 void bind_plan(nb::module_& module);
 void bind_torch(nb::module_& module);
 void bind_xla(nb::module_& module);

@@ -90,6 +90,8 @@ NB_MODULE(_core, module) {
   bind_tridiagonal(module);
   bind_life(module);
   bind_pricing(module);
+  bind_black(module);
+  bind_calibration(module);
   bind_plan(module);
   bind_torch(module);
   bind_xla(module);

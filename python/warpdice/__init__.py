@@ -4,7 +4,9 @@ import os as _os
 
 from . import _core
 from ._bit_generator import Philox
+from ._black import black_price, implied_volatility
 from ._books import BookPrices, price_book
+from ._calibration import Arbitrage, Calibration, calibrate
 from ._census import Census, CountedObject, RuleCensus, census, scan_rules
 from ._context import devices
 from ._core import DeviceError, Error
@@ -24,7 +26,9 @@ from ._tridiagonal import Status, solve_tridiagonal
 
 __version__ = _core.version
 __all__ = [
+    "Arbitrage",
     "BookPrices",
+    "Calibration",
     "Census",
     "CountedObject",
     "DeviceArray",
@@ -44,11 +48,14 @@ __all__ = [
     "Status",
     "Summary",
     "array_program",
+    "black_price",
+    "calibrate",
     "census",
     "default_rng",
     "devices",
     "empty_cache",
     "get_include",
+    "implied_volatility",
     "pack",
     "plan",
     "price",

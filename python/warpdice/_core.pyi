@@ -326,6 +326,16 @@ def price_columns(
     sampling: dict[str, Any],
     /,
 ) -> tuple[PricedBook, int]: ...
+def black(is_inverse: bool, /, *arrays: Any) -> None: ...
+def calibrate(
+    source: bytes,
+    is_path: bool,
+    market_path: bytes | None,
+    market_keys: bytes,
+    model: str,
+    decimal: str,
+    /,
+) -> dict[str, Any]: ...
 def plan(
     source: bytes,
     is_path: bool,

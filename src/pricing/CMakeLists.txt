@@ -40,7 +40,8 @@ endif()
 if(TARGET warpdice_json)
   add_library(warpdice_pricing_json STATIC
     formats/book.cpp formats/book_file.cpp formats/contract_keys.cpp formats/job_keys.cpp formats/job_values.cpp
-    formats/market_file.cpp formats/named_files.cpp formats/pricing_file.cpp formats/trade_row.cpp)
+    formats/market_file.cpp formats/named_files.cpp formats/pricing_file.cpp formats/trade_row.cpp
+    formats/calibrated_market.cpp formats/quote_file.cpp)
   warpdice_source(warpdice_pricing_json)
   target_link_libraries(warpdice_pricing_json PUBLIC warpdice_pricing warpdice_json)
 endif()

@@ -15,8 +15,12 @@
 #include "life/formats/recording_format.hpp"
 #include "plan/formats/buffer_table.hpp"
 #include "plan/formats/program_file.hpp"
+#include "pricing/formats/calibrated_market.hpp"
 #include "pricing/formats/finpar.hpp"
+#include "pricing/formats/market_file.hpp"
 #include "pricing/formats/pricing_file.hpp"
+#include "pricing/formats/quote_file.hpp"
+#include "pricing/market/validation.hpp"
 #include "tridiagonal/formats/systems.hpp"
 
 namespace warpdice::fuzz {
@@ -211,6 +215,21 @@ bool pricing_input(string_view bytes) try {
   return true;
 }
 
+/// What a fit writes is a market that the pricer takes.
+bool quotes(string_view bytes) try {
+  return accepts([&] {
+    const io::QuotedMarket given = io::read_quoted_market({}, R"({"spots": 100, "rate": 0.03, "today": "2027-01-04"})");
+    std::vector<pricing::OptionQuote> read = io::parse_quotes(bytes, given.times);
+    read.resize(std::min<std::size_t>(read.size(), 12));
+    const auto model = bytes.size() % 8 == 0 ? pricing::SmileModel::heston : pricing::SmileModel::local_volatility;
+    const std::string text = io::market_text(calibrate(given.market, read, model).market, given.times.calendar());
+    require(accepts([&] { check_market(io::market_of(io::JsonDocument(text).root())); }), "a fit wrote a bad market");
+  });
+} catch (const Error&) {
+  // Valid quotes may be beyond the model.
+  return true;
+}
+
 bool program(string_view bytes) {
   return accepts([&] { plan::Plan(io::parse_program(bytes), {.time_limit = kSearchTime}); });
 }
@@ -230,6 +249,7 @@ bool feed(string_view target, string_view bytes) {
                                                                      {"recording", recording},
                                                                      {"finpar", finpar},
                                                                      {"pricing", pricing_input},
+                                                                     {"quotes", quotes},
                                                                      {"program", program},
                                                                      {"state", state}};
   return kTargets.at(target)(bytes);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <map>
 
 #include "pricing/checks.hpp"
@@ -62,10 +63,13 @@ class QuoteChecks {
   std::size_t index_;
 };
 
-bool is_priced(const OptionQuote& quote) { return quote.right && (quote.price || (quote.bid && quote.ask)); }
+/// Exchanges write an ask of 0 where there is none.
+bool has_price_spread(const OptionQuote& quote) { return quote.bid && quote.ask && *quote.ask != 0; }
+bool has_price(const OptionQuote& quote) { return quote.price || has_price_spread(quote); }
+bool is_priced(const OptionQuote& quote) { return quote.right && has_price(quote); }
 
 void take_prices(const OptionQuote& quote, const Expiry& expiry, const QuoteChecks& check, Point& point) {
-  const bool has_spread = quote.bid && quote.ask;
+  const bool has_spread = has_price_spread(quote);
   const double intrinsic = std::max(formulas::sign_of(quote.right.value_or(Right::call)) * (1 - point.strike), 0.0);
   const auto time_value_of = [&](std::string_view side, const std::optional<double>& given) {
     const double price = (has_spread ? given : quote.price).value_or(0);
@@ -87,10 +91,16 @@ void take_prices(const OptionQuote& quote, const Expiry& expiry, const QuoteChec
 void take_volatilities(const OptionQuote& quote, const Expiry& expiry, const QuoteChecks& check, Point& point) {
   const bool has_spread = quote.bid_volatility && quote.ask_volatility;
   if (!has_spread && !quote.volatility) {
-    check.refuse(quote.price || (quote.bid && quote.ask)
-                     ? "a price needs a right, which is call or put; volatilities go in implied_volatility, or in "
-                       "bid_volatility and ask_volatility"
-                     : "it needs an implied_volatility, a price, or both a bid and an ask");
+    if (has_price(quote)) {
+      check.refuse(
+          "a price needs a right, which is call or put; volatilities go in implied_volatility, or in bid_volatility "
+          "and "
+          "ask_volatility");
+    }
+    // Nothing is known of its price.
+    point.middle = point.volatility = std::numeric_limits<double>::quiet_NaN();
+    point.ask = HUGE_VAL;
+    return;
   }
   const double bid = (has_spread ? quote.bid_volatility : quote.volatility).value_or(0);
   const double ask = (has_spread ? quote.ask_volatility : quote.volatility).value_or(0);

@@ -18,7 +18,8 @@ std::string checked_output(const FileOptions& options, std::initializer_list<std
   const auto ends_in = [&](std::string_view extension) { return has_extension(path, extension); };
   if (path != "-" && !path.starts_with("/dev/") && !io::names_descriptor(path) &&
       std::ranges::none_of(extensions, ends_in) && !ends_in(".json")) {
-    fail("-o must end in {} or .json, got '{}'", fmt::join(extensions.begin(), extensions.end(), ", "), path);
+    fail("-o must end in {}{}.json, got '{}'", fmt::join(extensions.begin(), extensions.end(), ", "),
+         std::empty(extensions) ? "" : " or ", path);
   }
   if (options.plot && !has_extension(*options.plot, ".svg")) {
     fail("--plot takes an .svg file, got '{}'", *options.plot);
