@@ -151,8 +151,10 @@ std::vector<Arbitrage> find_arbitrage(std::span<const OptionQuote> quotes, std::
   for (std::size_t first = 0; first < expiries.size(); ++first) {
     search.check_bounds(expiries[first]);
     std::vector<bool> is_named(expiries[first].points.size());
-    for (std::size_t later = first; later < expiries.size(); ++later) {
-      search.check_bids(expiries[first], hulls[later], later > first, is_named);
+    search.check_bids(expiries[first], hulls[first], false, is_named);
+    is_named.assign(is_named.size(), false);
+    for (std::size_t later = first + 1; later < expiries.size(); ++later) {
+      search.check_bids(expiries[first], hulls[later], true, is_named);
     }
   }
   return std::move(search.found);

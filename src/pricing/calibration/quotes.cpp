@@ -47,6 +47,10 @@ class QuoteChecks {
   void terms() const {
     const OptionQuote& quote = quotes_[index_];
     number("maturity", quote.maturity, Sign::positive);
+    if (quote.maturity > 30'000 && quote.maturity < 80'000) {
+      refuse(
+          fmt::format("the maturity {:g} looks like a spreadsheet's date; save dates as YYYY-MM-DD", quote.maturity));
+    }
     if (quote.maturity > kMaxQuotedMaturity) {
       refuse(fmt::format("the maturity is {0:g} years, and at most {1} are allowed; for {0:g} days write {2:.6g}",
                          quote.maturity, kMaxQuotedMaturity, quote.maturity / 365));
@@ -205,6 +209,12 @@ void warn_of(std::span<const OptionQuote> quotes, const LeftOut& left_out, std::
         return is_priced(quote) && (quote.volatility || quote.bid_volatility);
       })) {
     warnings.emplace_back("where a quote has both a price and a volatility, the fit uses the price");
+  }
+  const auto [first, last] = std::ranges::minmax(quotes, {}, &OptionQuote::maturity);
+  if (first.maturity >= 7 || last.maturity > 50) {
+    warnings.push_back(
+        fmt::format("the maturities are in years, from {:g} to {:g}; if they are days, divide them by 365",
+                    first.maturity, last.maturity));
   }
 }
 

@@ -12,21 +12,22 @@ namespace {
 
 /// In implied volatility: the least noise that quotes are taken to have, and the change at which a fit has converged.
 constexpr double kMinNoise = 1e-6, kConverged = 6e-6;
-constexpr double kMaxLooseness = 100, kLeastSmoothing = 1000;
+constexpr double kMaxLooseness = 100;
 /// The error that a guide is taken to have, as a share of its volatility.
 constexpr double kGuideError = 0.01;
 
 class RowFit {
  public:
-  RowFit(const RowShape& shape, std::span<const double> levels, const Expiry& expiry, Smoothing smoothing,
+  RowFit(const RowShape& shape, std::span<const double> levels, const Expiry& expiry, double looseness,
          NestedSolvers& solvers)
       : shape_(shape),
         levels_(levels),
         solvers_(solvers),
-        smoothing_(smoothing),
         prior_(shape.roughness_terms(shape.guess())),
         noise_(0.03 * nearest_volatility(expiry, 1)),
-        looseness_(smoothing == Smoothing::least ? kLeastSmoothing : 1) {
+        looseness_(looseness),
+        min_looseness_(looseness),
+        max_looseness_(std::max(looseness, kMaxLooseness)) {
     double spreads = 0;
     for (const Point& point : expiry.points) {
       if (point.weight > 0) {
@@ -138,9 +139,7 @@ class RowFit {
     }
     std::vector<double> next = trial.parameters;
     std::ranges::transform(next, step, next.begin(), std::plus());
-    if (smoothing_ == Smoothing::by_evidence) {
-      looseness_ = std::clamp((shape_.roughness(next) + 1) / (used + 1), 1.0, kMaxLooseness);
-    }
+    looseness_ = std::clamp((shape_.roughness(next) + 1) / (used + 1), min_looseness_, max_looseness_);
     // A slow fall keeps the steps on the way of the smoothest rows.
     noise_ = std::max({std::sqrt(squares / std::max(freedom, 1e-6)), noise_ / 4, min_noise_});
     weigh_guides();
@@ -184,19 +183,18 @@ class RowFit {
   const RowShape& shape_;
   std::span<const double> levels_;
   NestedSolvers& solvers_;
-  Smoothing smoothing_;
   std::vector<Target> targets_;
   NormalEquations prior_;
   double noise_, min_noise_;
   /// How many times the usual roughness the row is expected to have.
-  double looseness_;
+  double looseness_, min_looseness_, max_looseness_;
 };
 
 }  // namespace
 
-FittedRow fit_row(const RowShape& shape, std::span<const double> levels, const Expiry& expiry, Smoothing smoothing,
+FittedRow fit_row(const RowShape& shape, std::span<const double> levels, const Expiry& expiry, double looseness,
                   NestedSolvers& solvers) {
-  return RowFit(shape, levels, expiry, smoothing, solvers).run();
+  return RowFit(shape, levels, expiry, looseness, solvers).run();
 }
 
 }  // namespace warpdice::pricing::calibration

@@ -1,15 +1,10 @@
 // The fit of one row of a surface to the quotes of its expiry.
 #pragma once
 
-#include <cstdint>
-
 #include "pricing/calibration/dupire.hpp"
 #include "pricing/calibration/row_shape.hpp"
 
 namespace warpdice::pricing::calibration {
-
-/// Whether the quotes themselves show how rough a row may be, or it may be far rougher than is usual.
-enum class Smoothing : std::uint8_t { by_evidence, least };
 
 struct FittedRow {
   /// At the levels.
@@ -18,8 +13,9 @@ struct FittedRow {
   double noise;
 };
 
-/// The row is also the solvers' last try.
-FittedRow fit_row(const RowShape& shape, std::span<const double> levels, const Expiry& expiry, Smoothing smoothing,
+/// The row may have `looseness` times the usual roughness, or more if the quotes are evidence of it. It is also the
+/// solvers' last try.
+FittedRow fit_row(const RowShape& shape, std::span<const double> levels, const Expiry& expiry, double looseness,
                   NestedSolvers& solvers);
 
 }  // namespace warpdice::pricing::calibration

@@ -14,8 +14,9 @@ namespace {
 
 /// The error in implied volatility that the solver's estimate may reach on exact quotes.
 constexpr double kSolverAccuracy = 4e-5;
-/// A smoothed row that leaves more noise than this is compared with one that meets the quotes.
-constexpr double kNotableNoise = 2e-5;
+/// The error in implied volatility past which a rougher row is tried, and how many times the usual roughness it may
+/// have.
+constexpr double kNotableMiss = 2e-5, kSharpSmile = 1000;
 
 /// The total variation of the logarithm of a row's volatility.
 double variation_of(const Matrix& row) {
@@ -26,20 +27,22 @@ double variation_of(const Matrix& row) {
   return sum;
 }
 
-/// A sharp smile can pass for noise. So sound quotes are met exactly if the row then rises and falls little more.
+/// A sharp smile can pass for noise. So if a smooth row misses quotes that have no arbitrage, a rougher one takes its
+/// place, provided that it meets them and has at most one more hump, of about a factor of two.
 FittedRow best_row(const RowShape& shape, std::span<const double> levels, const Expiry& expiry,
                    NestedSolvers& solvers) {
-  FittedRow smooth = fit_row(shape, levels, expiry, Smoothing::by_evidence, solvers);
-  const auto is_doubtful = [](const Point& point) {
-    return point.weight > 0 && (point.is_suspect || point.half_spread > 0);
+  FittedRow smooth = fit_row(shape, levels, expiry, 1, solvers);
+  const auto is_suspect = [](const Point& point) { return point.weight > 0 && point.is_suspect; };
+  const auto is_missed = [&](const Point& point) {
+    return point.weight > 0 && !point.is_guide &&
+           std::abs(solvers.volatility_at(point).value - point.volatility) > std::max(point.half_spread, kNotableMiss);
   };
-  if (smooth.noise < kNotableNoise || std::ranges::any_of(expiry.points, is_doubtful)) {
+  if (std::ranges::any_of(expiry.points, is_suspect) || std::ranges::none_of(expiry.points, is_missed)) {
     return smooth;
   }
-  FittedRow exact = fit_row(shape, levels, expiry, Smoothing::least, solvers);
-  if (exact.noise < smooth.noise / 5 &&
-      variation_of(exact.volatilities) < 1.2 * variation_of(smooth.volatilities) + 0.1) {
-    return exact;
+  FittedRow sharp = fit_row(shape, levels, expiry, kSharpSmile, solvers);
+  if (sharp.noise < smooth.noise / 3 && variation_of(sharp.volatilities) < variation_of(smooth.volatilities) + 1.5) {
+    return sharp;
   }
   solvers.try_row({levels, smooth.volatilities});
   return smooth;
