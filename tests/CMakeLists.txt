@@ -75,7 +75,9 @@ add_module_tests(viewer SOURCES viewer_test.cpp LIBRARIES warpdice_playback warp
 
 add_module_tests(pricing
   SOURCES monte_carlo_test.cpp payoff_test.cpp pde_test.cpp truth_test.cpp
+    calibration_test.cpp formulas_test.cpp
   LIBRARIES warpdice_pricing quantlib_peer)
+set_source_files_properties(pricing/formulas_test.cpp PROPERTIES COMPILE_DEFINITIONS "${quantlib_definition}")
 set_source_files_properties(pricing/truth_test.cpp PROPERTIES COMPILE_DEFINITIONS "${quantlib_definition}")
 if(WARPDICE_HAS_CUDA)
   set_source_files_properties(pricing/payoff_test.cpp PROPERTIES LANGUAGE CUDA)

@@ -1,7 +1,9 @@
-// Made-up smiles for the tests of calibration, and a plain solver that prices them again.
+// Made-up smiles for the tests of formulas and calibration, and a plain solver that prices them again.
 #pragma once
 
 #include <cmath>
+#include <cstdint>
+#include <random>
 #include <vector>
 
 #include "pricing/formulas/black.hpp"
@@ -10,6 +12,18 @@
 #include "warpdice/pricing/calibration.hpp"
 
 namespace warpdice::testing {
+
+/// Seeded inputs for sweeps, which are the same with every standard library.
+class SweepDraws {
+ public:
+  explicit SweepDraws(std::uint64_t seed) : bits_(seed) {}
+
+  double even(double low, double high) { return low + (high - low) * static_cast<double>(bits_() >> 11) * 0x1p-53; }
+  double scale(double low, double high) { return std::exp(even(std::log(low), std::log(high))); }
+
+ private:
+  std::mt19937_64 bits_;
+};
 
 inline double forward_of(const pricing::Market& market, double maturity) {
   return market.spots[0] * std::exp(rates_of(market).until(maturity) - yields_of(market, 0).until(maturity));

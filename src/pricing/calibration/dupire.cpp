@@ -319,8 +319,8 @@ void NestedSolvers::accept() {
 Estimate NestedSolvers::volatility_at(const Point& point) const {
   const double between = middle.volatility_at(point);
   const double value = (4 * fine.volatility_at(point) - between) / 3;
-  // What extrapolation leaves is of about the fourth order.
-  return {value, std::abs(value - (4 * between - coarse.volatility_at(point)) / 3) / 15};
+  // What extrapolation leaves is of the third order or higher.
+  return {value, std::abs(value - (4 * between - coarse.volatility_at(point)) / 3) / 7};
 }
 
 }  // namespace warpdice::pricing::calibration

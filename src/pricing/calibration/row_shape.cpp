@@ -168,6 +168,8 @@ RowShape::RowShape(const Market& market, std::span<const double> levels, const E
     evaluate_splines(knots, levels[level], splines_[level]);
   }
   bends_ = bends_of(splines_, levels, range);
+  first_quoted_ = static_cast<std::size_t>(std::ranges::lower_bound(levels, range.places.front()) - levels.begin());
+  end_quoted_ = static_cast<std::size_t>(std::ranges::upper_bound(levels, range.places.back()) - levels.begin());
 }
 
 Matrix RowShape::volatilities(std::span<const double> parameters, bool has_slopes) const {
@@ -198,6 +200,14 @@ NormalEquations RowShape::roughness_terms(std::span<const double> parameters) co
     terms.add(1, dot(bend, parameters), bend);
   }
   return terms;
+}
+
+double RowShape::variation(const Matrix& row) const {
+  double sum = 0;
+  for (std::size_t level = first_quoted_ + 1; level < end_quoted_; ++level) {
+    sum += std::abs(std::log(row[level][0] / row[level - 1][0]));
+  }
+  return sum;
 }
 
 }  // namespace warpdice::pricing::calibration

@@ -31,7 +31,12 @@ class RowShape {
   /// Its terms, for a step from these parameters.
   [[nodiscard]] NormalEquations roughness_terms(std::span<const double> parameters) const;
 
+  /// The total variation of the logarithm of a row's volatility, over the quoted strikes.
+  [[nodiscard]] double variation(const Matrix& row) const;
+
  private:
+  /// The levels that lie among the quoted strikes go from the first to before the end.
+  std::size_t first_quoted_, end_quoted_;
   /// The middle of the bounds on the logarithm of the volatility, and half of their distance.
   double middle_, half_range_;
   /// The value of each B-spline at each level.

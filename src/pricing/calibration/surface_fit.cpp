@@ -12,36 +12,30 @@
 namespace warpdice::pricing::calibration {
 namespace {
 
-/// The error in implied volatility that the solver's estimate may reach on exact quotes.
-constexpr double kSolverAccuracy = 4e-5;
+/// The error in implied volatility that the solver's estimate may reach on exact quotes. It is mostly several times the
+/// true one.
+constexpr double kSolverAccuracy = 7e-5;
 /// The error in implied volatility past which a rougher row is tried, and how many times the usual roughness it may
 /// have.
 constexpr double kNotableMiss = 2e-5, kSharpSmile = 1000;
 
-/// The total variation of the logarithm of a row's volatility.
-double variation_of(const Matrix& row) {
-  double sum = 0;
-  for (std::size_t level = 1; level < row.rows(); ++level) {
-    sum += std::abs(std::log(row[level][0] / row[level - 1][0]));
-  }
-  return sum;
-}
-
-/// A sharp smile can pass for noise. So if a smooth row misses quotes that have no arbitrage, a rougher one takes its
-/// place, provided that it meets them and has at most one more hump, of about a factor of two.
-FittedRow best_row(const RowShape& shape, std::span<const double> levels, const Expiry& expiry,
-                   NestedSolvers& solvers) {
+/// A sharp smile can pass for noise. So if a smooth row misses quotes that it has not let go of, a rougher one takes
+/// its place, provided that it meets them and has at most one more small hump.
+FittedRow best_row(const RowShape& shape, std::span<const double> levels, Expiry expiry, NestedSolvers& solvers) {
   FittedRow smooth = fit_row(shape, levels, expiry, 1, solvers);
-  const auto is_suspect = [](const Point& point) { return point.weight > 0 && point.is_suspect; };
-  const auto is_missed = [&](const Point& point) {
-    return point.weight > 0 && !point.is_guide &&
-           std::abs(solvers.volatility_at(point).value - point.volatility) > std::max(point.half_spread, kNotableMiss);
-  };
-  if (std::ranges::any_of(expiry.points, is_suspect) || std::ranges::none_of(expiry.points, is_missed)) {
+  bool has_miss = false;
+  for (Point& point : expiry.points) {
+    const double error = solvers.volatility_at(point).value - point.volatility;
+    point.weight = trust_in(point, error, smooth.noise) < 0.01 ? 0 : point.weight;
+    point.is_suspect = false;
+    has_miss |= point.weight > 0 && !point.is_guide && std::abs(error) > std::max(point.half_spread, kNotableMiss);
+  }
+  if (!has_miss) {
     return smooth;
   }
   FittedRow sharp = fit_row(shape, levels, expiry, kSharpSmile, solvers);
-  if (sharp.noise < smooth.noise / 3 && variation_of(sharp.volatilities) < variation_of(smooth.volatilities) + 1.5) {
+  if (sharp.noise < smooth.noise / 3 &&
+      shape.variation(sharp.volatilities) < shape.variation(smooth.volatilities) + 1) {
     return sharp;
   }
   solvers.try_row({levels, smooth.volatilities});
@@ -53,7 +47,8 @@ void report_expiry(const NestedSolvers& solvers, const Expiry& expiry, Calibrati
   for (const Point& point : expiry.points) {
     if (!point.is_guide) {
       const auto [volatility, error] = solvers.volatility_at(point);
-      const bool is_known = point.weight > 0 || (error < 1e-4 && point.distance <= kMaxDistance);
+      const double distance = std::abs(std::log(point.strike)) / (volatility * std::sqrt(expiry.maturity));
+      const bool is_known = point.weight > 0 || (error < 1e-4 && distance <= kMaxDistance);
       result.quotes[point.index].volatility = is_known ? volatility : std::numeric_limits<double>::quiet_NaN();
       result.solver_error = std::max(result.solver_error, is_known ? error : 0);
     }

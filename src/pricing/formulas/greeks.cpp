@@ -85,7 +85,8 @@ class FormulaGreeks {
     const Arguments& at = formula_.arguments;
     const double deviation = market_.heston.empty() ? at.assets[asset].volatility * std::sqrt(at.variance_time)
                                                     : std::sqrt(mean_variance(at.heston, at.mean_time));
-    return std::clamp(deviation, 0.01, 1.0);
+    // Large steps may miss a barrier's effect altogether, whereas the kink at a strike always shows.
+    return std::clamp(deviation, formula_.option.barrier && deviation > 0 ? 1e-9 : 0.01, 1.0);
   }
 
   void add_model(std::size_t asset) {
