@@ -98,7 +98,7 @@ HestonParameters calibrate_heston(const Asset& asset, const std::vector<Volatili
         ql::Period(days, ql::Days), ql::NullCalendar(), market.spot, strike,
         ql::Handle<ql::Quote>(ql::ext::make_shared<ql::SimpleQuote>(volatility)), market.rate, market.dividend);
     helper->setPricingEngine(engine);
-    helpers.push_back(helper);
+    helpers.emplace_back(helper);
   }
   ql::LevenbergMarquardt method;
   model->calibrate(helpers, method, ql::EndCriteria(500, 50, 1e-8, 1e-8, 1e-8));

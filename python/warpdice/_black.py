@@ -10,6 +10,8 @@ _IS_PUT = {"call": 0, "c": 0, "put": 1, "p": 1}
 
 
 def _puts_of(right: ArrayLike) -> NDArray[np.uint8]:
+    if isinstance(right, str) and right in _IS_PUT:
+        return np.array(_IS_PUT[right], np.uint8)
     names = np.asarray(right).astype(str, copy=False)
     puts = np.array(names == "put", np.uint8)
     is_other = (names != "call") & (puts == 0)

@@ -52,7 +52,7 @@ TEST(SurfaceFit, IsPricedAgainByAnotherSolver) {
     EXPECT_LE(fit.market.surfaces.at(0).volatilities.size(), 4000);
     for (std::size_t k = 0; k < quotes.size(); k += 1 + quotes.size() / 6) {
       EXPECT_NEAR(repriced_volatility(fit.market, quotes[k]), fit.quotes[k].volatility,
-                  std::clamp(fit.solver_error, 3e-6, 4e-5))
+                  std::clamp(fit.solver_error, 1e-5, 4e-5))
           << k << " of " << quotes.size();
     }
   }

@@ -66,9 +66,9 @@ inline double backward_volatility(const pricing::Market& market, const pricing::
   const pricing::Surface& surface = market.surfaces[0];
   const double forward = forward_of(market, quote.maturity);
   const double sign = quote.strike >= forward ? 1 : -1;
-  const double h = quote.volatility.value() * std::sqrt(quote.maturity) / nodes;
+  const double h = quote.volatility.value_or(0) * std::sqrt(quote.maturity) / nodes;
   const int centre = 24 * nodes;
-  const auto size = static_cast<std::size_t>(2 * centre + 1);
+  const auto size = 2 * static_cast<std::size_t>(centre) + 1;
   std::vector<double> x(size), value(size), variance(size), upper(size), right(size);
   for (std::size_t k = 0; k < size; ++k) {
     x[k] = std::log(market.spots[0]) + h * (static_cast<double>(k) - centre);

@@ -61,7 +61,7 @@ std::vector<Demand> demands_of(std::span<const Expiry> expiries, double width) {
 
 }  // namespace
 
-DupireGrid::DupireGrid(const Market& market, std::span<const Expiry> expiries) : width(1) {
+DupireGrid::DupireGrid(const Market& market, std::span<const Expiry> expiries) {
   for (const Expiry& expiry : expiries) {
     if (expiry.is_fitted()) {
       width = std::min(width, 2.5 * nearest_volatility(expiry, 1) * std::sqrt(expiry.maturity));

@@ -32,7 +32,7 @@ struct DupireGrid {
   /// It resolves the expiries' fitted points, and has a leg for each expiry.
   DupireGrid(const Market& market, std::span<const Expiry> expiries);
 
-  double width;
+  double width = 1;
   std::vector<Leg> legs;
 };
 

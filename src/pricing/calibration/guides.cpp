@@ -59,7 +59,7 @@ void extend_wing(Expiry& expiry, const Expiry& later, double side) {
       reached = place;
     }
   }
-  std::ranges::stable_sort(expiry.points, {}, &Point::strike);
+  std::ranges::sort(expiry.points, {}, &Point::strike);
 }
 
 }  // namespace

@@ -145,7 +145,7 @@ class HestonFit {
 /// The variances come from the first and the last expiry, and the sign of rho from the last one's skew.
 std::array<Heston, 3> starts_for(std::span<const Expiry> expiries) {
   const Expiry& first = *std::ranges::find_if(expiries, &Expiry::is_fitted);
-  const Expiry& last = *std::find_if(expiries.rbegin(), expiries.rend(), std::mem_fn(&Expiry::is_fitted));
+  const Expiry& last = *std::ranges::find_if(expiries.rbegin(), expiries.rend(), &Expiry::is_fitted);
   const double early = nearest_volatility(first, 1);
   const double late = nearest_volatility(last, 1);
   const double wing = std::exp(late * std::sqrt(last.maturity));

@@ -129,7 +129,7 @@ Point point_of(std::span<const OptionQuote> quotes, std::size_t index, const Exp
   const OptionQuote& quote = quotes[index];
   const QuoteChecks check(quotes, index);
   Point point{index, quote.strike / expiry.forward};
-  if (!(point.strike > 1e-100 && point.strike < 1e100)) {
+  if (point.strike < 1e-100 || point.strike > 1e100) {
     check.refuse(fmt::format("the strike of {:g} is too far from the forward of {:g}", quote.strike, expiry.forward));
   }
   (is_priced(quote) ? take_prices : take_volatilities)(quote, expiry, check, point);
@@ -138,8 +138,8 @@ Point point_of(std::span<const OptionQuote> quotes, std::size_t index, const Exp
   if (quote.weight == 0) {
     return point;
   }
-  if (!(deviation >= kMinQuotedDeviation && deviation <= kMaxQuotedDeviation &&
-        point.volatility < kMaxQuotedVolatility)) {
+  if (std::isnan(deviation) || deviation < kMinQuotedDeviation || deviation > kMaxQuotedDeviation ||
+      point.volatility >= kMaxQuotedVolatility) {
     left_out.without_volatility.push_back(index);
   } else if (point.distance > kMaxDistance) {
     left_out.far.push_back(index);
@@ -255,7 +255,7 @@ std::vector<Expiry> expiries_of(const Market& market, std::span<const OptionQuot
   warn_of(quotes, left_out, warnings);
   std::vector<Expiry> expiries;
   for (auto& [maturity, expiry] : by_maturity) {
-    std::ranges::stable_sort(expiry.points, {}, &Point::strike);
+    std::ranges::sort(expiry.points, {}, [](const Point& point) { return std::pair(point.strike, point.index); });
     expiries.push_back(std::move(expiry));
   }
   scale_weights(expiries);

@@ -1,6 +1,8 @@
 // A local-volatility surface, by Andreasen and Huge's bootstrap (2011): each expiry's row is fitted in turn, through
 // Dupire's equation from the prices of the expiry before. They take one implicit step for a row. Here the equation is
 // solved accurately, so that the rows are true local volatilities, which any other method can price with.
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -18,6 +20,8 @@ constexpr double kSolverAccuracy = 7e-5;
 /// The error in implied volatility past which a rougher row is tried, and how many times the usual roughness it may
 /// have.
 constexpr double kNotableMiss = 2e-5, kSharpSmile = 1000;
+/// The grid is not refined past this mean of a leg's steps times its nodes on one side.
+constexpr std::size_t kMaxWorkOfRow = 30'000;
 
 /// A sharp smile can pass for noise. So if a smooth row misses quotes that it has not let go of, a rougher one takes
 /// its place, provided that it meets them and has at most one more small hump.
@@ -56,10 +60,9 @@ void report_expiry(const NestedSolvers& solvers, const Expiry& expiry, Calibrati
 }
 
 /// All expiries have points to fit. Returns whether the solver was accurate enough, beside the quotes' noise.
-bool fit_rows(std::span<const Expiry> expiries, std::span<const double> levels, std::size_t splits,
-              Calibration& result) {
+bool fit_rows(std::span<const Expiry> expiries, std::span<const double> levels, const DupireGrid& grid,
+              std::size_t splits, Calibration& result) {
   const Market& market = result.market;
-  const DupireGrid grid(market, expiries);
   NestedSolvers solvers(market, grid, splits);
   Surface surface;
   for (const double level : levels) {
@@ -111,9 +114,17 @@ void fit_surface(std::span<const Expiry> expiries, Calibration& result) {
   std::ranges::copy_if(expiries, std::back_inserter(fitted), &Expiry::is_fitted);
   add_guides(fitted);
   const std::vector<double> levels = levels_for(result.market, fitted);
-  std::size_t splits = 1;
-  while (!fit_rows(fitted, levels, splits, result) && splits < 4) {
-    splits *= 2;
+  const DupireGrid grid(result.market, fitted);
+  std::size_t work = 0;
+  for (const DupireGrid::Leg& leg : grid.legs) {
+    work += leg.reach * leg.steps;
+  }
+  for (std::size_t splits = 1; !fit_rows(fitted, levels, grid, splits, result); splits *= 2) {
+    if (4 * splits * splits * work > kMaxWorkOfRow * fitted.size()) {
+      result.warnings.push_back(
+          fmt::format("the model's implied volatilities may have a numerical error of {:.1g}", result.solver_error));
+      break;
+    }
   }
   if (fitted.size() < expiries.size()) {
     report_other_expiries(expiries, levels, result);

@@ -30,10 +30,12 @@ enum Column : std::size_t {
   kAsset
 };
 
+constexpr std::string_view kMaturityNames =
+    "maturity|expiry|expiration|expiry_date|expiration_date|maturity_date|time_to_maturity|time_to_expiry|tenor|years|"
+    "t";
+
 TableShape shape_of_quotes(char decimal) {
-  return {.columns = {"maturity|expiry|expiration|expiry_date|expiration_date|maturity_date|time_to_maturity|"
-                      "time_to_expiry|tenor|years|t",
-                      "strike|strike_price|k",
+  return {.columns = {kMaturityNames, "strike|strike_price|k",
                       "implied_volatility|volatility|implied_vol|vol|iv|sigma|mid_volatility|mid_vol|mid_iv",
                       "price|mid|mid_price|premium|option_price|settle|settlement", "bid|bid_price",
                       "ask|ask_price|offer", "bid_volatility|bid_vol|bid_iv", "ask_volatility|ask_vol|ask_iv",

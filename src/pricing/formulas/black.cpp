@@ -25,10 +25,10 @@ double share_over_vega(double distance, double deviation) {
   double even = mills_ratio(centre);
   double odd = half * (1 - centre * even);
   double sum = odd;
-#pragma GCC unroll 8
-  for (int order = 2; order <= 16; order += 2) {
-    even = (half * half * even - distance / 2 * odd) * (1.0 / order);
-    odd = (half * half * odd - distance / 2 * even) * (1.0 / (order + 1));
+  for (int order = 2; order <= 16 && std::abs(odd) > 1e-15 * sum; order += 2) {
+    // The quotients are taken apart from the chain of terms, which would otherwise wait for them.
+    even = half * half / order * even - distance / (2 * order) * odd;
+    odd = half * half / (order + 1) * odd - distance / (2 * order + 2) * even;
     sum += odd;
   }
   return 2 * sum;
