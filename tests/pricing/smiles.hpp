@@ -1,7 +1,9 @@
-// Made-up smiles for the tests of calibration, and a plain solver that prices them again.
+// Made-up smiles for the tests of formulas and calibration, and a plain solver that prices them again.
 #pragma once
 
 #include <cmath>
+#include <cstdint>
+#include <random>
 #include <vector>
 
 #include "pricing/formulas/black.hpp"
@@ -10,6 +12,18 @@
 #include "warpdice/pricing/calibration.hpp"
 
 namespace warpdice::testing {
+
+/// Seeded inputs for sweeps, which are the same with every standard library.
+class SweepDraws {
+ public:
+  explicit SweepDraws(std::uint64_t seed) : bits_(seed) {}
+
+  double even(double low, double high) { return low + (high - low) * static_cast<double>(bits_() >> 11) * 0x1p-53; }
+  double scale(double low, double high) { return std::exp(even(std::log(low), std::log(high))); }
+
+ private:
+  std::mt19937_64 bits_;
+};
 
 inline double forward_of(const pricing::Market& market, double maturity) {
   return market.spots[0] * std::exp(rates_of(market).until(maturity) - yields_of(market, 0).until(maturity));
@@ -22,7 +36,8 @@ std::vector<pricing::OptionQuote> quotes_from(const pricing::Market& market, con
   std::vector<pricing::OptionQuote> quotes;
   for (const double maturity : maturities) {
     for (int k = 0; k < strikes; ++k) {
-      const double place = strikes > 1 ? reach * (2.0 * k / (strikes - 1) - 1) * smile(maturity, 0) * std::sqrt(maturity) : 0;
+      const double place =
+          strikes > 1 ? reach * (2.0 * k / (strikes - 1) - 1) * smile(maturity, 0) * std::sqrt(maturity) : 0;
       quotes.push_back({maturity, forward_of(market, maturity) * std::exp(place), smile(maturity, place)});
     }
   }
@@ -51,9 +66,9 @@ inline double backward_volatility(const pricing::Market& market, const pricing::
   const pricing::Surface& surface = market.surfaces[0];
   const double forward = forward_of(market, quote.maturity);
   const double sign = quote.strike >= forward ? 1 : -1;
-  const double h = quote.volatility.value() * std::sqrt(quote.maturity) / nodes;
+  const double h = quote.volatility.value_or(0) * std::sqrt(quote.maturity) / nodes;
   const int centre = 24 * nodes;
-  const auto size = static_cast<std::size_t>(2 * centre + 1);
+  const auto size = 2 * static_cast<std::size_t>(centre) + 1;
   std::vector<double> x(size), value(size), variance(size), upper(size), right(size);
   for (std::size_t k = 0; k < size; ++k) {
     x[k] = std::log(market.spots[0]) + h * (static_cast<double>(k) - centre);

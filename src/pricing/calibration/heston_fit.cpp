@@ -145,7 +145,7 @@ class HestonFit {
 /// The variances come from the first and the last expiry, and the sign of rho from the last one's skew.
 std::array<Heston, 3> starts_for(std::span<const Expiry> expiries) {
   const Expiry& first = *std::ranges::find_if(expiries, &Expiry::is_fitted);
-  const Expiry& last = *std::find_if(expiries.rbegin(), expiries.rend(), std::mem_fn(&Expiry::is_fitted));
+  const Expiry& last = *std::ranges::find_if(expiries.rbegin(), expiries.rend(), &Expiry::is_fitted);
   const double early = nearest_volatility(first, 1);
   const double late = nearest_volatility(last, 1);
   const double wing = std::exp(late * std::sqrt(last.maturity));
@@ -179,8 +179,9 @@ void fit_heston(std::span<const Expiry> expiries, Calibration& result) {
         result.quotes[point.index].volatility = implied.volatility;
         result.solver_error = std::max(result.solver_error, error);
       } else if (point.weight > 0) {
-        result.warnings.push_back(fmt::format("the fitted model gives almost no time value at the maturity {:g} and the strike {:g}",
-                                              expiry.maturity, point.strike * expiry.forward));
+        result.warnings.push_back(
+            fmt::format("the fitted model gives almost no time value at the maturity {:g} and the strike {:g}",
+                        expiry.maturity, point.strike * expiry.forward));
       }
     }
   }

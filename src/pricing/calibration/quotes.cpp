@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <map>
 
 #include "pricing/checks.hpp"
@@ -46,6 +47,10 @@ class QuoteChecks {
   void terms() const {
     const OptionQuote& quote = quotes_[index_];
     number("maturity", quote.maturity, Sign::positive);
+    if (quote.maturity > 30'000 && quote.maturity < 80'000) {
+      refuse(
+          fmt::format("the maturity {:g} looks like a spreadsheet's date; save dates as YYYY-MM-DD", quote.maturity));
+    }
     if (quote.maturity > kMaxQuotedMaturity) {
       refuse(fmt::format("the maturity is {0:g} years, and at most {1} are allowed; for {0:g} days write {2:.6g}",
                          quote.maturity, kMaxQuotedMaturity, quote.maturity / 365));
@@ -62,10 +67,13 @@ class QuoteChecks {
   std::size_t index_;
 };
 
-bool is_priced(const OptionQuote& quote) { return quote.right && (quote.price || (quote.bid && quote.ask)); }
+/// Exchanges write an ask of 0 where there is none.
+bool has_price_spread(const OptionQuote& quote) { return quote.bid && quote.ask && *quote.ask != 0; }
+bool has_price(const OptionQuote& quote) { return quote.price || has_price_spread(quote); }
+bool is_priced(const OptionQuote& quote) { return quote.right && has_price(quote); }
 
 void take_prices(const OptionQuote& quote, const Expiry& expiry, const QuoteChecks& check, Point& point) {
-  const bool has_spread = quote.bid && quote.ask;
+  const bool has_spread = has_price_spread(quote);
   const double intrinsic = std::max(formulas::sign_of(quote.right.value_or(Right::call)) * (1 - point.strike), 0.0);
   const auto time_value_of = [&](std::string_view side, const std::optional<double>& given) {
     const double price = (has_spread ? given : quote.price).value_or(0);
@@ -77,18 +85,26 @@ void take_prices(const OptionQuote& quote, const Expiry& expiry, const QuoteChec
   point.middle = (point.bid + point.ask) / 2;
   const double root = std::sqrt(expiry.maturity);
   // The intrinsic value's rounding error is no time value.
-  const double deviation = formulas::implied_deviation(1, point.strike, point.middle > 1e-13 * intrinsic ? point.middle : 0);
+  const double deviation =
+      formulas::implied_deviation(1, point.strike, point.middle > 1e-13 * intrinsic ? point.middle : 0);
   point.volatility = deviation / root;
-  point.half_spread = std::abs(point.ask - point.middle) / (formulas::deviation_vega(1, point.strike, deviation) * root);
+  point.half_spread =
+      std::abs(point.ask - point.middle) / (formulas::deviation_vega(1, point.strike, deviation) * root);
 }
 
 void take_volatilities(const OptionQuote& quote, const Expiry& expiry, const QuoteChecks& check, Point& point) {
   const bool has_spread = quote.bid_volatility && quote.ask_volatility;
   if (!has_spread && !quote.volatility) {
-    check.refuse(quote.price || (quote.bid && quote.ask)
-                     ? "a price needs a right, which is call or put; volatilities go in implied_volatility, or in "
-                       "bid_volatility and ask_volatility"
-                     : "it needs an implied_volatility, a price, or both a bid and an ask");
+    if (has_price(quote)) {
+      check.refuse(
+          "a price needs a right, which is call or put; volatilities go in implied_volatility, or in bid_volatility "
+          "and "
+          "ask_volatility");
+    }
+    // Nothing is known of its price.
+    point.middle = point.volatility = std::numeric_limits<double>::quiet_NaN();
+    point.ask = HUGE_VAL;
+    return;
   }
   const double bid = (has_spread ? quote.bid_volatility : quote.volatility).value_or(0);
   const double ask = (has_spread ? quote.ask_volatility : quote.volatility).value_or(0);
@@ -113,7 +129,7 @@ Point point_of(std::span<const OptionQuote> quotes, std::size_t index, const Exp
   const OptionQuote& quote = quotes[index];
   const QuoteChecks check(quotes, index);
   Point point{index, quote.strike / expiry.forward};
-  if (!(point.strike > 1e-100 && point.strike < 1e100)) {
+  if (point.strike < 1e-100 || point.strike > 1e100) {
     check.refuse(fmt::format("the strike of {:g} is too far from the forward of {:g}", quote.strike, expiry.forward));
   }
   (is_priced(quote) ? take_prices : take_volatilities)(quote, expiry, check, point);
@@ -122,7 +138,8 @@ Point point_of(std::span<const OptionQuote> quotes, std::size_t index, const Exp
   if (quote.weight == 0) {
     return point;
   }
-  if (!(deviation >= kMinQuotedDeviation && deviation <= kMaxQuotedDeviation && point.volatility < kMaxQuotedVolatility)) {
+  if (std::isnan(deviation) || deviation < kMinQuotedDeviation || deviation > kMaxQuotedDeviation ||
+      point.volatility >= kMaxQuotedVolatility) {
     left_out.without_volatility.push_back(index);
   } else if (point.distance > kMaxDistance) {
     left_out.far.push_back(index);
@@ -193,6 +210,12 @@ void warn_of(std::span<const OptionQuote> quotes, const LeftOut& left_out, std::
       })) {
     warnings.emplace_back("where a quote has both a price and a volatility, the fit uses the price");
   }
+  const auto [first, last] = std::ranges::minmax(quotes, {}, &OptionQuote::maturity);
+  if (first.maturity >= 7 || last.maturity > 50) {
+    warnings.push_back(
+        fmt::format("the maturities are in years, from {:g} to {:g}; if they are days, divide them by 365",
+                    first.maturity, last.maturity));
+  }
 }
 
 }  // namespace
@@ -232,7 +255,7 @@ std::vector<Expiry> expiries_of(const Market& market, std::span<const OptionQuot
   warn_of(quotes, left_out, warnings);
   std::vector<Expiry> expiries;
   for (auto& [maturity, expiry] : by_maturity) {
-    std::ranges::stable_sort(expiry.points, {}, &Point::strike);
+    std::ranges::sort(expiry.points, {}, [](const Point& point) { return std::pair(point.strike, point.index); });
     expiries.push_back(std::move(expiry));
   }
   scale_weights(expiries);
