@@ -6,6 +6,7 @@ add_executable(warpdice-bench
   life/census_jobs.cpp life/jobs.cpp life/scenarios.cpp life/viewer_jobs.cpp
   plan/jobs.cpp
   pricing/jobs.cpp
+  pricing/one_asset_jobs.cpp
   python/distribution_jobs.cpp python/jobs.cpp python/paired_jobs.cpp
   random/cpu_jobs.cpp random/cpu_peers.cpp random/distribution_jobs.cpp random/gsl_peers.cpp random/opencl_jobs.cpp
   random/mkl_jobs.cpp random/mkl_peers.cpp random/string_jobs.cpp
@@ -34,6 +35,7 @@ if(NOT CMAKE_CROSSCOMPILING)
 endif()
 
 # A missing peer is reported when the benchmark runs.
+set_source_files_properties(pricing/one_asset_jobs.cpp PROPERTIES COMPILE_DEFINITIONS "${quantlib_definition}")
 set_source_files_properties(pricing/jobs.cpp PROPERTIES COMPILE_DEFINITIONS "${quantlib_definition}")
 find_library(WARPDICE_GSL NAMES libgsl.a gsl)
 if(WARPDICE_GSL)

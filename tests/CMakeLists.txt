@@ -74,8 +74,9 @@ add_module_tests(life
 add_module_tests(viewer SOURCES viewer_test.cpp LIBRARIES warpdice_playback warpdice_life)
 
 add_module_tests(pricing
-  SOURCES monte_carlo_test.cpp payoff_test.cpp pde_test.cpp truth_test.cpp
+  SOURCES book_test.cpp monte_carlo_test.cpp one_asset_test.cpp payoff_test.cpp pde_test.cpp truth_test.cpp
   LIBRARIES warpdice_pricing quantlib_peer)
+set_source_files_properties(pricing/one_asset_test.cpp PROPERTIES COMPILE_DEFINITIONS "${quantlib_definition}")
 set_source_files_properties(pricing/truth_test.cpp PROPERTIES COMPILE_DEFINITIONS "${quantlib_definition}")
 if(WARPDICE_HAS_CUDA)
   set_source_files_properties(pricing/payoff_test.cpp PROPERTIES LANGUAGE CUDA)

@@ -12,8 +12,8 @@ target_sources(warpdice_pricing PRIVATE formulas/black.cpp formulas/formulas.cpp
 
 # The PDE for one asset
 target_sources(warpdice_pricing PRIVATE
-  one_asset/adjoint.cpp one_asset/batch.cpp one_asset/greeks.cpp one_asset/pde.cpp one_asset/refinement.cpp
-  one_asset/setup.cpp)
+  one_asset/adjoint.cpp one_asset/batch.cpp one_asset/greeks.cpp one_asset/heston.cpp one_asset/pde.cpp
+  one_asset/refinement.cpp one_asset/setup.cpp)
 warpdice_add_simd(warpdice_pricing one_asset/scans.cpp)
 if(WARPDICE_HAS_CUDA)
   target_sources(warpdice_pricing PRIVATE one_asset/warps.cu)

@@ -29,28 +29,37 @@ Method method_for(const Job& job) {
   return obstacle ? Method::monte_carlo : Method::pde;
 }
 
+Attempt try_formula(const Job& job) {
+  if (const Method method = method_for(job); method != Method::closed_form) {
+    return method;
+  }
+  try {
+    return price_by_formula(job);
+  } catch (const Error&) {
+    if (job.sampling.method != Method::automatic) {
+      throw;
+    }
+  }
+  return why_no_pde(job) ? Method::monte_carlo : Method::pde;
+}
+
+Attempt after_pde(const Job& job, Outcome outcome) {
+  if (outcome.valuation) {
+    return std::move(*outcome.valuation);
+  }
+  if (job.sampling.method != Method::automatic) {
+    throw Error(outcome.failure);
+  }
+  return Method::monte_carlo;
+}
+
 Valuation price_job(Workspace& workspace, const Job& job) {
-  const bool may_go_on = job.sampling.method == Method::automatic;
-  const Method method = method_for(job);
-  if (method == Method::closed_form) {
-    try {
-      return price_by_formula(job);
-    } catch (const Error&) {
-      if (!may_go_on) {
-        throw;
-      }
-    }
+  Attempt attempt = try_formula(job);
+  if (goes_to(attempt, Method::pde)) {
+    attempt = after_pde(job, std::move(price_by_pde(workspace, {&job, 1}).front()));
   }
-  if (method != Method::monte_carlo && !why_no_pde(job)) {
-    Outcome outcome = std::move(price_by_pde(workspace, {&job, 1}).front());
-    if (outcome.valuation) {
-      return std::move(*outcome.valuation);
-    }
-    if (!may_go_on) {
-      throw Error(outcome.failure);
-    }
-  }
-  return price_by_monte_carlo(workspace, job);
+  return goes_to(attempt, Method::monte_carlo) ? price_by_monte_carlo(workspace, job)
+                                               : std::get<Valuation>(std::move(attempt));
 }
 
 }  // namespace warpdice::pricing

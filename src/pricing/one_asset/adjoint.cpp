@@ -16,11 +16,6 @@
 namespace warpdice::pricing::one_asset {
 namespace {
 
-struct OneLane {
-  using Real = double;
-};
-using Thomas = tridiagonal::Unfused<OneLane>;
-
 struct Link {
   uint32_t node;
   /// The old value's node, after all nodes of the layers before its own.
@@ -245,7 +240,7 @@ Derivatives differentiate(const Market& market, const Setup& setup, uint32_t lev
   Rollback rollback(setup.problem(), level, room.data(), team, recorder);
   const Solution solution = rollback.run();
   Adjoint adjoint(market, setup.problem(), rollback.nodes(), rollback.logarithms());
-  adjoint.start_at(rollback.spot_stencil());
+  adjoint.start_at(spot_stencil(setup.problem(), rollback.nodes()));
   for (; !recorder.records.empty(); recorder.records.pop_back()) {
     std::visit(adjoint, recorder.records.back());
     team.poll();

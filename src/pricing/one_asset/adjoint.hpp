@@ -13,6 +13,8 @@ struct Derivatives {
   Solution solution;
   /// In the problem's unit of value, by the inputs in the market's units. That by the spot is left at 0.
   Inputs::Gradient gradient;
+  /// What a second factor adds to theta.
+  double theta_of_variance = 0;
 };
 
 Derivatives differentiate(const Market& market, const Setup& setup, uint32_t level, Isa isa);

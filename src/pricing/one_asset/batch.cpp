@@ -4,6 +4,7 @@
 #include <numeric>
 #include <unordered_map>
 
+#include "pricing/one_asset/heston.hpp"
 #include "pricing/one_asset/host.hpp"
 #include "pricing/one_asset/rollback.hpp"
 #include "pricing/one_asset/warps.hpp"
@@ -13,16 +14,19 @@ namespace {
 
 using std::uint64_t;
 
-/// Work is counted in nodes times time steps. A warp takes about a third of a second for this much.
-constexpr uint64_t kMaxWorkOfWarp = uint64_t{1} << 24;
+/// Work is counted in nodes times time steps. A warp takes a few tenths of a second for this much.
+constexpr uint64_t kMaxWorkOfWarp = uint64_t{1} << 22;
 /// These keep the GPU's memory small, and the wait for an interrupt short.
-constexpr uint64_t kMaxWorkAtOnce = uint64_t{1} << 32, kMaxRoomAtOnce = uint64_t{1} << 25;
+constexpr uint64_t kMaxWorkAtOnce = uint64_t{1} << 31, kMaxRoomAtOnce = uint64_t{1} << 25;
 constexpr uint64_t kMaxSegmentsAtOnce = uint64_t{1} << 19;
 
 uint64_t work_of(const Solve& solve) { return solve.setup->work_at(solve.level); }
 uint32_t room_of(const Solve& solve) { return room_for(solve.setup->problem(), solve.level); }
 
 Solution solve_on_host(const Solve& solve, Isa isa) {
+  if (const Heston* const model = solve.setup->heston()) {
+    return solve_heston(solve.setup->problem(), *model, *model, solve.level, isa).solution;
+  }
   Buffer<double> room(Device::cpu({.threads = 1}), room_of(solve));
   HostTeam team(isa);
   NoTape tape;
@@ -105,19 +109,23 @@ class Shipment {
 
 /// Takes the numbers of the solves that are quicker on the GPU out of the list.
 std::vector<std::size_t> take_for_gpu(std::span<const Solve> solves, std::vector<std::size_t>& numbers, int threads) {
-  const auto stays = [&](std::size_t number) {
-    return solves[number].setup->problem().level_count > 0 || work_of(solves[number]) > kMaxWorkOfWarp;
+  const auto share_of_thread = [&](std::span<const std::size_t> some) {
+    uint64_t total = 0;
+    for (const std::size_t number : some) {
+      total += work_of(solves[number]);
+    }
+    return total / static_cast<uint64_t>(threads);
   };
-  const auto taken = std::ranges::stable_partition(numbers, stays);
-  uint64_t total = 0;
-  uint64_t longest = 0;
-  for (const std::size_t number : taken) {
-    total += work_of(solves[number]);
-    longest = std::max(longest, work_of(solves[number]));
-  }
-  // A warp is about four times as slow as a core, and the copies take as long as a core needs for this much work.
+  const auto suitable = std::ranges::stable_partition(numbers, [&](std::size_t number) {
+    const Setup& setup = *solves[number].setup;
+    return setup.heston() != nullptr || setup.problem().level_count > 0;
+  });
+  // A warp is about five times as slow as a core, and the copies take as long as a core needs for this much work.
   constexpr uint64_t kWorkOfCopies = 1 << 15;
-  if (total / static_cast<uint64_t>(threads) < 4 * longest + kWorkOfCopies) {
+  const uint64_t limit = std::min(share_of_thread(suitable) / 5, kMaxWorkOfWarp);
+  const auto taken =
+      std::ranges::stable_partition(suitable, [&](std::size_t number) { return work_of(solves[number]) > limit; });
+  if (share_of_thread(taken) < kWorkOfCopies) {
     return {};
   }
   std::vector<std::size_t> for_gpu(taken.begin(), taken.end());

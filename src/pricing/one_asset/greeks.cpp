@@ -1,7 +1,9 @@
 #include "pricing/one_asset/greeks.hpp"
 
+#include "pricing/host_threads.hpp"
 #include "pricing/market/market.hpp"
 #include "pricing/one_asset/extrapolation.hpp"
+#include "pricing/one_asset/heston.hpp"
 
 namespace warpdice::pricing::one_asset {
 namespace {
@@ -19,9 +21,43 @@ double variance_today(const Market& market) {
   return volatility * volatility;
 }
 
+/// Forward differences on the coarsest grids. Their nodes stay as they are, so a tiny step gives no noise.
+std::vector<Derivatives> differences_in_heston(const Job& job, const Setup& setup, const Device& host) {
+  constexpr double kStep = 1e-7;
+  const Inputs inputs(job.market);
+  std::vector<Derivatives> grids(kGrids, {{}, Inputs::Gradient(inputs.size())});
+  // The place of the spot, whose derivative comes from the grid, stands for the market as it is.
+  const auto step_of = [&](std::size_t place) {
+    return place < inputs.cash(0, 0) ? kStep : kStep * job.market.spots[0];
+  };
+  for_each_task(host, inputs.size(), [&](std::size_t place) {
+    const Market market = inputs.changed(place, place == Inputs::spot(0) ? 0 : step_of(place));
+    const Setup changed({market, job.dates, job.contract, job.sampling}, false);
+    Problem problem = changed.problem();
+    problem.spacing = setup.problem().spacing;
+    for (uint32_t level = 0; level < kGrids; ++level) {
+      const HestonSolution found = solve_heston(problem, market.heston[0], job.market.heston[0], level, host.isa());
+      grids[level].gradient[place] = found.solution.value;
+      if (place == Inputs::spot(0)) {
+        grids[level].solution = found.solution;
+        grids[level].theta_of_variance = found.theta_of_variance;
+      }
+    }
+  });
+  for (Derivatives& grid : grids) {
+    for (std::size_t place = 0; place < inputs.size(); ++place) {
+      grid.gradient[place] = (grid.gradient[place] - grid.solution.value) / step_of(place);
+    }
+  }
+  return grids;
+}
+
 }  // namespace
 
-std::vector<Derivatives> derivatives_for(const Job& job, const Setup& setup, uint32_t level, Isa isa) {
+std::vector<Derivatives> derivatives_for(const Job& job, const Setup& setup, uint32_t level, const Device& host) {
+  if (setup.heston() != nullptr) {
+    return differences_in_heston(job, setup, host);
+  }
   level = std::max(level, kMinLevelOfGreeks);
   while (setup.work_at(level) > kMaxWorkOfAdjoint) {
     if (level-- < kGrids) {
@@ -33,13 +69,12 @@ std::vector<Derivatives> derivatives_for(const Job& job, const Setup& setup, uin
        next <= level || (grids.back().solution.gamma_jump > 0 && next <= kLevelBesideBoundary &&
                          setup.work_at(next) <= kMaxWorkOfAdjoint);
        ++next) {
-    grids.push_back(differentiate(job.market, setup, next, isa));
+    grids.push_back(differentiate(job.market, setup, next, host.isa()));
   }
   return grids;
 }
 
-void report_greeks(const Job& job, const Setup& setup, std::vector<Derivatives> grids, std::vector<double> thetas,
-                   Valuation& valuation) {
+void report_greeks(const Job& job, const Setup& setup, std::vector<Derivatives> grids, Valuation& valuation) {
   const Problem& problem = setup.problem();
   const double spot = job.market.spots[0];
   const double variance = variance_today(job.market);
@@ -47,11 +82,10 @@ void report_greeks(const Job& job, const Setup& setup, std::vector<Derivatives> 
   const double drift = rate - problem.segments[0].yield.at(0);
   const bool is_taken_today =
       !problem.is_american && setup.may_exercise_today() && problem.payoff.at(1) > grids.back().solution.value;
-  thetas.resize(grids.size());
+  std::vector<double> thetas;
   std::vector<Inputs::Gradient> gradients;
   std::vector<double> gammas;
-  for (auto& [solution, gradient] : grids) {
-    double& theta = thetas[gammas.size()];
+  for (auto& [solution, gradient, theta] : grids) {
     theta += rate * solution.value - drift * solution.delta - variance / 2 * solution.gamma;
     if (is_taken_today || grids.back().solution.is_exercised) {
       std::ranges::fill(gradient, 0);
@@ -61,6 +95,7 @@ void report_greeks(const Job& job, const Setup& setup, std::vector<Derivatives> 
     gradient[Inputs::spot(0)] = solution.delta / spot;
     gradients.push_back(std::move(gradient));
     gammas.push_back(solution.gamma);
+    thetas.push_back(theta);
   }
 
   // No grid knows on which side of an exercise boundary a spot beside it lies.

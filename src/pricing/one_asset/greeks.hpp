@@ -7,11 +7,10 @@
 
 namespace warpdice::pricing::one_asset {
 
-/// Solves the grids up to about this level again, with their adjoints. Returns nothing if they are too large for that.
-std::vector<Derivatives> derivatives_for(const Job& job, const Setup& setup, uint32_t level, Isa isa);
+/// Solves the grids up to about this level again, with their derivatives. Returns nothing if they are too large for
+/// that.
+std::vector<Derivatives> derivatives_for(const Job& job, const Setup& setup, uint32_t level, const Device& host);
 
-/// Theta comes from the PDE. `thetas` has what a second factor adds to it on each grid, or is empty.
-void report_greeks(const Job& job, const Setup& setup, std::vector<Derivatives> grids, std::vector<double> thetas,
-                   Valuation& valuation);
+void report_greeks(const Job& job, const Setup& setup, std::vector<Derivatives> grids, Valuation& valuation);
 
 }  // namespace warpdice::pricing::one_asset

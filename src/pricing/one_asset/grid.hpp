@@ -11,6 +11,22 @@ struct Stencil {
   double value[4], slope[4], curvature[4];
 };
 
+/// Lagrange's cubic through four points, which are the nodes from `first` on.
+WARPDICE_FUNCTION Stencil cubic_at(double x, uint32_t first, const double* points) {
+  Stencil stencil{first, {}, {}, {}};
+  WARPDICE_UNROLL
+  for (uint32_t k = 0; k < 4; ++k) {
+    const double a = points[(k + 1) % 4];
+    const double b = points[(k + 2) % 4];
+    const double c = points[(k + 3) % 4];
+    const double scale = 1 / ((points[k] - a) * (points[k] - b) * (points[k] - c));
+    stencil.value[k] = (x - a) * (x - b) * (x - c) * scale;
+    stencil.slope[k] = ((x - a) * (x - b) + (x - b) * (x - c) + (x - c) * (x - a)) * scale;
+    stencil.curvature[k] = 2 * ((x - a) + (x - b) + (x - c)) * scale;
+  }
+  return stencil;
+}
+
 /// One row of the operator. Its diagonal is -(lower + upper + decay).
 struct Couplings {
   double lower, upper, decay;
@@ -45,7 +61,7 @@ struct Nodes {
     return first;
   }
 
-  /// Lagrange's cubic through nodes from `first` to `last`. Values are linear beyond the nodes that have a logarithm.
+  /// A cubic through nodes from `first` to `last`. Values are linear beyond the nodes that have a logarithm.
   [[nodiscard]] WARPDICE_FUNCTION Stencil stencil_at(double x, uint32_t first, uint32_t last) const {
     const uint32_t cell = below(x, first, last);
     if (cell == 0 || cell + 1 == size()) {
@@ -57,19 +73,9 @@ struct Nodes {
     }
     const uint32_t lowest = first > 1 ? first : 1;
     const uint32_t start = cell > lowest ? cell - 1 : lowest;
-    Stencil stencil{start + 3 > last ? last - 3 : start, {}, {}, {}};
-    const double points[4] = {at(stencil.first), at(stencil.first + 1), at(stencil.first + 2), at(stencil.first + 3)};
-    WARPDICE_UNROLL
-    for (uint32_t k = 0; k < 4; ++k) {
-      const double a = points[(k + 1) % 4];
-      const double b = points[(k + 2) % 4];
-      const double c = points[(k + 3) % 4];
-      const double scale = 1 / ((points[k] - a) * (points[k] - b) * (points[k] - c));
-      stencil.value[k] = (x - a) * (x - b) * (x - c) * scale;
-      stencil.slope[k] = ((x - a) * (x - b) + (x - b) * (x - c) + (x - c) * (x - a)) * scale;
-      stencil.curvature[k] = 2 * ((x - a) + (x - b) + (x - c)) * scale;
-    }
-    return stencil;
+    const uint32_t from = start + 3 > last ? last - 3 : start;
+    const double points[4] = {at(from), at(from + 1), at(from + 2), at(from + 3)};
+    return cubic_at(x, from, points);
   }
 
   /// The weights must add up to 0. Differences of the values keep their size out of the rounding error.

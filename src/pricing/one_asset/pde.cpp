@@ -4,16 +4,17 @@
 #include "pricing/one_asset/batch.hpp"
 #include "pricing/one_asset/greeks.hpp"
 #include "pricing/one_asset/refinement.hpp"
+#include "pricing/terms.hpp"
 
 namespace warpdice::pricing {
 namespace one_asset {
 namespace {
 
-/// The finest grid takes about a second.
-constexpr Limits kLimits{.first_level = 0, .last_level = 9, .work = std::uint64_t{1} << 28};
-
 /// Below this total volatility, rounding spoils the differences that the Greeks come from.
 constexpr double kMinVolatilityOfGreeks = 1e-5;
+
+/// Each costs a solve of its own.
+constexpr std::size_t kMaxInputsInHeston = 64;
 
 /// Monte Carlo takes one exact step to each date of such a job. That is quicker on a GPU or on many cores, and its
 /// importance sampling keeps small prices accurate. The choice must not depend on the device.
@@ -45,14 +46,14 @@ void refine_together(Workspace& workspace, std::span<std::optional<Refinement>> 
   }
 }
 
-Outcome outcome_of(const Job& job, const Refinement& refinement, Isa isa) {
+Outcome outcome_of(const Job& job, const Refinement& refinement, const Device& host) {
   Outcome outcome = refinement.outcome();
   if (outcome.valuation && job.sampling.greeks) {
-    std::vector<Derivatives> grids = derivatives_for(job, refinement.setup(), refinement.next_level() - 1, isa);
+    std::vector<Derivatives> grids = derivatives_for(job, refinement.setup(), refinement.next_level() - 1, host);
     if (grids.empty()) {
       return {.failure = "price: the PDE has too many dates to keep for its Greeks; leave the method out"};
     }
-    report_greeks(job, refinement.setup(), std::move(grids), {}, *outcome.valuation);
+    report_greeks(job, refinement.setup(), std::move(grids), *outcome.valuation);
   }
   return outcome;
 }
@@ -76,7 +77,15 @@ std::optional<std::string_view> why_no_pde(const Job& job) {
     return "a maturity or a weight of 0";
   }
   if (dynamics_of(job.market) == Dynamics::heston) {
-    return "Heston's model";
+    if (option->barrier && is_in(option->barrier->knock) && option->barrier->watch == Monitoring::continuously) {
+      return "a continuous knock-in barrier in Heston's model";
+    }
+    if (total_volatility(job.market, maturity) < one_asset::kMinVolatilityOfGreeks) {
+      return "Heston's model without variance";
+    }
+    if (job.sampling.greeks && Inputs(job.market).size() > one_asset::kMaxInputsInHeston) {
+      return "Greeks by so many inputs in Heston's model";
+    }
   }
   if (job.sampling.greeks && total_volatility(job.market, maturity) < one_asset::kMinVolatilityOfGreeks) {
     return "Greeks at a volatility of 0";
@@ -90,12 +99,12 @@ std::optional<std::string_view> why_no_pde(const Job& job) {
 std::vector<Outcome> price_by_pde(Workspace& workspace, std::span<const Job> jobs) {
   const Device host = host_of(workspace);
   std::vector<std::optional<one_asset::Refinement>> refinements(jobs.size());
-  for_each_task(host, jobs.size(), [&](std::size_t k) { refinements[k].emplace(jobs[k], one_asset::kLimits); });
+  for_each_task(host, jobs.size(), [&](std::size_t k) { refinements[k].emplace(jobs[k]); });
   one_asset::refine_together(workspace, refinements);
   std::vector<Outcome> outcomes(jobs.size());
   for_each_task(host, jobs.size(), [&](std::size_t k) {
     if (std::optional<one_asset::Refinement>& refinement = refinements[k]) {
-      outcomes[k] = one_asset::outcome_of(jobs[k], *refinement, host.isa());
+      outcomes[k] = one_asset::outcome_of(jobs[k], *refinement, host);
       refinement.reset();
     }
   });

@@ -97,6 +97,9 @@ struct Problem {
   /// Whether the pinned node is a continuous barrier.
   bool is_pinned_at_barrier;
   bool is_american, is_bermudan, frame_moves;
+  /// With a negative rate or a knock-out, the exercise region may have two ends. A sweep in each direction is then
+  /// right on one side of it, and too low on the other (Le Floc'h 2022).
+  bool has_two_boundaries;
   uint32_t segment_count;
   const Segment* segments;
   /// A local-volatility surface, if it has levels. Only the host solves such a problem.

@@ -13,13 +13,17 @@ constexpr double kAccuracy = 5e-6;
 constexpr double kMinError = 1e-9;
 /// By default a small price is refined to this share of itself too, while that is cheap.
 constexpr double kRelativeAccuracy = 1e-3;
-constexpr uint32_t kCheapLevels = 4;
+constexpr uint32_t kCheapLevel = 4;
+constexpr std::uint64_t kCheapWork = std::uint64_t{1} << 22;
+/// The finest grid takes a second or two.
+constexpr uint32_t kMaxLevel = 9;
+constexpr std::uint64_t kMaxWork = std::uint64_t{1} << 28, kMaxWorkInHeston = std::uint64_t{5} << 25;
 
 }  // namespace
 
-Refinement::Refinement(const Job& job, Limits limits)
+Refinement::Refinement(const Job& job)
     : job_(&job),
-      limits_(limits),
+
       setup_(job, false),
       target_(job.sampling.tolerance ? *job.sampling.tolerance / std::abs(setup_.unit()) : kAccuracy) {
   start();
@@ -28,7 +32,7 @@ Refinement::Refinement(const Job& job, Limits limits)
 void Refinement::start() {
   values_.clear();
   values_.reserve(2 * kGrids);
-  wanted_ = setup_.work_at(limits_.first_level + kGrids - 1) <= limits_.work ? kGrids : 0;
+  wanted_ = is_affordable(kGrids - 1) ? kGrids : 0;
 }
 
 void Refinement::add(const Solution& solution) {
@@ -48,19 +52,27 @@ void Refinement::add(const Solution& solution) {
   }
 }
 
+bool Refinement::is_affordable(uint32_t level) const {
+  return level <= kMaxLevel && setup_.work_at(level) <= (setup_.heston() != nullptr ? kMaxWorkInHeston : kMaxWork);
+}
+
 bool Refinement::is_worth_refining() const {
   const double error = estimate_.standard_error;
-  // No level has been seen to gain more than this factor for long.
-  constexpr double kBestGain = 16;
+  // A level that gains more than this factor is an accident.
+  const double best_gain = setup_.heston() != nullptr ? 8 : 16;
   double within_reach = error;
-  for (uint32_t level = next_level(); level <= limits_.last_level && setup_.work_at(level) <= limits_.work; ++level) {
-    within_reach /= kBestGain;
+  for (uint32_t level = next_level(); is_affordable(level); ++level) {
+    within_reach /= best_gain;
   }
-  if (within_reach == error || within_reach > std::max(target_, kAccuracy) ||
+  // The first estimate rests on a grid that is too coarse to condemn the job.
+  const bool is_hopeless =
+      !std::isfinite(error) || (values_.size() > kGrids && within_reach > std::max(target_, kAccuracy));
+  if (!is_affordable(next_level()) || is_hopeless ||
       error < std::min(2 * kMinError * (1 + std::abs(estimate_.value)), kAccuracy)) {
     return false;
   }
-  const bool is_cheap = !job_->sampling.tolerance && next_level() <= std::min(kCheapLevels, limits_.last_level - 1);
+  const bool is_cheap =
+      !job_->sampling.tolerance && next_level() <= kCheapLevel && setup_.work_at(next_level()) <= kCheapWork;
   return !(error <= target_) || (is_cheap && error > kRelativeAccuracy * estimate_.value);
 }
 

@@ -9,21 +9,14 @@
 
 namespace warpdice::pricing::one_asset {
 
-struct Limits {
-  /// The first level to solve, and the last that may be.
-  uint32_t first_level, last_level;
-  /// Of one grid, as Setup counts it.
-  std::uint64_t work;
-};
-
 class Refinement {
  public:
-  Refinement(const Job& job, Limits limits);
+  explicit Refinement(const Job& job);
 
   [[nodiscard]] const Setup& setup() const { return setup_; }
 
   /// The levels that must be solved next, which are none when it has ended.
-  [[nodiscard]] uint32_t next_level() const { return limits_.first_level + static_cast<uint32_t>(values_.size()); }
+  [[nodiscard]] uint32_t next_level() const { return static_cast<uint32_t>(values_.size()); }
   [[nodiscard]] uint32_t levels_wanted() const { return wanted_; }
 
   /// That of next_level().
@@ -34,10 +27,11 @@ class Refinement {
 
  private:
   void start();
+  [[nodiscard]] bool is_affordable(uint32_t level) const;
   [[nodiscard]] bool is_worth_refining() const;
 
   const Job* job_;
-  Limits limits_;
+
   Setup setup_;
   bool is_second_try_ = false;
   uint32_t wanted_ = 0;

@@ -4,7 +4,7 @@
 // and each solves its complementarity problem.
 #pragma once
 
-#include "pricing/one_asset/events.hpp"
+#include "pricing/one_asset/readout.hpp"
 #include "pricing/one_asset/sweep.hpp"
 
 namespace warpdice::pricing::one_asset {
@@ -16,7 +16,8 @@ inline constexpr double kOvershoot = (1 - kStageShare) / kStageShare;
 
 /// The numbers of scratch memory that a solve needs.
 WARPDICE_FUNCTION uint32_t room_for(const Problem& problem, uint32_t level) {
-  return kExchangeSize + (kLanes << level) * (5 + 4 * problem.layers() + (problem.level_count > 0 ? 1 : 0));
+  return kExchangeSize + (kLanes << level) * (3 + 4 * problem.layers() + (problem.has_two_boundaries ? 2 : 0) +
+                                              (problem.level_count > 0 ? 1 : 0));
 }
 
 /// The Team has each(count, work), which shares out work(k) and waits for it, factor(sweep), solve(sweep, task), and
@@ -43,32 +44,33 @@ class Rollback {
         const double early = segment.time_at(step, count);
         take_step(segment, early, late, step == 1);
         if (problem_.is_american && late > problem_.maturity() / 2 && early <= problem_.maturity() / 2) {
-          halfway_boundary_ = nearest_boundary();
+          halfway_boundary_ = readout().nearest_boundary();
         }
         late = early;
         team_.poll();
       }
     }
-    return at_spot();
+    return readout().at_spot(halfway_boundary_);
   }
 
   [[nodiscard]] WARPDICE_FUNCTION const Nodes& nodes() const { return nodes_; }
 
   /// With a surface only.
-  [[nodiscard]] WARPDICE_FUNCTION double* logarithms() const { return array(kFirstOfLayers + 4 * problem_.layers()); }
-
-  [[nodiscard]] WARPDICE_FUNCTION Stencil spot_stencil() const {
-    const Range range = range_of(problem_, nodes_, problem_.layers() - 1);
-    return nodes_.stencil_at(1, range.first, range.last);
+  [[nodiscard]] WARPDICE_FUNCTION double* logarithms() const {
+    return extra_array(problem_.has_two_boundaries ? 2 : 0);
   }
 
  private:
-  /// After z come these arrays. Each layer then has its values, and the three diagonals of its operator.
-  enum : uint32_t { kSpare = 1, kWork, kReciprocals, kFirstOfLayers = kReciprocals + 2 };
+  /// After z come these arrays. Each layer then has its values, and the three diagonals of its operator. A
+  /// second sweep's pivots and work follow, and last the logarithms.
+  enum : uint32_t { kSpare = 1, kReciprocals, kFirstOfLayers };
 
   [[nodiscard]] WARPDICE_FUNCTION double* array(uint32_t number) const { return nodes_.z + number * nodes_.size(); }
   [[nodiscard]] WARPDICE_FUNCTION double* diagonal(uint32_t layer, uint32_t number) const {
     return array(kFirstOfLayers + 4 * layer + 1 + number);
+  }
+  [[nodiscard]] WARPDICE_FUNCTION double* extra_array(uint32_t number) const {
+    return array(kFirstOfLayers + 4 * problem_.layers() + number);
   }
   [[nodiscard]] WARPDICE_FUNCTION uint32_t pin() const { return problem_.spacing.pin_node << nodes_.level; }
 
@@ -114,10 +116,8 @@ class Rollback {
     }
     double at_barrier[2] = {kWorthless, kWorthless};
     for (; stage.layer < problem_.layers(); ++stage.layer) {
-      // With a negative rate or a barrier, the exercise region may have two ends. Each direction is right on one side
-      // of it, and too low on the other (Le Floc'h 2022).
       const bool may_exercise = problem_.is_american && stage.layer == 0;
-      const uint32_t sweeps = may_exercise && (rate < 0 || yield < 0 || problem_.knocks == Knocks::out) ? 2 : 1;
+      const uint32_t sweeps = may_exercise && problem_.has_two_boundaries ? 2 : 1;
       for (uint32_t number = 0; number < sweeps; ++number) {
         team_.factor(sweep_of(stage, number));
       }
@@ -138,8 +138,8 @@ class Rollback {
             diagonal(stage.layer, 1),
             diagonal(stage.layer, 2),
             nodes_.z,
-            array(kReciprocals + number),
-            array(kWork),
+            number == 0 ? array(kReciprocals) : extra_array(0),
+            number == 0 ? values_.spare : extra_array(1),
             exchange_,
             kStageShare * (stage.late - stage.early),
             1U << nodes_.level,
@@ -166,65 +166,7 @@ class Rollback {
     return solution[nodes_.place_of(pin())];
   }
 
-  [[nodiscard]] WARPDICE_FUNCTION double premium_at(uint32_t node) const {
-    return values_.of_layer[0][nodes_.place_of(node)] - obstacle_.at(nodes_.at(node));
-  }
-
-  /// The exercised node nearest to the spot that has a neighbour which is not, or 0.
-  [[nodiscard]] WARPDICE_FUNCTION uint32_t nearest_boundary() const {
-    const Range range = range_of(problem_, nodes_, 0);
-    const uint32_t spot = nodes_.below(1, range.first, range.last);
-    const bool is_exercised = premium_at(spot) <= 0;
-    for (uint32_t distance = 1; distance < nodes_.size(); ++distance) {
-      if (spot > range.first + distance && (premium_at(spot - distance) <= 0) != is_exercised) {
-        return spot - distance + (is_exercised ? 1 : 0);
-      }
-      if (spot + distance < range.last && (premium_at(spot + distance) <= 0) != is_exercised) {
-        return spot + distance - (is_exercised ? 1 : 0);
-      }
-    }
-    return 0;
-  }
-
-  [[nodiscard]] WARPDICE_FUNCTION Solution at_spot() const {
-    const double* const values = values_.of_layer[problem_.layers() - 1];
-    const Stencil stencil = spot_stencil();
-    Solution solution{nodes_.interpolated(values, stencil),
-                      nodes_.derivative(values, stencil.first, stencil.slope),
-                      nodes_.derivative(values, stencil.first, stencil.curvature),
-                      0,
-                      0,
-                      0,
-                      false};
-    if (problem_.is_american) {
-      add_boundary(solution, stencil.first + 1);
-    }
-    return solution;
-  }
-
-  /// The premium over exercise is a parabola beside the boundary. A boundary that moves over many nodes averages its
-  /// errors out.
-  WARPDICE_FUNCTION void add_boundary(Solution& solution, uint32_t spot) const {
-    const bool is_held = problem_.knocks != Knocks::in;
-    solution.is_exercised =
-        is_held && premium_at(spot) <= 0 && (!problem_.is_pinned_at_barrier || premium_at(spot + 1) <= 0);
-    const uint32_t boundary = nearest_boundary();
-    if (boundary < 3 || boundary + 3 > nodes_.size()) {
-      return;
-    }
-    const uint32_t next = premium_at(boundary + 1) > 0 ? boundary + 1 : boundary - 1;
-    const double bend = larger(premium_at(2 * next - boundary) - 2 * premium_at(next), 0);
-    const auto apart = [](uint32_t a, uint32_t b) { return static_cast<double>(a > b ? a - b : b - a); };
-    if (is_held && apart(boundary, spot) <= 2) {
-      solution.spacing = (nodes_.at(boundary + 1) - nodes_.at(boundary - 1)) / 2;
-      solution.gamma_jump = bend / (solution.spacing * solution.spacing);
-      solution.boundary_error = bend / 8;
-    } else if (!solution.is_exercised) {
-      const double reach =
-          smaller(larger(solution.value, 0) / larger(obstacle_.at(nodes_.at(boundary)), kWorthless), 1);
-      solution.boundary_error = bend / 8 * reach / (1 + apart(boundary, halfway_boundary_));
-    }
-  }
+  [[nodiscard]] WARPDICE_FUNCTION Readout readout() const { return {problem_, nodes_, values_, obstacle_}; }
 
   const Problem& problem_;
   Team& team_;

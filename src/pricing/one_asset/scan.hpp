@@ -33,6 +33,13 @@ struct Unfused {
 
 namespace warpdice::pricing::one_asset {
 
+struct OneLane {
+  using Real = double;
+};
+
+/// Thomas's algorithm on plain numbers.
+using Thomas = tridiagonal::Unfused<OneLane>;
+
 /// Lanes has a type Real of one or more lanes, load() and store() for it, and each(work), which calls work(lane) for
 /// the first lane of each Real and then waits for all.
 template <class Lanes>

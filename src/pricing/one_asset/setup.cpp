@@ -7,8 +7,6 @@
 #include "pricing/terms.hpp"
 
 namespace warpdice::pricing::one_asset {
-extern double knob[16];
-double knob[16] = {6, 0.6, 1.5, 0, 0.3, 2, 0.7, 2, 1};
 namespace {
 
 /// The grid spans so many standard deviations on each side, but no more than a factor of e^kMaxReach. What lies
@@ -16,6 +14,10 @@ namespace {
 constexpr double kDeviations = 6, kMaxReach = 21;
 /// It gives a grid some width where the volatility is 0.
 constexpr double kMinDeviation = 1e-6;
+/// The nodes are densest within so many standard deviations of the spot.
+constexpr double kDenseDeviations = 0.6;
+/// The time steps of level 0, if nothing happens before the maturity.
+constexpr double kSteps = 4, kHestonSteps = 10;
 
 /// The forward rate between two neighbouring nodes of the curve, around this time.
 Linear forward_rate(const ZeroRates& curve, double time) {
@@ -85,7 +87,8 @@ Extent extent_of(const Problem& problem, double reach) {
 
 }  // namespace
 
-Setup::Setup(const Job& job, bool is_second_try) {
+Setup::Setup(const Job& job, bool is_second_try)
+    : heston_(job.market.heston.empty() ? nullptr : job.market.heston.data()) {
   const Market& market = job.market;
   read_terms(job);
   cut_time(job);
@@ -165,6 +168,9 @@ void Setup::cut_time(const Job& job) {
       frame = kernel::log(std::max(1 - paid, 0.1));
     }
     segment.frame_after = frame;
+    const double lowest =
+        std::min({segment.rate.at(start), segment.rate.at(end), segment.yield.at(start), segment.yield.at(end)});
+    problem_.has_two_boundaries |= problem_.is_american && (lowest < 0 || problem_.knocks == Knocks::out);
     segments_.push_back(segment);
     start = end;
   }
@@ -186,7 +192,8 @@ void Setup::count_steps() {
       share =
           std::max(share, (std::sqrt(anchor - segment.start) - std::sqrt(anchor - segment.end)) / std::sqrt(maturity));
     }
-    segment.steps = static_cast<uint32_t>(std::max(std::ceil(knob[0] * share - 1e-6), 1.0));
+    segment.steps =
+        static_cast<uint32_t>(std::max(std::ceil((heston_ != nullptr ? kHestonSteps : kSteps) * share - 1e-6), 1.0));
     steps_ += segment.steps;
   }
 }
@@ -201,8 +208,8 @@ void Setup::choose_frame(double deviation, bool is_second_try) {
     farthest = std::max({farthest, std::abs(growth + segment.frame_before), std::abs(growth + segment.frame_after)});
     drifts_away = drifts_away && problem_.payoff.slope * (growth + segment.frame_after) < 0;
   }
-  const bool suits = farthest > knob[5] * deviation && !drifts_away;
-  problem_.frame_moves = has_second_try() && suits != is_second_try;
+  const bool suits = farthest > 2 * deviation && !drifts_away;
+  problem_.frame_moves = may_move() && suits != is_second_try;
   for (Segment& segment : segments_) {
     segment.frame_before = problem_.frame_moves ? segment.frame_before : 0;
     segment.frame_after = problem_.frame_moves ? segment.frame_after : 0;
@@ -213,14 +220,14 @@ void Setup::space_nodes(double deviation, double reach) {
   const double maturity = problem_.maturity();
   const double variance = deviation * deviation;
   Spacing& spacing = problem_.spacing;
-  spacing.width = std::min(knob[1] * deviation, 1.0);
+  spacing.width = std::min(kDenseDeviations * deviation, 1.0);
   // The width of the layer beside an exercise boundary or a barrier, as for a perpetual option.
   const double drift = std::abs(segments_.back().growth_until(maturity));
   const double interest = std::abs(segments_.back().rate.at(maturity / 2)) * maturity;
   const double layer = std::max(variance / (drift + std::sqrt(drift * drift + 2 * interest * variance) + deviation),
-                                kMinDeviation * knob[1]);
+                                kDenseDeviations * kMinDeviation);
   if (problem_.is_american && !problem_.frame_moves) {
-    spacing.width = std::min(spacing.width, knob[2] * layer);
+    spacing.width = std::min(spacing.width, layer);
   }
   const auto is_date = [](const Segment& segment) { return segment.is_date; };
   const double soonest = deviation * std::sqrt(std::ranges::find_if(segments_, is_date)->end / maturity);
@@ -232,13 +239,9 @@ void Setup::space_nodes(double deviation, double reach) {
   if (barrier > extent.low && barrier < extent.high && !problem_.frame_moves) {
     const auto dates = static_cast<double>(std::ranges::count_if(segments_, is_date));
     spacing.second_place = barrier;
-    spacing.second_width = std::min(problem_.is_continuous ? layer : knob[8] * deviation / std::sqrt(dates), 1.0);
-    spacing.second_weight = knob[6];
+    spacing.second_width = std::min(problem_.is_continuous ? layer : deviation / std::sqrt(4 * dates), 1.0);
+    spacing.second_weight = 1.2;
     problem_.is_pinned_at_barrier = problem_.is_continuous;
-  } else if (problem_.is_american && knob[3] > 0 && problem_.payoff.offset * problem_.payoff.slope < 0) {
-    spacing.second_place = kernel::log(std::abs(problem_.payoff.offset));
-    spacing.second_width = knob[4] * spacing.width;
-    spacing.second_weight = knob[3];
   }
   if (problem_.is_pinned_at_barrier) {
     spacing.pin = barrier;

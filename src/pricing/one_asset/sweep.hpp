@@ -16,7 +16,9 @@ struct Sweep {
   const double* z;
   /// Of the pivots.
   double* reciprocals;
-  double *work, *exchange;
+  /// It may be the solution of a first sweep.
+  double* work;
+  double* exchange;
   double dt;
   uint32_t rows;
   /// 1 if elimination goes up the nodes, and -1 if it goes down. It must go towards the exercise region.
