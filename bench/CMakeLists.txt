@@ -5,6 +5,7 @@ add_executable(warpdice-bench
   command/jobs.cpp command/rank_jobs.cpp
   life/census_jobs.cpp life/jobs.cpp life/scenarios.cpp life/viewer_jobs.cpp
   plan/jobs.cpp
+  pricing/formulas_jobs.cpp
   pricing/jobs.cpp
   pricing/one_asset_jobs.cpp
   python/distribution_jobs.cpp python/jobs.cpp python/paired_jobs.cpp
@@ -36,6 +37,7 @@ endif()
 
 # A missing peer is reported when the benchmark runs.
 set_source_files_properties(pricing/one_asset_jobs.cpp PROPERTIES COMPILE_DEFINITIONS "${quantlib_definition}")
+set_source_files_properties(pricing/formulas_jobs.cpp PROPERTIES COMPILE_DEFINITIONS "${quantlib_definition}")
 set_source_files_properties(pricing/jobs.cpp PROPERTIES COMPILE_DEFINITIONS "${quantlib_definition}")
 find_library(WARPDICE_GSL NAMES libgsl.a gsl)
 if(WARPDICE_GSL)

@@ -8,7 +8,11 @@ warpdice_source(warpdice_pricing)
 target_link_libraries(warpdice_pricing PUBLIC warpdice_random warpdice_tridiagonal warpdice_plan)
 
 # Closed forms and calibration
-target_sources(warpdice_pricing PRIVATE formulas/black.cpp formulas/formulas.cpp)
+target_sources(warpdice_pricing PRIVATE
+  formulas/barrier.cpp formulas/black.cpp formulas/black_options.cpp formulas/differences.cpp formulas/formula.cpp
+  formulas/formulas.cpp formulas/greeks.cpp formulas/heston.cpp formulas/two_assets.cpp
+  calibration/arbitrage.cpp calibration/calibration.cpp calibration/dupire.cpp calibration/heston_fit.cpp
+  calibration/least_squares.cpp calibration/quotes.cpp calibration/row_shape.cpp calibration/surface_fit.cpp)
 
 # The PDE for one asset
 target_sources(warpdice_pricing PRIVATE
@@ -22,10 +26,18 @@ endif()
 
 # Monte Carlo
 target_sources(warpdice_pricing PRIVATE
-  monte_carlo/design_points.cpp monte_carlo/estimates.cpp monte_carlo/greeks.cpp monte_carlo/importance.cpp
-  monte_carlo/model.cpp monte_carlo/points.cpp monte_carlo/schedule.cpp monte_carlo/simulation.cpp
-  monte_carlo/tables.cpp monte_carlo/tilt.cpp monte_carlo/valuation.cpp)
+  monte_carlo/derivatives.cpp monte_carlo/design_points.cpp monte_carlo/differences.cpp monte_carlo/estimates.cpp
+  monte_carlo/fitting.cpp monte_carlo/greeks.cpp monte_carlo/importance.cpp monte_carlo/launcher.cpp monte_carlo/model.cpp
+  monte_carlo/points.cpp monte_carlo/price_paths.cpp monte_carlo/problem.cpp monte_carlo/process.cpp
+  monte_carlo/program_kernel.cpp monte_carlo/refinement.cpp monte_carlo/schedule.cpp monte_carlo/simulation.cpp
+  monte_carlo/tables.cpp monte_carlo/tilt.cpp monte_carlo/time_grid.cpp monte_carlo/valuation.cpp
+  program/compiler.cpp program/features.cpp program/graph.cpp program/product.cpp program/program.cpp program/writer.cpp
+  regression/basis.cpp regression/policy.cpp script/parser.cpp script/tokens.cpp script/translation.cpp)
 warpdice_add_simd(warpdice_pricing cpu/tiles.cpp)
+warpdice_add_simd(warpdice_pricing cpu/programs.cpp regression/cpu.cpp)
+if(WARPDICE_HAS_CUDA)
+  target_sources(warpdice_pricing PRIVATE cuda/programs.cu regression/cuda.cu)
+endif()
 
 if(WARPDICE_HAS_CUDA)
   target_sources(warpdice_pricing PRIVATE cuda/adi.cu cuda/paths.cu)
@@ -34,7 +46,9 @@ else()
 endif()
 
 if(TARGET warpdice_json)
-  add_library(warpdice_pricing_json STATIC formats/pricing_file.cpp)
+  add_library(warpdice_pricing_json STATIC
+    formats/book.cpp formats/book_file.cpp formats/contract_keys.cpp formats/job_keys.cpp formats/job_values.cpp
+    formats/market_file.cpp formats/named_files.cpp formats/pricing_file.cpp formats/trade_row.cpp)
   warpdice_source(warpdice_pricing_json)
   target_link_libraries(warpdice_pricing_json PUBLIC warpdice_pricing warpdice_json)
 endif()
