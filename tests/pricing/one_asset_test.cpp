@@ -190,10 +190,13 @@ TEST(OneAssetPde, TakesWeightsQuantitiesAndToday) {
 }
 
 /// This put is exercised at once below 32.9, so a knock-in there pays what an exercise just before a knock-out does.
-TEST(OneAssetPde, ExercisesAtContinuousBarriers) {
+TEST(OneAssetPde, ExercisesAtBarriers) {
   Trade trade{kPutMarket, {1}, kAmericanPut};
   const double put = value_of(trade).price.value;
   option_of(trade).barrier = {Knock::down_and_out, 30, {}, Monitoring::continuously};
+  expect_price(trade, put, 2e-5);
+  // A barrier at the maturity alone costs nothing either, since the holder exercises just before it.
+  option_of(trade).barrier = {Knock::down_and_out, 35};
   expect_price(trade, put, 2e-5);
   option_of(trade).barrier = {Knock::down_and_in, 30, {}, Monitoring::continuously};
   // The discounted probability of the touch, by Reiner and Rubinstein's formula, in which the exponents are 3 and -1.
@@ -309,6 +312,7 @@ class Sweep {
         add(job, found, truth_of(trade), trade.market.spots[0]);
       } catch (const InvalidArgument&) {
         // The maker may hit on what looks like a typing error.
+        continue;
       } catch (const Error& error) {
         fmt::print("job {}: {}\n", job, error.what());
         ++refused_;

@@ -152,6 +152,20 @@ class Adjoint {
     return solution_[node] <= stage.obstacle.at(nodes_.at(node));
   }
 
+  /// A derivative is 0 at the exercise boundary, which lies between nodes, where the parabola of the premium has its
+  /// vertex. This is the derivative at an exercised neighbour over that at the node, on the line through that zero
+  /// (after Shortley and Weller 1938). Taking it as 0 would leave an error of first order.
+  [[nodiscard]] double ghost_share(const Stage& stage, uint32_t node, uint32_t neighbour) const {
+    const uint32_t beyond = 2 * node - neighbour;
+    if (neighbour >= size_ || beyond >= size_ || !is_exercised(stage, neighbour) ||
+        (problem_.ends_at_barrier(stage.layer) && neighbour == pin_)) {
+      return 0;
+    }
+    const double premium = solution_[node] - stage.obstacle.at(nodes_.at(node));
+    const double bend = solution_[beyond] - stage.obstacle.at(nodes_.at(beyond)) - 2 * premium;
+    return bend > 0 ? 1 - 1 / (0.5 + std::min(premium / bend, 1.0)) : 0;
+  }
+
   /// A row whose value is given reads x = that value.
   void solve_transposed(const Stage& stage, const double* weights, double factor) {
     const double dt = kStageShare * (stage.late - stage.early);
@@ -167,8 +181,11 @@ class Adjoint {
     for (uint32_t node = 0; node < size_; ++node) {
       const Couplings after = couplings_of(node + 1);
       const double rhs = factor * weights[node] + (feeds_barrier && node == pin_ ? at_barrier_[stage.number] : 0);
-      Thomas::advance(&carried, {-dt * before.upper, 1 + dt * (own.lower + own.upper + own.decay), -dt * after.lower,
-                                 rhs + kWorthless});
+      // An exercised neighbour has no couplings.
+      const double ghosts = (before.upper == 0 && own.lower > 0 ? own.lower * ghost_share(stage, node, node - 1) : 0) +
+                            (after.lower == 0 && own.upper > 0 ? own.upper * ghost_share(stage, node, node + 1) : 0);
+      Thomas::advance(&carried, {-dt * before.upper, 1 + dt * (own.lower + own.upper + own.decay - ghosts),
+                                 -dt * after.lower, rhs + kWorthless});
       pivots_[node] = carried.row;
       before = std::exchange(own, after);
     }

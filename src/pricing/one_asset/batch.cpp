@@ -1,8 +1,9 @@
 #include "pricing/one_asset/batch.hpp"
 
 #include <algorithm>
-#include <numeric>
+#include <map>
 #include <unordered_map>
+#include <utility>
 
 #include "pricing/one_asset/heston.hpp"
 #include "pricing/one_asset/host.hpp"
@@ -22,6 +23,10 @@ constexpr uint64_t kMaxSegmentsAtOnce = uint64_t{1} << 19;
 
 uint64_t work_of(const Solve& solve) { return solve.setup->work_at(solve.level); }
 uint32_t room_of(const Solve& solve) { return room_for(solve.setup->problem(), solve.level); }
+
+bool suits_gpu(const Solve& solve, uint64_t max_work) {
+  return solve.setup->heston() == nullptr && solve.setup->problem().level_count == 0 && work_of(solve) <= max_work;
+}
 
 Solution solve_on_host(const Solve& solve, Isa isa) {
   if (const Heston* const model = solve.setup->heston()) {
@@ -107,30 +112,19 @@ class Shipment {
   uint64_t segments_ = 0, work_ = 0, room_ = 0;
 };
 
-/// Takes the numbers of the solves that are quicker on the GPU out of the list.
-std::vector<std::size_t> take_for_gpu(std::span<const Solve> solves, std::vector<std::size_t>& numbers, int threads) {
-  const auto share_of_thread = [&](std::span<const std::size_t> some) {
+/// Returns the most work that a solve may have to be quicker on the GPU, or 0 if all are quicker on the host.
+uint64_t limit_for_gpu(std::span<const Solve> solves, int threads) {
+  const auto share_of_thread = [&](uint64_t limit) {
     uint64_t total = 0;
-    for (const std::size_t number : some) {
-      total += work_of(solves[number]);
+    for (const Solve& solve : solves) {
+      total += suits_gpu(solve, limit) ? work_of(solve) : 0;
     }
     return total / static_cast<uint64_t>(threads);
   };
-  const auto suitable = std::ranges::stable_partition(numbers, [&](std::size_t number) {
-    const Setup& setup = *solves[number].setup;
-    return setup.heston() != nullptr || setup.problem().level_count > 0;
-  });
   // A warp is about five times as slow as a core, and the copies take as long as a core needs for this much work.
   constexpr uint64_t kWorkOfCopies = 1 << 15;
-  const uint64_t limit = std::min(share_of_thread(suitable) / 5, kMaxWorkOfWarp);
-  const auto taken =
-      std::ranges::stable_partition(suitable, [&](std::size_t number) { return work_of(solves[number]) > limit; });
-  if (share_of_thread(taken) < kWorkOfCopies) {
-    return {};
-  }
-  std::vector<std::size_t> for_gpu(taken.begin(), taken.end());
-  numbers.erase(taken.begin(), taken.end());
-  return for_gpu;
+  const uint64_t limit = std::min(share_of_thread(kMaxWorkOfWarp) / 5, kMaxWorkOfWarp);
+  return share_of_thread(limit) < kWorkOfCopies ? 0 : limit;
 }
 
 }  // namespace
@@ -139,23 +133,29 @@ std::vector<Solution> solve_all(Workspace& workspace, std::span<const Solve> sol
   const Device host = host_of(workspace);
   std::vector<Solution> solutions(solves.size());
   // The largest come first, so that none of them starts last.
-  std::vector<std::size_t> numbers(solves.size());
-  std::iota(numbers.begin(), numbers.end(), 0);
-  std::vector<uint32_t> rooms(solves.size());
-  std::ranges::transform(solves, rooms.begin(), room_of);
-  std::ranges::stable_sort(numbers, std::greater(), [&](std::size_t number) { return rooms[number]; });
-  if (!workspace.is_on_cpu()) {
-    const std::vector<std::size_t> for_gpu = take_for_gpu(solves, numbers, host.threads());
-    for (auto number = for_gpu.begin(); number != for_gpu.end();) {
-      Shipment shipment;
-      while (number != for_gpu.end() && shipment.add(solves[*number], *number)) {
-        ++number;
+  std::map<uint32_t, std::vector<std::size_t>, std::greater<>> by_room;
+  for (std::size_t number = 0; number < solves.size(); ++number) {
+    by_room[room_of(solves[number])].push_back(number);
+  }
+  const uint64_t limit = workspace.is_on_cpu() ? 0 : limit_for_gpu(solves, host.threads());
+  std::vector<std::size_t> on_host;
+  Shipment shipment;
+  for (const auto& [room, numbers] : by_room) {
+    for (const std::size_t number : numbers) {
+      if (!suits_gpu(solves[number], limit)) {
+        on_host.push_back(number);
+        continue;
       }
-      shipment.run(workspace, solutions);
+      while (!shipment.add(solves[number], number)) {
+        std::exchange(shipment, {}).run(workspace, solutions);
+      }
     }
   }
-  for_each_task(host, numbers.size(),
-                [&](std::size_t k) { solutions[numbers[k]] = solve_on_host(solves[numbers[k]], host.isa()); });
+  if (limit > 0) {
+    shipment.run(workspace, solutions);
+  }
+  for_each_task(host, on_host.size(),
+                [&](std::size_t k) { solutions[on_host[k]] = solve_on_host(solves[on_host[k]], host.isa()); });
   return solutions;
 }
 

@@ -108,14 +108,21 @@ void report_greeks(const Job& job, const Setup& setup, std::vector<Derivatives> 
     return Estimate{estimate.value * scale * setup.unit(),
                     (estimate.standard_error + allowance) * scale * std::abs(setup.unit())};
   };
-  Inputs(job.market)
-      .report(gradients, [&](auto values) { return scaled(values, 1, (kink + 1e-7 * size) * time); }, valuation);
-  std::vector<double> deltas;
-  for (const Derivatives& grid : grids) {
-    deltas.push_back(grid.solution.delta);
+  const Inputs inputs(job.market);
+  const double slack = (kink + 1e-7 * size) * time;
+  inputs.report(gradients, [&](auto values) { return scaled(values, 1, slack); }, valuation);
+  const auto by_price = [&](std::size_t place, double allowance) {
+    std::vector<double> values(gradients.size());
+    std::ranges::transform(gradients, values.begin(), [&](const auto& gradient) { return gradient[place] * spot; });
+    return scaled(values, 1 / spot, allowance);
+  };
+  // The spot and the cash dividends, which come last, are prices, so their allowances have another scale.
+  for (std::size_t place = inputs.cash(0, 0); place < inputs.size(); ++place) {
+    valuation.sensitivities[valuation.sensitivities.size() + place - inputs.size()].derivative = by_price(place, slack);
   }
+
   const double width = problem.spacing.width;
-  valuation.deltas = {scaled(deltas, 1 / spot, kink / 2 + 1e-8 + 1e-11 * size / width)};
+  valuation.deltas = {by_price(Inputs::spot(0), kink / 2 + 1e-8 + 1e-11 * size / width)};
   if (job.sampling.gamma_and_theta) {
     const double allowance = finest.gamma_jump + 1e-8 + 1e-10 * size / (width * width);
     valuation.gammas = {scaled(gammas, 1 / (spot * spot), allowance)};

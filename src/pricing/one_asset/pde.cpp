@@ -1,5 +1,7 @@
 #include "pricing/one_asset/pde.hpp"
 
+#include <memory>
+
 #include "pricing/market/market.hpp"
 #include "pricing/one_asset/batch.hpp"
 #include "pricing/one_asset/greeks.hpp"
@@ -25,14 +27,14 @@ bool suits_monte_carlo(const Market& market, const Option& option, double maturi
 }
 
 /// Each round solves the next grids of all jobs that want them.
-void refine_together(Workspace& workspace, std::span<std::optional<Refinement>> refinements) {
+void refine_together(Workspace& workspace, std::span<const std::unique_ptr<Refinement>> refinements) {
   for (;;) {
     std::vector<Solve> solves;
     std::vector<Refinement*> owners;
-    for (std::optional<Refinement>& refinement : refinements) {
-      for (uint32_t k = 0; refinement && k < refinement->levels_wanted(); ++k) {
+    for (const std::unique_ptr<Refinement>& refinement : refinements) {
+      for (uint32_t k = 0; k < refinement->levels_wanted(); ++k) {
         solves.push_back({&refinement->setup(), refinement->next_level() + k});
-        owners.push_back(&*refinement);
+        owners.push_back(refinement.get());
       }
     }
     if (solves.empty()) {
@@ -98,15 +100,14 @@ std::optional<std::string_view> why_no_pde(const Job& job) {
 
 std::vector<Outcome> price_by_pde(Workspace& workspace, std::span<const Job> jobs) {
   const Device host = host_of(workspace);
-  std::vector<std::optional<one_asset::Refinement>> refinements(jobs.size());
-  for_each_task(host, jobs.size(), [&](std::size_t k) { refinements[k].emplace(jobs[k]); });
+  std::vector<std::unique_ptr<one_asset::Refinement>> refinements(jobs.size());
+  for_each_task(host, jobs.size(),
+                [&](std::size_t k) { refinements[k] = std::make_unique<one_asset::Refinement>(jobs[k]); });
   one_asset::refine_together(workspace, refinements);
   std::vector<Outcome> outcomes(jobs.size());
   for_each_task(host, jobs.size(), [&](std::size_t k) {
-    if (std::optional<one_asset::Refinement>& refinement = refinements[k]) {
-      outcomes[k] = one_asset::outcome_of(jobs[k], *refinement, host);
-      refinement.reset();
-    }
+    outcomes[k] = one_asset::outcome_of(jobs[k], *refinements[k], host);
+    refinements[k].reset();
   });
   return outcomes;
 }

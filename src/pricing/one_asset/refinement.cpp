@@ -88,8 +88,10 @@ Outcome Refinement::outcome() const {
                                    "reach; give a larger tolerance, or leave the method out",
                                    error, std::max(target_, kAccuracy) * std::abs(unit))};
   }
+  // What is left of kWorthless is no price.
+  const double held = estimate_.value > 1e-50 ? estimate_.value : 0;
   const double at_once = setup_.may_exercise_today() ? setup_.problem().payoff.at(1) : 0;
-  Valuation valuation{.price = {std::max({estimate_.value, at_once, 0.0}) * unit + 0, error},
+  Valuation valuation{.price = {std::max(held, at_once) * unit + 0, error},
                       .error = error,
                       .method = Method::pde,
                       .meets_tolerance = estimate_.standard_error <= target_};
