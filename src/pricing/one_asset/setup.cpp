@@ -208,7 +208,9 @@ void Setup::choose_frame(double deviation, bool is_second_try) {
     farthest = std::max({farthest, std::abs(growth + segment.frame_before), std::abs(growth + segment.frame_after)});
     drifts_away = drifts_away && problem_.payoff.slope * (growth + segment.frame_after) < 0;
   }
-  const bool suits = farthest > 2 * deviation && !drifts_away;
+  // In Heston's model any drift outruns the smallest variances.
+  const bool suits =
+      (farthest > 2 * deviation && !drifts_away) || (heston_ != nullptr && problem_.knocks == Knocks::never);
   problem_.frame_moves = may_move() && suits != is_second_try;
   for (Segment& segment : segments_) {
     segment.frame_before = problem_.frame_moves ? segment.frame_before : 0;
