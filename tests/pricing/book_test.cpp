@@ -64,7 +64,7 @@ TEST_P(PricingBook, GivesThePdeTheSameBitsEverywhere) {
   }
   // These need grids that are too large for shared memory.
   book.resize(book.size() + (is_gpu ? 400 : 1),
-              {kAmerican.market, kAmerican.dates, kAmerican.contract, {.tolerance = 1e-5}});
+              {kAmerican.market, kAmerican.dates, kAmerican.contract, {.tolerance = 5e-5}});
   Pricer pricer(device());
   expect_as_alone_on_one_core(pricer, book);
   EXPECT_EQ(pricer.last_plan().has_value(), is_gpu);
