@@ -7,6 +7,9 @@
 #include <filesystem>
 
 #include "bench/gpus.hpp"
+#include "bench/pricing/formulas_jobs.hpp"
+#include "bench/pricing/monte_carlo_jobs.hpp"
+#include "bench/pricing/one_asset_jobs.hpp"
 #include "bench/pricing/quantlib.hpp"
 #include "io/parse_file.hpp"
 #include "pricing/formats/finpar.hpp"
@@ -109,7 +112,8 @@ void time_default_jobs(const Device& device, int rounds, std::optional<std::uint
   const std::vector<double> dates{0.25, 0.5, 0.75, 1, 1.25, 1.5, 1.75, 2, 2.25, 2.5, 2.75, 3};
   const auto time_option = [&](const char* name, double volatility, const pricing::Option& option, bool greeks) {
     time(fmt::format("{}, 12 dates", name), [&] {
-      pricer.price({.spots = {100}, .volatilities = {volatility}}, dates, option, {.paths = paths, .greeks = greeks});
+      pricer.price({.spots = {100}, .volatilities = {volatility}}, dates, option,
+                   {.paths = paths, .greeks = greeks, .method = pricing::Method::monte_carlo});
     });
   };
   const pricing::Option asian{.strike = 100, .average = pricing::Average::arithmetic};
@@ -131,6 +135,9 @@ Section pricing_jobs(const Settings& settings) {
   race_asian(device, paths, rounds(settings), section,
              [&](pricing::Points points) { return std::vector{quantlib_rival(points, paths)}; });
   time_default_jobs(device, rounds(settings), settings.quick ? std::optional(paths) : std::nullopt, section);
+  add_formulas_jobs(settings, device, section);
+  add_one_asset_jobs(settings, device, section);
+  add_monte_carlo_jobs(settings, device, section);
   for_sets(settings, section, [&](const Set& set, const auto& input, Precision precision) {
     pricing::Workspace workspace(device, precision);
     // The reference takes up to half a minute, so it runs once.
@@ -153,6 +160,8 @@ Section pricing_cuda_jobs(const Settings& settings) {
   race_asian(*device, job_size(settings, 24), rounds(settings), section,
              [](pricing::Points /*points*/) { return std::vector<Rival>(); });
   time_default_jobs(*device, 5 * rounds(settings), std::nullopt, section);
+  add_one_asset_jobs(settings, *device, section);
+  add_monte_carlo_jobs(settings, *device, section);
   for_sets(settings, section, [&](const Set& set, const auto& input, Precision precision) {
     pricing::Workspace workspace(*device, precision);
     const double seconds = median_seconds(5 * rounds(settings), [&] { price(workspace, input); });

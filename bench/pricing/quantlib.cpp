@@ -10,6 +10,8 @@
 #include <ql/pricingengines/barrier/analyticbarrierengine.hpp>
 #include <ql/pricingengines/basket/stulzengine.hpp>
 #include <ql/pricingengines/vanilla/analyticeuropeanengine.hpp>
+#include <ql/pricingengines/vanilla/mcamericanengine.hpp>
+#include <ql/pricingengines/vanilla/mceuropeanhestonengine.hpp>
 #include <ql/termstructures/volatility/equityfx/blackconstantvol.hpp>
 #include <ql/termstructures/yield/flatforward.hpp>
 #include <ql/time/calendars/nullcalendar.hpp>
@@ -99,6 +101,30 @@ double rainbow(const Call& call, double other_volatility, double correlation, bo
   }
   return value_by(ql::BasketOption(payoff, exercise_of(call)),
                   ql::ext::make_shared<ql::StulzEngine>(process_of(call), process_of(other), correlation));
+}
+
+Estimate bermudan_put(const Call& terms, std::size_t paths) {
+  ql::VanillaOption option(ql::ext::make_shared<ql::PlainVanillaPayoff>(ql::Option::Put, terms.strike),
+                           ql::ext::make_shared<ql::AmericanExercise>(today(), exercise_of(terms)->lastDate()));
+  option.setPricingEngine(ql::MakeMCAmericanEngine<ql::PseudoRandom>(process_of(terms))
+                              .withSteps(static_cast<std::size_t>(terms.dates))
+                              .withSamples(paths)
+                              .withSeed(1));
+  return {option.NPV(), option.errorEstimate()};
+}
+
+Estimate heston_call(const Call& call, double kappa, double xi, double rho, std::size_t paths) {
+  const auto plain = process_of(call);
+  const double variance = call.volatility * call.volatility;
+  const auto process = ql::ext::make_shared<ql::HestonProcess>(plain->riskFreeRate(), plain->dividendYield(),
+                                                               plain->stateVariable(), variance, kappa, variance, xi,
+                                                               rho, ql::HestonProcess::QuadraticExponential);
+  ql::VanillaOption option(payoff_of(call), exercise_of(call));
+  option.setPricingEngine(ql::MakeMCEuropeanHestonEngine<ql::PseudoRandom>(process)
+                              .withSteps(static_cast<std::size_t>(call.dates))
+                              .withSamples(paths)
+                              .withSeed(1));
+  return {option.NPV(), option.errorEstimate()};
 }
 
 }  // namespace warpdice::quantlib

@@ -29,4 +29,10 @@ Estimate arithmetic_asian(const Call& call, std::size_t paths, bool has_control)
 /// On the least or greatest of two assets that differ in volatility alone, by Stulz's formula.
 double rainbow(const Call& call, double other_volatility, double correlation, bool is_on_worst);
 
+/// The put of the same terms, which may be exercised on each date, by MCAmericanEngine with its default regression.
+Estimate bermudan_put(const Call& terms, std::size_t paths);
+
+/// By MCEuropeanHestonEngine, with a step to each date. The variance starts at its mean, the volatility squared.
+Estimate heston_call(const Call& call, double kappa, double xi, double rho, std::size_t paths);
+
 }  // namespace warpdice::quantlib

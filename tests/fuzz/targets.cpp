@@ -21,6 +21,7 @@
 #include "pricing/formats/pricing_file.hpp"
 #include "pricing/formats/quote_file.hpp"
 #include "pricing/market/validation.hpp"
+#include "pricing/script/syntax.hpp"
 #include "tridiagonal/formats/systems.hpp"
 
 namespace warpdice::fuzz {
@@ -173,15 +174,19 @@ bool finpar(string_view bytes) {
 }
 
 /// A thin sample would go on drawing for seconds.
-void price_briefly(pricing::Pricer& pricer, pricing::Trade trade) {
-  trade.sampling.paths = trade.sampling.replicas = std::min(trade.sampling.replicas, 2U);
-  trade.sampling.steps = 4;
-  pricer.on_progress([drawn = std::uint64_t{0}](std::uint64_t more) mutable {
+void stop_after(pricing::Pricer& pricer, std::uint64_t paths) {
+  pricer.on_progress([paths, drawn = std::uint64_t{0}](std::uint64_t more) mutable {
     drawn += more;
-    if (drawn > 1000) {
+    if (drawn > paths) {
       throw Error("enough");
     }
   });
+}
+
+void price_briefly(pricing::Pricer& pricer, pricing::Trade trade) {
+  trade.sampling.paths = trade.sampling.replicas = std::min(trade.sampling.replicas, 2U);
+  trade.sampling.steps = 4;
+  stop_after(pricer, 1000);
   if (trade.dates.size() <= 64) {
     pricer.price(trade.market, trade.dates, trade.contract, trade.sampling);
   }
@@ -216,6 +221,25 @@ bool pricing_input(string_view bytes) try {
 }
 
 /// What a fit writes is a market that the pricer takes.
+/// With Greeks, so that all forms of its program are compiled and run.
+bool script(string_view bytes) try {
+  pricing::Pricer pricer(one_core());
+  const pricing::Script script{std::string(bytes), pricing::Calendar{"2027-01-04"}};
+  const pricing::Market market{.spots = {100, 90}, .volatilities = {0.2, 0.3}};
+  return accepts([&] {
+    std::size_t times = 0;
+    for (const auto& event : pricing::script::parse(script, 2).events) {
+      times += event.times.size();
+    }
+    if (times * bytes.size() <= kMaxWork) {
+      stop_after(pricer, 40'000);
+      pricer.price(market, script, {.paths = 128, .replicas = 2, .greeks = true});
+    }
+  });
+} catch (const Error&) {
+  return true;
+}
+
 bool quotes(string_view bytes) try {
   return accepts([&] {
     const io::QuotedMarket given = io::read_quoted_market({}, R"({"spots": 100, "rate": 0.03, "today": "2027-01-04"})");
@@ -250,6 +274,7 @@ bool feed(string_view target, string_view bytes) {
                                                                      {"finpar", finpar},
                                                                      {"pricing", pricing_input},
                                                                      {"quotes", quotes},
+                                                                     {"script", script},
                                                                      {"program", program},
                                                                      {"state", state}};
   return kTargets.at(target)(bytes);

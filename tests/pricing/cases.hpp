@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cmath>
+#include <map>
+#include <string>
 #include <vector>
 
 #include "tests/support/support.hpp"
@@ -23,6 +25,39 @@ inline const pricing::Market kThreeAssets{.spots = {100, 90, 110},
                                           .correlations = {1, 0.9, -0.2, 0.9, 1, 0.1, -0.2, 0.1, 1},
                                           .rate = 0.03,
                                           .dividends = {0, 0.01, 0.04}};
+
+inline pricing::Sampling by_monte_carlo(pricing::Sampling sampling = {}) {
+  sampling.method = pricing::Method::monte_carlo;
+  return sampling;
+}
+
+/// All numbers of a valuation, by name.
+inline std::map<std::string, pricing::Estimate> estimates_in(const pricing::Valuation& valuation) {
+  std::map<std::string, pricing::Estimate> all{{"price", {valuation.price.value, valuation.error}}};
+  for (const auto& [name, list] :
+       {std::pair{"delta", &valuation.deltas}, {"gamma", &valuation.gammas}, {"vega", &valuation.vegas}}) {
+    for (std::size_t asset = 0; asset < list->size(); ++asset) {
+      all[name + std::to_string(asset)] = (*list)[asset];
+    }
+  }
+  for (const auto& [name, greek] : {std::pair{"rho", valuation.rho}, {"theta", valuation.theta}}) {
+    if (greek) {
+      all[name] = *greek;
+    }
+  }
+  for (const auto& [input, derivative] : valuation.sensitivities) {
+    all[input] = derivative;
+  }
+  return all;
+}
+
+inline std::vector<double> numbers_in(const pricing::Valuation& valuation) {
+  std::vector<double> numbers;
+  for (const auto& [name, estimate] : estimates_in(valuation)) {
+    numbers.insert(numbers.end(), {estimate.value, estimate.standard_error});
+  }
+  return numbers;
+}
 
 template <class Real>
 inline constexpr pricing::Precision kPrecisionOf =

@@ -41,7 +41,9 @@ void expect_reference(Workspace& workspace, const Market& market, const std::vec
   const PointSet points =
       points_for({.replicas = 3, .seed = Seed{7}, .points = kind}, model.dims(), workspace.directions);
   const std::vector<double> means =
-      Simulation(workspace, model, terms, points, {.precision = workspace.precision}).sample_until(count).means;
+      Simulation(workspace, model, payments_of(terms), points, {.precision = workspace.precision})
+          .sample_until(count)
+          .means;
   for (std::uint32_t replica = 0; replica < 3; ++replica) {
     const double expected = reference::mean_payoff<double>(model, terms, points, replica, 0, count);
     EXPECT_NE(expected, 0);
@@ -67,15 +69,6 @@ TEST_P(PricingPaths, MatchItPastSobolsDimensionsAndSharedMemory) {
                    131);
 }
 
-std::vector<double> numbers_of(const Valuation& valuation) {
-  std::vector<double> numbers{valuation.price.value, valuation.price.standard_error};
-  for (std::size_t asset = 0; asset < valuation.deltas.size(); ++asset) {
-    numbers.insert(numbers.end(), {valuation.deltas[asset].value, valuation.deltas[asset].standard_error,
-                                   valuation.vegas[asset].value});
-  }
-  return numbers;
-}
-
 TEST_P(PricingPaths, HaveTheSameBitsEverywhere) {
   const std::vector<double> dates = even_dates(9);
   for (const Precision precision : {Precision::f32, Precision::f64}) {
@@ -83,10 +76,10 @@ TEST_P(PricingPaths, HaveTheSameBitsEverywhere) {
     Pricer there(Device::cpu({.threads = 3}), precision);
     for (const Contract& contract : contracts_over(dates)) {
       for (const Points points : {Points::sobol, Points::pseudo_random}) {
-        const Sampling sampling{
-            .paths = 3003, .replicas = 3, .seed = Seed{5}, .points = points, .greeks = contract.index() == 1};
-        EXPECT_TRUE(same_bits(numbers_of(here.price(kThreeAssets, dates, contract, sampling)),
-                              numbers_of(there.price(kThreeAssets, dates, contract, sampling))));
+        const Sampling sampling = by_monte_carlo(
+            {.paths = 3003, .replicas = 3, .seed = Seed{5}, .points = points, .greeks = contract.index() == 1});
+        EXPECT_TRUE(same_bits(numbers_in(here.price(kThreeAssets, dates, contract, sampling)),
+                              numbers_in(there.price(kThreeAssets, dates, contract, sampling))));
       }
     }
   }
@@ -103,9 +96,10 @@ TEST_P(PricingPaths, HaveTheSameBitsUnderImportanceSampling) {
       {wild, {.strike = 100, .average = Average::arithmetic}},
       {many, {.strike = 100}}};
   for (const auto& [market, option] : jobs) {
-    const Sampling sampling{.paths = 1 << 13, .replicas = 4, .seed = Seed{3}, .greeks = market.spots.size() == 1};
-    EXPECT_TRUE(same_bits(numbers_of(Pricer(device()).price(market, even_dates(6, 2), option, sampling)),
-                          numbers_of(Pricer(Device::cpu()).price(market, even_dates(6, 2), option, sampling))));
+    const Sampling sampling =
+        by_monte_carlo({.paths = 1 << 13, .replicas = 4, .seed = Seed{3}, .greeks = market.spots.size() == 1});
+    EXPECT_TRUE(same_bits(numbers_in(Pricer(device()).price(market, even_dates(6, 2), option, sampling)),
+                          numbers_in(Pricer(Device::cpu()).price(market, even_dates(6, 2), option, sampling))));
   }
 }
 
@@ -119,7 +113,9 @@ TEST_P(PricingPaths, DoNotDriftInF32) {
     for (const Average average : {Average::none, Average::arithmetic, Average::geometric}) {
       const Contract terms = completed(Option{.strike = 0, .average = average}, model.setting());
       const double exact = reference::mean_payoff<double>(model, terms, points, 0, 0, 1);
-      EXPECT_NEAR(Simulation(workspace, model, terms, points, {.precision = Precision::f32}).sample_until(1).means[0],
+      EXPECT_NEAR(Simulation(workspace, model, payments_of(terms), points, {.precision = Precision::f32})
+                      .sample_until(1)
+                      .means[0],
                   exact, 4 * 0x1p-23 * exact);
     }
   }
@@ -137,7 +133,7 @@ TEST_P(PricingPaths, CountAndMeasureTheirPayoffs) {
     expected.magnitude += size;
     expected.largest = std::max(expected.largest, size);
   }
-  const Sample sample = Simulation(workspace, model, terms, points).sample_until(300);
+  const Sample sample = Simulation(workspace, model, payments_of(terms), points).sample_until(300);
   EXPECT_EQ(sample.paying, expected.paying);
   EXPECT_NEAR(sample.magnitude, expected.magnitude, 1e-9);
   EXPECT_NEAR(sample.largest, expected.largest, 1e-11);
@@ -146,13 +142,13 @@ TEST_P(PricingPaths, CountAndMeasureTheirPayoffs) {
 TEST_P(PricingPaths, DoNotDependOnTilesOrStages) {
   Pricer pricer(device(), Precision::f32);
   const std::vector dates{1.0};
-  Sampling sampling{.paths = 2 * 1'234'567, .replicas = 2};
+  Sampling sampling = by_monte_carlo({.paths = 2 * 1'234'567, .replicas = 2});
   const Valuation at_once = pricer.price(kOneAsset, dates, Option{.strike = 100}, sampling);
   sampling.convergence = true;
   const Valuation by_stages = pricer.price(kOneAsset, dates, Option{.strike = 100}, sampling);
-  EXPECT_TRUE(same_bits(numbers_of(at_once), numbers_of(by_stages)));
+  EXPECT_TRUE(same_bits(numbers_in(at_once), numbers_in(by_stages)));
   ASSERT_EQ(by_stages.convergence.size(), 15U);
-  sampling = {.paths = by_stages.convergence[13].paths, .replicas = 2};
+  sampling = by_monte_carlo({.paths = by_stages.convergence[13].paths, .replicas = 2});
   EXPECT_EQ(pricer.price(kOneAsset, dates, Option{.strike = 100}, sampling).price.value,
             by_stages.convergence[13].price.value);
 }
@@ -161,15 +157,15 @@ TEST_P(PricingPaths, TakeNoMoreMemoryForMorePaths) {
   Pricer pricer(device(), Precision::f32);
   std::uint64_t reported = 0;
   pricer.on_progress([&](std::uint64_t paths) { reported += paths; });
-  pricer.price(kOneAsset, std::vector{1.0}, Option{.strike = 100}, {.paths = 4'000'000});
+  pricer.price(kOneAsset, std::vector{1.0}, Option{.strike = 100}, by_monte_carlo({.paths = 4'000'000}));
   EXPECT_EQ(reported, 4'000'000U);
   const auto plan = pricer.last_plan();
   EXPECT_LT(plan ? plan->arena_bytes() : UINT64_MAX, 340'000U + 1000U * static_cast<unsigned>(device().threads()));
   int allocations = 0;
   set_trace([&](std::string_view line) { allocations += line.find("allocat") != std::string_view::npos ? 1 : 0; });
-  pricer.price(kOneAsset, std::vector{1.0}, Option{.strike = 100}, {.paths = 4'000'000});
+  pricer.price(kOneAsset, std::vector{1.0}, Option{.strike = 100}, by_monte_carlo({.paths = 4'000'000}));
   EXPECT_EQ(allocations, 0);
-  Pricer(device()).price(kOneAsset, std::vector{1.0}, Option{.strike = 100}, {.paths = 128});
+  Pricer(device()).price(kOneAsset, std::vector{1.0}, Option{.strike = 100}, by_monte_carlo({.paths = 128}));
   set_trace({});
   EXPECT_EQ(allocations, 1);
 }
@@ -199,13 +195,12 @@ TEST_P(PricingPaths, AllowInterruptsWithinOneTile) {
       throw std::logic_error("interrupted");
     }
   });
-  EXPECT_THROW(Simulation(workspace, model, terms, points).sample_until(kMinTile), std::logic_error);
+  EXPECT_THROW(Simulation(workspace, model, payments_of(terms), points).sample_until(kMinTile), std::logic_error);
 }
 
 TEST(PricingBridge, KeepsFewPoints) {
-  EXPECT_LE(schedule_of(model_of(kOneAsset, even_dates(65'536), Points::sobol)).state_size, paths::kFixedSlots + 18);
-  EXPECT_LE(schedule_of(model_of(kOneAsset, even_dates(1000), Points::pseudo_random)).state_size,
-            paths::kFixedSlots + 2);
+  EXPECT_LE(schedule_of(model_of(kOneAsset, even_dates(65'536), Points::sobol)).state_size, 3 + 18);
+  EXPECT_LE(schedule_of(model_of(kOneAsset, even_dates(1000), Points::pseudo_random)).state_size, 3 + 2);
 }
 
 /// Any order of points, each from any two before it.

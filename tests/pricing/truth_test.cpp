@@ -11,7 +11,7 @@ using namespace pricing;
 
 Valuation value_of(const Market& market, const std::vector<double>& dates, const Contract& contract,
                    const Sampling& sampling = {.paths = 1 << 17}) {
-  return Pricer(Device::cpu()).price(market, dates, contract, sampling);
+  return Pricer(Device::cpu()).price(market, dates, contract, by_monte_carlo(sampling));
 }
 
 double black_scholes(Right right, double strike, double spot = 100, double volatility = 0.25) {
@@ -118,8 +118,9 @@ TEST(PricingTruth, TheStandardErrorCoversAsOftenAsItShould) {
     for (std::uint64_t seed = 0; seed < 1000; ++seed) {
       const Estimate got =
           pricer
-              .price(kOneAsset, dates, Option{.strike = 100, .average = Average::geometric},
-                     {.paths = 4096, .seed = Seed{seed / 2}, .stream = Stream{seed % 2}, .points = points})
+              .price(
+                  kOneAsset, dates, Option{.strike = 100, .average = Average::geometric},
+                  by_monte_carlo({.paths = 4096, .seed = Seed{seed / 2}, .stream = Stream{seed % 2}, .points = points}))
               .price;
       covered += std::abs(got.value - truth) <= 1.96 * got.standard_error ? 1 : 0;
     }
