@@ -226,7 +226,7 @@ class AdjointGreeks {
     const Estimate smoothed = mean_of(smoothed_prices.first(sampling_.replicas));
     const double noise = 3 * (price.standard_error + smoothed.standard_error);
     const double of_smoothing = std::fmax(std::abs(smoothed.value - price.value) - noise, 0.0);
-    const double of_one_path = priced_.model.total_volatility > 0 ? 2 * resolution_of(sample, true) : 0;
+    const double of_one_path = priced_.model.total_volatility > 0 ? resolution_of(sample, true) : 0;
     return (of_one_path + of_smoothing + 3 * priced_.step_error) / size + (problem_.has_exercise() ? kPolicyError : 0);
   }
 

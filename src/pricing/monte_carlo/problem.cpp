@@ -76,13 +76,14 @@ double Problem::max_step() const {
   if (!needs_steps_) {
     return HUGE_VAL;
   }
-  if (const std::optional<std::uint32_t> steps = job_.sampling.steps) {
-    return maturity_ / *steps;
-  }
-  double length =
-      dynamics_of(job_.market) == Dynamics::heston ? std::min(maturity_ / 16, 0.125) : std::min(maturity_, 2.0) / 32;
+  const std::optional<std::uint32_t> steps = job_.sampling.steps;
+  const bool is_heston = dynamics_of(job_.market) == Dynamics::heston;
+  double length = is_heston ? std::min(maturity_ / 16, 0.125) : std::min(maturity_, 2.0) / 32;
+  length = steps ? maturity_ / *steps : length;
   for (const Heston& model : job_.market.heston) {
-    length = std::min(length, std::max(0.25 / model.kappa, maturity_ / 512));
+    // Over a longer step the variance forgets its start, and halving that step would not show its bias.
+    length = std::min(length, 1 / model.kappa);
+    length = steps ? length : std::min(length, std::max(0.25 / model.kappa, maturity_ / 512));
   }
   return length;
 }
