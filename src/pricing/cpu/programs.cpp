@@ -17,6 +17,30 @@ struct PackSums {
   WARPDICE_FUNCTION void increase_lane(uint32_t place, uint32_t lane, double value) const {
     paths::lanes_of(sums[place])[lane] += value;
   }
+
+  WARPDICE_FUNCTION void increase_batch(uint32_t place, Pack<double> (&terms)[paths::kBatch]) const {
+    using Eight = double __attribute__((vector_size(64), aligned(8), may_alias));
+    for (uint32_t first = 0; first < Pack<double>::kSize; first += paths::kBatch) {
+      Eight rows[paths::kBatch];
+      WARPDICE_UNROLL
+      for (std::size_t k = 0; k < paths::kBatch; ++k) {
+        rows[k] = *reinterpret_cast<const Eight*>(paths::lanes_of(terms[k]) + first);
+      }
+      WARPDICE_UNROLL
+      for (std::size_t k = 0; k < 4; ++k) {
+        rows[k] = __builtin_shufflevector(rows[2 * k], rows[2 * k + 1], 0, 8, 2, 10, 4, 12, 6, 14) +
+                  __builtin_shufflevector(rows[2 * k], rows[2 * k + 1], 1, 9, 3, 11, 5, 13, 7, 15);
+      }
+      WARPDICE_UNROLL
+      for (std::size_t k = 0; k < 2; ++k) {
+        rows[k] = __builtin_shufflevector(rows[2 * k], rows[2 * k + 1], 0, 1, 8, 9, 4, 5, 12, 13) +
+                  __builtin_shufflevector(rows[2 * k], rows[2 * k + 1], 2, 3, 10, 11, 6, 7, 14, 15);
+      }
+      *reinterpret_cast<Eight*>(paths::lanes_of(sums[place]) + first) +=
+          __builtin_shufflevector(rows[0], rows[1], 0, 1, 2, 3, 8, 9, 10, 11) +
+          __builtin_shufflevector(rows[0], rows[1], 4, 5, 6, 7, 12, 13, 14, 15);
+    }
+  }
 };
 
 /// It adds in the order of the GPU's kernel, so it keeps the sums of each lane of each warp apart until the end.
@@ -27,7 +51,7 @@ void sum_derivatives(const paths::Launch<double>& launch, const paths::AdjointTa
   constexpr uint32_t kPacks = kGroupSize / Real::kSize;
   const paths::Tasks& tasks = launch.tasks;
   const paths::BumpedSequence bumped(tables, tasks.sequence_of(task.number));
-  const uint32_t count = launch.values_per_task;
+  const uint32_t count = tables.own_sums + tables.batches;
   Real* const state = reinterpret_cast<Real*>(task.room);
   Real* const sums = state + launch.state_size;
   Real* const tape = sums + std::size_t{count} * paths::kBlockWarps * kPacks;
@@ -59,7 +83,14 @@ void sum_derivatives(const paths::Launch<double>& launch, const paths::AdjointTa
       add(add(sums_of(0, pack)[k], sums_of(1, pack)[k]), add(sums_of(2, pack)[k], sums_of(3, pack)[k]))
           .store(lanes + std::size_t{pack} * Real::kSize);
     }
-    task.values[k] = sum_of_group(lanes);
+    if (k < tables.own_sums) {
+      task.values[k] = sum_of_group(lanes);
+      continue;
+    }
+    for (uint32_t lane = 0; lane < paths::kBatch; ++lane) {
+      task.values[tables.own_sums + (k - tables.own_sums) * paths::kBatch + lane] =
+          (lanes[lane] + lanes[lane + 16]) + (lanes[lane + 8] + lanes[lane + 24]);
+    }
   }
 }
 

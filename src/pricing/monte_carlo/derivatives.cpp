@@ -112,15 +112,14 @@ void Differentiation::stage_inputs(paths::AdjointTables& tables) const {
   if (!tables.is_spots_only) {
     staging.add(tables.heston, heston_slopes(market_, timeline_.model.process));
     if (!inverse_.empty() && (assets > 1 || tables.curvatures != paths::kNoPlace)) {
-      tables.correlations = static_cast<std::uint32_t>(inputs_.correlation(1, 0));
       staging.add(tables.inverse, inverse_);
     }
   }
 }
 
 std::vector<double> Differentiation::means(const program::Program& program, std::uint64_t paths,
-                                           std::span<const paths::Bump> bumps, paths::AdjointTables& tables,
-                                           std::uint32_t width) {
+                                           std::span<const paths::Bump> bumps, paths::AdjointTables& tables) {
+  const std::uint32_t width = tables.own_sums + paths::kBatch * tables.batches;
   const Model& model = timeline_.model;
   const std::uint32_t strata = model.mixture.strata;
   const PointSet points = points_for(sampling_, model.dims(), workspace_.directions);
@@ -133,7 +132,8 @@ std::vector<double> Differentiation::means(const program::Program& program, std:
   paths::Launch<double>& launch = launcher.launch();
   std::ranges::copy(bumps, workspace_.staging.reserve(tables.bumps, bumps.size()).begin());
   stage_inputs(tables);
-  launch.scratch_size = static_cast<std::uint32_t>(width * (workspace_.is_on_cpu() ? paths::kBlockWarps : 1) +
+  launch.scratch_size = static_cast<std::uint32_t>((tables.own_sums + tables.batches) *
+                                                       (workspace_.is_on_cpu() ? paths::kBlockWarps : 1) +
                                                    model.process.taped(model.assets()) + program.taped);
   const ProgramKernel kernel(workspace_, program, launch, tables);
 
@@ -180,13 +180,21 @@ std::vector<Derivatives> Differentiation::by_all_inputs(const program::Program& 
                                                         bool with_curvatures) {
   const std::size_t assets = market_.spots.size();
   paths::AdjointTables tables{};
-  tables.curvatures = with_curvatures ? static_cast<std::uint32_t>(inputs_.size()) : paths::kNoPlace;
-  const auto width = static_cast<std::uint32_t>(1 + inputs_.size() + (with_curvatures ? assets + 1 : 0));
-  const std::vector<double> rows = means(program, paths, std::array{paths::Bump{}}, tables, width);
+  // Only a barrier on a basket reads the correlations itself.
+  const std::size_t first_pair = inputs_.correlation(1, 0);
+  const bool reads_correlations =
+      std::ranges::count(program.code.instructions, paths::Op::accumulate, &paths::Instruction::op) > 0;
+  const std::size_t own_inputs = reads_correlations ? inputs_.size() : first_pair;
+  tables.curvatures = with_curvatures ? static_cast<std::uint32_t>(own_inputs) : paths::kNoPlace;
+  tables.own_sums = static_cast<std::uint32_t>(1 + own_inputs + (with_curvatures ? assets + 1 : 0));
+  tables.batches = inverse_.empty() ? 0 : paths::batches_of_pairs(timeline_.model.assets());
+  const std::uint32_t width = tables.own_sums + paths::kBatch * tables.batches;
+  const std::vector<double> rows = means(program, paths, std::array{paths::Bump{}}, tables);
   std::vector<Derivatives> all;
   for (std::size_t first = 0; first < rows.size(); first += width) {
-    const std::span row = std::span(rows).subspan(first, width);
-    Inputs::Gradient gradient(&row[1], &row[1] + inputs_.size());
+    const std::span row = std::span(rows).subspan(first, tables.own_sums);
+    Inputs::Gradient gradient(&row[1], &row[1] + own_inputs);
+    gradient.resize(inputs_.size());
     for (std::size_t asset = 0; asset < assets; ++asset) {
       gradient[Inputs::spot(asset)] /= market_.spots[asset];
       // The steps have the root of 1 - rho^2.
@@ -194,8 +202,9 @@ std::vector<Derivatives> Differentiation::by_all_inputs(const program::Program& 
         gradient[inputs_.model(asset, 4)] = kAbsent;
       }
     }
-    for (std::size_t place = inputs_.correlation(1, 0); place < gradient.size(); ++place) {
-      gradient[place] = inverse_.empty() ? kAbsent : gradient[place] / 2;
+    for (std::size_t place = first_pair; place < gradient.size(); ++place) {
+      gradient[place] =
+          inverse_.empty() ? kAbsent : (gradient[place] + rows[first + row.size() + place - first_pair]) / 2;
     }
     all.push_back({row[0], std::move(gradient), with_curvatures ? curvatures_from(row) : std::vector<double>()});
   }
@@ -207,8 +216,8 @@ std::vector<std::vector<Derivatives>> Differentiation::by_spots(const program::P
   paths::AdjointTables tables{};
   tables.is_spots_only = true;
   tables.curvatures = paths::kNoPlace;
-  const std::uint32_t width = 1 + timeline_.model.assets();
-  const std::vector<double> rows = means(program, paths, bumps, tables, width);
+  const std::uint32_t width = tables.own_sums = 1 + timeline_.model.assets();
+  const std::vector<double> rows = means(program, paths, bumps, tables);
   std::vector<std::vector<Derivatives>> all(bumps.size());
   for (std::size_t row = 0; row < rows.size() / width; ++row) {
     const auto [asset, change] = bumps[row % bumps.size()];

@@ -35,7 +35,7 @@ class Differentiation {
  private:
   /// Returns a row of a task's values for each replica and bump.
   std::vector<double> means(const program::Program& program, std::uint64_t paths, std::span<const paths::Bump> bumps,
-                            paths::AdjointTables& tables, std::uint32_t width);
+                            paths::AdjointTables& tables);
   void stage_inputs(paths::AdjointTables& tables) const;
   [[nodiscard]] std::vector<double> curvatures_from(std::span<const double> row) const;
 

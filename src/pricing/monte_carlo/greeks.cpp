@@ -36,7 +36,7 @@ Market with_some_volatility(Market market, double maturity) {
   return market;
 }
 
-/// The change from the wide values of the replicas, which come last, to the narrow ones. Without wide ones it is 0.
+/// The change from the wide values of the replicas, which come last, to the narrow ones.
 Estimate change_in(std::span<const double> both, std::size_t replicas) {
   std::vector<double> changes(replicas);
   std::ranges::transform(both.first(replicas), both.last(replicas), changes.begin(), std::minus<>());
@@ -64,7 +64,8 @@ class AdjointGreeks {
   }
 
   void add_to(Valuation& valuation) {
-    const bool has_free_curvatures = sampling_.gamma_and_theta && differentiation_.has_free_curvatures(compiled_) && prefers_free_curvatures();
+    const bool has_free_curvatures =
+        sampling_.gamma_and_theta && differentiation_.has_free_curvatures(compiled_) && prefers_free_curvatures();
     const std::vector<Derivatives> runs = first_order(has_free_curvatures);
     shared_error_ = shared_error(valuation.price, column(runs, [](const Derivatives& one) { return one.price; }));
     std::vector<Inputs::Gradient> gradients;
@@ -139,8 +140,10 @@ class AdjointGreeks {
     Timeline finer = problem_.timeline({priced_.level + 1, true, &market_});
     const Ramps ramps = problem_.watches_every_step() ? Ramps(workspace_, problem_, finer) : ramps_;
     finer.model.mixture = importance_for(finer.model, problem_.job().contract, sampling_.replicas).mixture;
-    const program::Program program = problem_.link(compiled_, finer, priced_.sample.paths, {priced_.policy, ramps.of_width(width_)});
-    const auto fine = Differentiation(workspace_, sampling_, market_, finer).by_all_inputs(program, share_of_paths(8), false);
+    const program::Program program =
+        problem_.link(compiled_, finer, priced_.sample.paths, {priced_.policy, ramps.of_width(width_)});
+    const auto fine =
+        Differentiation(workspace_, sampling_, market_, finer).by_all_inputs(program, share_of_paths(8), false);
     const auto coarse = differentiation_.by_all_inputs(program_for(timeline_, width_), share_of_paths(8), false);
     std::vector<Inputs::Gradient> changes;
     for (std::size_t replica = 0; replica < fine.size(); ++replica) {
@@ -233,7 +236,8 @@ class AdjointGreeks {
   [[nodiscard]] Estimate estimate_of(std::span<const double> values) const {
     const Estimate narrow = mean_of(values.first(sampling_.replicas));
     // The bias is a third of the change if it is of second order, and all of it if it is of first order.
-    const double bias = 0.6 * without_noise(change_in(values, sampling_.replicas));
+    const double bias =
+        values.size() > sampling_.replicas ? 0.6 * without_noise(change_in(values, sampling_.replicas)) : 0;
     return with_error(with_error(narrow, bias), shared_error_ * std::abs(narrow.value));
   }
 

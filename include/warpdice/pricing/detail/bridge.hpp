@@ -6,9 +6,6 @@
 
 #include "warpdice/pricing/detail/tables.hpp"
 
-#ifndef WARPDICE_TOGETHER
-#define WARPDICE_TOGETHER 5
-#endif
 namespace warpdice::detail::paths {
 
 /// A path's numbers in memory, `Stride` apart.
@@ -146,7 +143,7 @@ class Bridge {
     return sum;
   }
 
-  static constexpr uint32_t kTogether = WARPDICE_TOGETHER;
+  static constexpr uint32_t kTogether = 5;
 
   const Tables<Scalar>& tables_;
   Points& points_;

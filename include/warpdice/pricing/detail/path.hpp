@@ -84,8 +84,13 @@ class Path : public Calendar<typename Lanes::Scalar> {
   WARPDICE_FUNCTION Path(const Tables<Scalar>& given, Points& points, Real* state, uint32_t tilt)
       : Calendar<Scalar>(given), state_{state}, bridge_(given, points, state_), tilt_(tilt) {
     WARPDICE_ASSET_LOOP
-    for (uint32_t place = 0; place < layout().normals(); ++place) {
+    for (uint32_t place = 0; place < layout().of(kStepVariance, 0); ++place) {
       state_[place] = Maths::real(0);
+    }
+    WARPDICE_KEEP_LOOP
+    for (uint32_t asset = 0; process() != Process::plain && given.process.has_step_variances && asset < assets();
+         ++asset) {
+      observed(kStepVariance, asset) = Maths::real(0);
     }
     if (process() == Process::heston) {
       WARPDICE_ASSET_LOOP
@@ -108,7 +113,7 @@ class Path : public Calendar<typename Lanes::Scalar> {
   [[nodiscard]] WARPDICE_FUNCTION Process process() const { return Shape::process_of(tables().process); }
   [[nodiscard]] WARPDICE_FUNCTION State state() const { return state_; }
   [[nodiscard]] WARPDICE_FUNCTION Tape<Real, Stride>& tape() { return tape_; }
-  [[nodiscard]] WARPDICE_FUNCTION bool is_cancelled() const { return bridge_.is_cancelled(); }
+  [[nodiscard]] WARPDICE_FUNCTION bool is_cancelled() const { return on_any_path(bridge_.is_cancelled()); }
 
   /// Whether the condition holds on any of the paths that run in step with this one.
   template <class Mask>

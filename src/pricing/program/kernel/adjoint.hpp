@@ -10,6 +10,14 @@ namespace warpdice::detail::paths {
 inline constexpr uint32_t kNoPlace = ~0U;
 inline constexpr uint32_t kAdjointNumbers = 6;
 
+/// A sum for each pair of assets in each lane would not fit in a GPU's cache. So this many neighbouring lanes add up
+/// their terms of as many pairs, in a tree of neighbours, and each keeps the sum of one pair.
+inline constexpr uint32_t kBatch = 8;
+
+WARPDICE_FUNCTION uint32_t batches_of_pairs(uint32_t assets) {
+  return (assets * (assets - 1) / 2 + kBatch - 1) / kBatch;
+}
+
 /// The derivative of a step's drift by one node of a curve.
 struct alignas(16) CurveTerm {
   uint32_t input;
@@ -37,10 +45,13 @@ struct alignas(16) Bump {
 };
 
 /// A task's values are the mean payoff, the derivatives by the logarithms of the spots, and then, unless
-/// `is_spots_only`, those by the other inputs in their order. The last are for gamma and theta.
+/// `is_spots_only`, those by the other inputs in their order. Those for gamma and theta follow, and the last are
+/// for the pairs of assets.
 struct AdjointTables {
   ProgramTables program;
   bool is_spots_only;
+  /// The values before those of the pairs. Each lane has a sum for each of them, and then one for each batch.
+  uint32_t own_sums, batches;
   /// Each runs on the same points, as further sequences.
   const Bump* bumps;
   uint32_t bump_count;
@@ -52,16 +63,15 @@ struct AdjointTables {
   const uint32_t* term_starts;
   const CurveTerm* terms;
   const HestonSlopes* heston;
-  /// The inverse of the correlations, or null. `correlations` is the first of those inputs.
+  /// The inverse of the correlations, or null.
   const double* inverse;
-  uint32_t correlations;
   /// Unless kNoPlace, the first step adds the adjoint of each motion times its score here, and then the sum of those
   /// adjoints times their motions.
   uint32_t curvatures;
 };
 
 /// Each lane has its own sums, in the order of a task's values. sums.increase(place, value) adds to those of all lanes,
-/// and sums.increase_lane(place, lane, value) to that of one.
+/// and sums.increase_lane(place, lane, value) to that of one. sums.increase_batch(place, terms) takes kBatch terms.
 template <class Walker, class Sums>
 class PathAdjoint {
  public:
@@ -87,8 +97,14 @@ class PathAdjoint {
 
   WARPDICE_FUNCTION void feed(uint32_t observable, Real value) {
     const uint32_t kind = observable / assets();
-    auto& adjoints = kind == kLogReturn ? log_returns_ : (kind == kStepVariance ? step_variances_ : variances_);
-    increase(adjoints[observable - kind * assets()], value);
+    const uint32_t asset = observable - kind * assets();
+    if (kind == kLogReturn) {
+      increase(log_returns_[asset], value);
+    } else if (kind == kStepVariance) {
+      increase(step_variances_[asset], value);
+    } else {
+      increase(variances_[asset], value);
+    }
   }
 
   WARPDICE_FUNCTION void add_discounted(Real value) { increase(later_value_, value); }
@@ -140,9 +156,9 @@ class PathAdjoint {
       // The adjoints may be in registers, which need fixed indices.
       WARPDICE_ASSET_LOOP
       for (uint32_t asset = 0; asset < assets(); ++asset) {
-        if (asset == dividend.asset) {
-          adjoint = log_returns_[asset] = mul(log_returns_[asset], factor);
-        }
+        const Real is_own(asset == dividend.asset ? 1 : 0);
+        log_returns_[asset] = mul(log_returns_[asset], choose(less(Real(0), is_own), factor, Real(1)));
+        adjoint = fma(log_returns_[asset], is_own, adjoint);
       }
       accumulate(dividend.input, mul(adjoint, sub(Real(0), drop.inverse_price)));
     }
@@ -294,7 +310,6 @@ class PathAdjoint {
   /// By Stein's lemma, the derivative by a correlation is the mean of one motion's adjoint times the other's score,
   /// which is the inverse of the correlations times the motions. This adds it both ways round, and so twice.
   WARPDICE_FUNCTION void add_to_correlations(uint32_t step) {
-    uint32_t input = tables_.correlations;
     Real of_time(0);
     WARPDICE_ASSET_LOOP
     for (uint32_t row = 0; row < assets(); ++row) {
@@ -304,18 +319,27 @@ class PathAdjoint {
         score = fma(motions_[column], Real(tables_.inverse[row * assets() + column]), score);
       }
       scores_[row] = score;
-      const Real adjoint = motion_adjoints_[row];
-      WARPDICE_ASSET_LOOP
-      for (uint32_t column = 0; column < row; ++column) {
-        sums_.increase(1 + input++, fma(adjoint, scores_[column], mul(score, motion_adjoints_[column])));
-      }
       if (step == 0 && tables_.curvatures != kNoPlace) {
-        accumulate(tables_.curvatures + row, mul(adjoint, score));
-        of_time = fma(adjoint, motions_[row], of_time);
+        accumulate(tables_.curvatures + row, mul(motion_adjoints_[row], score));
+        of_time = fma(motion_adjoints_[row], motions_[row], of_time);
       }
     }
     if (step == 0 && tables_.curvatures != kNoPlace) {
       accumulate(tables_.curvatures + assets(), of_time);
+    }
+    uint32_t row = 1;
+    uint32_t column = 0;
+    WARPDICE_ASSET_LOOP
+    for (uint32_t batch = 0; batch < batches_of_pairs(assets()); ++batch) {
+      Real terms[kBatch];
+      WARPDICE_UNROLL
+      for (Real& term : terms) {
+        term = row < assets() ? fma(motion_adjoints_[row], scores_[column], mul(scores_[row], motion_adjoints_[column]))
+                              : Real(0);
+        column = column + 1 < row ? column + 1 : 0;
+        row += column == 0 ? 1 : 0;
+      }
+      sums_.increase_batch(tables_.own_sums + batch, terms);
     }
   }
 
