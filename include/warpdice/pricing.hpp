@@ -52,6 +52,7 @@ struct Sampling {
   bool convergence = false;
   Method method = Method::automatic;
   /// The time steps until the maturity, for a model that needs them. By default they are chosen to meet the tolerance.
+  /// Dates, dividends and quick mean reversion may add more.
   std::optional<std::uint32_t> steps = {};
   /// Whether the Greeks include these two, which may take as long as all others.
   bool gamma_and_theta = true;
@@ -178,7 +179,8 @@ class Pricer {
   /// The same on a grid of your own, which is used as it is.
   Smile price(const LocalVolatility& model, std::span<const double> strikes, Right right, const Grid& grid);
 
-  /// It is called now and then with the paths or time steps done since its last call. It may throw, to end the work.
+  /// It is called now and then with the paths or time steps done since its last call, or in a book with the trades. It
+  /// may throw, to end the work.
   void on_progress(std::function<void(std::uint64_t)> report);
 
   /// The arena of the last call.

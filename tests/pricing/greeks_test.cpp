@@ -26,7 +26,9 @@ void expect_greeks_of(const Trade& trade, const Valuation& truth, double max_sha
 }
 
 void expect_greeks(const Trade& trade, double max_share) {
-  const Valuation truth = Pricer(Device::cpu()).price(trade.market, trade.dates, trade.contract, {.greeks = true, .method = trade.sampling.method});
+  const Valuation truth =
+      Pricer(Device::cpu())
+          .price(trade.market, trade.dates, trade.contract, {.greeks = true, .method = trade.sampling.method});
   ASSERT_NE(truth.method, Method::monte_carlo);
   expect_greeks_of(trade, truth, max_share);
 }
@@ -46,7 +48,11 @@ TEST(AdjointGreeks, AgreeWithClosedFormsAndThePde) {
   expect_greeks({curved, even_dates(6), Option{.strike = 100, .average = Average::geometric}}, 0.005);
   expect_greeks({paying, {1}, call}, 0.005);
   expect_greeks({pair, {1}, Option{.strike = 100, .underlying = Underlying::best_of, .quantity = -3}}, 0.005);
-  expect_greeks({kOneAsset, even_dates(6), Option{.strike = 100, .barrier = Barrier{Knock::down_and_out, 90}}, {.method = Method::pde}}, 0.05);
+  expect_greeks({kOneAsset,
+                 even_dates(6),
+                 Option{.strike = 100, .barrier = Barrier{Knock::down_and_out, 90}},
+                 {.method = Method::pde}},
+                0.05);
   expect_greeks(
       {kOneAsset, {1}, Option{.strike = 100, .barrier = Barrier{Knock::up_and_in, 125, {}, Monitoring::continuously}}},
       0.005);

@@ -7,10 +7,10 @@
 
 #include "pricing/market/market.hpp"
 #include "pricing/regression/kernels.hpp"
-#include "warpdice/kernel/maths.hpp"
 #include "pricing/regression/policy.hpp"
 #include "runtime/arrays/temporary.hpp"
 #include "runtime/fail.hpp"
+#include "warpdice/kernel/maths.hpp"
 
 namespace warpdice::pricing {
 namespace {
@@ -41,7 +41,8 @@ std::vector<double> martingales_of(const Market& market, const Timeline& timelin
     for (const ProcessModel& process = model.process; !model.is_plain() && step < process.step_ends[date]; ++step) {
       for (std::uint32_t k = process.dividend_ends[step]; k < process.dividend_ends[step + 1]; ++k) {
         const paths::CashDividend& dividend = process.dividends[k];
-        paid[dividend.asset] += dividend.amount * dividend.inverse_spot * shrinkage(dividend.asset, timeline.grid.times()[step]);
+        paid[dividend.asset] +=
+            dividend.amount * dividend.inverse_spot * shrinkage(dividend.asset, timeline.grid.times()[step]);
       }
     }
     for (std::size_t asset = 0; asset < paid.size(); ++asset) {
@@ -104,7 +105,8 @@ std::vector<double> fit_policy(Workspace& workspace, const Problem& problem) {
   const program::Compiled compiled = problem.compiler().compile(program::Form::training);
   const std::uint64_t wanted =
       std::clamp(std::bit_floor(max_paths(problem.job().sampling) / 4), kMinTraining, kMaxTraining);
-  const program::Program program = problem.link(compiled, timeline, wanted, {.martingales = martingales_of(problem.job().market, timeline)});
+  const program::Program program =
+      problem.link(compiled, timeline, wanted, {.martingales = martingales_of(problem.job().market, timeline)});
   const std::uint64_t paths = std::min(wanted, std::bit_floor(kMaxStoredBytes / sizeof(double) / program.columns));
   const std::uint64_t width = regression::kFeatures + basis.features;
   if (paths < kLastResort) {
@@ -128,7 +130,8 @@ Ramps::Ramps(Workspace& workspace, const Problem& problem, const Timeline& timel
   if (const std::uint64_t limit = kMaxStoredBytes / 2 / sizeof(double) / kPilotPaths; program.columns > limit) {
     fail("price: for Greeks, a path may make at most {} comparisons, got {}", limit, program.columns);
   }
-  const runtime::Temporary columns(workspace.device, DType::f64, {static_cast<std::int64_t>(program.columns * kPilotPaths)});
+  const runtime::Temporary columns(workspace.device, DType::f64,
+                                   {static_cast<std::int64_t>(program.columns * kPilotPaths)});
   store_paths(workspace, problem, timeline.model, program, kPilotPaths, columns.as<double>());
   std::vector<double> gaps(program.columns * kPilotPaths);
   copy<double>({workspace.device, columns.as<double>(), gaps.size()}, gaps);

@@ -136,10 +136,10 @@ Timeline Problem::timeline(const Scenario& scenario) const {
   const bool reads_step_variances = has_events && compiler().reads_step_variances();
   // Only with a bridge do the levels follow the same motions. But a delay would then move each price by an amount that
   // depends on the future, which a holder's decisions must not see.
-  const bool has_bridge = (job_.sampling.points == Points::sobol || needs_steps_) && (scenario.delay == 0 || !has_exercise());
-  Model model =
-      model_of(market_of(scenario), grid, std::move(step_ends), has_bridge,
-               !scenario.is_for_adjoint && !reads_step_variances);
+  const bool has_bridge =
+      (job_.sampling.points == Points::sobol || needs_steps_) && (scenario.delay == 0 || !has_exercise());
+  Model model = model_of(market_of(scenario), grid, std::move(step_ends), has_bridge,
+                         !scenario.is_for_adjoint && !reads_step_variances);
   model.process.has_step_variances = reads_step_variances;
   return {std::move(grid), std::move(model), std::move(appointments)};
 }

@@ -33,13 +33,14 @@ std::string defines_for(const program::Code& code, const paths::Launch<double>& 
   constexpr std::array kProcesses{"plain", "lognormal", "heston", "local"};
   const paths::Tables<double>& tables = launch.tables;
   const bool is_shared = is_state_shared(code, launch);
-  // Small kernels are fastest in 64 registers, and the others in 128.
+  // Small kernels are fastest in 64 registers, and the others in 128, or in Heston's model a few more.
   const bool is_small = is_shared && !code.has_adjoints && tables.assets <= 2;
   return fmt::format(
       "-DWARPDICE_MACHINE_CODE_ONLY -DWARPDICE_PROCESS={} -DWARPDICE_ASSETS={} -DWARPDICE_SHARED={:d} "
       "-DWARPDICE_WEIGHTED={:d} -DWARPDICE_BLOCKS={} {}",
       kProcesses.at(static_cast<std::size_t>(tables.process.kind)), is_unrolled(tables) ? tables.assets : 0, is_shared,
-      tables.mixture.tilts > 1, is_small ? 8 : 4, defines_for(code));
+      tables.mixture.tilts > 1, is_small ? 8 : (tables.process.kind == paths::Process::heston ? 3 : 4),
+      defines_for(code));
 }
 
 ProgramKernel::ProgramKernel(Workspace& workspace, const program::Program& program, paths::Launch<double>& launch,

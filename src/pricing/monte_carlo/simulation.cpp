@@ -92,8 +92,9 @@ void Simulation::advance(const program::Program& program, std::uint64_t end_poin
     tables.path_stride = output->path_stride;
     tables.stored_paths = end_point;
   }
-  run(launcher,
-      kernel.with(&tables, [&](const cpu::Task<double>& task) { cpu::program_kernels_for(workspace_.device).of_program(launcher.launch(), tables, task); }));
+  run(launcher, kernel.with(&tables, [&](const cpu::Task<double>& task) {
+    cpu::program_kernels_for(workspace_.device).of_program(launcher.launch(), tables, task);
+  }));
 }
 
 Sample Simulation::sample_until(std::uint64_t end_point) {

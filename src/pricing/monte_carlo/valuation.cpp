@@ -213,7 +213,7 @@ Valuation price_by_monte_carlo(Workspace& workspace, const Job& job) {
                     problem.product().quantity < 0 ? "the holder's price is" : "the price is"));
   }
   if (job.sampling.greeks) {
-    const Priced priced{problem, refinement.level,   setup.model(),         setup.payments(),
+    const Priced priced{problem, refinement.level,   setup.model(),          setup.payments(),
                         policy,  estimator.sample(), estimator.step_error(), refinement.error > 0};
     // Without any volatility, no path comes near a jump unless all do.
     const bool has_adjoint = !problem.is_users_payoff() && (setup.model().total_volatility > 0 || !problem.may_jump());

@@ -17,7 +17,7 @@ namespace warpdice::pricing {
 namespace {
 
 /// The grid ends so far from w = 0 that under 1e-8 of the probability lies beyond.
-constexpr double kReach = 6.5;
+constexpr double kDeviationsCovered = 6.5;
 
 /// The density needs a finer grid than the quadrature does, and each node costs its user a time step.
 constexpr std::size_t kStride = 2;
@@ -59,8 +59,8 @@ std::vector<VarianceNode> variance_distribution(double spread, unsigned refineme
     return static_cast<std::size_t>(std::ceil(length / (kStride * coarse_step))) * kStride * refinement;
   };
   // A price may grow as the root of the variance, which moves the part that matters upwards.
-  const std::size_t below = points_over(kReach);
-  const std::size_t points = below + points_over(kReach + 2.5 * spread) + 1;
+  const std::size_t below = points_over(kDeviationsCovered);
+  const std::size_t points = below + points_over(kDeviationsCovered + 2.5 * spread) + 1;
   const Axis w{-static_cast<double>(below) * coarse_step / refinement, coarse_step / refinement};
 
   Diffusion density(points);
@@ -75,7 +75,8 @@ std::vector<VarianceNode> variance_distribution(double spread, unsigned refineme
   }
 
   // The density vanishes as exp(-1 / (2 X)), so for a large spread the lowest nodes are empty.
-  const std::size_t first = below - points_over(std::min(std::log(3 + 40 * spread * spread) / spread, kReach));
+  const std::size_t first =
+      below - points_over(std::min(std::log(3 + 40 * spread * spread) / spread, kDeviationsCovered));
   std::vector<VarianceNode> nodes;
   double total = 0;
   for (std::size_t k = first; k < points; k += kStride) {

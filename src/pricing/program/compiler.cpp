@@ -139,11 +139,11 @@ Compiled Compiler::compile(Form form) const {
     variable.facts.is_active |= context.form == Form::smoothed && variable.facts.variation != Variation::fixed;
   }
   if (form == Form::training) {
-    context.variables.resize(product_.variables + 1 + context.market.spots.size(), {.facts = {Variation::continuous, true}});
+    context.variables.resize(product_.variables + 1 + context.market.spots.size(),
+                             {.facts = {Variation::continuous, true}});
   }
   const auto variables = static_cast<std::uint32_t>(context.variables.size());
-  Compiled compiled{
-      form, {.has_adjoints = has_adjoints, .variables = variables * (has_adjoints ? 2 : 1)}, {}, {}};
+  Compiled compiled{form, {.has_adjoints = has_adjoints, .variables = variables * (has_adjoints ? 2 : 1)}, {}, {}};
   std::vector<Block> forward;
   std::vector<Block> backward;
   // The events that open the contract see the spots, so what only they set is a constant for all later ones. A
@@ -210,7 +210,8 @@ Program Compiler::link(const Compiled& compiled, std::span<const Appointment> ap
     program.parameters.resize(first + needs.parameters);
     if (needs.martingales) {
       const std::size_t count = 2 * context_.market.spots.size();
-      std::ranges::copy(fitted.martingales.subspan(date * count, count), &program.parameters[first + *needs.martingales]);
+      std::ranges::copy(fitted.martingales.subspan(date * count, count),
+                        &program.parameters[first + *needs.martingales]);
     }
     for (std::size_t k = 0; is_fitted && k < needs.exercises.size(); ++k) {
       take(left.policy, basis().policy_size(), &program.parameters[first + needs.exercises[k]]);

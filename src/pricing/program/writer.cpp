@@ -153,7 +153,8 @@ std::pair<Value, Value> Writer::martingale(std::uint32_t asset) {
     findings_.martingales = std::exchange(findings_.parameters, findings_.parameters + 2 * assets());
   }
   const std::uint32_t first = findings_.martingales.value_or(0) + 2 * asset;
-  return {exp(observe(paths::kLogReturn, asset)) * graph_.read(Op::parameter, first, {}), graph_.read(Op::parameter, first + 1, {})};
+  return {exp(observe(paths::kLogReturn, asset)) * graph_.read(Op::parameter, first, {}),
+          graph_.read(Op::parameter, first + 1, {})};
 }
 
 Value Writer::hedged_total() {

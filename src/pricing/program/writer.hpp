@@ -118,7 +118,9 @@ class Writer {
   void rebalance(Value amount);
   [[nodiscard]] std::uint32_t assets() const { return static_cast<std::uint32_t>(context_.market.spots.size()); }
   /// Training's last variables are the hedge's cash, and then its holding of each martingale.
-  [[nodiscard]] std::uint32_t cash() const { return static_cast<std::uint32_t>(context_.variables.size()) - assets() - 1; }
+  [[nodiscard]] std::uint32_t cash() const {
+    return static_cast<std::uint32_t>(context_.variables.size()) - assets() - 1;
+  }
 
   const Context& context_;
   Graph graph_;

@@ -69,6 +69,12 @@ __global__ void __launch_bounds__(kChunk) step_back(const __grid_constant__ Back
   __shared__ double coefficients[kMaxTerms];
   const Samples& samples = step.samples;
   const bool has_rule = step.later < samples.opportunities;
+  // The columns of the earlier opportunity are on their way from memory while the rule is solved for and applied.
+  for (uint32_t column = 0;
+       step.later > 0 && column < kFeatures + samples.features && blockIdx.x * kChunk < samples.paths; ++column) {
+    asm volatile(
+        "prefetch.global.L2 [%0];" ::"l"(samples.column(step.later - 1, column) + blockIdx.x * kChunk + threadIdx.x));
+  }
   if (has_rule) {
     solve(step, coefficients);
   }

@@ -1,10 +1,11 @@
 // The kernel of one program, which NVRTC compiles. Its macros hold only the names of operations and integers:
 //
-//   WARPDICE_CODE                     B(block) before each block, and I(operation, result, a, b, c) for each
-//   instruction WARPDICE_ADJOINT_CODE             the same for the blocks' adjoints WARPDICE_REGISTERS, _VARIABLES
-//   their counts WARPDICE_PROCESS, _ASSETS         the path's WARPDICE_SHARED, _WEIGHTED        whether the state is in
-//   shared memory, and whether there is importance sampling WARPDICE_ADJOINT                  whether it sums
-//   derivatives
+// - WARPDICE_CODE has B(block) before each block, and I(operation, result, a, b, c) for each instruction.
+// - WARPDICE_ADJOINT says whether it sums derivatives, and WARPDICE_ADJOINT_CODE then has the blocks' adjoints.
+// - WARPDICE_REGISTERS and WARPDICE_VARIABLES count those.
+// - WARPDICE_PROCESS and WARPDICE_ASSETS are the path's, with 0 for any number of assets.
+// - WARPDICE_SHARED says whether the state is in shared memory, and WARPDICE_WEIGHTED whether paths have weights.
+// - WARPDICE_BLOCKS must fit on a multiprocessor.
 #pragma once
 
 #if WARPDICE_ASSETS > 0
