@@ -85,6 +85,11 @@ class AdjointGreeks {
                                        : fmt::format("with more than {} assets, the Greeks leave out the correlations",
                                                      kMaxAssetsForCorrelations));
     }
+    if (std::holds_alternative<Script>(problem_.job().contract) && keeps_a_spot()) {
+      valuation.warnings.emplace_back(
+          "the script keeps today's price in a variable, and its deltas move that too; write a number to hold it "
+          "fixed");
+    }
     if (has_free_curvatures) {
       for (std::size_t k = 0; k <= market_.spots.size(); ++k) {
         valuation.gammas.push_back(
@@ -107,6 +112,17 @@ class AdjointGreeks {
     std::vector<double> values(runs.size());
     std::ranges::transform(runs, values.begin(), of);
     return values;
+  }
+
+  /// Whether an event of today sets a variable from the prices, as a note does for its references.
+  [[nodiscard]] bool keeps_a_spot() const {
+    return std::ranges::any_of(timeline_.appointments, [&](const program::Appointment& appointment) {
+      const std::span block = compiled_.code.block(appointment.event);
+      return appointment.date == 0 && std::ranges::count(block, paths::Op::observe, &paths::Instruction::op) > 0 &&
+             std::ranges::any_of(block, [](const paths::Instruction& one) {
+               return one.op == paths::Op::assign && one.a >= paths::kFixedVariables;
+             });
+    });
   }
 
   [[nodiscard]] program::Program program_for(const Timeline& timeline, double width) const {

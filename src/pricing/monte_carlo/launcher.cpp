@@ -6,6 +6,7 @@
 
 #include "pricing/cuda.hpp"
 #include "pricing/monte_carlo/tables.hpp"
+#include "runtime/arrays/temporary.hpp"
 #include "runtime/cpu/parallel.hpp"
 
 namespace warpdice::pricing {
@@ -126,11 +127,16 @@ void Launcher<Scalar>::run(runtime::Team& team, const Kernel& kernel,
   size_launches(kernel);
   plan::Program program;
   const auto tables = program.array("tables", workspace_.staging.size(), kInArena);
-  const auto states = program.array<Scalar>("states of paths", workers_ * room_of_worker_, kInArena);
+  // Tapes are too large for the arena to keep. A GPU's pool of memory has them ready for the next call.
+  const uint64_t numbers = workers_ * room_of_worker_;
+  const bool has_tapes = launch_.scratch_size > 0 && !workspace_.is_on_cpu();
+  const runtime::Temporary tapes(workspace_.device, DType::u8,
+                                 {static_cast<std::int64_t>(has_tapes ? numbers * sizeof(Scalar) : 0)});
+  const auto states = program.array<Scalar>("states of paths", has_tapes ? 0 : numbers, kInArena);
   const auto values = program.array<double>("sums of tiles", at_once_ * launch_.values_per_task, kInArena);
   program.add(
       {"sum the payoffs", {tables}, {states, values}, [&](const plan::Context& context) {
-         launch_.states = context.write(states).data();
+         launch_.states = has_tapes ? tapes.as<Scalar>() : context.write(states).data();
          launch_.values = context.write(values).data();
          share_out(
              team, tasks_, launch_.values_per_task,

@@ -57,15 +57,14 @@ Refinement refine(const Problem& problem,
     return {.share = longest_step(grid) / problem.maturity()};
   }
   const std::uint64_t all = max_paths(sampling);
-  const std::uint64_t least = 4 * kMinTile * sampling.replicas;
+  const std::uint64_t least = 4 * kMinTile * kPilotReplicas;
   const std::uint64_t limit = std::max(sampling.tolerance ? all : all / 2, least);
   std::uint64_t paths = std::max(sampling.tolerance ? 0 : std::bit_floor(all / 8), least);
   std::vector<double> coarse = means_at(0, paths);
   for (std::uint32_t level = 0;;) {
     const std::vector<double> fine = means_at(level + 1, paths);
     std::ranges::transform(fine, coarse, coarse.begin(), std::minus<>());
-    const auto [change, given_noise] = mean_of(coarse);
-    const double noise = std::isnan(given_noise) ? 0 : given_noise;
+    const auto [change, noise] = mean_of(coarse);
     // The bias is twice the change in a scheme of first order, and Heston's is nearer to second order.
     const double factor = is_heston && !problem.watches_every_step() ? 1.6 : 2;
     const double error = factor * with_error({0, noise}, change).standard_error;

@@ -18,7 +18,10 @@ struct Refinement {
   bool is_fine_enough = true;
 };
 
-/// means_at(level, paths) gives the replicas' means.
+/// A pilot has these, however many the price has.
+inline constexpr std::uint32_t kPilotReplicas = 32;
+
+/// means_at(level, paths) gives the means of the pilot's replicas.
 Refinement refine(const Problem& problem,
                   const std::function<std::vector<double>(std::uint32_t level, std::uint64_t paths)>& means_at);
 

@@ -192,7 +192,8 @@ Valuation price_by_monte_carlo(Workspace& workspace, const Job& job) {
   const std::vector<double> policy = fit_policy(workspace, problem);
   const Refinement refinement = refine(problem, [&](std::uint32_t level, uint64_t paths) {
     const Setup setup(problem, level, policy);
-    const PointSet points = points_for(job.sampling, setup.model().dims(), workspace.directions);
+    PointSet points = points_for(job.sampling, setup.model().dims(), workspace.directions);
+    points.replicas = kPilotReplicas;
     return Simulation(workspace, setup.model(), setup.payments(), points)
         .sample_until((paths - 1) / points.replicas / setup.model().mixture.strata + 1)
         .means;

@@ -51,6 +51,7 @@ class Parser {
         refuse_at(place, fmt::format("the events may have at most {} times in all", kMaxTimes));
       }
       expect(":");
+      exercises_ = 0;
       event.statements = statements();
       if (is_next("end") || is_next("else")) {
         refuse_at(next().place, fmt::format("this '{}' has no 'if'", next().text));
@@ -184,6 +185,9 @@ class Parser {
       return {Action::stop, place};
     }
     if (const bool is_pay = take("pay"); is_pay || take("exercise")) {
+      if (!is_pay && ++exercises_ > kMaxExercises) {
+        refuse_at(place, fmt::format("an event may have 'exercise' at most {} times", kMaxExercises));
+      }
       return {is_pay ? Action::pay : Action::exercise, place, expression()};
     }
     if (take("if")) {
@@ -339,7 +343,7 @@ class Parser {
   const Script& script_;
   std::size_t assets_;
   std::vector<Token> tokens_;
-  std::size_t taken_ = 0, depth_ = 0;
+  std::size_t taken_ = 0, depth_ = 0, exercises_ = 0;
   Tree tree_;
 };
 // NOLINTEND(misc-no-recursion)

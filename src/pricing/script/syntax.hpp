@@ -15,6 +15,8 @@ inline constexpr std::size_t kMaxBytes = std::size_t{1} << 16;
 /// Of brackets, signs and `if`s, all counted together.
 inline constexpr std::size_t kMaxDepth = 64;
 inline constexpr std::size_t kMaxVariables = 256;
+/// In one event.
+inline constexpr std::size_t kMaxExercises = 64;
 /// The times of all events together.
 inline constexpr std::size_t kMaxTimes = std::size_t{1} << 18;
 
