@@ -17,6 +17,8 @@
 #include <ql/time/calendars/nullcalendar.hpp>
 #include <ql/time/daycounters/actual360.hpp>
 
+#include "bench/pricing/quantlib_value.hpp"
+
 namespace warpdice::quantlib {
 namespace {
 
@@ -51,11 +53,6 @@ auto asian_of(const Call& call, ql::Average::Type average) {
   }
   return ql::DiscreteAveragingAsianOption(average, average == ql::Average::Geometric ? 1 : 0, 0, fixings,
                                           payoff_of(call), exercise_of(call));
-}
-
-double value_by(ql::Instrument&& instrument, const ql::ext::shared_ptr<ql::PricingEngine>& engine) {
-  instrument.setPricingEngine(engine);
-  return instrument.NPV();
 }
 
 }  // namespace

@@ -16,6 +16,8 @@
 #include <ql/time/calendars/nullcalendar.hpp>
 #include <ql/time/daycounters/actual360.hpp>
 
+#include "bench/pricing/quantlib_value.hpp"
+
 namespace warpdice::quantlib {
 namespace {
 
@@ -54,11 +56,6 @@ struct Parts {
   Vanilla option;
   ql::Date today{2, ql::January, 2024};
 };
-
-double value_by(ql::Instrument&& instrument, const ql::ext::shared_ptr<ql::PricingEngine>& engine) {
-  instrument.setPricingEngine(engine);
-  return instrument.NPV();
-}
 
 }  // namespace
 
