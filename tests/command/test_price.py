@@ -134,7 +134,7 @@ def test_examples_in_every_form(path, tmp_path):
     assert min(summary["prices"]) > 0
     assert (summary["device"], summary["ranks"]) == ("cpu", 1)
     assert f"{summary['memory']['arena_bytes']}  in the arena".encode() in done.stderr
-    assert b"warpdice:" not in done.stderr
+    assert done.stderr.count(b"warpdice:") == summary.get("is_lower_bound", False)
     assert len(ET.parse(tmp_path / "p.svg").findall(".//{*}polyline")) >= 2
 
 

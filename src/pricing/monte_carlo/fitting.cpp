@@ -104,7 +104,7 @@ std::vector<double> fit_policy(Workspace& workspace, const Problem& problem) {
   const regression::Basis& basis = problem.compiler().basis();
   const program::Compiled compiled = problem.compiler().compile(program::Form::training);
   const std::uint64_t wanted =
-      std::clamp(std::bit_floor(max_paths(problem.job().sampling) / 4), kMinTraining, kMaxTraining);
+      std::clamp(std::bit_floor(max_paths(problem.job().sampling) / 8), kMinTraining, kMaxTraining);
   const program::Program program =
       problem.link(compiled, timeline, wanted, {.martingales = martingales_of(problem.job().market, timeline)});
   const std::uint64_t paths = std::min(wanted, std::bit_floor(kMaxStoredBytes / sizeof(double) / program.columns));

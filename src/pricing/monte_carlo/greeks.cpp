@@ -21,7 +21,7 @@ namespace warpdice::pricing {
 namespace {
 
 /// A path that meets many ramps is noisy, so it starts with wide ones.
-constexpr double kFirstWidth = 0.125, kFirstWidthOfMany = 0.5, kMinWidth = 0x1p-12;
+constexpr double kFirstWidth = 0.125, kFirstWidthOfMany = 0.25, kMinWidth = 0x1p-12;
 constexpr std::size_t kManyRamps = 4;
 /// A bias below this share of a Greek is not worth more noise.
 constexpr double kNegligibleBias = 2e-3;
@@ -173,6 +173,11 @@ class AdjointGreeks {
     return std::max(priced_.sample.paths / parts, kMinTile * sampling_.replicas);
   }
 
+  /// Dates in place of American exercise make the rule worse too.
+  [[nodiscard]] double policy_error() const {
+    return problem_.has_exercise() ? kPolicyError + 10 * problem_.product().dating_error : 0;
+  }
+
   /// Where it hardly matters to the price when the holder exercises, the rule gets that time wrong. The derivatives by
   /// rates and dividends follow it, so their errors are shares of what the contract holds of the assets.
   [[nodiscard]] Inputs::Gradient timing_errors(const Inputs::Gradient& gradient) const {
@@ -185,7 +190,7 @@ class AdjointGreeks {
       }
     };
     for (std::size_t asset = 0; problem_.has_exercise() && asset < market_.spots.size(); ++asset) {
-      const double of_shares = kPolicyError * std::abs(gradient[Inputs::spot(asset)]);
+      const double of_shares = policy_error() * std::abs(gradient[Inputs::spot(asset)]);
       const double of_value = of_shares * market_.spots[asset];
       spread(inputs.rate(0), rates_of(market_), of_value);
       spread(inputs.yield(asset, 0), yields_of(market_, asset), of_value);
@@ -201,7 +206,7 @@ class AdjointGreeks {
   void add_policy_errors(Valuation& valuation) const {
     double of_theta = 0;
     for (std::size_t asset = 0; asset < valuation.gammas.size(); ++asset) {
-      const double error = 2 * kPolicyError * std::abs(valuation.gammas[asset].value);
+      const double error = 2 * policy_error() * std::abs(valuation.gammas[asset].value);
       const double deviation = typical_volatility(market_, asset, 0) * market_.spots[asset];
       valuation.gammas[asset] = with_error(valuation.gammas[asset], error);
       of_theta += error * deviation * deviation / 2;
@@ -220,19 +225,22 @@ class AdjointGreeks {
 
   /// Whether narrower ramps would add more noise to the price, the deltas and the vegas than they would remove bias.
   [[nodiscard]] bool has_settled(const std::vector<Derivatives>& runs) const {
-    const auto is_settled = [&](const auto& of) {
+    // The price has far less noise than any Greek, so its bias only has to be below theirs.
+    double least_noise = 1;
+    const auto is_settled = [&](const auto& of, double negligible) {
       const std::vector<double> values = column(runs, of);
-      const Estimate narrow = mean_of(std::span(values).first(sampling_.replicas));
+      const auto [value, noise] = mean_of(std::span(values).first(sampling_.replicas));
       const Estimate change = change_in(values, sampling_.replicas);
       const double bias = std::abs(change.value) - 1.5 * change.standard_error;
-      return std::isnan(bias) || bias <= std::max(narrow.standard_error, kNegligibleBias * std::abs(narrow.value));
+      least_noise = std::fmin(least_noise, noise / std::abs(value));
+      return std::isnan(bias) || bias <= std::max(noise, negligible * std::abs(value));
     };
-    const std::size_t count = market_.spots.size() + market_.volatilities.size();
-    bool is_all = is_settled([](const Derivatives& one) { return one.price; });
-    for (std::size_t place = 0; is_all && place < count; ++place) {
-      is_all = is_settled([place](const Derivatives& one) { return one.gradient[place]; });
+    for (std::size_t place = 0; place < market_.spots.size() + market_.volatilities.size(); ++place) {
+      if (!is_settled([place](const Derivatives& one) { return one.gradient[place]; }, kNegligibleBias)) {
+        return false;
+      }
     }
-    return is_all;
+    return is_settled([](const Derivatives& one) { return one.price; }, std::clamp(least_noise, kNegligibleBias, 0.01));
   }
 
   /// The share of every Greek that may be wrong for reasons that its replicas do not show.
@@ -246,7 +254,7 @@ class AdjointGreeks {
     const double noise = 3 * (price.standard_error + smoothed.standard_error);
     const double of_smoothing = std::fmax(std::abs(smoothed.value - price.value) - noise, 0.0);
     const double of_one_path = priced_.model.total_volatility > 0 ? resolution_of(sample, true) : 0;
-    return (of_one_path + of_smoothing + 3 * priced_.step_error) / size + (problem_.has_exercise() ? kPolicyError : 0);
+    return (of_one_path + of_smoothing + 3 * priced_.step_error) / size + policy_error();
   }
 
   [[nodiscard]] Estimate estimate_of(std::span<const double> values) const {

@@ -76,7 +76,8 @@ void add_prices(Writer& w, Value amount, Features& features) {
   const auto assets = static_cast<std::uint32_t>(market.spots.size());
   const bool has_variances = dynamics_of(market) == Dynamics::heston;
   if (assets == 1) {
-    features = {{w.spot(0)}, {amount}};
+    const bool is_moving = w.graph()[amount].facts.variation == Variation::continuous;
+    features = {{w.observe(paths::kLogReturn, 0)}, {is_moving ? amount : w.spot(0)}};
     if (has_variances) {
       features.main.push_back(sqrt(w.observe(paths::kVariance, 0)));
     }

@@ -200,8 +200,7 @@ void Writer::exercise(Value amount) {
   findings_.exercises.push_back(findings_.columns);
   const Value is_open = select(is_reached_, get(paths::kAlive), number(0));
   if (context_.form == Form::training) {
-    store(select(is_sensible, is_open, number(0)));
-    store(discounted(amount));
+    store(select(select(is_sensible, is_open, number(0)), discounted(amount), number(regression::kClosed)));
     store(hedged_total());
     std::ranges::for_each(features.main, [&](Value feature) { store(feature); });
     rebalance(amount);

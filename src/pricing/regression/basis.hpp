@@ -13,6 +13,9 @@ inline constexpr std::uint32_t kMaxTerms = 42;
 /// In products, a standardised feature counts as at most this large, so that a few far paths cannot bend the fit.
 inline constexpr double kBound = 3;
 
+/// The amount on a training path whose holder cannot exercise, or would never want to. Other paths are open.
+inline constexpr double kClosed = -1e300;
+
 /// The product of two earlier terms.
 struct Term {
   std::uint8_t left, right;

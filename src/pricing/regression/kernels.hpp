@@ -17,9 +17,9 @@ inline constexpr uint32_t kChunk = 128, kParts = 8;
 /// Of the backward steps. Their sums are added as those of one chunk are.
 inline constexpr uint32_t kSlabs = kChunk;
 
-/// The columns of an opportunity: 1 where the holder can and may want to exercise, the discounted amount, the total of
-/// the payments before it less the gains of a hedge, and the features.
-enum Column : uint32_t { kIsOpen, kAmount, kPaidBefore, kFeatures };
+/// The columns of an opportunity: the discounted amount, the total of the payments before it less the gains of a hedge,
+/// and the features.
+enum Column : uint32_t { kAmount, kPaidBefore, kFeatures };
 
 struct Samples {
   /// The columns of each opportunity, each with a number for each path.
@@ -124,7 +124,8 @@ struct PathTerms {
   /// All are 0 on a path that is not open.
   WARPDICE_FUNCTION void write(uint32_t count) const {
     using namespace detail;
-    const auto is_open = less(Real(0), terms[0] = read(kIsOpen));
+    const auto is_open = less(Real(kClosed), read(kAmount));
+    terms[0] = choose(is_open, Real(1), Real(0));
     const double* const scaling = samples.scaling(opportunity);
     // Without a branch for each feature, a GPU waits for all its loads at once.
     for (uint32_t first = 0; first < samples.features; first += kAtOnce) {
