@@ -184,6 +184,7 @@ void stage_process(const ProcessModel& process, Staging& staging, paths::Process
   staging.add(tables.surface_rows, process.surface_rows);
 
   std::vector<paths::SurfaceTables> surfaces;
+  surfaces.reserve(process.surfaces.size());
   std::vector<double> numbers;
   std::vector<std::uint32_t> buckets;
   const auto append = [](auto& all, const auto& own) {

@@ -1,6 +1,7 @@
 #include "pricing/program/features.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 #include "pricing/market/market.hpp"
@@ -28,13 +29,13 @@ std::vector<Value> runners_up(Value amount) {
   Op contest = Op::max;
   std::set<std::uint32_t> seen;
   const std::set<std::uint32_t> ancestors = ancestors_of(amount);
-  for (auto next = ancestors.rbegin(); next != ancestors.rend(); ++next) {
-    const Op op = graph.nodes()[*next].op;
-    if ((op != Op::min && op != Op::max) || seen.contains(*next)) {
+  for (const std::uint32_t root : std::views::reverse(ancestors)) {
+    const Op op = graph.nodes()[root].op;
+    if ((op != Op::min && op != Op::max) || seen.contains(root)) {
       continue;
     }
     std::vector<Value> rivals;
-    for (const std::uint32_t id : ancestors_of({&graph, *next}, op)) {
+    for (const std::uint32_t id : ancestors_of({&graph, root}, op)) {
       if (const Node& node = graph.nodes()[id]; node.op == op) {
         seen.insert(id);
       } else if (node.facts.variation == Variation::continuous) {

@@ -24,6 +24,7 @@ Value Writer::observe(paths::Observable kind, std::uint32_t asset) {
 
 std::vector<Value> Writer::exposures(Value value) {
   std::vector<Value> all;
+  all.reserve(assets());
   for (std::uint32_t asset = 0; asset < assets(); ++asset) {
     all.push_back(observe(paths::kLogReturn, asset));
   }

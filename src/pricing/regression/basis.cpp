@@ -11,7 +11,7 @@ Basis basis_for(std::uint32_t main_features, std::uint32_t minor_features) {
   Basis basis{main_features, main_features + minor_features};
   // The terms of the last degree, each with its last feature.
   std::vector<Term> last;
-  for (std::uint8_t feature = 1; feature <= main_features; ++feature) {
+  for (std::uint8_t feature = 1; feature <= static_cast<std::uint8_t>(main_features); ++feature) {
     last.push_back({feature, feature});
   }
   for (const std::uint8_t width : kWidths.at(main_features)) {

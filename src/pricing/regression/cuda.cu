@@ -9,6 +9,9 @@ namespace {
 constexpr uint32_t kRow = kChunk + 1;
 using ThreadTerms = PathTerms<double, detail::paths::Strided<double, kRow>>;
 
+/// A row for each term of a chunk, and one for the target.
+extern __shared__ double terms[];
+
 __device__ __forceinline__ double dot(const double* a, const double* b) {
   double parts[kParts] = {};
   WARPDICE_UNROLL
@@ -19,7 +22,6 @@ __device__ __forceinline__ double dot(const double* a, const double* b) {
 }
 
 __global__ void __launch_bounds__(kChunk) sum_products(const __grid_constant__ Products job) {
-  extern __shared__ double terms[];
   const uint32_t count = job.count();
   double* const sums = job.sums + std::uint64_t{blockIdx.x} * count;
   for (uint32_t k = threadIdx.x; k < count; k += kChunk) {
@@ -65,7 +67,6 @@ __device__ __forceinline__ void solve(const BackwardStep& step, double* coeffici
 }
 
 __global__ void __launch_bounds__(kChunk) step_back(const __grid_constant__ BackwardStep step) {
-  extern __shared__ double terms[];
   __shared__ double coefficients[kMaxTerms];
   const Samples& samples = step.samples;
   const bool has_rule = step.later < samples.opportunities;

@@ -139,7 +139,7 @@ class Fit {
         rule(k)[2 * feature + 1] = is_constant ? 0 : -mean / std::sqrt(variance);
       }
       // Without an open path, nothing is known of the value of waiting, so the holder waits.
-      rule(k)[2 * features] = own[0] == 0 && !(ends_with_exercise && k + 1 == count_) ? 1e300 : 0;
+      rule(k)[2 * features] = own[0] == 0 && (!ends_with_exercise || k + 1 < count_) ? 1e300 : 0;
     }
   }
 

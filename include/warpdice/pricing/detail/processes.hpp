@@ -12,7 +12,7 @@ WARPDICE_FUNCTION double* lanes_of(Real& values) {
 }
 
 template <class Real>
-inline constexpr uint32_t kLanesIn = sizeof(Real) / sizeof(double);
+inline constexpr uint32_t kLanesIn = sizeof(Real) / sizeof(std::uint64_t);
 
 /// Andersen's quadratic-exponential scheme (2008). The next variance has the exact mean and variance: far from 0 it is
 /// the square of a normal, and near 0 it is either 0 or exponential.

@@ -314,7 +314,6 @@ class PathAdjoint {
     WARPDICE_ASSET_LOOP
     for (uint32_t row = 0; row < assets(); ++row) {
       Real score(0);
-      WARPDICE_ASSET_LOOP
       for (uint32_t column = 0; column < assets(); ++column) {
         score = fma(motions_[column], Real(tables_.inverse[row * assets() + column]), score);
       }
