@@ -131,3 +131,12 @@ def test_a_missed_tolerance_fails_the_run_and_keeps_the_price(saved):
 )
 def test_a_fault_of_the_whole_book_is_refused(saved, text, words):
     assert words in refusal("price", saved(text))
+
+
+@pytest.mark.parametrize("separator", [",", ";", "\t"])
+def test_a_cut_row_fails_by_itself(saved, separator):
+    rows = "cut,call,100,1,100,0.2\nempty,call,100,0,110,0.2,\nwhole,call,100,1,100,0.2,0.05\n"
+    cut, empty, whole = rows_of("", saved((HEADER + rows).replace(",", separator)), status=1)
+    assert (cut["id"], cut["price"]) == ("cut", "")
+    assert "line 2: expected 7 fields, got 6" in cut["failure"]
+    assert [float(empty["price"]), float(whole["price"])] == pytest.approx([10, CALL])

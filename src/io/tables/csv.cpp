@@ -86,6 +86,7 @@ bool CsvParser::read(Lines& lines, char separator, std::vector<std::string>& fie
   if (progress != Progress::ended) {
     return false;
   }
+  last_width_ = fields.size();
   while (!fields.empty() && trimmed(fields.back()).empty()) {
     fields.pop_back();
   }

@@ -21,8 +21,12 @@ class CsvParser {
   /// for any run of spaces and tabs. Returns false, and leaves `lines` alone, if the quotes do not pair up.
   bool read(Lines& lines, char separator, std::vector<std::string>& fields, std::size_t skip = 0);
 
+  /// The number of fields in the last record that was read, with the empty ones at its end.
+  [[nodiscard]] std::size_t last_width() const { return last_width_; }
+
  private:
   std::unique_ptr<csv_parser, void (*)(csv_parser*)> parser_;
+  std::size_t last_width_ = 0;
 };
 
 /// Returns the text as a field for a file with commas, in quotes if it needs them.

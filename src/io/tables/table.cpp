@@ -259,6 +259,10 @@ bool Table::next() {
     fail("line {}: expected {} fields, got {}{}", line(), width_, row_.fields.size(),
          separator_ == ',' ? "; a number with a comma in it needs quotes" : "");
   }
+  if (shape_.needs_full_rows && parser_.last_width() < width_) {
+    fail("line {}: expected {} fields, got {}{}", line(), width_, parser_.last_width(),
+         separator_ == ' ' ? "" : "; an empty cell needs its separator too");
+  }
   row_.fields.resize(width_);
   for (UnknownColumn& column : unknown_) {
     check_unknown(column);

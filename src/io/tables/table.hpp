@@ -34,6 +34,8 @@ struct TableShape {
   bool may_lack_header = false;
   /// Whether lines without numbers are skipped as notes, once there has been a blank line.
   bool may_have_notes = false;
+  /// Whether a row needs a separator for each column. Where an empty cell has a default, a cut row would pass unseen.
+  bool needs_full_rows = false;
   /// A point or a comma, or 0 to tell the decimal mark from the table.
   char decimal = 0;
 };

@@ -10,7 +10,11 @@ namespace book_file {
 namespace {
 
 TableShape table_shape() {
-  TableShape shape{.columns = {}, .required = 0, .name_column = 0, .harmless_columns = kHarmlessTradeColumns};
+  TableShape shape{.columns = {},
+                   .required = 0,
+                   .name_column = 0,
+                   .harmless_columns = kHarmlessTradeColumns,
+                   .needs_full_rows = true};
   std::ranges::transform(trade_columns(), std::back_inserter(shape.columns), &TradeColumnShape::names);
   return shape;
 }
