@@ -1,7 +1,10 @@
 #include "pricing/typing_errors.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <cmath>
+#include <optional>
+#include <span>
 
 #include "pricing/market/market.hpp"
 #include "pricing/terms.hpp"
@@ -26,10 +29,35 @@ void refuse_percent_a_year(std::string_view field, double value, double limit) {
   }
 }
 
-void refuse_days(double maturity) {
-  if (std::isfinite(maturity) && maturity > kMaxMaturity) {
-    fail("price: the maturity is {0:g} years, and at most {1} are allowed; for {0:g} days write {2:.6g}", maturity,
-         kMaxMaturity, maturity / 365);
+/// The date that a number stands for, as 20271217 does, or a spreadsheet's 46373.
+std::optional<std::chrono::year_month_day> date_meant_by(double number) {
+  if (number <= 365 * kMaxMaturity || number >= 1e8) {
+    return std::nullopt;
+  }
+  const auto whole = static_cast<int>(number);
+  if (whole < 100'000) {
+    return std::chrono::sys_days(std::chrono::year(1899) / 12 / 30) + std::chrono::days(whole);
+  }
+  const std::chrono::year_month_day date = std::chrono::year(whole / 10'000) / (whole / 100 % 100) / (whole % 100);
+  return date.ok() && whole >= 19'000'000 ? std::optional(date) : std::nullopt;
+}
+
+void refuse_days(std::string_view field, double years) {
+  if (!std::isfinite(years) || years <= kMaxMaturity) {
+    return;
+  }
+  std::string edit = fmt::format("for {:g} days write {:.6g}", years, years / 365);
+  if (const auto date = date_meant_by(years)) {
+    edit = fmt::format(R"(if it is a date, write it as {}-{:02}-{:02}, and give "today")", int{date->year()},
+                       unsigned{date->month()}, unsigned{date->day()});
+  }
+  fail("price: {} is {:.10g} years, and at most {} are allowed; {}", field, years, kMaxMaturity, edit);
+}
+
+/// The times rise.
+void refuse_days(std::string_view field, std::span<const double> times) {
+  if (!times.empty() && times.back() > kMaxMaturity) {
+    refuse_days(fmt::format("{}.times[{}]", field, times.size() - 1), times.back());
   }
 }
 
@@ -84,6 +112,7 @@ void refuse_in(const Payoff& /*payoff*/, const Market& /*market*/, double /*matu
 void refuse_in(const Script& /*script*/, const Market& /*market*/, double /*maturity*/) {}
 
 void refuse_in(std::string_view field, const Curve& curve) {
+  refuse_days(field, curve.times);
   for (std::size_t k = 0; k < curve.rates.size(); ++k) {
     refuse_percent_a_year(fmt::format("{}.rates[{}]", field, k), curve.rates[k], kMaxRate);
   }
@@ -119,14 +148,18 @@ void refuse_typing_errors(const Market& market, double maturity) {
   for (const Curve& curve : market.dividend_curves) {
     refuse_in("dividends", curve);
   }
+  for (const CashDividends& cash : market.cash_dividends) {
+    refuse_days("cash_dividends", cash.times);
+  }
   for (const Heston& model : market.heston) {
     refuse_in(model);
   }
   for (std::size_t asset = 0; asset < market.surfaces.size(); ++asset) {
+    refuse_days("surface", market.surfaces[asset].times);
     refuse_percent_a_year("the surface's volatility at the spot", typical_volatility(market, asset, maturity),
                           kMaxVolatility);
   }
-  refuse_days(maturity);
+  refuse_days("the maturity", maturity);
 }
 
 void refuse_typing_errors(const Contract& completed_contract, const Market& market, double maturity) {
@@ -134,7 +167,7 @@ void refuse_typing_errors(const Contract& completed_contract, const Market& mark
 }
 
 void refuse_typing_errors(const LocalVolatility& model) {
-  refuse_days(model.maturity);
+  refuse_days("the maturity", model.maturity);
   const double unit = std::pow(model.spot, 1 - model.beta);
   if (const double volatility = model.alpha / unit; volatility >= kMaxVolatility) {
     const double meant = model.alpha < kMaxVolatility ? model.alpha : model.alpha / 100;

@@ -23,6 +23,8 @@ CURVE = {"times": [0.5, 1.5], "rates": [0.02, 0.04]}
 CASH = {"times": [0.2], "amounts": [3]}
 TODAY = {"today": "2027-01-31"}
 PUT = {"right": "put", "strike": 100}
+KNOCKED = PUT | {"type": "barrier", "barrier": {"knock": "down_and_out", "level": 80}}
+WATCHED_NOTE = {"type": "autocallable", "barrier": 0.6, "watch": "on_every_date"}
 
 
 def price_of(changes):
@@ -145,6 +147,24 @@ def test_arguments_overrule_the_jobs_greeks():
         ({"contract": PUT | {"type": "american", "exercise": "european"}}, "the type is american"),
         ({"contract": PUT}, 'contract needs "type"'),
         ({"contract": PUT | {"type": "asian"}, "dates": {"maturity": 1}}, "count of dates"),
+        ({"contract": PUT | {"type": "asian"}, "dates": 1}, r"count of dates.*\[1\] if one date"),
+        ({"contract": PUT | {"type": "bermudan"}, "dates": 2}, r"Bermudan.*\[2\] if one date"),
+        (TODAY | {"contract": KNOCKED, "dates": "2028-01-31"}, "a barrier .* count of dates"),
+        ({"contract": WATCHED_NOTE, "dates": 1}, "a barrier .* count of dates"),
+        ({"dates": 365}, "for 365 days write 1$"),
+        ({"dates": 20271217}, "is 20271217 years.*write it as 2027-12-17"),
+        ({"dates": 46373}, "write it as 2026-12-17"),
+        ({"rate": CURVE | {"times": [30, 365]}}, r"rate.times\[1\] is 365 years"),
+        ({"dividends": CURVE | {"times": [30, 365]}}, r"dividends.times\[1\] is 365 years"),
+        ({"cash_dividends": CASH | {"times": [20270514]}}, "write it as 2027-05-14"),
+        (modelled(surface=SURFACE | {"times": [30, 365]}), r"surface.times\[1\] is 365 years"),
+        ({"market": {"spots": 100}}, "calibrate -o"),
+        (modelled(surface={"market": {"surface": SURFACE}}), "calibrate -o"),
+        (
+            TODAY | {"day_count": "30/360", "dates": ["2027-03-30", "2027-03-31"]},
+            "2027-03-31, which 30/360 counts as the same day as 2027-03-30",
+        ),
+        (TODAY | {"dates": ["2027-04-30", "2027-03-31"]}, "2027-03-31, and follows 2027-04-30"),
         ({"greeks": "delta"}, "greeks must be true, false"),
         ({"method": "tree"}, "method must be one of auto"),
         ({"steps": 0}, "steps must be from 1"),
@@ -153,3 +173,41 @@ def test_arguments_overrule_the_jobs_greeks():
 def test_what_is_unclear_is_refused(changes, words):
     with pytest.raises(ValueError, match=words):
         price_of(changes)
+
+
+@pytest.mark.parametrize(
+    "timed",
+    [{"rate": CURVE}, {"dividends": CURVE}, {"cash_dividends": CASH}, modelled(surface=SURFACE)],
+)
+def test_a_markets_times_keep_their_calendar(timed):
+    market = CALL | TODAY | timed
+    assert wd.price(TODAY | {"dates": "2028-01-31"}, market=market).price == price_of(timed)
+    with pytest.raises(ValueError, match="count from 2027-01-31"):
+        wd.price({"today": "2027-02-15"}, market=market)
+    with pytest.raises(ValueError, match="day_count differs"):
+        wd.price({"day_count": "30/360"}, market=market)
+
+
+def test_a_market_without_times_or_a_day_holds_on_any_day():
+    later = {"today": "2027-02-15", "day_count": "30/360", "dates": "2028-02-15"}
+    assert wd.price(later, market=CALL | TODAY).price == price_of({})
+    assert wd.price(later, market=CALL | {"rate": CURVE}).price == price_of({"rate": CURVE})
+    assert price_of(later | modelled(heston=TODAY | {"heston": HESTON})) == price_of(
+        modelled(heston=HESTON)
+    )
+
+
+def test_a_surface_brings_its_calendar(tmp_path):
+    path = tmp_path / "calibrated.json"
+    path.write_text(json.dumps(TODAY | {"day_count": "30/360", "surface": SURFACE}))
+    job = modelled(surface=path) | {"dates": "2027-07-31"}
+    truth = price_of(modelled(surface=SURFACE) | {"dates": 0.5})
+    assert price_of(job) == price_of(job | TODAY) == truth
+    with pytest.raises(ValueError, match="today is 2027-01-31, and the model's times count"):
+        price_of(job | {"today": "2027-02-15"})
+    with pytest.raises(ValueError, match="day count 30/360"):
+        price_of(job | {"day_count": "actual/365"})
+    rows = {"strike": 100, "surface": str(path), "today": ["2027-01-31", "2027-02-15"]}
+    with pytest.warns(RuntimeWarning, match="times count from that day"):
+        book = wd.price_book(rows, {"spots": 100, "dates": 0.5})
+    np.testing.assert_array_equal(book.prices, [truth, np.nan])

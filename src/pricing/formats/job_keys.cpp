@@ -20,8 +20,12 @@ constexpr auto kKeys = std::to_array<std::string_view>(
 
 void read_dates(const Json& value, Times& times, DateKeys& dates) {
   dates = {};
-  if (!value.is_object()) {
+  if (value.is_list()) {
     dates.list = times.all_of(value, kIfPastDate);
+    return;
+  }
+  if (!value.is_object()) {
+    dates.maturity = times.of(value, kIfPastDate);
     return;
   }
   value.allow_only({"maturity", "count"});
@@ -60,13 +64,29 @@ SamplingKeys sampling_of(const Json& object) {
   return keys;
 }
 
-/// With the maturity as its only date, such an option would silently be a European one.
-void check_has_dates(const pricing::Option& option) {
-  const bool is_watched = option.barrier && option.barrier->watch == pricing::Monitoring::on_dates;
-  if (is_watched || option.average != pricing::Average::none || option.exercise == pricing::Exercise::bermudan) {
-    fail("{} needs a count of dates beside the maturity{}",
-         is_watched ? "a barrier" : (option.average != pricing::Average::none ? "an average" : "Bermudan exercise"),
-         is_watched ? ", unless it is watched continuously" : "");
+/// Names the term that depends on the dates before the maturity. Empty if there is none.
+std::string_view term_with_dates(const pricing::Contract& contract) {
+  if (const auto* const note = std::get_if<pricing::Autocallable>(&contract)) {
+    const bool is_watched = note->barrier > 0 && note->watch == pricing::Watch::on_every_date;
+    return is_watched && !note->already_hit.value_or(false) ? "a barrier that is watched on every date" : "";
+  }
+  const auto& option = std::get<pricing::Option>(contract);
+  if (option.barrier && option.barrier->watch == pricing::Monitoring::on_dates &&
+      !option.barrier->already_hit.value_or(false)) {
+    return "a barrier that is not watched continuously";
+  }
+  if (option.average != pricing::Average::none) {
+    return "an average";
+  }
+  return option.exercise == pricing::Exercise::bermudan ? "Bermudan exercise" : "";
+}
+
+/// With the maturity as its only date, such a contract would silently be a European one.
+void check_has_dates(const pricing::Contract& contract, double maturity) {
+  if (const std::string_view term = term_with_dates(contract); !term.empty()) {
+    fail(R"({0} needs a count of dates beside the maturity; give a table a date_count, or give "dates" as )"
+         R"({{"maturity": {1}, "count": N}} or as a list, which is [{1}] if one date is meant)",
+         term, maturity);
   }
 }
 
@@ -176,9 +196,8 @@ pricing::Trade JobKeys::trade(Seed drawn) const {
     fail(R"(the job needs "contract" or "script")");
   }
   result.dates = dates.times();
-  if (const auto* const option = std::get_if<pricing::Option>(&result.contract);
-      option != nullptr && !dates.list && !dates.count) {
-    job_keys::check_has_dates(*option);
+  if (!dates.list && !dates.count && result.dates.back() > 0) {
+    job_keys::check_has_dates(result.contract, result.dates.back());
   }
   return result;
 }
@@ -186,6 +205,9 @@ pricing::Trade JobKeys::trade(Seed drawn) const {
 bool is_job_key(std::string_view key) { return std::ranges::find(job_keys::kKeys, key) != job_keys::kKeys.end(); }
 
 void refuse_unknown_key(const Json& member) {
+  if (member.key() == "market" && member.is_object()) {
+    refuse_nested_market(member);
+  }
   if (member.key() == "strikes") {
     member.refuse(
         "is a key of the PDE for two factors; other jobs have one contract.strike, and a book has many trades");

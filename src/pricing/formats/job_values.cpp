@@ -141,10 +141,31 @@ void Times::read_calendar(const Json& object) {
   }
 }
 
+void Times::adopt_calendar(const Json& market) {
+  const std::optional<Json> today = market.find("today");
+  if (!today) {
+    return;
+  }
+  Times own;
+  own.read_calendar(market);
+  if (!calendar_.today.empty() && calendar_.today != own.calendar_.today) {
+    today->refuse(
+        fmt::format("is {0}, and the model's times count from that day, but the job's today is {1}; price "
+                    "as of {0}, or calibrate to quotes of {1}",
+                    own.calendar_.today, calendar_.today));
+  }
+  if ((has_day_count_ || is_in_use_) && calendar_.day_count != own.calendar_.day_count) {
+    fail("the model's times have the day count {}, but the job's day_count is {}; give both the same",
+         name_of(own.calendar_.day_count, kDayCounts), name_of(calendar_.day_count, kDayCounts));
+  }
+  calendar_ = own.calendar_;
+  bind();
+}
+
 void Times::set_today(std::string_view date) {
   const std::string_view day = day_in(date);
   if (is_in_use_ && day != calendar_.today) {
-    fail("is {}, but the shared dates count from {}; give all trades the same", day, calendar_.today);
+    fail("is {}, but the shared dates count from {}; give the market and all trades the same", day, calendar_.today);
   }
   calendar_.today = day;
   years_until(calendar_, day);
@@ -152,12 +173,17 @@ void Times::set_today(std::string_view date) {
 
 void Times::set_day_count(pricing::DayCount day_count) {
   if (is_in_use_ && day_count != calendar_.day_count) {
-    fail("differs from that of the shared dates; give all trades the same");
+    fail("differs from that of the shared dates, which is {}; give the market and all trades the same",
+         name_of(calendar_.day_count, kDayCounts));
   }
+  has_day_count_ = true;
   calendar_.day_count = day_count;
 }
 
 double Times::of_date(std::string_view date, std::string_view if_past) {
+  if (date.find_first_of("-/") == std::string_view::npos) {
+    fail("must be a number of years, or a date as YYYY-MM-DD, got \"{}\"", excerpt(date));
+  }
   const std::string_view day = day_in(date);
   if (calendar_.today.empty()) {
     fail("is the date {}, so \"today\" must be given too", day);
@@ -175,16 +201,29 @@ double Times::of(const Json& value, std::string_view if_past) {
     return value.real();
   }
   const std::string_view date = value.text();
-  if (date.find_first_of("-/") == std::string_view::npos) {
-    value.refuse(fmt::format("must be a number, or a date as YYYY-MM-DD, got \"{}\"", excerpt(date)));
-  }
   return complaining_at(value, [&] { return of_date(date, if_past); });
 }
 
 std::vector<double> Times::all_of(const Json& value, std::string_view if_past) {
+  return all_of(items_of(value), if_past);
+}
+
+std::vector<double> Times::all_of(const std::vector<Json>& items, std::string_view if_past) {
   std::vector<double> times;
-  for (const Json& item : items_of(value)) {
-    times.push_back(of(item, if_past));
+  for (std::size_t k = 0; k < items.size(); ++k) {
+    times.push_back(of(items[k], if_past));
+    // The pricer sees only the years, so it could not name the dates.
+    if (k > 0 && times[k] <= times[k - 1] && items[k].is_text() && items[k - 1].is_text()) {
+      const std::string_view day = day_in(items[k].text());
+      const std::string_view before = day_in(items[k - 1].text());
+      if (day <= before) {
+        items[k].refuse(fmt::format("is {}, and follows {}; the dates must rise", day, before));
+      }
+      items[k].refuse(
+          fmt::format("is {}, which {} counts as the same day as {}; keep one of them, or use another "
+                      "day_count",
+                      day, name_of(calendar_.day_count, kDayCounts), before));
+    }
   }
   return times;
 }

@@ -100,6 +100,10 @@ class Times {
  public:
   /// Takes `today` and `day_count` from the object, where it has them.
   void read_calendar(const Json& object);
+  /// Takes the calendar of a market whose times are about to be read. Throws if another one has been given.
+  void adopt_calendar(const Json& market);
+  /// From now on, the calendar may not change. It does nothing while there is no `today`.
+  void bind() { is_in_use_ = !calendar_.today.empty(); }
   /// These throw a complaint that is to follow the name of the key.
   void set_today(std::string_view date);
   void set_day_count(pricing::DayCount day_count);
@@ -108,13 +112,15 @@ class Times {
   /// `if_past` says what to do about a date before today.
   double of(const Json& value, std::string_view if_past);
   std::vector<double> all_of(const Json& value, std::string_view if_past);
+  std::vector<double> all_of(const std::vector<Json>& items, std::string_view if_past);
 
   [[nodiscard]] std::optional<pricing::Calendar> calendar() const;
 
  private:
   pricing::Calendar calendar_;
-  /// Once a date has become a time, another calendar would put later dates out of step with it.
+  /// Once a time counts from today, another calendar would put later dates out of step with it.
   bool is_in_use_ = false;
+  bool has_day_count_ = false;
 };
 
 }  // namespace warpdice::io

@@ -50,14 +50,16 @@ CashDividends cash_of_asset(const Json& value, Times& times) {
     return cash;
   }
   if (value.is_list() || is_one_payment(value)) {
+    std::vector<Json> dates;
     for (const Json& payment : items_of(value)) {
       if (!payment.is_object()) {
         payment.refuse(R"(must be a dividend, as {"time": ..., "amount": ...})");
       }
       payment.allow_only({"time", "date", "amount"});
-      cash.times.push_back(times.of(either_key(payment, "time", "date"), kIfPastDividend));
+      dates.push_back(either_key(payment, "time", "date"));
       cash.amounts.push_back(payment.at("amount").real());
     }
+    cash.times = times.all_of(dates, kIfPastDividend);
     return cash;
   }
   if (!value.is_object()) {
@@ -159,6 +161,9 @@ class ModelReader {
   PerAsset<Model> of_entry(const Json& value) { return value.is_text() ? of_file(value.text()) : of_object(value); }
 
   PerAsset<Model> of_object(const Json& object) {
+    if (const auto nested = object.find("market")) {
+      refuse_nested_market(*nested);
+    }
     const std::optional<Json> inner = object.find(kKey);
     if (!inner && object.find(kOtherKey)) {
       object.refuse(fmt::format(R"(has "{0}" and no "{1}"; give it as "{0}")", kOtherKey, kKey));
@@ -176,6 +181,10 @@ class ModelReader {
   }
 
   void note_calibration(const Json& market) {
+    // Heston's parameters have no times, so they hold on any day.
+    if constexpr (!kIsHeston) {
+      keys_.times.adopt_calendar(market);
+    }
     for (const std::string_view key : {"rate", "dividends", "cash_dividends"}) {
       if (const auto value = market.find(key); value && !is_nothing(*value)) {
         keys_.calibrated_with.push_back(key);
@@ -225,8 +234,17 @@ std::vector<double> correlations_of(const MarketKeys& keys, std::size_t assets) 
   return all;
 }
 
+bool is_curve(const Rate& rate) { return std::holds_alternative<Curve>(rate); }
+
+bool has_times(const MarketKeys& keys) {
+  const auto pays = [](const CashDividends& cash) { return !cash.times.empty(); };
+  return std::holds_alternative<PerAsset<Surface>>(keys.model) || (keys.rate && is_curve(*keys.rate)) ||
+         (keys.dividends && std::ranges::any_of(keys.dividends->entries, is_curve)) ||
+         (keys.cash_dividends && std::ranges::any_of(*keys.cash_dividends, pays));
+}
+
 void set_dividends(pricing::Market& market, const std::vector<Rate>& yields) {
-  const bool has_curve = std::ranges::any_of(yields, [](const Rate& rate) { return rate.index() == 1; });
+  const bool has_curve = std::ranges::any_of(yields, is_curve);
   for (const Rate& yield : yields) {
     if (const auto* const curve = std::get_if<Curve>(&yield)) {
       market.dividend_curves.push_back(*curve);
@@ -280,6 +298,9 @@ void MarketKeys::read(const Json& object, NamedFiles& files) {
   if (const auto value = object.find("cash_dividends")) {
     cash_dividends = market_keys::cash_of(*value, times);
   }
+  if (market_keys::has_times(*this)) {
+    times.bind();
+  }
 }
 
 void MarketKeys::read_model_file(std::string_view key, std::string_view name, NamedFiles& files) {
@@ -323,6 +344,12 @@ pricing::Market MarketKeys::market() const {
     market.cash_dividends = *cash_dividends;
   }
   return market;
+}
+
+void refuse_nested_market(const Json& member) {
+  member.refuse(
+      "is not known. If this is the report of `warpdice calibrate --json`, write the market alone with "
+      "`warpdice calibrate -o FILE`, and give that file");
 }
 
 pricing::Market market_of(const Json& file, NamedFiles files) {

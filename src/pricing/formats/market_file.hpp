@@ -40,6 +40,9 @@ struct MarketKeys {
   [[nodiscard]] pricing::Market market() const;
 };
 
+/// For the key "market", under which `warpdice calibrate --json` prints one.
+[[noreturn]] void refuse_nested_market(const Json& member);
+
 /// Reads spots, volatilities, heston, surface, correlations, rate, dividends, cash_dividends, today and day_count.
 pricing::Market market_of(const Json& file, NamedFiles files = NamedFiles());
 
