@@ -1,5 +1,7 @@
 """Black's formula and its inverse, over arrays."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -35,10 +37,21 @@ def _reals_of(value: ArrayLike, name: str) -> NDArray[np.float64]:
     raise ArgumentTypeError(f"{name} must be a number or an array of numbers, got {shown(value)}")
 
 
+def _filled(value: Any, filler: float | str) -> Any:
+    """What lies under a mask need not be valid."""
+    if not np.ma.is_masked(value):
+        return value
+    is_number = value.dtype.kind in "fiu" and not isinstance(filler, str)
+    return np.where(value.mask, filler, value.data if is_number else value.data.astype(object))
+
+
 def _evaluate(is_inverse: bool, right: ArrayLike, **numbers: ArrayLike) -> Result:
-    arrays = {"right": _puts_of(right)} | {
-        name: _reals_of(value, name) for name, value in numbers.items()
-    }
+    arrays: dict[str, NDArray[Any]] = {"right": _puts_of(_filled(right, "call"))}
+    for name, value in numbers.items():
+        arrays[name] = array = _reals_of(_filled(value, np.nan), name)
+        # NaN is a gap in an array, but a mistake by itself.
+        if name != "price" and not array.ndim and np.isnan(array) and not np.ma.is_masked(value):
+            raise ValueError(f"{name} must be finite, got nan")
     try:
         out = np.empty(np.broadcast(*arrays.values()).shape)
     except ValueError:
@@ -49,6 +62,11 @@ def _evaluate(is_inverse: bool, right: ArrayLike, **numbers: ArrayLike) -> Resul
         for array in arrays.values()
     ]
     _core.black(is_inverse, *flat, out.ravel())
+    if masked := [value for value in (right, *numbers.values()) if np.ma.isMaskedArray(value)]:
+        mask = np.zeros(out.shape, bool)
+        for value in masked:
+            mask |= np.ma.getmaskarray(value)
+        return np.ma.masked_array(np.where(mask, np.nan, out), mask)[()]
     return out if out.ndim else float(out)
 
 
@@ -79,12 +97,13 @@ def black_price(
     Returns
     -------
     float or ndarray
-        A float if all arguments are scalars.
+        A float if all arguments are scalars. NaN in an array gives NaN, and a masked element gives
+        a masked one.
 
     Raises
     ------
     ValueError
-        If an element is negative or not finite, or a forward or a discount factor is 0.
+        If an element is negative or infinite, a scalar is NaN, or a forward or a discount is 0.
 
     Examples
     --------

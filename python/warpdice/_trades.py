@@ -21,9 +21,12 @@ EXACT = 2**53
 
 def _is_missing(value: Any) -> bool:
     pandas = sys.modules.get("pandas")
-    if value is None or (pandas is not None and (value is pandas.NA or value is pandas.NaT)):
+    if value is None or value is np.ma.masked:
         return True
-    return isinstance(value, float | np.floating | np.datetime64) and bool(value != value)
+    if pandas is not None and (value is pandas.NA or value is pandas.NaT):
+        return True
+    has_nan = isinstance(value, float | np.floating | np.datetime64 | np.timedelta64)
+    return has_nan and bool(value != value)
 
 
 def _is_nested(value: Any) -> bool:
@@ -33,7 +36,8 @@ def _is_nested(value: Any) -> bool:
 def _cell(value: Any) -> float | str:
     if _is_missing(value):
         return math.nan
-    if isinstance(value, bool | np.bool_):
+    # NumPy counts a span of time as an integer, whatever its unit.
+    if isinstance(value, bool | np.bool_ | np.timedelta64):
         return str(value)
     if isinstance(value, numbers.Integral) and abs(int(value)) >= EXACT:
         return str(value)
@@ -49,6 +53,9 @@ def _column(values: Any) -> Column | None:
     array = np.asarray(values) if is_array else np.empty(0, object)
     if array.ndim != 1:
         return None
+    if isinstance(values, np.ma.MaskedArray):
+        values = list(values) if values.mask.any() else array
+        return _column(values)
     if array.dtype.kind == "f" or (array.dtype.kind in "iu" and np.all(abs(array) < EXACT)):
         return np.require(array, F64, ["C", "A"])
     if array.dtype.kind == "M":
@@ -67,11 +74,23 @@ def _column(values: Any) -> Column | None:
     return list(cells)
 
 
+def _index_columns(source: Any) -> list[tuple[str, Any]]:
+    """The named levels of a data frame's index, except those that only repeat a column."""
+    index: Any = getattr(source, "index", None)
+    columns = []
+    for level, name in enumerate(getattr(index, "names", ())):
+        if name is not None:
+            values = index.get_level_values(level)
+            if name not in source or not values.to_series(index=index).equals(source[name]):
+                columns.append((str(name), values))
+    return columns
+
+
 class Table:
     """A data frame or a dict of columns, in which a single value stands for a whole column."""
 
     def __init__(self, source: Any) -> None:
-        given = [(str(name), values) for name, values in source.items()]
+        given = _index_columns(source) + [(str(name), values) for name, values in source.items()]
         is_column = [_is_nested(values) and not isinstance(values, Mapping) for _, values in given]
         names = [name for name, _ in given]
         if not any(is_column) or (not all(is_column) and {"spots", "contract"} & set(names)):
@@ -97,6 +116,8 @@ class Table:
 
     def records(self) -> list[dict[str, Any]]:
         names = [name for name, _ in self._given]
+        if repeated := [name for name in names if names.count(name) > 1]:
+            raise ValueError(f"there are two columns called {repeated[0]}")
         rows = zip(*(values for _, values in self._given), strict=True)
         return [_without_gaps(zip(names, row, strict=True)) for row in rows]
 

@@ -147,6 +147,8 @@ def test_greeks_are_padded_to_the_most_assets():
         ({"strike": 1, "K": 2}, "twice"),
         ({"maturity": 1, "dates": 12}, "date_count"),
         ({"type": "asian", "maturity": 1}, "count of dates"),
+        ({"type": "bermudan"}, "count of dates"),
+        ({"expiry": 20271217}, "write it as 2027-12-17"),
         ({"type": "put", "right": "call"}, "contradicts"),
         ({"quantity": -1, "side": "sell"}, "only one of them"),
         ({"volatility": 0.2, "kappa": 1}, "two models"),
@@ -182,3 +184,58 @@ def test_a_bad_trade_gets_its_reason(trade, words):
 def test_a_fault_of_the_whole_book_raises(trades, words):
     with pytest.raises(ValueError, match=words):
         wd.price_book(trades, MARKET)
+
+
+@pytest.mark.parametrize("drop", [True, False])
+@pytest.mark.parametrize("levels", ["right", "id", ["id", "right", "strike"]])
+@pytest.mark.parametrize("more", [{}, {"spots": [[100], [100]]}], ids=["columns", "records"])
+def test_the_named_levels_of_an_index_are_columns(levels, drop, more):
+    columns = {"id": ["a", "b"], "right": ["put", "call"], "strike": [120, 90]}
+    frame = pytest.importorskip("pandas").DataFrame(columns | more)
+    book = wd.price_book(frame.set_index(levels, drop=drop), MARKET)
+    assert book.ids == ["a", "b"]
+    truths = [known.black(-1, 100, 120, 0.2), known.black(1, 100, 90, 0.2)]
+    assert book.prices == pytest.approx(truths)
+    with pytest.raises(ValueError, match="two columns called strike"):
+        wd.price_book(frame.rename_axis("strike"), MARKET)
+
+
+@pytest.mark.parametrize("more", [{}, {"spots": [[100], [100]]}], ids=["columns", "records"])
+def test_a_masked_element_is_an_empty_cell(more):
+    columns = {
+        "strike": np.ma.array([90, 1], mask=[False, True]),
+        "right": np.ma.array(["put", "put"], mask=[False, True]),
+        "vol": np.ma.array([0.9, 0.3], mask=[True, False]),
+        "qty": np.ma.array([1, 1]),
+    }
+    book = wd.price_book(columns | more, MARKET | {"contract": CALL})
+    truths = [known.black(-1, 100, 90, 0.2), known.black(1, 100, 100, 0.3)]
+    assert book.prices == pytest.approx(truths)
+
+
+@pytest.mark.parametrize("unit", ["D", "ns"])
+def test_a_span_of_time_is_no_number_of_years(unit):
+    with pytest.warns(RuntimeWarning, match="maturity must be a number of years"):
+        book = wd.price_book(
+            {"strike": 100, "maturity": np.array([2, "NaT"], f"m8[{unit}]")}, MARKET
+        )
+    assert book.prices == pytest.approx([np.nan, known.black(1, 100, 100, 0.2)], nan_ok=True)
+
+
+def test_gaps_pass_through_blacks_formula():
+    volatilities = wd.implied_volatility("call", 100, 90, 1, [5, 12])
+    assert wd.black_price("call", 100, 90, 1, volatilities) == pytest.approx(
+        [np.nan, 12], nan_ok=True
+    )
+    for function, last in ((wd.black_price, 0.2), (wd.implied_volatility, 12)):
+        given = {"forward": 100, "strike": 90, "maturity": 1, "last": last, "discount": 1}
+        truth = function("call", 100, 90, 1, last)
+        for name, value in given.items():
+            for gapped in ([np.nan, value], np.ma.array([-1, value], mask=[True, False])):
+                *numbers, discount = (given | {name: gapped}).values()
+                found = function("call", *numbers, discount=discount)
+                np.testing.assert_array_equal(np.asarray(found), [np.nan, truth])
+                assert np.ma.getmaskarray(found).tolist() == np.ma.getmaskarray(gapped).tolist()
+    rights = np.ma.array(["?", "put"], mask=[True, False])
+    assert wd.black_price(rights, 100, 110, 0, 0.2).tolist() == [None, 10]
+    assert wd.black_price("put", 100, np.ma.masked, 1, 0.2) is np.ma.masked

@@ -16,6 +16,8 @@ namespace {
 struct ArrayChecks {
   std::string_view function;
   std::size_t count;
+  /// In an array NaN is a gap, which passes through to the result.
+  bool allows_nan;
 
   void size(std::string_view name, std::size_t given) const {
     if (given != 1 && given != count) {
@@ -26,7 +28,11 @@ struct ArrayChecks {
   void numbers(std::string_view name, std::span<const double> values, bool allows_zero) const {
     size(name, values.size());
     for (std::size_t k = 0; k < values.size(); ++k) {
-      if (const double value = values[k]; !std::isfinite(value) || value < 0 || (value == 0 && !allows_zero)) {
+      const double value = values[k];
+      if (allows_nan && std::isnan(value)) {
+        continue;
+      }
+      if (!std::isfinite(value) || value < 0 || (value == 0 && !allows_zero)) {
         const std::string_view demand = allows_zero ? "not be negative" : "be positive";
         fail("{}: {} must {}, got {}{}", function, name, std::isfinite(value) ? demand : "be finite", value,
              values.size() > 1 ? fmt::format(" in element {}", k) : "");
@@ -61,47 +67,65 @@ struct BlackOption {
         discount(options.discounts.empty() ? 1 : element(options.discounts, k)),
         intrinsic(std::max(sign_of(element(options.rights, k)) * (forward - strike), 0.0)) {}
 
+  [[nodiscard]] bool has_gap() const { return std::isnan(forward + strike + root_of_maturity + discount); }
+
   double forward, strike, root_of_maturity, discount, intrinsic;
 };
+
+constexpr double kNoBlackResult = std::numeric_limits<double>::quiet_NaN();
+
+void write_prices(const BlackOptions& options, std::span<const double> volatilities, std::span<double> prices,
+                  bool allows_nan) {
+  const ArrayChecks check{"black_price", prices.size(), allows_nan};
+  check.options(options);
+  check.numbers("volatility", volatilities, true);
+  for (std::size_t k = 0; k < prices.size(); ++k) {
+    runtime::allow_interrupt_at(k);
+    const BlackOption option(options, k);
+    const double deviation = element(volatilities, k) * option.root_of_maturity;
+    prices[k] = option.has_gap() || std::isnan(deviation)
+                    ? kNoBlackResult
+                    : option.discount * (option.intrinsic + time_value(option.forward, option.strike, deviation));
+  }
+}
+
+void write_volatilities(const BlackOptions& options, std::span<const double> prices, std::span<double> volatilities,
+                        bool allows_nan) {
+  const ArrayChecks check{"implied_volatility", volatilities.size(), allows_nan};
+  check.options(options);
+  check.size("price", prices.size());
+  for (std::size_t k = 0; k < volatilities.size(); ++k) {
+    runtime::allow_interrupt_at(k);
+    const BlackOption option(options, k);
+    const double value = (element(prices, k) - option.discount * option.intrinsic) / option.discount;
+    volatilities[k] = !option.has_gap() && option.root_of_maturity > 0
+                          ? implied_deviation(option.forward, option.strike, value) / option.root_of_maturity
+                          : kNoBlackResult;
+  }
+}
 
 }  // namespace
 }  // namespace formulas
 
 void black_price(const BlackOptions& options, std::span<const double> volatilities, std::span<double> prices) {
-  const formulas::ArrayChecks check{"black_price", prices.size()};
-  check.options(options);
-  check.numbers("volatility", volatilities, true);
-  for (std::size_t k = 0; k < prices.size(); ++k) {
-    runtime::allow_interrupt_at(k);
-    const formulas::BlackOption option(options, k);
-    const double deviation = formulas::element(volatilities, k) * option.root_of_maturity;
-    prices[k] = option.discount * (option.intrinsic + formulas::time_value(option.forward, option.strike, deviation));
-  }
+  formulas::write_prices(options, volatilities, prices, true);
 }
 
 void implied_volatility(const BlackOptions& options, std::span<const double> prices, std::span<double> volatilities) {
-  const formulas::ArrayChecks check{"implied_volatility", volatilities.size()};
-  check.options(options);
-  check.size("price", prices.size());
-  for (std::size_t k = 0; k < volatilities.size(); ++k) {
-    runtime::allow_interrupt_at(k);
-    const formulas::BlackOption option(options, k);
-    const double value = (formulas::element(prices, k) - option.discount * option.intrinsic) / option.discount;
-    volatilities[k] = option.root_of_maturity > 0
-                          ? formulas::implied_deviation(option.forward, option.strike, value) / option.root_of_maturity
-                          : std::numeric_limits<double>::quiet_NaN();
-  }
+  formulas::write_volatilities(options, prices, volatilities, true);
 }
 
 double black_price(Right right, double forward, double strike, double maturity, double volatility) {
   double price = 0;
-  black_price({{&right, 1}, {&forward, 1}, {&strike, 1}, {&maturity, 1}}, {&volatility, 1}, {&price, 1});
+  formulas::write_prices({{&right, 1}, {&forward, 1}, {&strike, 1}, {&maturity, 1}}, {&volatility, 1}, {&price, 1},
+                         false);
   return price;
 }
 
 double implied_volatility(Right right, double forward, double strike, double maturity, double price) {
   double volatility = 0;
-  implied_volatility({{&right, 1}, {&forward, 1}, {&strike, 1}, {&maturity, 1}}, {&price, 1}, {&volatility, 1});
+  formulas::write_volatilities({{&right, 1}, {&forward, 1}, {&strike, 1}, {&maturity, 1}}, {&price, 1},
+                               {&volatility, 1}, false);
   return volatility;
 }
 
