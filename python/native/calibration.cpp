@@ -45,7 +45,7 @@ nb::dict calibrate(const nb::bytes& source, bool is_path, const nb::object& mark
   std::vector<pricing::OptionQuote> quotes;
   const pricing::Calibration fit = without_gil([&] {
     given = io::read_quoted_market(path, keys);
-    const auto parse = [&](std::string_view table) { return io::parse_quotes(table, given.times, decimal); };
+    const auto parse = [&](std::string_view table) { return io::parse_quotes(table, given, decimal); };
     quotes = is_path ? io::parse_text_file(text, parse) : parse(text);
     // The caller's columns have no lines, so messages name the quotes by their places.
     for (pricing::OptionQuote& quote : quotes) {

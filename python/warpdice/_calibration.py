@@ -64,14 +64,27 @@ def _cell_of(value: Any) -> str:
     return "" if cell in _MISSING else cell
 
 
+def _columns_of(quotes: Any) -> list[tuple[Any, Any]]:
+    """The named levels of a DataFrame's index are columns too, unless it also kept them as such."""
+    items = list(quotes.items())
+    if not hasattr(quotes, "columns"):
+        return items
+    return [
+        (name, quotes.index.get_level_values(level))
+        for level, name in enumerate(getattr(getattr(quotes, "index", None), "names", ()))
+        if name is not None and name not in quotes.columns
+    ] + items
+
+
 def _table_of(quotes: Any) -> bytes:
     """The columns as the command would read them, with one line for each quote."""
     if not hasattr(quotes, "items"):
         raise ValueError(
             f"quotes must be a path, a dict of arrays or a DataFrame, got {shown(quotes)}"
         )
-    names = [_cell_of(name) for name, _ in quotes.items()]
-    arrays = [np.asarray(column) for _, column in quotes.items()]
+    items = _columns_of(quotes)
+    names = [_cell_of(name) for name, _ in items]
+    arrays = [np.asarray(column) for _, column in items]
     try:
         columns = [column.ravel() for column in np.broadcast_arrays(*arrays)]
     except ValueError:
@@ -111,7 +124,8 @@ def calibrate(
     ----------
     quotes : path, dict of arrays, or pandas.DataFrame
         The columns are `maturity`, `strike`, and `implied_volatility`, or `right` with `price` or
-        with `bid` and `ask`. `weight` is optional. A dict's arrays broadcast together.
+        with `bid` and `ask`. `weight` is optional. A dict's arrays broadcast together, and the
+        named levels of a DataFrame's index count as columns.
     market : dict or path, optional
         A job's market keys. The next arguments overrule them.
     model : {"local_volatility", "heston"}, optional

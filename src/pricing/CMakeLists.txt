@@ -11,8 +11,9 @@ target_link_libraries(warpdice_pricing PUBLIC warpdice_random warpdice_tridiagon
 target_sources(warpdice_pricing PRIVATE
   formulas/barrier.cpp formulas/black.cpp formulas/black_options.cpp formulas/differences.cpp formulas/formula.cpp
   formulas/formulas.cpp formulas/greeks.cpp formulas/heston.cpp formulas/two_assets.cpp
-  calibration/arbitrage.cpp calibration/calibration.cpp calibration/dupire.cpp calibration/guides.cpp calibration/heston_fit.cpp
-  calibration/least_squares.cpp calibration/quotes.cpp calibration/row_fit.cpp calibration/row_shape.cpp calibration/surface_fit.cpp)
+  calibration/arbitrage.cpp calibration/calendar.cpp calibration/calibration.cpp calibration/dupire.cpp calibration/guides.cpp
+  calibration/heston_fit.cpp calibration/least_squares.cpp calibration/quotes.cpp calibration/row_fit.cpp
+  calibration/row_shape.cpp calibration/surface_fit.cpp)
 
 # The PDE for one asset
 target_sources(warpdice_pricing PRIVATE

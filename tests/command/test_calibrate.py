@@ -2,6 +2,7 @@
 
 import csv
 import json
+import math
 from xml.etree import ElementTree
 
 import pytest
@@ -72,6 +73,35 @@ def test_a_chain_is_fitted_within_its_spreads_and_gaps_are_named():
     assert report["market"]["today"] == "2027-01-04"
 
 
+@pytest.mark.parametrize(
+    "row",
+    [f"1,90,{cell}" for cell in ("N/A", "#N/A", "-", "NaN", "null", "0", "1e-5", "5.2", "25")]
+    + ["0,100,0.2", "2027-01-04,100,0.2", "1,N/A,0.2", "#N/A,90,0.2"],
+)
+def test_one_unusable_row_is_left_out_and_named(row, tmp_path):
+    options = f"--spot 100 --today 2027-01-04 --plot {tmp_path / 'smiles.svg'}"
+    report = report_of(f"{PLAIN}{row}\n", options)
+    assert report["market"] == report_of(PLAIN, options)["market"]
+    assert [warning.split(",")[0] for warning in report["warnings"]] == [
+        "the fit leaves out line 5"
+    ]
+    assert report["arbitrage"] == []
+
+
+def test_the_table_gives_today_and_the_forwards():
+    text = (
+        "date,expiry,strike,vol,forward\n"
+        "2027-01-04 16:00,ON,100,0.2,100.01\n2027-01-04 16:01,2028-01-04,100,0.2,101\n"
+    )
+    report = report_of(text, "--spot 100 --rate 0.03")
+    assert report["market"]["today"] == "2027-01-04"
+    yields = report["market"]["dividends"]
+    assert yields["times"] == [1 / 365, 1]
+    assert yields["rates"] == pytest.approx([0.03 - 365 * math.log(1.0001), 0.03 - math.log(1.01)])
+    for option, words in (("--today 2027-01-05", "today is"), ("--dividends 5%", "market gives")):
+        assert words in refusal(f"calibrate - --spot 100 {option}", input=text.encode())
+
+
 def test_a_job_gives_the_market_and_options_overrule_it(tmp_path):
     job = tmp_path / "job.json"
     curve = {"times": ["2027-07-15", 2], "rates": [0.02, 0.04]}
@@ -102,7 +132,12 @@ def test_arbitrage_is_named_by_line_and_drawn(tmp_path):
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        (PLAIN.replace("0.25", "25"), "line 2: implied_volatility is 25, which means 2500%"),
+        ("t,k,vol\n1,90,25\n", "line 2: the volatility is 25, which means 2500%"),
+        ("t,k,vol\n0,100,0.2\n", "no time left"),
+        ("t,k,vol\n1,100,soon\n", "must be a number"),
+        ("date,t,k,vol\n2027-01-04,1,100,0.2\n2027-01-05,1,100,0.2\n", "quotes of one day"),
+        ("t,k,vol,forward\n1,100,0.2,101\n1,90,0.2,102\n", "one for each maturity"),
+        ("t,k,vol,forward\n1,100,0.2,5800\n", "check the spot"),
         ("t,k,vol\n1,100,4.5\n", "for 4.5% write 0.045 or 4.5%"),
         ("t,k,vol\n2027-06-30,100,0.2\n", 'line 2: maturity is the date 2027-06-30, so "today"'),
         ("t,k,vol\n46465,100,0.2\n", "save dates as YYYY-MM-DD"),
@@ -114,7 +149,7 @@ def test_arbitrage_is_named_by_line_and_drawn(tmp_path):
         ("t,k,vol\n", "no quotes"),
         ("t,k,vol\n" + "".join(f"{day / 365},100,0.2\n" for day in range(1, 502)), "500 different"),
     ],
-    ids=range(11),
+    ids=range(16),
 )
 def test_bad_quotes_are_refused_and_nothing_is_written(text, words, tmp_path):
     market = tmp_path / "surface.json"

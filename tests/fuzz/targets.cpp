@@ -242,8 +242,8 @@ bool script(string_view bytes) try {
 
 bool quotes(string_view bytes) try {
   return accepts([&] {
-    const io::QuotedMarket given = io::read_quoted_market({}, R"({"spots": 100, "rate": 0.03, "today": "2027-01-04"})");
-    std::vector<pricing::OptionQuote> read = io::parse_quotes(bytes, given.times);
+    io::QuotedMarket given = io::read_quoted_market({}, R"({"spots": 100, "rate": 0.03, "today": "2027-01-04"})");
+    std::vector<pricing::OptionQuote> read = io::parse_quotes(bytes, given);
     read.resize(std::min<std::size_t>(read.size(), 12));
     const auto model = bytes.size() % 8 == 0 ? pricing::SmileModel::heston : pricing::SmileModel::local_volatility;
     const std::string text = io::market_text(calibrate(given.market, read, model).market, given.times.calendar());

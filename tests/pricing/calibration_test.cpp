@@ -115,6 +115,80 @@ TEST(SurfaceFit, SmoothsNoise) {
   EXPECT_NEAR(repriced_volatility(fit.market, noisy[300]), fit.quotes[300].volatility, 3e-5);
 }
 
+OptionQuote with_spread(OptionQuote quote, double half_spread) {
+  quote.bid_volatility = quote.volatility.value_or(0) - half_spread;
+  quote.ask_volatility = quote.volatility.value_or(0) + half_spread;
+  return quote;
+}
+
+TEST(SurfaceFit, AWideSpreadGivesWayToANarrowOne) {
+  for (const auto& [early, late] :
+       {std::pair{with_spread({28 / 365.0, 100, 0.22}, 0.04), with_spread({30 / 365.0, 100, 0.2}, 0.001)},
+        {with_spread({28 / 365.0, 100, 0.22}, 0.001), with_spread({30 / 365.0, 100, 0.2}, 0.04)}}) {
+    const Calibration fit = calibrate(kRates, Quotes{early, late});
+    EXPECT_LE(std::abs(fit.quotes[0].error), early.ask_volatility.value_or(0) - 0.22);
+    EXPECT_LE(std::abs(fit.quotes[1].error), late.ask_volatility.value_or(0) - 0.2);
+    EXPECT_TRUE(fit.warnings.empty());
+  }
+}
+
+TEST(SurfaceFit, StaysWithinTheSpreadsOfLiquidAndIlliquidExpiries) {
+  SweepDraws draw(5);
+  for (int round = 0; round < 30; ++round) {
+    Quotes quotes;
+    for (const double days : {21, 28, 30, 35, 58, 60}) {
+      const double half_spread = days == 30 || days == 60 ? 0.001 : draw.scale(0.005, 0.04);
+      const double bias = draw.even(-0.6, 0.6);
+      const int strikes = static_cast<int>(draw.even(3, 14));
+      for (OptionQuote quote : quotes_from(kRates, {days / 365}, strikes, draw.even(1, 2), ssvi_smile(0.2, 1, -0.6))) {
+        shift(quote, half_spread * (bias + draw.even(-0.2, 0.2)));
+        quotes.push_back(with_spread(quote, half_spread));
+      }
+    }
+    const Calibration fit = calibrate(kRates, quotes);
+    EXPECT_TRUE(fit.arbitrage.empty()) << round;
+    EXPECT_EQ(fit.warnings, std::vector<std::string>{}) << round;
+  }
+}
+
+TEST(SurfaceFit, StaysWithinTheSpreadsOfAChainWhoseWingsHaveNoBids) {
+  SweepDraws draw(6);
+  Quotes quotes =
+      quotes_from(kRates, {1 / 365.0, 2 / 365.0, 7 / 365.0, 8 / 365.0, 0.25}, 41, 3, ssvi_smile(0.15, 1.1, -0.75));
+  for (OptionQuote& quote : quotes) {
+    quote = as_price(quote, quote.strike < 100 ? Right::put : Right::call);
+    const double price = quote.price.value_or(0);
+    quote.bid = std::max(price - (0.005 + 0.05 * price) * draw.even(0.3, 1), 0.0);
+    quote.ask = price + (0.005 + 0.05 * price) * draw.even(0.3, 1);
+  }
+  EXPECT_EQ(calibrate(kRates, quotes).warnings, std::vector<std::string>{});
+}
+
+TEST(SurfaceFit, WeightsDecideBetweenMaturitiesAndTheMissIsNamed) {
+  for (const std::size_t light : {0U, 1U}) {
+    Quotes quotes{{0.5, 100, 0.4}, {1, 100, 0.2}};
+    quotes[light].weight = 0.001;
+    const Calibration fit = calibrate({.spots = {100}}, quotes);
+    EXPECT_NEAR(fit.quotes[1 - light].error, 0, 3e-5);
+    ASSERT_EQ(fit.warnings.size(), 1);
+    EXPECT_TRUE(fit.warnings[0].starts_with("the fit misses quote " + std::to_string(light))) << fit.warnings[0];
+  }
+}
+
+TEST(SurfaceFit, ASmileThatIsOffAsAWholeSpoilsNoOther) {
+  for (const double by : {0.15, -0.07}) {
+    Quotes quotes = index_quotes();
+    for (std::size_t k = 36; k < 45; ++k) {
+      shift(quotes[k], by);
+    }
+    const Calibration fit = calibrate(kRates, quotes);
+    for (std::size_t k = 0; k < quotes.size(); ++k) {
+      EXPECT_TRUE(k / 9 == 4 || std::abs(fit.quotes[k].error) < 2e-3)
+          << k << " by " << by << ": " << fit.quotes[k].error;
+    }
+  }
+}
+
 TEST(SurfaceFit, PredictsQuotesWithoutWeight) {
   Quotes quotes = index_quotes();
   for (std::size_t k = 0; k < quotes.size(); ++k) {
@@ -150,11 +224,42 @@ TEST(QuoteArbitrage, OneBadQuoteIsNamedAndTheRestAreMet) {
       ASSERT_FALSE(fit.arbitrage.empty()) << bad;
       for (const Arbitrage& arbitrage : fit.arbitrage) {
         EXPECT_EQ(std::ranges::count(arbitrage.quotes, bad), 1) << arbitrage.message;
+        const std::string blame = "quote " + std::to_string(bad) + (by > 0 ? " is too high" : " is too low");
+        // Quote 63 is in one butterfly alone, which any of the three could have caused.
+        EXPECT_TRUE(bad == 63 || arbitrage.message.find(blame) != std::string::npos) << arbitrage.message;
       }
       for (std::size_t k = 0; k < quotes.size(); ++k) {
         EXPECT_NEAR(fit.quotes[k].error, k == bad ? -by : 0, k == bad ? 2e-3 : 3e-5) << k << " beside " << bad;
       }
     }
+  }
+}
+
+TEST(QuoteArbitrage, ALowQuoteTakesTheBlameForItsNeighbours) {
+  const Quotes quotes{{1, 80, 0.26},  {1, 90, 0.23},  {1, 95, 0.215}, {1, 100, 0.1},
+                      {1, 105, 0.19}, {1, 110, 0.18}, {1, 120, 0.17}};
+  const Calibration fit = calibrate({.spots = {100}}, quotes);
+  ASSERT_EQ(fit.arbitrage.size(), 1);
+  EXPECT_NE(fit.arbitrage[0].message.find("quote 3 is too low"), std::string::npos) << fit.arbitrage[0].message;
+}
+
+TEST(QuoteArbitrage, AQuoteThatIsLeftOutTakesTheBlameInATie) {
+  const Calibration fit = calibrate({.spots = {100}}, Quotes{{1, 80, 0.026}, {1, 90, 0.23}, {1, 100, 0.15}});
+  ASSERT_EQ(fit.arbitrage.size(), 1);
+  EXPECT_NE(fit.arbitrage[0].message.find("quote 0 is too low"), std::string::npos) << fit.arbitrage[0].message;
+}
+
+TEST(QuoteArbitrage, PlaceholdersAreNoQuotes) {
+  for (const double placeholder : {0.0, 1e-5}) {
+    Quotes quotes = index_quotes();
+    for (std::size_t k = 4; k < quotes.size(); k += 10) {
+      quotes[k] = k % 4 == 0 ? as_price(quotes[k], Right::call) : quotes[k];
+      (k % 4 == 0 ? quotes[k].price : quotes[k].volatility) = placeholder;
+    }
+    const Calibration fit = calibrate(kRates, quotes);
+    EXPECT_TRUE(fit.arbitrage.empty());
+    EXPECT_EQ(std::ranges::count(fit.quotes, false, &FittedQuote::is_fitted), 7);
+    EXPECT_LT(fit.max_error, 3e-5);
   }
 }
 
@@ -206,7 +311,8 @@ TEST(QuoteChecks, PricesInAnyOrderGiveTheSameFit) {
 TEST(QuoteChecks, RefuseWhatCannotBeHonoured) {
   const OptionQuote sound{1, 100, 0.2};
   for (const OptionQuote& quote : {OptionQuote{1, 100, 20},
-                                   {0, 100, 0.2},
+                                   {-1, 100, 0.2},
+                                   {NAN, 100, 0.2},
                                    {365, 100, 0.2},
                                    {1, -1, 0.2},
                                    {1, 100, NAN},

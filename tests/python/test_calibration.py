@@ -52,6 +52,7 @@ def test_bad_elements_are_named(arguments, words):
         wd.black_price(*arguments)
 
 
+@pytest.mark.filterwarnings("ignore:the fit misses")
 @pytest.mark.parametrize("model", ["local_volatility", "heston"])
 def test_the_market_prices_as_the_fit_reports(model):
     rate = {"times": [0.5, 2], "rates": [0.028, 0.032]}
@@ -91,9 +92,26 @@ def test_a_frame_with_dates_and_gaps():
     np.testing.assert_allclose(fit.volatilities, 0.2, atol=1e-4)
 
 
+def test_named_index_levels_are_columns():
+    frame = pytest.importorskip("pandas").DataFrame(SMILE)
+    plain = wd.calibrate(frame, spot=100).market
+    for keys, drop in ((["maturity", "strike"], True), ("strike", True), ("strike", False)):
+        assert wd.calibrate(frame.set_index(keys, drop=drop), spot=100).market == plain
+
+
+def test_a_fit_outside_a_spread_says_so():
+    quotes = {"maturity": [0.5, 1], "strike": 100, "bid_vol": [0.39, 0.19], "ask_vol": [0.41, 0.21]}
+    with pytest.warns(RuntimeWarning):
+        fit = wd.calibrate(quotes, spot=100)
+    assert fit.warnings[0].startswith("the fit is outside the spread of quote 1;")
+
+
 def test_arbitrage_is_listed_by_place():
-    with pytest.warns(RuntimeWarning, match="arbitrage in quotes 0, 1 and 2"):
+    with pytest.warns(
+        RuntimeWarning, match="arbitrage in quotes 0, 1 and 2|the fit misses"
+    ) as caught:
         fit = wd.calibrate(SMILE | {"implied_volatility": [0.2, 0.26, 0.2]}, spot=100)
+    assert "arbitrage" in str(caught[-1].message)
     assert [(found.kind, found.quotes) for found in fit.arbitrage] == [("butterfly", [0, 1, 2])]
 
 

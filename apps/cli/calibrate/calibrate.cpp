@@ -48,9 +48,9 @@ void run_calibrate(const CalibrateOptions& options) {
   FileOptions names = options.files;
   names.json = false;
   ResultFiles files(names, {});
-  const io::QuotedMarket given = io::read_quoted_market(options.market, calibration::market_keys_of(options));
+  io::QuotedMarket given = io::read_quoted_market(options.market, calibration::market_keys_of(options));
   const std::vector<pricing::OptionQuote> quotes = io::parse_text_file(
-      names.file, [&](std::string_view text) { return io::parse_quotes(text, given.times, options.decimal); });
+      names.file, [&](std::string_view text) { return io::parse_quotes(text, given, options.decimal); });
   const pricing::Calibration fit = calibrate(given.market, quotes, options.model);
   const calibration::FitReport report{quotes, fit};
   const std::string market = io::market_text(fit.market, given.times.calendar());

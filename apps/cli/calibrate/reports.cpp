@@ -39,9 +39,9 @@ std::string FitReport::table() const {
   std::string text = "line,maturity,strike,quoted_volatility,volatility,error,is_fitted,arbitrage\n";
   for (std::size_t k = 0; k < quotes.size(); ++k) {
     const pricing::FittedQuote& quote = fit.quotes[k];
-    text += fmt::format("{},{:.8g},{},{},{},{},{},{}\n", quotes[k].line, quotes[k].maturity, quotes[k].strike,
-                        rounded(quote.quoted_volatility, 8), rounded(quote.volatility, 8), rounded(quote.error, 3),
-                        quote.is_fitted, kinds[k]);
+    text += fmt::format("{},{},{},{},{},{},{},{}\n", quotes[k].line, rounded(quotes[k].maturity, 8),
+                        rounded(quotes[k].strike, 15), rounded(quote.quoted_volatility, 8),
+                        rounded(quote.volatility, 8), rounded(quote.error, 3), quote.is_fitted, kinds[k]);
   }
   return text;
 }
@@ -102,6 +102,9 @@ std::vector<io::LineChart> FitReport::smiles() const {
   const std::vector<io::Series> empty{{"model", {}}, {"quotes", {}, false}, {"quotes in an arbitrage", {}, false}};
   std::map<double, std::vector<io::Series>> by_maturity;
   for (std::size_t k = 0; k < quotes.size(); ++k) {
+    if (std::isnan(fit.quotes[k].volatility) && std::isnan(fit.quotes[k].quoted_volatility)) {
+      continue;
+    }
     std::vector<io::Series>& series = by_maturity.try_emplace(quotes[k].maturity, empty).first->second;
     const auto add = [&](io::Series& to, double volatility) {
       if (!std::isnan(volatility)) {

@@ -1,5 +1,7 @@
 #include "warpdice/pricing/calibration.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -13,7 +15,6 @@
 
 namespace warpdice::pricing {
 namespace calibration {
-namespace {
 
 Market market_without_model(Market market) {
   if (market.spots.size() != 1) {
@@ -35,17 +36,20 @@ Market market_without_model(Market market) {
   return market;
 }
 
+namespace {
+
 void check_fit_is_possible(const Market& market, std::span<const Expiry> expiries) {
+  if (std::ranges::none_of(expiries, &Expiry::is_fitted)) {
+    fail(
+        "calibrate: no quote can be fitted, since each has a weight of 0, no time left, no implied volatility, or a "
+        "strike far from "
+        "the forward; check that the strikes and the prices are in the units of the spot, which is {:g}",
+        market.spots[0]);
+  }
   if (pays_cash_until(market, expiries.back().maturity)) {
     fail(
         "calibrate: cash dividends before the last maturity cannot be fitted, since the models would price them "
         "otherwise than Black's formula does; give a curve of dividend yields that has the same forwards");
-  }
-  if (std::ranges::none_of(expiries, &Expiry::is_fitted)) {
-    fail(
-        "calibrate: no quote can be fitted, since each has a weight of 0, no implied volatility, or a strike far from "
-        "the forward; check that the strikes and the prices are in the units of the spot, which is {:g}",
-        market.spots[0]);
   }
 }
 
@@ -76,6 +80,31 @@ void report_quotes(std::span<const OptionQuote> quotes, std::span<const Expiry> 
   result.rms_error = std::sqrt(result.rms_error / count);
 }
 
+void warn_of_misses(std::span<const OptionQuote> quotes, std::span<const Expiry> expiries, Calibration& result) {
+  std::vector<std::size_t> outside;
+  std::vector<std::size_t> off;
+  for (const Expiry& expiry : expiries) {
+    for (const Point& point : expiry.points) {
+      const FittedQuote& quote = result.quotes[point.index];
+      if (quote.is_fitted && !std::isnan(quote.error) && is_missed(point, expiry.maturity, quote.volatility)) {
+        (point.bid < point.ask ? outside : off).push_back(point.index);
+      }
+    }
+  }
+  const auto warn = [&](std::string_view fault, std::span<const std::size_t> indices) {
+    if (indices.empty()) {
+      return;
+    }
+    const std::size_t worst =
+        std::ranges::max(indices, {}, [&](std::size_t k) { return std::abs(result.quotes[k].error); });
+    result.warnings.push_back(fmt::format("the fit {} {}; its error in implied volatility is {:.2g} at {}", fault,
+                                          names_of(quotes, indices), result.quotes[worst].error,
+                                          names_of(quotes, {&worst, 1})));
+  };
+  warn("is outside the spread of", outside);
+  warn("misses", off);
+}
+
 }  // namespace
 }  // namespace calibration
 
@@ -94,6 +123,7 @@ Calibration calibrate(const Market& market, std::span<const OptionQuote> quotes,
   result.arbitrage = calibration::find_arbitrage(quotes, expiries);
   (model == SmileModel::heston ? calibration::fit_heston : calibration::fit_surface)(expiries, result);
   calibration::report_quotes(quotes, expiries, result);
+  calibration::warn_of_misses(quotes, expiries, result);
   return result;
 }
 

@@ -36,17 +36,14 @@ class QuoteChecks {
     }
   }
 
-  void volatility(std::string_view name, double value, double limit = kMaxQuotedVolatility) const {
-    number(name, value, Sign::not_negative);
-    if (value >= limit) {
-      refuse(fmt::format("{0} is {1:g}, which means {2:g}% a year; for {1:g}% write {3:g}{4}", name, value, 100 * value,
-                         value / 100, quotes_[index_].line > 0 ? fmt::format(" or {:g}%", value) : ""));
-    }
+  [[noreturn]] void refuse_percentage(double value) const {
+    refuse(fmt::format("the volatility is {0:g}, which means {1:g}% a year; for {0:g}% write {2:g}{3}", value,
+                       100 * value, value / 100, quotes_[index_].line > 0 ? fmt::format(" or {:g}%", value) : ""));
   }
 
   void terms() const {
     const OptionQuote& quote = quotes_[index_];
-    number("maturity", quote.maturity, Sign::positive);
+    number("maturity", quote.maturity, Sign::not_negative);
     if (quote.maturity > 30'000 && quote.maturity < 80'000) {
       refuse(
           fmt::format("the maturity {:g} looks like a spreadsheet's date; save dates as YYYY-MM-DD", quote.maturity));
@@ -67,9 +64,14 @@ class QuoteChecks {
   std::size_t index_;
 };
 
-/// Exchanges write an ask of 0 where there is none.
-bool has_price_spread(const OptionQuote& quote) { return quote.bid && quote.ask && *quote.ask != 0; }
-bool has_price(const OptionQuote& quote) { return quote.price || has_price_spread(quote); }
+/// Exchanges and data vendors write 0 or 1e-5 where there is no quote.
+bool is_quoted(const std::optional<double>& value) {
+  return value && *value != 0 && !(std::abs(*value - 1e-5) < 1e-12);
+}
+bool has_price_spread(const OptionQuote& quote) { return quote.bid && is_quoted(quote.ask); }
+bool has_price(const OptionQuote& quote) { return is_quoted(quote.price) || has_price_spread(quote); }
+bool has_volatility_spread(const OptionQuote& quote) { return quote.bid_volatility && is_quoted(quote.ask_volatility); }
+bool has_volatility(const OptionQuote& quote) { return is_quoted(quote.volatility) || has_volatility_spread(quote); }
 bool is_priced(const OptionQuote& quote) { return quote.right && has_price(quote); }
 
 void take_prices(const OptionQuote& quote, const Expiry& expiry, const QuoteChecks& check, Point& point) {
@@ -93,8 +95,8 @@ void take_prices(const OptionQuote& quote, const Expiry& expiry, const QuoteChec
 }
 
 void take_volatilities(const OptionQuote& quote, const Expiry& expiry, const QuoteChecks& check, Point& point) {
-  const bool has_spread = quote.bid_volatility && quote.ask_volatility;
-  if (!has_spread && !quote.volatility) {
+  const bool has_spread = has_volatility_spread(quote);
+  if (!has_volatility(quote)) {
     if (has_price(quote)) {
       check.refuse(
           "a price needs a right, which is call or put; volatilities go in implied_volatility, or in bid_volatility "
@@ -108,21 +110,22 @@ void take_volatilities(const OptionQuote& quote, const Expiry& expiry, const Quo
   }
   const double bid = (has_spread ? quote.bid_volatility : quote.volatility).value_or(0);
   const double ask = (has_spread ? quote.ask_volatility : quote.volatility).value_or(0);
-  check.volatility(has_spread ? "bid_volatility" : "implied_volatility", bid);
-  check.volatility("ask_volatility", ask);
+  check.number(has_spread ? "bid_volatility" : "implied_volatility", bid, Sign::not_negative);
+  check.number("ask_volatility", ask, Sign::not_negative);
   const auto time_value_at = [&](double volatility) {
     return formulas::time_value(1, point.strike, volatility * std::sqrt(expiry.maturity));
   };
   point.volatility = (bid + ask) / 2;
   point.half_spread = std::abs(ask - bid) / 2;
-  point.bid = time_value_at(bid);
+  // A volatility that the fit does not believe is no evidence against other quotes.
+  point.bid = point.volatility < kMaxQuotedVolatility ? time_value_at(bid) : 0;
   point.middle = time_value_at(point.volatility);
   point.ask = time_value_at(ask);
 }
 
 /// Quotes that the fit leaves out, by the reason.
 struct LeftOut {
-  std::vector<std::size_t> without_volatility, far;
+  std::vector<std::size_t> without_terms, expiring, without_volatility, too_volatile, far;
 };
 
 Point point_of(std::span<const OptionQuote> quotes, std::size_t index, const Expiry& expiry, LeftOut& left_out) {
@@ -138,8 +141,9 @@ Point point_of(std::span<const OptionQuote> quotes, std::size_t index, const Exp
   if (quote.weight == 0) {
     return point;
   }
-  if (std::isnan(deviation) || deviation < kMinQuotedDeviation || deviation > kMaxQuotedDeviation ||
-      point.volatility >= kMaxQuotedVolatility) {
+  if (point.volatility >= kMaxQuotedVolatility) {
+    left_out.too_volatile.push_back(index);
+  } else if (std::isnan(deviation) || deviation < kMinQuotedDeviation || deviation > kMaxQuotedDeviation) {
     left_out.without_volatility.push_back(index);
   } else if (point.distance > kMaxDistance) {
     left_out.far.push_back(index);
@@ -186,35 +190,45 @@ void scale_weights(std::vector<Expiry>& expiries) {
 }
 
 void refuse_percentages(std::span<const OptionQuote> quotes) {
+  const auto volatility_of = [](const OptionQuote& quote) {
+    const std::optional<double>& given = has_volatility_spread(quote) ? quote.bid_volatility : quote.volatility;
+    return is_priced(quote) ? 0 : given.value_or(0);
+  };
   std::vector<double> volatilities;
   for (const OptionQuote& quote : quotes) {
-    volatilities.push_back(is_priced(quote) ? 0 : quote.bid_volatility.value_or(quote.volatility.value_or(0)));
+    if (quote.maturity > 0 && (is_priced(quote) || has_volatility(quote))) {
+      volatilities.push_back(volatility_of(quote));
+    }
   }
   if (const double typical = median_of(volatilities); typical >= kMaxTypicalVolatility) {
-    const auto index = static_cast<std::size_t>(std::ranges::find(volatilities, typical) - volatilities.begin());
-    QuoteChecks(quotes, index).volatility("the volatility", typical, kMaxTypicalVolatility);
+    const auto index = static_cast<std::size_t>(std::ranges::find(quotes, typical, volatility_of) - quotes.begin());
+    QuoteChecks(quotes, index).refuse_percentage(typical);
   }
 }
 
 void warn_of(std::span<const OptionQuote> quotes, const LeftOut& left_out, std::vector<std::string>& warnings) {
-  if (!left_out.without_volatility.empty()) {
-    warnings.push_back(fmt::format("the fit leaves out {}, for want of a usable implied volatility",
-                                   names_of(quotes, left_out.without_volatility)));
-  }
-  if (!left_out.far.empty()) {
-    warnings.push_back(fmt::format("the fit leaves out {}, at over {} standard deviations from the forward",
-                                   names_of(quotes, left_out.far), kMaxDistance));
-  }
+  const auto warn = [&](std::span<const std::size_t> indices, std::string_view reason) {
+    if (!indices.empty()) {
+      warnings.push_back(fmt::format("the fit leaves out {}, {}", names_of(quotes, indices), reason));
+    }
+  };
+  warn(left_out.without_terms, "for want of a maturity or a strike");
+  warn(left_out.expiring, "at a maturity of 0");
+  warn(left_out.without_volatility, "for want of a usable implied volatility");
+  warn(left_out.too_volatile,
+       fmt::format("at an implied volatility of {:g}% a year or more", 100 * kMaxQuotedVolatility));
+  warn(left_out.far, fmt::format("at over {} standard deviations from the forward", kMaxDistance));
   if (std::ranges::any_of(quotes, [](const OptionQuote& quote) {
         return is_priced(quote) && (quote.volatility || quote.bid_volatility);
       })) {
     warnings.emplace_back("where a quote has both a price and a volatility, the fit uses the price");
   }
-  const auto [first, last] = std::ranges::minmax(quotes, {}, &OptionQuote::maturity);
-  if (first.maturity >= 7 || last.maturity > 50) {
-    warnings.push_back(
-        fmt::format("the maturities are in years, from {:g} to {:g}; if they are days, divide them by 365",
-                    first.maturity, last.maturity));
+}
+
+void warn_of_days(double first, double last, std::vector<std::string>& warnings) {
+  if (first >= 7 || last > 50) {
+    warnings.push_back(fmt::format(
+        "the maturities are in years, from {:g} to {:g}; if they are days, divide them by 365", first, last));
   }
 }
 
@@ -232,6 +246,16 @@ Implied::Implied(const Point& point, double maturity, double time_value) {
   slope = value == time_value ? 1 / (formulas::deviation_vega(1, point.strike, deviation) * std::sqrt(maturity)) : 0;
 }
 
+double Expiry::typical_half_spread() const {
+  std::vector<double> spreads;
+  for (const Point& point : points) {
+    if (point.weight > 0) {
+      spreads.push_back(point.half_spread);
+    }
+  }
+  return median_of(spreads);
+}
+
 double growth_until(const Market& market, double time) {
   return rates_of(market).until(time) - yields_of(market, 0).until(time);
 }
@@ -241,8 +265,17 @@ std::vector<Expiry> expiries_of(const Market& market, std::span<const OptionQuot
   std::map<double, Expiry> by_maturity;
   LeftOut left_out;
   for (std::size_t index = 0; index < quotes.size(); ++index) {
+    const OptionQuote& quote = quotes[index];
+    const double maturity = quote.maturity;
+    if (std::isnan(maturity + quote.strike) && !has_price(quote) && !has_volatility(quote)) {
+      left_out.without_terms.push_back(index);
+      continue;
+    }
     QuoteChecks(quotes, index).terms();
-    const double maturity = quotes[index].maturity;
+    if (maturity == 0) {
+      left_out.expiring.push_back(index);
+      continue;
+    }
     const Expiry empty{maturity, market.spots[0] * std::exp(growth_until(market, maturity)),
                        std::exp(-rates_of(market).until(maturity))};
     Expiry& expiry = by_maturity.try_emplace(maturity, empty).first->second;
@@ -253,6 +286,9 @@ std::vector<Expiry> expiries_of(const Market& market, std::span<const OptionQuot
   }
   refuse_percentages(quotes);
   warn_of(quotes, left_out, warnings);
+  if (!by_maturity.empty()) {
+    warn_of_days(by_maturity.begin()->first, by_maturity.rbegin()->first, warnings);
+  }
   std::vector<Expiry> expiries;
   for (auto& [maturity, expiry] : by_maturity) {
     std::ranges::sort(expiry.points, {}, [](const Point& point) { return std::pair(point.strike, point.index); });
@@ -285,6 +321,21 @@ double nearest_volatility(const Expiry& expiry, double strike) {
     return point.weight > 0 ? std::max(point.strike / strike, strike / point.strike) : HUGE_VAL;
   };
   return std::ranges::min_element(expiry.points, {}, gap)->volatility;
+}
+
+bool is_missed(const Point& point, double maturity, double volatility) {
+  // In implied volatility: beyond a spread, and from a quote that has none.
+  constexpr double kSpreadTolerance = 5e-5, kQuoteTolerance = 1e-3;
+  if (std::isnan(volatility)) {
+    return true;
+  }
+  if (point.bid >= point.ask) {
+    return std::abs(volatility - point.volatility) > kQuoteTolerance;
+  }
+  const auto time_value_at = [&](double shift) {
+    return formulas::time_value(1, point.strike, std::max(volatility + shift, 0.0) * std::sqrt(maturity));
+  };
+  return time_value_at(-kSpreadTolerance) > point.ask || time_value_at(kSpreadTolerance) < point.bid;
 }
 
 double trust_in(const Point& point, double error, double noise) {

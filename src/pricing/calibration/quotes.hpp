@@ -31,6 +31,8 @@ struct Point {
   double weight = 0;
   /// Whether it is part of an arbitrage.
   bool is_suspect = false;
+  /// Whether it takes the blame for a calendar spread, and whether for an arbitrage within its expiry.
+  bool breaks_calendar = false, breaks_smile = false;
   /// Whether it is no quote, but a guess at the smile's wing.
   bool is_guide = false;
 };
@@ -41,6 +43,8 @@ struct Expiry {
   std::vector<Point> points = {};
 
   [[nodiscard]] bool is_fitted() const;
+  /// The median over the fitted points.
+  [[nodiscard]] double typical_half_spread() const;
 };
 
 /// A model's implied volatility, and its derivative by the time value.
@@ -50,6 +54,9 @@ struct Implied {
 
   double volatility, slope;
 };
+
+/// Checks the market, and returns it without its model.
+Market market_without_model(Market market);
 
 /// The logarithm of the forward over the spot.
 double growth_until(const Market& market, double time);
@@ -64,14 +71,21 @@ std::string names_of(std::span<const OptionQuote> quotes, std::span<const std::s
 /// The volatility of the fitted quote nearest to a strike. The expiry must have one.
 double nearest_volatility(const Expiry& expiry, double strike);
 
+/// Whether a model's volatility is outside the point's spread, or well off a point that has none.
+bool is_missed(const Point& point, double maturity, double volatility);
+
 /// The share of its weight that a point keeps at this error, if `noise` is the typical error at a weight of 1.
 /// Only a suspect loses any, so that the fit lets go of the quote that causes an arbitrage and keeps its neighbours.
 double trust_in(const Point& point, double error, double noise);
 
+/// Moves the points' volatilities so that the total variance rises with the maturity. They stay within their spreads,
+/// unless they take the blame for a calendar spread. Without `uses_spreads`, only those move.
+void settle_calendar(std::vector<Expiry>& expiries, bool uses_spreads);
+
 /// Extends each smile as far as that of a close later expiry reaches. All expiries must have points to fit.
 void add_guides(std::vector<Expiry>& expiries);
 
-/// Finds the arbitrage among the points, and marks those that are part of it.
+/// Finds the arbitrage among the points, and marks those that are part of it and those to blame.
 std::vector<Arbitrage> find_arbitrage(std::span<const OptionQuote> quotes, std::vector<Expiry>& expiries);
 
 }  // namespace warpdice::pricing::calibration

@@ -107,11 +107,10 @@ void report_other_expiries(std::span<const Expiry> expiries, std::span<const dou
   }
 }
 
-}  // namespace
-
-void fit_surface(std::span<const Expiry> expiries, Calibration& result) {
+Calibration bootstrap(std::span<const Expiry> expiries, bool uses_spreads, Calibration result) {
   std::vector<Expiry> fitted;
   std::ranges::copy_if(expiries, std::back_inserter(fitted), &Expiry::is_fitted);
+  settle_calendar(fitted, uses_spreads);
   add_guides(fitted);
   const std::vector<double> levels = levels_for(result.market, fitted);
   const DupireGrid grid(result.market, fitted);
@@ -128,6 +127,103 @@ void fit_surface(std::span<const Expiry> expiries, Calibration& result) {
   }
   if (fitted.size() < expiries.size()) {
     report_other_expiries(expiries, levels, result);
+  }
+  return result;
+}
+
+std::ptrdiff_t misses_in(std::span<const Expiry> expiries, const Calibration& fit) {
+  std::ptrdiff_t count = 0;
+  for (const Expiry& expiry : expiries) {
+    count += std::ranges::count_if(expiry.points, [&](const Point& point) {
+      return point.weight > 0 && is_missed(point, expiry.maturity, fit.quotes[point.index].volatility);
+    });
+  }
+  return count;
+}
+
+/// The places of the expiries that are soon followed by one with much narrower spreads.
+std::vector<std::size_t> illiquid_among(std::span<const Expiry> expiries) {
+  std::vector<double> spreads;
+  std::ranges::transform(expiries, std::back_inserter(spreads), &Expiry::typical_half_spread);
+  std::vector<std::size_t> places;
+  for (std::size_t k = 0; k < expiries.size(); ++k) {
+    for (std::size_t later = k + 1; later < expiries.size() && expiries[later].maturity < 2 * expiries[k].maturity;
+         ++later) {
+      if (expiries[later].is_fitted() && spreads[k] > 2 * spreads[later]) {
+        places.push_back(k);
+        break;
+      }
+    }
+  }
+  return places;
+}
+
+/// The expiry with the fit's smile for its targets, shifted as little as brings it well within the spreads.
+Expiry following(Expiry expiry, const Calibration& fit) {
+  constexpr double kReach = 0.8;
+  const auto model_at = [&](const Point& point) {
+    const double volatility = fit.quotes[point.index].volatility;
+    return std::isnan(volatility) ? point.volatility : volatility;
+  };
+  const auto within = [&](const Point& point, double volatility) {
+    return std::clamp(volatility, point.volatility - kReach * point.half_spread,
+                      point.volatility + kReach * point.half_spread);
+  };
+  double up = 0;
+  double down = 0;
+  for (const Point& point : expiry.points) {
+    const double move = point.weight == 0 || point.is_suspect ? 0 : within(point, model_at(point)) - model_at(point);
+    up = std::max(up, move);
+    down = std::min(down, move);
+  }
+  for (Point& point : expiry.points) {
+    point.volatility = point.weight > 0 ? within(point, model_at(point) + up + down) : point.volatility;
+    point.half_spread *= 1 - kReach;
+    point.weight /= (1 - kReach) * (1 - kReach);
+  }
+  return expiry;
+}
+
+}  // namespace
+
+/// If the fit to the middles misses quotes, the targets give way within their spreads. That may not do, because a short
+/// row cannot undo the shape that noisy quotes gave the row before it. Then the liquid expiries are fitted alone, and
+/// an illiquid one gets its row back only if it needs one. The fit that misses the fewest quotes is kept.
+void fit_surface(std::span<const Expiry> expiries, Calibration& result) {
+  const Calibration start = result;
+  result = bootstrap(expiries, false, start);
+  std::ptrdiff_t misses = misses_in(expiries, result);
+  const auto try_targets = [&](std::span<const Expiry> targets) {
+    Calibration fit = bootstrap(targets, true, start);
+    if (const std::ptrdiff_t count = misses_in(expiries, fit); count < misses) {
+      misses = count;
+      result = fit;
+    }
+    return fit;
+  };
+  if (misses == 0 ||
+      std::ranges::none_of(expiries, [](const Expiry& expiry) { return expiry.typical_half_spread() > 0; })) {
+    return;
+  }
+  try_targets(expiries);
+  const std::vector<std::size_t> illiquid = illiquid_among(expiries);
+  if (illiquid.empty()) {
+    return;
+  }
+  std::vector<Expiry> targets(expiries.begin(), expiries.end());
+  for (const std::size_t k : illiquid) {
+    std::ranges::for_each(targets[k].points, [](Point& point) { point.weight = 0; });
+  }
+  bool has_changed = true;
+  for (int round = 0; round < 3 && has_changed && misses > 0; ++round) {
+    const Calibration fit = try_targets(targets);
+    has_changed = false;
+    for (const std::size_t k : illiquid) {
+      if (!targets[k].is_fitted() && misses_in(expiries.subspan(k, 1), fit) > 0) {
+        targets[k] = following(expiries[k], fit);
+        has_changed = true;
+      }
+    }
   }
 }
 
