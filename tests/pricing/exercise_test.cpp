@@ -51,6 +51,10 @@ TEST(PricingRegression, AgreesWithThePde) {
   const Market plain{.spots = {100}, .volatilities = {0.25}, .rate = 0.04};
   Market paying = plain;
   paying.cash_dividends = {{{0.7}, {6}}};
+  const Market ruinous{.spots = {100},
+                       .volatilities = {0.9},
+                       .rate = 0.2,
+                       .cash_dividends = {{{0.2, 0.45, 0.7, 0.95}, {12, 12, 12, 12}}}};
   const Market heston{.spots = {100}, .rate = 0.06, .heston = {{0.06, 2, 0.05, 0.5, -0.6}}};
   const Option put{.right = Right::put, .strike = 105, .exercise = Exercise::bermudan};
   Option knocked_in = put;
@@ -59,12 +63,35 @@ TEST(PricingRegression, AgreesWithThePde) {
       {paying, {.strike = 90, .exercise = Exercise::american}},
       {plain, {.right = Right::put, .strike = 160, .exercise = Exercise::american}},
       {plain, knocked_in},
+      {ruinous, put},
       {heston, put}};
   Pricer pricer(Device::cpu());
   for (const auto& [market, option] : jobs) {
     const double truth =
         pricer.price(market, even_dates(8), option, {.tolerance = 2e-3, .method = Method::pde}).price.value;
     EXPECT_TRUE(bounds(pricer.price(market, even_dates(8), option, by_monte_carlo({.paths = 1 << 16})), truth));
+  }
+}
+
+TEST(PricingRegression, LetsAnAmericanHolderExerciseJustBeforeAKnockOut) {
+  Market market{.spots = {100}, .volatilities = {0.3}, .rate = 0.03};
+  Pricer pricer(Device::cpu());
+  for (const bool pays : {false, true}) {
+    market.cash_dividends = {{{pays ? 0.4 : 2}, {8}}};
+    for (const Monitoring watch : {Monitoring::on_dates, Monitoring::continuously}) {
+      const Option put{.right = Right::put,
+                       .strike = 100,
+                       .barrier = Barrier{Knock::down_and_out, 90, {}, watch},
+                       .exercise = Exercise::american};
+      if (pays && watch == Monitoring::continuously) {
+        EXPECT_THROW(pricer.price(market, even_dates(4), put, by_monte_carlo({})), Error);
+        continue;
+      }
+      const double truth = pricer.price(market, even_dates(4), put, {.method = Method::pde}).price.value;
+      const Valuation got = pricer.price(market, even_dates(4), put, by_monte_carlo({.paths = 1 << 15}));
+      EXPECT_NEAR(got.price.value, truth, 3 * got.error);
+      EXPECT_LT(got.error, 0.01 * truth);
+    }
   }
 }
 
@@ -75,6 +102,25 @@ TEST(PricingRegression, ExercisesForNothingToAvoidALoss) {
       Pricer(Device::cpu())
           .price(market, Script{"at 0.5: pay 1\nat 1: exercise 0\nat 2: pay S - 100"}, {.paths = 1 << 15});
   EXPECT_TRUE(bounds(got, 1 + black_price(Right::call, 100, 100, 1, 0.2)));
+}
+
+/// The ratio of two assets is lognormal, and here has no drift.
+TEST(PricingRegression, LearnsFromWhatAScriptPays) {
+  Pricer pricer(Device::cpu());
+  const Market pair{
+      .spots = {100, 100}, .volatilities = {0.3, 0.3}, .correlations = {1, 0.9, 0.9, 1}, .dividends = {0.009, 0}};
+  const Market ratio{.spots = {1}, .volatilities = {std::sqrt(0.018)}};
+  const double truth =
+      pricer.price(ratio, Script{"every 0.25 to 3: pay 100 * S - 102; exercise 0"}, {.paths = 1 << 17}).price.value;
+  EXPECT_NEAR(pricer.price(pair, Script{"every 0.25 to 3: pay 100 * S[0] / S[1] - 102; exercise 0"}, {.paths = 1 << 17})
+                  .price.value,
+              truth, 0.006 * truth);
+  // This value is by convolution.
+  const Market one{.spots = {100}, .volatilities = {0.25}, .rate = 0.03};
+  for (const char* const text : {"every 1/12 to 2: exercise abs(S - 100)",
+                                 "every 1/12 to 2: x = S - 100; if x < 0 then x = -x end; exercise x"}) {
+    EXPECT_TRUE(bounds(pricer.price(one, Script{text}, {.paths = 1 << 17}), 28.080)) << text;
+  }
 }
 
 TEST(PricingRegression, LeavesTheDecisionsOfAShortPositionToItsHolder) {

@@ -99,6 +99,33 @@ TEST(AdjointGreeks, FollowAJumpThroughAnyLogic) {
   }
 }
 
+/// The first delta has a closed form, and the others are by convolution.
+TEST(AdjointGreeks, FollowConditionsAroundExercise) {
+  const Market market{.spots = {100}, .volatilities = {0.25}, .rate = 0.03};
+  for (const auto& [text, delta] : {std::pair{"at 0.9: if S > 115 then exercise 100 end\nat 1: pay 50", 0.6883},
+                                    {"every 1/12 to 1: if S > 115 then exercise S - 100 end", 0.588},
+                                    {"every 1/12 to 1: exercise (S > 115) * (S - 100)", 0.588}}) {
+    const Valuation got =
+        Pricer(Device::cpu()).price(market, Script{text}, {.paths = 1 << 16, .greeks = true, .gamma_and_theta = false});
+    EXPECT_TRUE(covers(got.deltas.at(0), delta, 0.1)) << text;
+  }
+}
+
+TEST(AdjointGreeks, KnowTheirErrorsBesideABoundary) {
+  const Market market{.spots = {100}, .volatilities = {0.25}, .rate = 0.04};
+  expect_greeks(
+      {market, {1}, Option{.strike = 100, .barrier = Barrier{Knock::down_and_out, 99.5, {}, Monitoring::continuously}}},
+      1);
+  expect_greeks(
+      {market, {1}, Option{.right = Right::put, .strike = 135, .exercise = Exercise::american}, {.paths = 1 << 13}}, 5);
+  const Market even{.spots = {100}, .volatilities = {0.25}, .rate = 0.03};
+  EXPECT_TRUE(
+      covers(Pricer(Device::cpu())
+                 .price(even, Script{"at 1: if S > 100 then pay log(S - 100) end"}, {.paths = 1 << 17, .greeks = true})
+                 .deltas.at(0),
+             0.0531, 0.05));
+}
+
 /// With steps so short that the variance stays far from 0, the price on the same points is smooth in every input.
 TEST(AdjointGreeks, AreTheDerivativesOfThePriceByEveryInput) {
   Market heston{.spots = {100, 90},

@@ -189,6 +189,10 @@ TEST(ScriptLanguage, HasItsPrecedenceAndItsTimes) {
   EXPECT_EQ(certain_price("at 1: x = 1 - S; pay 1 + (x > 0 and log(x) > 1); if x > 0 then pay sqrt(x) end"), 1);
   EXPECT_EQ(certain_price("at 2027-07-01: pay t + (t == 2027-07-01)", Calendar{"2027-01-01", DayCount::thirty_360}),
             1.5);
+  EXPECT_EQ(certain_price("every 0.1 to 1: pay (t <= 0.3) + 10 * (t == 0.7) + 100 * (t > 0.3)"), 713);
+  EXPECT_EQ(certain_price("every 1/12 from 2027-02-04 to 2028-01-04: pay 1 + 100 * (t == 2028-01-04)",
+                          Calendar{"2027-01-04"}),
+            112);
   std::string long_sum = "at 1: pay 0";
   for (int term = 0; term < 20'000; ++term) {
     long_sum += "+1";

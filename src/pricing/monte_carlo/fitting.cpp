@@ -121,12 +121,12 @@ std::vector<double> fit_policy(Workspace& workspace, const Problem& problem) {
        !compiled.events[timeline.appointments.back().event].exercises.empty()});
 }
 
-Ramps::Ramps(Workspace& workspace, const Problem& problem, const Timeline& timeline) {
+Ramps::Ramps(Workspace& workspace, const Problem& problem, const Timeline& timeline, std::span<const double> policy) {
   if (!problem.compiler().may_jump()) {
     return;
   }
   const program::Compiled compiled = problem.compiler().compile(program::Form::pilot);
-  const program::Program program = problem.link(compiled, timeline, 0);
+  const program::Program program = problem.link(compiled, timeline, 0, {policy});
   if (const std::uint64_t limit = kMaxStoredBytes / 2 / sizeof(double) / kPilotPaths; program.columns > limit) {
     fail("price: for Greeks, a path may make at most {} comparisons, got {}", limit, program.columns);
   }

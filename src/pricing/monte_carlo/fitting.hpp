@@ -14,7 +14,7 @@ std::vector<double> fit_policy(Workspace& workspace, const Problem& problem);
 class Ramps {
  public:
   /// The timeline is that of the adjoint, without importance sampling.
-  Ramps(Workspace& workspace, const Problem& problem, const Timeline& timeline);
+  Ramps(Workspace& workspace, const Problem& problem, const Timeline& timeline, std::span<const double> policy);
 
   [[nodiscard]] std::size_t count() const { return ramps_.size(); }
 

@@ -57,7 +57,7 @@ class AdjointGreeks {
         sampling_(problem_.job().sampling),
         market_(with_some_volatility(problem_.job().market, problem_.maturity())),
         timeline_(problem_.timeline({priced.level, true, &market_})),
-        ramps_(workspace, problem_, timeline_),
+        ramps_(workspace, problem_, timeline_, priced.policy),
         compiled_(problem_.compiler().compile(program::Form::smoothed)),
         differentiation_(workspace, sampling_, market_, timeline_) {
     timeline_.model.mixture = importance_for(timeline_.model, problem_.job().contract, sampling_.replicas).mixture;
@@ -71,7 +71,9 @@ class AdjointGreeks {
     std::vector<Inputs::Gradient> gradients;
     std::ranges::transform(runs, std::back_inserter(gradients), &Derivatives::gradient);
     const Inputs inputs(market_);
+    const Inputs::Gradient of_today = changes_without_exercise_today(runs);
     gradients.push_back(timing_errors(runs.front().gradient));
+    std::ranges::transform(gradients.back(), of_today, gradients.back().begin(), std::plus<>());
     std::ranges::move(changes_with_steps(), std::back_inserter(gradients));
     const auto with_all_errors = [&, count = runs.size()](std::span<const double> values) {
       const Estimate change = values.size() > count + 1 ? mean_of(values.subspan(count + 1)) : Estimate{};
@@ -102,7 +104,7 @@ class AdjointGreeks {
       valuation.theta = theta(valuation.price.value);
     }
     if (problem_.has_exercise()) {
-      add_policy_errors(valuation);
+      add_policy_errors(of_today, valuation);
     }
   }
 
@@ -154,7 +156,7 @@ class AdjointGreeks {
       return {};
     }
     Timeline finer = problem_.timeline({priced_.level + 1, true, &market_});
-    const Ramps ramps = problem_.watches_every_step() ? Ramps(workspace_, problem_, finer) : ramps_;
+    const Ramps ramps = problem_.watches_every_step() ? Ramps(workspace_, problem_, finer, priced_.policy) : ramps_;
     finer.model.mixture = importance_for(finer.model, problem_.job().contract, sampling_.replicas).mixture;
     const program::Program program =
         problem_.link(compiled_, finer, priced_.sample.paths, {priced_.policy, ramps.of_width(width_)});
@@ -202,12 +204,35 @@ class AdjointGreeks {
     return errors;
   }
 
+  /// A rule that exercises today makes most Greeks exactly 0, though waiting may be a little better. Returns how much
+  /// each would change if the holder waited for the next opportunity.
+  Inputs::Gradient changes_without_exercise_today(const std::vector<Derivatives>& runs) {
+    const Inputs inputs(market_);
+    Inputs::Gradient changes(inputs.size());
+    if (!problem_.has_exercise() || timeline_.model.steps() == 0 || runs.front().gradient[inputs.rate(0)] != 0) {
+      return changes;
+    }
+    std::vector<double> policy(priced_.policy.begin(), priced_.policy.end());
+    policy[std::size_t{2} * problem_.compiler().basis().features] = -regression::kClosed;
+    const program::Program program =
+        problem_.link(compiled_, timeline_, priced_.sample.paths, {policy, ramps_.of_width(width_)});
+    const std::vector<Derivatives> waiting = differentiation_.by_all_inputs(program, share_of_paths(4), false);
+    for (std::size_t place = 0; place < changes.size(); ++place) {
+      const double later =
+          mean_of(column(waiting, [place](const Derivatives& one) { return one.gradient[place]; })).value;
+      changes[place] = std::abs(later - runs.front().gradient[place]);
+    }
+    return changes;
+  }
+
   /// Gamma feels the rule more than the first derivatives do, and theta has each gamma as a term.
-  void add_policy_errors(Valuation& valuation) const {
+  void add_policy_errors(const Inputs::Gradient& of_today, Valuation& valuation) const {
     double of_theta = 0;
     for (std::size_t asset = 0; asset < valuation.gammas.size(); ++asset) {
-      const double error = 2 * policy_error() * std::abs(valuation.gammas[asset].value);
       const double deviation = typical_volatility(market_, asset, 0) * market_.spots[asset];
+      const double first_move = deviation * std::sqrt(timeline_.grid.first_fixed_time());
+      const double error = 2 * policy_error() * std::abs(valuation.gammas[asset].value) +
+                           (first_move > 0 ? of_today[Inputs::spot(asset)] / first_move : 0);
       valuation.gammas[asset] = with_error(valuation.gammas[asset], error);
       of_theta += error * deviation * deviation / 2;
     }
@@ -276,6 +301,12 @@ class AdjointGreeks {
     }
     if (problem_.has_exercise()) {
       bump = std::min(bump, first_step / 4);
+    }
+    // The price has a kink at a continuous barrier, which the wider bump must not reach.
+    const auto* const option = std::get_if<Option>(&problem_.job().contract);
+    if (option != nullptr && option->barrier && option->barrier->watch == Monitoring::continuously) {
+      const double distance = std::abs(level_of(*option, market_.spots) - option->barrier->level);
+      bump = std::fmin(bump, distance / std::abs(4 * option->weights[asset] * market_.spots[asset]));
     }
     return std::clamp(bump, 1e-7, 0.04);
   }

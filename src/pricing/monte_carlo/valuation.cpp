@@ -23,7 +23,7 @@ constexpr uint64_t kMinToStop = 1024;
 constexpr double kMinVolatilityInF32 = 1e-4;
 
 /// Over realistic ranges, a fitted rule of exercise loses less than twice this share of the price.
-constexpr double kPolicyLoss = 1e-3;
+constexpr double kPolicyLoss = 1.5e-3;
 
 /// The model and the payments of a problem at one level of its steps.
 class Setup {

@@ -46,7 +46,7 @@ Block adjoint_block(const Event& event, const Context& context, Code& code) {
     const std::optional<Value>& adjoint = adjoints[id];
     const Node node = graph.nodes()[id];
     const std::uint32_t number = node.operands[0];
-    if (!adjoint || node.op < Op::constant) {
+    if (!adjoint || node.op < Op::constant || node.op == Op::weigh) {
       continue;
     }
     if (node.op == Op::load) {
@@ -104,6 +104,7 @@ bool Compiler::learn_from_events() {
   std::uint32_t minor_features = 0;
   context_.are_payments_positive = true;
   setters_.assign(product_.variables, 0);
+  std::vector<const std::function<void(Writer&)>*> paying;
   for (const Event& event : product_.events) {
     Writer writer(context_);
     event.write(writer);
@@ -123,10 +124,20 @@ bool Compiler::learn_from_events() {
     main_features = std::max(main_features, found.main_features);
     minor_features = std::max(minor_features, found.minor_features);
     context_.are_payments_positive = context_.are_payments_positive && !found.may_pay_negative;
-    has_exercise_ = has_exercise_ || !found.exercises.empty();
+    if (!found.exercises.empty()) {
+      // This form never exercises, but the others do.
+      context_.variables[paths::kAlive].facts.variation = Variation::stepwise;
+      has_learnt = !std::exchange(has_exercise_, true) || has_learnt;
+    }
+    if (found.pays && !is_only_today(event)) {
+      paying.push_back(&event.write);
+    }
     reads_step_variances_ = reads_step_variances_ || found.reads_step_variances;
     may_jump_ = may_jump_ || std::ranges::count(found.comparisons, Variation::continuous, &Comparison::variation) > 0;
   }
+  // The last payments matter for the longest.
+  paying.erase(paying.begin(), paying.end() - std::min<std::ptrdiff_t>(std::ssize(paying), 2));
+  has_learnt = std::exchange(context_.paying_events, paying) != paying || has_learnt;
   context_.basis = regression::basis_for(main_features, minor_features);
   return has_learnt;
 }
@@ -135,6 +146,7 @@ Compiled Compiler::compile(Form form) const {
   Context context = context_;
   const bool has_adjoints = form == Form::smoothed;
   context.form = has_adjoints && !may_jump_ ? Form::value : form;
+  context.smooths_decisions = may_jump_ && (form == Form::pilot || has_adjoints);
   for (Variable& variable : context.variables) {
     variable.facts.is_active |= context.form == Form::smoothed && variable.facts.variation != Variation::fixed;
   }
@@ -213,7 +225,7 @@ Program Compiler::link(const Compiled& compiled, std::span<const Appointment> ap
       std::ranges::copy(fitted.martingales.subspan(date * count, count),
                         &program.parameters[first + *needs.martingales]);
     }
-    for (std::size_t k = 0; is_fitted && k < needs.exercises.size(); ++k) {
+    for (std::size_t k = 0; compiled.form != Form::training && k < needs.exercises.size(); ++k) {
       take(left.policy, basis().policy_size(), &program.parameters[first + needs.exercises[k]]);
     }
     for (std::size_t k = 0; is_fitted && k < needs.comparisons.size(); ++k) {

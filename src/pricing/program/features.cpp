@@ -72,23 +72,61 @@ Value volatility_of(Writer& w, Value amount, std::uint32_t assets) {
   return sqrt(sum / weights);
 }
 
+/// Whether the amount is linear in the one price wherever it is positive, and so spans that price too.
+bool is_call_or_put(Value amount) {
+  std::size_t bends = 0;
+  for (const std::uint32_t id : ancestors_of(amount)) {
+    const Op op = amount.graph->nodes()[id].op;
+    bends += op < Op::constant && op > Op::mul ? 1 : 0;
+  }
+  const auto is_floor = [&](std::uint32_t id) { return amount.graph->nodes()[id].facts.variation == Variation::fixed; };
+  const Node& top = (*amount.graph)[amount];
+  // One is the exponential of the price.
+  return bends == 2 && top.op == Op::max && std::ranges::any_of(top.sources(), is_floor);
+}
+
+bool may_jump(Value amount) {
+  return std::ranges::any_of(ancestors_of(amount), [&](std::uint32_t id) {
+    return amount.graph->nodes()[id].facts.variation == Variation::stepwise;
+  });
+}
+
 void add_prices(Writer& w, Value amount, Features& features) {
   const Market& market = w.context().market;
   const auto assets = static_cast<std::uint32_t>(market.spots.size());
   const bool has_variances = dynamics_of(market) == Dynamics::heston;
   if (assets == 1) {
-    const bool is_moving = w.graph()[amount].facts.variation == Variation::continuous;
-    features = {{w.observe(paths::kLogReturn, 0)}, {is_moving ? amount : w.spot(0)}};
+    // Cash dividends may take a price to 0, far from all other logarithms.
+    const Value logarithm = w.observe(paths::kLogReturn, 0);
+    features.main = {market.cash_dividends.empty() ? logarithm : log(exp(logarithm) + 0.25)};
+    features.minor = {amount};
+    if (may_jump(amount) || !is_call_or_put(amount)) {
+      // Greeks smooth a jump, and a rule would mean nothing at the amounts in between. Today's price stands in for it.
+      const Value bend = may_jump(amount) ? max(logarithm, 0) : amount;
+      // These give each side of the bend its own polynomial.
+      const Value x = features.main[0];
+      features.minor = {bend, w.spot(0), bend * x, bend * x * x, bend * x * x * x};
+    }
     if (has_variances) {
       features.main.push_back(sqrt(w.observe(paths::kVariance, 0)));
     }
     return;
   }
-  if (w.graph()[amount].facts.variation == Variation::continuous) {
+  const bool is_moving = w.graph()[amount].facts.variation == Variation::continuous;
+  if (is_moving) {
     features.main = runners_up(amount);
     features.main.insert(features.main.begin(), amount);
   }
-  if (features.main.size() <= 1) {
+  const bool has_runners_up = features.main.size() > 1;
+  for (const auto* const write : w.context().paying_events) {
+    const Value paid = w.would_pay(*write);
+    // A last payment that repeats the amount adds nothing.
+    const bool is_repeat = is_moving && ancestors_of(paid).contains(amount.id);
+    if (w.graph()[paid].facts.variation == Variation::continuous && !is_repeat) {
+      features.main.push_back(paid);
+    }
+  }
+  if (!has_runners_up) {
     Value worst = exp(w.observe(paths::kLogReturn, 0));
     Value best = worst;
     for (std::uint32_t asset = 1; asset < assets; ++asset) {

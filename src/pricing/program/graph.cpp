@@ -55,6 +55,7 @@ void pass_back(Op op, Value result, std::array<Value, 3> operands, Value adjoint
       pass(a, adjoint);
       return pass(b, op == Op::add ? adjoint : 0 - adjoint);
     case Op::mul:
+    case Op::times:
       pass(a, times(adjoint, b));
       return pass(b, times(adjoint, a));
     case Op::div:
@@ -124,7 +125,10 @@ Value Graph::input(std::uint32_t place, double number) {
 Value Graph::read(Op op, std::uint32_t number, Facts facts) { return find_or_add({op, {number, 0, 0}, facts}); }
 
 Value Graph::weigh(std::uint32_t parameter, Value factor, Value addend) {
-  return find_or_add({Op::weigh, {parameter, factor.id, addend.id}, {Variation::continuous, true, false}});
+  return find_or_add(
+      {Op::weigh,
+       {parameter, factor.id, addend.id},
+       {Variation::continuous, true, nodes_[factor.id].facts.is_active || nodes_[addend.id].facts.is_active}});
 }
 
 void Graph::add_effect(Op op, std::uint32_t number, Value value) { nodes_.push_back({op, {number, value.id, 0}, {}}); }
@@ -218,6 +222,10 @@ std::vector<std::optional<Value>> adjoints_of(Graph& graph, const std::vector<st
     if (const std::optional<Value> adjoint = adjoints[id]; adjoint && node.op < Op::constant) {
       const auto [a, b, c] = node.operands;
       pass_back(node.op, {&graph, id}, {{{&graph, a}, {&graph, b}, {&graph, c}}}, *adjoint, pass);
+    } else if (adjoint && node.op == Op::weigh) {
+      pass({&graph, node.operands[1]},
+           times(*adjoint, graph.read(Op::parameter, node.operands[0], {.may_be_negative = true})));
+      pass({&graph, node.operands[2]}, *adjoint);
     }
   }
   return adjoints;

@@ -49,7 +49,8 @@ class OptionTerms {
 
   void watch_date(Writer& w) const {
     const Value level = w.number(barrier_.level);
-    survive_if(w, is_down(barrier_.knock) ? w.less(level, underlying(w)) : w.less(underlying(w), level));
+    survive_if(w, is_down(barrier_.knock) ? w.less(level, underlying(w)) : w.less(underlying(w), level),
+               gain_at(w, underlying(w)));
   }
 
   /// Given both ends of a step, the path between them is a Brownian bridge, which misses the barrier with a known
@@ -64,7 +65,7 @@ class OptionTerms {
         w.set(untouched_, w.get(untouched_) * (1 - exp(-2 * (max(before, 0) * max(now, 0)) / variance)));
         w.set(first_distance_ + k, now);
       } else {
-        survive_if(w, w.less(0, now - kBarrierShift * sqrt(variance)));
+        survive_if(w, w.less(0, now - kBarrierShift * sqrt(variance)), gain_at(w, w.number(barrier_.level)));
       }
     }
   }
@@ -76,12 +77,7 @@ class OptionTerms {
   }
 
   [[nodiscard]] Value payoff(Writer& w) const {
-    Value level = underlying(w);
-    if (option_.average != Average::none) {
-      level = w.get(sum_) / w.get(count_);
-      level = option_.average == Average::geometric ? exp(level) : level;
-    }
-    const Value gain = max(option_.right == Right::call ? level - option_.strike : option_.strike - level, 0);
+    const Value gain = gain_at(w, underlying(w));
     if (!option_.barrier) {
       return gain;
     }
@@ -104,8 +100,27 @@ class OptionTerms {
     return level;
   }
 
-  void survive_if(Writer& w, Value condition) const {
-    w.branch(condition, [] {}, [&] { is_in(barrier_.knock) ? w.set(untouched_, w.number(0)) : w.stop(); });
+  [[nodiscard]] Value gain_at(Writer& w, Value level) const {
+    if (option_.average != Average::none) {
+      level = w.get(sum_) / w.get(count_);
+      level = option_.average == Average::geometric ? exp(level) : level;
+    }
+    const Value gain = max(option_.right == Right::call ? level - option_.strike : option_.strike - level, 0);
+    return option_.average == Average::none ? gain : select(is_below(0, w.get(count_)), gain, w.number(0));
+  }
+
+  /// The holder of an American option exercises just before it would be knocked out, and gets `last_chance`.
+  void survive_if(Writer& w, Value condition, Value last_chance) const {
+    const auto knock = [&] {
+      if (is_in(barrier_.knock)) {
+        return w.set(untouched_, w.number(0));
+      }
+      if (option_.exercise == Exercise::american) {
+        w.pay(last_chance);
+      }
+      w.stop();
+    };
+    w.branch(condition, [] {}, knock);
   }
 
   /// It is positive on the side where the underlying started.
@@ -180,6 +195,15 @@ Product product_for(const Option& option, const Job& job) {
       if (!terms.watches_each() && option.underlying == Underlying::basket && market.spots.size() > kMaxWatchedAssets) {
         fail("price: a basket with a continuous barrier may have at most {} assets, got {}", kMaxWatchedAssets,
              market.spots.size());
+      }
+      // The value of waiting has a cliff before each dividend, which no polynomial follows.
+      if (option.exercise == Exercise::american && option.barrier->knock == Knock::down_and_out &&
+          std::ranges::any_of(market.cash_dividends, [&](const auto& own) {
+            return std::ranges::any_of(own.times, [&](double time) { return time <= dates.back(); });
+          })) {
+        fail(
+            "price: Monte Carlo cannot price an American option that a cash dividend may knock out; use the PDE for "
+            "one asset, or watch the barrier on dates");
       }
       product.events.push_back({{}, [terms](Writer& w) { terms.watch_step(w); }, Timing::every_step});
       product.needs_fine_steps = market.spots.size() > 1 || !terms.watches_each() || market.rate_curve ||

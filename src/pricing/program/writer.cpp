@@ -9,6 +9,20 @@
 #include "pricing/program/features.hpp"
 
 namespace warpdice::pricing::program {
+namespace {
+
+double safe_price(const Market& market, std::uint32_t asset) {
+  double total = 0;
+  double largest = 0;
+  for (const double amount :
+       market.cash_dividends.empty() ? std::vector<double>() : market.cash_dividends[asset].amounts) {
+    total += amount;
+    largest = std::max(largest, amount);
+  }
+  return std::max(std::min(total, 8 * largest), 4 * largest);
+}
+
+}  // namespace
 
 Value Writer::spot(std::uint32_t asset) {
   return exp(observe(paths::kLogReturn, asset)) * context_.market.spots[asset];
@@ -56,10 +70,15 @@ Value Writer::compare(Value a, Value b, bool is_strict) {
     a = *log_a;
     b = *log_b;
   }
-  const Value sharp = graph_.apply(is_strict ? Op::less : Op::at_most, a, b);
   const Value gap = b - a;
   const Variation variation = graph_[gap].facts.variation;
-  if (variation == Variation::fixed || context_.form == Form::value || context_.form == Form::training) {
+  if (variation == Variation::fixed) {
+    // Three steps of 0.1 are meant to be 0.3.
+    const Value rounding = min(max(a, 0 - a), 1e300) * 1e-12;
+    return is_strict ? is_below(rounding, gap) : 1 - is_below(gap, 0 - rounding);
+  }
+  const Value sharp = graph_.apply(is_strict ? Op::less : Op::at_most, a, b);
+  if (is_trial_ || context_.form == Form::value || context_.form == Form::training) {
     return sharp;
   }
   if (context_.form == Form::pilot) {
@@ -117,7 +136,7 @@ Value Writer::checked(Op op, Value argument) {
   }
   // A smoothed condition lets in some of the paths that it is meant to keep out.
   const bool is_guarded = context_.form == Form::smoothed || context_.form == Form::pilot;
-  return graph_.apply(op, is_guarded ? max(argument, 1e-300) : argument);
+  return graph_.apply(op, is_guarded ? max(op == Op::log ? max(argument, 0 - argument) : argument, 1e-300) : argument);
 }
 
 Value Writer::discounted(Value amount) {
@@ -125,6 +144,7 @@ Value Writer::discounted(Value amount) {
 }
 
 void Writer::pay(Value amount) {
+  findings_.pays = true;
   findings_.may_pay_negative = findings_.may_pay_negative || graph_[amount].facts.may_be_negative;
   const Value paid = choose(get(paths::kAlive), discounted(amount), number(0));
   set(paths::kTotal, get(paths::kTotal) + paid);
@@ -173,13 +193,19 @@ void Writer::rebalance(Value amount) {
   const std::vector<Value> slopes = exposures(amount);
   for (std::uint32_t asset = 0; asset < assets(); ++asset) {
     const auto [price, dividends] = martingale(asset);
-    const Value holding = select(get(paths::kAlive), discounted(slopes[asset]) / max(price, 1e-300), number(0));
+    // A price that its cash dividends may exhaust is no martingale.
+    const Value is_safe =
+        select(is_below(safe_price(context_.market, asset), spot(asset)), get(paths::kAlive), number(0));
+    const Value holding = select(is_safe, discounted(slopes[asset]) / max(price, 1e-300), number(0));
     set(cash(), get(cash()) - (holding - get(cash() + 1 + asset)) * (price + dividends));
     set(cash() + 1 + asset, holding);
   }
 }
 
 void Writer::exercise(Value amount) {
+  if (is_trial_) {
+    return;
+  }
   Features features = features_for(*this, amount);
   findings_.main_features = std::max(findings_.main_features, static_cast<std::uint32_t>(features.main.size()));
   findings_.minor_features = std::max(findings_.minor_features, static_cast<std::uint32_t>(features.minor.size()));
@@ -187,25 +213,52 @@ void Writer::exercise(Value amount) {
   features.main.insert(features.main.end(), features.minor.begin(), features.minor.end());
   features.main.resize(context_.basis.features, number(0));
 
-  const Value is_sensible = context_.are_payments_positive ? is_below(0, amount) : number(1);
-  if (context_.form == Form::value || context_.form == Form::smoothed) {
-    findings_.exercises.push_back(findings_.parameters);
-    const Value later = continuation(features.main);
-    // The best rule does not change to first order with the inputs, so the decision has no derivative.
-    const Value is_better = select(is_sensible, is_below(later, discounted(amount)), number(0));
-    const Value taken = select(is_better, get(paths::kAlive), number(0));
-    set(paths::kTotal, choose(taken, get(paths::kTotal) + discounted(amount), get(paths::kTotal)));
-    set(paths::kAlive, get(paths::kAlive) - taken);
-    return;
-  }
-  findings_.exercises.push_back(findings_.columns);
-  const Value is_open = select(is_reached_, get(paths::kAlive), number(0));
   if (context_.form == Form::training) {
-    store(select(select(is_sensible, is_open, number(0)), discounted(amount), number(regression::kClosed)));
+    findings_.exercises.push_back(findings_.columns);
+    const Value is_sensible = context_.are_payments_positive ? is_below(0, amount) : number(1);
+    const Value is_open = select(is_sensible, select(is_reached_, get(paths::kAlive), number(0)), number(0));
+    store(select(is_open, discounted(amount), number(regression::kClosed)));
     store(hedged_total());
     std::ranges::for_each(features.main, [&](Value feature) { store(feature); });
     rebalance(amount);
+    return;
   }
+  findings_.exercises.push_back(findings_.parameters);
+  const Value taken = choose(decision(amount, features.main), get(paths::kAlive), number(0));
+  if (context_.form != Form::pilot) {
+    set(paths::kTotal, choose(taken, get(paths::kTotal) + discounted(amount), get(paths::kTotal)));
+    set(paths::kAlive, get(paths::kAlive) - taken);
+  }
+}
+
+Value Writer::decision(Value amount, const std::vector<Value>& features) {
+  Value later = continuation(features);
+  const Value is_sensible = context_.are_payments_positive ? is_below(0, amount) : number(1);
+  if (!context_.smooths_decisions) {
+    // The best rule does not change to first order with the inputs, so the decision has no derivative.
+    return select(is_sensible, is_below(later, discounted(amount)), number(0));
+  }
+  if (context_.form == Form::pilot) {
+    // The rule means nothing on the other paths, so they must not widen its ramp.
+    later = select(is_sensible, later, number(std::numeric_limits<double>::quiet_NaN()));
+  }
+  const Value is_positive = context_.are_payments_positive ? less(0, amount) : number(1);
+  return choose(is_positive, less(later, discounted(amount)), number(0));
+}
+
+Value Writer::would_pay(const std::function<void(Writer&)>& write) {
+  const std::map<std::uint32_t, Value> written = written_;
+  const Findings findings = findings_;
+  is_trial_ = true;
+  set(paths::kTotal, number(0));
+  set(paths::kAlive, number(1));
+  write(*this);
+  const Value paid = get(paths::kTotal);
+  is_trial_ = false;
+  written_ = written;
+  findings_ = findings;
+  // The event may divide by a variable that is not yet set.
+  return select(is_below(max(paid, 0 - paid), 1e100), paid, number(0));
 }
 
 }  // namespace warpdice::pricing::program

@@ -41,6 +41,11 @@ struct Context {
   regression::Basis basis = {};
   /// If so, the holder exercises only for a positive amount.
   bool are_payments_positive = false;
+  /// A ramp takes the rule of exercise to states that it was not trained on. So where there are any, a decision is one
+  /// more comparison, and the payoff stays continuous whatever the rule does there.
+  bool smooths_decisions = false;
+  /// A few events that pay, whose amounts are features of the regression.
+  std::vector<const std::function<void(Writer&)>*> paying_events = {};
   /// Whether the prices are known to be the spots.
   bool is_today = false;
 };
@@ -63,7 +68,7 @@ struct Findings {
   /// spot, plus the second.
   std::optional<std::uint32_t> martingales;
   std::uint32_t parameters = paths::kFixedParameters, columns = 0;
-  bool may_pay_negative = false, reads_step_variances = false;
+  bool pays = false, may_pay_negative = false, reads_step_variances = false;
 };
 
 class Writer {
@@ -97,6 +102,8 @@ class Writer {
   void pay(Value amount);
   void stop() { set(paths::kAlive, number(0)); }
   void exercise(Value amount);
+  /// What another event would pay if it ran now. That changes nothing.
+  Value would_pay(const std::function<void(Writer&)>& write);
   /// In training, the total less the gains of the hedge.
   Value hedged_total();
   /// In the next column.
@@ -116,6 +123,7 @@ class Writer {
   /// The two terms of the asset's martingale.
   std::pair<Value, Value> martingale(std::uint32_t asset);
   void rebalance(Value amount);
+  Value decision(Value amount, const std::vector<Value>& features);
   [[nodiscard]] std::uint32_t assets() const { return static_cast<std::uint32_t>(context_.market.spots.size()); }
   /// Training's last variables are the hedge's cash, and then its holding of each martingale.
   [[nodiscard]] std::uint32_t cash() const {
@@ -128,6 +136,8 @@ class Writer {
   std::map<std::uint32_t, Value> written_;
   /// Whether the current statement runs.
   Value is_reached_ = number(1);
+  /// Within would_pay.
+  bool is_trial_ = false;
 };
 
 }  // namespace warpdice::pricing::program

@@ -142,23 +142,30 @@ class Parser {
     const Place place = next().place;
     double step = years("a step in years");
     const bool has_start = take("from");
+    bool has_date = next().kind == Lexeme::date;
     const double start = has_start ? time() : 0;
     expect("to");
+    has_date = has_date || next().kind == Lexeme::date;
     const double end = time();
     const double steps = (end - start) / step;
-    // A step such as 0.0833 is meant to arrive at the end.
-    const double count = std::floor(steps + 0.01);
+    // A step such as 0.0833 is meant to arrive at the end, and so is a month between dates, whose length varies.
+    const double slack = has_date ? 0.25 : 0.01;
+    const double count = std::floor(steps + slack);
     if (step == 0 || end < start || (count < 1 && !has_start)) {
       refuse_at(place, step == 0 ? "the step must be positive" : "this event ends before its first time");
     }
     if (count > kMaxDates) {
       refuse_at(place, fmt::format("an event may have at most {} times, got {:.6g}", kMaxDates, count));
     }
-    const bool arrives = count > 0 && steps - count <= 0.01;
+    const bool arrives = count > 0 && steps - count <= slack;
     step = arrives ? (end - start) / count : step;
     std::vector<double> times;
     for (std::uint32_t k = has_start ? 0 : 1; k <= count; ++k) {
       times.push_back(arrives && k == count ? end : start + k * step);
+    }
+    if (!arrives && end > start) {
+      tree_.warnings.push_back(
+          fmt::format("the steps in line {} of the script end at {:g}, before {:g}", place.line, times.back(), end));
     }
     return times;
   }
@@ -197,7 +204,10 @@ class Parser {
       branch.if_true = statements();
       branch.if_false = take("else") ? statements() : std::vector<Statement>();
       if (!take("end")) {
-        refuse_next(fmt::format("the 'end' of the 'if' in line {}", place.line));
+        refuse_next(fmt::format("the 'end' of the 'if' in line {}", place.line),
+                    branch.if_false.size() == 1 && branch.if_false[0].action == Action::branch
+                        ? "; each 'else if' needs an 'end' of its own"
+                        : "");
       }
       return branch;
     }

@@ -66,6 +66,7 @@ struct Tree {
   std::vector<Schedule> events;
   /// Of the variables, by their numbers.
   std::vector<std::string> names;
+  std::vector<std::string> warnings;
 };
 
 /// Throws InvalidArgument, with the line and the column.

@@ -31,7 +31,7 @@ class Proofreader {
     for (const auto& [time, event] : in_order) {
       read(event->statements, false);
     }
-    std::vector<std::string> found;
+    std::vector<std::string> found = tree_.warnings;
     for (std::size_t number = 0; number < uses_.size(); ++number) {
       const auto& [first_set, first_read, early_read] = uses_[number];
       const std::string name = io::excerpt(tree_.names[number]);

@@ -14,7 +14,7 @@ namespace warpdice::detail::paths {
 //   between         b if a is strictly between 0 and 1, and otherwise 0
 //   constant        one of the program's constants
 //   parameter       one of the numbers of this occurrence of the block
-//   weigh           that parameter times b, plus c; it has no derivative
+//   weigh           that parameter times b, plus c
 //   observe         one of the path's observables, counted as kind * assets + asset
 //   load, assign    read a variable, and set it to b
 //   push, pop       put a variable on the tape, and take it back
