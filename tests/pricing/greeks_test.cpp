@@ -111,6 +111,16 @@ TEST(AdjointGreeks, FollowConditionsAroundExercise) {
   }
 }
 
+/// Early exercise gains this holder next to nothing, so a rule may do it at any time.
+TEST(AdjointGreeks, KnowTheirErrorsWhereTheRateIsNearTheYield) {
+  const Market market{.spots = {100}, .volatilities = {0.335}, .rate = 0.0046, .dividends = {0.0088}};
+  const Option put{.right = Right::put, .strike = 109, .exercise = Exercise::american};
+  Pricer pricer(Device::cpu());
+  const Valuation truth = pricer.price(market, {0.237}, put, {.greeks = true, .method = Method::pde});
+  const Valuation got = pricer.price(market, {0.237}, put, by_monte_carlo({.paths = 1 << 14, .greeks = true}));
+  EXPECT_TRUE(covers(got.rho.value(), truth.rho.value().value, 2));
+}
+
 TEST(AdjointGreeks, KnowTheirErrorsBesideABoundary) {
   const Market market{.spots = {100}, .volatilities = {0.25}, .rate = 0.04};
   expect_greeks(

@@ -7,6 +7,9 @@
 
 namespace warpdice::pricing {
 
+/// Over realistic ranges, a fitted rule of exercise loses less than twice this share of the price.
+inline constexpr double kPolicyLoss = 1.5e-3;
+
 /// The rule of each opportunity to exercise, or nothing if there is none.
 std::vector<double> fit_policy(Workspace& workspace, const Problem& problem);
 

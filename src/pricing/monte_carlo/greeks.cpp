@@ -27,6 +27,10 @@ constexpr std::size_t kManyRamps = 4;
 constexpr double kNegligibleBias = 2e-3;
 /// A rule of exercise that is not quite the best moves a Greek much more than it moves the price.
 constexpr double kPolicyError = 0.01;
+/// The rule's mean time of exercise is wrong by up to this share of the maturity.
+constexpr double kMaxTimingError = 0.1;
+/// Few paths or none reach a surface's far nodes, so no node is known better than this share of the largest.
+constexpr double kNodeResolution = 3e-3;
 
 /// A vega at a volatility of 0 is the derivative from above.
 Market with_some_volatility(Market market, double maturity) {
@@ -72,7 +76,8 @@ class AdjointGreeks {
     std::ranges::transform(runs, std::back_inserter(gradients), &Derivatives::gradient);
     const Inputs inputs(market_);
     const Inputs::Gradient of_today = changes_without_exercise_today(runs);
-    gradients.push_back(timing_errors(runs.front().gradient));
+    gradients.push_back(timing_errors(runs.front()));
+    add_node_errors(runs.front().gradient, gradients.back());
     std::ranges::transform(gradients.back(), of_today, gradients.back().begin(), std::plus<>());
     std::ranges::move(changes_with_steps(), std::back_inserter(gradients));
     const auto with_all_errors = [&, count = runs.size()](std::span<const double> values) {
@@ -182,7 +187,7 @@ class AdjointGreeks {
 
   /// Where it hardly matters to the price when the holder exercises, the rule gets that time wrong. The derivatives by
   /// rates and dividends follow it, so their errors are shares of what the contract holds of the assets.
-  [[nodiscard]] Inputs::Gradient timing_errors(const Inputs::Gradient& gradient) const {
+  [[nodiscard]] Inputs::Gradient timing_errors(const Derivatives& run) const {
     const Inputs inputs(market_);
     const double maturity = problem_.maturity();
     Inputs::Gradient errors(inputs.size());
@@ -192,16 +197,34 @@ class AdjointGreeks {
       }
     };
     for (std::size_t asset = 0; problem_.has_exercise() && asset < market_.spots.size(); ++asset) {
-      const double of_shares = policy_error() * std::abs(gradient[Inputs::spot(asset)]);
+      const double shares = std::abs(run.gradient[Inputs::spot(asset)]);
+      const double of_shares = policy_error() * shares;
       const double of_value = of_shares * market_.spots[asset];
-      spread(inputs.rate(0), rates_of(market_), of_value);
-      spread(inputs.yield(asset, 0), yields_of(market_, asset), of_value);
-      errors[inputs.model(asset)] = market_.volatilities.empty() ? 0 : of_value * std::sqrt(maturity) / 16;
+      // A wrong time costs the holder the carry, so it is the less certain the nearer the yield is to the rate.
+      const double carry = std::abs(rates_of(market_).until(maturity) - yields_of(market_, asset).until(maturity));
+      const double of_timing = std::max(of_value, std::fmin(kPolicyLoss * std::abs(run.price) / carry,
+                                                            kMaxTimingError * shares * market_.spots[asset]));
+      spread(inputs.rate(0), rates_of(market_), of_timing);
+      spread(inputs.yield(asset, 0), yields_of(market_, asset), of_timing);
+      errors[inputs.model(asset)] = market_.volatilities.empty() ? 0 : of_value * std::sqrt(maturity) / 3;
       for (std::size_t k = 0; !market_.cash_dividends.empty() && k < market_.cash_dividends[asset].times.size(); ++k) {
         errors[inputs.cash(asset, k)] = market_.cash_dividends[asset].times[k] <= maturity ? 2 * of_shares : 0;
       }
     }
     return errors;
+  }
+
+  void add_node_errors(const Inputs::Gradient& gradient, Inputs::Gradient& errors) const {
+    const Inputs inputs(market_);
+    for (std::size_t asset = 0; asset < market_.surfaces.size(); ++asset) {
+      double largest = 0;
+      for (std::size_t node = inputs.model(asset); node < inputs.model(asset + 1); ++node) {
+        largest = std::fmax(largest, std::abs(gradient[node]));
+      }
+      for (std::size_t node = inputs.model(asset); node < inputs.model(asset + 1); ++node) {
+        errors[node] += kNodeResolution * largest;
+      }
+    }
   }
 
   /// A rule that exercises today makes most Greeks exactly 0, though waiting may be a little better. Returns how much

@@ -22,9 +22,6 @@ constexpr uint64_t kMinToStop = 1024;
 /// The rounding of f32 would be over a thousandth of a smaller total volatility.
 constexpr double kMinVolatilityInF32 = 1e-4;
 
-/// Over realistic ranges, a fitted rule of exercise loses less than twice this share of the price.
-constexpr double kPolicyLoss = 1.5e-3;
-
 /// The model and the payments of a problem at one level of its steps.
 class Setup {
  public:
