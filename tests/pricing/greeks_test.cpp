@@ -118,7 +118,7 @@ TEST(AdjointGreeks, KnowTheirErrorsWhereTheRateIsNearTheYield) {
   Pricer pricer(Device::cpu());
   const Valuation truth = pricer.price(market, {0.237}, put, {.greeks = true, .method = Method::pde});
   const Valuation got = pricer.price(market, {0.237}, put, by_monte_carlo({.paths = 1 << 14, .greeks = true}));
-  EXPECT_TRUE(covers(got.rho.value(), truth.rho.value().value, 2));
+  EXPECT_TRUE(covers(got.rho.value_or(Estimate{}), truth.rho.value_or(Estimate{-1, 0}).value, 2));
 }
 
 TEST(AdjointGreeks, KnowTheirErrorsBesideABoundary) {
