@@ -24,14 +24,14 @@ struct AssetGreek {
   std::vector<Estimate> Valuation::* estimates;
 };
 
-struct WholeGreek {
+struct ScalarGreek {
   std::string_view name;
   std::optional<Estimate> Valuation::* estimate;
 };
 
 constexpr std::array kAssetGreeks{AssetGreek{"delta", &Valuation::deltas}, AssetGreek{"gamma", &Valuation::gammas},
                                   AssetGreek{"vega", &Valuation::vegas}};
-constexpr std::array kWholeGreeks{WholeGreek{"theta", &Valuation::theta}, WholeGreek{"rho", &Valuation::rho}};
+constexpr std::array kScalarGreeks{ScalarGreek{"theta", &Valuation::theta}, ScalarGreek{"rho", &Valuation::rho}};
 constexpr Estimate kMissing{NAN, NAN};
 
 const Valuation& valuation_of(const io::BookRow& row) {
@@ -71,7 +71,7 @@ void for_each_greek(const io::PricedBook& book, const Valuation& valuation, cons
             asset < estimates.size() ? estimates[asset] : kMissing);
     }
   }
-  for (const auto& [name, member] : kWholeGreeks) {
+  for (const auto& [name, member] : kScalarGreeks) {
     if (is_wanted(name)) {
       visit(name, std::nullopt, (valuation.*member).value_or(kMissing));
     }
@@ -98,7 +98,7 @@ void add_greeks(std::string& text, const Valuation& valuation) {
       add_list(text, estimates, [&](const Estimate& one) { add_number(text, one.standard_error, "null"); });
     }
   }
-  for (const auto& [name, member] : kWholeGreeks) {
+  for (const auto& [name, member] : kScalarGreeks) {
     if (const std::optional<Estimate>& estimate = valuation.*member; estimate) {
       add_number(text.append(", \"").append(name).append("\": "), estimate->value, "null");
       add_number(text.append(", \"").append(name).append("_standard_error\": "), estimate->standard_error, "null");
