@@ -146,53 +146,106 @@ runtime::Fault blank_fault(uint64_t systems, uint64_t jobs) {
   return fault;
 }
 
-template <std::floating_point T>
-Factors<T>::Factors(const Matrices<T>& matrices)
-    : lower_(copy_of(matrices, matrices.lower)),
-      diag_(copy_of(matrices, matrices.diag)),
-      upper_(copy_of(matrices, matrices.upper)),
-      layout_(matrices.layout),
-      periodic_(matrices.periodic),
-      factors_(factors_of(matrices)) {}
-
-template class Factors<float>;
-template class Factors<double>;
-
 template <class T>
-void Solver::run(const Matrices<T>& matrices, const T* factors, Span<const T> rhs, Span<T> x, const Options& options) {
-  const Device& device = x.device();
-  Work<T> work = work_on(device, matrices, options);
-  check_array(device, "rhs", rhs, side_extent(work.jobs));
-  check_array(device, "x", x, side_extent(work.jobs));
-  if (options.status) {
-    check_array(device, "status", *options.status, work.jobs.count);
+detail::Bands<T>::Bands(const Matrices<T>& m)
+    : diagonals{m.diag.subspan(0, 0), m.lower, m.diag, m.upper, m.diag.subspan(0, 0)},
+      is_pentadiagonal(false),
+      layout(m.layout),
+      periodic(m.periodic),
+      constant_off_diagonals(m.constant_off_diagonals) {}
+template <class T>
+detail::Bands<T>::Bands(const PentadiagonalMatrices<T>& m)
+    : diagonals{m.lower2, m.lower, m.diag, m.upper, m.upper2},
+      is_pentadiagonal(true),
+      layout(m.layout),
+      periodic(m.periodic),
+      constant_off_diagonals(m.constant_off_diagonals) {}
+template <class T>
+detail::Bands<T>::Bands(const Factors<T>& factors) : Bands(factors.bands_) {}
+
+template <EntryType T>
+Factors<T>::Factors(const Matrices<T>& matrices) : bands_(matrices) {
+  keep();
+}
+template <EntryType T>
+Factors<T>::Factors(const PentadiagonalMatrices<T>& matrices) : bands_(matrices) {
+  keep();
+}
+template <EntryType T>
+Matrices<T> Factors<T>::matrices() const {
+  return {bands_.diagonals[1], bands_.diagonals[2], bands_.diagonals[3], bands_.layout, bands_.periodic};
+}
+template <EntryType T>
+void Factors<T>::keep() {
+  if constexpr (std::floating_point<T>) {
+    const Matrices<T> given = matrices();
+    for (const std::size_t k : {1U, 2U, 3U}) {
+      bands_.diagonals[k] = buffers_.emplace_back(copy_of(given, bands_.diagonals[k])).span();
+    }
+    bands_.eliminated = buffers_.emplace_back(factors_of(given)).data();
   }
-  if (work.jobs.count == 0) {
-    return;
+}
+
+template <class Entry, class T>
+void Solver::run(const detail::Bands<Entry>& bands, Span<const T> rhs, Span<T> x, const Options& options) {
+  if (!std::floating_point<T> || bands.is_pentadiagonal || bands.constant_off_diagonals || options.transposed) {
+    fail("{}: the solver takes only plain real tridiagonal systems", kOperation);
   }
-  check_overlaps(work.jobs, matrices, rhs.data(), x.data());
-  work.factors = factors;
-  work.arrays.rhs = rhs.data();
-  work.arrays.x = x.data();
-  work.arrays.status = static_cast<unsigned char*>(options.status ? options.status->data()
-                                                                  : reserve(statuses_, device, work.jobs.count));
-  first_method_ = device.backend() == Backend::cpu ? cpu::solve(work, workspace_) : gpu::solve(work, workspace_);
+  if constexpr (std::floating_point<T>) {
+    const Matrices<T> matrices{bands.diagonals[1], bands.diagonals[2], bands.diagonals[3], bands.layout,
+                               bands.periodic};
+    const T* const factors = bands.eliminated;
+    const Device& device = x.device();
+    Work<T> work = work_on(device, matrices, options);
+    check_array(device, "rhs", rhs, side_extent(work.jobs));
+    check_array(device, "x", x, side_extent(work.jobs));
+    if (options.status) {
+      check_array(device, "status", *options.status, work.jobs.count);
+    }
+    if (work.jobs.count == 0) {
+      return;
+    }
+    check_overlaps(work.jobs, matrices, rhs.data(), x.data());
+    work.factors = factors;
+    work.arrays.rhs = rhs.data();
+    work.arrays.x = x.data();
+    work.arrays.status = static_cast<unsigned char*>(options.status ? options.status->data()
+                                                                    : reserve(statuses_, device, work.jobs.count));
+    first_method_ = device.backend() == Backend::cpu ? cpu::solve(work, workspace_) : gpu::solve(work, workspace_);
+  }
 }
 
 void Solver::solve(const Matrices<float>& matrices, Span<const float> rhs, Span<float> x, const Options& options) {
-  run<float>(matrices, nullptr, rhs, x, options);
+  run<float>(matrices, rhs, x, options);
 }
-
+template struct detail::Bands<float>;
+template class Factors<float>;
+template void Solver::run(const detail::Bands<float>&, Span<const float>, Span<float>, const Options&);
 void Solver::solve(const Matrices<double>& matrices, Span<const double> rhs, Span<double> x, const Options& options) {
-  run<double>(matrices, nullptr, rhs, x, options);
+  run<double>(matrices, rhs, x, options);
 }
-
-void Solver::solve(const Factors<float>& factors, Span<const float> rhs, Span<float> x, const Options& options) {
-  run(factors.matrices(), factors.factors_.data(), rhs, x, options);
+template struct detail::Bands<double>;
+template class Factors<double>;
+template void Solver::run(const detail::Bands<double>&, Span<const double>, Span<double>, const Options&);
+void Solver::solve(const Matrices<std::complex<float>>& matrices, Span<const std::complex<float>> rhs,
+                   Span<std::complex<float>> x, const Options& options) {
+  run<std::complex<float>>(matrices, rhs, x, options);
 }
-
-void Solver::solve(const Factors<double>& factors, Span<const double> rhs, Span<double> x, const Options& options) {
-  run(factors.matrices(), factors.factors_.data(), rhs, x, options);
+template struct detail::Bands<std::complex<float>>;
+template class Factors<std::complex<float>>;
+template void Solver::run(const detail::Bands<std::complex<float>>&, Span<const std::complex<float>>,
+                          Span<std::complex<float>>, const Options&);
+void Solver::solve(const Matrices<std::complex<double>>& matrices, Span<const std::complex<double>> rhs,
+                   Span<std::complex<double>> x, const Options& options) {
+  run<std::complex<double>>(matrices, rhs, x, options);
 }
+template struct detail::Bands<std::complex<double>>;
+template class Factors<std::complex<double>>;
+template void Solver::run(const detail::Bands<std::complex<double>>&, Span<const std::complex<double>>,
+                          Span<std::complex<double>>, const Options&);
+template void Solver::run(const detail::Bands<float>&, Span<const std::complex<float>>, Span<std::complex<float>>,
+                          const Options&);
+template void Solver::run(const detail::Bands<double>&, Span<const std::complex<double>>, Span<std::complex<double>>,
+                          const Options&);
 
 }  // namespace warpdice::tridiagonal
