@@ -36,6 +36,17 @@ std::vector<std::uint64_t> shape_in(std::string_view tuple) {
   return shape;
 }
 
+/// Takes a type such as "i4" or "c16". For a complex one, it returns the type of each part.
+std::optional<DType> dtype_coded(std::string_view type) {
+  if (type == "c8" || type == "c16") {
+    return type == "c8" ? DType::f32 : DType::f64;
+  }
+  if (type.size() != 2 || type[0] == 'c') {
+    return std::nullopt;
+  }
+  return type == "b1" ? DType::u8 : dtype_named(fmt::format("{}{}", type[0], 8 * (type[1] - '0')));
+}
+
 }  // namespace
 
 NpyArray::NpyArray(std::string_view file) {
@@ -54,15 +65,16 @@ NpyArray::NpyArray(std::string_view file) {
   shape_ = shape_in(value_of(header, "shape"));
 
   const std::string_view described = value_of(header, "descr");
-  const std::string_view type = described.size() > 4 && described[4] == described[0] ? described.substr(2, 2) : "";
-  const auto dtype = type == "b1"   ? DType::u8
-                     : type.empty() ? std::nullopt
-                                    : dtype_named(fmt::format("{}{}", type[0], 8 * (type[1] - '0')));
+  // The type is in quotes, after a mark of its byte order.
+  const std::size_t end = described.size() > 2 ? described.find(described[0], 2) : std::string_view::npos;
+  const std::string_view type = end != std::string_view::npos ? described.substr(2, end - 2) : "";
+  const std::optional<DType> dtype = dtype_coded(type);
   if (!dtype) {
-    fail("its elements must be booleans, integers, f32 or f64, got {}",
+    fail("its elements must be booleans, integers, or real or complex numbers in f32 or f64, got {}",
          excerpt(described.substr(0, described.find(','))));
   }
   dtype_ = *dtype;
+  is_complex_ = type.starts_with('c');
   is_swapped_ = described[1] == '>';
 
   const std::string_view order = value_of(header, "fortran_order");
@@ -70,7 +82,7 @@ NpyArray::NpyArray(std::string_view file) {
   if (!is_fortran && !order.starts_with("False")) {
     fail("its .npy header must have True or False as fortran_order, got {}", excerpt(order.substr(0, order.find(','))));
   }
-  auto bytes = static_cast<double>(size_of(dtype_));
+  auto bytes = static_cast<double>(size_of(dtype_) * (is_complex_ ? 2 : 1));
   strides_.resize(shape_.size());
   for (std::uint64_t stride = 1, k = 0; k < shape_.size(); ++k) {
     const std::size_t axis = is_fortran ? k : shape_.size() - 1 - k;
@@ -84,15 +96,35 @@ NpyArray::NpyArray(std::string_view file) {
   }
 }
 
+template <class T>
+double NpyArray::number_at(std::uint64_t index) const {
+  std::array<char, sizeof(T)> bytes{};
+  std::memcpy(bytes.data(), &data_[index * sizeof(T)], sizeof(T));
+  if (is_swapped_) {
+    std::ranges::reverse(bytes);
+  }
+  return static_cast<double>(std::bit_cast<T>(bytes));
+}
+
 void NpyArray::read(std::uint64_t first, std::uint64_t stride, std::span<double> out) const {
+  if (is_complex_) {
+    fail("its elements must be real numbers, got complex ones");
+  }
   with_type(dtype_, [&]<class T>(T) {
     for (std::size_t k = 0; k < out.size(); ++k) {
-      std::array<char, sizeof(T)> bytes{};
-      std::memcpy(bytes.data(), &data_[(first + k * stride) * sizeof(T)], sizeof(T));
-      if (is_swapped_) {
-        std::ranges::reverse(bytes);
-      }
-      out[k] = static_cast<double>(std::bit_cast<T>(bytes));
+      out[k] = number_at<T>(first + k * stride);
+    }
+  });
+}
+
+void NpyArray::read(std::uint64_t first, std::uint64_t stride, std::span<std::complex<double>> out) const {
+  if (!is_complex_) {
+    fail("its elements must be complex numbers, got real ones");
+  }
+  with_type(dtype_, [&]<class T>(T) {
+    for (std::size_t k = 0; k < out.size(); ++k) {
+      const std::uint64_t index = 2 * (first + k * stride);
+      out[k] = {number_at<T>(index), number_at<T>(index + 1)};
     }
   });
 }

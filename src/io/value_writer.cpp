@@ -1,11 +1,13 @@
 #include "io/value_writer.hpp"
 
+#include <fmt/format.h>
 #include <strings.h>
 
 #include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <complex>
 #include <utility>
 
 #include "io/npy.hpp"
@@ -19,13 +21,44 @@ namespace {
 constexpr std::size_t kSliceValues = 16384;
 constexpr int kMaxSlices = 32;
 
-/// -1.2345678901234567e-308, and the longest separator.
-constexpr std::size_t kMaxCharacters = 24 + 4;
+/// The longest number is -1.2345678901234567e-308.
+constexpr std::size_t kMaxNumberCharacters = 24;
 
 bool is_text(Format format) { return format == Format::csv || format == Format::json; }
 
 bool has_json_rows(Format format, const Layout& layout) {
   return format == Format::json && layout.columns && layout.count != 0U;
+}
+
+std::size_t bytes_of_value(const Layout& layout) { return size_of(layout.dtype) * (layout.is_complex ? 2 : 1); }
+
+/// The length of the longest value with the longest separator. In JSON, a complex value has brackets and a comma.
+std::size_t max_characters(const Layout& layout) {
+  return (layout.is_complex ? 2 * kMaxNumberCharacters + 3 : kMaxNumberCharacters) + 4;
+}
+
+/// Returns the end of the text.
+template <class T>
+char* format_value(char* text, T value, Format format) {
+  // JSON has no NaN or infinity.
+  const bool is_null = std::is_floating_point_v<T> && format == Format::json && !std::isfinite(value);
+  return is_null ? std::ranges::copy(std::string_view("null"), text).out
+                 : std::to_chars(text, text + kMaxNumberCharacters, value).ptr;
+}
+
+template <class T>
+char* format_value(char* text, std::complex<T> value, Format format) {
+  const bool is_pair = format == Format::json;
+  if (is_pair) {
+    *text++ = '[';
+  }
+  text = format_value(text, value.real(), format);
+  if (is_pair || !std::signbit(value.imag())) {
+    *text++ = is_pair ? ',' : '+';
+  }
+  text = format_value(text, value.imag(), format);
+  *text++ = is_pair ? ']' : 'j';
+  return text;
 }
 
 }  // namespace
@@ -44,12 +77,13 @@ std::optional<Format> format_named(std::string_view name) {
 ValueWriter::ValueWriter(Sink& output, Format format, const Layout& layout, int threads)
     : output_(output), format_(format), layout_(layout), between_rows_("\n") {
   const std::uint64_t count = layout.count.value_or(0);
-  const std::size_t min_bytes_each = is_text(format) ? 2 : size_of(layout.dtype);
+  const std::size_t min_bytes_each = is_text(format) ? 2 : bytes_of_value(layout);
   output.require_room(static_cast<double>(count) * static_cast<double>(min_bytes_each));
   if (format == Format::npy) {
     const std::vector shape =
         layout.columns ? std::vector{count / *layout.columns, *layout.columns} : std::vector{count};
-    output.write(npy_header(layout.dtype, shape));
+    output.write(layout.is_complex ? npy_header(fmt::format("<c{}", bytes_of_value(layout)), shape)
+                                   : npy_header(layout.dtype, shape));
   }
   if (format == Format::json) {
     between_rows_ = layout.columns ? "],\n[" : ",\n";
@@ -65,10 +99,13 @@ void ValueWriter::write(std::uint64_t first, const void* values, std::size_t cou
     std::vector<float> wide(count);
     runtime::convert({Device::cpu(), values, layout_.dtype, {static_cast<std::int64_t>(count)}}, wide);
     write_text(first, wide.data(), count);
+  } else if (is_text(format_) && layout_.is_complex) {
+    layout_.dtype == DType::f32 ? write_text(first, static_cast<const std::complex<float>*>(values), count)
+                                : write_text(first, static_cast<const std::complex<double>*>(values), count);
   } else if (is_text(format_)) {
     with_type(layout_.dtype, [&]<class T>(T) { write_text(first, static_cast<const T*>(values), count); });
   } else {
-    output_.write({static_cast<const char*>(values), count * size_of(layout_.dtype)});
+    output_.write({static_cast<const char*>(values), count * bytes_of_value(layout_)});
   }
 }
 
@@ -84,7 +121,7 @@ void ValueWriter::write_text(std::uint64_t written, const T* values, std::size_t
   for (std::size_t done = 0; done < count; done += slices_.size() * kSliceValues) {
     const std::size_t slices = std::min(slices_.size(), (count - done + kSliceValues - 1) / kSliceValues);
     for (std::size_t slice = 0; slice < slices; ++slice) {
-      slices_[slice].resize(kSliceValues * kMaxCharacters);
+      slices_[slice].resize(kSliceValues * max_characters(layout_));
     }
     runtime::in_parallel(static_cast<int>(slices), slices, [&](std::size_t slice) {
       const std::size_t first = done + slice * kSliceValues;
@@ -103,10 +140,7 @@ std::size_t ValueWriter::format_slice(const T* values, std::size_t count, std::u
   std::uint64_t column = first % columns;
   char* end = text;
   for (std::size_t k = 0; k < count; ++k) {
-    // JSON has no NaN or infinity.
-    const bool is_null = std::is_floating_point_v<T> && format_ == Format::json && !std::isfinite(values[k]);
-    end = is_null ? std::ranges::copy(std::string_view("null"), end).out
-                  : std::to_chars(end, end + kMaxCharacters, values[k]).ptr;
+    end = format_value(end, values[k], format_);
     if (++column < columns) {
       *end++ = ',';
       continue;

@@ -23,6 +23,8 @@ struct Layout {
   std::optional<std::uint64_t> count;
   /// The length of a row, which divides the count, or none for a plain column.
   std::optional<std::uint64_t> columns;
+  /// Whether each value is a std::complex of f32 or f64. It is written as 1+2j in CSV, and as [1,2] in JSON.
+  bool is_complex = false;
 };
 
 class Writer {

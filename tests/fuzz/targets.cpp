@@ -83,10 +83,25 @@ bool as_pattern(const File& file) {
   return accepts([&] { use(io::read_pattern_file(file.path, {}).world); });
 }
 
+/// The solver reads as many elements of each array as the systems have rows.
+void check_sizes(const io::Systems& file) {
+  std::size_t rows = 0;
+  for (const io::Systems::System& system : file.systems) {
+    rows += system.rows;
+  }
+  const auto have_all_rows = [rows](const auto& arrays) {
+    const auto& [lower, diag, upper, rhs, lower2, upper2] = arrays;
+    return lower.size() == rows && diag.size() == rows && upper.size() == rows && rhs.size() == rows &&
+           lower2.size() == upper2.size() && (lower2.empty() || lower2.size() == rows);
+  };
+  require(std::visit(have_all_rows, file.arrays), "an array lacks rows of its systems");
+}
+
 /// Also for .npy files, which the same readers take.
 bool table(string_view bytes) {
   const File file(bytes);
-  const bool are_systems = accepts([&] { io::read_systems(file.path, {.periodic = bytes.size() % 2 == 0}); });
+  const bool are_systems =
+      accepts([&] { check_sizes(io::read_systems(file.path, {.periodic = bytes.size() % 2 == 0})); });
   const bool are_buffers = accepts([&] {
     const io::BufferTable buffers = io::read_buffer_table(file.path);
     require(!buffers.with_offsets(plan::pack(buffers.requests, {.time_limit = kSearchTime}).offsets).empty(),

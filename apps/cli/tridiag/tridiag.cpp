@@ -3,7 +3,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <complex>
 #include <map>
+#include <variant>
 
 #include "cli/common/device_choice.hpp"
 #include "cli/common/files/destination.hpp"
@@ -28,42 +30,67 @@ struct Verdict {
 
 template <class T>
 struct Solution {
-  std::array<std::vector<T>, 4> arrays;
+  io::Systems::Arrays<T> arrays;
   std::vector<T> x;
   /// For each system, in the order of the file.
   std::vector<Verdict> verdicts;
 };
 
+template <class T>
+std::span<const T> part_of(const std::vector<T>& all, const io::Systems::System& system) {
+  return all.empty() ? std::span<const T>() : std::span(all).subspan(system.first, system.rows);
+}
+
+template <class T>
+tridiagonal::SystemView<T> view_of(const io::Systems::Arrays<T>& arrays, const io::Systems::System& system,
+                                   bool periodic) {
+  const auto part = [&](std::size_t array) { return part_of(arrays.at(array), system); };
+  return {part(0), part(1), part(2), part(3), periodic, part(4), part(5)};
+}
+
 /// Throws if rounding to f32 would wipe out, or overflow, a row of a matrix or a whole right-hand side.
-void check_fits_f32(const io::Systems& file, bool periodic) {
+template <class T>
+void check_fits_f32(const tridiagonal::SystemView<T>& system) {
   const auto check = [](double size) {
     if (std::isnormal(size) && !std::isnormal(static_cast<float>(size))) {
       fail("f32 cannot hold {}; use --dtype f64, or scale the system", size);
     }
   };
-  const auto& [lower, diag, upper, rhs] = file.arrays;
-  for (const io::Systems::System& system : file.systems) {
-    double rhs_size = 0;
-    for (std::size_t k = system.first, end = k + system.rows; k < end; ++k) {
-      check(std::max({k > system.first || periodic ? std::abs(lower[k]) : 0, std::abs(diag[k]),
-                      k + 1 < end || periodic ? std::abs(upper[k]) : 0}));
-      rhs_size = std::max(rhs_size, std::abs(rhs[k]));
-    }
-    check(rhs_size);
+  const auto raise = [](double& size, T value) {
+    size = std::max({size, std::abs(std::real(value)), std::abs(std::imag(value))});
+  };
+  double rhs_size = 0;
+  for (std::size_t row = 0; row < system.rhs.size(); ++row) {
+    double row_size = 0;
+    system.for_entries(row, [&](std::size_t /*column*/, T entry) { raise(row_size, entry); });
+    check(row_size);
+    raise(rhs_size, system.rhs[row]);
   }
+  check(rhs_size);
+}
+
+/// Frees each array once it has its copy in f32.
+template <class Narrow, class Wide>
+io::Systems::Arrays<Narrow> rounded(io::Systems::Arrays<Wide> given) {
+  io::Systems::Arrays<Narrow> arrays;
+  for (std::size_t k = 0; k < arrays.size(); ++k) {
+    const std::vector<Wide> array = std::move(given.at(k));
+    arrays.at(k) = std::vector<Narrow>(array.begin(), array.end());
+  }
+  return arrays;
 }
 
 /// Solves the systems of one size together.
 template <class T>
-Solution<T> solve(const Device& device, io::Systems& file, Method method, bool periodic) {
-  Solution<T> solution{.arrays = {}, .x = {}, .verdicts = std::vector<Verdict>(file.systems.size())};
+Solution<T> solve(const Device& device, const io::Systems& file, io::Systems::Arrays<T> arrays, Method method,
+                  bool periodic) {
+  Solution<T> solution{.arrays = std::move(arrays), .x = {}, .verdicts = std::vector<Verdict>(file.systems.size())};
   std::vector<Buffer<T>> copies;
   std::vector<Span<const T>> there;
-  for (std::size_t k = 0; k < 4; ++k) {
-    const std::vector<double> given = std::move(file.arrays.at(k));
-    const std::vector<T>& array = solution.arrays.at(k) = std::vector<T>(given.begin(), given.end());
-    there.push_back(device.backend() == Backend::cpu ? Span<const T>(array)
-                                                     : Span<const T>(copies.emplace_back(device, array)));
+  for (const std::vector<T>& array : solution.arrays) {
+    there.push_back(device.backend() == Backend::cpu || array.empty()
+                        ? Span<const T>(array)
+                        : Span<const T>(copies.emplace_back(device, array)));
   }
   std::map<std::size_t, std::vector<std::size_t>> by_size;
   for (std::size_t system = 0; system < file.systems.size(); ++system) {
@@ -78,8 +105,15 @@ Solution<T> solve(const Device& device, io::Systems& file, Method method, bool p
       return all.subspan(first, layout.extent());
     };
     Buffer<Status> statuses(device, systems.size());
-    solver.solve({part(there[0]), part(there[1]), part(there[2]), layout, periodic}, part(there[3]), part(x.span()),
-                 {.method = method, .status = statuses.span()});
+    const auto solve_with = [&](const auto& matrices) {
+      solver.solve(matrices, part(there[3]), part(x.span()), {.method = method, .status = statuses.span()});
+    };
+    if (there[4].empty()) {
+      solve_with(tridiagonal::Matrices<T>{part(there[0]), part(there[1]), part(there[2]), layout, periodic});
+    } else {
+      solve_with(tridiagonal::PentadiagonalMatrices<T>{part(there[4]), part(there[0]), part(there[1]), part(there[2]),
+                                                       part(there[5]), layout, periodic});
+    }
     for (std::size_t k = 0; const Status status : statuses.to_vector()) {
       const bool was_pivoted = status == Status::pivoted || (status >= Status::singular && method == Method::automatic);
       solution.verdicts[systems[k++]] = {status, was_pivoted ? Method::pivoting : solver.first_method()};
@@ -94,7 +128,7 @@ std::string name_of(const io::Systems& file, std::size_t system) {
 }
 
 template <class T>
-Record summary_of(const io::Systems& file, const Solution<T>& solution, bool periodic) {
+Record summary_of(const io::Systems& file, const Solution<T>& solution, const TridiagOptions& options) {
   tridiagonal::Residual worst{};
   std::map<Method, std::uint64_t> uses;
   std::vector<Record> failures;
@@ -105,12 +139,8 @@ Record summary_of(const io::Systems& file, const Solution<T>& solution, bool per
       failures.push_back({{"system", name_of(file, system)}, {"status", std::string(to_string(status))}});
       continue;
     }
-    const auto part = [&](const std::vector<T>& all) {
-      return std::span(all).subspan(file.systems[system].first, file.systems[system].rows);
-    };
-    const auto& [lower, diag, upper, rhs] = solution.arrays;
-    const auto own =
-        tridiagonal::residual_of<T>({part(lower), part(diag), part(upper), part(rhs), periodic}, part(solution.x));
+    const auto own = tridiagonal::residual_of(view_of(solution.arrays, file.systems[system], options.periodic),
+                                              part_of(solution.x, file.systems[system]));
     worst = {std::max(worst.largest, own.largest), std::max(worst.backward_error, own.backward_error)};
   }
   std::string methods;
@@ -121,7 +151,7 @@ Record summary_of(const io::Systems& file, const Solution<T>& solution, bool per
   }
   return {{"systems", std::uint64_t{file.systems.size()}},
           {"rows", std::uint64_t{solution.x.size()}},
-          {"dtype", fmt::format("f{}", 8 * sizeof(T))},
+          {"dtype", std::string(to_string(options.dtype))},
           {"method", methods},
           {"systems_by_method", counts},
           {"residual", worst.largest},
@@ -148,23 +178,18 @@ void name_failures(const io::Systems& file, const std::vector<Verdict>& verdicts
 }
 
 template <class T>
-void run_in(const TridiagOptions& options) {
-  Destination destination(options.run, io::Format::csv, true);
-  // Copying to a GPU takes longer than solving on the CPU.
-  const Device device = device_of(options.run, {.repays_gpu = false});
-  io::Systems file = io::read_systems(options.file, {options.periodic, options.decimal});
-  if (options.dtype == DType::f32) {
-    check_fits_f32(file, options.periodic);
-  }
-  const Solution<T> solution = solve<T>(device, file, options.method, options.periodic);
-
+void solve_and_write(const TridiagOptions& options, const Device& device, const io::Systems& file,
+                     io::Systems::Arrays<T> arrays, Destination& destination) {
+  const Solution<T> solution = solve(device, file, std::move(arrays), options.method, options.periodic);
   std::vector<T> reordered(file.places.size());
   std::ranges::transform(file.places, reordered.begin(), [&](std::size_t place) { return solution.x[place]; });
   const bool has_summary = options.run.json || destination.format() == io::Format::json;
-  destination.start(
-      has_summary ? summary_of(file, solution, options.periodic) : Record{},
-      {options.dtype, solution.x.size(), destination.format() == io::Format::csv ? std::nullopt : file.rows_of_each},
-      threads_of(options.run));
+  destination.start(has_summary ? summary_of(file, solution, options) : Record{},
+                    {.dtype = options.dtype,
+                     .count = solution.x.size(),
+                     .columns = destination.format() == io::Format::csv ? std::nullopt : file.rows_of_each,
+                     .is_complex = !std::floating_point<T>},
+                    threads_of(options.run));
   destination.write(0, (reordered.empty() ? solution.x : reordered).data(), solution.x.size());
   destination.end_values();
   destination.finish(device, {}, "");
@@ -174,7 +199,22 @@ void run_in(const TridiagOptions& options) {
 }  // namespace
 
 void run_tridiag(const TridiagOptions& options) {
-  options.dtype == DType::f32 ? run_in<float>(options) : run_in<double>(options);
+  Destination destination(options.run, io::Format::csv, true);
+  // Copying to a GPU takes longer than solving on the CPU.
+  const Device device = device_of(options.run, {.repays_gpu = false});
+  io::Systems file = io::read_systems(options.file, {options.periodic, options.decimal});
+  const auto run = [&]<class T>(io::Systems::Arrays<T>& arrays) {
+    if (options.dtype == DType::f64) {
+      solve_and_write(options, device, file, std::move(arrays), destination);
+      return;
+    }
+    for (const io::Systems::System& system : file.systems) {
+      check_fits_f32(view_of(arrays, system, options.periodic));
+    }
+    using Narrow = std::conditional_t<std::floating_point<T>, float, std::complex<float>>;
+    solve_and_write(options, device, file, rounded<Narrow>(std::move(arrays)), destination);
+  };
+  std::visit(run, file.arrays);
 }
 
 }  // namespace warpdice::cli

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "io/tables/column_names.hpp"
+#include "io/tables/complex_cells.hpp"
 #include "io/tables/decimals.hpp"
 #include "runtime/fail.hpp"
 
@@ -34,6 +35,11 @@ bool may_be_comment(std::string_view line) {
 }
 
 bool is_number(std::string_view field) { return number_in(trimmed(field)).has_value(); }
+
+bool is_complex_number(std::string_view field) {
+  const std::optional<ComplexParts> parts = complex_parts(trimmed(field));
+  return parts && is_number(parts->real) && is_number(parts->imaginary);
+}
 
 /// pandas names the columns 0, 1, 2 and so on if they have no names.
 bool counts_from_zero(const std::vector<std::string>& fields) {
@@ -189,7 +195,10 @@ std::size_t Table::numbers_in(const std::vector<std::string>& fields) const {
   std::size_t count = 0;
   for (std::size_t column = 0; column < main_columns(); ++column) {
     const std::size_t place = place_of(column);
-    count += column != shape_.name_column && place < fields.size() && is_number(fields[place]) ? 1U : 0U;
+    if (column != shape_.name_column && has(column) && place < fields.size()) {
+      count +=
+          is_number(fields[place]) || (column < shape_.complex_columns && is_complex_number(fields[place])) ? 1U : 0U;
+    }
   }
   return count;
 }
@@ -319,16 +328,24 @@ const Table::MarksInUse& Table::marks_in_use() const {
     return *marks_in_use_;
   }
   MarksInUse& seen = marks_in_use_.emplace();
+  const auto take_marks = [&seen](std::string_view number) {
+    const Marks marks = marks_in(number);
+    const bool is_new = (marks.decimal != 0 && !seen.decimal.contains(marks.decimal)) ||
+                        (marks.thousands != 0 && !seen.thousands.contains(marks.thousands));
+    if (is_new && number_in(number)) {
+      seen.decimal.insert(marks.decimal);
+      seen.thousands.insert(marks.thousands);
+    }
+  };
   for (Row row{start_}; advance(row);) {
     for (std::size_t column = 0; column < main_columns(); ++column) {
       const bool is_there = column != shape_.name_column && place_of(column) < row.fields.size();
       const std::string_view other = is_there ? trimmed(row.fields[place_of(column)]) : "";
-      const Marks marks = marks_in(other);
-      const bool is_new = (marks.decimal != 0 && !seen.decimal.contains(marks.decimal)) ||
-                          (marks.thousands != 0 && !seen.thousands.contains(marks.thousands));
-      if (is_new && number_in(other)) {
-        seen.decimal.insert(marks.decimal);
-        seen.thousands.insert(marks.thousands);
+      if (const auto parts = column < shape_.complex_columns ? complex_parts(other) : std::nullopt) {
+        take_marks(parts->real);
+        take_marks(parts->imaginary);
+      } else {
+        take_marks(other);
       }
     }
   }
@@ -351,26 +368,46 @@ char Table::decimal_mark_for(std::size_t column, char unclear) const {
   return unclear;
 }
 
-std::optional<double> Table::real_if_any(std::size_t column) const {
+/// Reads a field, or one part of a complex one.
+std::optional<double> Table::real_in(std::size_t column, std::string_view text) const {
   if (shape_.decimal != 0) {
-    return number_in(field(column), shape_.decimal);
+    return number_in(text, shape_.decimal);
   }
-  const char unclear = marks_in(field(column)).unclear;
-  const std::optional<double> value = number_in(field(column));
-  return value && unclear != 0 ? number_in(field(column), decimal_mark_for(column, unclear)) : value;
+  const char unclear = marks_in(text).unclear;
+  const std::optional<double> value = number_in(text);
+  return value && unclear != 0 ? number_in(text, decimal_mark_for(column, unclear)) : value;
 }
 
-std::string Table::why_not_real(std::size_t column) const {
-  return fmt::format("line {}: {} {}", line(), name_of(column),
-                     field(column).empty()
-                         ? "is missing"
-                         : fmt::format("must be a number that f64 can hold, got '{}'", excerpt(field(column))));
+std::optional<double> Table::real_if_any(std::size_t column) const { return real_in(column, field(column)); }
+
+std::optional<CellNumber> Table::number_if_any(std::size_t column) const {
+  const std::string_view cell = field(column);
+  const std::optional<ComplexParts> parts = complex_parts(cell);
+  const std::optional<double> real = real_in(column, parts ? parts->real : cell);
+  if (!real) {
+    return std::nullopt;
+  }
+  if (!parts) {
+    return CellNumber{*real};
+  }
+  const std::optional<double> size = real_in(column, parts->imaginary);
+  return size ? std::optional(CellNumber{*real, parts->is_subtracted ? -*size : *size}) : std::nullopt;
+}
+
+std::string Table::why_not_number(std::size_t column) const {
+  const std::string_view cell = field(column);
+  if (cell.empty()) {
+    return fmt::format("line {}: {} is missing", line(), name_of(column));
+  }
+  const bool may_be_complex = column < shape_.complex_columns && cell.find_first_of("(ijIJ") != std::string_view::npos;
+  return fmt::format("line {}: {} must be a number that f64 can hold, got '{}'{}", line(), name_of(column),
+                     excerpt(cell), may_be_complex ? "; write a complex number as 1+2j or 1+2i" : "");
 }
 
 double Table::real(std::size_t column) const {
   const std::optional<double> value = real_if_any(column);
   if (!value) {
-    fail("{}", why_not_real(column));
+    fail("{}", why_not_number(column));
   }
   return *value;
 }

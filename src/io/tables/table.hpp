@@ -5,6 +5,7 @@
 // or a line that might change the result is never skipped: the table is refused, with the edit that it needs.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <set>
@@ -24,6 +25,8 @@ struct TableShape {
   std::vector<std::string_view> columns;
   /// So many of the first columns must be present. With 0, the header is the first line that names two columns.
   std::size_t required;
+  /// So many of the first columns hold numbers that may be complex. They need not all be required.
+  std::size_t complex_columns = 0;
   /// The column that names things. It may hold any text, even one that starts with #.
   std::optional<std::size_t> name_column = {};
   /// The names, with bars between them, of further columns that cannot change the result in this format.
@@ -38,6 +41,12 @@ struct TableShape {
   bool needs_full_rows = false;
   /// A point or a comma, or 0 to tell the decimal mark from the table.
   char decimal = 0;
+};
+
+/// A cell's number. It has an imaginary part only if it is written with one.
+struct CellNumber {
+  double real = 0;
+  std::optional<double> imaginary = {};
 };
 
 class Table {
@@ -67,7 +76,10 @@ class Table {
 
   /// For a field that might not matter: nothing in place of an error, and the message that the error would have had.
   [[nodiscard]] std::optional<double> real_if_any(std::size_t column) const;
-  [[nodiscard]] std::string why_not_real(std::size_t column) const;
+  [[nodiscard]] std::string why_not_number(std::size_t column) const;
+
+  /// Likewise for one of the complex columns.
+  [[nodiscard]] std::optional<CellNumber> number_if_any(std::size_t column) const;
 
   /// Throws if the field is empty.
   [[nodiscard]] std::string_view text(std::size_t column) const;
@@ -105,7 +117,9 @@ class Table {
   [[nodiscard]] bool may_be_row(const std::vector<std::string>& fields) const;
   bool take_row_with_hash(Row& row) const;
   [[nodiscard]] bool is_note(const Row& row) const;
-  [[nodiscard]] std::size_t main_columns() const { return shape_.required > 0 ? shape_.required : places_.size(); }
+  [[nodiscard]] std::size_t main_columns() const {
+    return shape_.required > 0 ? std::max(shape_.required, shape_.complex_columns) : places_.size();
+  }
   [[nodiscard]] std::size_t numbers_in(const std::vector<std::string>& fields) const;
   void check_unknown(UnknownColumn& column) const;
 
@@ -114,6 +128,7 @@ class Table {
   [[nodiscard]] std::string listed_names(std::size_t count) const;
   [[nodiscard]] const MarksInUse& marks_in_use() const;
   [[nodiscard]] char decimal_mark_for(std::size_t column, char unclear) const;
+  [[nodiscard]] std::optional<double> real_in(std::size_t column, std::string_view text) const;
 
   TableShape shape_;
   mutable CsvParser parser_;

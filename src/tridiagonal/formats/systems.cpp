@@ -18,14 +18,35 @@
 namespace warpdice::io {
 namespace {
 
-enum Column : std::uint8_t { kLower, kDiag, kUpper, kRhs, kSystem };
+enum Column : std::uint8_t { kLower, kDiag, kUpper, kRhs, kLower2, kUpper2, kSystem };
+
+/// The order of the arrays along the first axis of a .npy file, and in which a row's cells are checked.
+std::span<const Column> columns_of(bool is_pentadiagonal) {
+  static constexpr std::array kThreeDiagonals{kLower, kDiag, kUpper, kRhs};
+  static constexpr std::array kFiveDiagonals{kLower2, kLower, kDiag, kUpper, kUpper2, kRhs};
+  return is_pentadiagonal ? std::span<const Column>(kFiveDiagonals) : kThreeDiagonals;
+}
+
+template <class T>
+Systems::Arrays<T> arrays_of(const NpyArray& array, std::size_t count, std::size_t rows) {
+  Systems::Arrays<T> arrays;
+  for (std::size_t index = 0; const Column column : columns_of(array.shape().front() == 6)) {
+    arrays.at(column).resize(count * rows);
+    for (std::size_t system = 0; system < count; ++system) {
+      array.read(index * array.stride(0) + system * array.stride(1), array.stride(array.shape().size() - 1),
+                 std::span(arrays.at(column)).subspan(system * rows, rows));
+    }
+    ++index;
+  }
+  return arrays;
+}
 
 Systems from_npy(const NpyArray& array) {
   const std::vector<std::uint64_t>& shape = array.shape();
-  if (shape.size() < 2 || shape.size() > 3 || shape.front() != 4 || shape.back() == 0) {
+  if (shape.size() < 2 || shape.size() > 3 || (shape.front() != 4 && shape.front() != 6) || shape.back() == 0) {
     fail(
-        "its shape must be (4, systems, rows) or (4, rows), for lower, diag, upper and rhs of at least one row, got "
-        "({})",
+        "its shape must be (4, systems, rows) or (4, rows), for lower, diag, upper and rhs of at least one row, or "
+        "begin with 6, for lower2, lower, diag, upper, upper2 and rhs, got ({})",
         fmt::join(shape, ", "));
   }
   const bool is_batch = shape.size() == 3;
@@ -35,21 +56,35 @@ Systems from_npy(const NpyArray& array) {
   for (std::size_t system = 0; system < count; ++system) {
     all.systems.push_back({system * rows, rows, {}});
   }
-  for (std::size_t column = 0; column < all.arrays.size(); ++column) {
-    all.arrays.at(column).resize(count * rows);
-    for (std::size_t system = 0; system < count; ++system) {
-      array.read(column * array.stride(0) + system * array.stride(1), array.stride(shape.size() - 1),
-                 std::span(all.arrays.at(column)).subspan(system * rows, rows));
-    }
+  if (array.is_complex()) {
+    all.arrays = arrays_of<std::complex<double>>(array, count, rows);
+  } else {
+    all.arrays = arrays_of<double>(array, count, rows);
   }
   return all;
 }
 
 /// A table's rows, in its own order.
 struct Rows {
-  std::array<std::vector<double>, 4> arrays;
+  Systems::Arrays<double> real;
+  /// Each ends at the last cell of its column that has an imaginary part.
+  Systems::Arrays<double> imaginary;
+  /// Whether any entry of a matrix or of a right-hand side is written as a complex number.
+  bool is_complex = false;
   std::vector<std::size_t> system_of_row;
   std::vector<Systems::System> systems;
+
+  [[nodiscard]] std::complex<double> at(std::size_t column, std::size_t row) const {
+    return {real.at(column)[row], row < imaginary.at(column).size() ? imaginary.at(column)[row] : 0};
+  }
+
+  void add(Column column, const CellNumber& number) {
+    if (number.imaginary) {
+      imaginary.at(column).resize(real.at(column).size());
+      imaginary.at(column).push_back(*number.imaginary);
+    }
+    real.at(column).push_back(number.real);
+  }
 };
 
 /// Numbers the systems by their names. Two spellings of a name may be a slip or two systems, so they are refused.
@@ -99,11 +134,26 @@ class SystemNames {
 /// Whether the last row holds the sums of the rows above, as far as a spreadsheet's usual digits show. The first lower
 /// of an open system was not read, so that column is left out.
 bool ends_in_sums(const Rows& rows) {
-  return std::ranges::all_of(std::array{kDiag, kUpper, kRhs}, [&](Column column) {
-    const std::vector<double>& values = rows.arrays.at(column);
-    const double sum = std::accumulate(values.begin(), values.end() - 1, 0.0);
-    return sum != 0 && std::abs(values.back() - sum) <= 1e-9 * std::abs(sum);
-  });
+  const std::size_t last = rows.system_of_row.size() - 1;
+  bool has_sum = false;
+  for (const Column column : {kDiag, kUpper, kRhs}) {
+    std::complex<double> sum = 0;
+    // To a spreadsheet, complex numbers are text, which its plain sum skips.
+    double sum_of_reals = 0;
+    for (std::size_t row = 0; row < last; ++row) {
+      const std::complex<double> value = rows.at(column, row);
+      sum += value;
+      sum_of_reals += value.imag() == 0 ? value.real() : 0;
+    }
+    const auto is_last = [&](std::complex<double> total) {
+      return std::abs(rows.at(column, last) - total) <= 1e-9 * std::abs(total);
+    };
+    if (sum == 0.0 || !(is_last(sum) || is_last(sum_of_reals))) {
+      return false;
+    }
+    has_sum = has_sum || rows.at(column, last) != 0.0;
+  }
+  return has_sum;
 }
 
 /// Refuses a row that a spreadsheet computed from the others.
@@ -121,37 +171,85 @@ void refuse_totals(const Rows& rows, const SystemNames& names, std::size_t last_
   }
 }
 
+/// A cell above the diagonal is part of the matrix only if its system goes on for long enough.
+struct PendingCell {
+  /// The number of the system's row whose unknown it multiplies.
+  std::size_t unknown;
+  /// Why it is no number. If this is empty, it is a complex one.
+  std::string error;
+};
+
+/// Reads the current row, which is row `row` of its system. `pending` holds what the rows before it left undecided.
+void read_row(const Table& table, bool periodic, std::size_t row, Rows& rows, std::vector<PendingCell>& pending) {
+  const auto is_due = [row](const PendingCell& cell) { return cell.unknown == row; };
+  const auto take = [&rows](const PendingCell& cell) {
+    if (!cell.error.empty()) {
+      fail("{}", cell.error);
+    }
+    rows.is_complex = true;
+  };
+  for (const PendingCell& cell : pending) {
+    if (is_due(cell)) {
+      take(cell);
+    }
+  }
+  std::erase_if(pending, is_due);
+  for (const Column column : columns_of(table.has(kLower2))) {
+    const std::size_t before = column == kLower2 ? 2 : column == kLower ? 1 : 0;
+    const std::size_t after = column == kUpper2 ? 2 : column == kUpper ? 1 : 0;
+    const std::optional<CellNumber> number = row < before && !periodic ? CellNumber{} : table.number_if_any(column);
+    if (!number || (number->imaginary && !rows.is_complex)) {
+      const PendingCell cell{row + after, number ? "" : table.why_not_number(column)};
+      after > 0 && !periodic ? pending.push_back(cell) : take(cell);
+    }
+    rows.add(column, number.value_or(CellNumber{}));
+  }
+}
+
 Rows rows_of(Table& table, bool periodic) {
+  if (table.has(kLower2) != table.has(kUpper2)) {
+    fail("line {}: there is a column {}, but no {}; pentadiagonal systems need both, even if one is all 0",
+         table.line(), table.has(kLower2) ? "lower2" : "upper2", table.has(kLower2) ? "upper2" : "lower2");
+  }
   Rows rows;
   SystemNames names;
   std::size_t last_line = 0;
-  // Only a later row of its system shows that an upper was needed.
-  std::unordered_map<std::size_t, std::string> bad_uppers;
+  std::vector<std::vector<PendingCell>> pending_by_system;
   while (table.next()) {
     last_line = table.line();
     const std::size_t system = names.number_of(table, rows.systems);
-    const bool is_first = rows.systems[system].rows == 0;
-    if (const auto bad = bad_uppers.find(system); bad != bad_uppers.end()) {
-      fail("{}", bad->second);
-    }
-    rows.arrays[kLower].push_back(is_first && !periodic ? 0 : table.real(kLower));
-    rows.arrays[kDiag].push_back(table.real(kDiag));
-    const std::optional<double> upper = periodic ? table.real(kUpper) : table.real_if_any(kUpper);
-    if (!upper) {
-      bad_uppers[system] = table.why_not_real(kUpper);
-    }
-    rows.arrays[kUpper].push_back(upper.value_or(0));
-    rows.arrays[kRhs].push_back(table.real(kRhs));
+    pending_by_system.resize(rows.systems.size());
+    read_row(table, periodic, rows.systems[system].rows++, rows, pending_by_system[system]);
     rows.system_of_row.push_back(system);
-    ++rows.systems[system].rows;
   }
   refuse_totals(rows, names, last_line, table.has(kSystem));
   return rows;
 }
 
+/// Moves each row's numbers to its place.
+template <class T>
+Systems::Arrays<T> arrays_of(Rows& rows, const std::vector<std::size_t>& places) {
+  Systems::Arrays<T> arrays;
+  for (std::size_t column = 0; column < arrays.size(); ++column) {
+    std::vector<T>& array = arrays.at(column);
+    array.resize(rows.real.at(column).size());
+    for (std::size_t row = 0; row < array.size(); ++row) {
+      if constexpr (std::floating_point<T>) {
+        array[places[row]] = rows.real.at(column)[row];
+      } else {
+        array[places[row]] = rows.at(column, row);
+      }
+    }
+    rows.real.at(column) = std::vector<double>();
+    rows.imaginary.at(column) = std::vector<double>();
+  }
+  return arrays;
+}
+
 Systems from_table(std::string_view text, const SystemsOptions& options) {
-  Table table(text, {.columns = {"lower", "diag", "upper", "rhs", "system|system_id|system_name"},
+  Table table(text, {.columns = {"lower", "diag", "upper", "rhs", "lower2", "upper2", "system|system_id|system_name"},
                      .required = 4,
+                     .complex_columns = kSystem,
                      .name_column = kSystem,
                      .is_ordered = true,
                      .decimal = options.decimal});
@@ -170,12 +268,10 @@ Systems from_table(std::string_view text, const SystemsOptions& options) {
   for (std::size_t& place : all.places) {
     place = next[place]++;
   }
-  for (std::size_t column = 0; column < all.arrays.size(); ++column) {
-    const std::vector<double> values = std::move(rows.arrays.at(column));
-    all.arrays.at(column).resize(values.size());
-    for (std::size_t row = 0; row < values.size(); ++row) {
-      all.arrays.at(column)[all.places[row]] = values[row];
-    }
+  if (rows.is_complex) {
+    all.arrays = arrays_of<std::complex<double>>(rows, all.places);
+  } else {
+    all.arrays = arrays_of<double>(rows, all.places);
   }
   return all;
 }

@@ -1,10 +1,12 @@
-// Tridiagonal systems in a table or a .npy file.
+// Tridiagonal and pentadiagonal systems, real or complex, in a table or a .npy file.
 #pragma once
 
 #include <array>
+#include <complex>
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
 namespace warpdice::io {
@@ -17,8 +19,12 @@ struct Systems {
     std::string name;
   };
 
-  /// Lower, diag, upper and rhs. Systems of one size lie together, in the order of the file.
-  std::array<std::vector<double>, 4> arrays;
+  /// Lower, diag, upper, rhs, lower2 and upper2. The last two are empty if the systems are tridiagonal.
+  template <class T>
+  using Arrays = std::array<std::vector<T>, 6>;
+
+  /// They are all complex if any is. Systems of one size lie together, in the order of the file.
+  std::variant<Arrays<double>, Arrays<std::complex<double>>> arrays;
   /// In the order of the file.
   std::vector<System> systems;
   /// Where each row of the file is in the arrays. Empty if that is its own number.
@@ -28,7 +34,7 @@ struct Systems {
 };
 
 struct SystemsOptions {
-  /// If the systems are not periodic, each one's first lower and last upper may hold anything.
+  /// If the systems are not periodic, the entries that lie outside their matrices may hold anything.
   bool periodic = false;
   /// A point or a comma, or 0 to tell the decimal mark from the table.
   char decimal = 0;
