@@ -12,6 +12,7 @@ module warpdice
     enumerator :: warpdice_f16 = 0, warpdice_bf16, warpdice_f32, warpdice_f64
     enumerator :: warpdice_i8, warpdice_i16, warpdice_i32, warpdice_i64
     enumerator :: warpdice_u8, warpdice_u16, warpdice_u32, warpdice_u64, warpdice_bool
+    enumerator :: warpdice_complex_f32, warpdice_complex_f64, warpdice_f32_complex_rhs, warpdice_f64_complex_rhs
   end enum
 
   enum, bind(c)
@@ -99,6 +100,17 @@ module warpdice
       type(warpdice_systems), intent(in) :: systems
       integer(c_int), value :: dtype
       type(*), intent(in) :: lower(*), diag(*), upper(*), rhs(*)
+      type(*), intent(inout) :: x(*)
+      integer(c_int8_t), intent(inout), optional :: outcomes(*)
+    end function
+
+    integer(c_int) function warpdice_solve_pentadiagonal(solver, systems, dtype, lower2, lower, diag, upper, upper2, rhs, x, &
+                                                         outcomes) bind(c)
+      import
+      type(c_ptr), value :: solver
+      type(warpdice_systems), intent(in) :: systems
+      integer(c_int), value :: dtype
+      type(*), intent(in) :: lower2(*), lower(*), diag(*), upper(*), upper2(*), rhs(*)
       type(*), intent(inout) :: x(*)
       integer(c_int8_t), intent(inout), optional :: outcomes(*)
     end function

@@ -1,4 +1,4 @@
-// The C interface: random values and tridiagonal solves. It is C99, and its library is libwarpdice_c.so.
+// The C interface: random values and banded solves. It is C99, and its library is libwarpdice_c.so.
 #ifndef WARPDICE_WARPDICE_H
 #define WARPDICE_WARPDICE_H
 
@@ -68,7 +68,7 @@ warpdice_status warpdice_copy(const warpdice_device* to_device, void* to, const 
 /// The type of an array's elements.
 typedef int warpdice_dtype;
 
-/// The values of a warpdice_dtype. An element of WARPDICE_BOOL has one byte.
+/// The values of a warpdice_dtype. An element of WARPDICE_BOOL has one byte. Only the solvers take complex numbers.
 enum warpdice_dtypes {
   WARPDICE_F16 = 0,
   WARPDICE_BF16 = 1,
@@ -82,7 +82,15 @@ enum warpdice_dtypes {
   WARPDICE_U16 = 9,
   WARPDICE_U32 = 10,
   WARPDICE_U64 = 11,
-  WARPDICE_BOOL = 12
+  WARPDICE_BOOL = 12,
+  /// A real part and then an imaginary part, as in `float complex`.
+  WARPDICE_COMPLEX_F32 = 13,
+  /// A real part and then an imaginary part, as in `double complex`.
+  WARPDICE_COMPLEX_F64 = 14,
+  /// The matrix is `float`, and `rhs` and `x` are `float complex`.
+  WARPDICE_F32_COMPLEX_RHS = 15,
+  /// The matrix is `double`, and `rhs` and `x` are `double complex`.
+  WARPDICE_F64_COMPLEX_RHS = 16
 };
 
 /// A position in a sequence of draws. It is the whole state, so copy it to save it.
@@ -133,7 +141,7 @@ warpdice_status warpdice_fill_shard(const warpdice_generator* first, const int64
                                     const char* distribution, const warpdice_array* parameters, size_t parameter_count,
                                     const warpdice_device* device, const warpdice_array* out);
 
-/// Solves tridiagonal systems on one device. It keeps its workspace, and serves one thread at a time.
+/// Solves tridiagonal and pentadiagonal systems on one device. It keeps its workspace, and serves one thread at a time.
 typedef struct warpdice_solver warpdice_solver;
 
 /// On a failure, `*solver` is not written.
@@ -152,7 +160,7 @@ typedef struct warpdice_systems {
   size_t row_stride;
   /// `rows` if one system follows another, and 1 if they are interleaved.
   size_t system_stride;
-  /// Unless it is 0, the first `lower` multiplies the last unknown, and the last `upper` the first.
+  /// Unless it is 0, the unknowns' numbers wrap around, so that the first `lower` multiplies the last unknown.
   int periodic;
 } warpdice_systems;
 
@@ -170,13 +178,22 @@ enum warpdice_outcomes {
   WARPDICE_ILL_CONDITIONED = 5
 };
 
-/// Solves `lower[i] x[i-1] + diag[i] x[i] + upper[i] x[i+1] = rhs[i]`, in f32 or f64, with pivoting where it is needed.
+/// Solves `lower[i] x[i-1] + diag[i] x[i] + upper[i] x[i+1] = rhs[i]`, with pivoting where it is needed.
+///
+/// `dtype` is WARPDICE_F32, WARPDICE_F64 or one of the complex types. On a GPU, a complex array must be aligned to the
+/// size of a whole element.
 ///
 /// All arrays are on the solver's device, and `x` may be `rhs`. `outcomes` receives a byte for each system. If it is
 /// NULL, a system without a solution makes this call fail on the CPU, and the next synchronisation on a GPU.
 warpdice_status warpdice_solve_tridiagonal(warpdice_solver* solver, const warpdice_systems* systems,
                                            warpdice_dtype dtype, const void* lower, const void* diag, const void* upper,
                                            const void* rhs, void* x, uint8_t* outcomes);
+
+/// Like warpdice_solve_tridiagonal(), for rows that have the further terms `lower2[i] x[i-2]` and `upper2[i] x[i+2]`.
+warpdice_status warpdice_solve_pentadiagonal(warpdice_solver* solver, const warpdice_systems* systems,
+                                             warpdice_dtype dtype, const void* lower2, const void* lower,
+                                             const void* diag, const void* upper, const void* upper2, const void* rhs,
+                                             void* x, uint8_t* outcomes);
 
 #ifdef __cplusplus
 }

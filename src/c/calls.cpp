@@ -37,6 +37,9 @@ DType dtype_of(warpdice_dtype dtype) {
   // The numbers of the C interface are fixed, and those of DType are not.
   constexpr std::array kDTypes{DType::f16, DType::bf16, DType::f32, DType::f64, DType::i8,  DType::i16,    DType::i32,
                                DType::i64, DType::u8,   DType::u16, DType::u32, DType::u64, DType::boolean};
+  if (dtype >= WARPDICE_COMPLEX_F32 && dtype <= WARPDICE_F64_COMPLEX_RHS) {
+    fail("the dtype must be a real one, since only the solvers take complex numbers, got {}", dtype);
+  }
   if (static_cast<std::size_t>(dtype) >= kDTypes.size()) {
     fail("the dtype must be one of warpdice_dtypes, such as WARPDICE_F64, got {}", dtype);
   }

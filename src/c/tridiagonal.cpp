@@ -1,4 +1,4 @@
-// Tridiagonal systems.
+// Tridiagonal and pentadiagonal systems.
 #include "warpdice/tridiagonal.hpp"
 
 #include "c/calls.hpp"
@@ -19,6 +19,47 @@ struct warpdice_solver {  // NOLINT(readability-identifier-naming)
   td::Solver solver;
 };
 
+namespace {
+
+/// Takes the diagonals from the lowest to the highest.
+template <class... Diagonals>
+void solve_banded(warpdice_solver& solver, const warpdice_systems& systems, warpdice_dtype dtype, const void* rhs,
+                  void* x, uint8_t* outcomes, const Diagonals*... diagonals) {
+  constexpr bool kIsTridiagonal = sizeof...(diagonals) == 3;
+  const td::Layout layout{systems.rows, systems.count, systems.row_stride, systems.system_stride};
+  td::Options options;
+  if (outcomes != nullptr) {
+    options.status.emplace(solver.device, reinterpret_cast<td::Status*>(outcomes), systems.count);
+  }
+  const auto solve_in = [&]<class Entry, class T>(Entry /*of the matrices*/, T /*of the unknowns*/) {
+    using Matrices = std::conditional_t<kIsTridiagonal, td::Matrices<Entry>, td::PentadiagonalMatrices<Entry>>;
+    const auto span = [&]<class Element>(Element* data) {
+      return wd::Span<Element>(solver.device, data, layout.extent());
+    };
+    solver.solver.solve(Matrices{span(static_cast<const Entry*>(diagonals))..., layout, systems.periodic != 0},
+                        span(static_cast<const T*>(rhs)), span(static_cast<T*>(x)), options);
+  };
+  switch (dtype) {
+    case WARPDICE_F32:
+      return solve_in(float{}, float{});
+    case WARPDICE_F64:
+      return solve_in(double{}, double{});
+    case WARPDICE_COMPLEX_F32:
+      return solve_in(std::complex<float>{}, std::complex<float>{});
+    case WARPDICE_COMPLEX_F64:
+      return solve_in(std::complex<double>{}, std::complex<double>{});
+    case WARPDICE_F32_COMPLEX_RHS:
+      return solve_in(float{}, std::complex<float>{});
+    case WARPDICE_F64_COMPLEX_RHS:
+      return solve_in(double{}, std::complex<double>{});
+    default:
+      wd::fail("{}: the dtype must be f32 or f64, real or complex, got {}",
+               kIsTridiagonal ? "tridiagonal" : "pentadiagonal", to_string(wd::c::dtype_of(dtype)));
+  }
+}
+
+}  // namespace
+
 warpdice_status warpdice_solver_create(const warpdice_device* device, warpdice_solver** solver) {
   return guarded([&] {
     required(solver, "solver");
@@ -32,23 +73,17 @@ warpdice_status warpdice_solve_tridiagonal(warpdice_solver* solver, const warpdi
                                            warpdice_dtype dtype, const void* lower, const void* diag, const void* upper,
                                            const void* rhs, void* x, uint8_t* outcomes) {
   return guarded([&] {
-    const wd::Device& device = required(solver, "solver")->device;
-    const td::Layout layout{required(systems, "systems")->rows, systems->count, systems->row_stride,
-                            systems->system_stride};
-    td::Options options;
-    if (outcomes != nullptr) {
-      options.status.emplace(device, reinterpret_cast<td::Status*>(outcomes), systems->count);
-    }
-    const auto solve_in = [&]<class T>(T /*type*/) {
-      const auto input = [&](const void* data) {
-        return wd::Span<const T>(device, static_cast<const T*>(data), layout.extent());
-      };
-      solver->solver.solve(td::Matrices<T>{input(lower), input(diag), input(upper), layout, systems->periodic != 0},
-                           input(rhs), {device, static_cast<T*>(x), layout.extent()}, options);
-    };
-    if (dtype != WARPDICE_F32 && dtype != WARPDICE_F64) {
-      wd::fail("tridiagonal: the dtype must be f32 or f64, got {}", to_string(wd::c::dtype_of(dtype)));
-    }
-    dtype == WARPDICE_F32 ? solve_in(float{}) : solve_in(double{});
+    solve_banded(*required(solver, "solver"), *required(systems, "systems"), dtype, rhs, x, outcomes, lower, diag,
+                 upper);
+  });
+}
+
+warpdice_status warpdice_solve_pentadiagonal(warpdice_solver* solver, const warpdice_systems* systems,
+                                             warpdice_dtype dtype, const void* lower2, const void* lower,
+                                             const void* diag, const void* upper, const void* upper2, const void* rhs,
+                                             void* x, uint8_t* outcomes) {
+  return guarded([&] {
+    solve_banded(*required(solver, "solver"), *required(systems, "systems"), dtype, rhs, x, outcomes, lower2, lower,
+                 diag, upper, upper2);
   });
 }

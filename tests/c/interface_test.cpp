@@ -1,5 +1,6 @@
 // The C interface against the C++ one.
 #include <cmath>
+#include <complex>
 #include <memory>
 #include <thread>
 
@@ -151,6 +152,85 @@ TEST_P(CInterface, InterleavedSystemsGetSolutionsOrOutcomes) {
       fails_with(warpdice_solve_tridiagonal(solver, &systems, WARPDICE_F32, nullptr, x, x, x, x, nullptr), "null"));
 }
 
+/// Interleaved systems with small integers as their entries and unknowns, so that the right-hand sides are exact.
+template <class Entry, class T>
+struct KnownSystems {
+  static constexpr int kRows = 7;
+  static constexpr int kCount = 3;
+  static constexpr int kSize = kRows * kCount;
+
+  KnownSystems(int width, bool periodic) {
+    for (int k = 0; k < kSize; ++k) {
+      x.push_back(number<T>(k + 1));
+    }
+    for (int offset = -width; offset <= width; ++offset) {
+      std::vector<Entry>& diagonal = diagonals.emplace_back();
+      for (int k = 0; k < kSize; ++k) {
+        diagonal.push_back(number<Entry>(k + 2 * offset + 4) + Entry(offset == 0 ? 40 : 0));
+        const int column = k + offset * kCount;
+        if (periodic || (column >= 0 && column < kSize)) {
+          rhs[k] += diagonal[k] * x[(column + kSize) % kSize];
+        }
+      }
+    }
+  }
+
+  template <class Number>
+  static Number number(int seed) {
+    if constexpr (std::floating_point<Number>) {
+      return static_cast<Number>(seed % 7 - 3);
+    } else {
+      return {number<typename Number::value_type>(seed), number<typename Number::value_type>(3 * seed + 1)};
+    }
+  }
+
+  std::vector<std::vector<Entry>> diagonals;
+  std::vector<T> x, rhs = std::vector<T>(kSize);
+};
+
+TEST_P(CInterface, SolvesBothWidthsInEveryType) {
+  warpdice_solver* solver = nullptr;
+  ASSERT_OK(warpdice_solver_create(device(), &solver));
+  const std::unique_ptr<warpdice_solver, void (*)(warpdice_solver*)> owner(solver, warpdice_solver_destroy);
+  const auto check = [&]<class Entry, class T>(Entry, T, warpdice_dtype dtype) {
+    for (const auto& [width, periodic] : {std::pair(1, 0), std::pair(1, 1), std::pair(2, 0), std::pair(2, 1)}) {
+      SCOPED_TRACE(::testing::Message() << "dtype " << dtype << ", width " << width << ", periodic " << periodic);
+      using Known = KnownSystems<Entry, T>;
+      const Known known(width, periodic != 0);
+      const warpdice_systems systems{Known::kRows, Known::kCount, Known::kCount, 1, periodic};
+      const auto band = [&](std::size_t k) { return uploaded(known.diagonals[k]); };
+      T* const x = uploaded(known.rhs);
+      std::uint8_t* const outcomes = uploaded(std::vector<std::uint8_t>(Known::kCount, 9));
+      ASSERT_OK(width == 1
+                    ? warpdice_solve_tridiagonal(solver, &systems, dtype, band(0), band(1), band(2), x, x, outcomes)
+                    : warpdice_solve_pentadiagonal(solver, &systems, dtype, band(0), band(1), band(2), band(3), band(4),
+                                                   x, x, outcomes));
+      EXPECT_LE(std::ranges::max(downloaded(outcomes, Known::kCount)), WARPDICE_PIVOTED);
+      for (std::size_t k = 0; const T unknown : downloaded(x, Known::kSize)) {
+        EXPECT_LT(std::abs(unknown - known.x[k++]), 30 * std::numeric_limits<decltype(std::abs(unknown))>::epsilon());
+      }
+    }
+  };
+  check(0.0F, 0.0F, WARPDICE_F32);
+  check(0.0, 0.0, WARPDICE_F64);
+  check(std::complex<float>(), std::complex<float>(), WARPDICE_COMPLEX_F32);
+  check(std::complex<double>(), std::complex<double>(), WARPDICE_COMPLEX_F64);
+  check(0.0F, std::complex<float>(), WARPDICE_F32_COMPLEX_RHS);
+  check(0.0, std::complex<double>(), WARPDICE_F64_COMPLEX_RHS);
+
+  const warpdice_systems one{1, 1, 1, 1, 0};
+  const double* const zero = uploaded<double>({0, 0});
+  double* const x = uploaded<double>({1, 1});
+  const auto solve = [&](warpdice_dtype dtype, const double* upper2) {
+    const warpdice_status status =
+        warpdice_solve_pentadiagonal(solver, &one, dtype, zero, zero, zero, zero, upper2, x, x, nullptr);
+    return status != WARPDICE_OK ? status : warpdice_synchronize(device());
+  };
+  EXPECT_TRUE(fails_with(solve(WARPDICE_I32, zero), "pentadiagonal: the dtype must be"));
+  EXPECT_TRUE(fails_with(solve(WARPDICE_F64, nullptr), "null"));
+  EXPECT_TRUE(fails_with(solve(WARPDICE_COMPLEX_F64, zero), "pentadiagonal: system 0 is singular"));
+}
+
 TEST(CInterfaceOnOpencl, OpenclMemory) {
   warpdice_device* device = nullptr;
   if (warpdice_device_open("opencl", &device) != WARPDICE_OK) {
@@ -184,7 +264,8 @@ TEST(CErrors, BadArgumentsChangeNothing) {
   EXPECT_TRUE(fails_with(fill("bits", 1, WARPDICE_U32), "0 parameters, got 1"));
   EXPECT_TRUE(fails_with(fill("permutation", 1, WARPDICE_I64), "the size must be"));
   EXPECT_TRUE(fails_with(fill("categorical", 2, WARPDICE_I64), "array of f64"));
-  EXPECT_TRUE(fails_with(fill("normal", 0, 13), "the dtype must be"));
+  EXPECT_TRUE(fails_with(fill("normal", 0, WARPDICE_COMPLEX_F32), "only the solvers take complex numbers"));
+  EXPECT_TRUE(fails_with(fill("normal", 0, 17), "the dtype must be one of"));
   EXPECT_TRUE(fails_with(fill("normal", 0, -1), "the dtype must be"));
   EXPECT_TRUE(fails_with(fill(nullptr, 0), "distribution must not be NULL"));
   EXPECT_TRUE(fails_with(warpdice_fill(nullptr, "normal", nullptr, 0, nullptr, WARPDICE_F64, out, 2), "generator"));
