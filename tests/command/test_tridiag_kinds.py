@@ -184,7 +184,7 @@ def test_reads_each_way_to_write_a_complex_number():
 def test_refuses_what_only_resembles_a_complex_number(cell):
     message = refused(f"lower;diag;upper;rhs\n0;1;0;{cell}\n")
     assert "line 2: rhs must be a number" in message
-    assert "write a complex number as 1+2j" in message
+    assert ("write a complex number as 1+2j" in message) == (cell not in ["(5)", "()"])
 
 
 @pytest.mark.parametrize("arrays", [4, 6])

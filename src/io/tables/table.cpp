@@ -399,7 +399,9 @@ std::string Table::why_not_number(std::size_t column) const {
   if (cell.empty()) {
     return fmt::format("line {}: {} is missing", line(), name_of(column));
   }
-  const bool may_be_complex = column < shape_.complex_columns && cell.find_first_of("(ijIJ") != std::string_view::npos;
+  const bool is_pair = cell.starts_with('(') && cell.find(',') != std::string_view::npos;
+  const bool may_be_complex =
+      column < shape_.complex_columns && (is_pair || cell.find_first_of("ijIJ") != std::string_view::npos);
   return fmt::format("line {}: {} must be a number that f64 can hold, got '{}'{}", line(), name_of(column),
                      excerpt(cell), may_be_complex ? "; write a complex number as 1+2j or 1+2i" : "");
 }
