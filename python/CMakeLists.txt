@@ -7,7 +7,8 @@ nanobind_add_module(warpdice_python STABLE_ABI NOMINSIZE NB_SUPPRESS_WARNINGS
   native/black.cpp native/calibration.cpp
   native/calls.cpp native/census.cpp native/keyed.cpp native/life.cpp native/memory.cpp native/module.cpp native/numpy.cpp
   native/plan.cpp native/pricing.cpp native/random.cpp native/selection.cpp native/small_draws.cpp native/tensors.cpp
-  native/pricing_book.cpp native/pricing_paths.cpp native/torch.cpp native/tridiagonal.cpp native/xla.cpp)
+  native/pricing_book.cpp native/pricing_paths.cpp native/torch.cpp native/tridiagonal.cpp native/xla.cpp
+  native/banded/arrays.cpp native/banded/batch.cpp native/banded/matrices.cpp native/banded/solve.cpp)
 warpdice_source(warpdice_python)
 target_link_libraries(warpdice_python PRIVATE warpdice warpdice_plan_json warpdice_pricing_json OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
 if(WARPDICE_COMMAND)

@@ -10,7 +10,8 @@
 
 namespace warpdice::python {
 
-/// An array that Python has handed over. The GIL must be held when one is made or destroyed.
+/// An array that Python has handed over. The GIL must be held when one is made or destroyed. A complex array is seen as
+/// a real one, with a last axis for the two parts.
 class Elements {
  public:
   /// From a NumPy array, or from a tuple of a Memory, a shape, strides and an offset. A Memory is used in the stream of
@@ -20,6 +21,7 @@ class Elements {
   [[nodiscard]] const ArrayView& view() const { return view_; }
   [[nodiscard]] DType type() const { return view_.dtype(); }
   [[nodiscard]] std::size_t size() const { return view_.size(); }
+  [[nodiscard]] bool is_complex() const { return is_complex_; }
 
   /// It must be contiguous.
   template <class T>
@@ -50,9 +52,11 @@ class Elements {
   };
 
   ArrayView host_view(nb::handle array, const Device& device);
+  ArrayView device_view(const nb::tuple& parts, const Device& device);
   [[nodiscard]] void* contiguous_data() const;
 
   std::unique_ptr<Py_buffer, ReleaseBuffer> buffer_;
+  bool is_complex_ = false;
   ArrayView view_;
 };
 

@@ -1,15 +1,17 @@
-// The handlers through which XLA runs keyed operations. They never enter Python.
+// The handlers through which XLA runs keyed operations and solves. They never enter Python.
 //
-// A call has two attributes. `operation` is its name. `numbers` has the count of the key and the operands, then a Kind
-// and 64 bits for each of those, and then any strides of a shard. The arguments are the arrays among them, and then
-// the offset of a shard.
+// A keyed call has two attributes. `operation` is its name. `numbers` has the count of the key and the operands, then a
+// Kind and 64 bits for each of those, and then any strides of a shard. The arguments are the arrays among them, and
+// then the offset of a shard.
 #include <bit>
 #include <cstring>
 
+#include "banded/solve.hpp"
 #include "bindings.hpp"
 #include "cuda.hpp"
 #include "keyed.hpp"
 #include "runtime/fail.hpp"
+#include "tridiagonal/names.hpp"
 #include "warpdice/kernel/key.hpp"
 #include "xla_abi.hpp"
 
@@ -104,12 +106,46 @@ void execute(const xla::CallFrame& frame, const Device& device) {
        std::span(given).subspan(1, count - 1), 0, is_shard ? &strides : nullptr, offset.array()});
 }
 
+banded::Array banded_array(const xla::Buffer& buffer, const Device& device, std::string_view name) {
+  constexpr int kComplex64 = 15;
+  constexpr int kComplex128 = 18;
+  const bool is_complex = buffer.dtype == kComplex64 || buffer.dtype == kComplex128;
+  const DType part = !is_complex ? dtype_of(buffer.dtype) : buffer.dtype == kComplex64 ? DType::f32 : DType::f64;
+  Extents shape;
+  for (const std::int64_t length : std::span(buffer.dims, static_cast<std::size_t>(buffer.rank))) {
+    shape.push_back(length);
+  }
+  return {device, buffer.data, {part, is_complex}, shape, row_major_strides(shape), name};
+}
+
+/// The arguments are the diagonals and the right-hand sides, and the results the solutions and the statuses. The
+/// attribute `method` is a name, and `numbers` has the axis, and whether the systems are periodic and transposed.
+void execute_solve(const xla::CallFrame& frame, const Device& device) {
+  const auto& method = *static_cast<const xla::Text*>(frame.attributes.items[0]);
+  const auto* const numbers =
+      static_cast<const std::int64_t*>(static_cast<const xla::Array*>(frame.attributes.items[1])->data);
+  const auto width = static_cast<std::size_t>(frame.arguments.count - 1);
+  std::vector<banded::Array> diagonals;
+  diagonals.reserve(width);
+  for (std::size_t place = 0; place < width; ++place) {
+    diagonals.push_back(banded_array(*frame.arguments.items[place], device, banded::diagonal_name(place, width)));
+  }
+  banded::solve(diagonals, numbers[1] != 0,
+                {.rhs = banded_array(*frame.arguments.items[width], device, "rhs"),
+                 .x = banded_array(*frame.results.items[0], device, "x"),
+                 .axis = static_cast<std::size_t>(numbers[0]),
+                 .statuses = frame.results.items[1]->data,
+                 .method = tridiagonal::method_named({method.data, method.size}, "method"),
+                 .transposed = numbers[2] != 0,
+                 .waits = false});
+}
+
 void* error_of(const xla::CallFrame& frame, const std::exception& error, int code) {
   xla::ErrorRequest request{{offsetof(xla::ErrorRequest, code) + sizeof(int), nullptr}, error.what(), code};
   return frame.api->create_error(&request);
 }
 
-template <bool IsCuda>
+template <auto Execute, bool IsCuda>
 void* handle(xla::CallFrame* frame) noexcept {
   if (xla::Extension* const extension = frame->header.extension;
       extension != nullptr && extension->type == xla::kMetadataExtension) {
@@ -124,7 +160,7 @@ void* handle(xla::CallFrame* frame) noexcept {
     return error;
   }
   try {
-    execute(*frame,
+    Execute(*frame,
             IsCuda ? Device::cuda(cuda::gpu_of(frame->results.items[0]->data), static_cast<CUstream_st*>(stream.stream))
                    : Device::cpu());
     return nullptr;
@@ -135,11 +171,16 @@ void* handle(xla::CallFrame* frame) noexcept {
   }
 }
 
+template <auto Execute>
+nb::capsule handler_for(bool is_cuda) {
+  return {reinterpret_cast<void*>(is_cuda ? handle<Execute, true> : handle<Execute, false>)};
+}
+
 }  // namespace
 
 void bind_xla(nb::module_& module) {
-  module.def("xla_handler",
-             [](bool is_cuda) { return nb::capsule(reinterpret_cast<void*>(is_cuda ? handle<true> : handle<false>)); });
+  module.def("xla_handler", handler_for<execute>);
+  module.def("xla_solve_handler", handler_for<execute_solve>);
 }
 
 }  // namespace warpdice::python

@@ -11,6 +11,7 @@ from ._census import Census, CountedObject, RuleCensus, census, scan_rules
 from ._context import devices
 from ._core import DeviceError, Error
 from ._device_array import DeviceArray, empty_cache
+from ._factors import Factors
 from ._generator import Generator, default_rng
 from ._headers import get_include
 from ._lazy import LazyArray
@@ -22,7 +23,7 @@ from ._pricing import Prices, price
 from ._shuffle import Shuffle
 from ._sobol import sobol
 from ._strings import strings
-from ._tridiagonal import Status, solve_tridiagonal
+from ._tridiagonal import Status, solve_pentadiagonal, solve_tridiagonal
 
 __version__ = _core.version
 __all__ = [
@@ -34,6 +35,7 @@ __all__ = [
     "DeviceArray",
     "DeviceError",
     "Error",
+    "Factors",
     "Fate",
     "Generator",
     "LazyArray",
@@ -63,6 +65,7 @@ __all__ = [
     "scan_rules",
     "simulate",
     "sobol",
+    "solve_pentadiagonal",
     "solve_tridiagonal",
     "strings",
 ]

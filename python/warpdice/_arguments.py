@@ -23,10 +23,12 @@ MAX_U64 = 2**64 - 1
 MAX_I64 = 2**63 - 1
 
 F16, F32, F64, I32, I64, U8, U32, U64, BOOL = map(np.dtype, "f2 f4 f8 i4 i8 u1 u4 u8 ?".split())  # noqa: SIM905
+C64, C128 = np.dtype("c8"), np.dtype("c16")
 # NumPy has no bfloat16. This stands for it inside the package, and users see that of ml_dtypes.
 BF16: Dtype = np.dtype([("bfloat16", "u2")])
 # The first of each is the default.
 REALS = (F64, F32)
+COMPLEXES = (C128, C64)
 FLOATS = (*REALS, F16, BF16)
 INTEGERS = (I64, I32, *map(np.dtype, ("i1", "i2", "u1", "u2", "u4", "u8")))
 INTEGERS_OR_BOOL = (*INTEGERS, BOOL)
@@ -44,7 +46,7 @@ def name_of(dtype: Dtype) -> str:
     return "bfloat16" if dtype == BF16 else str(dtype)
 
 
-NAMED_DTYPES = {name_of(dtype): dtype for dtype in FLOATS + INTEGERS_OR_BOOL}
+NAMED_DTYPES = {name_of(dtype): dtype for dtype in FLOATS + COMPLEXES + INTEGERS_OR_BOOL}
 
 
 def is_float(dtype: Dtype) -> bool:

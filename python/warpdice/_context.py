@@ -9,6 +9,7 @@ from numpy.typing import DTypeLike, NDArray
 from . import _core
 from ._arguments import (
     BF16,
+    C128,
     F32,
     F64,
     ArgumentTypeError,
@@ -28,6 +29,7 @@ Array: TypeAlias = NDArray[Any] | OnDevice
 Elements: TypeAlias = NDArray[Any] | View
 
 MAX_THREADS = 4096
+COMPLEX = complex, np.complexfloating
 
 
 def devices() -> dict[str, str]:
@@ -71,7 +73,7 @@ def widened(array: NDArray[Any]) -> NDArray[Any]:
     return wide
 
 
-def _host_view(value: Any, name: str) -> NDArray[Any]:
+def _host_view(value: Any, name: str, *, takes_complex: bool = False) -> NDArray[Any]:
     library = library_of(value.__class__)
     try:
         if library is not None and library.gpu(value) is not None:
@@ -82,12 +84,15 @@ def _host_view(value: Any, name: str) -> NDArray[Any]:
             and array.size > 0
             and all(item is not None for item in array.flat)
         ):
-            array = array.astype(F64)
+            is_complex = takes_complex and any(isinstance(item, COMPLEX) for item in array.flat)
+            array = array.astype(C128 if is_complex else F64)
     except (ValueError, TypeError, OverflowError, BufferError) as error:
         raise ValueError(f"{name}: {error}") from None
     if array.dtype.kind == "V" and "bfloat16" in (array.dtype.name, name_of(array.dtype)):
         return array.view(BF16)
-    if array.dtype.kind not in "fiub":
+    if takes_complex and array.dtype.kind not in "fiubc":
+        raise ArgumentTypeError(f"{name} must hold numbers, got {shown(value)}")
+    if not takes_complex and array.dtype.kind not in "fiub":
         wanted = "must not be complex" if array.dtype.kind == "c" else "must hold real numbers"
         raise ArgumentTypeError(f"{name} {wanted}, got {shown(value)}")
     return array
@@ -148,10 +153,19 @@ class CallContext:
         library = library_of(value.__class__)
         if library is None or (gpu := library.gpu(value)) is None:
             return on_host(value, name) if widens else _host_view(value, name)
-        if not self.device.is_cuda or gpu != self.device.index:
-            raise ValueError(f"{name} is on cuda:{gpu}, but the call runs on {self.device.name}")
-        self.must_wait = True
-        return self._borrow(library, value, name)
+        array = self._take_from_gpu(library, gpu, value, name)
+        if array.dtype.kind == "c":
+            raise ArgumentTypeError(f"{name} must not be complex, got {array.dtype}")
+        return array
+
+    def take_real_or_complex(self, value: Any, name: str) -> Array:
+        """The same for an input that may be complex."""
+        if (library := library_of(value.__class__)) is not None:
+            value = library.resolved(value)
+            if (gpu := library.gpu(value)) is not None:
+                return self._take_from_gpu(library, gpu, value, name)
+        array = _host_view(value, name, takes_complex=True)
+        return widened(array) if array.dtype == BF16 else array
 
     def parameter(self, array: Array, wanted: Dtype) -> Elements:
         """The array on this device, where the library broadcasts it. One that must be copied anyway
@@ -169,7 +183,7 @@ class CallContext:
         if not isinstance(array, OnDevice):
             return array
         dtype = F32 if array.dtype == BF16 else array.dtype
-        return self._stretched(array, array.shape, dtype, ()).download(self.device)
+        return self.gathered(array, dtype).download(self.device)
 
     def store(self, values: NDArray[Any], written: Array) -> None:
         """For values that only the host can work out."""
@@ -180,17 +194,13 @@ class CallContext:
         else:
             written[...] = values
 
-    def lay_out(
-        self, array: Array, shape: Shape, dtype: Dtype, lags: Sequence[int] = ()
-    ) -> Elements:
-        """The array on this device, broadcast, converted and contiguous. Along an axis that is too
-        short it starts `lags` places late, and its ends repeat."""
-        lags = lags or (0,) * len(shape)
+    def lay_out(self, array: Array, dtype: Dtype) -> Elements:
+        """The array on this device, converted and contiguous."""
         if isinstance(array, OnDevice):
-            return self._stretched(array, shape, dtype, lags).view
+            return self.gathered(array, dtype).view
+        array = contiguous(array, dtype)
         if not self.device.is_cpu:
-            return self._stretched(self._upload(contiguous(array, dtype)), shape, dtype, lags).view
-        array = contiguous(stretched(array, shape, lags), dtype)
+            return self._upload(array).view
         overlaps = self._host_out is not None and np.may_share_memory(array, self._host_out)
         return array.copy() if overlaps else array
 
@@ -207,7 +217,9 @@ class CallContext:
             raise ValueError("out must be writable, which JAX's arrays are not")
         if library is None or self.device.is_cpu:
             array = self._host_out = (
-                out if library is None and out.dtype.kind != "V" else _host_view(out, "out")
+                out
+                if library is None and out.dtype.kind != "V"
+                else _host_view(out, "out", takes_complex=True)
             )
             if not array.flags.writeable:
                 raise ValueError("out must be writable, and is read-only")
@@ -262,6 +274,12 @@ class CallContext:
             written = written.download(self.device)
         return written.view(public_dtype(BF16)) if written.dtype.kind == "V" else written
 
+    def _take_from_gpu(self, library: Library, gpu: int, value: Any, name: str) -> OnDevice:
+        if not self.device.is_cuda or gpu != self.device.index:
+            raise ValueError(f"{name} is on cuda:{gpu}, but the call runs on {self.device.name}")
+        self.must_wait = True
+        return self._borrow(library, value, name)
+
     def _borrow(self, library: Library, array: Any, name: str) -> OnDevice:
         try:
             return library.borrow(array, self.device, self._stream)
@@ -274,29 +292,18 @@ class CallContext:
         _core.copy(self.device, array, copy.view)
         return copy
 
-    def _stretched(
-        self, array: OnDevice, shape: Shape, dtype: Dtype, lags: Sequence[int]
-    ) -> OnDevice:
-        if array.shape == shape and array.dtype == dtype and array.is_contiguous:
+    def gathered(self, array: OnDevice, dtype: Dtype) -> OnDevice:
+        if array.dtype == dtype and array.is_contiguous:
             return array
-        result = target = OnDevice.empty(self.device, shape, dtype)
-        short = [k for k in range(-len(array.shape), 0) if array.shape[k] not in (1, shape[k])]
-        for axis in short:
-            target = target.narrowed(axis, lags[axis], array.shape[axis])
-        _core.convert(self.device, array.view, target.view)
-        for axis in short:
-            first, end = lags[axis], lags[axis] + array.shape[axis]
-            for edge, start, length in ((first, 0, first), (end - 1, end, shape[axis] - end)):
-                source, copies = (
-                    result.narrowed(axis, edge, 1),
-                    result.narrowed(axis, start, length),
-                )
-                _core.convert(self.device, source.view, copies.view)
+        result = OnDevice.empty(self.device, array.shape, dtype)
+        _core.convert(self.device, array.view, result.view)
         return result
 
 
 def is_plain(array: NDArray[Any]) -> bool:
     """Whether the library can use a NumPy array as it lies."""
+    if array.dtype.kind == "c" and any(stride % array.itemsize for stride in array.strides):
+        return False
     return array.flags.aligned and array.dtype in TYPE_CODES
 
 
@@ -307,14 +314,3 @@ def contiguous(array: NDArray[Any], dtype: Dtype) -> NDArray[Any]:
     # What overflows becomes infinite, and the library names its place.
     with np.errstate(over="ignore"):
         return array.astype(dtype, order="C")
-
-
-def stretched(array: NDArray[Any], shape: Shape, lags: Sequence[int]) -> NDArray[Any]:
-    if array.shape == shape:
-        return array
-    for axis in range(-array.ndim, 0):
-        if array.shape[axis] not in (1, shape[axis]):
-            before = array.take([0] * lags[axis], axis)
-            after = array.take([-1] * (shape[axis] - array.shape[axis] - lags[axis]), axis)
-            array = np.concatenate([before, array, after], axis)
-    return np.broadcast_to(array, shape)

@@ -10,6 +10,7 @@ _Triple: TypeAlias = tuple[int, int, int]
 _Document: TypeAlias = tuple[bytes, bool]
 
 version: str
+COMPLEX_CODE: int
 
 class Error(RuntimeError): ...
 class DeviceError(Error): ...
@@ -297,17 +298,43 @@ def fill_sobol(
     as_normals: bool,
     /,
 ) -> None: ...
-def underflows_f32(device: Device, array: _Elements) -> bool: ...
-def solve_tridiagonal(
+
+@final
+class Factors:
+    @staticmethod
+    def of(
+        device: Device,
+        diagonals: tuple[_Elements | complex, ...],
+        periodic: bool,
+        shape: tuple[int, ...],
+        axis: int,
+        is_single: bool,
+        /,
+    ) -> Factors: ...
+    def solve_line(self, host: Device, rhs: object, out: object, /) -> NDArray[Any] | None: ...
+    def diagonals(self) -> list[NDArray[Any]]: ...
+
+def solve_banded(
     device: Device,
-    arrays: list[_Elements],
-    shape: Sequence[int],
-    axis: int,
-    shares_matrix: bool,
+    matrices: Factors | tuple[_Elements | complex, ...],
     periodic: bool,
+    rhs: _Elements | complex,
+    x: _Elements,
+    statuses: _Elements | None,
+    axis: int,
     method: str,
+    is_x_new: bool,
     /,
 ) -> None: ...
+def solve_directly(
+    diagonals: tuple[object, ...],
+    rhs: object,
+    out: object,
+    axis: object,
+    periodic: bool,
+    threads: int,
+    /,
+) -> NDArray[Any] | None: ...
 def price(
     job: _Document,
     market: _Document | None,
@@ -363,6 +390,19 @@ class Tensors:
         offset: int,
         strides: tuple[int, ...],
     ) -> None: ...
+    def solve(
+        self,
+        diagonals: tuple[Any, ...],
+        rhs: Any,
+        x: Any,
+        statuses: Any,
+        axis: int,
+        periodic: bool,
+        transposed: bool,
+        method: str,
+        /,
+    ) -> None: ...
 
 def check_numbers(operation: str, dtype: str, operands: tuple[float | None, ...]) -> None: ...
 def xla_handler(is_cuda: bool) -> object: ...
+def xla_solve_handler(is_cuda: bool) -> object: ...

@@ -9,6 +9,10 @@ from numpy.typing import DTypeLike, NDArray
 
 from . import _core
 from ._arguments import (
+    C64,
+    C128,
+    F32,
+    F64,
     FLOATS,
     INTEGERS_OR_BOOL,
     MAX_I64,
@@ -26,6 +30,8 @@ NO_STREAM = -1
 DEFAULT_STREAM = 1
 
 TYPE_CODES = {dtype: _core.dtype_code(name_of(dtype)) for dtype in FLOATS + INTEGERS_OR_BOOL}
+TYPE_CODES[C64] = _core.COMPLEX_CODE + TYPE_CODES[F32]
+TYPE_CODES[C128] = _core.COMPLEX_CODE + TYPE_CODES[F64]
 DTYPES = {code: dtype for dtype, code in TYPE_CODES.items()}
 
 # How the native module takes an array on a GPU: its memory, shape, strides and offset.
@@ -59,12 +65,6 @@ class OnDevice:
     def view(self) -> View:
         return self.memory, self.shape, self.strides, self.offset
 
-    def narrowed(self, axis: int, start: int, length: int) -> "OnDevice":
-        shape = list(self.shape)
-        shape[axis] = length
-        offset = self.offset + start * self.strides[axis]
-        return OnDevice(self.memory, tuple(shape), self.dtype, self.strides, offset)
-
     @property
     def is_contiguous(self) -> bool:
         wanted = contiguous_strides(self.shape)
@@ -83,6 +83,8 @@ class OnDevice:
 def contiguous_strides(shape: Shape) -> Shape:
     if len(shape) == 1:
         return (1,)
+    if len(shape) == 2:
+        return shape[1], 1
     return tuple([math.prod(shape[axis + 1 :]) for axis in range(len(shape))])
 
 

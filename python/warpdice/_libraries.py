@@ -41,6 +41,10 @@ class Library:
     def host_view(self, array: Any) -> NDArray[Any]:
         return np.from_dlpack(array)
 
+    def resolved(self, array: Any) -> Any:
+        """An input whose memory holds its values."""
+        return array
+
     def note_write(self, array: Any) -> None:
         pass
 
@@ -77,6 +81,11 @@ class Torch(Library):
             return np.asarray(array.view(self._torch.int16).numpy()).view(BF16)
         return np.asarray(array.numpy())
 
+    def resolved(self, array: Any) -> Any:
+        if array.is_conj() or array.is_neg():
+            return array.resolve_conj().resolve_neg()
+        return array
+
     def note_write(self, array: Any) -> None:
         # Autograd then refuses a backward pass that needed the old values.
         self._increment_version(array)
@@ -87,6 +96,8 @@ class Torch(Library):
             raise ValueError("no gradient passes through warpdice; give the tensor's detach()")
         if array.is_neg():
             raise ValueError("it is a negated view; give the tensor's resolve_neg()")
+        if array.is_conj():
+            raise ValueError("it is a conjugated view; give the tensor's resolve_conj()")
 
 
 class Cupy(Library):

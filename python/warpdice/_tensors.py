@@ -248,4 +248,4 @@ def _reals(context: CallContext, array: Array) -> Elements:
     """The array on the call's device, in a floating-point type that the library has."""
     if is_float(array.dtype):
         return context.parameter(array, _real_type(array))
-    return context.lay_out(array, array.shape, F64)
+    return context.lay_out(array, F64)

@@ -1,20 +1,17 @@
-"""Batches of tridiagonal systems."""
+"""Batches of tridiagonal and pentadiagonal systems."""
 
 import enum
-from typing import Any, Literal, TypeAlias, overload
+from typing import Any, Literal, TypedDict, Unpack, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
-from ._arguments import F32, F64, REALS, U8, Result, Shape, axis_in, text
-from ._context import Array, CallContext, DeviceChoice, elements_of
-from ._device_array import OnDevice
-from ._types import HostDevice, HostValues, OutT, Values
-
-Method: TypeAlias = Literal["auto", "thomas", "scan", "pivoting"]
-
-NAMES = ("lower", "diag", "upper", "rhs")
+from ._arguments import Result
+from ._bands import NAMES, Method
+from ._context import MAX_THREADS, CallContext, DeviceChoice
+from ._systems import Solve, take_operand
+from ._types import ComplexHostValues, ComplexValues, HostDevice, OutT
 
 
 class Status(enum.IntEnum):
@@ -31,71 +28,68 @@ class Status(enum.IntEnum):
     ILL_CONDITIONED = 5
 
 
+class Options(TypedDict, total=False):
+    """Those that do not decide the type of the result."""
+
+    axis: int
+    periodic: bool
+    method: Method
+    threads: int | None
+
+
 @overload
 def solve_tridiagonal(
-    lower: HostValues,
-    diag: HostValues,
-    upper: HostValues,
-    rhs: HostValues,
+    lower: ComplexHostValues,
+    diag: ComplexHostValues,
+    upper: ComplexHostValues,
+    rhs: ComplexHostValues,
     *,
-    axis: int = -1,
-    periodic: bool = False,
-    method: Method = "auto",
     return_status: Literal[False] = False,
     out: None = None,
     device: HostDevice = "cpu",
-    threads: int | None = None,
-) -> NDArray[np.floating[Any]]: ...
+    **options: Unpack[Options],
+) -> NDArray[Any]: ...
 @overload
 def solve_tridiagonal(
-    lower: HostValues,
-    diag: HostValues,
-    upper: HostValues,
-    rhs: HostValues,
+    lower: ComplexHostValues,
+    diag: ComplexHostValues,
+    upper: ComplexHostValues,
+    rhs: ComplexHostValues,
     *,
-    axis: int = -1,
-    periodic: bool = False,
-    method: Method = "auto",
     return_status: Literal[True],
     out: None = None,
     device: HostDevice = "cpu",
-    threads: int | None = None,
-) -> tuple[NDArray[np.floating[Any]], NDArray[np.uint8]]: ...
+    **options: Unpack[Options],
+) -> tuple[NDArray[Any], NDArray[np.uint8]]: ...
 @overload
 def solve_tridiagonal(
-    lower: Values,
-    diag: Values,
-    upper: Values,
-    rhs: Values,
+    lower: ComplexValues,
+    diag: ComplexValues,
+    upper: ComplexValues,
+    rhs: ComplexValues,
     *,
-    axis: int = -1,
-    periodic: bool = False,
-    method: Method = "auto",
     return_status: Literal[False] = False,
     out: OutT,
     device: object = "cpu",
-    threads: int | None = None,
+    **options: Unpack[Options],
 ) -> OutT: ...
 @overload
 def solve_tridiagonal(
-    lower: Values,
-    diag: Values,
-    upper: Values,
-    rhs: Values,
+    lower: ComplexValues,
+    diag: ComplexValues,
+    upper: ComplexValues,
+    rhs: ComplexValues,
     *,
-    axis: int = -1,
-    periodic: bool = False,
-    method: Method = "auto",
     return_status: bool = False,
     out: Any = None,
     device: object = "cpu",
-    threads: int | None = None,
+    **options: Unpack[Options],
 ) -> Any: ...
 def solve_tridiagonal(
-    lower: Values,
-    diag: Values,
-    upper: Values,
-    rhs: Values,
+    lower: ComplexValues,
+    diag: ComplexValues,
+    upper: ComplexValues,
+    rhs: ComplexValues,
     *,
     axis: int = -1,
     periodic: bool = False,
@@ -110,8 +104,8 @@ def solve_tridiagonal(
     Parameters
     ----------
     lower, diag, upper, rhs : number or array
-        They are broadcast, and one with a single axis lies along `axis`. `lower` and `upper` may
-        leave out the unused element, unless the systems are periodic.
+        They are real or complex. They are broadcast, and one with a single axis lies along `axis`.
+        `lower` and `upper` may leave out the unused element, unless the systems are periodic.
     axis : int, optional
         The axis along which each system lies.
     periodic : bool, optional
@@ -129,101 +123,144 @@ def solve_tridiagonal(
     Returns
     -------
     array, or the solutions and the statuses
+        The solutions are complex if any input is. Without `out`, they have single precision if all
+        the arrays do, and double precision otherwise.
 
     Examples
     --------
     >>> warpdice.solve_tridiagonal(0, 2, 0, [2, 4, 6])
     array([1., 2., 3.])
     """
-    given = lower, diag, upper, rhs
+    diagonals = lower, diag, upper
+    return _solve(diagonals, rhs, axis, periodic, method, return_status, out, device, threads)
+
+
+@overload
+def solve_pentadiagonal(
+    lower2: ComplexHostValues,
+    lower: ComplexHostValues,
+    diag: ComplexHostValues,
+    upper: ComplexHostValues,
+    upper2: ComplexHostValues,
+    rhs: ComplexHostValues,
+    *,
+    return_status: Literal[False] = False,
+    out: None = None,
+    device: HostDevice = "cpu",
+    **options: Unpack[Options],
+) -> NDArray[Any]: ...
+@overload
+def solve_pentadiagonal(
+    lower2: ComplexHostValues,
+    lower: ComplexHostValues,
+    diag: ComplexHostValues,
+    upper: ComplexHostValues,
+    upper2: ComplexHostValues,
+    rhs: ComplexHostValues,
+    *,
+    return_status: Literal[True],
+    out: None = None,
+    device: HostDevice = "cpu",
+    **options: Unpack[Options],
+) -> tuple[NDArray[Any], NDArray[np.uint8]]: ...
+@overload
+def solve_pentadiagonal(
+    lower2: ComplexValues,
+    lower: ComplexValues,
+    diag: ComplexValues,
+    upper: ComplexValues,
+    upper2: ComplexValues,
+    rhs: ComplexValues,
+    *,
+    return_status: Literal[False] = False,
+    out: OutT,
+    device: object = "cpu",
+    **options: Unpack[Options],
+) -> OutT: ...
+@overload
+def solve_pentadiagonal(
+    lower2: ComplexValues,
+    lower: ComplexValues,
+    diag: ComplexValues,
+    upper: ComplexValues,
+    upper2: ComplexValues,
+    rhs: ComplexValues,
+    *,
+    return_status: bool = False,
+    out: Any = None,
+    device: object = "cpu",
+    **options: Unpack[Options],
+) -> Any: ...
+def solve_pentadiagonal(
+    lower2: ComplexValues,
+    lower: ComplexValues,
+    diag: ComplexValues,
+    upper: ComplexValues,
+    upper2: ComplexValues,
+    rhs: ComplexValues,
+    *,
+    axis: int = -1,
+    periodic: bool = False,
+    method: Method = "auto",
+    return_status: bool = False,
+    out: Any = None,
+    device: object = "cpu",
+    threads: int | None = None,
+) -> Result:
+    """Solves pentadiagonal systems along an axis.
+
+    Row i is the equation
+    lower2[i] x[i-2] + lower[i] x[i-1] + diag[i] x[i] + upper[i] x[i+1] + upper2[i] x[i+2] = rhs[i].
+
+    Parameters
+    ----------
+    lower2, lower, diag, upper, upper2, rhs : number or array
+        They are real or complex. They are broadcast, and one with a single axis lies along `axis`.
+        Unless the systems are periodic, `lower` and `upper` may leave out their unused element, and
+        `lower2` and `upper2` their two.
+    axis, periodic, method, return_status, out, device, threads : optional
+        As for `solve_tridiagonal`.
+
+    Returns
+    -------
+    array, or the solutions and the statuses
+
+    Examples
+    --------
+    >>> warpdice.solve_pentadiagonal(1, -4, 9, -4, 1, [6, 2, 3, 2, 6]).round(12)
+    array([1., 1., 1., 1., 1.])
+    """
+    diagonals = lower2, lower, diag, upper, upper2
+    return _solve(diagonals, rhs, axis, periodic, method, return_status, out, device, threads)
+
+
+def _solve(
+    diagonals: tuple[Any, ...],
+    rhs: Any,
+    axis: int,
+    periodic: bool,
+    method: Method,
+    return_status: bool,
+    out: Any,
+    device: object,
+    threads: int | None,
+) -> Result:
+    periodic = bool(periodic)
+    if (
+        type(rhs) is np.ndarray
+        and (device == "cpu" and method == "auto" and not return_status)
+        and (threads is None or (type(threads) is int and 0 < threads <= MAX_THREADS))
+    ):
+        x = _core.solve_directly(diagonals, rhs, out, axis, periodic, threads or 0)
+        if x is not None:
+            return x
+    given = *diagonals, rhs
     with CallContext(DeviceChoice(device, threads), out, given) as context:
-        arrays = [context.take(value, name) for value, name in zip(given, NAMES, strict=True)]
-        shares_matrix = all(len(array.shape) <= 1 for array in arrays[:3])
-        target = context.given_output(REALS, None)
-        are_single = all(array.dtype == F32 for array in arrays if array.shape)
-        dtype = target.dtype if target is not None else F32 if are_single else F64
-
-        rank = max(len(array.shape) for array in arrays)
-        axis = axis_in(axis, rank)
-        arrays = [_with_rank(array, rank, axis) for array in arrays]
-        shape = _common_shape(arrays, axis, periodic)
-        line = _along(shape[axis], rank, axis)
-        solution = context.output(target, shape, dtype)
-
-        elements = []
-        for array, name in zip(arrays, NAMES, strict=True):
-            if dtype == F32:
-                _check_underflow(context, array, name)
-            lags = [0] * rank
-            lags[axis] = int(name == "lower" and array.shape[axis] < shape[axis])
-            if name == "rhs" and rhs is out and solution is target:
-                elements.append(elements_of(solution))
-            else:
-                filled = array if array.shape[axis] > 0 else np.zeros((1,) * rank)
-                elements.append(
-                    context.lay_out(
-                        filled, line if shares_matrix and name != "rhs" else shape, dtype, lags
-                    )
-                )
-        results = [solution]
-        if return_status:
-            results.append(context.output(None, shape[:axis] + shape[axis + 1 :], U8))
-        elements += map(elements_of, results)
-        _core.solve_tridiagonal(
-            context.device,
-            elements,
-            shape,
-            axis,
-            shares_matrix and shape != line,
-            bool(periodic),
-            text(method, "method"),
+        operands = [
+            take_operand(context, value, name)
+            for value, name in zip(given, NAMES[len(diagonals)], strict=True)
+        ]
+        solve = Solve(context, operands, axis, periodic)
+        return solve.run(
+            tuple([operand.elements for operand in operands[:-1]]), method, return_status
         )
-        if return_status:
-            return context.result(solution), context.new_array(results[1])
-        return context.result(solution)
-
-
-def _check_underflow(context: CallContext, array: Array, name: str) -> None:
-    """To round such a number away would change the system, and perhaps all of its solution."""
-    if array.dtype.kind != "f" or array.dtype.itemsize <= 4:
-        return
-    if isinstance(array, OnDevice):
-        underflows = _core.underflows_f32(context.device, context.lay_out(array, array.shape, F64))
-    else:
-        underflows = bool(((np.abs(array) < np.finfo(F32).tiny) & (array != 0)).any())
-    if underflows:
-        raise ValueError(f"{name} has a number that is too small for float32; solve in float64")
-
-
-def _along(length: int, rank: int, axis: int) -> Shape:
-    return (1,) * axis + (length,) + (1,) * (rank - axis - 1)
-
-
-def _with_rank(array: Array, rank: int, axis: int) -> Array:
-    missing = rank - len(array.shape)
-    if missing == 0:
-        return array
-    is_line = len(array.shape) == 1
-    shape = _along(array.shape[0], rank, axis) if is_line else (1,) * missing + array.shape
-    if not isinstance(array, OnDevice):
-        return array.reshape(shape)
-    strides = array.strides * rank if is_line else (0,) * missing + array.strides
-    return OnDevice(array.memory, shape, array.dtype, strides)
-
-
-def _common_shape(arrays: list[Array], axis: int, periodic: bool) -> Shape:
-    lengths = [array.shape[axis] for array in arrays]
-    rows = max(lengths[1], lengths[3])
-    if rows == 0:
-        raise ValueError("a system must have at least one row")
-    for length, name in zip(lengths, NAMES, strict=True):
-        may_be_short = name in ("lower", "upper") and not periodic
-        if length not in (1, rows, rows - may_be_short):
-            wanted = f"{rows} or {rows - 1}" if may_be_short else rows
-            raise ValueError(f"{name} must have {wanted} elements along the axis, got {length}")
-    shapes = {(*array.shape[:axis], rows, *array.shape[axis + 1 :]) for array in arrays}
-    try:
-        return shapes.pop() if len(shapes) == 1 else np.broadcast_shapes(*shapes)
-    except ValueError:
-        got = ", ".join(f"{name} {array.shape}" for name, array in zip(NAMES, arrays, strict=True))
-        raise ValueError(f"the shapes do not broadcast together: {got}") from None

@@ -28,6 +28,15 @@ HostValues: TypeAlias = (
     | Sequence[Sequence[Sequence[Number | list[Any]]]]
 )
 Values: TypeAlias = HostValues | SupportsDLPack | SupportsArray
+ComplexNumber: TypeAlias = Number | complex | np.complexfloating[Any, Any]
+ComplexHostValues: TypeAlias = (
+    ComplexNumber
+    | NDArray[Any]
+    | Sequence[ComplexNumber | NDArray[Any]]
+    | Sequence[Sequence[ComplexNumber]]
+    | Sequence[Sequence[Sequence[ComplexNumber | list[Any]]]]
+)
+ComplexValues: TypeAlias = ComplexHostValues | SupportsDLPack | SupportsArray
 Sides: TypeAlias = SupportsIndex | Sequence[SupportsIndex] | NDArray[np.integer[Any]]
 Size: TypeAlias = Sides | None
 

@@ -110,6 +110,8 @@ assert_type(g.normal(out=out), NDArray[np.float32])
 g.random(3, dtype="float32").mean()
 g.multivariate_normal([0, 0], np.eye(2), check_valid="warn").mean()
 wd.solve_tridiagonal(1, 4, 1, [1, 2], method="thomas").mean()
+wd.solve_pentadiagonal(1, 1j, 9, 1, 1, [1, 2j], return_status=True)[1].max()
+assert_type(wd.Factors(1, [4, 4j], 1).solve([1, 2], out=out), NDArray[np.float32])
 g.normal("a")  # wrong
 g.normal(size=2.0)  # wrong
 g.normal().shape  # wrong

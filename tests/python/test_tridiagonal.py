@@ -115,7 +115,7 @@ def test_a_solution_without_a_correct_digit_is_refused(cpu_or_cuda):
         (([1, 1], [4] * 5, 1, 1), {}, "lower must have 5 or 4 elements"),
         ((1, [4] * 5, [1] * 4, 1), {"periodic": True}, "upper must have 5 elements"),
         ((1, np.ones((2, 5)), 1, np.ones((3, 5))), {}, "do not broadcast"),
-        ((1, 4, 1, [1j]), {}, "rhs must not be complex"),
+        ((1, 4, 1, ["a"]), {}, "rhs must hold numbers"),
         ((1, 4, 1, [1]), {"axis": 1}, "axis"),
         ((1, 4, 1, [1]), {"method": "lu"}, "method must be auto, thomas, scan or pivoting"),
     ],
