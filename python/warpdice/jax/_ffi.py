@@ -119,7 +119,7 @@ def _result_axes(call: Call) -> list[int | None]:
     ]
 
 
-def _on_a_mesh(array: Any) -> Any:
+def on_a_mesh(array: Any) -> Any:
     """The array's sharding as a NamedSharding. JAX names no mesh if no argument lies on one."""
     if isinstance(array.sharding, NamedSharding):
         return array.sharding
@@ -153,7 +153,7 @@ def _partition(call: Call, _: Any, arrays: Sequence[Any], result: Any) -> tuple[
     source, along = (arrays[-1], axes[-1]) if call.operation.sums else (result, _result_axes(call))
     draws = list(call.shape[: call.rank])
     names: list[tuple[str, ...]] = [()] * call.rank
-    sharding = _on_a_mesh(source)
+    sharding = on_a_mesh(source)
     mesh = sharding.mesh
     for axis, length, entry in zip(along, source.shape, sharding.spec, strict=False):
         own = () if entry is None else (entry,) if isinstance(entry, str) else tuple(entry)

@@ -22,10 +22,10 @@ MAX_TENSORS = 5
 OPERATORS: dict[str, Any] = {}
 
 _core.share_openmp_threads()
-_library = torch.library.Library("warpdice", "DEF")
+library = torch.library.Library("warpdice", "DEF")
 _internal: Any = torch._C
 tensors = _core.Tensors(
-    DTYPE_NAMES,
+    DTYPE_NAMES | {torch.complex64: "complex64", torch.complex128: "complex128"},
     getattr(
         _internal,
         "_cuda_getCurrentRawStream",
@@ -263,14 +263,14 @@ class _Differentiable(_Reversible):
 def _register(operation: Operation) -> None:
     name = f"warpdice::{operation.name}"
     operands = "".join(f"Tensor? {operand}, " for operand in operation.operands)
-    _library.define(
+    library.define(
         f"{operation.name}(Tensor? key, {operands}Scalar[] numbers, SymInt[] size, "
         "ScalarType dtype, Device device, SymInt offset, SymInt[] strides) -> Tensor",
         tags=(torch.Tag.pt2_compliant_tag,),
     )
-    _library.impl(operation.name, partial(_execute, operation), "CompositeExplicitAutograd")
-    torch.library.register_fake(name, partial(_fake, operation), lib=_library)
-    torch.library.register_vmap(name, partial(_batched, operation), lib=_library)
+    library.impl(operation.name, partial(_execute, operation), "CompositeExplicitAutograd")
+    torch.library.register_fake(name, partial(_fake, operation), lib=library)
+    torch.library.register_vmap(name, partial(_batched, operation), lib=library)
     OPERATORS[operation.name] = getattr(torch.ops.warpdice, operation.name).default
     if operation.result != "real":
         return
@@ -282,7 +282,7 @@ def _register(operation: Operation) -> None:
         gradients = _gradients(ctx, weights, ctx.needs_input_grad[1:])
         return None, *gradients, *[None] * 6
 
-    torch.library.register_autograd(name, backward, setup_context=setup_context, lib=_library)
+    torch.library.register_autograd(name, backward, setup_context=setup_context, lib=library)
     for place, kind in enumerate(operation.derivatives):
         if kind in ("fixed", "varying", "gradient"):
             _register(operation.by(place))
