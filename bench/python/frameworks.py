@@ -113,6 +113,29 @@ def large_jax_jobs(wd: Any, torch: Any, jax: Any, wj: Any, count: int) -> Iterat
         yield f"jax fill, {name}", count, "fill", draw, plain_fill(wd, torch, name, given, count)
 
 
+def solver_jobs(jax: Any, wj: Any, systems: int) -> Iterator[Job]:
+    """The gradient is that of a sum of squares, by all four arrays."""
+
+    def jax_solve(lower: Any, diag: Any, upper: Any, rhs: Any) -> Any:
+        return jax.lax.linalg.tridiagonal_solve(lower, diag, upper, rhs[..., None])[..., 0]
+
+    def gradient_of(solve: Callable[..., Any]) -> Any:
+        return jax.grad(lambda *arrays: (solve(*arrays) ** 2).sum(), (0, 1, 2, 3))
+
+    for bits in (32, 64):
+        lower, diag, upper, rhs = wj.uniform(
+            wj.key(1), size=(4, systems, 256), dtype=f"float{bits}"
+        )
+        # JAX requires zeros in the unused places.
+        arrays = lower.at[:, 0].set(0), diag + 3, upper.at[:, -1].set(0), rhs
+        for job, transform in (("solve", lambda solve: solve), ("gradient", gradient_of)):
+            ours, theirs = (
+                partial(jax.jit(transform(solve)), *arrays)
+                for solve in (wj.solve_tridiagonal, jax_solve)
+            )
+            yield f"jax tridiagonal f{bits}, {job}", rhs.size, "JAX", ours, theirs
+
+
 def scan_jobs(jax: Any, wj: Any) -> Iterator[Job]:
     cpu = jax.devices("cpu")[0]
 
@@ -158,8 +181,14 @@ def main(rounds: int, shrink: int) -> None:
         report((f"small and queued, {job[0]}", *job[1:]), rounds, 1000, wait)
     for job in large_torch_jobs(wd, *found["torch"], count):
         report(job, rounds, 30, wait)
-    for job in large_jax_jobs(wd, torch, *found["jax"], count) if "jax" in found else ():
+    if "jax" not in found:
+        return
+    jax, wj = found["jax"]
+    for job in large_jax_jobs(wd, torch, jax, wj, count):
         report(job, rounds, 30, wait)
+    with jax.enable_x64(True):
+        for job in solver_jobs(jax, wj, 2**16 >> shrink):
+            report(job, rounds, 30, jax.block_until_ready)
 
 
 if __name__ == "__main__":

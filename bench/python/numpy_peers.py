@@ -13,6 +13,7 @@ import sys
 import time
 import timeit
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -138,6 +139,44 @@ def large_jobs(wd: Any, np: Any, shrink: int) -> Iterator[Job]:
             )
 
 
+def line_jobs(wd: Any, np: Any) -> Iterator[Job]:
+    """One system, beside SciPy's thinnest wrappers of LAPACK."""
+    lapack = importlib.import_module("scipy.linalg").lapack
+    for rows in (100, 1000):
+        lower, diag, upper, rhs = np.random.default_rng(1).random((4, rows))
+        diag += 3
+        names = {"wd": wd, "lapack": lapack, "a": lower[1:], "b": diag, "c": upper[:-1], "rhs": rhs}
+        names["factors"] = wd.Factors(lower, diag, upper, threads=1)
+        names |= zip(
+            ("dl", "d", "du", "du2", "ipiv"),
+            lapack.dgttrf(lower[1:], diag, upper[:-1]),
+            strict=False,
+        )
+        for job, peer, *calls in (
+            ("factored", "dgttrs", "factors.solve(rhs)", "dl, d, du, du2, ipiv, rhs"),
+            ("plain", "dgtsv", "wd.solve_tridiagonal(a, b, c, rhs, threads=1)", "a, b, c, rhs"),
+        ):
+            ours, theirs = (
+                partial(timeit.Timer(call, globals=names).timeit, SMALL_CALLS)
+                for call in (calls[0], f"lapack.{peer}({calls[1]})")
+            )
+            yield f"tridiagonal, {job}, {rows} rows", rows, peer, ours, theirs
+
+
+def shared_matrix_jobs(wd: Any, torch: Any, shrink: int) -> Iterator[Job]:
+    """A matrix that all systems share, beside the same one as three whole arrays."""
+    for dtype in (torch.float32, torch.float64):
+        rhs = torch.rand(2**16 >> shrink, 256, device="cuda", dtype=dtype)
+        arrays = [torch.full_like(rhs, number) for number in (-1, 4, -1)]
+        for job, solve in (
+            ("three numbers", partial(wd.solve_tridiagonal, -1.0, 4.0, -1.0, rhs)),
+            ("three lines", partial(wd.solve_tridiagonal, *(array[0] for array in arrays), rhs)),
+            ("factors of one matrix", partial(wd.Factors(*(a[0] for a in arrays)).solve, rhs)),
+        ):
+            name = f"cuda tridiagonal f{8 * dtype.itemsize}, {job}"
+            yield name, rhs.numel(), "arrays", solve, partial(wd.solve_tridiagonal, *arrays, rhs)
+
+
 def gpu_jobs(wd: Any, np: Any, torch: Any, shrink: int) -> Iterator[Job]:
     rng, side, rows, dims = wd.Generator(1, "cuda"), 4096 >> shrink // 2, 2**16 >> shrink, 512
     dirichlet = torch._sample_dirichlet  # noqa: SLF001 (the kernel under torch.distributions)
@@ -170,12 +209,16 @@ def main(rounds: int, shrink: int) -> None:
     np, wd = importlib.import_module("numpy"), importlib.import_module("warpdice")
     for job in small_jobs(wd.Generator(1), np.random.default_rng(1)):
         report(job, rounds, SMALL_CALLS)
+    for job in line_jobs(wd, np) if importlib.util.find_spec("scipy") else ():
+        report(job, rounds, SMALL_CALLS)
     for job in large_jobs(wd, np, shrink):
         report(job, rounds)
     if "cuda:0" in wd.devices() and importlib.util.find_spec("torch"):
         torch = importlib.import_module("torch")
         for job in gpu_jobs(wd, np, torch, shrink):
             report(job, rounds, wait=torch.cuda.synchronize)
+        for job in shared_matrix_jobs(wd, torch, shrink):
+            report(job, 10 * rounds)
 
 
 if __name__ == "__main__":

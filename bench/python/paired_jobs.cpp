@@ -38,11 +38,12 @@ Section numpy_jobs(const Settings& settings) {
 
 Section framework_jobs(const Settings& settings) {
   return pairs_from("frameworks", settings, [](std::string_view job) {
-    return job.starts_with("small")      ? 1 / 1.5
-           : job.starts_with("cpu scan") ? 0.5
-           : job.starts_with("column")   ? 0.8
-           : job.starts_with("gamma")    ? 1
-                                         : 0.97;
+    return job.starts_with("small")             ? 1 / 1.5
+           : job.starts_with("cpu scan")        ? 0.5
+           : job.starts_with("column")          ? 0.8
+           : job.starts_with("jax tridiagonal") ? 3
+           : job.starts_with("gamma")           ? 1
+                                                : 0.97;
   });
 }
 
