@@ -58,7 +58,7 @@ add_module_tests(engines
   CUDA mwc_cuda_test.cu warp_cuda_test.cu)
 
 add_module_tests(tridiagonal
-  SOURCES accuracy_test.cpp cases.cpp host_test.cpp solver_test.cpp
+  SOURCES accuracy_test.cpp bands.cpp bands_test.cpp cases.cpp host_test.cpp solver_test.cpp solving.cpp
   CUDA cuda_test.cpp
   LIBRARIES warpdice_tridiagonal)
 

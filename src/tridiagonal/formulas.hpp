@@ -1,8 +1,9 @@
-// The portable sources, compiled as C++ for one number at a time.
+// What the portable sources need to compile as C++.
 #pragma once
 
 #include <cmath>
 #include <limits>
+#include <type_traits>
 
 #include "runtime/interrupt.hpp"
 #include "tridiagonal/jobs.hpp"
@@ -52,11 +53,19 @@ WARPDICE_FUNCTION double larger_size(double a, double b) {
 #endif
 }
 
+WARPDICE_FUNCTION float larger_size(float a, float b) { return std::fmax(magnitude(a), magnitude(b)); }
+
 /// The power of two that brings a size into the range from 1 to 2, or as near to it as a normal number can.
 WARPDICE_FUNCTION double scale_for(double size) {
   constexpr uint64_t kMaxExponent = 0x7fd0000000000000U;
   const uint64_t exponent = __builtin_bit_cast(uint64_t, size) & 0x7ff0000000000000U;
   return __builtin_bit_cast(double, 0x7fe0000000000000U - (exponent < kMaxExponent ? exponent : kMaxExponent));
+}
+
+WARPDICE_FUNCTION float scale_for(float size) {
+  constexpr uint32_t kMaxExponent = 0x7e800000U;
+  const uint32_t exponent = __builtin_bit_cast(uint32_t, size) & 0x7f800000U;
+  return __builtin_bit_cast(float, 0x7f000000U - (exponent < kMaxExponent ? exponent : kMaxExponent));
 }
 
 /// Long loops call this with their count, so that Ctrl-C can end them on the CPU. It may throw.
@@ -91,36 +100,106 @@ WARPDICE_FUNCTION T unless_negligible(T ratio) {
 #endif
 }
 
-/// The other names that the portable sources expect, for arrays of the given type.
-#define WARPDICE_TRIDIAGONAL_NAMES_FOR(Type)                                 \
-  using Element = Type;                                                      \
-  using Arrays = ArraysOf<Element>;                                          \
-  static constexpr Scalar kEpsilon = std::numeric_limits<Scalar>::epsilon(); \
-  WARPDICE_FORMULA Scalar element_epsilon() { return kEpsilonOf<Element>; }  \
-  WARPDICE_FORMULA Scalar not_a_number() { return kNanOf<Scalar>; }          \
-  WARPDICE_FORMULA Real real(Scalar value) { return value - Real{}; }
+/// A square root for bounds, to five digits or better. A GPU gives a negligible number for 0.
+template <std::floating_point T>
+WARPDICE_FUNCTION T quick_root(T x) {
+#if defined(__CUDA_ARCH__)
+  T root;
+  if constexpr (sizeof(T) == 4) {
+    asm("sqrt.approx.ftz.f32 %0, %1;" : "=f"(root) : "f"(x));
+    return root;
+  } else {
+    asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(root) : "d"(x + 0x1p-1000));
+    return x * root;
+  }
+#else
+  return std::sqrt(x);
+#endif
+}
 
-/// For the methods that compute in the type of their arrays.
-#define WARPDICE_TRIDIAGONAL_NAMES WARPDICE_TRIDIAGONAL_NAMES_FOR(Scalar)
-
-/// The methods without pivoting.
-template <class Scalar>
-struct Plain {
-  using Real = Scalar;
-  enum { kPartRows = kPlainRows };
-  WARPDICE_TRIDIAGONAL_NAMES
-#include "tridiagonal/portable/plain.inc"
-#include "tridiagonal/portable/thomas_sweep.inc"
+/// A GPU moves an aligned pair of numbers in one instruction.
+template <class Real>
+struct alignas(sizeof(Real) <= 8 ? 2 * sizeof(Real) : sizeof(Real)) Complex {
+  Real re, im;
 };
 
-/// The pivoting tree.
+/// A complex element of an array. On the host it need not be aligned.
+#if defined(__CUDACC__)
 template <class T>
-struct Pivoted {
-  using Scalar = double;
-  using Real = Scalar;
-  enum { kPartRows = kPivotedRows };
-  WARPDICE_TRIDIAGONAL_NAMES_FOR(T)
-#include "tridiagonal/portable/pivoted.inc"
+using PairOf = Complex<T>;
+#else
+template <class T>
+struct __attribute__((may_alias)) PairOf {
+  T re, im;
 };
+#endif
+
+template <class Real>
+WARPDICE_FUNCTION Real real_part(Real x) {
+  return x;
+}
+
+template <class Real>
+WARPDICE_FUNCTION Real imaginary_part(Real /*x*/) {
+  return Real{};
+}
+
+template <class Real>
+WARPDICE_FUNCTION Real real_part(Complex<Real> x) {
+  return x.re;
+}
+
+template <class Real>
+WARPDICE_FUNCTION Real imaginary_part(Complex<Real> x) {
+  return x.im;
+}
+
+template <class Value, unsigned Count>
+struct Several {
+  Value of[Count];
+};
+
+#define WARPDICE_IF(condition) if constexpr (condition)
+
+// Unrolling the largest loops pays only where a step is short, and would take minutes to compile elsewhere.
+#if defined(__CUDA_ARCH__)
+#define WARPDICE_UNROLL_IF_LIGHT _Pragma("unroll (kIsLight ? 64 : 1)")
+#else
+#define WARPDICE_UNROLL_IF_LIGHT
+#endif
+
+/// The other names that the portable sources expect, for arrays of the given type. See portable/rows.inc.
+#define WARPDICE_TRIDIAGONAL_NAMES_FOR(Type, Reach, Sides)                       \
+  static constexpr int kReach = (Reach), kSides = (Sides);                       \
+  static constexpr bool kIsComplex = !std::floating_point<Type>;                 \
+  using Component = ComponentOf<Type>;                                           \
+  using Pair = PairOf<Component>;                                                \
+  using Value = std::conditional_t<kIsComplex, Complex<Real>, Real>;             \
+  using Side = std::conditional_t<(Sides) == 1, Value, Several<Value, (Sides)>>; \
+  using Mask = decltype(Real{} < Real{});                                        \
+  static constexpr Scalar kEpsilon = std::numeric_limits<Scalar>::epsilon();     \
+  WARPDICE_FORMULA Scalar element_epsilon() { return kEpsilonOf<Component>; }    \
+  WARPDICE_FORMULA Scalar not_a_number() { return kNanOf<Scalar>; }              \
+  WARPDICE_FORMULA Real real(Scalar value) { return value - Real{}; }            \
+  WARPDICE_FORMULA Value value_of(Real re, [[maybe_unused]] Real im) {           \
+    if constexpr (kIsComplex) {                                                  \
+      return {re, im};                                                           \
+    } else {                                                                     \
+      return re;                                                                 \
+    }                                                                            \
+  }
+
+/// For real tridiagonal systems, in the type of their arrays.
+#define WARPDICE_TRIDIAGONAL_NAMES WARPDICE_TRIDIAGONAL_NAMES_FOR(Scalar, 1, 1)
+
+/// Those names and the rest, where Real is one number.
+#define WARPDICE_TRIDIAGONAL_SCALAR_NAMES(Type, Reach, Sides)       \
+  using Real = Scalar;                                              \
+  using Code = uint32_t;                                            \
+  WARPDICE_TRIDIAGONAL_NAMES_FOR(Type, Reach, Sides)                \
+  WARPDICE_FORMULA Code code(uint32_t status) { return status; }    \
+  WARPDICE_FORMULA bool in_any_lane(bool holds) { return holds; }   \
+  WARPDICE_FORMULA bool in_every_lane(bool holds) { return holds; } \
+  WARPDICE_FORMULA Real narrowed(Real x) { return static_cast<Component>(x); }
 
 }  // namespace warpdice::tridiagonal

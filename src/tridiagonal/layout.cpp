@@ -15,7 +15,7 @@ constexpr uint64_t kMaxElements = uint64_t{1} << 56;
 uint64_t times(uint64_t a, uint64_t b) {
   uint64_t product = 0;
   if (__builtin_mul_overflow(a, b, &product) || product > kMaxElements) {
-    fail("{}: a layout may span at most 2^56 elements, got {} times {}", kOperation, a, b);
+    fail("{}: a layout may span at most 2^56 elements, got {} times {}", operation_for(1), a, b);
   }
   return product;
 }
@@ -47,7 +47,7 @@ Layout Layout::interleaved(std::size_t rows, std::size_t systems) {
 
 Layout Layout::along(const std::vector<std::size_t>& shape, std::size_t axis) {
   if (axis >= shape.size()) {
-    fail("{}: the axis must be below the grid's {} dimensions, got {}", kOperation, shape.size(), axis);
+    fail("{}: the axis must be below the grid's {} dimensions, got {}", operation_for(1), shape.size(), axis);
   }
   uint64_t before = 1;
   uint64_t after = 1;
@@ -67,26 +67,40 @@ std::size_t Layout::extent() const {
   return extent_of({{rows, row_stride}, {systems, system_stride}, {groups, group_stride}});
 }
 
-Jobs jobs_of(const Layout& matrices, bool periodic, const Sides& sides) {
+Jobs jobs_of(const Layout& matrices, const Sides& sides, uint32_t reach) {
   const Layout side = sides.layout.value_or(matrices);
   if (matrices.rows == 0) {
-    fail("{}: a system must have at least one row, got 0", kOperation);
+    fail("{}: a system must have at least one row, got 0", operation_for(reach));
   }
-  if (side.rows != matrices.rows || side.systems != matrices.systems || side.groups != matrices.groups) {
-    fail("{}: the sides must have the matrices' {} rows, {} systems and {} groups, got {}, {} and {}", kOperation,
-         matrices.rows, matrices.systems, matrices.groups, side.rows, side.systems, side.groups);
+  if (side.rows != matrices.rows || (side.systems != matrices.systems && matrices.systems != 1) ||
+      (side.groups != matrices.groups && matrices.groups != 1)) {
+    fail("{}: the sides must have the matrices' {} rows, {} systems and {} groups, got {}, {} and {}",
+         operation_for(reach), matrices.rows, matrices.systems, matrices.groups, side.rows, side.systems, side.groups);
   }
+  const Layout distinct = distinct_matrices(matrices);
   const uint64_t systems = times(side.systems, side.groups);
-  Jobs jobs{.count = times(systems, sides.count),
-            .rows = side.rows,
-            .matrix_row_stride = matrices.row_stride,
-            .side_row_stride = side.row_stride,
-            .axis = {{side.systems, {matrices.system_stride, side.system_stride, 1}},
-                     {side.groups, {matrices.group_stride, side.group_stride, side.systems}},
-                     {sides.count, {0, sides.stride.value_or(side.extent()), systems}}},
-            .periodic = periodic ? 1U : 0U};
+  Jobs jobs{};
+  jobs.count = times(systems, sides.count);
+  jobs.rows = side.rows;
+  jobs.matrix_row_stride = matrices.row_stride;
+  jobs.side_row_stride = side.row_stride;
+  jobs.axis[0] = {side.systems, {distinct.system_stride, side.system_stride, 1, distinct.systems > 1 ? 1U : 0U}};
+  jobs.axis[1] = {side.groups,
+                  {distinct.group_stride, side.group_stride, side.systems, distinct.groups > 1 ? distinct.systems : 0}};
+  jobs.axis[2] = {sides.count, {0, sides.stride ? *sides.stride : side.extent(), systems, 0}};
+  jobs.reach = reach;
   std::ranges::sort(jobs.axis, {}, [](const Axis& axis) { return std::pair(axis.size == 1, axis.stride.side); });
   return jobs;
+}
+
+Layout distinct_matrices(Layout matrices) {
+  const auto collapse = [](std::size_t& size, std::size_t& stride) {
+    size = stride == 0 ? std::min<std::size_t>(size, 1) : size;
+    stride = size == 1 ? 0 : stride;
+  };
+  collapse(matrices.systems, matrices.system_stride);
+  collapse(matrices.groups, matrices.group_stride);
+  return matrices;
 }
 
 uint64_t side_extent(const Jobs& jobs) {
@@ -94,7 +108,10 @@ uint64_t side_extent(const Jobs& jobs) {
   return extent_of({{jobs.rows, jobs.side_row_stride}, along(0), along(1), along(2)});
 }
 
-uint64_t matrix_extent(const Jobs& jobs) {
+uint64_t diagonal_extent(const Jobs& jobs, uint32_t d) {
+  if (d != 2 && jobs.has_constant_off_diagonals != 0) {
+    return 1;
+  }
   const auto along = [&](std::size_t k) { return Dimension{jobs.axis[k].size, jobs.axis[k].stride.matrix}; };
   return extent_of({{jobs.rows, jobs.matrix_row_stride}, along(0), along(1), along(2)});
 }

@@ -1,10 +1,11 @@
-// Families of tridiagonal matrices, a plain solver, and a way to solve a batch in any layout.
+// Families of real tridiagonal matrices, plain solvers, and a way to solve a batch in any layout.
 #pragma once
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
+#include <complex>
 #include <functional>
 #include <limits>
 #include <optional>
@@ -18,6 +19,13 @@
 namespace warpdice::testing {
 
 namespace td = warpdice::tridiagonal;
+
+template <class T>
+using ComponentOf = decltype(std::real(T{}));
+
+/// The same kind of number in f64.
+template <class T>
+using Widened = std::conditional_t<std::floating_point<T>, double, std::complex<double>>;
 
 struct Entries {
   double lower, diag, upper;
@@ -46,15 +54,20 @@ struct Batch {
   std::size_t rows, systems, sides = 1;
   bool periodic = false;
   std::vector<T> lower{}, diag{}, upper{}, rhs{};
+  /// They are empty if the systems are tridiagonal.
+  std::vector<T> lower2{}, upper2{};
 
   [[nodiscard]] std::size_t jobs() const { return systems * sides; }
 
   [[nodiscard]] td::SystemView<T> job(std::size_t k) const {
     const auto part = [&](const std::vector<T>& all, std::size_t number) {
-      return std::span(all).subspan(number * rows, rows);
+      return all.empty() ? std::span(all) : std::span(all).subspan(number * rows, rows);
     };
-    return {part(lower, k % systems), part(diag, k % systems), part(upper, k % systems), part(rhs, k), periodic};
+    return {part(lower, k % systems),  part(diag, k % systems),  part(upper, k % systems), part(rhs, k), periodic,
+            part(lower2, k % systems), part(upper2, k % systems)};
   }
+
+  [[nodiscard]] std::array<std::vector<T>*, 5> diagonals() { return {&lower2, &lower, &diag, &upper, &upper2}; }
 
   void set(std::size_t system, const std::vector<Entries>& matrix) {
     for (std::size_t k = 0; k < rows; ++k) {
@@ -110,7 +123,7 @@ std::optional<std::vector<T>> solved_plainly(const td::SystemView<T>& system) {
   }
   std::vector<T> x(rows + 2);
   for (std::size_t k = rows; k-- > 0;) {
-    if (row[k][0] == 0) {
+    if (row[k][0] == T{}) {
       return std::nullopt;
     }
     x[k] = (row[k][3] - row[k][1] * x[k + 1] - row[k][2] * x[k + 2]) / row[k][0];
@@ -121,15 +134,16 @@ std::optional<std::vector<T>> solved_plainly(const td::SystemView<T>& system) {
 
 /// The solution by dense elimination in quadruple precision, for a few hundred rows. Empty if a pivot is zero.
 template <class T>
-std::vector<double> reference_solution(const td::SystemView<T>& system);
+std::vector<Widened<T>> reference_solution(const td::SystemView<T>& system);
 
 /// The largest error, as a fraction of the largest unknown.
 template <class T>
-double relative_error(const std::vector<T>& x, const std::vector<double>& expected) {
+double relative_error(const std::vector<T>& x, const std::vector<Widened<T>>& expected) {
   double error = expected.size() == x.size() ? 0 : std::numeric_limits<double>::infinity();
   double size = 0;
   for (std::size_t k = 0; k < expected.size(); ++k) {
-    error = std::isnan(x[k]) ? std::numeric_limits<double>::infinity() : std::max(error, std::abs(x[k] - expected[k]));
+    const double own = std::abs(Widened<T>{x[k]} - expected[k]);
+    error = std::isnan(own) ? std::numeric_limits<double>::infinity() : std::max(error, own);
     size = std::max(size, std::abs(expected[k]));
   }
   return error == 0 ? 0 : error / size;
@@ -145,18 +159,27 @@ struct How {
   Arrangement arrangement = Arrangement::contiguous;
   bool in_place = false;
   bool factors = false;
+  /// The arrays hold the batch's transposes, and the solver transposes them back.
+  bool transposed = false;
+  // The rest say what the arrays leave out, and the batch must agree with them.
+  bool has_real_matrix = false, has_one_matrix = false, has_constant_rows = false, has_constant_off_diagonals = false;
 };
 
 template <class T>
 std::string described(const Batch<T>& batch, const How& how) {
-  return fmt::format("{} rows, {} systems, {} sides, periodic {}, {}, arrangement {}, in place {}, factors {}",
-                     batch.rows, batch.systems, batch.sides, batch.periodic, to_string(how.method),
-                     static_cast<int>(how.arrangement), how.in_place, how.factors);
+  return fmt::format(
+      "{}-byte {}, {} diagonals, {} rows, {} systems, {} sides, periodic {}, {}, arrangement {}, in place {}, factors "
+      "{}, transposed {}, real matrix {}, one matrix {}, constant rows {}, constant off-diagonals {}",
+      sizeof(T), std::floating_point<T> ? "real" : "complex", batch.lower2.empty() ? 3 : 5, batch.rows, batch.systems,
+      batch.sides, batch.periodic, to_string(how.method), static_cast<int>(how.arrangement), how.in_place, how.factors,
+      how.transposed, how.has_real_matrix, how.has_one_matrix, how.has_constant_rows, how.has_constant_off_diagonals);
 }
 
 template <class T>
 bool is_all_nan(const std::vector<T>& values) {
-  return std::ranges::all_of(values, [](T value) { return std::isnan(value); });
+  return std::ranges::all_of(values, [](T value) {
+    return std::isnan(std::real(value)) && (std::floating_point<T> || std::isnan(std::imag(value)));
+  });
 }
 
 template <class T>
@@ -169,15 +192,17 @@ struct Answer {
 template <class T>
 Answer<T> solved(const Device& device, const Batch<T>& batch, const How& how = {});
 
-/// Whether the job is solved with a backward error within 10 epsilons, or 10 times that of plain pivoting.
+/// Whether the job is solved with a backward error within 10 epsilons, or for an open real tridiagonal one within 10
+/// times that of plain pivoting.
 template <class T>
 ::testing::AssertionResult is_accurate(const Batch<T>& batch, const Answer<T>& answer, std::size_t job) {
   if (!is_solved(answer.status[job])) {
     return ::testing::AssertionFailure() << "job " << job << " is " << to_string(answer.status[job]);
   }
-  const double epsilon = std::numeric_limits<T>::epsilon();
+  const double epsilon = std::numeric_limits<ComponentOf<T>>::epsilon();
   const double error = td::residual_of<T>(batch.job(job), answer.x[job]).backward_error;
-  const auto plain = error <= 10 * epsilon || batch.periodic ? std::nullopt : solved_plainly(batch.job(job));
+  const bool has_plain = std::floating_point<T> && batch.lower2.empty() && !batch.periodic;
+  const auto plain = error <= 10 * epsilon || !has_plain ? std::nullopt : solved_plainly(batch.job(job));
   if (error <= 10 * epsilon || (plain && error <= 10 * td::residual_of<T>(batch.job(job), *plain).backward_error)) {
     return ::testing::AssertionSuccess();
   }

@@ -15,7 +15,7 @@ struct ForAdi {
   using Real = Scalar;
   enum { kPartRows = pricing::adi::kThreadCells };
   WARPDICE_TRIDIAGONAL_NAMES
-#include "tridiagonal/portable/plain.inc"
+#include "tridiagonal/portable/scan.inc"
 };
 
 }  // namespace warpdice::tridiagonal
@@ -71,9 +71,9 @@ WARPDICE_STEP Cells<T> solved(uint32_t lanes, const Cells<T>& sides, const Equat
   WARPDICE_UNROLL
   for (uint32_t k = 0; k < kThreadCells; ++k) {
     const adi::Row<T> equation = equation_of(k);
-    part.lower[k] = equation.lower;
-    part.diag[k] = equation.diag;
-    part.upper[k] = equation.upper;
+    part.diagonal[0][k] = equation.lower;
+    part.diagonal[1][k] = equation.diag;
+    part.diagonal[2][k] = equation.upper;
     part.rhs[k] = sides.at[k];
   }
   typename Scan::PartLinks links;

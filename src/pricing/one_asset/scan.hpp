@@ -14,7 +14,7 @@ template <class Lanes>
 struct Unfused {
   using Scalar = double;
   using Real = typename Lanes::Real;
-  enum { kPartRows = kPlainRows };
+  enum { kPartRows = 2 };
 
   WARPDICE_FORMULA Real fused(Real a, Real b, Real c) { return a * b + c; }
   WARPDICE_FORMULA Real quick_reciprocal(Real x) { return 1 / x; }

@@ -41,17 +41,21 @@ class Team {
   unsigned threads_;
 };
 
-/// A workspace for each thread of a team, each on cache lines of its own.
+/// A workspace for each thread of a team, each on cache lines of its own, and one that they share.
 class Workspaces {
  public:
-  Workspaces(Buffer<std::byte>& buffer, const Device& device, const Team& team, uint64_t bytes_each)
+  Workspaces(Workspace& workspace, const Device& device, const Team& team, uint64_t bytes_each,
+             uint64_t shared_bytes = 0)
       : bytes_(divide_up(bytes_each, 64) * 64),
-        data_(static_cast<std::byte*>(reserve(buffer, device, bytes_ * team.threads()))) {}
+        threads_(team.threads()),
+        data_(static_cast<std::byte*>(workspace.reserve(device, bytes_ * threads_ + shared_bytes))) {}
 
   [[nodiscard]] void* of(unsigned thread) const { return data_ + thread * bytes_; }
+  [[nodiscard]] void* shared() const { return of(threads_); }
 
  private:
   uint64_t bytes_;
+  unsigned threads_;
   std::byte* data_;
 };
 

@@ -2,21 +2,15 @@
 // of a GPU divide the jobs among them.
 
 /// The values of the public Status. Between the stages of a solve, kUntrusted marks the jobs that a stage declined.
-enum { kSolved, kPivoted, kUntrusted, kNotFinite, kSingular, kIllConditioned };
+/// A tree adds kLate to its success where it must tell its own jobs from an earlier tree's. The last stage removes it.
+enum { kSolved, kPivoted, kUntrusted, kNotFinite, kSingular, kIllConditioned, kLate };
 
 WARPDICE_INLINE uint32_t worse(uint32_t status, uint32_t other) { return other > status ? other : status; }
 
-/// A part is the rows that one thread holds in its registers. The scan's counts are odd, so that the parts of a warp
-/// lie in different banks of shared memory. The pivoting tree takes rows in pairs, so its count is even.
-/// The last two are for the compensated sweep.
-enum { kPlainRows = 11, kLongRows = 13, kPivotedRows = 8, kOpenRows = 8, kRingRows = 4 };
-
-/// The numbers in a checkpoint of the compensated sweep: the value and the error of each entry that it carries.
-enum { kOpenCheckpointReals = 6, kRingCheckpointReals = 20 };
-
-/// A job's offset in the three diagonals, in the right-hand sides and solutions, and in the statuses.
+/// A job's offset in the diagonals, in the right-hand sides and solutions, and in the statuses, and the number of its
+/// matrix among the distinct ones.
 struct Place {
-  uint64_t matrix, side, status;
+  uint64_t matrix, side, status, distinct;
 };
 
 struct Axis {
@@ -29,17 +23,29 @@ struct Jobs {
   uint64_t matrix_row_stride, side_row_stride;
   /// Systems, groups and sides, in the order that puts consecutive jobs closest in memory.
   struct Axis axis[3];
-  uint64_t periodic;
+  /// The diagonals on each side of the main one.
+  uint32_t reach;
+  uint32_t periodic, transposed, has_constant_off_diagonals;
+  /// It matters only if the right-hand sides are complex.
+  uint32_t has_real_matrix;
+};
+
+struct Arrays {
+  /// From the second below the main one to the second above. For a transposed matrix they are in reverse.
+  const WARPDICE_GLOBAL void *diagonal[5], *rhs;
+  WARPDICE_GLOBAL void* x;
+  WARPDICE_GLOBAL unsigned char* status;
+  WARPDICE_GLOBAL void* workspace;
 };
 
 WARPDICE_INLINE struct Place moved_along(struct Place place, struct Axis axis, uint64_t steps) {
   const struct Place moved = {place.matrix + steps * axis.stride.matrix, place.side + steps * axis.stride.side,
-                              place.status + steps * axis.stride.status};
+                              place.status + steps * axis.stride.status, place.distinct + steps * axis.stride.distinct};
   return moved;
 }
 
 WARPDICE_INLINE struct Place place_of(const struct Jobs* jobs, uint64_t job) {
-  struct Place place = {0, 0, 0};
+  struct Place place = {0, 0, 0, 0};
   if (job >= jobs->axis[0].size) {
     const uint64_t line = job / jobs->axis[0].size;
     const uint64_t plane = line / jobs->axis[1].size;
@@ -51,8 +57,8 @@ WARPDICE_INLINE struct Place place_of(const struct Jobs* jobs, uint64_t job) {
 
 /// The phases of a tree. A tile is the rows of a job that one work-group takes. A tile that is a whole job is solved
 /// at once, and so are tiles whose groups can wait for each other. Other tiles are reduced to a run each, and expanded
-/// to their unknowns once the level above has solved for their ends.
-enum { kSolve, kSolveTogether, kReduce, kExpand };
+/// to their unknowns once the level above has solved for their ends. kCheck expands without writing.
+enum { kSolve, kSolveTogether, kReduce, kCheck, kExpand };
 
 /// Task::wanted is a status, or this.
 enum { kEveryJob = 0xff };
@@ -64,6 +70,9 @@ enum { kPaddedRows = 64, kPaddedWidth = 32, kSpareSlots = 8 };
 /// One launch on a GPU.
 struct Task {
   struct Jobs jobs;
+  /// A work-item that takes several sides takes one job from each share of the jobs. `jobs` is then the first share.
+  uint64_t all_jobs;
+  struct Place share_stride;
   /// For each job: its rows or runs at this level of the tree, and the tiles that they are cut into.
   uint64_t length, tiles;
   /// Where the nodes of this level and of the next begin in the workspace.
@@ -78,9 +87,9 @@ struct Task {
   uint32_t padding;
   /// All groups, and whether consecutive ones take tiles of the same jobs.
   uint32_t groups, tiles_are_adjacent;
-  uint32_t phase;
-  /// The status of the jobs to work on.
-  uint32_t wanted;
+  uint32_t phase, ahead;
+  /// The status of the jobs to work on, and the one that a tree gives those that it solves.
+  uint32_t wanted, success;
   /// For the compensated sweep: whether it may swap rows, and the length of its segments, in parts.
   uint32_t may_pivot, segment_parts;
 };

@@ -3,8 +3,8 @@
 /// The unknowns at both ends of a run, once they are solved.
 struct Ends {
   struct Edge left, right;
-  /// 0 if the job has failed.
-  uint32_t are_solved;
+  /// A byte for each side, which is kSolved unless its job has failed.
+  uint32_t statuses;
 };
 
 /// A node holds its run on the way up the tree, and that run's ends on the way down.
@@ -13,10 +13,12 @@ union Node {
   struct Ends ends;
 };
 
-/// A work-item's share of its group's memory.
+/// A work-item's share of its group's memory. An odd size spreads the items over the banks of that memory.
 union SharedSlot {
   union Node node;
-  Real rows[kPartRows];
+  Value rows[(sizeof(union Node) > kPartRows * sizeof(Value) ? (sizeof(union Node) - 1) / sizeof(Value) + 1
+                                                             : (uint32_t)kPartRows) |
+             1];
 };
 
 /// Undoes a join: the ends of the whole, which are in `left`, become those of its halves.

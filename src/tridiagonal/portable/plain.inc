@@ -1,8 +1,6 @@
-// The methods without pivoting.
+// The tridiagonal methods without pivoting.
 
 // clang-format off
-#include "rows.inc"
+#include "scan.inc"
 #include "thomas.inc"
-#include "schur.inc"
-#include "nodes.inc"
 // clang-format on

@@ -1,17 +1,19 @@
-// The scan in its Schur form: a run of rows is reduced to the two equations that couple its ends, and two runs join by
-// eliminating the unknown between them. That is associative, so any tree of joins will do.
+// The tridiagonal scan in its Schur form: a run of rows is reduced to the two equations that couple its ends, and two
+// runs join by eliminating the unknown between them. That is associative, so any tree of joins will do.
 //
 // `left` is the unknown just before a run, and `right` the run's own last.
 
-enum { kSuccess = kSolved };
+/// The verdict comes on the way up the tree.
+enum { kChecksUnknowns = 0 };
 
 struct Edge {
-  Real before;
+  Side before;
 };
 
 /// An unknown as offset + left * x_left + right * x_right.
 struct Link {
-  Real offset, left, right;
+  Side offset;
+  Value left, right;
 };
 
 struct Run {
@@ -29,64 +31,77 @@ struct PartLinks {
 };
 
 /// The bounds are kept four times too large. They then overflow before a pivot is too large for quick_reciprocal.
-WARPDICE_FORMULA Real row_error(struct Row row) { return real(4) * (magnitude(row.lower) + magnitude(row.diag)); }
+WARPDICE_FORMULA Real row_error(struct Row row) { return real(4) * (size_of(row.lower) + size_of(row.diag)); }
 WARPDICE_FORMULA Real unless_inaccurate(Real error) { return unless_over(error, error, real(4) * max_error()); }
 
-WARPDICE_FORMULA struct Run run_of_row(struct Row row) {
-  const struct Run run = {{real(0), real(0), real(1)}, row, real(0), row_error(row)};
+WARPDICE_FORMULA struct Run run_of_row(struct Row given) {
+  const struct Row row = prepared(given);
+  const Value zero = of_real(real(0));
+  const struct Run run = {{side_of(zero), zero, of_real(real(1))}, row, real(0), row_error(row)};
   return run;
 }
 
 /// Errors cannot grow on the way down the tree while each unknown is no more than an average of its ends. Diagonal
 /// dominance ensures that.
 WARPDICE_FORMULA Real unless_growing(Real error, struct Link link) {
-  return unless_over(error, magnitude(link.left) + magnitude(link.right), real(1.0625F));
+  return unless_over(error, modulus(link.left) + modulus(link.right), real(1.0625F));
 }
 
 /// Eliminates the run's last unknown. `middle` is its equation, with `upper` on the last unknown of the row `last`.
 WARPDICE_FORMULA struct Run across(struct Run run, struct Row middle, Real middle_error, struct Row last,
                                    Real last_error, struct Link* link) {
-  const Real reciprocal = quick_reciprocal(middle.diag);
-  link->offset = middle.rhs * reciprocal;
-  link->left = unless_negligible(-middle.lower * reciprocal);
-  link->right = -middle.upper * reciprocal;
+  const Value reciprocal = quick_inverse(middle.diag);
+  link->offset = side_times(middle.rhs, reciprocal);
+  link->left = faded(times(negated(middle.lower), reciprocal));
+  link->right = times(negated(middle.upper), reciprocal);
 
-  const struct Link first = {fused(run.first.right, link->offset, run.first.offset),
-                             fused(run.first.right, link->left, run.first.left),
-                             unless_negligible(run.first.right * link->right)};
-  const struct Row row = {last.lower * link->left, fused(last.lower, link->right, last.diag), last.upper,
-                          fused(-last.lower, link->offset, last.rhs)};
+  const struct Link first = {side_plus_times(run.first.offset, run.first.right, link->offset),
+                             plus_times(run.first.left, run.first.right, link->left),
+                             faded(times(run.first.right, link->right))};
+  const struct Row row = {times(last.lower, link->left), plus_times(last.diag, last.lower, link->right), last.upper,
+                          side_plus_times(last.rhs, negated(last.lower), link->offset)};
   const Real error =
-      unless_growing(unless_growing(unless_inaccurate(middle_error * magnitude(reciprocal)), *link), first);
-  const struct Run whole = {first, row, fused(magnitude(run.first.right), error, run.first_error),
-                            fused(magnitude(last.lower), error, last_error)};
+      unless_growing(unless_growing(unless_inaccurate(middle_error * modulus(reciprocal)), *link), first);
+  const struct Run whole = {first, row, fused(modulus(run.first.right), error, run.first_error),
+                            fused(modulus(last.lower), error, last_error)};
   return whole;
 }
 
-WARPDICE_FORMULA struct Run extended(struct Run run, struct Row row, struct Link* link) {
+WARPDICE_FORMULA struct Run extended(struct Run run, struct Row given, struct Link* link) {
+  const struct Row row = prepared(given);
   return across(run, run.last, run.last_error, row, row_error(row), link);
 }
 
 WARPDICE_FORMULA struct Run joined(struct Run left, struct Run right, struct Link* link) {
-  const Real coupling = left.last.upper;
-  const struct Row middle = {left.last.lower, fused(coupling, right.first.left, left.last.diag),
-                             coupling * right.first.right, fused(-coupling, right.first.offset, left.last.rhs)};
-  const Real middle_error = fused(magnitude(coupling), right.first_error, left.last_error);
+  const Value coupling = left.last.upper;
+  const struct Row middle = {left.last.lower, plus_times(left.last.diag, coupling, right.first.left),
+                             times(coupling, right.first.right),
+                             side_plus_times(left.last.rhs, negated(coupling), right.first.offset)};
+  const Real middle_error = fused(modulus(coupling), right.first_error, left.last_error);
   return across(left, middle, middle_error, right.last, right.last_error, link);
 }
 
 WARPDICE_FORMULA struct Edge between(struct Link link, struct Edge left, struct Edge right) {
-  const struct Edge edge = {fused(link.right, right.before, fused(link.left, left.before, link.offset))};
+  const struct Edge edge = {
+      side_plus_times(side_plus_times(link.offset, link.left, left.before), link.right, right.before)};
   return edge;
 }
 
-/// Solves a whole system's run as a ring; an open one has zeros where the ring closes. Returns the status.
+/// Solves a whole system's run as a ring; an open one has zeros where the ring closes. Returns a status for each side,
+/// a byte each.
 WARPDICE_FORMULA uint32_t closed(struct Run run, struct Edge* edge) {
-  const Real coupling = run.last.upper;
-  const Real pivot = fused(coupling, run.first.left + run.first.right, run.last.lower + run.last.diag);
-  const Real error = fused(magnitude(coupling), run.first_error + 4, run.last_error) / magnitude(pivot);
-  edge->before = fused(-coupling, run.first.offset, run.last.rhs) / pivot;
-  return probed(probed(0, unless_inaccurate(error + run.first_error)), edge->before) == 0 ? kSolved : kUntrusted;
+  const Value coupling = run.last.upper;
+  const Value reciprocal =
+      inverse(plus_times(sum_of(run.last.lower, run.last.diag), coupling, sum_of(run.first.left, run.first.right)));
+  const Real error = fused(modulus(coupling), run.first_error + 4, run.last_error) * modulus(reciprocal);
+  edge->before = side_times(side_plus_times(run.last.rhs, negated(coupling), run.first.offset), reciprocal);
+  const Real probe = probed(0, unless_inaccurate(error + run.first_error));
+  uint32_t statuses = 0;
+  WARPDICE_UNROLL
+  for (uint32_t k = 0; k < kSides; ++k) {
+    statuses |= (uint32_t)(probed_value(probe, values_in(&edge->before)[k]) == 0 ? kSolved : kUntrusted) << 8 * k;
+  }
+  return statuses;
 }
 
 WARPDICE_FORMULA struct Run run_of_part(const struct Part* part, uint32_t rows, struct PartLinks* links) {
@@ -101,8 +116,9 @@ WARPDICE_FORMULA struct Run run_of_part(const struct Part* part, uint32_t rows, 
   return run;
 }
 
-WARPDICE_FORMULA void unknowns_of_part(const struct PartLinks* links, uint32_t rows, struct Edge left,
-                                       struct Edge right, Real* x) {
+/// Returns whether the unknowns pass the family's checks, of which this one has none.
+WARPDICE_FORMULA bool unknowns_of_part(const struct PartLinks* links, uint32_t rows, struct Edge left,
+                                       struct Edge right, Side* x) {
   x[kPartRows - 1] = right.before;
   WARPDICE_UNROLL
   for (uint32_t k = kPartRows - 1; k > 0; --k) {
@@ -111,4 +127,5 @@ WARPDICE_FORMULA void unknowns_of_part(const struct PartLinks* links, uint32_t r
     }
     x[k - 1] = right.before;
   }
+  return true;
 }

@@ -1,211 +1,175 @@
-// One thread runs the elimination of pivoting.inc down a system and back up, and gives the system its final status.
+// One thread runs the elimination of pivoting.inc down a system and back up. On the CPU, each lane has a system.
 //
 // Keeping every pivot would take more memory than the input. The sweep keeps a checkpoint before each part instead, and
 // computes the part's pivots again on the way back. To save more, it keeps those only for one segment of parts at a
 // time, and restores them from a checkpoint at the start of the segment. A CPU is short of arithmetic and not of cache,
 // so with kKeepsPivots it keeps that segment's pivots themselves.
+//
+// The includer supplies a `struct Source`, with read_part and write_part, which take positions.
 
-enum { kCheckpointReals = kBand == 1 ? kOpenCheckpointReals : kRingCheckpointReals };
+/// A checkpoint has the value and the error of each entry that the sweep carries.
+enum { kCheckpointValues = 2 * kBand * (kWidth + 1) };
 
-/// One job's sweep.
 struct Sweep {
-  const struct Jobs* jobs;
-  const Arrays* arrays;
-  struct Place place;
-  /// A checkpoint for each part of a segment, and then one for each segment but the last. Their numbers are `stride`
-  /// apart.
-  WARPDICE_GLOBAL Real* checkpoints;
+  const struct Source* source;
+  uint64_t rows;
+  bool is_in_place;
+  /// A checkpoint for each part of a segment, and then one for each segment but the last. With kKeepsPivots it has only
+  /// the latter. Their values are `stride` apart.
+  WARPDICE_GLOBAL Value* checkpoints;
   uint64_t stride;
   uint64_t segment_parts;
   /// With kKeepsPivots, one for each row of a segment.
   struct Pivot* pivots;
 };
 
+WARPDICE_FORMULA uint64_t checkpoint_after(const struct Sweep* sweep, uint64_t segment) {
+  return (kKeepsPivots ? 0 : sweep->segment_parts) + segment;
+}
+
 WARPDICE_FORMULA void save(const struct Sweep* sweep, uint64_t checkpoint, const struct Carried* carried) {
-  WARPDICE_GLOBAL Real* to = sweep->checkpoints + checkpoint * kCheckpointReals * sweep->stride;
+  WARPDICE_GLOBAL Value* to = sweep->checkpoints + checkpoint * kCheckpointValues * sweep->stride;
   WARPDICE_UNROLL
-  for (uint32_t k = 0; k < kCheckpointReals / 2; ++k, to += 2 * sweep->stride) {
-    const struct BandRow* const row = &carried->row[k / (kWidth + 1)];
-    const struct Number number = k % (kWidth + 1) == kWidth ? row->rhs : row->at[k % (kWidth + 1)];
-    to[0] = number.value;
-    to[sweep->stride] = number.error;
+  for (uint32_t i = 0; i < kBand; ++i) {
+    WARPDICE_UNROLL
+    for (uint32_t k = 0; k <= kWidth; ++k, to += 2 * sweep->stride) {
+      const struct Number number = k == kWidth ? carried->row[i].rhs : carried->row[i].at[k];
+      to[0] = number.value;
+      to[sweep->stride] = number.error;
+    }
   }
 }
 
 /// The drifts come back as 0. Only the first pass needs them.
 WARPDICE_FORMULA struct Carried restored(const struct Sweep* sweep, uint64_t checkpoint) {
-  const WARPDICE_GLOBAL Real* from = sweep->checkpoints + checkpoint * kCheckpointReals * sweep->stride;
+  const WARPDICE_GLOBAL Value* from = sweep->checkpoints + checkpoint * kCheckpointValues * sweep->stride;
   struct Carried carried;
   WARPDICE_UNROLL
   for (uint32_t i = 0; i < kBand; ++i) {
     WARPDICE_UNROLL
     for (uint32_t k = 0; k <= kWidth; ++k, from += 2 * sweep->stride) {
-      const struct Number number = {from[0], from[sweep->stride], 0};
-      carried.row[i].at[k] = number;
+      const struct Kept number = {from[0], from[sweep->stride]};
+      carried.row[i].at[k] = number_of(number);
     }
     carried.row[i].rhs = carried.row[i].at[kWidth];
-    carried.row[i].at[kWidth] = exact(0);
+    carried.row[i].at[kWidth] = integer(0);
   }
   return carried;
 }
 
-/// Takes in the rows of a part, and gives the pivots of the unknowns kBand positions before them. Returns the status.
-WARPDICE_FORMULA uint32_t eliminate_part(const struct Sweep* sweep, uint64_t part, bool may_pivot,
-                                         struct Carried* carried, struct Pivot* pivots) {
-  allow_interrupt_at(part);
+/// Takes in the rows of a part, and gives the pivots of the unknowns kBand positions before them.
+WARPDICE_FORMULA void eliminate_part(const struct Sweep* sweep, uint64_t part, bool may_pivot, struct Carried* carried,
+                                     struct Pivot* pivots, struct Trouble* trouble) {
   const uint64_t first = part * kPartRows;
-  struct Row rows[kPartRows];
-  if (kBand == 1) {
-    read_open_rows(sweep->jobs, sweep->arrays, sweep->place, first, rows);
-  } else {
-    WARPDICE_UNROLL
-    for (uint32_t k = 0; k < kPartRows; ++k) {
-      rows[k] = read_row(sweep->jobs, sweep->arrays, sweep->place, true, row_at(first + k, sweep->jobs->rows));
-    }
-  }
-  uint32_t status = kPivoted;
-  WARPDICE_UNROLL
+  allow_interrupt_at(first);
+  struct Entries rows[kPartRows];
+  read_part(sweep->source, first, rows);
+  WARPDICE_UNROLL_IF_LIGHT
   for (uint32_t k = 0; k < kPartRows; ++k) {
-    status = worse(status, advance(carried, band_row(rows[k], first + k, sweep->jobs->rows), may_pivot, &pivots[k]));
+    advance(carried, band_row(rows[k], first + k, sweep->rows), may_pivot, &pivots[k], trouble);
   }
-  return status;
 }
 
-/// Eliminates from the start of a segment up to the part `end`, and saves the checkpoints. Returns the status.
-WARPDICE_FORMULA uint32_t go_down(const struct Sweep* sweep, uint64_t segment, uint64_t end, bool may_pivot) {
-  struct Carried carried = segment == 0 ? before_first_row() : restored(sweep, sweep->segment_parts + segment - 1);
-  uint32_t status = kPivoted;
+WARPDICE_FORMULA Mask without(Mask lanes, struct Trouble trouble) {
+  return lanes && !(trouble.is_singular || trouble.needs_pivoting);
+}
+
+/// Eliminates from the start of a segment up to the part `end`, and saves the checkpoints. It stops early once all the
+/// lanes have met trouble.
+WARPDICE_FORMULA void go_down(const struct Sweep* sweep, uint64_t segment, uint64_t end, bool may_pivot, Mask lanes,
+                              struct Trouble* trouble) {
+  struct Carried carried = segment == 0 ? before_first_row() : restored(sweep, checkpoint_after(sweep, segment - 1));
   uint64_t in_segment = 0;
-  for (uint64_t part = segment * sweep->segment_parts; part < end && status == kPivoted; ++part, ++in_segment) {
+  for (uint64_t part = segment * sweep->segment_parts; part < end && in_any_lane(without(lanes, *trouble));
+       ++part, ++in_segment) {
     if (in_segment == sweep->segment_parts) {
-      save(sweep, sweep->segment_parts + segment++, &carried);
+      save(sweep, checkpoint_after(sweep, segment++), &carried);
       in_segment = 0;
     }
     if (!kKeepsPivots) {
       save(sweep, in_segment, &carried);
     }
     struct Pivot unused[kPartRows];
-    status = eliminate_part(sweep, part, may_pivot, &carried,
-                            kKeepsPivots ? sweep->pivots + in_segment * kPartRows : unused);
+    eliminate_part(sweep, part, may_pivot, &carried, kKeepsPivots ? sweep->pivots + in_segment * kPartRows : unused,
+                   trouble);
   }
-  return status;
 }
 
 /// What back substitution carries upwards.
 struct Solution {
-  struct Number later[kWidth];
+  struct Kept later[kWidth];
   Real largest, largest_error, probe;
 };
 
 /// Back-substitutes through one part. It writes only that part's own rows, since x may be rhs.
-WARPDICE_FORMULA void go_up(const struct Sweep* sweep, uint64_t part, const struct Pivot* pivots, bool writes,
+WARPDICE_FORMULA void go_up(const struct Sweep* sweep, uint64_t part, const struct Pivot* pivots, Mask writes,
                             struct Solution* solution) {
-  const struct Jobs* const jobs = sweep->jobs;
-  WARPDICE_UNROLL
+  Value x[kPartRows];
+  WARPDICE_UNROLL_IF_LIGHT
   for (int k = kPartRows - 1; k >= 0; --k) {
-    const uint64_t position = part * kPartRows + (uint32_t)k;
-    const struct Number x = solution->later[kBand - 1];
-    const Element stored = (Element)(x.value + x.error);
-    solution->largest = larger_size(x.value + x.error, solution->largest);
-    solution->largest_error = larger_size(x.error, solution->largest_error);
-    solution->probe = probed(solution->probe, stored);
-    if (writes && position < jobs->rows) {
-      sweep->arrays->x[sweep->place.side + row_at(position, jobs->rows) * jobs->side_row_stride] = stored;
-    }
+    const struct Kept own = solution->later[kBand - 1];
+    x[k] = sum_of(own.value, own.error);
+    solution->largest = raised_to(solution->largest, x[k]);
+    solution->largest_error = raised_to(solution->largest_error, own.error);
+    solution->probe =
+        probed_value(solution->probe, value_of(narrowed(real_part(x[k])), narrowed(imaginary_part(x[k]))));
     substitute(&pivots[k], solution->later);
   }
+  write_part(sweep->source, part * kPartRows, x, writes);
 }
 
-/// Solves the system once. Returns kPivoted, or the reason for failing.
-WARPDICE_FORMULA uint32_t solve_once(const struct Sweep* sweep, bool may_pivot, bool writes) {
+/// Solves the systems in these lanes once. Returns kPivoted, or the reason for failing.
+WARPDICE_FORMULA Code solve_once(const struct Sweep* sweep, bool may_pivot, Mask lanes, bool writes) {
   struct Solution solution;
   WARPDICE_UNROLL
   for (uint32_t k = 0; k < kWidth; ++k) {
-    solution.later[k] = exact(0);
+    solution.later[k] = kept(integer(0));
   }
-  solution.largest = solution.largest_error = solution.probe = 0;
+  solution.largest = solution.largest_error = solution.probe = real(0);
+  struct Trouble trouble = {in_every_lane(false), in_every_lane(false)};
 
-  const uint64_t parts = (sweep->jobs->rows + kBand + kPartRows - 1) / kPartRows;
+  const uint64_t parts = (sweep->rows + kBand + kPartRows - 1) / kPartRows;
   for (uint64_t end = parts; end > 0;) {
     const uint64_t segment = (end - 1) / sweep->segment_parts;
     // The first pass covers the whole system, and leaves the checkpoints of the last segment.
-    const uint32_t status = go_down(sweep, end == parts ? 0 : segment, end, may_pivot);
-    if (status != kPivoted) {
-      return status;
+    go_down(sweep, end == parts ? 0 : segment, end, may_pivot, lanes, &trouble);
+    lanes = without(lanes, trouble);
+    if (!in_any_lane(lanes)) {
+      break;
     }
     for (const uint64_t first = segment * sweep->segment_parts; end > first; --end) {
       const uint64_t in_segment = end - 1 - first;
       struct Pivot again[kPartRows];
       if (!kKeepsPivots) {
         struct Carried carried = restored(sweep, in_segment);
-        eliminate_part(sweep, end - 1, may_pivot, &carried, again);
+        struct Trouble known = trouble;
+        eliminate_part(sweep, end - 1, may_pivot, &carried, again, &known);
       }
-      go_up(sweep, end - 1, kKeepsPivots ? sweep->pivots + in_segment * kPartRows : again, writes, &solution);
+      go_up(sweep, end - 1, kKeepsPivots ? sweep->pivots + in_segment * kPartRows : again,
+            lanes && in_every_lane(writes), &solution);
     }
   }
-  // The correction is itself off by about the square of the error, so it can be trusted only while that is small.
-  return 16 * solution.largest_error > solution.largest ? kIllConditioned : solution.probe != 0 ? kNotFinite : kPivoted;
+  // Without pivoting, a zero pivot does not show that the matrix is singular.
+  return !lanes                                                           ? code(may_pivot ? kSingular : kUntrusted)
+         : is_beyond_correction(solution.largest_error, solution.largest) ? code(kIllConditioned)
+         : solution.probe != real(0)                                      ? code(kNotFinite)
+                                                                          : code(kPivoted);
 }
 
-/// Returns the status. A ring whose columns differ hugely in size can mislead the choice of pivots, so one that fails
-/// gets a second try without them. Its first try must therefore leave rhs intact.
-WARPDICE_FORMULA uint32_t solve(const struct Sweep* sweep, bool may_pivot) {
-  const bool has_second_try = kBand == 2 && may_pivot;
-  bool pivots = may_pivot;
-  bool writes = !has_second_try || sweep->arrays->x != sweep->arrays->rhs;
-  uint32_t failure = kPivoted;
-  for (;; writes = true) {
-    const uint32_t status = solve_once(sweep, pivots, writes);
-    if (status == kPivoted && writes) {
-      return may_pivot ? kPivoted : kSolved;
-    }
-    if (status != kPivoted && !(has_second_try && pivots)) {
-      // Without pivoting, a zero pivot does not show that the matrix is singular.
-      return has_second_try ? failure : status == kSingular && !may_pivot ? (uint32_t)kUntrusted : status;
-    }
-    failure = status;
-    pivots = status == kPivoted;
-  }
-}
-
-/// Fills the x of a failed job with NaN. Returns kNotFinite if an input is the cause, and otherwise `status`.
-WARPDICE_FORMULA uint32_t give_up(const struct Sweep* sweep, uint32_t status) {
-  Real probe = 0;
-  for (uint64_t row = 0; row < sweep->jobs->rows; ++row) {
-    allow_interrupt_at(row);
-    struct Row given = read_row(sweep->jobs, sweep->arrays, sweep->place, kBand == 2, row);
-    // This status comes only after x is written, and that may have replaced rhs.
-    given.rhs = status == kIllConditioned ? 0 : given.rhs;
-    probe = probed_row(probe, given);
-    sweep->arrays->x[sweep->place.side + row * sweep->jobs->side_row_stride] = (Element)not_a_number();
-  }
-  return probe == 0 ? status : (uint32_t)kNotFinite;
-}
-
-/// Whether any of the jobs from `first` on, `step` apart, is not solved yet. Usually none is, and a loop that does
-/// nothing else lets a GPU overlap its loads.
-WARPDICE_FORMULA bool has_unsolved(const struct Jobs* jobs, const Arrays* arrays, uint64_t first, uint64_t step) {
-  uint32_t status = kSolved;
-  for (uint64_t job = first; job < jobs->count; job += 4 * step) {
-    WARPDICE_UNROLL
-    for (uint32_t k = 0; k < 4; ++k) {
-      status =
-          worse(status, arrays->status[place_of(jobs, job + k * step < jobs->count ? job + k * step : job).status]);
+/// Returns the status. Columns that differ hugely in size can mislead the choice of pivots in a wider band, so a system
+/// that fails gets a second try without them. Its first try must therefore leave rhs intact.
+WARPDICE_FORMULA Code solve(const struct Sweep* sweep, bool may_pivot) {
+  enum { kFirstTry, kWriting, kSecondTry };
+  const bool has_second_try = kBand > 1 && may_pivot;
+  const bool writes_at_once = !has_second_try || !sweep->is_in_place;
+  Code status = code(kPivoted);
+  for (uint32_t turn = kFirstTry; turn <= (has_second_try ? kSecondTry : kFirstTry); ++turn) {
+    const Mask lanes = turn == kSecondTry ? status != code(kPivoted) : status == code(kPivoted);
+    if (in_any_lane(lanes) && !(turn == kWriting && writes_at_once)) {
+      const Code outcome =
+          solve_once(sweep, may_pivot && turn != kSecondTry, lanes, writes_at_once || turn != kFirstTry);
+      status = lanes && (outcome == code(kPivoted) || in_every_lane(turn == kFirstTry)) ? outcome : status;
     }
   }
-  return status > kPivoted;
-}
-
-/// The last stage of every job. It solves the job if its status is `wanted`, and stores and returns the final status.
-WARPDICE_FORMULA uint32_t finish(const struct Sweep* sweep, uint32_t wanted, bool may_pivot) {
-  WARPDICE_GLOBAL unsigned char* const stored = sweep->arrays->status + sweep->place.status;
-  const uint32_t before = wanted == kEveryJob ? (uint32_t)kEveryJob : *stored;
-  uint32_t status = before == wanted ? solve(sweep, may_pivot) : before;
-  if (status > kPivoted) {
-    status = give_up(sweep, status);
-  }
-  if (status != before) {
-    *stored = (unsigned char)status;
-  }
-  return status;
+  return status == code(kPivoted) ? code(may_pivot ? kPivoted : kSolved) : status;
 }

@@ -2,7 +2,7 @@
 
 /// An eliminated row, which reads x + upper * next = rhs.
 struct Pivot {
-  Real upper, rhs;
+  Value upper, rhs;
 };
 
 /// What elimination carries from one row to the next.
@@ -16,36 +16,37 @@ struct Carried {
 };
 
 WARPDICE_FORMULA struct Carried before_first_row(void) {
-  const struct Carried carried = {{real(0), real(0)}, real(0), real(0)};
+  const struct Carried carried = {{of_real(real(0)), of_real(real(0))}, real(0), real(0)};
   return carried;
 }
 
-/// The half of a step that needs no right-hand side. Returns the reciprocal of the pivot.
+/// The half of a step that needs no right-hand side. Returns the inverse of the pivot.
 /// The step is backward stable if it takes no more from the diagonal than the row holds (Higham 1990).
-WARPDICE_FORMULA Real factor_row(struct Carried* carried, struct Row row) {
-  const Real lower = magnitude(row.lower);
-  const Real upper = magnitude(carried->row.upper);
-  const Real row_size = lower + magnitude(row.diag);
-  const Real reciprocal = real(1) / fused(-row.lower, carried->row.upper, row.diag);
-  const Real error = fused(lower, carried->error, row_size) * magnitude(reciprocal);
+WARPDICE_FORMULA Value factor_row(struct Carried* carried, struct Row given) {
+  const struct Row row = prepared(given);
+  const Real lower = modulus(row.lower);
+  const Real upper = modulus(carried->row.upper);
+  const Real row_size = lower + size_of(row.diag);
+  const Value reciprocal = inverse(minus_times(row.diag, row.lower, carried->row.upper));
+  const Real error = fused(lower, carried->error, row_size) * modulus(reciprocal);
   carried->gain = fused(upper, carried->gain, real(1));
   carried->error = unless_over(unless_over(error, error * carried->gain, max_error()), lower * upper, row_size);
-  carried->row.upper = row.upper * reciprocal;
-  return reciprocal;
+  carried->row.upper = times(row.upper, reciprocal);
+  return scaled_by(reciprocal, row_scale(given));
 }
 
-WARPDICE_FORMULA Real eliminated_rhs(Real before, Real lower, Real rhs, Real reciprocal) {
-  return fused(-lower, before, rhs) * reciprocal;
+WARPDICE_FORMULA Value eliminated_rhs(Value before, Value lower, Value rhs, Value reciprocal) {
+  return times(minus_times(rhs, lower, before), reciprocal);
 }
 
 WARPDICE_FORMULA void advance(struct Carried* carried, struct Row row) {
-  const Real reciprocal = factor_row(carried, row);
+  const Value reciprocal = factor_row(carried, row);
   carried->row.rhs = eliminated_rhs(carried->row.rhs, row.lower, row.rhs, reciprocal);
 }
 
-WARPDICE_FORMULA Real substituted(struct Pivot pivot, Real next) { return fused(-pivot.upper, next, pivot.rhs); }
+WARPDICE_FORMULA Value substituted(struct Pivot pivot, Value next) { return minus_times(pivot.rhs, pivot.upper, next); }
 
 /// 0 if all rows so far are accepted.
 WARPDICE_FORMULA Real carried_probe(struct Carried carried) {
-  return probed(probed(real(0), carried.error), carried.row.rhs);
+  return probed_value(probed(real(0), carried.error), carried.row.rhs);
 }

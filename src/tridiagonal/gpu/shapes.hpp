@@ -23,6 +23,8 @@ struct Limits {
   unsigned items;
   /// The limit for groups in a cluster, or 0 if the device has no clusters.
   unsigned items_together;
+  /// The work-items that a multiprocessor holds at once, or a guess at that.
+  unsigned resident;
 };
 
 /// The shape for jobs of so many parts, whose rows are adjacent in memory.

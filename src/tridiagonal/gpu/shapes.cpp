@@ -1,4 +1,4 @@
-#include "tridiagonal/shapes.hpp"
+#include "tridiagonal/gpu/shapes.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -15,7 +15,6 @@ constexpr unsigned kMaxTilesTogether = 8;
 constexpr unsigned kSmallItems = 128;
 constexpr unsigned kUsualItems = 256;
 
-/// Their slots fit the 48 KiB of shared memory that a block may have without asking.
 constexpr unsigned kMaxItems = 512;
 
 /// Returns the smallest groups, from `items` up to `max_items`, of which one cluster holds a whole job.
@@ -32,7 +31,7 @@ std::optional<Shape> together(uint64_t parts, unsigned width, unsigned items, un
 /// Rates a shape by the jobs that a multiprocessor holds at once, less a little for each warp that a barrier must wait
 /// for.
 Shape with_merit(unsigned width, unsigned parts, Limits limits) {
-  const unsigned warps_held = std::max(limits.items, kMaxItems) / kWarp;
+  const unsigned warps_held = limits.resident / kWarp;
   const auto warps = static_cast<unsigned>(divide_up(width * parts, kWarp));
   return {width, parts, false, warps_held / warps * width * (50 - warps)};
 }

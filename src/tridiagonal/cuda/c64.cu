@@ -1,0 +1,7 @@
+#include "tridiagonal/cuda/kernels.cuh"
+
+namespace warpdice::tridiagonal::cuda {
+
+template const void* compiled<std::complex<float>>(gpu::Kernel, const Jobs&);
+
+}  // namespace warpdice::tridiagonal::cuda
