@@ -183,7 +183,7 @@ class CallContext:
         if not isinstance(array, OnDevice):
             return array
         dtype = F32 if array.dtype == BF16 else array.dtype
-        return self.gathered(array, dtype).download(self.device)
+        return self._gathered(array, dtype).download(self.device)
 
     def store(self, values: NDArray[Any], written: Array) -> None:
         """For values that only the host can work out."""
@@ -197,7 +197,7 @@ class CallContext:
     def lay_out(self, array: Array, dtype: Dtype) -> Elements:
         """The array on this device, converted and contiguous."""
         if isinstance(array, OnDevice):
-            return self.gathered(array, dtype).view
+            return self._gathered(array, dtype).view
         array = contiguous(array, dtype)
         if not self.device.is_cpu:
             return self._upload(array).view
@@ -292,7 +292,7 @@ class CallContext:
         _core.copy(self.device, array, copy.view)
         return copy
 
-    def gathered(self, array: OnDevice, dtype: Dtype) -> OnDevice:
+    def _gathered(self, array: OnDevice, dtype: Dtype) -> OnDevice:
         if array.dtype == dtype and array.is_contiguous:
             return array
         result = OnDevice.empty(self.device, array.shape, dtype)

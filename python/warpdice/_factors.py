@@ -19,8 +19,7 @@ from ._arguments import (
 )
 from ._bands import NAMES, Method, solution_shape, with_rank
 from ._context import CallContext, DeviceChoice
-from ._device_array import OnDevice
-from ._systems import SINGLES, Operand, Solve, take_operand
+from ._systems import SINGLES, Operand, Solve, in_double_precision, take_operand
 from ._types import ComplexValues, OutT
 
 # The device, the rows, and whether the precision is single.
@@ -296,10 +295,4 @@ def _matrix_shape(shapes: Sequence[Shape], axis: int, periodic: bool) -> Shape:
 
 
 def _host_copy(context: CallContext, value: Any, name: str) -> NDArray[Any]:
-    array = context.take_real_or_complex(value, name)
-    dtype = np.dtype(complex if array.dtype.kind == "c" else float)
-    return (
-        context.gathered(array, dtype).download(context.device)
-        if isinstance(array, OnDevice)
-        else array.astype(dtype)
-    )
+    return in_double_precision(context.to_host(context.take_real_or_complex(value, name)))

@@ -5,10 +5,24 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from . import _core
-from ._arguments import C64, C128, COMPLEXES, F32, F64, REALS, U8, Dtype, Result, Shape, axis_in
-from ._bands import Method, check_method, solution_shape
+from ._arguments import (
+    C64,
+    C128,
+    COMPLEXES,
+    F32,
+    F64,
+    REALS,
+    U8,
+    Dtype,
+    Result,
+    Shape,
+    axis_in,
+    text,
+)
+from ._bands import Method, solution_shape
 from ._context import CallContext, Elements, elements_of, is_plain
 from ._device_array import OnDevice
 
@@ -38,13 +52,16 @@ def take_operand(context: CallContext, value: Any, name: str) -> Operand:
         return Operand(array.view, array.shape, is_complex, _needs_double(array.shape, array.dtype))
     needs_double = _needs_double(array.shape, array.dtype.newbyteorder("="))
     if array.dtype not in SOLVED_TYPES or not is_plain(array):
-        # Axes that NumPy has broadcast need not be converted in full.
-        compact = array[(*(slice(1 if stride == 0 else None) for stride in array.strides), ...)]
-        # What overflows becomes infinite, and gets its status.
-        with np.errstate(over="ignore"):
-            compact = compact.astype(C128 if is_complex else F64)
-        array = np.broadcast_to(compact, array.shape)
+        array = np.broadcast_to(in_double_precision(array), array.shape)
     return Operand(array, array.shape, is_complex, needs_double)
+
+
+def in_double_precision(array: NDArray[Any]) -> NDArray[Any]:
+    """A copy, which has the length 1 along the axes that NumPy has broadcast."""
+    compact = array[(*(slice(1 if stride == 0 else None) for stride in array.strides), ...)]
+    # What overflows becomes infinite, and gets its status.
+    with np.errstate(over="ignore"):
+        return compact.astype(C128 if array.dtype.kind == "c" else F64)
 
 
 def _needs_double(shape: Shape, dtype: Dtype) -> bool:
@@ -77,7 +94,6 @@ class Solve:
         method: Method,
         return_status: bool,
     ) -> Result:
-        check_method(method)
         context, shape, axis, rhs = self._context, self.shape, self.axis, self._rhs
         is_like_rhs = isinstance(rhs, np.ndarray) and rhs.shape == shape and 0 not in rhs.strides
         if self._out is None and is_like_rhs and context.device.is_cpu:
@@ -96,7 +112,7 @@ class Solve:
             elements_of(x),
             None if statuses is None else elements_of(statuses),
             axis,
-            method,
+            text(method, "method"),
             x is not self._out,
         )
         solutions = context.result(x)

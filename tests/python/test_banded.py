@@ -140,7 +140,7 @@ def test_the_type_of_the_result():
         ((1, 4, 1, np.array([1, 1j, 2, 3], object)), "c16"),
         ((1, 4, 1, np.ones(4, [("a", "c16"), ("b", "f8")])["a"]), "c16"),
     ]:
-        expected = dense_solution(*(np.asarray(value, "c16") for value in given))
+        expected = dense_solution(*(np.array(value, "c16") for value in given))
         for x in (wd.solve_tridiagonal(*given), wd.Factors(*given[:3]).solve(given[3])):
             assert x.dtype == dtype
             assert_close(x, expected, 1e-6 if dtype == "c8" else 1e-14)

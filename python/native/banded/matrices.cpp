@@ -80,13 +80,18 @@ void Diagonals::share_strides(const Extents& like) {
   const auto is_usable = [&](const Array& array) {
     return array.type == type_ && array.shape == shape_ && std::ranges::min(array.strides) >= 0;
   };
-  bool all_agree = true;
-  for (std::size_t place = 0; place < arrays_.size(); ++place) {
-    all_agree &= is_one_number(place) || (is_usable(arrays_[place]) && arrays_[place].strides == strides());
+  const auto sharers = [&](const Array& model) {
+    return std::ranges::count_if(
+        arrays_, [&](const Array& array) { return is_usable(array) && array.strides == model.strides; });
+  };
+  if (sharers(arrays_[arrays_.size() / 2]) == (constant_off_diagonals_ ? 1 : std::ssize(arrays_))) {
+    set_strides(Extents(strides()));
+    return;
   }
-  const auto model = std::ranges::find_if(
-      arrays_, [&](const Array& array) { return is_usable(array) && (all_agree || is_dense(array)); });
-  set_strides(model != arrays_.end() ? Extents(model->strides) : dense_strides(shape_, order_of(like)));
+  // Copies take the strides of a model, which must therefore have no gaps.
+  const auto merit = [&](const Array& model) { return is_usable(model) && is_dense(model) ? sharers(model) : 0; };
+  const auto model = std::ranges::max_element(arrays_, {}, merit);
+  set_strides(merit(*model) > 0 ? Extents(model->strides) : dense_strides(shape_, order_of(like)));
 }
 
 void Diagonals::set_strides(const Extents& strides) {

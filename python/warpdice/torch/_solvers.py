@@ -80,7 +80,49 @@ def _solve(
     given: Sequence[Any], axis: int, periodic: bool, method: Method, return_status: bool
 ) -> Any:
     _bands.check_method(method)
-    width, periodic = len(given) - 1, bool(periodic)
+    periodic = bool(periodic)
+    results = _solve_directly(given, axis, periodic, method) if is_eager() else None
+    if results is None:
+        results = _apply(*_prepare(given, axis, periodic, method))
+    return results if return_status else results[0]
+
+
+def _solve_directly(given: Sequence[Any], axis: int, periodic: bool, method: Method) -> Any:
+    """The general way takes longer than a small solve. Returns None unless the call is simple."""
+    *diagonals, rhs = given
+    if not _is_plain(rhs):
+        return None
+    shape, dtype = rhs.shape, rhs.dtype
+    try:
+        axis = axis_in(axis, len(shape))
+        for place, value in enumerate(diagonals):
+            if type(value) in (int, float) and not dtype.is_complex:
+                diagonals[place] = rhs.new_full((), value)
+            elif not (
+                _is_plain(value) and value.dtype is dtype and value.shape in (shape, (shape[axis],))
+            ):
+                return None
+        x = torch.empty_like(rhs)
+        statuses = rhs.new_empty(shape[:axis] + shape[axis + 1 :], dtype=torch.uint8)
+        tensors.solve(tuple(diagonals), rhs, x, statuses, axis, periodic, False, method)
+    except (ValueError, RuntimeError):
+        # The general way serves the call, or explains what is wrong.
+        return None
+    return x, statuses
+
+
+def _is_plain(value: Any) -> bool:
+    return (
+        type(value) in PLAIN
+        and not (value.requires_grad and torch.is_grad_enabled())
+        and not (value.is_conj() or value.is_neg())
+    )
+
+
+def _prepare(
+    given: Sequence[Any], axis: int, periodic: bool, method: Method
+) -> tuple[Solve, list[Tensor]]:
+    width = len(given) - 1
     arrays = _as_tensors(given)
     rank = max([array.dim() for array in arrays])
     axis = axis_in(axis, rank)
@@ -94,8 +136,7 @@ def _solve(
         arrays[place] = _padded(
             array, axis - rank, *_bands.padding_of(offset, array.shape[axis], rows)
         )
-    x, statuses = _apply(Solve(axis - rank, periodic, False, method), arrays)
-    return (x, statuses) if return_status else x
+    return Solve(axis - rank, periodic, False, method), arrays
 
 
 def _as_tensors(given: Sequence[Any]) -> list[Tensor]:
@@ -155,18 +196,11 @@ def _padded(array: Tensor, axis: int, before: int, after: int) -> Tensor:
 
 def _apply(solve: Solve, arrays: Sequence[Tensor]) -> tuple[Tensor, Tensor]:
     """The arrays are the diagonals, with all their elements or one, and the right-hand sides."""
-    if is_eager() and all(_is_plain(array) for array in arrays):
-        # The dispatcher takes longer than a small solve.
-        return _execute(solve, arrays)
     given = arrays if len(arrays) == 6 else (None, *arrays[:3], None, arrays[3])
     results: tuple[Tensor, Tensor] = _operator(
         *given, solve.axis, solve.periodic, solve.transposed, solve.method
     )
     return results
-
-
-def _is_plain(array: Tensor) -> bool:
-    return type(array) in PLAIN and not (array.requires_grad and torch.is_grad_enabled())
 
 
 def _split(arguments: Sequence[Any]) -> tuple[Solve, list[Tensor]]:
@@ -187,6 +221,7 @@ def _allocate(solve: Solve, arrays: Sequence[Tensor]) -> tuple[Tensor, Tensor]:
 
 
 def _execute(solve: Solve, given: Sequence[Tensor]) -> tuple[Tensor, Tensor]:
+    # The dispatcher resolves these signs too, unless compiled code has turned that off.
     arrays = [a.resolve_conj().resolve_neg() if a.is_conj() or a.is_neg() else a for a in given]
     x, statuses = _allocate(solve, arrays)
     if not x.is_meta:
@@ -290,10 +325,14 @@ class _Derivatives(_SingleLevelFunction):
 
     @staticmethod
     def forward(ctx: Any, *arguments: Any) -> Any:
-        *given, keys = arguments
-        # The levels below this one must still see the operator.
-        with torch.enable_grad(), forward_ad._set_fwd_grad_enabled(True):
-            x, statuses = _below_autograd(keys, *given)
+        *given, (keys, has_grad, has_forward_grad) = arguments
+        # A Function turns both modes off, but the levels below this one must keep the caller's.
+        with (
+            torch.set_grad_enabled(has_grad),
+            forward_ad._set_fwd_grad_enabled(has_forward_grad),
+            _internal._AutoDispatchBelowAutograd(),
+        ):
+            x, statuses = _operator.redispatch(keys & _internal._after_autograd_keyset, *given)
         ctx.solve, (*diagonals, rhs) = _split(given)
         ctx.rhs_shape = rhs.shape
         ctx.save_for_backward(*diagonals, x)
@@ -311,14 +350,10 @@ class _Derivatives(_SingleLevelFunction):
             return _tangent(ctx.solve, saved, tangents), None
 
 
-def _below_autograd(keys: Any, *arguments: Any) -> Any:
-    with _internal._AutoDispatchBelowAutograd():
-        return _operator.redispatch(keys & _internal._after_autograd_keyset, *arguments)
-
-
 def _with_derivatives(keys: Any, *arguments: Any) -> Any:
+    state = keys, torch.is_grad_enabled(), forward_ad._is_fwd_grad_enabled()
     with enable_single_level_autograd_function():
-        return _Derivatives.apply(*arguments, keys)
+        return _Derivatives.apply(*arguments, state)
 
 
 library.define(

@@ -131,6 +131,21 @@ def test_it_compiles_once_for_all_sizes(kind, cpu_or_cuda):
         same(torch.autograd.grad(value, given), torch.autograd.grad(loss(*given), given))
 
 
+def test_vectorised_jacobians():
+    given = tuple(tensors(banded(3, "real", (4,)), "cpu"))
+    jacobian = torch.autograd.functional.jacobian
+    same(jacobian(wt.solve_tridiagonal, given, vectorize=True), jacobian(dense, given))
+
+
+def test_no_grad_hides_a_solve_from_every_level():
+    def loss(diag):
+        with torch.no_grad():
+            x = wt.solve_tridiagonal(0, diag, 0, torch.ones(1))
+        return (diag * diag * x).sum()
+
+    assert torch.func.grad(torch.func.grad(loss))(torch.tensor(2.0)) == 1
+
+
 def test_transforms_compile():
     given = tensors(banded(3, "real", (3, 5)), "cpu")
 
