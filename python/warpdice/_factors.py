@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any, Literal, Self, overload
 
-import numpy as np
 from numpy.typing import NDArray
 
 from . import _core

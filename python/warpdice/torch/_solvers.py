@@ -247,7 +247,8 @@ def _batched(info: Any, axes: Sequence[Any], *arguments: Any) -> tuple[Any, tupl
 
 
 def _conjugate(array: Tensor) -> Tensor:
-    return array.conj() if array.is_complex() else array
+    """PyTorch 2.11's compiler drops the sign of a lazy conj() that is returned as a gradient."""
+    return torch.complex(array.real, -array.imag) if array.is_complex() else array
 
 
 def _shifted(solve: Solve, array: Tensor, by: int) -> Tensor:
@@ -286,16 +287,17 @@ def _gradients(ctx: Any, weights: Tensor) -> list[Tensor | None]:
     *diagonals, x = ctx.saved_tensors
     flipped = replace(solve, transposed=not solve.transposed)
     if diagonals[0].is_complex():
-        adjoint = _apply(flipped, [*diagonals, weights.conj()])[0].conj()
+        adjoint = _conjugate(_apply(flipped, [*diagonals, _conjugate(weights)])[0])
     else:
         adjoint = _apply(flipped, [*diagonals, weights])[0]
-    pair = (_conjugate(x), adjoint) if solve.transposed else (adjoint, _conjugate(x))
+    factor = -_conjugate(x) if any(ctx.needs_input_grad[:5]) else x
+    pair = (factor, adjoint) if solve.transposed else (adjoint, factor)
     gradients: list[Tensor | None] = [None] * 6
     for offset, diagonal in zip(_bands.offsets_of(len(diagonals)), diagonals, strict=True):
         if ctx.needs_input_grad[2 + offset]:
             terms = _product(solve, offset, *pair)
             terms = terms if diagonal.is_complex() or not terms.is_complex() else terms.real
-            gradients[2 + offset] = -terms.sum_to_size(diagonal.shape)
+            gradients[2 + offset] = terms.sum_to_size(diagonal.shape)
     if ctx.needs_input_grad[5]:
         gradients[5] = adjoint.sum_to_size(ctx.rhs_shape)
     return gradients

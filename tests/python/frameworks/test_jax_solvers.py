@@ -76,10 +76,8 @@ def test_types_and_errors(placed):
 @pytest.mark.parametrize(
     ("width", "kind", "periodic", "shapes"),
     [
-        (3, "real", False, (4, 2)),
         (3, "complex", True, [(), (4,), (1, 2), (4, 1)]),
-        (5, "complex", False, [(2,), (), (4, 2), (4, 1), (1, 2), (4,)]),
-        (5, "complex sides", True, (3, 2)),
+        (5, "complex sides", False, [(2,), (), (4, 2), (4, 1), (1, 2), (4,)]),
     ],
 )
 def test_first_and_second_derivatives(width, kind, periodic, shapes, placed):

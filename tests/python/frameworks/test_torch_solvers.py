@@ -177,6 +177,18 @@ def test_a_cuda_graph_captures_the_first_solve(width, kind, cuda):
         assert_close(x.cpu(), dense_solution(0.5, *arrays[1:-1], scale * arrays[-1]))
 
 
+@kinds
+def test_inductor_gives_the_same_gradients_in_cuda_graphs(kind, cuda):
+    def loss(lower, diag, upper, rhs):
+        return wt.solve_tridiagonal(lower[1:], diag, upper, rhs.T, axis=0).abs().sum()
+
+    torch.compiler.reset()
+    compiled = torch.compile(loss, fullgraph=True, mode="reduce-overhead")
+    for seed in range(3):
+        given = tensors(banded(3, kind, [(9,)] * 3 + [(4, 9)], seed), cuda, requires_grad=True)
+        same(torch.autograd.grad(compiled(*given), given), torch.autograd.grad(loss(*given), given))
+
+
 def test_it_does_not_wait_for_the_gpu(cuda):
     given = tensors(banded(3, "real", [(50,), (), (8, 50), (8, 50)]), cuda, requires_grad=True)
     for cycles in (0, 10**9):
