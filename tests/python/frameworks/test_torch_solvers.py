@@ -180,7 +180,9 @@ def test_a_cuda_graph_captures_the_first_solve(width, kind, cuda):
 @kinds
 def test_inductor_gives_the_same_gradients_in_cuda_graphs(kind, cuda):
     def loss(lower, diag, upper, rhs):
-        return wt.solve_tridiagonal(lower[1:], diag, upper, rhs.T, axis=0).abs().sum()
+        x = wt.solve_tridiagonal(lower[1:], diag, upper, rhs.T, axis=0)
+        # PyTorch 2.11 cannot compile the gradient of abs() for any transposed complex tensor.
+        return (x.real * x.imag if x.is_complex() else x * x).sum()
 
     torch.compiler.reset()
     compiled = torch.compile(loss, fullgraph=True, mode="reduce-overhead")
