@@ -36,6 +36,9 @@ WARPDICE_STEP bool in_any_item(bool holds, __local uint32_t* word) {
 
 /// OpenCL has no clusters of groups.
 WARPDICE_STEP void cluster_barrier(void) {}
+WARPDICE_STEP void arrive_in_cluster(void) {}
+WARPDICE_STEP void wait_for_cluster(void) {}
+WARPDICE_STEP __local void* in_group_of_cluster(__local void* own, uint32_t rank) { return own; }
 
 #else
 
@@ -57,6 +60,27 @@ WARPDICE_STEP void cluster_barrier() {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
   asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory");
 #endif
+}
+
+/// The two halves of a barrier in the cluster that orders no memory.
+WARPDICE_STEP void arrive_in_cluster() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  asm volatile("barrier.cluster.arrive.relaxed;" ::: "memory");
+#endif
+}
+
+WARPDICE_STEP void wait_for_cluster() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  asm volatile("barrier.cluster.wait;" ::: "memory");
+#endif
+}
+
+/// The same place in the shared memory of another block of the cluster.
+WARPDICE_STEP void* in_group_of_cluster(void* own, [[maybe_unused]] uint32_t rank) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  asm("mapa.u64 %0, %0, %1;" : "+l"(own) : "r"(rank));
+#endif
+  return own;
 }
 
 #endif

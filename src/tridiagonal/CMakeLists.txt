@@ -1,7 +1,8 @@
-add_library(warpdice_tridiagonal STATIC cpu/scan.cpp cpu/solve.cpp cpu/thomas.cpp formats/systems.cpp
+add_library(warpdice_tridiagonal STATIC cpu/factors.cpp cpu/pivoting.cpp cpu/scan.cpp cpu/solve.cpp cpu/thomas.cpp formats/systems.cpp
   gpu/on_host.cpp gpu/opencl.cpp gpu/shapes.cpp gpu/sizes.cpp gpu/solve.cpp jobs.cpp layout.cpp solver.cpp)
 warpdice_source(warpdice_tridiagonal)
 warpdice_add_simd(warpdice_tridiagonal cpu/band.cpp)
+warpdice_add_simd(warpdice_tridiagonal cpu/lu.cpp)
 warpdice_add_simd(warpdice_tridiagonal cpu/plain.cpp)
 warpdice_add_simd(warpdice_tridiagonal cpu/sweep.cpp)
 target_link_libraries(warpdice_tridiagonal PUBLIC warpdice_io)

@@ -18,8 +18,9 @@ void throw_first_failure(const Work& work);
 /// The size of the factors of the work's matrices, which is 0 if they would never be used.
 std::size_t factor_bytes(const Work& work);
 
-/// Eliminates without pivoting. The work has one job for each distinct matrix.
-void factor(const Work& work, void* factors);
+/// Factors the work's distinct matrices, into memory that is aligned to a cache line. With `has_one_use`, it leaves out
+/// what the work's own jobs would not need.
+void factor(const Work& work, void* factors, bool has_one_use = false);
 
 }  // namespace cpu
 
@@ -37,6 +38,8 @@ namespace cuda {
 /// Throws unless a kernel could use the memory.
 void check_usable(const Device& device, const void* data, std::size_t alignment, std::string_view operation,
                   std::string_view role);
+
+unsigned multiprocessors(const Device& device);
 
 /// The most work-items that a group may have, or 0 if the kernel cannot run on the device. For a tree it is also what
 /// a multiprocessor holds at once.

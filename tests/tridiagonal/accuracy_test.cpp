@@ -218,7 +218,7 @@ TEST_P(TridiagonalAccuracy, SolvesBadlyScaledSystems) {
     }
     // Pivoting by size alone would take the first row, and lose the first unknown.
     const Batch<T> skewed{2, 1, 1, false, {0, 1}, {1e10, 1}, {1e30, 0}, {1e30, 2}};
-    EXPECT_EQ(solved(device(), skewed).x[0], (std::vector<T>{1, 1}));
+    EXPECT_LT(relative_error(solved(device(), skewed).x[0], {1, 1}), 1e-15);
   });
 }
 

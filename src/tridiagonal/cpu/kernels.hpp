@@ -85,6 +85,21 @@ struct ThomasKernels {
   Outcome (*substitute)(const Strip&);
 };
 
+struct LuKernels {
+  unsigned lanes;
+  /// A strip's workspace, and the factors of one matrix, for each row and for a few more.
+  std::size_t row_bytes, record_bytes;
+  Outcome (*solve)(const Strip&);
+
+  /// Factors the first matrix, with pivoting only if it must. Returns the status that a solve with the factors has.
+  uint32_t (*factor)(const Work&, void* factors);
+
+  Outcome (*substitute)(const Strip&, const void* factors);
+
+  /// For one job, without SIMD. Returns whether its unknowns are finite.
+  bool (*substitute_one)(const Work&, Place, const void* factors, void* workspace);
+};
+
 struct SweepKernel {
   unsigned lanes;
   /// The workspace for one part of a segment, and for one checkpoint.
@@ -98,6 +113,7 @@ inline constexpr unsigned kSweepPartRows = 8;
 WARPDICE_IN_EACH_ISA(ThomasKernels thomas_kernels(ElementType type);)
 WARPDICE_IN_EACH_ISA(template <class T> ScanKernels<Scan<T>> scan_kernels();)
 WARPDICE_IN_EACH_ISA(template <class T> ScanKernels<BandScan<T>> band_scan_kernels();)
-WARPDICE_IN_EACH_ISA(SweepKernel sweep_kernel(ElementType type, const Jobs& jobs);)
+WARPDICE_IN_EACH_ISA(LuKernels lu_kernels(const Work& work);)
+WARPDICE_IN_EACH_ISA(SweepKernel sweep_kernel(const Work& work, uint64_t jobs);)
 
 }  // namespace warpdice::tridiagonal::cpu

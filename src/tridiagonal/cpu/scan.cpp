@@ -18,7 +18,8 @@ struct Tree {
   uint64_t count;
 
   static uint64_t bytes_for(uint64_t runs) {
-    return runs * (sizeof(typename Family::Node) + sizeof(typename Family::Link));
+    constexpr uint64_t kAlignment = alignof(typename Family::Node);
+    return divide_up(runs * (sizeof(typename Family::Node) + sizeof(typename Family::Link)), kAlignment) * kAlignment;
   }
 
   Tree(void* workspace, uint64_t runs)

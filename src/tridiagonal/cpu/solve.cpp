@@ -1,9 +1,11 @@
-// Chooses a solve's method on the CPU, and finishes what that leaves with the compensated sweep.
+// Chooses a solve's method on the CPU, and finishes what that leaves with pivoting.
 #include <algorithm>
 #include <array>
+#include <numeric>
 #include <vector>
 
 #include "tridiagonal/backends.hpp"
+#include "tridiagonal/cpu/factors.hpp"
 #include "tridiagonal/cpu/stages.hpp"
 #include "tridiagonal/cpu/strips.hpp"
 #include "tridiagonal/cpu/team.hpp"
@@ -23,10 +25,11 @@ struct GivingUp {
   // clang-format on
 };
 
-/// Counting is vectorised and searching is not, which very short systems would feel.
+/// Taking the maximum is vectorised and searching is not, which very short systems would feel.
 bool are_all_solved(const Work& work) {
   const unsigned char* const statuses = work.arrays.status;
-  return static_cast<uint64_t>(std::count(statuses, statuses + work.jobs.count, kSolved)) == work.jobs.count;
+  return std::accumulate(statuses, statuses + work.jobs.count, static_cast<unsigned char>(kSolved), std::ranges::max) <=
+         kPivoted;
 }
 
 /// The jobs whose status passes the test.
@@ -47,7 +50,7 @@ void sweep(const Work& work, const std::vector<uint64_t>& chosen, Workspace& wor
   const Jobs& jobs = work.jobs;
   // Lanes that repeat a job still fill the workspace.
   const Isa isa = work.device.isa() == Isa::avx512 && chosen.size() <= 4 ? Isa::avx2 : work.device.isa();
-  const SweepKernel kernel = WARPDICE_FOR_ISA(isa, sweep_kernel)(work.type, jobs);
+  const SweepKernel kernel = WARPDICE_FOR_ISA(isa, sweep_kernel)(work, chosen.size());
   const uint64_t parts = sweep_parts(jobs, kSweepPartRows);
   const uint64_t segment_parts = std::min(parts, kMaxSegmentBytes / kernel.part_bytes);
   const uint64_t strips = divide_up(chosen.size(), kernel.lanes);
@@ -77,6 +80,32 @@ void give_up(const Work& work, const std::vector<uint64_t>& failed) {
       });
 }
 
+struct Stage {
+  Method method;
+  /// Null if all jobs go straight to the methods with pivoting.
+  void (*run)(const Work&, Workspace&);
+};
+
+Stage first_stage(const Work& work) {
+  constexpr uint64_t kRowsToFillScan = 16 * kTileRows;
+  const Jobs& jobs = work.jobs;
+  const auto* const head = static_cast<const FactorsHead*>(work.factors);
+  if (work.method == Method::pivoting || jobs.rows < jobs.reach) {
+    return {Method::pivoting, nullptr};
+  }
+  if (head != nullptr && work.method != Method::scan && (!head->has_thomas || jobs.count <= kMaxJobsWithoutLanes) &&
+      (head->lu_status == kSolved || (head->lu_status == kPivoted && work.may_pivot()))) {
+    return {head->lu_status == kSolved ? Method::thomas : Method::pivoting, substitute_with_lu};
+  }
+  const bool suits_strips =
+      jobs.rows <= kMaxStripRows && (2 * jobs.count >= strip_lanes(work.type) || jobs.rows <= kRowsToFillScan);
+  if (jobs.periodic != 0 || jobs.reach > 1 || work.method == Method::scan ||
+      (work.method == Method::automatic && !suits_strips)) {
+    return {Method::scan, scan};
+  }
+  return {Method::thomas, suits_strips ? thomas_in_strips : thomas_singly};
+}
+
 }  // namespace
 
 void finish(const Work& work, uint32_t wanted, Workspace& workspace) {
@@ -85,7 +114,13 @@ void finish(const Work& work, uint32_t wanted, Workspace& workspace) {
   } else if (are_all_solved(work)) {
     return;
   }
-  sweep(work, jobs_where(work, [](unsigned char status) { return status == kUntrusted; }), workspace);
+  const auto is_untrusted = [](unsigned char status) { return status == kUntrusted; };
+  if (work.may_pivot() && work.jobs.periodic == 0 && work.jobs.rows <= kMaxStripRows) {
+    pivot_plainly(work, jobs_where(work, is_untrusted), workspace);
+  }
+  if (const std::vector<uint64_t> left = jobs_where(work, is_untrusted); !left.empty()) {
+    sweep(work, left, workspace);
+  }
   give_up(work, jobs_where(work, [](unsigned char status) { return status > kPivoted; }));
 }
 
@@ -104,19 +139,21 @@ void throw_first_failure(const Work& work) {
   }
 }
 
-Method solve(const Work& work, Workspace& workspace) {
-  constexpr uint64_t kRowsToFillScan = 16 * kTileRows;
-  const Jobs& jobs = work.jobs;
-  const bool suits_strips = jobs.rows <= kMaxStripRows && (2 * jobs.count >= strip_lanes(work.type) ||
-                                                           jobs.rows <= kRowsToFillScan || work.factors != nullptr);
-  const bool scans = jobs.periodic != 0 || jobs.reach > 1 || work.method == Method::scan ||
-                     (work.method == Method::automatic && !suits_strips);
-  const Method first = work.method == Method::pivoting ? work.method : scans ? Method::scan : Method::thomas;
-  const bool has_first_stage = first != Method::pivoting && jobs.rows >= jobs.reach;
-  if (has_first_stage) {
-    (scans ? scan : suits_strips ? thomas_in_strips : thomas_singly)(work, workspace);
+Method solve(const Work& given, Workspace& workspace) {
+  // Factoring first pays once several strips read the same factors from the cache.
+  const bool factors_first = given.factors == nullptr && given.jobs.count >= 4 * strip_lanes(given.type) &&
+                             distinct_count(given.jobs) == 1 && given.method != Method::pivoting;
+  std::vector<FactorsHead> factors(factors_first ? factor_bytes(given) / sizeof(FactorsHead) : 0);
+  Work work = given;
+  if (!factors.empty()) {
+    factor(work, factors.data(), true);
+    work.factors = factors.data();
   }
-  finish(work, has_first_stage ? uint32_t{kUntrusted} : uint32_t{kEveryJob}, workspace);
+  const auto [first, stage] = first_stage(work);
+  if (stage != nullptr) {
+    stage(work, workspace);
+  }
+  finish(work, stage != nullptr ? uint32_t{kUntrusted} : uint32_t{kEveryJob}, workspace);
   throw_first_failure(work);
   return first;
 }

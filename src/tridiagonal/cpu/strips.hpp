@@ -55,6 +55,15 @@ class PlacedStrip {
     return spread;
   }
 
+  void store_statuses(Outcome outcome, uint32_t success) const {
+    for (unsigned lane = 0; lane < lanes_; ++lane) {
+      strip.arrays.status[status[lane]] =
+          static_cast<unsigned char>((outcome.untrusted >> lane) % 2 == 1    ? uint32_t{kUntrusted}
+                                     : (outcome.overflowed >> lane) % 2 == 1 ? uint32_t{kNotFinite}
+                                                                             : success);
+    }
+  }
+
   Strip strip;
   /// Where each lane's status is.
   std::array<uint64_t, kMaxLanes> status;

@@ -20,6 +20,15 @@ __attribute__((noinline)) void read_rows(Reader<Family, 1>& reader, Rows rows) {
   reader.read(rows);
 }
 
+/// The workspace holds the pivots of a segment, and then the checkpoints.
+template <class Family>
+WARPDICE_FUNCTION typename Family::Sweep sweep_in(const Strip& strip, const typename Family::Source& source,
+                                                  uint64_t segment_parts) {
+  auto* const pivots = static_cast<typename Family::Pivot*>(strip.arrays.workspace);
+  auto* const checkpoints = reinterpret_cast<typename Family::Value*>(pivots + segment_parts * Family::kPartRows);
+  return {&source, strip.rows, strip.arrays.x == strip.arrays.rhs, checkpoints, 1, segment_parts, pivots};
+}
+
 template <class T, unsigned Reach, bool IsRing>
 struct Compensated {
   using Scalar = double;
@@ -95,28 +104,48 @@ struct Compensated {
   static void solve_strip(const Strip& strip, bool may_pivot, uint64_t segment_parts, unsigned char* statuses) {
     Reader<Given, 1> reader(strip);
     const Source source{strip, reader};
-    auto* const pivots = static_cast<Pivot*>(strip.arrays.workspace);
-    auto* const checkpoints = reinterpret_cast<Value*>(pivots + segment_parts * kPartRows);
-    const Sweep sweep{&source, strip.rows, strip.arrays.x == strip.arrays.rhs, checkpoints, 1, segment_parts, pivots};
+    const Sweep sweep = sweep_in<Compensated>(strip, source, segment_parts);
     const Code codes = solve(&sweep, may_pivot);
     for (unsigned lane = 0; lane < kSweepLanes; ++lane) {
       statuses[lane] = static_cast<unsigned char>(codes[lane]);
     }
   }
+};
 
-  static SweepKernel kernel() {
-    return {kSweepLanes, kPartRows * sizeof(Pivot), kCheckpointValues * sizeof(Value), solve_strip};
+/// One open tridiagonal system is faster without lanes, which would only repeat it.
+template <class T>
+struct CompensatedAlone {
+  using Scalar = double;
+  enum { kPartRows = kSweepPartRows, kKeepsPivots = 1 };
+  static constexpr bool kIsRing = false;
+  WARPDICE_TRIDIAGONAL_SCALAR_NAMES(T, 1, 1)
+  WARPDICE_FORMULA Real fused(Real a, Real b, Real c) { return __builtin_fma(a, b, c); }
+#include "tridiagonal/portable/compensated.inc"
+
+  static void solve_strip(const Strip& strip, bool may_pivot, uint64_t segment_parts, unsigned char* statuses) {
+    const Source source{strip.jobs, &strip.arrays, {strip.matrix.first[0], strip.side.first[0], 0, 0}};
+    const Sweep sweep = sweep_in<CompensatedAlone>(strip, source, segment_parts);
+    *statuses = static_cast<unsigned char>(solve(&sweep, may_pivot));
   }
 };
 
+template <class Family>
+SweepKernel sweep_kernel_of() {
+  return {sizeof(typename Family::Real) / sizeof(double), Family::kPartRows * sizeof(typename Family::Pivot),
+          Family::kCheckpointValues * sizeof(typename Family::Value), Family::solve_strip};
+}
+
 }  // namespace
 
-SweepKernel sweep_kernel(ElementType type, const Jobs& jobs) {
-  return type.with([&]<class T>(T /*type*/) {
-    if (jobs.periodic != 0) {
-      return jobs.reach == 1 ? Compensated<T, 1, true>::kernel() : Compensated<T, 2, true>::kernel();
+SweepKernel sweep_kernel(const Work& work, uint64_t jobs) {
+  const bool is_wide = work.jobs.reach == 2;
+  return work.type.with([&]<class T>(T /*type*/) {
+    if (work.jobs.periodic != 0) {
+      return is_wide ? sweep_kernel_of<Compensated<T, 2, true>>() : sweep_kernel_of<Compensated<T, 1, true>>();
     }
-    return jobs.reach == 1 ? Compensated<T, 1, false>::kernel() : Compensated<T, 2, false>::kernel();
+    return is_wide    ? sweep_kernel_of<Compensated<T, 2, false>>()
+           : jobs > 1 ? sweep_kernel_of<Compensated<T, 1, false>>()
+                      : sweep_kernel_of<CompensatedAlone<T>>();
   });
 }
 

@@ -41,21 +41,17 @@ class Team {
   unsigned threads_;
 };
 
-/// A workspace for each thread of a team, each on cache lines of its own, and one that they share.
+/// A workspace for each thread of a team, each on cache lines of its own.
 class Workspaces {
  public:
-  Workspaces(Workspace& workspace, const Device& device, const Team& team, uint64_t bytes_each,
-             uint64_t shared_bytes = 0)
+  Workspaces(Workspace& workspace, const Device& device, const Team& team, uint64_t bytes_each)
       : bytes_(divide_up(bytes_each, 64) * 64),
-        threads_(team.threads()),
-        data_(static_cast<std::byte*>(workspace.reserve(device, bytes_ * threads_ + shared_bytes))) {}
+        data_(static_cast<std::byte*>(workspace.reserve(device, bytes_ * team.threads()))) {}
 
   [[nodiscard]] void* of(unsigned thread) const { return data_ + thread * bytes_; }
-  [[nodiscard]] void* shared() const { return of(threads_); }
 
  private:
   uint64_t bytes_;
-  unsigned threads_;
   std::byte* data_;
 };
 

@@ -4,22 +4,27 @@
 #include "tridiagonal/cuda/compiled.hpp"
 #include "tridiagonal/formulas.hpp"
 
-#ifndef TT
-#define TT 768, 512, 512, 384
-#endif
-#ifndef TST
-#define TST 512, 384, 384, 384
-#endif
-#ifndef TBT
-#define TBT 512, 256, 384, 256
-#endif
-
 namespace warpdice::tridiagonal::cuda {
 namespace {
 
 using namespace gpu;
 
 constexpr bool kSkipsBarriers = true;
+
+/// Whatever a register holds, which saves clearing it.
+__device__ __forceinline__ float any_real(float /*example*/) {
+  float value;
+  asm volatile("" : "=f"(value));
+  return value;
+}
+
+__device__ __forceinline__ double any_real(double /*example*/) {
+  double value;
+  asm volatile("" : "=d"(value));
+  return value;
+}
+
+__device__ __forceinline__ void prefetch_line(const void* at) { asm volatile("prefetch.global.L2 [%0];" ::"l"(at)); }
 
 // clang-format off
 #include "runtime/dialect.inc"
@@ -28,10 +33,9 @@ constexpr bool kSkipsBarriers = true;
 
 /// The most threads among which a multiprocessor's registers can be shared before a scan spills.
 template <class T, Family Kind>
-constexpr unsigned kScanThreads = Kind == Family::scan                 ? for_type(kTypeOf<T>, {TT})
-                                  : Kind == Family::scan_of_long_parts ? 640
-                                  : Kind == Family::scan_of_sides      ? for_type(kTypeOf<T>, {TST})
-                                                                       : for_type(kTypeOf<T>, {TBT});
+constexpr unsigned kScanThreads = Kind == Family::scan            ? for_type(kTypeOf<T>, {512, 384, 384, 384})
+                                  : Kind == Family::scan_of_sides ? for_type(kTypeOf<T>, {384, 256, 256, 256})
+                                                                  : for_type(kTypeOf<T>, {384, 256, 384, 256});
 constexpr unsigned kOtherThreads = 256;
 constexpr unsigned kSweepThreads = 128;
 
@@ -48,10 +52,11 @@ __device__ typename Steps::Shared shared_memory() {
   return {reinterpret_cast<typename Steps::SharedSlot*>(memory), nullptr};
 }
 
-template <class Steps, unsigned Threads, bool IsTogether>
+template <class Steps, unsigned Threads, Form How>
 __global__ void WARPDICE_FOR_THREADS(Threads) scan_rows(const __grid_constant__ Arguments given) {
   Steps steps;
-  steps.tree_of_rows(&given.task, &given.arrays, steps.turn_of_group(&given.task), IsTogether, shared_memory<Steps>());
+  steps.tree_of_rows(&given.task, &given.arrays, steps.turn_of_group(&given.task), How == Form::rows_in_clusters,
+                     How == Form::dense_rows, shared_memory<Steps>());
 }
 
 /// A block takes several groups' turns, so that a launch with nothing to do is over at once.
@@ -68,7 +73,7 @@ __global__ void __launch_bounds__(kOtherThreads) retry_rows(const __grid_constan
   }
   for (uint32_t group = first; group < end; ++group) {
     if (steps.have_work(&task, &given.arrays, group, group, shared)) {
-      steps.tree_of_rows(&task, &given.arrays, group, false, shared);
+      steps.tree_of_rows(&task, &given.arrays, group, false, task.is_dense != 0, shared);
       group_barrier();
     }
   }
@@ -132,12 +137,12 @@ struct EntryPointOf {
       return finish_jobs<Steps>;
     } else if constexpr (kIsFallback) {
       return form == Form::rows ? retry_rows<Steps> : form == Form::runs ? join_runs<Steps> : nullptr;
-    } else if constexpr (Kind == Family::scan_of_long_parts) {
-      return form == Form::rows ? scan_rows<Steps, kScanThreads<T, Kind>, false> : nullptr;
     } else {
-      return form == Form::rows   ? scan_rows<Steps, kScanThreads<T, Kind>, false>
-             : form == Form::runs ? join_runs<Steps>
-                                  : scan_rows<Steps, kScanThreads<T, Kind>, true>;
+      constexpr unsigned kThreads = kScanThreads<T, Kind>;
+      return form == Form::rows         ? scan_rows<Steps, kThreads, Form::rows>
+             : form == Form::dense_rows ? scan_rows<Steps, kThreads, Form::dense_rows>
+             : form == Form::runs       ? join_runs<Steps>
+                                        : scan_rows<Steps, kThreads, Form::rows_in_clusters>;
     }
   }
 };

@@ -25,6 +25,10 @@ void check_usable(const Device& device, const void* data, std::size_t alignment,
   runtime::cuda::check_usable(device, data, alignment, operation, role);
 }
 
+unsigned multiprocessors(const Device& device) {
+  return static_cast<unsigned>(runtime::cuda::attribute_of(device, cudaDevAttrMultiProcessorCount));
+}
+
 unsigned max_items(const Work& work, gpu::Kernel kernel) {
   const Device& device = work.device;
   const runtime::cuda::CurrentDevice current(device);
@@ -38,7 +42,8 @@ unsigned max_items(const Work& work, gpu::Kernel kernel) {
   if (slot == 0) {
     return by_registers;
   }
-  const std::size_t by_memory = static_cast<std::size_t>(max_shared_bytes(device)) / slot - kSpareSlots;
+  const std::size_t by_memory = static_cast<std::size_t>(max_shared_bytes(device)) / slot -
+                                (kernel.form == gpu::Form::rows_in_clusters ? gpu::kMaxClusterWidth : 0);
   return std::min(by_registers, static_cast<unsigned>(by_memory) / runtime::cuda::kWarpSize * runtime::cuda::kWarpSize);
 }
 
@@ -52,7 +57,8 @@ void launch(const Work& work, const gpu::Launch& launch) {
   const bool takes_turns = gpu::is_fallback(family) && form == gpu::Form::rows;
   const uint32_t blocks = takes_turns ? std::min(launch.task.groups, kMaxRetryBlocks) : launch.task.groups;
   const auto cluster = static_cast<unsigned>(launch.task.phase == kSolveTogether ? launch.task.tiles : 1);
-  const std::size_t shared_bytes = (launch.items + kSpareSlots) * gpu::sizes_of(work, family).slot;
+  const uint64_t slots = launch.items + (cluster > 1 ? launch.task.width : 0);
+  const std::size_t shared_bytes = divide_up(slots, kWarpItems) * kWarpItems * gpu::sizes_of(work, family).slot;
   const void* const code = code_of(work, launch.kernel);
   if (constexpr std::size_t kWithoutAsking = 48 << 10; shared_bytes > kWithoutAsking) {
     // Every thread asks for the same limit, so none lowers another's.

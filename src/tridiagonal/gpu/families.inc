@@ -6,7 +6,7 @@ template <class T, Family Kind>
 struct Scan {
   using Scalar = ComponentOf<T>;
   enum { kPartRows = part_rows(Kind, kTypeOf<T>) };
-  WARPDICE_TRIDIAGONAL_SCALAR_NAMES(T, 1, sides_in_item(Kind, kTypeOf<T>))
+  WARPDICE_TRIDIAGONAL_SCALAR_NAMES(T, 1, sides_in_item(Kind))
 #include "tridiagonal/portable/scan.inc"
 #include "tridiagonal/portable/tree.inc"
 };
@@ -49,7 +49,7 @@ struct CompensatedScan {
 template <class T, unsigned Reach, bool IsRing>
 struct CompensatedSweep {
   using Scalar = double;
-  static constexpr bool kIsRing = IsRing;
+  static constexpr bool kIsRing = IsRing, kKeepsPivots = false;
   enum {
     kPartRows = part_rows(Family::compensated_sweep, kTypeOf<T>, IsRing ? 2 * Reach : Reach),
     kIsLight = Reach == 1 && std::floating_point<T>
@@ -68,11 +68,6 @@ Result with_family(Family family, const Jobs& jobs, const Visit& visit) {
   switch (family) {
     case scan:
       return visit.template operator()<Scan<T, scan>, scan>();
-    case scan_of_long_parts:
-      if constexpr (std::same_as<T, float>) {
-        return visit.template operator()<Scan<T, scan_of_long_parts>, scan_of_long_parts>();
-      }
-      break;
     case scan_of_sides:
       return visit.template operator()<Scan<T, scan_of_sides>, scan_of_sides>();
     case thomas:

@@ -1,27 +1,14 @@
 // The kernels that CUDA and OpenCL share, and how much of a job each of their work-items takes.
 #pragma once
 
-#include "tridiagonal/jobs.hpp"
+#include <array>
 
-#ifndef TP
-#define TP 11, 11, 11, 7
-#endif
-#ifndef TSP
-#define TSP 11, 11, 7, 5
-#endif
-#ifndef TSK
-#define TSK 4, 3, 4, 3
-#endif
-#ifndef TBP
-#define TBP 9, 9, 7, 5
-#endif
+#include "tridiagonal/jobs.hpp"
 
 namespace warpdice::tridiagonal::gpu {
 
 enum class Family : std::uint8_t {
   scan,
-  /// A form of the scan for real f32.
-  scan_of_long_parts,
   /// A form of the scan in which several jobs share the work on one matrix.
   scan_of_sides,
   thomas,
@@ -33,8 +20,10 @@ enum class Family : std::uint8_t {
   compensated_sweep
 };
 
-/// What the work-items of a tree take. A sweep has only the first form, and a back end may lack the last.
-enum class Form : std::uint8_t { rows, runs, rows_in_clusters };
+/// What the work-items of a tree take. A sweep has only the first form, and a back end may lack the last two.
+enum class Form : std::uint8_t { rows, runs, rows_in_clusters, dense_rows };
+
+inline constexpr unsigned kMaxClusterWidth = 32;
 
 struct Kernel {
   Family family;
@@ -54,24 +43,24 @@ constexpr unsigned for_type(ElementType type, std::array<unsigned, 4> values) {
 
 /// A part is the rows that one work-item holds in its registers. The scans' counts are odd, so that the parts of a warp
 /// lie in different banks of shared memory. The pivoting tree takes rows in pairs, so its count is even.
-/// `band` is that of the compensated sweep.
+/// The scans' counts are the fastest on an H100, with the registers that cuda/kernels.cuh allows them. `band` is that
+/// of the compensated sweep.
 constexpr unsigned part_rows(Family family, ElementType type, uint64_t band = 1) {
   switch (family) {
     case Family::scan:
+      return for_type(type, {17, 15, 13, 7});
     case Family::thomas:
-      return for_type(type, {TP});
-    case Family::scan_of_long_parts:
-      return 13;
+      return for_type(type, {11, 11, 11, 7});
     case Family::scan_of_sides:
-      return for_type(type, {TSP});
+      return for_type(type, {17, 17, 17, 9});
     case Family::pivoting_tree:
       return type.is_complex ? 4 : 8;
     case Family::band_scan:
-      return for_type(type, {TBP});
+      return for_type(type, {17, 13, 9, 7});
     case Family::band_scan_in_f64:
-      return for_type({true, type.is_complex}, {TBP});
+      return type.is_complex ? 5 : 11;
     case Family::compensated_scan:
-      return 7;
+      return 5;
     case Family::compensated_sweep:
       break;
   }
@@ -79,9 +68,7 @@ constexpr unsigned part_rows(Family family, ElementType type, uint64_t band = 1)
 }
 
 /// The jobs that one work-item takes.
-constexpr unsigned sides_in_item(Family family, ElementType type) {
-  return family == Family::scan_of_sides ? for_type(type, {TSK}) : 1;
-}
+constexpr unsigned sides_in_item(Family family) { return family == Family::scan_of_sides ? 3 : 1; }
 
 /// Whether a tree takes only the jobs that others have declined, so that it usually has nothing to do.
 constexpr bool is_fallback(Family family) {

@@ -15,6 +15,10 @@
 #define kSkipsBarriers false
 #undef WARPDICE_UNROLL
 #define WARPDICE_UNROLL _Pragma("nounroll")
+#undef WARPDICE_FORMULA
+#define WARPDICE_FORMULA static __attribute__((noinline))
+#undef WARPDICE_STEP
+#define WARPDICE_STEP WARPDICE_FORMULA
 #else
 #define kSkipsBarriers true
 #endif
@@ -27,7 +31,7 @@
 
 #define WARPDICE_IF(condition) if (condition)
 
-enum { kIsComplex = COMPLEX, kReach = REACH, kIsRing = RING, kPartRows = PART_ROWS, kSides = SIDES };
+enum { kIsComplex = COMPLEX, kReach = REACH, kIsRing = RING, kKeepsPivots = 0, kPartRows = PART_ROWS, kSides = SIDES };
 
 #if BITS == 64
 typedef double Component;
@@ -96,6 +100,8 @@ WARPDICE_INLINE Real magnitude(Real x) { return fabs(x); }
 WARPDICE_INLINE Real larger_size(Real a, Real b) { return fmax(fabs(a), fabs(b)); }
 WARPDICE_INLINE Real unless_over(Real value, Real size, Real limit) { return size <= limit ? value : not_a_number(); }
 WARPDICE_INLINE Real unless_negligible(Real ratio) { return ratio; }
+WARPDICE_INLINE Real any_real(Real example) { return example; }
+WARPDICE_INLINE void prefetch_line(const __global Component* at) { prefetch(at, 1); }
 WARPDICE_INLINE void allow_interrupt_at(uint64_t count) {}
 
 // clang-format off
@@ -152,18 +158,18 @@ __kernel void of_jobs(PARAMETERS) {
 #include "tridiagonal/portable/tree.inc"
 
 __kernel void of_rows(PARAMETERS) {
-  __local union SharedSlot slots[MAX_ITEMS + kSpareSlots];
+  __local union SharedSlot slots[MAX_ITEMS] __attribute__((aligned(16)));
   __local uint vote;
   const struct Shared shared = {slots, &vote};
   const struct Arrays arrays = ARRAYS;
   const uint group = turn_of_group(&task);
   if (have_work(&task, &arrays, group, group, shared)) {
-    tree_of_rows(&task, &arrays, group, false, shared);
+    tree_of_rows(&task, &arrays, group, false, task.is_dense != 0, shared);
   }
 }
 
 __kernel void of_runs(PARAMETERS) {
-  __local union SharedSlot slots[MAX_ITEMS];
+  __local union SharedSlot slots[MAX_ITEMS] __attribute__((aligned(16)));
   const struct Shared shared = {slots, 0};
   const struct Arrays arrays = ARRAYS;
   tree_of_runs(&task, &arrays, turn_of_group(&task), shared);

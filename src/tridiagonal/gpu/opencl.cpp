@@ -41,13 +41,13 @@ runtime::opencl::Kernel built(const Work& work, gpu::Kernel kernel) {
   const std::size_t slot = gpu::sizes_of(work, family).slot;
   const bool is_tree = slot > 0;
   const bool finishes = family == Family::compensated_sweep;
-  const auto max_items = static_cast<unsigned>(
-      is_tree ? std::min(kMaxItems, std::bit_floor(kLocalBytes / slot - kSpareSlots - 1)) : kMaxItems);
+  const auto max_items =
+      static_cast<unsigned>(is_tree ? std::min(kMaxItems, std::bit_floor(kLocalBytes / slot - 1)) : kMaxItems);
   const std::string defines = fmt::format(
       "-D{} -DBITS={} -DCOMPLEX={:d} -DWIDENS={:d} -DREACH={} -DRING={:d} -DPART_ROWS={} -DSIDES={} -DMAX_ITEMS={}",
       macro_for(family), 8 * work.type.component_bytes(), work.type.is_complex, finishes || gpu::is_fallback(family),
       jobs.reach, finishes && jobs.periodic != 0, gpu::part_rows(family, work.type, sweep_band(jobs)),
-      gpu::sides_in_item(family, work.type), max_items);
+      gpu::sides_in_item(family), max_items);
   return {work.device,
           work.operation(),
           {.file = "tridiagonal/gpu/opencl.cl", .defines = defines, .needs_f64 = work.type.is_double},
@@ -60,7 +60,7 @@ runtime::opencl::Kernel built(const Work& work, gpu::Kernel kernel) {
 }  // namespace
 
 unsigned max_items(const Work& work, gpu::Kernel kernel) {
-  const bool is_lacking = kernel.form == gpu::Form::rows_in_clusters || kernel.family == Family::scan_of_long_parts;
+  const bool is_lacking = kernel.form > gpu::Form::runs;
   return is_lacking ? 0 : built(work, kernel).group_size();
 }
 

@@ -12,10 +12,6 @@ struct Shape {
   unsigned width, parts;
   /// Whether the groups of a job form a cluster.
   bool is_together = false;
-  /// For whole jobs along the rows, a guess at how many are solved in a given time. Otherwise 0.
-  unsigned merit = 0;
-  /// See Task::padding.
-  unsigned padding = 0;
 };
 
 /// The most work-items that a group may have.
@@ -31,6 +27,6 @@ struct Limits {
 Shape shape_along_rows(std::uint64_t parts, Limits limits);
 
 /// The shape for interleaved jobs.
-Shape shape_across_rows(std::uint64_t parts, std::uint64_t jobs, Limits limits);
+Shape shape_across_rows(std::uint64_t parts, std::uint64_t jobs, unsigned element_bytes, Limits limits);
 
 }  // namespace warpdice::tridiagonal::gpu

@@ -1,7 +1,9 @@
 // Plans a solve's launches, alike for CUDA and OpenCL.
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <limits>
+#include <utility>
 #include <vector>
 
 #include "runtime/fail.hpp"
@@ -12,22 +14,35 @@
 namespace warpdice::tridiagonal::gpu {
 namespace {
 
-unsigned knob(const char* name, unsigned otherwise) {
-  const char* text = getenv((std::string("KNOB_") + name).c_str());
-  return text ? unsigned(atoi(text)) : otherwise;
-}
-
 constexpr uint64_t kJobsToFillGpu = 1U << 15;
 
-/// Whether job k's rows are elements k * rows onwards.
-bool is_dense(const Jobs& jobs, uint64_t row_stride, uint64_t Place::* array) {
-  bool has_no_gap = row_stride == 1;
-  uint64_t elements = jobs.rows;
-  for (const Axis& axis : jobs.axis) {
-    has_no_gap = has_no_gap && (axis.size == 1 || axis.stride.*array == elements);
-    elements *= axis.size;
-  }
-  return has_no_gap;
+/// Whether job k's first row is element k * elements.
+bool are_spaced_by(uint64_t elements, const Jobs& jobs, uint64_t Place::* array) {
+  return std::ranges::all_of(jobs.axis, [&](const Axis& axis) {
+    return axis.size == 1 || axis.stride.*array == std::exchange(elements, elements * axis.size);
+  });
+}
+
+/// See Task::is_dense.
+bool is_dense(const Task& task) {
+  const Jobs& jobs = task.jobs;
+  const bool is_alone = task.width == 1;
+  const bool wraps = jobs.transposed != 0 && jobs.periodic != 0;
+  const bool has_dense_sides =
+      jobs.side_row_stride == 1 && (is_alone || (task.tiles == 1 && are_spaced_by(jobs.rows, jobs, &Place::side)));
+  const bool has_dense_matrix =
+      jobs.matrix_row_stride == 1 && (is_alone || are_spaced_by(0, jobs, &Place::matrix) ||
+                                      (!wraps && are_spaced_by(jobs.rows, jobs, &Place::matrix)));
+  return task.along_rows != 0 && has_dense_sides && (has_dense_matrix || jobs.matrix_row_stride == 0);
+}
+
+/// Sets Task::padding, to the spare rows of a job's last part if the slots have room for that.
+void pad(Task& task, uint64_t part_rows) {
+  const bool needs_it = task.tiles == 1 && task.length >= 16 && task.length <= 64 && std::has_single_bit(task.length);
+  const uint64_t spare_rows = task.parts * part_rows - task.length;
+  const uint64_t room = 2 * task.length / part_rows;
+  task.padding = needs_it ? static_cast<uint32_t>(spare_rows <= room ? spare_rows : 1) : 0;
+  task.padded_bits = needs_it ? static_cast<uint32_t>(std::countr_zero(task.length)) : 0;
 }
 
 /// Divides the jobs into shares along their outermost axis, so that a work-item can take a job from each. Returns
@@ -56,8 +71,7 @@ class Plan {
   void add_tree(Family family, uint32_t success) {
     const std::size_t first = launches_.size();
     Task task = next_task();
-    const bool has_shares = family == Family::scan && !knob("NOSIDES", 0) &&
-                            divide_into_shares(task, sides_in_item(Family::scan_of_sides, work_.type));
+    const bool has_shares = family == Family::scan && divide_into_shares(task, sides_in_item(Family::scan_of_sides));
     family = has_shares ? Family::scan_of_sides : family;
     task.tiles = task.jobs.rows;
     task.success = success;
@@ -67,7 +81,7 @@ class Plan {
       task.nodes = task.nodes_above;
       task.nodes_above = nodes;
       add_level({family, form}, task);
-      nodes += task.tiles > 1 ? task.jobs.count * task.tiles : 0;
+      nodes += task.phase == kReduce ? task.jobs.count * task.tiles : 0;
     }
     const Sizes sizes = sizes_of(work_, family);
     for (std::size_t level = launches_.size() - 1; level-- > first;) {
@@ -160,36 +174,17 @@ class Plan {
     return kernel.form == Form::runs ? 1 : part_rows(kernel.family, work_.type);
   }
 
-  /// Chooses the shape of the groups. It may replace the kernel by a form of the scan that suits the length better.
+  /// Chooses the shape of the groups. It may replace the kernel by its form for clusters.
   Shape shape_for(Kernel& kernel, const Task& task) const {
     const bool along_rows = task.along_rows != 0;
     const Kernel clustered{kernel.family, Form::rows_in_clusters};
-    const Kernel longer{Family::scan_of_long_parts};
     const unsigned limit = max_items(kernel);
     const Limits limits{limit, kernel.form == Form::rows ? max_items_if_any(clustered) : 0,
                         is_cuda() && !is_fallback(kernel.family) ? limit : 512};
     const uint64_t parts = divide_up(task.length, part_length(kernel));
-    Shape shape = along_rows ? shape_along_rows(parts, limits) : shape_across_rows(parts, task.jobs.count, limits);
-    if (const unsigned width = knob("W", 0); width > 0 && kernel.form == Form::rows && !is_fallback(kernel.family)) {
-      const unsigned tiles = knob("T", 1);
-      shape = {width, static_cast<unsigned>(divide_up(parts, tiles)), tiles > 1};
-      if (shape.width * shape.parts > limit || shape.parts < tiles || divide_up(parts, shape.parts) < tiles)
-        fail("no fit");
-    }
-    const bool scans_f32 = kernel.form == Form::rows && work_.type.bytes() == 4 && work_.jobs.reach == 1 &&
-                           !is_fallback(kernel.family) && !knob("W", 0);
+    const Shape shape = along_rows ? shape_along_rows(parts, limits)
+                                   : shape_across_rows(parts, task.jobs.count, work_.type.bytes(), limits);
     kernel = shape.is_together ? clustered : kernel;
-    // In f64 the conflicts cost less than the wider group would.
-    if (scans_f32 && along_rows && task.length == kPaddedRows && kPaddedWidth * parts <= limits.items) {
-      return {.width = kPaddedWidth, .parts = shape.parts, .padding = shape.parts * part_length(kernel) - kPaddedRows};
-    }
-    // Parts that leave a warp nearly empty at one length fill it at the other.
-    const bool has_choice = scans_f32 && kernel.family == Family::scan && shape.merit > 0;
-    if (const unsigned items = has_choice ? max_items_if_any(longer) : 0; items > 0) {
-      const Shape other = shape_along_rows(divide_up(task.length, part_length(longer)), {items, 0, items});
-      kernel = other.merit > shape.merit ? longer : kernel;
-      return other.merit > shape.merit ? other : shape;
-    }
     return shape;
   }
 
@@ -203,15 +198,38 @@ class Plan {
     task.tiles = divide_up(task.length, shape.parts * part_length(kernel));
     task.width = shape.width;
     task.parts = shape.parts;
-    task.padding = shape.padding;
-    const bool holds_jobs = of_rows && along_rows && task.tiles == 1;
-    const bool wraps = jobs.transposed != 0 && jobs.periodic != 0;
-    task.matrix_is_dense = holds_jobs && !wraps && is_dense(jobs, jobs.matrix_row_stride, &Place::matrix);
-    task.side_is_dense = holds_jobs && is_dense(jobs, jobs.side_row_stride, &Place::side);
+    pad(task, part_length(kernel));
+    task.width_inverse = static_cast<uint32_t>(divide_up(1U << kInverseBits, shape.width));
+    task.parts_inverse = static_cast<uint32_t>(divide_up(1U << kInverseBits, shape.parts));
+    const unsigned items = shape.width * shape.parts;
+    const auto in_warps = static_cast<unsigned>(divide_up(items, kWarp) * kWarp);
+    task.is_dense = kernel.form != Form::runs && !shape.is_together && is_dense(task) && in_warps <= max_items(kernel);
     task.tiles_are_adjacent = along_rows || shape.is_together || is_fallback(kernel.family);
+    task.ahead = 0;
     task.phase = shape.is_together ? kSolveTogether : task.tiles > 1 ? kReduce : kSolve;
-    task.ahead = knob("AHEAD", 0);
-    add(kernel, divide_up(jobs.count, shape.width) * task.tiles, shape.width * shape.parts, task);
+    if (const Kernel dense{kernel.family, Form::dense_rows}; task.is_dense != 0 && max_items_if_any(dense) > 0) {
+      kernel = dense;
+    }
+    if (of_rows && is_cuda() && !is_fallback(kernel.family)) {
+      look_ahead(task, max_items(kernel) * part_length(kernel));
+    }
+    add(kernel, divide_up(jobs.count, shape.width) * task.tiles, task.is_dense != 0 ? in_warps : items, task);
+  }
+
+  /// Memory is then busy while the groups compute. A fifth of the rows that the GPU holds at once hides its latency,
+  /// and leaves room in the cache.
+  void look_ahead(Task& task, uint64_t rows_in_multiprocessor) const {
+    const Jobs& jobs = task.jobs;
+    const uint64_t rows = rows_in_multiprocessor * cuda::multiprocessors(work_.device) / 5;
+    task.matrix_moves_with_sides =
+        jobs.matrix_row_stride == jobs.side_row_stride && jobs.axis[0].stride.matrix == jobs.axis[0].stride.side;
+    const uint64_t burst = kBandsInBurst * task.width;
+    if (task.is_dense != 0) {
+      task.ahead = static_cast<uint32_t>(rows / kLineBytes * kLineBytes);
+    } else if (task.along_rows == 0 && jobs.axis[0].stride.side == 1) {
+      const uint64_t rows_each = task.tiles_are_adjacent != 0 ? jobs.rows : divide_up(jobs.rows, task.tiles);
+      task.ahead = static_cast<uint32_t>(divide_up(rows / rows_each + 1, burst) * burst);
+    }
   }
 
   void add(Kernel kernel, uint64_t groups, unsigned items, Task task) {

@@ -2,10 +2,7 @@
 //
 // In f32 it accepts only strictly dominant rows, whose margin bounds the condition number (Varah 1975).
 //
-// In f64 it also takes the positive definite matrices of fourth-order problems, for which a worst-case bound on the
-// error would be far too large. It checks that no step is large beside its row, which makes it backward stable. It also
-// solves for a random right-hand side, and the size of that solution estimates the condition number (Kenney and Laub
-// 1994).
+// In f64 it also takes the positive definite matrices of fourth-order problems, with the checks of estimate.inc.
 
 enum { kEstimates = sizeof(Scalar) == 8, kColumns = 1 + kEstimates, kChecksUnknowns = kEstimates };
 
@@ -50,14 +47,8 @@ WARPDICE_FORMULA struct Incoming incoming(struct Entries given, Real random_side
   return result;
 }
 
-/// Arrays in f32 have digits to spare for growth, but their own rounding makes a matrix singular much sooner.
-WARPDICE_FORMULA bool has_spare_digits(void) { return element_epsilon() > kEpsilon; }
-
-/// `growth` bounds what the step subtracts from other rows, beside their sizes.
 WARPDICE_FORMULA Real checked_step(Real probe, Entry pivot, Real growth) {
-  const Real max_growth = real(has_spare_digits() ? 0x1p24F : kIsComplex ? 64 : 32);
-  const Real min_pivot = real(has_spare_digits() ? 0x1p-16F : 0x1p-32F);
-  return kEstimates ? unless_over(unless_over(probe, growth, max_growth), min_pivot, size_of(pivot)) : probe;
+  return kEstimates ? unless_tiny(unless_grown(probe, growth), pivot) : probe;
 }
 
 struct Checks {
@@ -71,10 +62,8 @@ WARPDICE_FORMULA struct Checks checks_from(Real largest) {
   return checks;
 }
 
-/// The wide margin in f64 is for an estimate that is too small by chance.
 WARPDICE_FORMULA void check_unknown(struct Checks* checks, const Entry* columns) {
-  const Real size = size_of(columns[kColumns - 1]);
-  checks->probe = probed(unless_over(checks->probe, size, real(has_spare_digits() ? 0x1p17F : 0x1p30F)), size);
+  checks->probe = unless_ill_conditioned(checks->probe, columns[kColumns - 1]);
 }
 
 WARPDICE_FORMULA Mask pass(struct Checks checks) { return checks.probe == real(0) || in_every_lane(!kEstimates); }

@@ -316,18 +316,6 @@ WARPDICE_FORMULA Value step_back(const struct Equation* link, bool has_link, con
   return unknown_of(last[0]);
 }
 
-/// A number from 1 to 2 in size and of either sign, which varies a part's random right-hand side.
-WARPDICE_FORMULA Scalar salt_for(uint32_t first_row) {
-  const Scalar unit = (Scalar)(int)hashed(first_row) * (Scalar)0x1p-31F;
-  return unit < 0 ? unit - 1 : unit + 1;
-}
-
-/// The random right-hand side of a part's row k. Its mean is 1, so that it also brings out errors that have the same
-/// sign in every row.
-WARPDICE_FORMULA Real random_side(Real salt, uint32_t k) {
-  return fused(salt, real((Scalar)(int)hashed(~k) * (Scalar)0x1p-31F), real(1));
-}
-
 WARPDICE_FORMULA struct Run run_of_part(const struct Part* part, uint32_t rows, struct PartLinks* links) {
   const Real salt = real(salt_for(part->first));
   struct Incoming first[kReach];
@@ -336,11 +324,12 @@ WARPDICE_FORMULA struct Run run_of_part(const struct Part* part, uint32_t rows, 
     first[k] = incoming(entries_of(part, k), random_side(salt, k));
   }
   struct Run run = run_of_rows(first);
-  WARPDICE_UNROLL_IF_LIGHT
+  WARPDICE_UNROLL
   for (uint32_t k = kReach; k < kPartRows; ++k) {
-    if (k < rows) {
-      extend(&run, incoming(entries_of(part, k), random_side(salt, k)), &links->of_row[k - kReach]);
+    if (k >= rows) {
+      break;
     }
+    extend(&run, incoming(entries_of(part, k), random_side(salt, k)), &links->of_row[k - kReach]);
   }
   return run;
 }
@@ -349,7 +338,7 @@ WARPDICE_FORMULA struct Run run_of_part(const struct Part* part, uint32_t rows, 
 WARPDICE_FORMULA bool unknowns_of_part(const struct PartLinks* links, uint32_t rows, struct Edge left,
                                        struct Edge right, Side* x) {
   struct Checks checks = checks_from(larger_size(left.largest, right.largest));
-  WARPDICE_UNROLL_IF_LIGHT
+  WARPDICE_UNROLL
   for (int k = kPartRows - 1; k >= 0; --k) {
     x[k] = of_real(0);
     if ((uint32_t)k < rows) {

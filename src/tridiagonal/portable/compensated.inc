@@ -1,4 +1,4 @@
-// The last stage of every job on a GPU: the compensated sweep, with a work-item for each job.
+// The compensated sweep without SIMD. On a GPU it is the last stage of every job.
 
 // clang-format off
 #include "rows.inc"
@@ -8,8 +8,6 @@
 #include "pivoting.inc"
 #include "giving_up.inc"
 // clang-format on
-
-enum { kKeepsPivots = 0 };
 
 struct Source {
   const struct Jobs* jobs;

@@ -3,6 +3,7 @@
 // clang-format off
 #include "rows.inc"
 #include "scaling.inc"
+#include "estimate.inc"
 #include "numbers.inc"
 #include "band_compensated.inc"
 #include "band_scan.inc"

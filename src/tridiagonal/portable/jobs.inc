@@ -63,9 +63,13 @@ enum { kSolve, kSolveTogether, kReduce, kCheck, kExpand };
 /// Task::wanted is a status, or this.
 enum { kEveryJob = 0xff };
 
-/// Dense jobs of this length would all begin in one bank of shared memory, five to a warp. Padding them takes a group
-/// whose size is a multiple of the length, and some spare slots.
-enum { kPaddedRows = 64, kPaddedWidth = 32, kSpareSlots = 8 };
+enum { kWarpItems = 32, kLineBytes = 128 };
+
+/// Across the rows, so many neighbouring groups ask the cache for their rows together. A line has no fewer elements.
+enum { kBandsInBurst = 8 };
+
+/// A product with 2^20 / d, rounded up, divides a work-item's number by a count d of work-items.
+enum { kInverseBits = 20 };
 
 /// One launch on a GPU.
 struct Task {
@@ -78,16 +82,21 @@ struct Task {
   /// Where the nodes of this level and of the next begin in the workspace.
   uint64_t nodes, nodes_above;
   /// A group takes one tile of each of `width` jobs, with `parts` work-items for each.
-  uint32_t width, parts;
+  uint32_t width, parts, width_inverse, parts_inverse;
   /// Whether consecutive work-items belong to one job, as against to consecutive ones.
   uint32_t along_rows;
-  /// Whether the rows of consecutive jobs follow each other without a gap.
-  uint32_t matrix_is_dense, side_is_dense;
-  /// Elements left out after each dense job in the group's memory. Only jobs of kPaddedRows have any.
-  uint32_t padding;
+  /// Whether a group's rows follow each other without a gap, in the sides and in a matrix that is not constant. Its
+  /// jobs may also share one matrix. The group must then be whole warps.
+  uint32_t is_dense;
+  /// Dense jobs whose length is a small power of two would begin in the same banks of the group's memory. So that has
+  /// so many elements of padding after each 2^padded_bits.
+  uint32_t padding, padded_bits;
   /// All groups, and whether consecutive ones take tiles of the same jobs.
   uint32_t groups, tiles_are_adjacent;
-  uint32_t phase, ahead;
+  uint32_t phase;
+  /// The elements from a group's rows to those that it asks the cache for, or 0. It asks for the matrix too if that has
+  /// the layout of the sides.
+  uint32_t ahead, matrix_moves_with_sides;
   /// The status of the jobs to work on, and the one that a tree gives those that it solves.
   uint32_t wanted, success;
   /// For the compensated sweep: whether it may swap rows, and the length of its segments, in parts.

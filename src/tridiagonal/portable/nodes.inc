@@ -8,17 +8,25 @@ struct Ends {
 };
 
 /// A node holds its run on the way up the tree, and that run's ends on the way down.
-union Node {
+union __attribute__((aligned(16))) Node {
   struct Run run;
   struct Ends ends;
 };
 
-/// A work-item's share of its group's memory. An odd size spreads the items over the banks of that memory.
-union SharedSlot {
+/// A GPU moves 16 aligned bytes at once. An odd number of those spreads the nodes over the banks of a group's memory.
+union SpacedNode {
   union Node node;
-  Value rows[(sizeof(union Node) > kPartRows * sizeof(Value) ? (sizeof(union Node) - 1) / sizeof(Value) + 1
-                                                             : (uint32_t)kPartRows) |
-             1];
+  unsigned char bytes[(sizeof(union Node) / 16 | 1) * 16];
+};
+
+/// See Task::padding. Where a work-item holds more, the registers for it would cost more than the conflicts do.
+enum { kHasPadding = sizeof(Value) == 4 || (sizeof(Side) == 8 && kReach == 1) };
+
+/// A work-item's share of its group's memory, which holds either nodes or rows.
+union SharedSlot {
+  unsigned char node[sizeof(union SpacedNode)];
+  /// The padding of dense jobs takes less than two further rows.
+  Value rows[kPartRows + (kHasPadding ? 2 : 0)];
 };
 
 /// Undoes a join: the ends of the whole, which are in `left`, become those of its halves.

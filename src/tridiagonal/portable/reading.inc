@@ -26,26 +26,32 @@ WARPDICE_FORMULA struct Cursor on_rhs(const struct Arrays* arrays, uint64_t at, 
   return cursor;
 }
 
+WARPDICE_FORMULA Value loaded(const WARPDICE_GLOBAL Component* from, bool is_real) {
+  if (is_real) {
+    return of_real(*from);
+  }
+  const Pair pair = *(const WARPDICE_GLOBAL Pair*)from;
+  return value_of(pair.re, pair.im);
+}
+
+WARPDICE_FORMULA void store(WARPDICE_GLOBAL Component* to, Value x) {
+  const Pair pair = {(Component)real_part(x), (Component)imaginary_part(x)};
+  if (kIsComplex) {
+    *(WARPDICE_GLOBAL Pair*)to = pair;
+  } else {
+    *to = pair.re;
+  }
+}
+
 /// Reads an element if it is there, and steps to the next.
 WARPDICE_FORMULA Value take(struct Cursor* cursor, bool is_real, bool is_there, Value otherwise) {
-  Value value = otherwise;
-  if (is_there && is_real) {
-    value = of_real(*cursor->at);
-  } else if (is_there) {
-    const Pair pair = *(const WARPDICE_GLOBAL Pair*)cursor->at;
-    value = value_of(pair.re, pair.im);
-  }
+  const Value value = is_there ? loaded(cursor->at, is_real) : otherwise;
   cursor->at += (int64_t)cursor->step;
   return value;
 }
 
 WARPDICE_FORMULA void write_unknown(const struct Arrays* arrays, uint64_t at, Value x) {
-  const Pair pair = {(Component)real_part(x), (Component)imaginary_part(x)};
-  if (kIsComplex) {
-    ((WARPDICE_GLOBAL Pair*)arrays->x)[at] = pair;
-  } else {
-    ((WARPDICE_GLOBAL Component*)arrays->x)[at] = pair.re;
-  }
+  store((WARPDICE_GLOBAL Component*)arrays->x + at * kComponents, x);
 }
 
 /// What takes the cursor on a transposed ring's entry that lies outside the array to the other end, in rows.

@@ -11,8 +11,10 @@
 // place they decide before they write, so that the next method can take over. The compensated sweep of pivoting.inc
 // comes last: it measures its own error, and gives the final status.
 
-#include "sides.inc"
+// clang-format off
 #include "values.inc"
+#include "sides.inc"
+// clang-format on
 
 enum { kDiagonals = 2 * kReach + 1 };
 

@@ -1,15 +1,19 @@
 // How the methods for hard systems scale a row, and when they take a pivot for zero.
 
-/// Scales a row by a power of two, so that its largest entry is from 1 to 2. The pivots then do not depend on the sizes
-/// of the rows.
-WARPDICE_FORMULA struct Entries scaled(struct Entries row) {
+/// The power of two that brings a row's largest entry into the range from 1 to 2. The pivots of rows that are so scaled
+/// do not depend on their sizes.
+WARPDICE_FORMULA Real scale_of(struct Entries row) {
   Real largest = real_part(row.at[0]);
   WARPDICE_IF(kIsComplex) { largest = larger_size(largest, imaginary_part(row.at[0])); }
   WARPDICE_UNROLL
   for (uint32_t d = 1; d < kDiagonals; ++d) {
     largest = raised_to(largest, row.at[d]);
   }
-  const Real scale = scale_for(largest);
+  return scale_for(largest);
+}
+
+WARPDICE_FORMULA struct Entries scaled(struct Entries row) {
+  const Real scale = scale_of(row);
   WARPDICE_UNROLL
   for (uint32_t d = 0; d < kDiagonals; ++d) {
     row.at[d] = scaled_by(row.at[d], scale);

@@ -7,6 +7,7 @@
 // clang-format off
 #include "reading.inc"
 #include "thread_slots.inc"
+#include "transfers.inc"
 // clang-format on
 
 /// A group's memory.
@@ -14,6 +15,11 @@ struct Shared {
   WARPDICE_LOCAL union SharedSlot* slots;
   WARPDICE_LOCAL uint32_t* vote;
 };
+
+/// A tree takes nodes in strides of powers of two. Shuffling each eight of them keeps those in different banks.
+WARPDICE_STEP WARPDICE_LOCAL union Node* node_at(struct Shared shared, uint32_t item) {
+  return &((WARPDICE_LOCAL union SpacedNode*)shared.slots)[item ^ ((item >> 3 ^ item >> 6) & 7)].node;
+}
 
 /// Expanding starts where reducing ended, which is still in the cache.
 WARPDICE_STEP uint32_t turn_of_group(const struct Task* task) {
@@ -37,7 +43,7 @@ WARPDICE_STEP bool have_work(const struct Task* task, const struct Arrays* array
 
 WARPDICE_STEP WARPDICE_LOCAL union Node* node_of(const struct Task* task, const struct ThreadSlot* slot,
                                                  uint32_t member, uint32_t part, struct Shared shared) {
-  return &shared.slots[member * (task->along_rows != 0 ? task->parts : 1) + part * slot->step].node;
+  return node_at(shared, member * (task->along_rows != 0 ? task->parts : 1) + part * slot->step);
 }
 
 /// The join that a work-item makes, in a tree over each job's first `count` items.
@@ -50,7 +56,7 @@ struct Join {
 /// The joins of one level go to consecutive items, so that each level keeps as few warps busy as it can.
 WARPDICE_STEP struct Join join_of(const struct Task* task, const struct ThreadSlot* slot, uint32_t count,
                                   struct Shared shared) {
-  const uint32_t line = item_number() / task->width;
+  const uint32_t line = quotient_of(item_number(), task->width_inverse);
   uint32_t number = line;
   uint32_t level = 0;
   for (; (1U << level) < count && number >= (count + (1U << level) - 1) >> (level + 1); ++level) {
@@ -67,7 +73,7 @@ WARPDICE_STEP struct Join join_of(const struct Task* task, const struct ThreadSl
 /// Goes up the tree. The joined run of a job's items ends up in its first item's node.
 WARPDICE_STEP struct Join join_up(const struct Task* task, const struct ThreadSlot* slot, struct Run run,
                                   uint32_t count, struct Shared shared) {
-  shared.slots[item_number()].node.run = run;
+  node_at(shared, item_number())->run = run;
   struct Join join = join_of(task, slot, count, shared);
   for (uint32_t level = 1; level < count; level *= 2) {
     group_barrier();
@@ -133,22 +139,23 @@ WARPDICE_STEP void at_root(const struct Task* task, const struct Arrays* arrays,
   }
 }
 
-/// Replaces at_root for kSolveTogether: the groups of a cluster swap their runs, and each solves for the ends of all.
+/// Replaces at_root for kSolveTogether: the groups of a cluster read each other's runs, and each solves for the ends of
+/// all. A run waits for its readers in a node past those of the items, and its group must outlive them.
 WARPDICE_STEP void with_cluster(const struct Task* task, const struct Arrays* arrays, const struct ThreadSlot* slot,
                                 struct Shared shared) {
-  WARPDICE_LOCAL union Node* const own = &shared.slots[item_number()].node;
+  WARPDICE_LOCAL union Node* const own = node_at(shared, item_number());
+  WARPDICE_LOCAL union Node* const offered = node_at(shared, group_size() + slot->member);
   const bool is_root = slot->is_wanted && slot->part == 0;
   if (is_root) {
-    node_above(task, arrays, slot, slot->tile)->run = own->run;
-    // Any group may overrule this later, so it comes before the barrier.
-    store_statuses(task, arrays, slot, kSolved, false);
+    offered->run = own->run;
   }
   cluster_barrier();
   struct Run run;
   if (slot->is_wanted && slot->part < task->tiles) {
-    run = node_above(task, arrays, slot, slot->part)->run;
+    run = ((WARPDICE_LOCAL union Node*)in_group_of_cluster(offered, slot->part))->run;
   }
   const struct Join join = join_up(task, slot, run, (uint32_t)task->tiles, shared);
+  arrive_in_cluster();
   if (is_root) {
     store_statuses(task, arrays, slot, close_job(own), true);
   }
@@ -179,21 +186,30 @@ WARPDICE_STEP uint32_t after_checks(const struct Task* task, const struct Arrays
     return statuses;
   }
   if (is_together) {
+    wait_for_cluster();
     cluster_barrier();
+    arrive_in_cluster();
   } else {
     in_any_item(false, shared.vote);
   }
   return statuses == kSolved && *status_of(task, arrays, slot, 0) == kUntrusted ? (uint32_t)kUntrusted : statuses;
 }
 
-/// The tree's lowest level. `is_together` is a constant, which spares other launches its registers.
+/// The tree's lowest level. `is_together` is a constant, which spares other launches its registers. Where `is_dense` is
+/// one too, so are the offsets of a dense group's rows.
 WARPDICE_STEP void tree_of_rows(const struct Task* task, const struct Arrays* arrays, uint32_t group, bool is_together,
-                                struct Shared shared) {
+                                bool is_dense, struct Shared shared) {
   const struct ThreadSlot slot = thread_slot_of(task, arrays, group, kPartRows);
   WARPDICE_LOCAL Value* const stage = (WARPDICE_LOCAL Value*)shared.slots;
-  WARPDICE_LOCAL union Node* const own = &shared.slots[item_number()].node;
+  WARPDICE_LOCAL union Node* const own = node_at(shared, item_number());
+  if (is_together && slot.is_wanted && slot.tile == 0 && slot.part == 0) {
+    // Any group may overrule this after the cluster's barrier, which by then need not wait for it.
+    store_statuses(task, arrays, &slot, kSolved, false);
+  }
   struct Part part;
-  load_part(task, arrays, &slot, &part, stage);
+  load_part(task, arrays, &slot, is_dense, &part, stage);
+  part.first = (uint32_t)slot.first + slot.own_first;
+  clear_corners(task, &slot, &part);
   struct PartLinks links;
   const struct Join join = join_up(task, &slot, run_of_part(&part, slot.own_rows, &links), slot.parts, shared);
   if (is_together) {
@@ -213,15 +229,14 @@ WARPDICE_STEP void tree_of_rows(const struct Task* task, const struct Arrays* ar
       slot.is_wanted && task->phase != kReduce ? node_of(task, &slot, slot.member, 0, shared)->ends.statuses : ~0U;
   statuses = after_checks(task, arrays, &slot, is_together, statuses, do_pass, x, shared);
   statuses = task->phase == kCheck ? ~0U : statuses;
-  const bool all_are_solved = !in_any_item(statuses != kSolved, shared.vote);
-  WARPDICE_UNROLL
-  for (uint32_t s = 0; s < kSides; ++s) {
-    Value of_side[kPartRows];
-    WARPDICE_UNROLL
-    for (uint32_t k = 0; k < kPartRows; ++k) {
-      of_side[k] = values_in(&x[k])[s];
-    }
-    store_part(task, arrays, &slot, s, of_side, (statuses >> 8 * s & 0xff) == kSolved, all_are_solved, stage);
+  const bool stores_densely = !in_any_item(statuses != kSolved, shared.vote) && is_dense;
+  if (kSkipsBarriers && stores_densely) {
+    store_part(task, arrays, &slot, true, x, statuses, stage);
+  } else {
+    store_part(task, arrays, &slot, !kSkipsBarriers && stores_densely, x, statuses, stage);
+  }
+  if (is_together) {
+    wait_for_cluster();
   }
 }
 
@@ -230,7 +245,7 @@ WARPDICE_STEP void tree_of_runs(const struct Task* task, const struct Arrays* ar
                                 struct Shared shared) {
   const struct ThreadSlot slot = thread_slot_of(task, arrays, group, 1);
   const bool has_run = slot.own_rows > 0;
-  WARPDICE_LOCAL union Node* const own = &shared.slots[item_number()].node;
+  WARPDICE_LOCAL union Node* const own = node_at(shared, item_number());
   WARPDICE_GLOBAL union Node* const node = (WARPDICE_GLOBAL union Node*)arrays->workspace + task->nodes +
                                            (has_run ? slot.job * task->length + slot.first + slot.part : 0);
   struct Run run;
