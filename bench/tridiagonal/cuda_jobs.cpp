@@ -81,6 +81,8 @@ void run_f64(const Device& gpu, const Settings& settings, Section& section) {
     races.add("interleaved", layout, {}, rows >= 256 && rows <= 1024 ? std::optional(0.9) : std::nullopt,
               {{"cuSPARSE", {cusparse.interleaved(layout, false)}, rows > 1024 ? 3 : 1.3}});
   }
+  // The counts of systems above put the rows of most lengths at odd addresses.
+  races.add("interleaved, aligned", Layout::interleaved(768, races.batch.x().size() / 1024), {}, 0.9);
   run_shared(races);
   const Layout one = races.contiguous(races.batch.x().size());
   races.add("contiguous", races.contiguous(16384), {}, {},

@@ -26,6 +26,13 @@ __device__ __forceinline__ double any_real(double /*example*/) {
 
 __device__ __forceinline__ void prefetch_line(const void* at) { asm volatile("prefetch.global.L2 [%0];" ::"l"(at)); }
 
+// Marks a variable of which only parts may be set. In a fallback's loop it must be cleared, or the compiler would keep
+// it in registers from one turn to the next.
+#define WARPDICE_UNDEFINED(variable) \
+  if constexpr (kIsFallback) {       \
+    (variable) = {};                 \
+  }
+
 // clang-format off
 #include "runtime/dialect.inc"
 #include "tridiagonal/gpu/families.inc"
@@ -60,8 +67,8 @@ __global__ void WARPDICE_FOR_THREADS(Threads) scan_rows(const __grid_constant__ 
 }
 
 /// A block takes several groups' turns, so that a launch with nothing to do is over at once.
-template <class Steps>
-__global__ void __launch_bounds__(kOtherThreads) retry_rows(const __grid_constant__ Arguments given) {
+template <class Steps, Form How>
+__global__ void WARPDICE_FOR_THREADS(kOtherThreads) retry_rows(const __grid_constant__ Arguments given) {
   Steps steps;
   const Task& task = given.task;
   const auto shared = shared_memory<Steps>();
@@ -73,14 +80,14 @@ __global__ void __launch_bounds__(kOtherThreads) retry_rows(const __grid_constan
   }
   for (uint32_t group = first; group < end; ++group) {
     if (steps.have_work(&task, &given.arrays, group, group, shared)) {
-      steps.tree_of_rows(&task, &given.arrays, group, false, task.is_dense != 0, shared);
+      steps.tree_of_rows(&task, &given.arrays, group, false, How == Form::dense_rows || task.is_dense != 0, shared);
       group_barrier();
     }
   }
 }
 
 template <class Steps>
-__global__ void __launch_bounds__(kOtherThreads) join_runs(const __grid_constant__ Arguments given) {
+__global__ void __launch_bounds__(kOtherThreads, 1) join_runs(const __grid_constant__ Arguments given) {
   Steps steps;
   const uint32_t group = steps.turn_of_group(&given.task);
   if (steps.have_work(&given.task, &given.arrays, group, group, shared_memory<Steps>())) {
@@ -136,7 +143,13 @@ struct EntryPointOf {
     } else if constexpr (Kind == Family::compensated_sweep) {
       return finish_jobs<Steps>;
     } else if constexpr (kIsFallback) {
-      return form == Form::rows ? retry_rows<Steps> : form == Form::runs ? join_runs<Steps> : nullptr;
+      // Fourth-order problems in f32 all come to this one.
+      if constexpr (Kind == Family::band_scan_in_f64) {
+        if (form == Form::dense_rows) {
+          return retry_rows<Steps, Form::dense_rows>;
+        }
+      }
+      return form == Form::rows ? retry_rows<Steps, Form::rows> : form == Form::runs ? join_runs<Steps> : nullptr;
     } else {
       constexpr unsigned kThreads = kScanThreads<T, Kind>;
       return form == Form::rows         ? scan_rows<Steps, kThreads, Form::rows>

@@ -54,7 +54,7 @@ void launch(const Work& work, const gpu::Launch& launch) {
                       blank_fault(work)};
   void* pointer = &arguments;
   constexpr uint32_t kMaxRetryBlocks = 2048;
-  const bool takes_turns = gpu::is_fallback(family) && form == gpu::Form::rows;
+  const bool takes_turns = gpu::is_fallback(family) && form != gpu::Form::runs;
   const uint32_t blocks = takes_turns ? std::min(launch.task.groups, kMaxRetryBlocks) : launch.task.groups;
   const auto cluster = static_cast<unsigned>(launch.task.phase == kSolveTogether ? launch.task.tiles : 1);
   const uint64_t slots = launch.items + (cluster > 1 ? launch.task.width : 0);

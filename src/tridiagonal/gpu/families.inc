@@ -4,6 +4,7 @@
 // NOLINTBEGIN(readability-duplicate-include)
 template <class T, Family Kind>
 struct Scan {
+  static constexpr bool kIsFallback = is_fallback(Kind);
   using Scalar = ComponentOf<T>;
   enum { kPartRows = part_rows(Kind, kTypeOf<T>) };
   WARPDICE_TRIDIAGONAL_SCALAR_NAMES(T, 1, sides_in_item(Kind))
@@ -21,6 +22,7 @@ struct Thomas {
 
 template <class T>
 struct PivotingTree {
+  static constexpr bool kIsFallback = is_fallback(Family::pivoting_tree);
   using Scalar = double;
   enum { kPartRows = part_rows(Family::pivoting_tree, kTypeOf<T>) };
   WARPDICE_TRIDIAGONAL_SCALAR_NAMES(T, 1, 1)
@@ -30,6 +32,7 @@ struct PivotingTree {
 
 template <class T, Family Kind>
 struct BandScan {
+  static constexpr bool kIsFallback = is_fallback(Kind);
   using Scalar = std::conditional_t<Kind == Family::band_scan, ComponentOf<T>, double>;
   enum { kPartRows = part_rows(Kind, kTypeOf<T>), kIsLight = 1 };
   WARPDICE_TRIDIAGONAL_SCALAR_NAMES(T, 2, 1)
@@ -39,6 +42,7 @@ struct BandScan {
 
 template <class T, unsigned Reach>
 struct CompensatedScan {
+  static constexpr bool kIsFallback = is_fallback(Family::compensated_scan);
   using Scalar = double;
   enum { kPartRows = part_rows(Family::compensated_scan, kTypeOf<T>), kIsLight = Reach == 1 && std::floating_point<T> };
   WARPDICE_TRIDIAGONAL_SCALAR_NAMES(T, Reach, 1)

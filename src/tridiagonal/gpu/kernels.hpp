@@ -58,7 +58,7 @@ constexpr unsigned part_rows(Family family, ElementType type, uint64_t band = 1)
     case Family::band_scan:
       return for_type(type, {17, 13, 9, 7});
     case Family::band_scan_in_f64:
-      return type.is_complex ? 5 : 11;
+      return type.is_complex ? 5 : 9;
     case Family::compensated_scan:
       return 5;
     case Family::compensated_sweep:

@@ -10,7 +10,8 @@
 #include "tridiagonal/portable/jobs.inc"
 // clang-format on
 
-// On a CPU, PoCL copies the rest of a kernel for each barrier that may be skipped, and would compile for minutes.
+// On a CPU, PoCL copies the rest of a kernel for each barrier that may be skipped, and would compile for minutes. It
+// is also very slow on long kernels, so nothing is unrolled or inlined there.
 #if defined(__x86_64__) || defined(__aarch64__)
 #define kSkipsBarriers false
 #undef WARPDICE_UNROLL
@@ -29,6 +30,7 @@
 #define WARPDICE_UNROLL_IF_LIGHT _Pragma("nounroll")
 #endif
 
+#define WARPDICE_UNDEFINED(variable)
 #define WARPDICE_IF(condition) if (condition)
 
 enum { kIsComplex = COMPLEX, kReach = REACH, kIsRing = RING, kKeepsPivots = 0, kPartRows = PART_ROWS, kSides = SIDES };
@@ -157,10 +159,14 @@ __kernel void of_jobs(PARAMETERS) {
 #endif
 #include "tridiagonal/portable/tree.inc"
 
+// The offset is 0. Without it, PoCL moves a constant address into the functions that are not inlined, where all groups
+// would share that memory.
+#define OF_GROUP(array) ((array) + get_global_offset(0))
+
 __kernel void of_rows(PARAMETERS) {
   __local union SharedSlot slots[MAX_ITEMS] __attribute__((aligned(16)));
-  __local uint vote;
-  const struct Shared shared = {slots, &vote};
+  __local uint vote[1];
+  const struct Shared shared = {OF_GROUP(slots), OF_GROUP(vote)};
   const struct Arrays arrays = ARRAYS;
   const uint group = turn_of_group(&task);
   if (have_work(&task, &arrays, group, group, shared)) {
@@ -170,7 +176,7 @@ __kernel void of_rows(PARAMETERS) {
 
 __kernel void of_runs(PARAMETERS) {
   __local union SharedSlot slots[MAX_ITEMS] __attribute__((aligned(16)));
-  const struct Shared shared = {slots, 0};
+  const struct Shared shared = {OF_GROUP(slots), 0};
   const struct Arrays arrays = ARRAYS;
   tree_of_runs(&task, &arrays, turn_of_group(&task), shared);
 }

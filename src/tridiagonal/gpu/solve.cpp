@@ -86,6 +86,8 @@ class Plan {
     const Sizes sizes = sizes_of(work_, family);
     for (std::size_t level = launches_.size() - 1; level-- > first;) {
       Launch expansion = launches_[level];
+      // It goes backwards, and starts with rows that are still in the cache.
+      expansion.task.ahead = 0;
       expansion.task.wanted = has_shares ? uint32_t{kEveryJob} : success;
       if (level == first && sizes.checks_unknowns && work_.arrays.x == work_.arrays.rhs) {
         expansion.task.phase = kCheck;
@@ -179,8 +181,7 @@ class Plan {
     const bool along_rows = task.along_rows != 0;
     const Kernel clustered{kernel.family, Form::rows_in_clusters};
     const unsigned limit = max_items(kernel);
-    const Limits limits{limit, kernel.form == Form::rows ? max_items_if_any(clustered) : 0,
-                        is_cuda() && !is_fallback(kernel.family) ? limit : 512};
+    const Limits limits{limit, kernel.form == Form::rows ? max_items_if_any(clustered) : 0, is_cuda() ? limit : 512};
     const uint64_t parts = divide_up(task.length, part_length(kernel));
     const Shape shape = along_rows ? shape_along_rows(parts, limits)
                                    : shape_across_rows(parts, task.jobs.count, work_.type.bytes(), limits);
@@ -210,25 +211,28 @@ class Plan {
     if (const Kernel dense{kernel.family, Form::dense_rows}; task.is_dense != 0 && max_items_if_any(dense) > 0) {
       kernel = dense;
     }
-    if (of_rows && is_cuda() && !is_fallback(kernel.family)) {
-      look_ahead(task, max_items(kernel) * part_length(kernel));
+    if (of_rows && is_cuda()) {
+      look_ahead(task, kernel);
     }
     add(kernel, divide_up(jobs.count, shape.width) * task.tiles, task.is_dense != 0 ? in_warps : items, task);
   }
 
-  /// Memory is then busy while the groups compute. A fifth of the rows that the GPU holds at once hides its latency,
+  /// Memory is then busy while the groups compute. A fraction of the rows that the GPU holds at once hides its latency,
   /// and leaves room in the cache.
-  void look_ahead(Task& task, uint64_t rows_in_multiprocessor) const {
+  void look_ahead(Task& task, Kernel kernel) const {
     const Jobs& jobs = task.jobs;
-    const uint64_t rows = rows_in_multiprocessor * cuda::multiprocessors(work_.device) / 5;
+    const uint64_t rows_held = uint64_t{max_items(kernel)} * part_length(kernel) * cuda::multiprocessors(work_.device);
     task.matrix_moves_with_sides =
         jobs.matrix_row_stride == jobs.side_row_stride && jobs.axis[0].stride.matrix == jobs.axis[0].stride.side;
     const uint64_t burst = kBandsInBurst * task.width;
-    if (task.is_dense != 0) {
-      task.ahead = static_cast<uint32_t>(rows / kLineBytes * kLineBytes);
+    if (is_fallback(kernel.family)) {
+      // A block takes its groups in turn.
+      task.ahead = task.is_dense != 0 && task.tiles == 1 ? static_cast<uint32_t>(task.width * jobs.rows) : 0;
+    } else if (task.is_dense != 0) {
+      task.ahead = static_cast<uint32_t>(rows_held * 3 / 10 / kLineBytes * kLineBytes);
     } else if (task.along_rows == 0 && jobs.axis[0].stride.side == 1) {
       const uint64_t rows_each = task.tiles_are_adjacent != 0 ? jobs.rows : divide_up(jobs.rows, task.tiles);
-      task.ahead = static_cast<uint32_t>(divide_up(rows / rows_each + 1, burst) * burst);
+      task.ahead = static_cast<uint32_t>(divide_up(rows_held / 5 / rows_each + 1, burst) * burst);
     }
   }
 

@@ -93,7 +93,9 @@ WARPDICE_STEP void pass_to_owners(struct Turns turns, Value* values, WARPDICE_LO
 WARPDICE_STEP void load_turns(struct Turns turns, struct Cursor cursor, bool is_real, Value* values) {
   WARPDICE_UNROLL
   for (uint32_t k = 0; k < kPartRows; ++k) {
-    values[k] = take(&cursor, is_real, has_turn(turns, k), value_of(any_real((Real)0), any_real((Real)0)));
+    Value any = value_of(any_real((Real)0), any_real((Real)0));
+    WARPDICE_UNDEFINED(any);
+    values[k] = take(&cursor, is_real, has_turn(turns, k), any);
   }
 }
 

@@ -63,6 +63,7 @@ WARPDICE_STEP struct Join join_of(const struct Task* task, const struct ThreadSl
     number -= (count + (1U << level) - 1) >> (level + 1);
   }
   struct Join join;
+  WARPDICE_UNDEFINED(join);
   join.count = count;
   join.reach = 1U << level;
   join.left = node_of(task, slot, item_number() - line * task->width, 2 * number * join.reach, shared);
@@ -207,10 +208,12 @@ WARPDICE_STEP void tree_of_rows(const struct Task* task, const struct Arrays* ar
     store_statuses(task, arrays, &slot, kSolved, false);
   }
   struct Part part;
+  WARPDICE_UNDEFINED(part);
   load_part(task, arrays, &slot, is_dense, &part, stage);
   part.first = (uint32_t)slot.first + slot.own_first;
   clear_corners(task, &slot, &part);
   struct PartLinks links;
+  WARPDICE_UNDEFINED(links);
   const struct Join join = join_up(task, &slot, run_of_part(&part, slot.own_rows, &links), slot.parts, shared);
   if (is_together) {
     with_cluster(task, arrays, &slot, shared);
