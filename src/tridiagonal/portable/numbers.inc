@@ -88,6 +88,7 @@ WARPDICE_FORMULA Mask is_zero(struct Number pivot) {
 }
 
 /// The correction is itself off by about the square of the error, so it can be trusted only while that is small.
+/// With five diagonals, several nearly singular directions can make it much worse than that.
 WARPDICE_FORMULA Mask is_beyond_correction(Real error, Real largest_unknown) {
-  return real(16) * error > largest_unknown;
+  return real(kReach == 1 ? 16 : 256) * error > largest_unknown;
 }
