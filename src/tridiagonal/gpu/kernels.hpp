@@ -1,6 +1,7 @@
 // The kernels that CUDA and OpenCL share, and how much of a job each of their work-items takes.
 #pragma once
 
+#include <algorithm>
 #include <array>
 
 #include "tridiagonal/jobs.hpp"
@@ -65,6 +66,12 @@ constexpr unsigned part_rows(Family family, ElementType type, uint64_t band = 1)
       break;
   }
   return band == 1 && !type.is_complex ? 8 : 4;
+}
+
+/// An OpenCL kernel cannot be given a number of registers, and long parts would leave room for too few work-items.
+inline unsigned part_rows(const Work& work, Family family) {
+  const unsigned rows = part_rows(family, work.type, sweep_band(work.jobs));
+  return work.device.backend() == Backend::opencl ? std::min(rows, 11U) : rows;
 }
 
 /// The jobs that one work-item takes.

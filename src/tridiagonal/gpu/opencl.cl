@@ -169,8 +169,14 @@ __kernel void of_rows(PARAMETERS) {
   const struct Shared shared = {OF_GROUP(slots), OF_GROUP(vote)};
   const struct Arrays arrays = ARRAYS;
   const uint group = turn_of_group(&task);
-  if (have_work(&task, &arrays, group, group, shared)) {
-    tree_of_rows(&task, &arrays, group, false, task.is_dense != 0, shared);
+  if (!have_work(&task, &arrays, group, group, shared)) {
+    return;
+  }
+  // The first scans repay a copy of their code for dense groups.
+  if (kSkipsBarriers && !WIDENS && task.is_dense != 0) {
+    tree_of_rows(&task, &arrays, group, false, true, shared);
+  } else {
+    tree_of_rows(&task, &arrays, group, false, (WIDENS || !kSkipsBarriers) && task.is_dense != 0, shared);
   }
 }
 

@@ -46,8 +46,7 @@ runtime::opencl::Kernel built(const Work& work, gpu::Kernel kernel) {
   const std::string defines = fmt::format(
       "-D{} -DBITS={} -DCOMPLEX={:d} -DWIDENS={:d} -DREACH={} -DRING={:d} -DPART_ROWS={} -DSIDES={} -DMAX_ITEMS={}",
       macro_for(family), 8 * work.type.component_bytes(), work.type.is_complex, finishes || gpu::is_fallback(family),
-      jobs.reach, finishes && jobs.periodic != 0, gpu::part_rows(family, work.type, sweep_band(jobs)),
-      gpu::sides_in_item(family), max_items);
+      jobs.reach, finishes && jobs.periodic != 0, gpu::part_rows(work, family), gpu::sides_in_item(family), max_items);
   return {work.device,
           work.operation(),
           {.file = "tridiagonal/gpu/opencl.cl", .defines = defines, .needs_f64 = work.type.is_double},

@@ -57,7 +57,7 @@ Shape shape_along_rows(uint64_t parts, Limits limits) {
   return {best, own};
 }
 
-Shape shape_across_rows(uint64_t parts, uint64_t jobs, unsigned element_bytes, Limits limits) {
+Shape shape_across_rows(uint64_t parts, uint64_t jobs, unsigned element_bytes, bool is_heavy, Limits limits) {
   // A GPU serves only so many requests a second, however few bytes each asks for.
   const unsigned in_sector = 32 / element_bytes;
   const unsigned limit = std::min(kMaxItems, limits.items);
@@ -68,10 +68,11 @@ Shape shape_across_rows(uint64_t parts, uint64_t jobs, unsigned element_bytes, L
   if (parts * wide <= limit) {
     return {up_to_jobs(std::max(std::bit_floor(usual / own), wide)), own};
   }
-  if (const uint64_t narrow = limit / parts / in_sector * in_sector; narrow >= 2 * in_sector) {
-    return {up_to_jobs(narrow), own};
+  const std::optional<Shape> cluster = together(parts, wide, limits);
+  if (const uint64_t sectors = limit / parts / in_sector; sectors >= (is_heavy || !cluster ? 2 : 3)) {
+    return {up_to_jobs(sectors * in_sector), own};
   }
-  return together(parts, wide, limits).value_or(Shape{wide, usual / wide});
+  return cluster.value_or(Shape{wide, usual / wide});
 }
 
 }  // namespace warpdice::tridiagonal::gpu

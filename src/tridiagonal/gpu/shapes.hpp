@@ -26,7 +26,7 @@ struct Limits {
 /// The shape for jobs of so many parts, whose rows are adjacent in memory.
 Shape shape_along_rows(std::uint64_t parts, Limits limits);
 
-/// The shape for interleaved jobs.
-Shape shape_across_rows(std::uint64_t parts, std::uint64_t jobs, unsigned element_bytes, Limits limits);
+/// The shape for interleaved jobs. A kernel that `is_heavy` is limited by its arithmetic, which a cluster lengthens.
+Shape shape_across_rows(std::uint64_t parts, std::uint64_t jobs, unsigned element_bytes, bool is_heavy, Limits limits);
 
 }  // namespace warpdice::tridiagonal::gpu

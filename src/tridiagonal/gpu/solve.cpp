@@ -103,7 +103,7 @@ class Plan {
     const Task task = next_task();
     const unsigned items = sweep_items(Family::thomas);
     add({Family::thomas}, divide_up(task.jobs.count, items), items, task);
-    need(task.jobs.count * divide_up(task.jobs.rows, part_rows(Family::thomas, work_.type)) *
+    need(task.jobs.count * divide_up(task.jobs.rows, part_rows(work_, Family::thomas)) *
          sizes_of(work_, Family::thomas).record);
   }
 
@@ -113,7 +113,7 @@ class Plan {
     constexpr Family kFamily = Family::compensated_sweep;
     const Jobs& jobs = work_.jobs;
     Task task = next_task();
-    const uint64_t parts = sweep_parts(jobs, part_rows(kFamily, work_.type, sweep_band(jobs)));
+    const uint64_t parts = sweep_parts(jobs, part_rows(work_, kFamily));
     const auto bytes_with = [&](uint64_t segment_parts) {
       return (segment_parts + divide_up(parts, segment_parts) - 1) * sizes_of(work_, kFamily).record;
     };
@@ -173,7 +173,7 @@ class Plan {
 
   /// The rows, or runs of the level below, that one work-item of a tree takes.
   [[nodiscard]] unsigned part_length(Kernel kernel) const {
-    return kernel.form == Form::runs ? 1 : part_rows(kernel.family, work_.type);
+    return kernel.form == Form::runs ? 1 : part_rows(work_, kernel.family);
   }
 
   /// Chooses the shape of the groups. It may replace the kernel by its form for clusters.
@@ -184,7 +184,8 @@ class Plan {
     const Limits limits{limit, kernel.form == Form::rows ? max_items_if_any(clustered) : 0, is_cuda() ? limit : 512};
     const uint64_t parts = divide_up(task.length, part_length(kernel));
     const Shape shape = along_rows ? shape_along_rows(parts, limits)
-                                   : shape_across_rows(parts, task.jobs.count, work_.type.bytes(), limits);
+                                   : shape_across_rows(parts, task.jobs.count, work_.type.bytes(),
+                                                       kernel.family != Family::scan, limits);
     kernel = shape.is_together ? clustered : kernel;
     return shape;
   }
