@@ -46,7 +46,7 @@ class BandedBatch {
   }
 
   /// The diagonal so far above the main one.
-  Span<T> diagonal(int offset) { return part(static_cast<std::size_t>(static_cast<int>(Reach) + offset)); }
+  Span<T> diagonal(int offset) { return part(Reach + static_cast<std::size_t>(offset)); }
   Span<T> rhs() { return part(kDiagonals); }
   Span<T> x() { return part(kDiagonals + 1); }
 

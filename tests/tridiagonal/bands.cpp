@@ -11,9 +11,9 @@ using namespace std::complex_literals;
 template <class RowOf>
 auto band_by_rows(RowOf row_of) {
   return [=](std::size_t rows, Dice& dice) {
-    std::vector<BandRow> matrix;
+    std::vector<BandRow> matrix(rows);
     for (std::size_t k = 0; k < rows; ++k) {
-      matrix.push_back(row_of(k, rows, dice));
+      matrix[k] = row_of(k, rows, dice);
     }
     return matrix;
   };

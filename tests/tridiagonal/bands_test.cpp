@@ -313,7 +313,7 @@ TEST_P(Banded, SolvesPoissonsEquationOnLongGrids) {
                          std::vector<T>(kRows, side)};
     std::vector<Widened<T>> expected;
     for (std::size_t k = 1; k <= kRows; ++k) {
-      expected.push_back(Widened<T>{side} * static_cast<double>(k * (kRows + 1 - k) / 2));
+      expected.push_back(Widened<T>{side} * (static_cast<double>(k * (kRows + 1 - k)) / 2));
     }
     const Answer<T> answer = solved(device(), batch, {.in_place = in_place, .has_constant_off_diagonals = true});
     EXPECT_LT(relative_error(answer.x[0], expected), 1e-6) << to_string(answer.status[0]);

@@ -48,9 +48,9 @@ std::vector<Entry> spread(const std::vector<T>& values, const std::vector<std::s
                            std::numeric_limits<ComponentOf<T>>::quiet_NaN());
   for (std::size_t k = 0; k < values.size(); ++k) {
     if constexpr (std::same_as<Entry, T>) {
-      array[places[k]] = values[k] == values[k] ? values[k] : array[places[k]];
+      array[places[k]] = std::isnan(std::real(values[k])) ? array[places[k]] : values[k];
     } else {
-      array[places[k]] = values[k] == values[k] ? values[k].real() : array[places[k]];
+      array[places[k]] = std::isnan(values[k].real()) ? array[places[k]] : values[k].real();
     }
   }
   return array;

@@ -58,22 +58,22 @@ std::size_t factor_bytes(const Work& work) {
   return bytes > 0 ? (1 + divide_up(bytes, sizeof(FactorsHead))) * sizeof(FactorsHead) : 0;
 }
 
-void factor(const Work& given, void* factors, bool has_one_use) {
-  const Work work = of_distinct(given);
-  auto* const head = new (factors) FactorsHead{kUntrusted, work.jobs.reach == 1, thomas_bytes(work)};
+void factor(const Work& work, void* factors, bool has_one_use) {
+  const Work distinct = of_distinct(work);
+  auto* const head = new (factors) FactorsHead{kUntrusted, distinct.jobs.reach == 1, thomas_bytes(distinct)};
   auto* const after_head = reinterpret_cast<std::byte*>(head + 1);
   if (head->has_thomas) {
-    factor_in_strips(work, after_head);
+    factor_in_strips(distinct, after_head);
   }
-  if (work.jobs.count > 1) {
+  if (distinct.jobs.count > 1) {
     return;
   }
   // The last pivot's inverse is NaN if Thomas's algorithm has declined the matrix.
-  head->has_thomas = head->has_thomas && work.type.with([&]<class T>(T /*type*/) {
-    return !std::isnan(std::real(reinterpret_cast<const T*>(after_head)[3 * work.jobs.rows - 2]));
+  head->has_thomas = head->has_thomas && distinct.type.with([&]<class T>(T /*type*/) {
+    return !std::isnan(std::real(reinterpret_cast<const T*>(after_head)[3 * distinct.jobs.rows - 2]));
   });
   if (!head->has_thomas || !has_one_use) {
-    head->lu_status = lu_for(work).factor(work, after_head + head->thomas_bytes);
+    head->lu_status = lu_for(distinct).factor(distinct, after_head + head->thomas_bytes);
   }
 }
 

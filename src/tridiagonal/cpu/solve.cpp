@@ -139,22 +139,22 @@ void throw_first_failure(const Work& work) {
   }
 }
 
-Method solve(const Work& given, Workspace& workspace) {
+Method solve(const Work& work, Workspace& workspace) {
   // Factoring first pays once several strips read the same factors from the cache.
-  const bool factors_first = given.factors == nullptr && given.jobs.count >= 4 * strip_lanes(given.type) &&
-                             distinct_count(given.jobs) == 1 && given.method != Method::pivoting;
-  std::vector<FactorsHead> factors(factors_first ? factor_bytes(given) / sizeof(FactorsHead) : 0);
-  Work work = given;
+  const bool factors_first = work.factors == nullptr && work.jobs.count >= 4 * strip_lanes(work.type) &&
+                             distinct_count(work.jobs) == 1 && work.method != Method::pivoting;
+  std::vector<FactorsHead> factors(factors_first ? factor_bytes(work) / sizeof(FactorsHead) : 0);
+  Work with_factors = work;
   if (!factors.empty()) {
-    factor(work, factors.data(), true);
-    work.factors = factors.data();
+    factor(with_factors, factors.data(), true);
+    with_factors.factors = factors.data();
   }
-  const auto [first, stage] = first_stage(work);
+  const auto [first, stage] = first_stage(with_factors);
   if (stage != nullptr) {
-    stage(work, workspace);
+    stage(with_factors, workspace);
   }
-  finish(work, stage != nullptr ? uint32_t{kUntrusted} : uint32_t{kEveryJob}, workspace);
-  throw_first_failure(work);
+  finish(with_factors, stage != nullptr ? uint32_t{kUntrusted} : uint32_t{kEveryJob}, workspace);
+  throw_first_failure(with_factors);
   return first;
 }
 

@@ -131,7 +131,8 @@ struct CompensatedAlone {
 
 template <class Family>
 SweepKernel sweep_kernel_of() {
-  return {sizeof(typename Family::Real) / sizeof(double), Family::kPartRows * sizeof(typename Family::Pivot),
+  return {std::same_as<typename Family::Real, double> ? 1 : kSweepLanes,
+          Family::kPartRows * sizeof(typename Family::Pivot),
           Family::kCheckpointValues * sizeof(typename Family::Value), Family::solve_strip};
 }
 

@@ -10,6 +10,7 @@
 #include "runtime/interrupt.hpp"
 #include "tridiagonal/backends.hpp"
 #include "tridiagonal/gpu/shapes.hpp"
+#include "tridiagonal/layout.hpp"
 
 namespace warpdice::tridiagonal::gpu {
 namespace {
@@ -87,7 +88,7 @@ class Plan {
     for (std::size_t level = launches_.size() - 1; level-- > first;) {
       Launch expansion = launches_[level];
       // It goes backwards, and starts with rows that are still in the cache.
-      expansion.task.ahead = 0;
+      expansion.task.ahead_end = 0;
       expansion.task.wanted = has_shares ? uint32_t{kEveryJob} : success;
       if (level == first && sizes.checks_unknowns && work_.arrays.x == work_.arrays.rhs) {
         expansion.task.phase = kCheck;
@@ -208,6 +209,7 @@ class Plan {
     task.is_dense = kernel.form != Form::runs && !shape.is_together && is_dense(task) && in_warps <= max_items(kernel);
     task.tiles_are_adjacent = along_rows || shape.is_together || is_fallback(kernel.family);
     task.ahead = 0;
+    task.ahead_end = 0;
     task.phase = shape.is_together ? kSolveTogether : task.tiles > 1 ? kReduce : kSolve;
     if (const Kernel dense{kernel.family, Form::dense_rows}; task.is_dense != 0 && max_items_if_any(dense) > 0) {
       kernel = dense;
@@ -224,7 +226,9 @@ class Plan {
     const Jobs& jobs = task.jobs;
     const uint64_t rows_held = uint64_t{max_items(kernel)} * part_length(kernel) * cuda::multiprocessors(work_.device);
     task.matrix_moves_with_sides =
-        jobs.matrix_row_stride == jobs.side_row_stride && jobs.axis[0].stride.matrix == jobs.axis[0].stride.side;
+        jobs.matrix_row_stride == jobs.side_row_stride && std::ranges::all_of(jobs.axis, [](const Axis& axis) {
+          return axis.size == 1 || axis.stride.matrix == axis.stride.side;
+        });
     const uint64_t burst = kBandsInBurst * task.width;
     if (is_fallback(kernel.family)) {
       // A block takes its groups in turn.
@@ -235,6 +239,8 @@ class Plan {
       const uint64_t rows_each = task.tiles_are_adjacent != 0 ? jobs.rows : divide_up(jobs.rows, task.tiles);
       task.ahead = static_cast<uint32_t>(divide_up(rows_held / 5 / rows_each + 1, burst) * burst);
     }
+    const uint64_t extent = side_extent(jobs);
+    task.ahead_end = task.ahead > 0 && extent > task.ahead ? extent - task.ahead : 0;
   }
 
   void add(Kernel kernel, uint64_t groups, unsigned items, Task task) {

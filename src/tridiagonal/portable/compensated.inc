@@ -64,7 +64,7 @@ WARPDICE_FORMULA uint32_t finish(const struct Task* task, const struct Arrays* a
                               (WARPDICE_GLOBAL Value*)arrays->workspace + item,
                               items,
                               task->segment_parts,
-                              0};
+                              0};  // NOLINT(modernize-use-nullptr): OpenCL C has none
   WARPDICE_GLOBAL unsigned char* const stored = arrays->status + place.status;
   const uint32_t before = task->wanted == kEveryJob ? (uint32_t)kEveryJob : *stored;
   uint32_t status = before == task->wanted ? solve(&sweep, task->may_pivot != 0)

@@ -94,9 +94,11 @@ struct Task {
   /// All groups, and whether consecutive ones take tiles of the same jobs.
   uint32_t groups, tiles_are_adjacent;
   uint32_t phase;
-  /// The elements from a group's rows to those that it asks the cache for, or 0. It asks for the matrix too if that has
+  /// The elements from a group's rows to those that it asks the cache for. It asks for the matrix too if that has
   /// the layout of the sides.
   uint32_t ahead, matrix_moves_with_sides;
+  /// Only items whose rows begin before this element ask, since addresses outside the arrays are slow to look up.
+  uint64_t ahead_end;
   /// The status of the jobs to work on, and the one that a tree gives those that it solves.
   uint32_t wanted, success;
   /// For the compensated sweep: whether it may swap rows, and the length of its segments, in parts.

@@ -227,7 +227,7 @@ WARPDICE_STEP void load_part(const struct Task* task, const struct Arrays* array
   } else if (has_turn(matrix, 0)) {
     load_matrix(arrays, matrix, part);
   }
-  if (kSkipsBarriers && task->ahead != 0) {
+  if (kSkipsBarriers && side.at < task->ahead_end) {
     WARPDICE_UNROLL
     for (uint32_t s = 0; s < kSides; ++s) {
       look_ahead(task, slot, side, is_dense, on_rhs(arrays, s * task->share_stride.side, 0).at, !kIsComplex);
@@ -240,7 +240,7 @@ WARPDICE_STEP void load_part(const struct Task* task, const struct Arrays* array
     }
   }
   WARPDICE_UNROLL
-  for (uint32_t s = 0; s < kSides; ++s) {
+  for (uint32_t s = 0; s < kSides; ++s) {  // NOLINT(modernize-loop-convert): OpenCL C has no other loop
     pass_to_owners(side, rhs[s], stage);
   }
   WARPDICE_UNROLL

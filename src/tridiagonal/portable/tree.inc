@@ -113,7 +113,7 @@ WARPDICE_STEP void store_statuses(const struct Task* task, const struct Arrays* 
   WARPDICE_UNROLL
   for (uint32_t s = 0; s < kSides; ++s) {
     const uint32_t status = statuses >> 8 * s & 0xff;
-    if (has_side(task, slot, s) && !(only_failures && status == kSolved)) {
+    if (has_side(task, slot, s) && (!only_failures || status != kSolved)) {
       *status_of(task, arrays, slot, s) = (unsigned char)(status == kSolved ? task->success : status);
     }
   }
