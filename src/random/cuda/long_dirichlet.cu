@@ -316,8 +316,15 @@ __device__ __forceinline__ void add_up(const Real* parts, std::uint64_t dims, bo
   __syncthreads();
 }
 
+// Before compute capability 8.0, a multiprocessor has too few threads for two of these blocks.
+#if __CUDA_ARCH__ >= 800
+constexpr unsigned kNormalisingBlocksInF32 = 2;
+#else
+constexpr unsigned kNormalisingBlocksInF32 = 1;
+#endif
+
 template <class Real>
-__global__ void __launch_bounds__(kNormalisingThreads, sizeof(Real) == 4 ? 2 : 1)
+__global__ void __launch_bounds__(kNormalisingThreads, sizeof(Real) == 4 ? kNormalisingBlocksInF32 : 1)
     normalise_kernel(const __grid_constant__ LongDirichletJob<Real> job) {
   using F = detail::ScalarFormulas<Real>;
   __shared__ RowSums<Real> shared;
