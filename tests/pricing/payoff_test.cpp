@@ -147,6 +147,26 @@ TEST_P(PricingPayoff, RunsOnEveryProcessAndGetsGreeks) {
   }
 }
 
+/// On a steep surface, the time steps bias theta by a far larger share than they do the price.
+TEST_P(PricingPayoff, GreeksHaveTheBiasOfTheStepsInTheirErrors) {
+  const Market market{.spots = {100},
+                      .rate = 0.03,
+                      .dividends = {0.018},
+                      .surfaces = {{{1.4}, {40, 73, 103, 136, 185}, {0.57, 0.36, 0.25, 0.165, 0.1}}}};
+  const Option put{.right = Right::put, .strike = 143};
+  const Sampling sampling = by_monte_carlo({.paths = 1 << 16, .greeks = true, .steps = 8});
+  Pricer pricer(device());
+  const auto truth = estimates_in(pricer.price(market, {1.4}, put, {.greeks = true, .method = Method::pde}));
+  for (const Valuation& valuation : {pricer.price(market, {1.4}, put, sampling),
+                                     pricer.price(market, {1.4}, make_payoff(PutOnLastAsset{143}), sampling)}) {
+    const auto got = estimates_in(valuation);
+    for (const char* const name : {"theta", "delta0", "gamma0", "vega0", "rho"}) {
+      EXPECT_NEAR(got.at(name).value, truth.at(name).value, 3 * got.at(name).standard_error) << name;
+      EXPECT_LT(got.at(name).standard_error, 0.4 * std::abs(truth.at(name).value)) << name;
+    }
+  }
+}
+
 TEST_P(PricingPayoff, MayStopEarlyAndSeesTheCalendar) {
   Pricer pricer(device());
   EXPECT_TRUE(

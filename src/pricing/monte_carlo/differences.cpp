@@ -13,6 +13,7 @@
 #include "pricing/market/market.hpp"
 #include "pricing/monte_carlo/estimates.hpp"
 #include "pricing/monte_carlo/greeks.hpp"
+#include "pricing/monte_carlo/refinement.hpp"
 #include "pricing/monte_carlo/tilt.hpp"
 #include "warpdice/error.hpp"
 
@@ -24,6 +25,9 @@ using Means = std::vector<double>;
 /// Below this change of a logarithm, rounding would show in a difference.
 constexpr double kMinBump = 1e-9;
 
+/// A pilot takes few paths, with the price's time steps or with their halves.
+enum class Effort : std::uint8_t { full, pilot, pilot_with_halved_steps };
+
 struct Input {
   std::string name;
   /// If false, it can only rise.
@@ -31,7 +35,7 @@ struct Input {
   /// The change that moves the logarithm of the last price by about 1.
   double unit;
   /// The replicas' means with the input changed by so much.
-  std::function<Means(double)> means_at;
+  std::function<Means(double, Effort)> means_at;
 };
 
 /// A difference of prices at five evenly spaced values.
@@ -46,17 +50,19 @@ constexpr Stencil kFourthDifference{0.25, -1, 1.5, -1, 0.25};
 /// Prices on five evenly spaced values of an input.
 class Ladder {
  public:
-  explicit Ladder(const Input& input) : input_(input) {}
+  Ladder(const Input& input, Effort effort) : input_(input), effort_(effort) {}
 
   [[nodiscard]] bool is_central() const { return input_.is_central; }
 
   const Means& at(double offset) {
     Means& means = known_[offset];
     if (means.empty()) {
-      means = input_.means_at(offset);
+      means = input_.means_at(offset, effort_);
     }
     return means;
   }
+
+  Means slopes(double step) { return apply(is_central() ? kCentralSlope : kForwardSlope, step); }
 
   /// For each replica, the stencil's sum over the step.
   Means apply(const Stencil& stencil, double step) {
@@ -73,6 +79,7 @@ class Ladder {
 
  private:
   const Input& input_;
+  Effort effort_;
   std::map<double, Means> known_;
 };
 
@@ -82,43 +89,59 @@ double beyond_noise(const Means& values) {
   return std::fmax(std::abs(mean.value) - 2 * mean.standard_error, 0.0);
 }
 
+/// The first and second derivatives by an input, and the step of their stencil.
+struct Slopes {
+  Estimate first, second;
+  double step = 0;
+};
+
+Estimate mean_change(Means before, const Means& after) {
+  std::ranges::transform(after, before, before.begin(), std::minus<>());
+  return mean_of(before);
+}
+
 /// `bump` fits the spread of the prices, and `resolution` is that of a price. A tiny bump would be noisy, so a wider
-/// one is tried first, which serves where no strike or barrier is near. Returns the first and second derivatives.
-std::pair<Estimate, Estimate> stencil_slope(const Input& input, double bump, double resolution,
-                                            std::vector<std::string>& warnings) {
-  Ladder ladder(input);
-  const Stencil& of_slope = ladder.is_central() ? kCentralSlope : kForwardSlope;
+/// one is tried first, which serves where no strike or barrier is near.
+Slopes stencil_slope(const Input& input, double bump, double resolution, std::vector<std::string>& warnings) {
+  Ladder ladder(input, Effort::full);
   const double uncertain = (ladder.is_central() ? 0.7 : 3) * resolution + 1e-14 * std::abs(ladder.at(0).front());
   double roughness_before = 0;
   for (double step = std::clamp(bump, 1e-3, 0.05) * input.unit;;) {
-    const Means slopes = ladder.apply(of_slope, step);
+    const Means slopes = ladder.slopes(step);
     const Estimate slope = with_error(mean_of(slopes), uncertain / step);
     const double roughness =
         beyond_noise(ladder.apply(kThirdDifference, step)) + beyond_noise(ladder.apply(kFourthDifference, step));
     double bias = roughness;
     if (roughness < roughness_before / 3) {
       // The price is smooth on this scale, so the bias is about a fifteenth of the change from the step before.
-      Means changes = ladder.apply(of_slope, 2 * step);
-      std::ranges::transform(changes, slopes, changes.begin(), std::minus<>());
-      bias = std::min(roughness, std::abs(mean_of(changes).value) / 5);
+      bias = std::min(roughness, std::abs(mean_change(slopes, ladder.slopes(2 * step)).value) / 5);
     }
     const Estimate bend = with_error(with_error(mean_of(ladder.apply(kSecondDifference, step)), 3 * uncertain / step),
                                      mean_of(ladder.apply(kFourthDifference, step)).value / 2);
     const Estimate curvature{bend.value / step, bend.standard_error / step};
     const double size = std::abs(slope.value) + std::abs(bend.value);
     if (bias <= std::max(1e-4 * size, slope.standard_error / 2)) {
-      return {with_error(slope, bias), curvature};
+      return {with_error(slope, bias), curvature, step};
     }
     if (step < kMinBump * input.unit) {
       warnings.push_back(
           fmt::format("the price has a kink or a jump at {}, so it has no derivative there", input.name));
-      return {with_error(slope, 8 * bias), curvature};
+      return {with_error(slope, 8 * bias), curvature, step};
     }
     // While the step is wider than the price's features, a falling roughness proves nothing.
     const bool is_too_wide = bump >= kMinBump && step > 2 * bump * input.unit;
     roughness_before = is_too_wide ? 0 : roughness;
     step = is_too_wide ? bump * input.unit : step / 2;
   }
+}
+
+void add_bias_of_steps(const Input& input, const Market& market, Slopes& found) {
+  Ladder coarse(input, Effort::pilot);
+  Ladder fine(input, Effort::pilot_with_halved_steps);
+  const double step = found.step;
+  const Estimate bend = mean_change(coarse.apply(kSecondDifference, step), fine.apply(kSecondDifference, step));
+  found.first = with_bias_of_steps(found.first, mean_change(coarse.slopes(step), fine.slopes(step)), market);
+  found.second = with_bias_of_steps(found.second, {bend.value / step, bend.standard_error / step}, market);
 }
 
 /// With more assets, the correlations would take more prices than all other inputs.
@@ -156,44 +179,47 @@ class Differences {
       valuation_.vegas[asset] = vega_of_surface(asset);
     }
     if (has_curvatures && first_time > 0) {
-      const auto later = [&](double delay) { return means({priced_.level, false, nullptr, delay}); };
+      const auto later = [&](double delay, Effort effort) { return means(market_, delay, effort); };
       valuation_.theta = slope({"today", true, std::min(4 * first_time, maturity_), later}, 0.05).first;
     }
   }
 
  private:
-  [[nodiscard]] Means means(const Scenario& scenario) const {
+  [[nodiscard]] Means means(const Market& market, double delay, Effort effort) const {
     const Problem& problem = priced_.problem;
     const Job& job = problem.job();
-    Timeline timeline = problem.timeline(scenario);
+    Timeline timeline =
+        problem.timeline({priced_.level + (effort == Effort::pilot_with_halved_steps ? 1 : 0), false, &market, delay});
     timeline.model.mixture = mixture_like(priced_.model.mixture, timeline.model);
     program::Program program;
     if (problem.is_program()) {
       // The spots are among a program's constants.
-      const Job changed{scenario.market != nullptr ? *scenario.market : market_, job.dates, job.contract, job.sampling};
+      const Job changed{market, job.dates, job.contract, job.sampling};
       const Problem own(changed);
       program = own.link(own.compiler().compile(program::Form::value), timeline, 0, {priced_.policy});
     }
     const PointSet points = points_for(job.sampling, timeline.model.dims(), workspace_.directions);
+    const std::uint64_t each = priced_.sample.paths / points.replicas / timeline.model.mixture.strata;
     return Simulation(workspace_, timeline.model, problem.is_program() ? &program : priced_.payments, points)
-        .sample_until(priced_.sample.paths / points.replicas / timeline.model.mixture.strata)
+        .sample_until(effort == Effort::full ? each : std::max(each / 8, std::min(each, kMinTile)))
         .means;
   }
 
-  std::pair<Estimate, Estimate> slope(const Input& input, double bump) {
+  Slopes slope(const Input& input, double bump) {
     const bool is_certain = total_volatility_ == 0 && input.is_central;
-    return stencil_slope(input, bump, is_certain ? 0 : resolution_of(priced_.sample, true), valuation_.warnings);
+    Slopes found =
+        stencil_slope(input, bump, is_certain ? 0 : resolution_of(priced_.sample, true), valuation_.warnings);
+    if (priced_.measures_steps) {
+      add_bias_of_steps(input, market_, found);
+    }
+    return found;
   }
 
-  /// Returns the first and second derivatives.
-  std::pair<Estimate, Estimate> by_input(std::size_t place, double unit, double bump, bool is_central = true) {
-    std::pair<Estimate, Estimate> both;
+  Slopes by_input(std::size_t place, double unit, double bump, bool is_central = true) {
+    Slopes both;
     if (std::isfinite(unit) && unit > 0) {
       both = slope({inputs_.name_of(place), is_central, unit,
-                    [&](double change) {
-                      const Market changed = inputs_.changed(place, change);
-                      return means({priced_.level, false, &changed});
-                    }},
+                    [&](double change, Effort effort) { return means(inputs_.changed(place, change), 0, effort); }},
                    bump);
     }
     found_[0][place] = both.first.value;
@@ -221,10 +247,10 @@ class Differences {
   }
 
   Estimate vega_of_surface(std::size_t asset) {
-    const auto shifted = [&](double change) {
+    const auto shifted = [&](double change, Effort effort) {
       Market changed = market_;
       std::ranges::for_each(changed.surfaces[asset].volatilities, [&](double& volatility) { volatility += change; });
-      return means({priced_.level, false, &changed});
+      return means(changed, 0, effort);
     };
     return maturity_ > 0
                ? slope({"the surface", true, 1 / std::sqrt(maturity_), shifted}, 0.06 * total_volatility_).first

@@ -49,6 +49,10 @@ Estimate with_error(Estimate estimate, double error) {
   return {estimate.value, norm_of(std::array{estimate.standard_error, error})};
 }
 
+double without_noise(Estimate mean) {
+  return std::sqrt(std::fmax(mean.value * mean.value - mean.standard_error * mean.standard_error / 2, 0.0));
+}
+
 double resolution_of(const Sample& sample, bool may_jump) {
   return (may_jump ? 1.2 : 0.75) * sample.largest / static_cast<double>(sample.paths);
 }

@@ -16,6 +16,9 @@ Estimate mean_of(std::span<const double> values);
 /// Adds an independent error. Unlike std::hypot, it has the same bits on every machine.
 Estimate with_error(Estimate estimate, double error);
 
+/// The size of a mean, less the part of it that its noise explains.
+double without_noise(Estimate mean);
+
 /// What one path more or less could change in the price. Replicas of Sobol points can all agree and still be off by so
 /// much, where the payoff jumps or grows inside one of their cells.
 double resolution_of(const Sample& sample, bool may_jump);

@@ -14,6 +14,7 @@
 #include "pricing/monte_carlo/estimates.hpp"
 #include "pricing/monte_carlo/fitting.hpp"
 #include "pricing/monte_carlo/importance.hpp"
+#include "pricing/monte_carlo/refinement.hpp"
 #include "pricing/monte_carlo/tilt.hpp"
 #include "warpdice/kernel/maths.hpp"
 
@@ -47,11 +48,6 @@ Estimate change_in(std::span<const double> both, std::size_t replicas) {
   return mean_of(changes);
 }
 
-/// The size of a mean, less the part of it that its noise explains.
-double without_noise(Estimate mean) {
-  return std::sqrt(std::fmax(mean.value * mean.value - mean.standard_error * mean.standard_error / 2, 0.0));
-}
-
 class AdjointGreeks {
  public:
   AdjointGreeks(Workspace& workspace, const Priced& priced)
@@ -65,6 +61,12 @@ class AdjointGreeks {
         compiled_(problem_.compiler().compile(program::Form::smoothed)),
         differentiation_(workspace, sampling_, market_, timeline_) {
     timeline_.model.mixture = importance_for(timeline_.model, problem_.job().contract, sampling_.replicas).mixture;
+    if (priced_.measures_steps) {
+      Timeline finer = problem_.timeline({priced_.level + 1, true, &market_});
+      Ramps ramps = problem_.watches_every_step() ? Ramps(workspace_, problem_, finer, priced_.policy) : ramps_;
+      finer.model.mixture = importance_for(finer.model, problem_.job().contract, sampling_.replicas).mixture;
+      halved_.emplace(HalvedSteps{std::move(finer), std::move(ramps)});
+    }
   }
 
   void add_to(Valuation& valuation) {
@@ -82,8 +84,7 @@ class AdjointGreeks {
     std::ranges::move(changes_with_steps(), std::back_inserter(gradients));
     const auto with_all_errors = [&, count = runs.size()](std::span<const double> values) {
       const Estimate change = values.size() > count + 1 ? mean_of(values.subspan(count + 1)) : Estimate{};
-      const double of_steps = (market_.heston.empty() ? 2.5 : 1.6) * without_noise(change);
-      return with_error(with_error(estimate_of(values.first(count)), values[count]), of_steps);
+      return with_bias_of_steps(with_error(estimate_of(values.first(count)), values[count]), change, market_);
     };
     inputs.report(gradients, with_all_errors, valuation);
     if (market_.spots.size() > 1 && (!inputs.has_correlations() || std::isnan(gradients.front().back()))) {
@@ -114,6 +115,12 @@ class AdjointGreeks {
   }
 
  private:
+  /// What the pilot needs, which measures the bias of the time steps.
+  struct HalvedSteps {
+    Timeline timeline;
+    Ramps ramps;
+  };
+
   template <class Of>
   static std::vector<double> column(const std::vector<Derivatives>& runs, const Of& of) {
     std::vector<double> values(runs.size());
@@ -133,7 +140,11 @@ class AdjointGreeks {
   }
 
   [[nodiscard]] program::Program program_for(const Timeline& timeline, double width) const {
-    return problem_.link(compiled_, timeline, priced_.sample.paths, {priced_.policy, ramps_.of_width(width)});
+    return program_for(timeline, ramps_, width);
+  }
+
+  [[nodiscard]] program::Program program_for(const Timeline& timeline, const Ramps& ramps, double width) const {
+    return problem_.link(compiled_, timeline, priced_.sample.paths, {priced_.policy, ramps.of_width(width)});
   }
 
   /// The replicas with the last ramps, and then if there are any ramps, with those twice as wide.
@@ -157,16 +168,12 @@ class AdjointGreeks {
   /// For each replica of a pilot, what halving the steps does to the gradient. A small Greek may be much more biased
   /// than the price is.
   std::vector<Inputs::Gradient> changes_with_steps() {
-    if (!priced_.has_pilot || !problem_.can_halve(priced_.level)) {
+    if (!halved_) {
       return {};
     }
-    Timeline finer = problem_.timeline({priced_.level + 1, true, &market_});
-    const Ramps ramps = problem_.watches_every_step() ? Ramps(workspace_, problem_, finer, priced_.policy) : ramps_;
-    finer.model.mixture = importance_for(finer.model, problem_.job().contract, sampling_.replicas).mixture;
-    const program::Program program =
-        problem_.link(compiled_, finer, priced_.sample.paths, {priced_.policy, ramps.of_width(width_)});
     const auto fine =
-        Differentiation(workspace_, sampling_, market_, finer).by_all_inputs(program, share_of_paths(8), false);
+        Differentiation(workspace_, sampling_, market_, halved_->timeline)
+            .by_all_inputs(program_for(halved_->timeline, halved_->ramps, width_), share_of_paths(8), false);
     const auto coarse = differentiation_.by_all_inputs(program_for(timeline_, width_), share_of_paths(8), false);
     std::vector<Inputs::Gradient> changes;
     for (std::size_t replica = 0; replica < fine.size(); ++replica) {
@@ -367,23 +374,31 @@ class AdjointGreeks {
     }
     const bool may_turn = problem_.has_exercise() || !market_.heston.empty();
     const double bump = std::max((may_turn ? 1e-10 : 1e-6) * first_time, 1e-12 * problem_.maturity());
-    const bool has_ramps = problem_.compiler().may_jump();
-    const auto prices_after = [&](double delay, double width) {
-      Timeline later = problem_.timeline({priced_.level, true, &market_, delay});
-      later.model.mixture = mixture_like(timeline_.model.mixture, later.model);
-      return Differentiation(workspace_, sampling_, market_, later)
-          .by_spots(program_for(later, width), share_of_paths(4), std::array{paths::Bump{}})
-          .front();
-    };
-    std::vector<double> values;
-    for (const double width : has_ramps ? std::vector{width_, 2 * width_} : std::vector{0.0}) {
-      const std::vector<Derivatives> later = prices_after(bump, width);
-      const std::vector<Derivatives> earlier = prices_after(-bump, width);
-      for (std::uint32_t replica = 0; replica < sampling_.replicas; ++replica) {
-        values.push_back((later[replica].price - earlier[replica].price) / (2 * bump));
-      }
+    std::vector<double> values = thetas(bump, width_, nullptr);
+    std::vector<double> changes = halved_ ? thetas(bump, width_, &*halved_) : values;
+    std::ranges::transform(changes, values, changes.begin(), std::minus<>());
+    if (problem_.compiler().may_jump()) {
+      std::ranges::copy(thetas(bump, 2 * width_, nullptr), std::back_inserter(values));
     }
-    return with_error(estimate_of(values), 2e-16 * std::abs(price) / bump);
+    return with_bias_of_steps(with_error(estimate_of(values), 2e-16 * std::abs(price) / bump), mean_of(changes),
+                              market_);
+  }
+
+  /// For each replica, with the price's own steps unless `halved` is given.
+  std::vector<double> thetas(double bump, double width, const HalvedSteps* halved) {
+    const bool is_halved = halved != nullptr;
+    const auto prices_after = [&](double delay) {
+      Timeline later = problem_.timeline({priced_.level + (is_halved ? 1 : 0), true, &market_, delay});
+      later.model.mixture = mixture_like((is_halved ? halved->timeline : timeline_).model.mixture, later.model);
+      const program::Program program = program_for(later, is_halved ? halved->ramps : ramps_, width);
+      const auto runs = Differentiation(workspace_, sampling_, market_, later)
+                            .by_spots(program, share_of_paths(4), std::array{paths::Bump{}});
+      return column(runs.front(), [](const Derivatives& one) { return one.price; });
+    };
+    std::vector<double> values = prices_after(bump);
+    std::ranges::transform(values, prices_after(-bump), values.begin(),
+                           [bump](double later, double earlier) { return (later - earlier) / (2 * bump); });
+    return values;
   }
 
   Workspace& workspace_;
@@ -395,6 +410,7 @@ class AdjointGreeks {
   Ramps ramps_;
   program::Compiled compiled_;
   Differentiation differentiation_;
+  std::optional<HalvedSteps> halved_;
   double width_ = ramps_.count() >= kManyRamps ? kFirstWidthOfMany : kFirstWidth;
   double shared_error_ = 0;
 };

@@ -17,8 +17,8 @@ struct Priced {
   const Sample& sample;
   /// The error that the time steps cause in the price.
   double step_error;
-  /// Whether a pilot had to measure it.
-  bool has_pilot;
+  /// Whether a pilot with halved steps should measure their bias in each Greek too.
+  bool measures_steps;
 };
 
 /// By the adjoint of the contract's program.

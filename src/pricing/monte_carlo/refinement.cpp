@@ -86,4 +86,8 @@ Refinement refine(const Problem& problem,
   }
 }
 
+Estimate with_bias_of_steps(Estimate greek, Estimate change, const Market& market) {
+  return with_error(greek, (market.heston.empty() ? 2.5 : 1.6) * without_noise(change));
+}
+
 }  // namespace warpdice::pricing

@@ -25,4 +25,7 @@ inline constexpr std::uint32_t kPilotReplicas = 32;
 Refinement refine(const Problem& problem,
                   const std::function<std::vector<double>(std::uint32_t level, std::uint64_t paths)>& means_at);
 
+/// Adds the bias of the time steps to a Greek's error. `change` is what halving the steps does to that Greek.
+Estimate with_bias_of_steps(Estimate greek, Estimate change, const Market& market);
+
 }  // namespace warpdice::pricing

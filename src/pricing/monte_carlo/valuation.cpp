@@ -211,8 +211,9 @@ Valuation price_by_monte_carlo(Workspace& workspace, const Job& job) {
                     problem.product().quantity < 0 ? "the holder's price is" : "the price is"));
   }
   if (job.sampling.greeks) {
+    const bool measures_steps = refinement.error > 0 && problem.can_halve(refinement.level);
     const Priced priced{problem, refinement.level,   setup.model(),          setup.payments(),
-                        policy,  estimator.sample(), estimator.step_error(), refinement.error > 0};
+                        policy,  estimator.sample(), estimator.step_error(), measures_steps};
     // Without any volatility, no path comes near a jump unless all do.
     const bool has_adjoint = !problem.is_users_payoff() && (setup.model().total_volatility > 0 || !problem.may_jump());
     has_adjoint ? add_adjoint_greeks(workspace, priced, valuation)
