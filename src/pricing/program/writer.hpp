@@ -16,6 +16,8 @@
 
 namespace warpdice::pricing::program {
 
+class Writer;
+
 enum class Form : std::uint8_t {
   /// The payoff.
   value,
